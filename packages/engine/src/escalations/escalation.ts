@@ -1,0 +1,109 @@
+import type { Diagnosis } from '../diagnosis/diagnosis.ts';
+import type { Failure } from '../diagnosis/failure.ts';
+import type { Budget } from '../graph/workflow.ts';
+import type { Json } from '../json.ts';
+import type { Repair } from '../ladder/repair.ts';
+import type { Level } from '../mutations/mutation.ts';
+import type { Patch } from '../mutations/patch.ts';
+import type { Spend } from '../run/state.ts';
+
+export const ESCALATION_KINDS = ['FAILURE', 'APPROVAL', 'BUDGET', 'FLAGGED_OUTPUT'] as const;
+export const ESCALATION_STATUSES = ['OPEN', 'RESOLVED', 'EXPIRED'] as const;
+export const AUDIENCES = ['HUMAN', 'SKILL_ACQUISITION', 'INFRASTRUCTURE', 'RESOURCE_MANAGEMENT'] as const;
+export const RESOLUTION_ACTIONS = [
+  'APPROVE',
+  'RETRY',
+  'APPLY_PATCH',
+  'PROVIDE_OUTPUT',
+  'SKIP',
+  'RAISE_BUDGET',
+  'ABORT',
+] as const;
+
+export type EscalationKind = (typeof ESCALATION_KINDS)[number];
+export type EscalationStatus = (typeof ESCALATION_STATUSES)[number];
+export type Audience = (typeof AUDIENCES)[number];
+export type ResolutionAction = (typeof RESOLUTION_ACTIONS)[number];
+
+export interface LadderStep {
+  level: Level;
+  summary: string;
+}
+
+export interface Recommendation {
+  id: string;
+  title: string;
+  /** Why it may help, and what it risks. */
+  detail: string;
+  action: ResolutionAction;
+  /** As a multiple of one run of the node. */
+  expectedCost: number;
+  /** With `APPLY_PATCH`: its `changes` are the graph diff. */
+  repair?: Repair;
+  /** With `RAISE_BUDGET`. */
+  budget?: Budget;
+}
+
+/** A person's answer: a recommendation, or an action with what that action needs. */
+export interface Decision {
+  by: string;
+  action?: ResolutionAction;
+  recommendationId?: string;
+  output?: Json;
+  patch?: Json;
+  /** The new limits. Those left out stay as they are. */
+  budget?: Budget;
+  remember?: boolean;
+  note?: string;
+}
+
+export interface Resolution {
+  at: number;
+  /** A person's name, or `reweave` where it closed itself or timed out. */
+  by: string;
+  action?: ResolutionAction;
+  note?: string;
+  /** Present if the decision is to be remembered. */
+  fix?: RememberedFix;
+}
+
+/** A decision that level 3 may apply to a later failure with the same fingerprint. */
+export interface RememberedFix {
+  /** The escalation that it resolved. */
+  id: string;
+  fingerprint: string;
+  by: string;
+  summary: string;
+  /** Absent for a plain retry. */
+  patch?: Patch;
+}
+
+export interface Escalation {
+  id: string;
+  nodeId: string;
+  kind: EscalationKind;
+  status: EscalationStatus;
+  audience: Audience;
+  incidentId: string;
+  fingerprint: string;
+  summary: string;
+  openedAt: number;
+  deadlineAt?: number;
+  /** How often its deadline has passed under `onTimeout: notify`. Each time calls for a new notification. */
+  reminders: number;
+  failure?: Failure;
+  diagnosis?: Diagnosis;
+  ladder: LadderStep[];
+  /** Best first. */
+  recommendations: Recommendation[];
+  /** The decisions that it accepts. */
+  actions: ResolutionAction[];
+  spent: Spend;
+  /** The exact action that waits for approval, with secrets redacted. */
+  approval?: { action: Json; digest: string };
+  /** The breakers of its routes, if the node is parked: it resumes by itself once one of them lets it through. */
+  parkedOn?: string[];
+  /** The nodes that were computed from a wrong output. */
+  affected?: string[];
+  resolution?: Resolution;
+}

@@ -1,0 +1,75 @@
+import type { Json, JsonObject } from '../json.ts';
+
+export interface LlmAction {
+  type: 'llm';
+  prompt: string;
+  system?: string;
+  /** The fallback chain, as `provider/model`. Never empty. */
+  models: string[];
+  maxTokens?: number;
+  temperature?: number;
+}
+
+export interface RunAction {
+  type: 'run';
+  /** A list runs with no shell. A string runs in the shell and holds no template. */
+  command: string | string[];
+}
+
+export interface HttpAction {
+  type: 'http';
+  url: string;
+  method: string;
+  headers?: Record<string, string>;
+  body?: Json;
+}
+
+export interface CallAction {
+  type: 'call';
+  module: string;
+  name: string;
+}
+
+export interface WorkerAction {
+  type: 'worker';
+  queue: string;
+}
+
+/** An action that a workflow's author can write. Its strings are templates. */
+export type AuthoredAction = LlmAction | RunAction | HttpAction | CallAction | WorkerAction;
+
+/**
+ * Joins the context's `parts`.
+ * - `gather` gives them as a list, for a join further up.
+ * - `fields` unites objects that each hold other fields.
+ * - `default` concatenates lists. Other results are merged by a prompt if `llm` (the action that was split) is there;
+ *   if not, text is concatenated and anything else fails.
+ */
+export interface JoinAction {
+  type: 'join';
+  how: 'gather' | 'fields' | 'default';
+  llm?: LlmAction;
+}
+
+/** One model call that does the work of several LLM nodes that need each other, and answers an object by node id. */
+export interface JointAction {
+  type: 'joint';
+  models: string[];
+  tasks: { id: string; llm: LlmAction; with?: JsonObject; schema?: Json }[];
+}
+
+/** Gives `needs[from][key]`: one node's share of a joint answer. */
+export interface PickAction {
+  type: 'pick';
+  from: string;
+  key: string;
+}
+
+/** The last three are made only by repairs. */
+export type Action = AuthoredAction | JoinAction | JointAction | PickAction;
+
+/** The fallback chain that an action may call on. */
+export function modelsOf(action: Action): string[] {
+  if (action.type === 'llm' || action.type === 'joint') return action.models;
+  return action.type === 'join' ? (action.llm?.models ?? []) : [];
+}

@@ -1,0 +1,118 @@
+import type { Json, JsonObject } from '../json.ts';
+import type { Action, AuthoredAction } from './action.ts';
+
+/** One way to do a node's job: an action, and what its side effects are. */
+export interface Method {
+  action: Action;
+  /** The skill that it came from, if it was not written inline. */
+  skill?: string;
+  /** A skill's own arguments and environment. The node's lie over them. */
+  with?: JsonObject;
+  env?: Record<string, string>;
+  /** A skill's own deadline. The node's wins. */
+  timeoutMs?: number;
+  /** Declared, or implied by an HTTP `GET`. */
+  idempotent?: boolean;
+  undo?: AuthoredAction;
+  pivot?: boolean;
+  snapshot?: string;
+}
+
+export interface Skill {
+  name: string;
+  description?: string;
+  topics: string[];
+  method: Method;
+}
+
+export type Commitment = 'committed' | 'tentative' | 'exploratory';
+
+/** Why a repair added a node, and `of` which node it is a helper. */
+export type Role =
+  /** `cuts` leads to its piece of `with[split]`: halve the value, take that half, and so on. */
+  | { type: 'part'; of: string; cuts: (0 | 1)[] }
+  /** Answers only this field of the schema. */
+  | { type: 'field'; of: string; field: string }
+  | { type: 'draft' | 'specialist' | 'filler' | 'joint' | 'patch'; of: string };
+
+export interface NodeSpec {
+  id: string;
+  description?: string;
+  needs: string[];
+  method: Method;
+  with?: JsonObject;
+  env?: Record<string, string>;
+  timeoutMs?: number;
+  schema?: Json;
+  check?: AuthoredAction;
+  minScores?: Record<string, number>;
+  alternatives?: string[];
+  split?: string;
+  merge?: AuthoredAction;
+  optional?: boolean;
+  default?: Json;
+  approve?: boolean;
+  /** `tentative` if absent. */
+  commitment?: Commitment;
+
+  // Only repairs set what follows.
+  role?: Role;
+  /** Consumers get its output under this id. */
+  standsFor?: string;
+  /** The needs that repairs added, whose outputs are appended to a prompt. */
+  addedNeeds?: string[];
+  /** The needs whose outputs it joins, in order. */
+  parts?: string[];
+  /** Plain text, never a template, that goes before the prompt. */
+  restatement?: string;
+  /** It does not run, and its consumers get `default`. */
+  dropped?: boolean;
+}
+
+export interface Budget {
+  usd?: number;
+  tokens?: number;
+  timeMs?: number;
+}
+
+export interface ModelFacts {
+  /** `provider/model`. */
+  id: string;
+  /** The same weights on another host are the same family. */
+  family: string;
+  /** Higher is more capable. */
+  tier: number;
+  usdPerMillion?: { input: number; output: number };
+}
+
+/** What a run keeps of the settings. */
+export interface Policy {
+  /** Every model that the settings or the workflow name. A repair may use no other. */
+  models: ModelFacts[];
+  fallback: string[];
+  reviewers: string[];
+  planner: string[];
+  retry: { delayMs: number; maxDelayMs: number; maxWaitMs: number };
+  maxNodes: number;
+}
+
+/** A validated workflow with its defaults filled in. It is plain JSON, and a run keeps the one that it started with. */
+export interface Workflow {
+  name: string;
+  description?: string;
+  /** Absolute. Paths and the working directory are relative to it. */
+  directory: string;
+  /** A JSON Schema. */
+  input?: Json;
+  /** A template. */
+  output?: Json;
+  budget: Budget;
+  concurrency: number;
+  repair: 'auto' | 'suggest' | 'off';
+  onCrash: 'resume' | 'abort';
+  escalation: { timeoutMs: number; onTimeout: 'fail' | 'notify' | 'default' };
+  skills: Skill[];
+  /** Acyclic, in the file's order. */
+  nodes: NodeSpec[];
+  policy: Policy;
+}

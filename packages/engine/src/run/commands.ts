@@ -1,0 +1,52 @@
+import type { Failure } from '../diagnosis/failure.ts';
+import type { NodeSpec } from '../graph/workflow.ts';
+import type { Json, JsonObject } from '../json.ts';
+
+/** What the engine knows of an action's context. The runtime adds the run's id and input, `with`, and the hashed key. */
+export interface Job {
+  node: NodeSpec;
+  /** Outputs under the ids that the author wrote. */
+  needs: JsonObject;
+  /** The keys of `needs` that repairs added. They are appended to a prompt. */
+  addedNeeds: string[];
+  attempt: number;
+  /** Unique in the run, and the same for every try of the same work. */
+  key: string;
+  draft: boolean;
+  feedback?: string;
+  parts?: Json[];
+}
+
+/** Work for the runtime, to be carried out only once the events that came with it are stored. */
+export type Command =
+  /** Runs the node's action and its schema. Answered by `performed`. */
+  | {
+      type: 'perform';
+      job: Job;
+      /** With `approve`: act only if the rendered action has this digest. */
+      approved?: string;
+      /** Models that are not to be sent this request again. */
+      skipModels: string[];
+      /** Whether to walk the fallback chain past its first model. */
+      failover: boolean;
+      /** Whether the node's own breaker may refuse it and count its failure: once a run. */
+      firstInRun: boolean;
+      /** A person asked for it, so no skill or node breaker refuses it. */
+      forced: boolean;
+    }
+  /** Runs the node's check. Answered by `checked`. */
+  | { type: 'check'; job: Job; output: Json }
+  /** Asks each model whether the output is correct. Answered by `reviewed`. */
+  | { type: 'review'; job: Job; output: Json; complaint: string; models: string[] }
+  /** Asks the planner for a patch. Answered by `planned`. */
+  | { type: 'plan'; job: Job; failure: Failure; neighbours: NodeSpec[]; tried: string[] }
+  /** Runs an undo, or restores a snapshot, after the delay. Answered by `undone`. */
+  | { type: 'undo'; job: Job; output?: Json; delayMs: number }
+  /** Ends what is in flight for the node, which is answered all the same. `patient` lets it try to finish first. */
+  | { type: 'interrupt'; nodeId: string; patient: boolean }
+  /** Answered by `woke` at that time. */
+  | { type: 'wake'; nodeId: string; at: number }
+  /** Moves these nodes' open breakers to half-open. */
+  | { type: 'halfOpen'; nodes: NodeSpec[] };
+
+export type CommandOf<T extends Command['type']> = Extract<Command, { type: T }>;

@@ -1,0 +1,85 @@
+import type { PathStates } from '../breakers/names.ts';
+import type { Accuracy, PastOutcome, Scores, Verdict } from '../diagnosis/diagnosis.ts';
+import type { Failure, ModelFailure } from '../diagnosis/failure.ts';
+import type { Decision, RememberedFix } from '../escalations/escalation.ts';
+import type { Json } from '../json.ts';
+import type { Purpose, Usage } from './state.ts';
+
+/** What the rest of the tenant knows that bears on one outcome. */
+export interface Circumstances {
+  breakers?: PathStates;
+  /** Earlier runs at the same node, newest first. */
+  history?: PastOutcome[];
+  accuracy?: Accuracy;
+  /** The fixes that people chose to remember for this workflow. */
+  fixes?: RememberedFix[];
+}
+
+/** The quality vector that came with an output, or what is wrong with that output. */
+export interface GateResult {
+  scores?: Scores;
+  /** `INVALID_OUTPUT` or `CHECK_FAILED`, or whatever kept the check from answering. */
+  rejection?: Failure;
+}
+
+export type Outcome =
+  | ({
+      type: 'output';
+      output: Json;
+      /** The output held a secret. */
+      redacted?: boolean;
+    } & GateResult)
+  | { type: 'failure'; failure: Failure }
+  /** Nothing ran: the rendered action has not been approved. */
+  | { type: 'unapproved'; action: Json; digest: string }
+  /** A shutdown ended it, and it is safe to start again. */
+  | { type: 'handedOver' };
+
+/** What a person or a client asks of a run. A refusal is a `ReweaveError`, and changes nothing. */
+export type Request =
+  | { type: 'resolve'; escalationId: string; decision: Decision }
+  | { type: 'cancel'; by: string; reason?: string }
+  /** Cuts a back-off short. */
+  | { type: 'retryNow'; nodeId: string; by: string }
+  | { type: 'flag'; nodeId: string; by: string; reason: string }
+  /** Lets a parked node try again, at no cost in tries. */
+  | { type: 'probe'; escalationId: string }
+  /** Undoes a finished run's side effects, or tries its stuck undos again. */
+  | { type: 'compensate'; by: string; reason?: string };
+
+export type RecoveryStrategy = 'REPLAY' | 'CHECKPOINT' | 'ABORT';
+
+export type Input =
+  | Request
+  | { type: 'performed'; nodeId: string; outcome: Outcome; circumstances?: Circumstances }
+  | { type: 'checked'; nodeId: string; result: GateResult; circumstances?: Circumstances }
+  | { type: 'reviewed'; nodeId: string; verdicts: Verdict[] }
+  | { type: 'planned'; nodeId: string; patch?: Json; failure?: Failure }
+  | { type: 'undone'; nodeId: string; key: string; failure?: Failure }
+  /** Asks leave to call a model. It is given if a `ModelCalled` event follows. `after` is the model that it takes over from. */
+  | {
+      type: 'calling';
+      nodeId: string;
+      purpose: Purpose;
+      model: string;
+      prompt: string;
+      after?: ModelFailure;
+      breakers?: PathStates;
+    }
+  | { type: 'called'; nodeId: string; attempt: number; usage?: Usage; failure?: Failure; abandoned?: boolean }
+  | { type: 'woke'; nodeId: string }
+  /** The workflow's output, rendered once every node is done. */
+  | { type: 'concluded'; output?: Json; failure?: Failure }
+  /** A process has taken the run up. `crash` is there if the last owner died, or if the log was found damaged. */
+  | { type: 'resumed'; crash?: { strategy: RecoveryStrategy; damage?: string } };
+
+export type InputOf<T extends Input['type']> = Extract<Input, { type: T }>;
+
+/** What the engine may not find out for itself. */
+export interface Moment {
+  now: number;
+  /** From 0 to 1, for jitter. */
+  random: number;
+  /** Start no action: the process is shutting down, or leaves the work to another. */
+  draining?: boolean;
+}

@@ -1,0 +1,52 @@
+import type {
+  CommandOf,
+  Failure,
+  GateResult,
+  Job,
+  Json,
+  JsonObject,
+  Outcome,
+  Verdict,
+  Workflow,
+} from '@reweave/engine';
+import type { CallRecorder } from '../providers/models.ts';
+
+export interface RunScope {
+  runId: string;
+  workflow: Workflow;
+  input: Json;
+}
+
+/** The reason of a signal that a shutdown aborts. A worker's task is left in its queue for the next owner. */
+export const HANDOVER = 'handover';
+
+export interface Assignment extends RunScope {
+  /** Once it is aborted the work is ended, child processes too, and answered promptly. */
+  signal: AbortSignal;
+  recorder: CallRecorder;
+}
+
+/**
+ * Carries out the engine's commands. No method rejects: whatever goes wrong is a failure in its answer. Nothing that it
+ * answers or records holds a secret or passes a limit. Skill and node breakers are the caller's business.
+ */
+export interface Performer {
+  /** Runs the action within its deadline, then the schema. With `approve` and no matching digest it only renders. */
+  perform(command: CommandOf<'perform'>, assignment: Assignment): Promise<Outcome>;
+  check(command: CommandOf<'check'>, assignment: Assignment): Promise<GateResult>;
+  /** A reviewer that fails, or whose answer cannot be read, gives no verdict. */
+  review(command: CommandOf<'review'>, assignment: Assignment): Promise<Verdict[]>;
+  plan(command: CommandOf<'plan'>, assignment: Assignment): Promise<{ patch?: Json; failure?: Failure }>;
+  /** The caller has sat out the delay. */
+  undo(command: CommandOf<'undo'>, assignment: Assignment): Promise<Failure | undefined>;
+  /** Puts an output that a person supplied through the limits, the schema and the check. It comes back redacted. */
+  vet(job: Job, output: Json, assignment: Assignment): Promise<GateResult & { output: Json }>;
+  /** Renders the workflow's `output` template over the outputs of all its nodes. */
+  conclude(needs: JsonObject, scope: RunScope): { output?: Json; failure?: Failure };
+}
+
+/** Notes the process groups of `run` actions, so that recovery can end those of a dead owner. */
+export interface ChildLedger {
+  /** Returns a function to call once the group has ended. */
+  track(pid: number): () => void;
+}

@@ -1,0 +1,37 @@
+import type { Failure, ModelFailure, Usage } from '@reweave/engine';
+
+/** Puts model calls on a run's record. Every request that a provider sees is one `calling` and one `called`. */
+export interface CallRecorder {
+  /**
+   * Resolves with the attempt's number once it is stored, or with nothing if the call must not be made: the budget is
+   * spent, or the answer is no longer wanted. `after` is the model that failed, was passed over, or is being hedged.
+   */
+  calling(call: { model: string; prompt: string; after?: ModelFailure }): Promise<number | undefined>;
+  called(attempt: number, result: { usage?: Usage; failure?: Failure; abandoned?: boolean }): void;
+}
+
+export interface ModelRequest {
+  /** The fallback chain, as `provider/model`. */
+  models: string[];
+  /** Rendered. */
+  prompt: string;
+  system?: string;
+  maxTokens?: number;
+  temperature?: number;
+}
+
+export interface ModelCaller {
+  signal: AbortSignal;
+  recorder: CallRecorder;
+}
+
+export type ModelReply = { text: string; model: string } | { failure: Failure };
+
+export interface Models {
+  /**
+   * One walk of a fallback chain, with breakers and hedging. It never rejects, and every call has been reported to the
+   * recorder by the time it resolves. A failure is the engine's `chainFailure`; `BUDGET_EXCEEDED` if the recorder
+   * refused a call and none answered; or a `TIMEOUT` that counts against nothing if the signal ended it.
+   */
+  ask(request: ModelRequest, caller: ModelCaller): Promise<ModelReply>;
+}

@@ -1,0 +1,20 @@
+import type { Json, Request, Reused, Workflow } from '@reweave/engine';
+
+export interface StartOptions {
+  input?: Json;
+  /** Starting a workflow twice with one key gives one run. */
+  idempotencyKey?: string;
+  startedBy?: string;
+  /** Makes it a replay of that run, in which these results stand. */
+  replay?: { of: string; reused: Reused[] };
+}
+
+/** A tenant's runs, wherever they are driven. Refusals are `ReweaveError`s. */
+export interface Runs {
+  /** Checks the input, and resolves with the run's id once the run is stored. */
+  start(workflow: Workflow, options?: StartOptions): Promise<string>;
+  /** Resolves once the request has been carried out and stored, by this process or by the run's owner. */
+  request(runId: string, request: Request): Promise<void>;
+  /** Resolves once the run has ended or waits for a person. It takes the run over if its owner dies meanwhile. */
+  rested(runId: string): Promise<void>;
+}

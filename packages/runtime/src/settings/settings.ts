@@ -1,0 +1,87 @@
+import type { Audience, ModelFacts, Policy } from '@reweave/engine';
+
+export const PROVIDER_TYPES = ['openai', 'anthropic', 'google', 'deepseek', 'groq', 'openai-compatible'] as const;
+export type ProviderType = (typeof PROVIDER_TYPES)[number];
+
+export interface ProviderSettings {
+  name: string;
+  type: ProviderType;
+  baseUrl?: string;
+  /** Absent for a server that takes no key. */
+  apiKeyEnv?: string;
+  stream: boolean;
+  /** These two are absent where the default applies, which depends on the model. */
+  timeoutMs?: number;
+  hedgeMs?: number | false;
+  concurrency: number;
+  /** A label for people. Nothing behaves differently for it. */
+  simulated: boolean;
+}
+
+export interface NotifySettings {
+  /** May hold `{{ secrets.NAME }}`. */
+  url: string;
+  format: 'webhook' | 'slack';
+  /** Every audience if absent. */
+  audience?: Audience[];
+  /** The variable that holds the Standard Webhooks secret. */
+  secretEnv?: string;
+}
+
+export interface TemporalSettings {
+  address: string;
+  namespace: string;
+  taskQueue: string;
+  apiKeyEnv?: string;
+  /** Paths are absolute. */
+  tls?: boolean | { caFile?: string; certFile?: string; keyFile?: string; serverName?: string };
+}
+
+export interface Limits {
+  nodes: number;
+  workflowBytes: number;
+  /** One input or output. */
+  valueBytes: number;
+  nesting: number;
+  requestBytes: number;
+  queryDepth: number;
+  queryCost: number;
+  pageSize: number;
+  /** For each token. */
+  requestsPerMinute: number;
+  /** Runs that one process drives at a time for a tenant. */
+  activeRuns: number;
+  /** Runs that wait for one of those places. */
+  queuedRuns: number;
+}
+
+/** A project's validated settings, with defaults filled in. */
+export interface Settings {
+  /** Absolute. It holds `reweave.yaml`, `.env` and `workflows/`. */
+  directory: string;
+  /** Absolute. It holds one directory a tenant. */
+  dataDirectory: string;
+  /** The process's environment, over `.env`. It holds secrets: never store or log it. */
+  env: Record<string, string | undefined>;
+  /** Those in the file, and the built-in ones under their type's name. */
+  providers: Map<string, ProviderSettings>;
+  /** What the file says of models, by `provider/model`. */
+  models: Map<string, Partial<Omit<ModelFacts, 'id'>>>;
+  fallback: string[];
+  reviewers?: string[];
+  planner: string[];
+  breaker: { threshold: number; cooldownMs: number };
+  retry: Policy['retry'];
+  leaseMs: number;
+  retentionMs: number;
+  synchronous: 'normal' | 'full';
+  /** The variable that holds the key that signs chain heads. */
+  signingKeyEnv?: string;
+  notify: NotifySettings[];
+  /** Where people reach the console, for links. */
+  publicUrl?: string;
+  limits: Limits;
+  /** A PostgreSQL URL, with its secrets filled in. SQLite is used without one. */
+  database?: string;
+  temporal?: TemporalSettings;
+}

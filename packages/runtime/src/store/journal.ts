@@ -1,0 +1,60 @@
+import type { ErrorCode, RunEvent, RunState, Scores } from '@reweave/engine';
+import type { Commit } from './commit.ts';
+
+/** The last link of a run's hash chain. */
+export interface ChainHead {
+  seq: number;
+  hash: string;
+}
+
+/** An output that counts in the history behind accuracy and drift. */
+export interface Observation {
+  nodeId: string;
+  generation: number;
+  /** The skill's name, or `workflow/node` for an inline action. */
+  subject: string;
+  at: number;
+  confidence?: number;
+  scores?: Scores;
+  inputHash: string;
+  outputHash: string;
+}
+
+export interface Answer {
+  requestId: string;
+  refusal?: { code: ErrorCode; message: string };
+}
+
+/** What a run's owner has decided since its last commit. */
+export interface Batch {
+  /** As the events leave it. Its touched records are the rows to write. */
+  state: RunState;
+  /** May be empty, where there is only an answer or a release to store. */
+  events: RunEvent[];
+  /** Absent for a new run. */
+  head?: ChainHead;
+  fence: number;
+  /** With a new run. It has no owner if it is left for another process to take up. */
+  origin?: { ownerId?: string; idempotencyKey?: string };
+  /** Gives up the lease. `wakeAt` is when the run next needs an owner, if ever. */
+  release?: { wakeAt?: number };
+  /** It holds the intent to run an action that is not safe to repeat, so it must be synced to disk. */
+  durable: boolean;
+  answers: Answer[];
+  observations: Observation[];
+  /** Observed outputs that have proved wrong. */
+  disproved: Pick<Observation, 'nodeId' | 'generation'>[];
+}
+
+/**
+ * - `stored`: all of it is in the store. That is also the answer if an earlier try of the same commit got through.
+ * - `fenced`: the run has another owner, and nothing was written.
+ * - `duplicate`: a run of that workflow has that idempotency key, and nothing was written.
+ */
+export type CommitResult = 'stored' | 'fenced' | 'duplicate';
+
+/** The commit path. A run has one commit in flight at most, and commits of different runs share a transaction. */
+export interface Journal {
+  /** `take` is called once, as the transaction is put together. Rejects with `UNAVAILABLE` if the store cannot be written. */
+  commit(take: () => Commit): Promise<CommitResult>;
+}
