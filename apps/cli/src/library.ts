@@ -1,0 +1,1 @@
+export { ReweaveError } from '@reweave/engine';

@@ -1,0 +1,4 @@
+export { findChromium } from '../../scripts/chromium.mjs';
+export * from './command.ts';
+export * from './project.ts';
+export * from './served.ts';

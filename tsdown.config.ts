@@ -1,0 +1,24 @@
+import { defineConfig, type UserConfig } from 'tsdown';
+
+// The workspaces are inlined, and the root package's dependencies stay imports.
+const shared = {
+  platform: 'node',
+  target: 'node20.19',
+  fixedExtension: false,
+  report: false,
+  // A third-party module in the bundle is a dependency that package.json forgot.
+  deps: { onlyBundle: [] },
+} satisfies UserConfig;
+
+const library = 'apps/cli/src/library.ts';
+
+export default defineConfig([
+  {
+    ...shared,
+    name: 'server',
+    entry: { reweave: 'apps/cli/src/main.ts', library },
+    outDir: '.build/server',
+    dts: false,
+  },
+  { ...shared, name: 'types', entry: { library }, outDir: '.build/types', dts: { emitDtsOnly: true } },
+]);
