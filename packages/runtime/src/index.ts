@@ -5,4 +5,5 @@ export * from './run/index.ts';
 export * from './settings/index.ts';
 export * from './store/index.ts';
 export * from './tasks/index.ts';
+export * from './views/index.ts';
 export * from './workflows/index.ts';

@@ -1,0 +1,80 @@
+import type { Attempt, Json, NodeState, NodeStatus, Purpose, Scores } from '@reweave/engine';
+import { type DiagnosisView, diagnosisView, type FailureView, failureView } from './failure.ts';
+import { orNull, timeView } from './time.ts';
+
+export interface AttemptView {
+  number: number;
+  purpose: Purpose;
+  model: string | null;
+  skill: string | null;
+  prompt: string | null;
+  startedAt: string;
+  finishedAt: string | null;
+  inputTokens: number | null;
+  outputTokens: number | null;
+  costUsd: number;
+  estimated: boolean;
+  abandoned: boolean;
+  failure: FailureView | null;
+  diagnosis: DiagnosisView | null;
+}
+
+export interface RunNodeView {
+  id: string;
+  needs: string[];
+  status: NodeStatus;
+  wave: number;
+  output: Json;
+  rejectedOutput: Json;
+  scores: Scores | null;
+  reused: boolean;
+  retryAt: string | null;
+  knockOnOf: string | null;
+  escalationId: string | null;
+  costUsd: number;
+  tokens: number;
+  startedAt: string | null;
+  finishedAt: string | null;
+  attempts: AttemptView[];
+}
+
+function attemptView(attempt: Attempt): AttemptView {
+  return {
+    number: attempt.number,
+    purpose: attempt.purpose,
+    model: attempt.model ?? null,
+    skill: attempt.skill ?? null,
+    prompt: attempt.prompt ?? null,
+    startedAt: timeView(attempt.startedAt),
+    finishedAt: orNull(attempt.finishedAt, timeView),
+    inputTokens: attempt.usage?.inputTokens ?? null,
+    outputTokens: attempt.usage?.outputTokens ?? null,
+    costUsd: attempt.usage?.usd ?? 0,
+    estimated: attempt.usage?.estimated ?? false,
+    abandoned: attempt.abandoned ?? false,
+    failure: orNull(attempt.failure, failureView),
+    diagnosis: orNull(attempt.diagnosis, diagnosisView),
+  };
+}
+
+export function runNodeView(node: NodeState): RunNodeView {
+  const attempts = node.attempts.map(attemptView);
+  return {
+    id: node.spec.id,
+    needs: node.spec.needs,
+    status: node.status,
+    wave: node.wave,
+    output: node.output ?? null,
+    rejectedOutput: node.status === 'VERIFYING' ? null : (node.candidate ?? null),
+    scores: node.scores ?? null,
+    reused: node.reused ?? false,
+    retryAt: orNull(node.retryAt, timeView),
+    knockOnOf: node.knockOnOf ?? null,
+    escalationId: node.escalationId ?? null,
+    costUsd: attempts.reduce((sum, { costUsd }) => sum + costUsd, 0),
+    tokens: attempts.reduce((sum, { inputTokens, outputTokens }) => sum + (inputTokens ?? 0) + (outputTokens ?? 0), 0),
+    startedAt: attempts[0]?.startedAt ?? null,
+    finishedAt: attempts.at(-1)?.finishedAt ?? null,
+    attempts,
+  };
+}

@@ -1,0 +1,77 @@
+import type { Json, RunHead, RunRecords, RunStatus, Warning, WarningKind } from '@reweave/engine';
+import { type BudgetView, budgetView, type EscalationView, escalationView } from './escalation.ts';
+import { type GraphMutationView, graphMutationView, type Origin } from './mutation.ts';
+import { type RunNodeView, runNodeView } from './node.ts';
+import { orNull, timeView } from './time.ts';
+
+/** The part of a run that is small, whatever the size of its graph. */
+export interface RunHeadView {
+  id: string;
+  workflow: string;
+  status: RunStatus;
+  output: Json;
+  failureReason: string | null;
+  costUsd: number;
+  repairCostUsd: number;
+  tokens: number;
+  budget: BudgetView;
+  startedAt: string;
+  finishedAt: string | null;
+  startedBy: string | null;
+  replayOf: string | null;
+  level: number | null;
+  graphVersion: number;
+}
+
+export interface WarningView extends Origin {
+  id: string;
+  nodeId: string;
+  at: string;
+  kind: WarningKind;
+  message: string;
+}
+
+/** A run as the command prints it. Each field is a field of the API's `Run`, with the same value. */
+export interface RunView extends RunHeadView {
+  input: Json;
+  nodes: RunNodeView[];
+  mutations: GraphMutationView[];
+  escalations: EscalationView[];
+  warnings: WarningView[];
+}
+
+export function runHeadView(head: RunHead, workflow: string): RunHeadView {
+  return {
+    id: head.id,
+    workflow,
+    status: head.status,
+    output: head.output ?? null,
+    failureReason: head.failureReason ?? null,
+    costUsd: head.spent.usd,
+    repairCostUsd: head.spentOnRepairs.usd,
+    tokens: head.spent.tokens,
+    budget: budgetView(head.budget),
+    startedAt: timeView(head.startedAt),
+    finishedAt: orNull(head.finishedAt, timeView),
+    startedBy: head.startedBy ?? null,
+    replayOf: head.replayOf ?? null,
+    level: head.level ?? null,
+    graphVersion: head.graphVersion,
+  };
+}
+
+export function warningView({ id, nodeId, at, kind, message }: Warning, { runId, workflow }: Origin): WarningView {
+  return { id, runId, workflow, nodeId, at: timeView(at), kind, message };
+}
+
+export function runView(records: RunRecords): RunView {
+  const origin = { runId: records.head.id, workflow: records.workflow.name };
+  return {
+    ...runHeadView(records.head, origin.workflow),
+    input: records.input,
+    nodes: records.nodes.filter((node) => !node.removed).map(runNodeView),
+    mutations: records.mutations.map((mutation) => graphMutationView(mutation, origin)),
+    escalations: records.escalations.map((escalation) => escalationView(escalation, origin)),
+    warnings: records.warnings.map((warning) => warningView(warning, origin)),
+  };
+}
