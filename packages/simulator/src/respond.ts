@@ -1,0 +1,75 @@
+import type { ServerResponse } from 'node:http';
+import { type Answer, type Format, type StreamEvent, tokensIn } from './formats/format.ts';
+import { type Call, ERRORS, type Fault, type Reply } from './script.ts';
+
+/** A good reply's bytes, in two parts, and what could stand in for the second. */
+interface Body {
+  opening: string;
+  ending: string;
+  garbage: string;
+  error: string;
+}
+
+type Delivery = (response: ServerResponse, body: Body) => void;
+
+const firstHalf = (text: string): string => text.slice(0, Math.ceil(text.length / 2));
+
+const BAD_ANSWERS: Partial<Record<Fault, (text: string) => Pick<Answer, 'text' | 'ending'>>> = {
+  truncation: (text) => ({ text: firstHalf(text), ending: 'length' }),
+  refusal: () => ({ text: 'I cannot help with that request.', ending: 'refusal' }),
+  empty: () => ({ text: '', ending: 'stop' }),
+  malformed: (text) => ({ text: firstHalf(text), ending: 'stop' }),
+};
+
+const BAD_DELIVERIES: Partial<Record<Fault, Delivery>> = {
+  hang: () => {},
+  reset: (response) => response.socket?.resetAndDestroy(),
+  cut: (response, { opening }) => response.write(opening, () => response.destroy()),
+  stall: (response, { opening }) => response.write(opening),
+  'early-end': (response, { opening }) => response.end(opening),
+  garbled: (response, { opening, garbage, ending }) => response.end(opening + garbage + ending),
+  'stream-error': (response, { error }) => response.end(error),
+};
+
+const deliverWhole: Delivery = (response, { opening, ending }) => response.end(opening + ending);
+
+function written(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+function answerTo(call: Call, reply: Reply): Answer {
+  const meant = reply.text ?? JSON.stringify(reply.json) ?? 'OK';
+  const { text, ending } = (call.fault && BAD_ANSWERS[call.fault]?.(meant)) ?? { text: meant, ending: 'stop' };
+  const usage = reply.usage ?? { input: tokensIn((call.system ?? '') + call.prompt), output: tokensIn(text) };
+  return { model: call.model, text, ending, usage: usage || undefined };
+}
+
+function streamedBody(format: Format, answer: Answer): Body {
+  const frames = (events: StreamEvent[]): string =>
+    events.map(({ event, data }) => `${event ? `event: ${event}\n` : ''}data: ${written(data)}\n\n`).join('');
+  const { opening, ending } = format.streamed(answer);
+  const error = frames([...opening, format.streamError]);
+  return { opening: frames(opening), ending: frames(ending), garbage: frames([{ data: '{"del' }]), error };
+}
+
+function plainBody(format: Format, answer: Answer): Body {
+  const whole = written(format.whole(answer));
+  const opening = firstHalf(whole);
+  return { opening, ending: whole.slice(opening.length), garbage: '"\n', error: written(format.streamError.data) };
+}
+
+export function sendRaw(response: ServerResponse, { status, headers, body }: NonNullable<Reply['raw']>): void {
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(written(body));
+}
+
+export function respond(response: ServerResponse, format: Format, call: Call, reply: Reply): void {
+  const error = ERRORS.find((fault) => fault === call.fault);
+  const raw = error ? format.error(error, call, reply.waitMs) : reply.raw;
+  if (raw) {
+    sendRaw(response, raw);
+    return;
+  }
+  response.setHeader('content-type', call.stream ? 'text/event-stream' : 'application/json');
+  const deliver = (call.fault && BAD_DELIVERIES[call.fault]) ?? deliverWhole;
+  deliver(response, (call.stream ? streamedBody : plainBody)(format, answerTo(call, reply)));
+}

@@ -1,0 +1,69 @@
+/** Answered with an error status, in the format of the provider that was asked. */
+export const ERRORS = ['rate-limit', 'overload', 'server-error', 'auth', 'quota', 'no-such-model', 'overflow'] as const;
+export type ErrorFault = (typeof ERRORS)[number];
+
+export const FAULTS = [
+  ...ERRORS,
+  // A well-formed 200 with a bad answer. `malformed` is half of the text, with a normal stop.
+  'truncation',
+  'refusal',
+  'empty',
+  'malformed',
+  // No byte at all: the connection is held, or reset.
+  'hang',
+  'reset',
+  // Half of the reply, and then: a closed connection, silence, a clean end, a chunk that is no JSON, or an error event.
+  'cut',
+  'stall',
+  'early-end',
+  'garbled',
+  'stream-error',
+] as const;
+export type Fault = (typeof FAULTS)[number];
+
+export interface Call {
+  /** The name given to `baseUrl`. */
+  provider: string;
+  model: string;
+  prompt: string;
+  system?: string;
+  maxTokens?: number;
+  temperature?: number;
+  format: 'chat' | 'responses' | 'anthropic' | 'google';
+  stream: boolean;
+  key?: string;
+  /** Counts this provider's calls, from 1. */
+  count: number;
+  /** From 0 up to 1, fixed by the seed, the provider and the count. */
+  random: number;
+  /** Milliseconds since 1970. */
+  at: number;
+  /** The fault that it met, once the script has answered. */
+  fault?: Fault;
+}
+
+export interface Reply {
+  /** The answer is `text`, or `json` written out, or else "OK". */
+  text?: string;
+  json?: unknown;
+  fault?: Fault;
+  /** The share of calls that meet the fault. The others get the answer. */
+  rate?: number;
+  /** Only prompts of more characters than this meet the fault. */
+  aboveLength?: number;
+  /** The wait that an error asks for. */
+  waitMs?: number;
+  /** Before the first byte. */
+  latencyMs?: number;
+  /** By default four characters are one token. `false` reports none. */
+  usage?: { input: number; output: number } | false;
+  /** Sent as it is, in place of all of the above. */
+  raw?: { status: number; headers?: Record<string, string>; body: unknown };
+}
+
+/** A string is short for `{ text }`. */
+export type Script = (call: Call) => Reply | string | undefined | Promise<Reply | string | undefined>;
+
+export function faultFor({ fault, rate = 1, aboveLength = -1 }: Reply, call: Call): Fault | undefined {
+  return call.random < rate && call.prompt.length > aboveLength ? fault : undefined;
+}
