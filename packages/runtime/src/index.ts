@@ -1,3 +1,4 @@
+export * from './access/index.ts';
 export * from './actions/index.ts';
 export * from './breakers/index.ts';
 export * from './providers/index.ts';

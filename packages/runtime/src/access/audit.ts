@@ -1,0 +1,19 @@
+import { randomUUID } from 'node:crypto';
+import type { Json } from '@reweave/engine';
+import type { Store } from '../store/index.ts';
+
+export interface HumanAction {
+  by: string;
+  /** The name of the API's mutation. */
+  action: string;
+  /** The id of what it acted on. */
+  subject: string;
+  reason?: string | null;
+  /** Never an input or an output, which may be large or hold a secret. */
+  details?: Record<string, Json | undefined>;
+}
+
+export async function audit({ db }: Store, { details, ...action }: HumanAction): Promise<void> {
+  const data = { ...action, id: randomUUID(), at: Date.now(), details: details && JSON.stringify(details) };
+  await db.auditEntry.create({ data, select: { id: true } });
+}

@@ -1,0 +1,49 @@
+import type { Store } from '../store/index.ts';
+import { audit } from './audit.ts';
+import { digest, newCredential, newSecret } from './secret.ts';
+import { ensureToken, OWNER, type TokenView, useToken } from './tokens.ts';
+
+const DAY_MS = 86_400_000;
+export const SESSION_MS = 7 * DAY_MS;
+
+async function insert({ db }: Store, tenant: string, lastsMs: number, tokenId?: string): Promise<string> {
+  const credential = newCredential(tenant);
+  await db.session.deleteMany({ where: { expiresAt: { lt: Date.now() } } });
+  await db.session.create({ data: { hash: digest(credential), tokenId, expiresAt: Date.now() + lastsMs } });
+  return credential;
+}
+
+/** Returns the value for a cookie that stands for this token. */
+export async function openSession(store: Store, tenant: string, token: { id: string; name: string }): Promise<string> {
+  await audit(store, { by: token.name, action: 'signIn', subject: token.id });
+  return insert(store, tenant, SESSION_MS, token.id);
+}
+
+export async function authenticateSession(store: Store, cookie: string): Promise<TokenView | undefined> {
+  const session = await store.db.session.findUnique({ where: { hash: digest(cookie) } });
+  if (!session?.tokenId || session.expiresAt < Date.now()) return undefined;
+  return useToken(store, { id: session.tokenId });
+}
+
+export async function closeSession(store: Store, cookie: string): Promise<void> {
+  const token = await authenticateSession(store, cookie);
+  if (!token) return;
+  await store.db.session.deleteMany({ where: { hash: digest(cookie) } });
+  store.changes.publish({ topic: 'token', id: token.id });
+  await audit(store, { by: token.name, action: 'signOut', subject: token.id });
+}
+
+/** A code that opens one session, within a day, as the admin `owner`. */
+export function createSignInCode(store: Store, tenant: string): Promise<string> {
+  return insert(store, tenant, DAY_MS);
+}
+
+/** The owner is a token whose secret nobody has, so it is listed and revoked like any other. */
+export async function redeemSignInCode(store: Store, tenant: string, code: string): Promise<string | undefined> {
+  const { count } = await store.db.session.deleteMany({
+    where: { hash: digest(code), tokenId: null, expiresAt: { gt: Date.now() } },
+  });
+  if (count === 0) return undefined;
+  const owner = await ensureToken(store, { name: OWNER, role: 'ADMIN', by: 'reweave' }, newSecret());
+  return openSession(store, tenant, owner);
+}

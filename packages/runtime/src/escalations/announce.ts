@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import type { Escalation } from '@reweave/engine';
+import type { Store } from '../store/index.ts';
+import { orNull, timeView } from '../views/time.ts';
+import type { Notice } from './notice.ts';
+import type { Target } from './targets.ts';
+
+const IDS_PER_STATEMENT = 500;
+
+export interface Herald {
+  store: Store;
+  tenant: string;
+  targets: Target[];
+  /** Where people reach the console. */
+  url: string;
+}
+
+interface Standing {
+  id: string;
+  announced: number;
+  reminders: number;
+}
+
+/** An incident is news when none of it has been announced, and again each time that its oldest deadline passes. */
+function newsOf(open: Standing[]): Notice['type'] | undefined {
+  if (open.every(({ announced }) => announced === 0)) return 'incident.opened';
+  const overdue = open.find(({ reminders }) => reminders > 0);
+  return overdue && overdue.announced <= overdue.reminders ? 'incident.reminder' : undefined;
+}
+
+function noticeOf(
+  { tenant, url }: Herald,
+  type: Notice['type'],
+  { runId, workflow, record }: { runId: string; workflow: string; record: string },
+  runCount: number,
+): Notice {
+  const { id, incidentId, nodeId, kind, audience, summary, deadlineAt }: Escalation = JSON.parse(record);
+  const link = `${url.replace(/\/$/, '')}/inbox/?incident=${encodeURIComponent(incidentId)}`;
+  const about = { tenant, incidentId, escalationId: id, runId, nodeId, workflow, kind, audience, summary, runCount };
+  return {
+    type,
+    timestamp: timeView(Date.now()),
+    data: { ...about, deadlineAt: orNull(deadlineAt, timeView), url: link },
+  };
+}
+
+/** Marks the incident's escalations as announced and fills the outbox, in one transaction. */
+function announceIncident(herald: Herald, id: string): Promise<void> {
+  return herald.store.db.$transaction(async (db) => {
+    const now = Date.now();
+    // This takes the row's lock, so a second server reads the escalations only once they are marked.
+    await db.incident.upsert({ where: { id }, create: { id, announcedAt: now }, update: { announcedAt: now } });
+    const open = await db.escalation.findMany({
+      where: { incidentId: id, status: 'OPEN' },
+      orderBy: [{ openedAt: 'asc' }, { id: 'asc' }],
+      select: { id: true, runId: true, announced: true, reminders: true },
+    });
+    const behind = open.filter(({ announced, reminders }) => announced <= reminders);
+    for (const reminders of new Set(behind.map((row) => row.reminders))) {
+      const ids = behind.filter((row) => row.reminders === reminders).map((row) => row.id);
+      for (let start = 0; start < ids.length; start += IDS_PER_STATEMENT) {
+        const where = { id: { in: ids.slice(start, start + IDS_PER_STATEMENT) } };
+        await db.escalation.updateMany({ where, data: { announced: reminders + 1 } });
+      }
+    }
+    const type = newsOf(open);
+    if (!open[0] || !type) return;
+    const oldest = await db.escalation.findUniqueOrThrow({ where: { id: open[0].id } });
+    if (type === 'incident.opened') {
+      // Whoever had it the last time that it was open does not have it now.
+      await db.incident.updateMany({ where: { id, assignedAt: { lt: oldest.openedAt } }, data: { assignee: null } });
+    }
+    const notice = noticeOf(herald, type, oldest, new Set(open.map(({ runId }) => runId)).size);
+    const listening = herald.targets.filter(({ audience }) => audience?.includes(notice.data.audience) ?? true);
+    const row = { notice: JSON.stringify(notice), createdAt: now, dueAt: now, attempts: 0 };
+    await db.notification.createMany({
+      data: [...new Set(listening.map((target) => target.id))].map((target) => ({ ...row, id: randomUUID(), target })),
+    });
+  });
+}
+
+export async function announce(herald: Herald): Promise<void> {
+  const { db } = herald.store;
+  const behind = await db.escalation.groupBy({
+    by: ['incidentId'],
+    where: { status: 'OPEN', announced: { lte: db.escalation.fields.reminders } },
+  });
+  for (const { incidentId } of behind) await announceIncident(herald, incidentId);
+}

@@ -1,0 +1,2 @@
+export * from './assignee.ts';
+export * from './notifier.ts';

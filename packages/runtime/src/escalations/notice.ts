@@ -1,0 +1,65 @@
+import type { Audience, EscalationKind } from '@reweave/engine';
+import type { NotifySettings } from '../settings/settings.ts';
+
+/** What a receiver is told. In the `webhook` format this is the body. */
+export interface Notice {
+  type: 'incident.opened' | 'incident.reminder';
+  timestamp: string;
+  data: {
+    tenant: string;
+    incidentId: string;
+    /** These three are of its oldest open escalation. */
+    escalationId: string;
+    runId: string;
+    nodeId: string;
+    workflow: string;
+    kind: EscalationKind;
+    audience: Audience;
+    summary: string;
+    runCount: number;
+    deadlineAt: string | null;
+    url: string;
+  };
+}
+
+/** Slack refuses a section of over 3,000 characters, and escaping makes one character up to five. */
+const SLACK_TEXT_LENGTH = 550;
+
+const HEADINGS: Record<EscalationKind, string> = {
+  FAILURE: 'needs a decision',
+  APPROVAL: 'waits for approval',
+  BUDGET: 'is out of budget',
+  FLAGGED_OUTPUT: 'has an output flagged as wrong',
+};
+
+/** With these three escaped, Slack finds no mention or link in the text. */
+function escapeForSlack(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+function slackText(text: string): string {
+  const characters = [...text];
+  const cut = characters.length > SLACK_TEXT_LENGTH ? `${characters.slice(0, SLACK_TEXT_LENGTH).join('')}…` : text;
+  return escapeForSlack(cut);
+}
+
+function slackMessage({ type, data }: Notice): object {
+  const runs = data.runCount === 1 ? '' : ` (${data.runCount} runs)`;
+  const heading = `${type === 'incident.reminder' ? 'Reminder: ' : ''}${data.workflow} ${HEADINGS[data.kind]}${runs}`;
+  const text = slackText(`${heading}\n${data.summary}`);
+  const link = `<${escapeForSlack(data.url)}|Open the incident>`;
+  return {
+    text: `${text}\n${link}`,
+    mrkdwn: false,
+    unfurl_links: false,
+    blocks: [
+      { type: 'section', text: { type: 'plain_text', text, emoji: false } },
+      { type: 'section', text: { type: 'mrkdwn', text: link } },
+    ],
+  };
+}
+
+export const FORMATS: Record<NotifySettings['format'], (notice: Notice) => object> = {
+  webhook: (notice) => notice,
+  slack: slackMessage,
+};

@@ -1,0 +1,78 @@
+import { HANDOVER } from '../actions/performer.ts';
+import type { Store } from '../store/index.ts';
+import { type Doorbell, queueKey, taskKey } from './doorbell.ts';
+import type { TaskOrder, TaskResult } from './tasks.ts';
+
+const STORE_RETRY_MS = 1000;
+
+export interface Desk {
+  db: Store['db'];
+  doorbell: Doorbell;
+  /** How long a claim lasts without a heartbeat. */
+  claimMs: number;
+}
+
+export function ended(result: TaskResult): { status: string; endedAt: number; result: string } {
+  return { status: 'ENDED', endedAt: Date.now(), result: JSON.stringify(result) };
+}
+
+async function enqueue({ db, doorbell }: Desk, { id, queue, runId, context }: TaskOrder): Promise<void> {
+  const { fence } = (await db.run.findUnique({ where: { id: runId }, select: { fence: true } })) ?? { fence: 0 };
+  await db.task.upsert({
+    where: { id },
+    create: { id, queue, runId, fence, context: JSON.stringify(context), status: 'QUEUED', queuedAt: Date.now() },
+    update: { fence },
+    select: { id: true },
+  });
+  doorbell.ring(queueKey(queue));
+}
+
+/** The task's result, or how long to wait before looking again. */
+async function look(desk: Desk, order: TaskOrder): Promise<TaskResult | number> {
+  const { id } = order;
+  const task = await desk.db.task.findUnique({ where: { id }, select: { result: true, expiresAt: true } });
+  if (!task) {
+    await enqueue(desk, order);
+    return 0;
+  }
+  if (task.result) return JSON.parse(task.result);
+  // A claim made just now cannot expire sooner than this, so claims and heartbeats need not ring.
+  if (task.expiresAt === null) return desk.claimMs;
+  if (task.expiresAt > Date.now()) return task.expiresAt - Date.now();
+  await desk.db.task.updateMany({
+    where: { id, status: 'CLAIMED', expiresAt: task.expiresAt },
+    data: ended({ type: 'expired' }),
+  });
+  return 0;
+}
+
+async function withdraw({ db }: Desk, id: string, handover: boolean): Promise<TaskResult> {
+  if (!handover) {
+    await db.task.deleteMany({ where: { id, status: 'QUEUED' } });
+    await db.task.updateMany({ where: { id, status: 'CLAIMED' }, data: ended({ type: 'withdrawn', claimed: true }) });
+  }
+  const task = await db.task.findUnique({ where: { id }, select: { claim: true, result: true } });
+  return task?.result ? JSON.parse(task.result) : { type: 'withdrawn', claimed: Boolean(task?.claim) };
+}
+
+export async function dispatch(desk: Desk, order: TaskOrder, signal: AbortSignal): Promise<TaskResult> {
+  const watch = desk.doorbell.watch(taskKey(order.id));
+  let queued = false;
+  const step = async (): Promise<TaskResult | number> => {
+    if (!queued) await enqueue(desk, order);
+    queued = true;
+    return look(desk, order);
+  };
+  try {
+    while (!signal.aborted) {
+      const seen = await step().catch(() => STORE_RETRY_MS);
+      if (typeof seen !== 'number') return seen;
+      await watch.next(seen, signal);
+    }
+    // If the store cannot say, a worker may have it.
+    const unknown: TaskResult = { type: 'withdrawn', claimed: true };
+    return await withdraw(desk, order.id, signal.reason === HANDOVER).catch(() => unknown);
+  } finally {
+    watch.close();
+  }
+}
