@@ -180,6 +180,7 @@ CREATE TABLE "Run" (
     "headSeq" INTEGER NOT NULL,
     "headHash" TEXT COLLATE "C" NOT NULL,
     "headSignature" TEXT COLLATE "C",
+    "tallied" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "Run_pkey" PRIMARY KEY ("id")
 );
@@ -225,6 +226,7 @@ CREATE TABLE "Node" (
     "position" INTEGER NOT NULL,
     "status" TEXT COLLATE "C" NOT NULL,
     "removed" BOOLEAN NOT NULL,
+    "seq" INTEGER NOT NULL,
     "record" TEXT COLLATE "C" NOT NULL,
     "checksum" TEXT COLLATE "C" NOT NULL,
 
@@ -436,6 +438,12 @@ CREATE INDEX "Run_ownerId_idx" ON "Run"("ownerId");
 
 -- CreateIndex
 CREATE INDEX "Run_wakeAt_idx" ON "Run"("wakeAt");
+
+-- CreateIndex
+CREATE INDEX "Run_level_id_idx" ON "Run"("level", "id");
+
+-- CreateIndex
+CREATE INDEX "Run_tallied_idx" ON "Run"("tallied");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Run_workflow_idempotencyKey_key" ON "Run"("workflow", "idempotencyKey");

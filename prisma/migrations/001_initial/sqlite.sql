@@ -161,7 +161,8 @@ CREATE TABLE "Run" (
     "wakeAt" REAL,
     "headSeq" INTEGER NOT NULL,
     "headHash" TEXT NOT NULL,
-    "headSignature" TEXT
+    "headSignature" TEXT,
+    "tallied" BOOLEAN NOT NULL DEFAULT false
 );
 
 -- CreateTable
@@ -203,6 +204,7 @@ CREATE TABLE "Node" (
     "position" INTEGER NOT NULL,
     "status" TEXT NOT NULL,
     "removed" BOOLEAN NOT NULL,
+    "seq" INTEGER NOT NULL,
     "record" TEXT NOT NULL,
     "checksum" TEXT NOT NULL,
 
@@ -398,6 +400,12 @@ CREATE INDEX "Run_ownerId_idx" ON "Run"("ownerId");
 
 -- CreateIndex
 CREATE INDEX "Run_wakeAt_idx" ON "Run"("wakeAt");
+
+-- CreateIndex
+CREATE INDEX "Run_level_id_idx" ON "Run"("level", "id");
+
+-- CreateIndex
+CREATE INDEX "Run_tallied_idx" ON "Run"("tallied");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Run_workflow_idempotencyKey_key" ON "Run"("workflow", "idempotencyKey");

@@ -48,7 +48,7 @@ export interface Batch {
 
 /**
  * - `stored`: all of it is in the store. That is also the answer if an earlier try of the same commit got through.
- * - `fenced`: the run has another owner, and nothing was written.
+ * - `fenced`: the run has another owner, and this try wrote nothing.
  * - `duplicate`: a run of that workflow has that idempotency key, and nothing was written.
  */
 export type CommitResult = 'stored' | 'fenced' | 'duplicate';

@@ -1,0 +1,72 @@
+import { takeTouched } from '@reweave/engine';
+import { GENESIS, isBroken, linkHash, sha256 } from './chain.ts';
+import type { Change } from './changes.ts';
+import type { Batch, ChainHead, CommitResult } from './journal.ts';
+import * as row from './rows.ts';
+
+/** A batch as rows of text, which share nothing with the live state. It may be tried any number of times. */
+export interface Commit {
+  /** The chain's head once this is stored. */
+  head: ChainHead;
+  /** The range in which the stored head must lie. Absent for a new run. */
+  follows?: { fromSeq: number; toSeq: number };
+  releases: boolean;
+  durable: boolean;
+  run: row.RunRow;
+  rows: row.Rows;
+  answers: { id: string; answer: string }[];
+  disproved: Batch['disproved'];
+}
+
+function chained({ state, events, head = GENESIS }: Batch): row.Rows['Event'] {
+  let { seq, hash } = head;
+  return events.map(({ type, at, data }) => {
+    const event = { runId: state.head.id, seq: ++seq, type, at, data: JSON.stringify(data), hash };
+    hash = event.hash = linkHash(hash, event, sha256(event.data));
+    return event;
+  });
+}
+
+/** Takes the state's touched records, so call it once for each batch. */
+export function prepareCommit(batch: Batch): Commit {
+  const { state, head: before } = batch;
+  const events = chained(batch);
+  const { seq, hash } = events.at(-1) ?? before ?? GENESIS;
+  const touched = takeTouched(state);
+  const run = row.runRow(batch, touched, { seq, hash });
+  return {
+    head: { seq, hash },
+    // A damaged log may run past its stored head.
+    follows: before && { fromSeq: isBroken(before.hash) ? 0 : before.seq, toSeq: before.seq },
+    releases: batch.release !== undefined || (!before && run.ownerId === null),
+    durable: batch.durable,
+    run,
+    rows: {
+      RunSource: before ? [] : [row.sourceRow(state)],
+      Event: events,
+      Node: touched.nodes.map((node) => row.nodeRow(run.id, seq, node)),
+      GraphMutation: touched.mutations.map((mutation) => row.mutationRow(run, mutation)),
+      Escalation: touched.escalations.map((escalation) => row.escalationRow(run, escalation)),
+      DeadLetter: touched.deadLetters.map((letter) => row.deadLetterRow(run.id, run.workflow, letter)),
+      Warning: touched.warnings.map((warning) => row.warningRow(run, warning)),
+      RememberedFix: touched.escalations.flatMap((escalation) => row.fixRows(run, escalation)),
+      Observation: batch.observations.map((observation) => row.observationRow(run.id, observation)),
+    },
+    answers: batch.answers.map(row.answerRow),
+    disproved: batch.disproved.map(({ nodeId, generation }) => ({ nodeId, generation })),
+  };
+}
+
+/** What the commits that are stored have changed. */
+export function changesOf(commits: Commit[], results: CommitResult[]): Change[] {
+  const changes: Change[] = [];
+  for (const [index, { run, rows, answers }] of commits.entries()) {
+    if (results[index] !== 'stored') continue;
+    changes.push({ topic: 'run', id: run.id });
+    for (const { id } of rows.GraphMutation) changes.push({ topic: 'mutation', id });
+    for (const { id } of rows.Escalation) changes.push({ topic: 'escalation', id });
+    for (const { id } of rows.DeadLetter) changes.push({ topic: 'deadLetter', id });
+    for (const { id } of answers) changes.push({ topic: 'request', id });
+  }
+  return changes;
+}

@@ -1,0 +1,31 @@
+import { ReweaveError } from '@reweave/engine';
+import type { PrismaClient } from './generated/sqlite/client.ts';
+
+export function unavailable(message: string, cause?: unknown): ReweaveError {
+  return new ReweaveError('UNAVAILABLE', message, { cause });
+}
+
+/** Whether trying again later may help. */
+export function isUnavailable(error: unknown): error is ReweaveError {
+  return error instanceof ReweaveError && error.code === 'UNAVAILABLE';
+}
+
+/** Prisma rewrites an error that has a `code`, so one that is meant for users crosses it in this. */
+class Carried extends Error {}
+
+/** For what a driver gives Prisma. */
+export function carry(error: unknown): never {
+  throw isUnavailable(error) ? new Carried(error.message, { cause: error }) : error;
+}
+
+function uncarry(error: unknown): never {
+  throw error instanceof Carried ? error.cause : error;
+}
+
+/** Rejects with the errors that its driver has carried. */
+export function withClearErrors(prisma: PrismaClient): PrismaClient {
+  const inner = prisma.$extends({ query: { $allOperations: ({ query, args }) => query(args).catch(uncarry) } });
+  const $transaction = (...args: Parameters<typeof inner.$transaction>): Promise<unknown> =>
+    inner.$transaction(...args).catch(uncarry);
+  return inner.$extends({ client: { $transaction } }) as unknown as PrismaClient;
+}

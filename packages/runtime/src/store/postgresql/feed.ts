@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import pg from 'pg';
+import { CHANGE_LIFE_MS, type Change } from '../changes.ts';
+import type { Feed, Sql } from '../database.ts';
+import { clientConfig, type Pool } from './pool.ts';
+
+/** How often it reconnects if need be, and reads in case a notification went astray. */
+const CHECK_MS = 1000;
+const PRUNE_EVERY = 256;
+
+const RECORD = `WITH "row" AS (INSERT INTO "Change" VALUES (pg_current_xact_id()::text::bigint, $1, $2, $3))
+  SELECT pg_notify($4, $1)`;
+const PRUNE = `DELETE FROM "Change" WHERE "at" < $1 AND "id" IN
+  (SELECT "id" FROM "Change" ORDER BY "id" LIMIT ${4 * PRUNE_EVERY} FOR UPDATE SKIP LOCKED)`;
+// Transactions commit out of order, so the cursor is a snapshot: what is new is what the last one could not see.
+const SINCE = `SELECT pg_current_snapshot()::text AS "cursor", ARRAY(
+  SELECT "changes" FROM "Change" WHERE "id" >= pg_snapshot_xmin($1::pg_snapshot)::text::bigint AND "origin" != $2
+    AND NOT pg_visible_in_snapshot("id"::text::xid8, $1::pg_snapshot) ORDER BY "id") AS "rows"`;
+
+/** A notification only says that the table is worth reading, so one that is lost loses nothing. */
+export class NotifiedFeed implements Feed {
+  readonly #origin = randomUUID();
+  #cursor = '';
+  #recorded = 0;
+  #deliver?: (changes: Change[]) => void;
+  #client?: pg.Client;
+  #timer?: NodeJS.Timeout;
+  #reading?: Promise<void>;
+  #due = false;
+
+  constructor(
+    private readonly pool: Pool,
+    private readonly url: string,
+    private readonly channel: string,
+  ) {}
+
+  /** It follows the table from here on, listener or none, since `listen` cannot wait for a cursor. */
+  async start(): Promise<void> {
+    const [row] = await this.pool.query<{ cursor: string }>('SELECT pg_current_snapshot()::text AS "cursor"');
+    this.#cursor = String(row?.cursor);
+    this.#timer = setInterval(
+      () => (this.#client || !this.#deliver ? this.#wake() : this.#connect()),
+      CHECK_MS,
+    ).unref();
+  }
+
+  async record(sql: Sql, changes: Change[]): Promise<void> {
+    if (changes.length === 0) return;
+    await sql.query(RECORD, this.#origin, Date.now(), JSON.stringify(changes), this.channel);
+    if (this.#recorded++ % PRUNE_EVERY === 0) await sql.query(PRUNE, Date.now() - CHANGE_LIFE_MS);
+  }
+
+  send(changes: Change[]): Promise<void> {
+    return this.record(this.pool, changes);
+  }
+
+  listen(deliver: (changes: Change[]) => void): () => void {
+    this.#deliver = deliver;
+    if (!this.#client) void this.#connect();
+    return () => {
+      this.#deliver = undefined;
+    };
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    await Promise.all([this.#reading, this.#client?.end()]);
+  }
+
+  async #connect(): Promise<void> {
+    const client = new pg.Client(clientConfig(this.url));
+    const drop = (): void => {
+      if (this.#client === client) this.#client = undefined;
+      void client.end();
+    };
+    this.#client = client;
+    client.on('error', drop).on('notification', ({ payload }) => {
+      if (payload !== this.#origin && this.#deliver) this.#wake();
+    });
+    await client
+      .connect()
+      .then(() => client.query(`LISTEN ${pg.escapeIdentifier(this.channel)}`))
+      .catch(drop);
+    this.#wake();
+  }
+
+  #wake(): void {
+    this.#due = true;
+    if (this.#timer) this.#reading ??= this.#read();
+  }
+
+  async #read(): Promise<void> {
+    while (this.#due && this.#timer) {
+      this.#due = false;
+      // If this fails the cursor stays, and the next check makes up for it.
+      const [found] = await this.pool
+        .query<{ cursor: string; rows: string[] }>(SINCE, this.#cursor, this.#origin)
+        .catch(() => []);
+      if (!found) continue;
+      this.#cursor = found.cursor;
+      this.#deliver?.(found.rows.flatMap((row) => JSON.parse(row)));
+    }
+    this.#reading = undefined;
+  }
+}

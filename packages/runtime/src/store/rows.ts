@@ -1,0 +1,120 @@
+import type { DeadLetter, Escalation, Mutation, NodeState, RunState, Touched, Warning } from '@reweave/engine';
+import { checksum } from './chain.ts';
+import type * as Row from './generated/sqlite/browser.ts';
+import { storedKey } from './idempotency-store.ts';
+import type { Answer, Batch, ChainHead, Observation } from './journal.ts';
+
+export type RunRow = Omit<Row.Run, 'tallied'>;
+
+/** What commits write beside the run's own row. */
+export interface Rows {
+  RunSource: Row.RunSource[];
+  Event: Row.Event[];
+  Node: Row.Node[];
+  GraphMutation: Row.GraphMutation[];
+  Escalation: Omit<Row.Escalation, 'announced'>[];
+  DeadLetter: Omit<Row.DeadLetter, 'replayRunId'>[];
+  Warning: Row.Warning[];
+  RememberedFix: Omit<Row.RememberedFix, 'revokedAt' | 'revokedBy'>[];
+  Observation: Row.Observation[];
+}
+
+/** The place in its run of `<run>.m3` and the like. */
+export function numberOf(id: string): number {
+  return Number.parseInt(id.slice(id.lastIndexOf('.') + 2), 10) || 0;
+}
+
+function sealed(runId: string, value: object): { record: string; checksum: string } {
+  const record = JSON.stringify(value);
+  return { record, checksum: checksum(runId, record) };
+}
+
+export function runRow(
+  { state, events, origin, release, fence }: Batch,
+  { counts }: Touched,
+  chain: ChainHead,
+): RunRow {
+  const { head } = state;
+  return {
+    id: head.id,
+    workflow: state.workflow.name,
+    status: head.status,
+    idempotencyKey: origin?.idempotencyKey === undefined ? null : storedKey(origin.idempotencyKey),
+    replayOf: head.replayOf ?? null,
+    startedAt: head.startedAt,
+    finishedAt: head.finishedAt ?? null,
+    updatedAt: events.at(-1)?.at ?? Date.now(),
+    costUsd: head.spent.usd,
+    repairCostUsd: head.spentOnRepairs.usd,
+    tokens: head.spent.tokens,
+    level: head.level ?? null,
+    nodeCount: counts.nodes,
+    doneCount: counts.done,
+    retryingCount: counts.retrying,
+    waitingCount: counts.waiting,
+    rowCount: state.nodes.size + state.mutations.size + state.escalations.size,
+    ...sealed(head.id, head),
+    ownerId: release ? null : (origin?.ownerId ?? null),
+    fence,
+    wakeAt: release?.wakeAt ?? null,
+    headSeq: chain.seq,
+    headHash: chain.hash,
+    headSignature: null,
+  };
+}
+
+export function sourceChecksum({ runId, workflow, input }: Omit<Row.RunSource, 'checksum'>): string {
+  return checksum(runId, `${workflow}\n${input}`);
+}
+
+export function sourceRow({ head, workflow, input }: RunState): Row.RunSource {
+  const source = { runId: head.id, workflow: JSON.stringify(workflow), input: JSON.stringify(input) };
+  return { ...source, checksum: sourceChecksum(source) };
+}
+
+export function nodeRow(runId: string, seq: number, node: NodeState): Row.Node {
+  const { spec, position, status, removed = false } = node;
+  return { runId, id: spec.id, position, status, removed, seq, ...sealed(runId, node) };
+}
+
+export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation): Row.GraphMutation {
+  const { id, at, type, level, strategy, diagnosis, helped = null } = mutation;
+  const columns = { id, runId, number: numberOf(id), workflow, at, type, level, strategy, helped };
+  return { ...columns, system: diagnosis.system, ...sealed(runId, mutation) };
+}
+
+export function escalationRow({ id: runId, workflow }: RunRow, escalation: Escalation): Rows['Escalation'][number] {
+  const { id, nodeId, kind, status, audience, incidentId, openedAt, deadlineAt = null, reminders } = escalation;
+  const columns = { id, runId, number: numberOf(id), workflow, nodeId, kind, status, audience, incidentId, openedAt };
+  return { ...columns, deadlineAt, reminders, parked: escalation.parkedOn !== undefined, ...sealed(runId, escalation) };
+}
+
+export function fixRows({ id: runId, workflow }: RunRow, { nodeId, resolution }: Escalation): Rows['RememberedFix'] {
+  if (!resolution?.fix) return [];
+  const { fix, at } = resolution;
+  return [{ id: fix.id, runId, workflow, nodeId, fingerprint: fix.fingerprint, at, record: JSON.stringify(fix) }];
+}
+
+export function deadLetterRow(
+  runId: string | null,
+  workflow: string | null,
+  letter: DeadLetter,
+): Rows['DeadLetter'][number] {
+  const { id, nodeId = null, at, category, mode, fingerprint, retryable, recovered } = letter;
+  const columns = { id, runId, workflow, nodeId, at, category, mode, fingerprint, retryable, recovered };
+  return { ...columns, ...sealed(runId ?? '', letter) };
+}
+
+export function warningRow({ id: runId, workflow }: RunRow, warning: Warning): Row.Warning {
+  return { id: warning.id, runId, workflow, at: warning.at, kind: warning.kind, ...sealed(runId, warning) };
+}
+
+export function observationRow(runId: string, observation: Observation): Row.Observation {
+  const { nodeId, generation, subject, at, confidence = null, scores, inputHash, outputHash } = observation;
+  const columns = { runId, nodeId, generation, subject, at, confidence, inputHash, outputHash };
+  return { ...columns, scores: scores ? JSON.stringify(scores) : null, wrong: false };
+}
+
+export function answerRow({ requestId, refusal }: Answer): { id: string; answer: string } {
+  return { id: requestId, answer: JSON.stringify(refusal ? { code: refusal.code, message: refusal.message } : {}) };
+}

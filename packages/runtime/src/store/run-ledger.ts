@@ -1,0 +1,119 @@
+import {
+  evolve,
+  type RecoveryStrategy,
+  ReweaveError,
+  type RunRecords,
+  type RunState,
+  recordsOf,
+  replay,
+  restore,
+  takeTouched,
+} from '@reweave/engine';
+import { brokenHash, GENESIS } from './chain.ts';
+import { type Checkpoint, readCheckpoint } from './checkpoint.ts';
+import type { Database, Sql } from './database.ts';
+import { decode, findLog, type Log, walkLog } from './event-log.ts';
+import type { Event, Snapshot } from './generated/sqlite/browser.ts';
+import { findRunByKey } from './idempotency-store.ts';
+import type { ChainHead } from './journal.ts';
+import { salvage } from './salvage.ts';
+import { readSnapshots } from './snapshots.ts';
+
+export interface LoadedRun {
+  /** Nothing in it is touched. */
+  state: RunState;
+  /** For the next batch. It appends after any damage, which stays as evidence. */
+  head: ChainHead;
+  strategy: RecoveryStrategy;
+  /** What is wrong with what is stored, in sentences. With `REPLAY` it is only a snapshot that was passed over. */
+  damage?: string;
+}
+
+export interface RunLedger {
+  /** Takes the run if `from` still owns it, and gives the new fencing token. */
+  claim(runId: string, ownerId: string, from: string | null): Promise<number | undefined>;
+  /** Rebuilds a run by replay, else from its checkpoint, else as far as is needed to abort it. Rejects with `NOT_FOUND`. */
+  load(runId: string): Promise<LoadedRun>;
+  /** From its rows, for display. */
+  read(runId: string): Promise<RunRecords | undefined>;
+  /** The run that was started with this idempotency key. */
+  findByKey(workflow: string, key: string): Promise<string | undefined>;
+}
+
+const SHOWN_PROBLEMS = 3;
+
+export function noSuchRun(runId: string): ReweaveError {
+  return new ReweaveError('NOT_FOUND', `There is no run ${runId}. Check its id and the tenant.`);
+}
+
+export function describe(problems: string[]): string | undefined {
+  const more = problems.length > SHOWN_PROBLEMS ? [`${problems.length - SHOWN_PROBLEMS} more are like these.`] : [];
+  return [...problems.slice(0, SHOWN_PROBLEMS), ...more].join(' ') || undefined;
+}
+
+/** The state is as far as the log is sound, and `problem` says why that is not its end. */
+async function replayLog(
+  sql: Sql,
+  log: Log,
+  snapshot?: Snapshot,
+  signingKey?: string,
+): Promise<{ state?: RunState; problem?: string }> {
+  let state = snapshot && restore(JSON.parse(snapshot.records));
+  let problem: string | undefined;
+  const visit = (event: Event): void => {
+    if (problem) return;
+    try {
+      if (state) evolve(state, decode(event));
+      else state = replay([decode(event)]);
+    } catch (error) {
+      problem = `Event ${event.seq} cannot be replayed: ${(error as Error).message}`;
+    }
+  };
+  const fault = await walkLog(sql, log, { from: snapshot ?? GENESIS, signingKey, visit });
+  return { state, problem: problem ?? fault?.message };
+}
+
+async function load(sql: Sql, runId: string, key?: string): Promise<LoadedRun> {
+  const log = await findLog(sql, runId);
+  if (!log) throw noSuchRun(runId);
+  const { latest, problems } = await readSnapshots(sql, runId, key);
+  const { state, problem } = await replayLog(sql, log, latest, key);
+  if (state && !problem) return { state, head: log.head, strategy: 'REPLAY', damage: describe(problems) };
+
+  const checkpoint = (await readCheckpoint(sql, runId)) as Checkpoint;
+  return {
+    state: restore(salvage(checkpoint, checkpoint.problems.length > 0 ? state && recordsOf(state) : undefined)),
+    head: { seq: Math.max(log.head.seq, log.lastSeq), hash: brokenHash(String(log.head.hash)) },
+    strategy: checkpoint.problems.length > 0 ? 'ABORT' : 'CHECKPOINT',
+    damage: describe([String(problem), ...problems, ...checkpoint.problems]),
+  };
+}
+
+export function createLedger(database: Database, signingKey?: string): RunLedger {
+  const ledger: RunLedger = {
+    async claim(runId, ownerId, from) {
+      const [run] = await database.query<{ fence: number }>(
+        `UPDATE "Run" SET "ownerId" = $2, "fence" = "fence" + 1, "wakeAt" = NULL
+          WHERE "id" = $1 AND "ownerId" IS NOT DISTINCT FROM $3 RETURNING "fence"`,
+        runId,
+        ownerId,
+        from,
+      );
+      return run?.fence;
+    },
+    async load(runId) {
+      const loaded = await database.reading((sql) => load(sql, runId, signingKey));
+      takeTouched(loaded.state);
+      return loaded;
+    },
+    async read(runId) {
+      const checkpoint = await database.reading((sql) => readCheckpoint(sql, runId));
+      if (!checkpoint) return undefined;
+      if (checkpoint.problems.length > 0) return recordsOf((await ledger.load(runId)).state);
+      const { workflow, input, head, lists } = checkpoint;
+      return { workflow, input, head, ...lists } as RunRecords;
+    },
+    findByKey: (workflow, key) => findRunByKey(database, workflow, key),
+  };
+  return ledger;
+}

@@ -1,0 +1,146 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
+import Driver from 'libsql';
+import { quoted } from '../commit-rules.ts';
+import { type Transaction, type Value, WAIT_MS } from '../database.ts';
+import { unavailable } from '../errors.ts';
+import { explain, isLocked } from './errors.ts';
+
+const CACHED_STATEMENTS = 500;
+const LONGEST_NAP_MS = 20;
+
+/** The driver ends the process on a value that it cannot bind, a boolean for one. */
+export function bound(value: unknown): unknown {
+  if (typeof value === 'boolean') return Number(value);
+  return value ?? null;
+}
+
+export function placeholders(count: number): string {
+  return Array(count).fill('?').join(', ');
+}
+
+/**
+ * One connection, used by one caller at a time, so that no statement runs inside another caller's transaction.
+ * The driver is synchronous, so its busy timeout would stop the event loop. This waits as long, but between turns.
+ */
+export class Connection {
+  readonly #driver: Driver.Database;
+  readonly #mutex = new Mutex();
+  readonly #statements = new Map<string, Driver.Statement>();
+
+  constructor(readonly file: string) {
+    this.#driver = new Driver(file, { timeout: 0 });
+  }
+
+  /** For the holder of the connection. The statement is kept, as the driver frees one only when it is collected. */
+  prepare(text: string, key = text): Driver.Statement {
+    let statement = this.#statements.get(key);
+    if (!statement) {
+      if (this.#statements.size >= CACHED_STATEMENTS) this.#statements.clear();
+      statement = this.#driver.prepare(text.replace(/\$(?=\d)/g, '?'));
+      this.#statements.set(key, statement);
+    }
+    return statement;
+  }
+
+  /** For the holder of the connection. */
+  exec(text: string): void {
+    this.#driver.exec(text);
+  }
+
+  /** Runs `first` until no other process is in its way, and keeps the connection until `release` is called. */
+  async hold<T>(first: () => T): Promise<{ result: T; release: () => void }> {
+    const deadline = performance.now() + WAIT_MS;
+    for (let napMs = 1; ; napMs = Math.min(napMs + 1, LONGEST_NAP_MS)) {
+      const unlock = await this.#mutex.acquire();
+      const release = (): void => {
+        try {
+          this.#rollBack();
+        } finally {
+          unlock();
+        }
+      };
+      try {
+        if (!this.#driver.open) throw unavailable(`The database ${this.file} has been closed.`);
+        return { result: first(), release };
+      } catch (error) {
+        release();
+        if (!isLocked(error) || performance.now() > deadline) throw explain(error, this.file);
+      }
+      await sleep(napMs);
+    }
+  }
+
+  /** `work` starts again if it meets a lock. */
+  async use<T>(work: () => T): Promise<T> {
+    const { result, release } = await this.hold(work);
+    release();
+    return result;
+  }
+
+  /** For the holder of the connection. */
+  atomically<T>(work: () => T): T {
+    this.exec('BEGIN IMMEDIATE');
+    try {
+      const result = work();
+      this.exec('COMMIT');
+      return result;
+    } finally {
+      this.#rollBack();
+    }
+  }
+
+  /** For the holder of a transaction. SQLite ends one by itself on a full disk, and what followed would be committed. */
+  within<T>(work: () => T): T {
+    try {
+      if (!this.#driver.inTransaction) throw unavailable(`A transaction on ${this.file} was rolled back. Try again.`);
+      return work();
+    } catch (error) {
+      throw explain(error, this.file);
+    }
+  }
+
+  query<Row>(text: string, ...values: Value[]): Promise<Row[]> {
+    return this.use(() => this.#all<Row>(text, values));
+  }
+
+  /** `begin` must take every lock that `work` needs. */
+  async transaction<T>(begin: string, work: (sql: Transaction) => Promise<T>): Promise<T> {
+    const { release } = await this.hold(() => this.exec(begin));
+    try {
+      const result = await work({
+        query: async (text, ...values) => this.within(() => this.#all(text, values)),
+        script: async (text) => this.within(() => this.exec(text)),
+        insert: async (table, rows) => this.within(() => this.#insert(table, rows)),
+      });
+      this.within(() => this.exec('COMMIT'));
+      return result;
+    } finally {
+      release();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#mutex.runExclusive(() => {
+      this.#statements.clear();
+      if (this.#driver.open) this.#driver.close();
+    });
+  }
+
+  #rollBack(): void {
+    if (this.#driver.open && this.#driver.inTransaction) this.exec('ROLLBACK');
+  }
+
+  #all<Row>(text: string, values: Value[]): Row[] {
+    return this.prepare(text).all(values.map(bound)) as Row[];
+  }
+
+  #insert(table: string, rows: Record<string, Value>[]): void {
+    if (!rows[0]) return;
+    const columns = Object.keys(rows[0]);
+    const statement = this.prepare(
+      `INSERT INTO "${table}" (${quoted(columns)}) VALUES (${placeholders(columns.length)})`,
+    );
+    for (const row of rows) statement.run(columns.map((name) => bound(row[name])));
+  }
+}

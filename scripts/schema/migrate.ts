@@ -1,0 +1,25 @@
+// `npm run schema -- <name>` writes a new migration. With no name it rewrites the latest, which must be unreleased.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PrismaLibSql } from '@prisma/adapter-libsql';
+import { diff } from './diff.ts';
+import { MIGRATIONS, migrationNames, PROVIDERS, schemaAfter, schemaOf } from './sources.ts';
+
+const [label] = process.argv.slice(2);
+const names = migrationNames();
+if (label) names.push(`${String(names.length + 1).padStart(3, '0')}_${label.replace(/\W+/g, '_')}`);
+const [previous, folder] = [names.at(-2), join(MIGRATIONS, String(names.at(-1)))];
+
+for (const provider of PROVIDERS) {
+  const schema = schemaOf(provider);
+  const from = previous ? { schema: schemaAfter(previous, provider) } : 'empty';
+  const sql = await diff(new PrismaLibSql({ url: ':memory:' }), from, schema);
+  mkdirSync(folder, { recursive: true });
+  // Ids must sort as they do in SQLite, whatever the server's locale.
+  writeFileSync(
+    join(folder, `${provider}.sql`),
+    provider === 'sqlite' ? sql : sql.replaceAll('" TEXT', '" TEXT COLLATE "C"'),
+  );
+  writeFileSync(join(folder, `${provider}.prisma`), schema.replace(/^\s*\/\/.*\n/gm, ''));
+}
+await import('./generate.ts');
