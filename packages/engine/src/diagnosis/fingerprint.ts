@@ -1,16 +1,17 @@
 import type { Failure } from './failure.ts';
 
-const FNV_OFFSET = 0xcbf29ce484222325n;
-const FNV_PRIME = 0x100000001b3n;
 const COMPARED_LENGTH = 300;
 
-/** A short stable name for these parts. It is FNV-1a, for grouping only: the engine has no synchronous SHA-256. */
+/** A short stable name for these parts, for grouping only: two 32-bit FNV-style hashes, as the engine has no SHA-256. */
 export function fingerprint(...parts: string[]): string {
-  let hash = FNV_OFFSET;
-  for (const character of parts.join('\n')) {
-    hash = BigInt.asUintN(64, (hash ^ BigInt(character.codePointAt(0) ?? 0)) * FNV_PRIME);
+  const text = parts.join('\n');
+  let high = 0x811c9dc5;
+  let low = 0x9e3779b9;
+  for (let at = 0; at < text.length; at += 1) {
+    high = Math.imul(high ^ text.charCodeAt(at), 0x01000193);
+    low = Math.imul(low ^ text.charCodeAt(at), 0x5bd1e995) ^ (low >>> 15);
   }
-  return hash.toString(16).padStart(16, '0');
+  return [high, low].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
 }
 
 /** A message less what differs between two occurrences of one fault: ids, numbers and times. */
@@ -24,11 +25,11 @@ export function gist(message: string): string {
 /** Equal for failures with one cause. A provider's fault is the same fault whichever node meets it. */
 export function failureFingerprint(workflow: string, nodeId: string, failure: Failure): string {
   if (failure.openedBy) return failure.openedBy;
-  if (failure.breakerId && failure.countedAgainst !== 'NODE') return breakerFingerprint(failure);
+  if (failure.breakerId) return breakerFingerprint(failure);
   return fingerprint(workflow, nodeId, failure.kind, gist(failure.message));
 }
 
-/** The fingerprint of a failure that counted against a breaker, which that breaker's refusals then carry. */
+/** The fingerprint of a failure in a breaker's domain, which that breaker's refusals then carry. */
 export function breakerFingerprint({ breakerId = '', countedAgainst, kind, message }: Failure): string {
   const shared = countedAgainst === 'PROVIDER' || countedAgainst === 'MODEL';
   return shared ? fingerprint(breakerId) : fingerprint(breakerId, kind, gist(message));

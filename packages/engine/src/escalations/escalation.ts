@@ -71,6 +71,7 @@ export interface Resolution {
 export interface RememberedFix {
   /** The escalation that it resolved. */
   id: string;
+  nodeId: string;
   fingerprint: string;
   by: string;
   summary: string;

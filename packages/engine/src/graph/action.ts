@@ -35,8 +35,14 @@ export interface WorkerAction {
   queue: string;
 }
 
+/** An undo that a program which embeds Reweave has registered under this name. */
+export interface NamedAction {
+  type: 'named';
+  name: string;
+}
+
 /** An action that a workflow's author can write. Its strings are templates. */
-export type AuthoredAction = LlmAction | RunAction | HttpAction | CallAction | WorkerAction;
+export type AuthoredAction = LlmAction | RunAction | HttpAction | CallAction | WorkerAction | NamedAction;
 
 /**
  * Joins the context's `parts`.

@@ -16,6 +16,8 @@ export interface Repair {
   decisionId?: string;
   /** The same repair in a form that can be remembered. */
   patch?: Patch;
+  /** The nodes whose work it repairs, if more than the failed one, in order. The last one's success proves it right. */
+  covers?: string[];
   delayMs?: number;
   feedback?: string;
   /** Joins the diagnosis's evidence in the log. */

@@ -1,3 +1,4 @@
+import type { BreakerRef } from '../breakers/names.ts';
 import type { Failure } from '../diagnosis/failure.ts';
 import type { NodeSpec } from '../graph/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
@@ -29,10 +30,8 @@ export type Command =
       skipModels: string[];
       /** Whether to walk the fallback chain past its first model. */
       failover: boolean;
-      /** Whether the node's own breaker may refuse it and count its failure: once a run. */
-      firstInRun: boolean;
-      /** A person asked for it, so no skill or node breaker refuses it. */
-      forced: boolean;
+      /** The skill and node breakers that must admit it. A refusal is its failure. */
+      breakers: BreakerRef[];
     }
   /** Runs the node's check. Answered by `checked`. */
   | { type: 'check'; job: Job; output: Json }
@@ -46,7 +45,11 @@ export type Command =
   | { type: 'interrupt'; nodeId: string; patient: boolean }
   /** Answered by `woke` at that time. */
   | { type: 'wake'; nodeId: string; at: number }
-  /** Moves these nodes' open breakers to half-open. */
-  | { type: 'halfOpen'; nodes: NodeSpec[] };
+  /** Moves those that are open to half-open. */
+  | { type: 'halfOpen'; breakers: BreakerRef[] }
+  /** Tells breakers how a try went, and frees every other that admitted it. */
+  | { type: 'count'; nodeId: string; results: { breaker: BreakerRef; failure?: Failure }[] }
+  /** Renders the workflow's output. It has no effect, and is answered by `concluded` before any other input. */
+  | { type: 'conclude'; needs: JsonObject };
 
 export type CommandOf<T extends Command['type']> = Extract<Command, { type: T }>;

@@ -70,8 +70,10 @@ export type Input =
   | { type: 'woke'; nodeId: string }
   /** The workflow's output, rendered once every node is done. */
   | { type: 'concluded'; output?: Json; failure?: Failure }
-  /** A process has taken the run up. `crash` is there if the last owner died, or if the log was found damaged. */
-  | { type: 'resumed'; crash?: { strategy: RecoveryStrategy; damage?: string } };
+  /** A shutdown ended what was in flight for the node, and it is safe to start again. */
+  | { type: 'handedOver'; nodeId: string }
+  /** A process has taken the run up. `crashed` if its last owner died. */
+  | { type: 'resumed'; crashed: boolean; strategy: RecoveryStrategy; damage?: string };
 
 export type InputOf<T extends Input['type']> = Extract<Input, { type: T }>;
 

@@ -76,6 +76,8 @@ export interface Attempt {
   diagnosis?: Diagnosis;
   /** It lost a hedge, or its result was no longer wanted. */
   abandoned?: boolean;
+  /** The logged switch that led to this model. */
+  failoverId?: string;
 }
 
 /** A guard had to act, or something else happened that a person should see. */
@@ -87,9 +89,14 @@ export interface Warning {
   message: string;
 }
 
-/** The command that a node waits on. `preview` is a `perform` that only renders the action for approval. */
+/**
+ * The command that a node waits on. `preview` is a `perform` that only renders the action for approval, and `audit` a
+ * `review` of an output that has not failed.
+ */
 export interface Flight {
-  type: 'perform' | 'preview' | 'check' | 'review' | 'plan';
+  type: 'perform' | 'preview' | 'check' | 'audit' | 'review' | 'plan';
+  /** How many attempts the node had made before it. */
+  after: number;
   /** Its result is no longer wanted. */
   stale?: boolean;
 }
@@ -98,7 +105,7 @@ export interface NodeState {
   spec: NodeSpec;
   /** The order in which nodes came into the run. */
   position: number;
-  /** Its depth in the graph, from 0. */
+  /** Its depth in the graph, from 0, when it was added or last changed. */
   wave: number;
   status: NodeStatus;
   /** A repair added it, and has been undone. It is no longer in the graph, but its trace is kept. */
@@ -110,9 +117,12 @@ export interface NodeState {
   scores?: Scores;
   /** The output comes from the run that this one replays. */
   reused?: boolean;
-  /** Oldest first. */
+  /** The latest, oldest first. The event log has them all. */
   attempts: Attempt[];
   tries: number;
+  usd: number;
+  /** What its next turn is for, if not a run of its action: to verify `candidate`, to go on up the ladder, or to reuse `candidate`. */
+  next?: 'check' | 'climb' | 'reuse';
   /** Rises whenever the work is no longer the same work, which gives it a new idempotency key. */
   generation: number;
   flight?: Flight;
@@ -126,8 +136,17 @@ export interface NodeState {
   escalationId?: string;
   /** The node whose wrong output made this one fail. */
   knockOnOf?: string;
-  /** Repairs that this node's success would prove right. */
+  /** The nodes whose repairs this node's success would prove right. */
   proves?: string[];
+  /** Consumers that have failed on its confident output. Two are enough to make it suspect. */
+  doubters?: string[];
+  /** Reviewers or a person stand by its output, so it is not blamed again. */
+  upheld?: boolean;
+  /** Its own breaker has let it through, or has counted its failure: each happens once a run. */
+  admitted?: boolean;
+  counted?: boolean;
+  /** How often a process has died with it in flight. */
+  crashes?: number;
   effects?: Effect[];
   climb?: Climb;
 }
@@ -145,6 +164,7 @@ export interface RunHead {
   failureReason?: string;
   /** How it will end, once its undos have run. */
   ending?: 'FAILED' | 'CANCELLED';
+  undosOrdered?: boolean;
   budget: Budget;
   spent: Spend;
   /** The part of `spent` that went on anything but first tries. */

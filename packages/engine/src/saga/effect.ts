@@ -38,3 +38,12 @@ export interface EffectReport {
   /** A sentence. */
   summary: string;
 }
+
+export function byOrder(a: Effect, b: Effect): number {
+  return a.order - b.order;
+}
+
+/** The effects that may have happened and have not been undone. */
+export function standing(node: { effects?: Effect[] }): Effect[] {
+  return node.effects?.filter(({ status }) => status !== 'UNDONE') ?? [];
+}

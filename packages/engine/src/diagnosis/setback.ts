@@ -1,0 +1,16 @@
+import { modelsOf } from '../graph/action.ts';
+import type { Setback } from '../ladder/climb.ts';
+import type { NodeState, RunState } from '../run/state.ts';
+import type { Failure } from './failure.ts';
+import { failureFingerprint, fingerprint, gist } from './fingerprint.ts';
+
+export function setbackOf(state: RunState, { spec }: NodeState, failure: Failure): Setback {
+  const { skill, action } = spec.method;
+  return {
+    approach: skill ?? modelsOf(action)[0] ?? action.type,
+    kind: failure.kind,
+    way: fingerprint(failure.kind, gist(failure.message)),
+    fingerprint: failureFingerprint(state.workflow.name, spec.id, failure),
+    topic: failure.topic,
+  };
+}

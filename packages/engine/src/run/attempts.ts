@@ -1,0 +1,18 @@
+import type { Attempt, NodeState } from './state.ts';
+
+/** A parked node is probed for as long as an outage lasts, and its row is rewritten each time. */
+const KEPT_ATTEMPTS = 100;
+
+export function attemptCount(node: NodeState): number {
+  return node.attempts.at(-1)?.number ?? 0;
+}
+
+export function addAttempt(node: NodeState, attempt: Omit<Attempt, 'number'>): void {
+  node.attempts.push({ number: attemptCount(node) + 1, ...attempt });
+  if (node.attempts.length > KEPT_ATTEMPTS) node.attempts.shift();
+}
+
+/** The attempt that the node's latest result came from. A hedge's loser may have started after it. */
+export function lastAction(node: NodeState): Attempt | undefined {
+  return node.attempts.findLast(({ purpose, abandoned }) => purpose === 'ACTION' && !abandoned);
+}

@@ -1,0 +1,165 @@
+import { isConfident, pointsUpstream } from '../diagnosis/confidence.ts';
+import { type Failure, isRejection } from '../diagnosis/failure.ts';
+import { callsModels } from '../graph/method.ts';
+import type { Json } from '../json.ts';
+import { noteFailure, renewTries } from '../ladder/evolve.ts';
+import { registerEffect, settleEffect } from '../saga/evolve.ts';
+import { addAttempt, attemptCount, lastAction } from './attempts.ts';
+import type { AboutNode, Evolvers, NodeEvents } from './events.ts';
+import { changeNode, nodeOf } from './run-index.ts';
+import { charge } from './spend.ts';
+import type { Flight, NodeState, NodeStatus, RunState } from './state.ts';
+
+const STATUS_IN_FLIGHT: Record<Flight['type'], NodeStatus> = {
+  perform: 'RUNNING',
+  preview: 'RUNNING',
+  check: 'VERIFYING',
+  audit: 'VERIFYING',
+  review: 'VERIFYING',
+  plan: 'RETRYING',
+};
+
+function takeOff(node: NodeState, type: Flight['type']): void {
+  node.flight = { type, after: attemptCount(node) };
+  node.status = STATUS_IN_FLIGHT[type];
+  node.next = undefined;
+}
+
+/** Ends the flight. If it ran the action, that leaves an attempt, and perhaps a side effect. */
+function land(state: RunState, node: NodeState, at: number, result: { output?: Json; failure?: Failure }): void {
+  const { flight } = node;
+  node.flight = undefined;
+  if (flight?.type !== 'perform') return;
+  settleEffect(state, node, result);
+  if (result.failure?.kind !== 'CIRCUIT_OPEN') node.admitted = true;
+  if (attemptCount(node) === flight.after) addAttempt(node, { purpose: 'ACTION', startedAt: at });
+  const attempt = lastAction(node);
+  if (attempt) attempt.finishedAt ??= at;
+}
+
+function clearResult(node: NodeState): void {
+  Object.assign(node, { output: undefined, retryAt: undefined, knockOnOf: undefined, reused: undefined });
+  Object.assign(node, { doubters: undefined, upheld: undefined, status: 'PENDING' });
+}
+
+/** Keeps, with each confident output that the node read, whether the node is failing on it. */
+function doubt(state: RunState, { spec }: NodeState, failing: boolean): void {
+  for (const need of spec.needs) {
+    const { output, doubters = [] } = nodeOf(state, need);
+    if (!isConfident(output) || doubters.includes(spec.id) === failing || (failing && doubters.length > 1)) continue;
+    changeNode(state, need, (producer) => {
+      producer.doubters = failing ? [...doubters, spec.id] : doubters.filter((id) => id !== spec.id);
+    });
+  }
+}
+
+export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
+  NodeStarted: (state, { nodeId }, at) =>
+    changeNode(state, nodeId, (node) => {
+      const { method } = node.spec;
+      takeOff(node, 'perform');
+      node.tries += 1;
+      node.scores = undefined;
+      if (!callsModels(method.action)) addAttempt(node, { purpose: 'ACTION', skill: method.skill, startedAt: at });
+      registerEffect(state, node);
+    }),
+
+  NodeExamined: (state, { nodeId, by }) => changeNode(state, nodeId, (node) => takeOff(node, by)),
+
+  ModelCalled: (state, { nodeId, ...call }, at) =>
+    changeNode(state, nodeId, (node) => {
+      const skill = call.purpose === 'ACTION' ? node.spec.method.skill : undefined;
+      addAttempt(node, { ...call, skill, startedAt: at });
+    }),
+
+  ModelAnswered: (state, { nodeId, attempt: number, ...answer }, at) =>
+    changeNode(state, nodeId, (node) => {
+      const attempt = node.attempts.findLast((candidate) => candidate.number === number);
+      if (attempt) charge(state, node, Object.assign(attempt, answer, { finishedAt: at }));
+    }),
+
+  OutputProduced: (state, { nodeId, output, scores }, at) =>
+    changeNode(state, nodeId, (node) => {
+      land(state, node, at, { output });
+      Object.assign(node, { candidate: output, scores });
+    }),
+
+  NodeCompleted: (state, { nodeId, output, scores, suppliedBy }, at) =>
+    changeNode(state, nodeId, (node) => {
+      if (!node.flight?.stale) land(state, node, at, { output });
+      if (node.climb) doubt(state, node, false);
+      node.output = output === undefined ? node.candidate : output;
+      node.scores = scores ?? node.scores;
+      node.status = 'COMPLETED';
+      if (node.next === 'reuse') node.reused = true;
+      if (suppliedBy) node.upheld = true;
+      node.candidate = node.next = node.forced = undefined;
+    }),
+
+  NodeSkipped: (state, { nodeId }) =>
+    changeNode(state, nodeId, (node) => {
+      doubt(state, node, false);
+      Object.assign(node, { status: 'SKIPPED', output: node.spec.default ?? null, candidate: undefined });
+    }),
+
+  NodeFailed: (state, { nodeId, output, scores, knockOnOf, ...found }, at) =>
+    changeNode(state, nodeId, (node) => {
+      const { failure, diagnosis } = found;
+      const uncheckable = node.flight?.type === 'check' && !isRejection(failure) && !failure.blockedOn && !knockOnOf;
+      land(state, node, at, { output, failure });
+      const attempt = lastAction(node);
+      if (attempt) Object.assign(attempt, { failure: attempt.failure ?? failure, diagnosis });
+      if (output !== undefined) node.candidate = output;
+      if (failure.countedAgainst === 'NODE') node.counted = true;
+      if (pointsUpstream(failure)) doubt(state, node, true);
+      Object.assign(node, { status: 'FAILED', scores: scores ?? node.scores, knockOnOf, forced: undefined });
+      node.next = uncheckable ? 'check' : undefined;
+      noteFailure(state, node, found);
+    }),
+
+  NodeQueued: (state, { nodeId, retryAt, feedback, fresh, forced, approved }) =>
+    changeNode(state, nodeId, (node) => {
+      clearResult(node);
+      Object.assign(node, {
+        retryAt,
+        forced,
+        feedback: feedback ?? node.feedback,
+        approved: approved ?? node.approved,
+      });
+      if (retryAt !== undefined) node.status = 'RETRYING';
+      if (fresh) node.generation += 1;
+      if (fresh || node.next !== 'check') node.next = undefined;
+      if (node.climb && (fresh || forced || feedback || node.escalationId)) node.climb.skipModels = [];
+    }),
+
+  NodeDeferred: (state, { nodeId, next }) =>
+    changeNode(state, nodeId, (node) => {
+      Object.assign(node, { status: 'PENDING', retryAt: undefined, knockOnOf: undefined, next: next ?? node.next });
+    }),
+
+  NodeInvalidated: (state, { nodeId }) =>
+    changeNode(state, nodeId, (node) => {
+      clearResult(node);
+      Object.assign(node, { next: undefined, candidate: undefined, feedback: undefined, approved: undefined });
+      node.generation += 1;
+      // One that has been blamed keeps its count, or a chain of accusers could renew each other's tries without end.
+      if (node.climb?.blames === 0) renewTries(node.climb);
+    }),
+
+  NodeInterrupted: (state, { nodeId }) =>
+    changeNode(state, nodeId, (node) => {
+      if (node.flight) node.flight = { ...node.flight, stale: true };
+    }),
+
+  WorkDiscarded: (state, { nodeId, output, failure }, at) =>
+    changeNode(state, nodeId, (node) => {
+      const after = node.flight?.after ?? 0;
+      land(state, node, at, { output, failure });
+      for (const attempt of node.attempts) {
+        if (attempt.number <= after) continue;
+        attempt.finishedAt ??= at;
+        if (attempt.purpose === 'ACTION' && failure) attempt.failure ??= failure;
+        if (!attempt.failure) attempt.abandoned = true;
+      }
+    }),
+};
