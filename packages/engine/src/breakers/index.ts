@@ -1,1 +1,3 @@
+export * from './circuit.ts';
 export * from './names.ts';
+export * from './refusal.ts';

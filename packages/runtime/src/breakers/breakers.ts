@@ -9,8 +9,11 @@ export interface Permit {
   release(): void;
 }
 
-/** A refusal is a `CIRCUIT_OPEN` failure with `didNothing`, `breakerId`, `openedBy` and, for a rate limit, `retryAfterMs`. */
-export type Admission = { permit: Permit } | { refusal: Failure };
+/**
+ * A refusal is a `CIRCUIT_OPEN` failure with `didNothing`, `breakerId`, `openedBy` and, for a wait, `retryAfterMs`.
+ * If all that stands in the way is a probe in flight, `probeEnded` tells when to ask again.
+ */
+export type Admission = { permit: Permit } | { refusal: Failure; probeEnded?(signal: AbortSignal): Promise<void> };
 
 /** A tenant's breakers, shared by every process on its store. One that has never failed costs no row and no query. */
 export interface Breakers {
@@ -20,10 +23,10 @@ export interface Breakers {
   isAvailable(id: string): boolean;
   /** Admits one attempt past all of these breakers or none, taking the probe slot of each that is half-open. */
   admit(refs: BreakerRef[]): Promise<Admission>;
-  /** Moves those that are open to half-open. */
+  /** Moves those that are open to half-open, unless an operator forced them open. */
   halfOpen(refs: BreakerRef[], reason: string): Promise<void>;
-  /** An operator's override. One that is forced open stays open until it is set again. */
-  set(id: string, state: BreakerState, change: { by: string; reason: string }): Promise<void>;
+  /** An operator's override. One that is forced open stays open until it is set again. An id must have a row. */
+  set(breaker: string | BreakerRef, state: BreakerState, change: { by: string; reason: string }): Promise<void>;
   /** Stores what is pending, and stops its timers. */
   close(): Promise<void>;
 }

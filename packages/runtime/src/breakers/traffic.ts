@@ -1,0 +1,68 @@
+import type { Database } from '../store/database.ts';
+
+const MINUTE_MS = 60_000;
+const FLUSH_MS = 1_000;
+const KEPT_MS = 24 * 60 * MINUTE_MS;
+
+const ADD = `INSERT INTO "BreakerTraffic" ("breakerId", "minute", "calls", "errors") VALUES ($1, $2, $3, $4)
+  ON CONFLICT ("breakerId", "minute") DO UPDATE
+  SET "calls" = "BreakerTraffic"."calls" + excluded."calls", "errors" = "BreakerTraffic"."errors" + excluded."errors"`;
+
+interface Tally {
+  breakerId: string;
+  minute: number;
+  calls: number;
+  errors: number;
+}
+
+/** Counts attempts by breaker and minute, for charts. They are stored about once a second, so a crash loses that much. */
+export class Traffic {
+  readonly #database: Database;
+  #tallies = new Map<string, Tally>();
+  #timer?: NodeJS.Timeout;
+  #flushed: Promise<unknown> = Promise.resolve();
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  count(breakerId: string, failed: boolean): void {
+    const now = Date.now();
+    this.#add({ breakerId, minute: now - (now % MINUTE_MS), calls: 1, errors: Number(failed) });
+    this.#timer ??= setTimeout(() => this.flush(), FLUSH_MS).unref();
+  }
+
+  /** Never rejects: what the store cannot take goes with the next flush. */
+  async flush(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    // In one order, so that two processes cannot deadlock on these rows.
+    const tallies = [...this.#tallies].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, tally]) => tally);
+    this.#tallies = new Map();
+    if (tallies.length > 0) this.#flushed = this.#flushed.then(() => this.#store(tallies));
+    await this.#flushed;
+  }
+
+  async prune(): Promise<void> {
+    await this.#database.writing((sql) =>
+      sql.query('DELETE FROM "BreakerTraffic" WHERE "minute" < $1', Date.now() - KEPT_MS),
+    );
+  }
+
+  #add(tally: Tally): void {
+    const key = `${tally.minute} ${tally.breakerId}`;
+    const { calls = 0, errors = 0 } = this.#tallies.get(key) ?? {};
+    this.#tallies.set(key, { ...tally, calls: calls + tally.calls, errors: errors + tally.errors });
+  }
+
+  async #store(tallies: Tally[]): Promise<void> {
+    try {
+      await this.#database.writing(async (sql) => {
+        for (const { breakerId, minute, calls, errors } of tallies)
+          await sql.query(ADD, breakerId, minute, calls, errors);
+      });
+    } catch {
+      for (const tally of tallies) this.#add(tally);
+    }
+  }
+}
