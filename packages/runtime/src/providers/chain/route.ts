@@ -1,0 +1,30 @@
+import type { ModelFailure } from '@reweave/engine';
+
+export interface CallContext {
+  /** Aborted when the answer is no longer wanted. The call must then end promptly. */
+  signal: AbortSignal;
+  /** To be called as bytes of the reply come. A call that has been heard from is not hedged. */
+  heard(): void;
+  /** The model that failed, was passed over, or is being hedged. */
+  after?: ModelFailure;
+}
+
+/** One way to get an answer. */
+export interface Route<Value> {
+  /** `provider/model`, which names its two breakers. */
+  model: string;
+  /** What it throws is read by `classifyProviderError`. */
+  call(context: CallContext): Promise<Value>;
+  /** After this long with nothing heard, the next route starts beside it. By default it never does. */
+  hedgeMs?: number | false;
+  /** Calls in flight to its provider, over all walks of this chain. By default there is no bound. */
+  concurrency?: number;
+}
+
+export interface ChainAnswer<Value> {
+  value: Value;
+  model: string;
+}
+
+/** The reason of the signal of a call whose answer is not needed, as another came first. */
+export const ABANDONED = new DOMException('Another model ended the walk first.', 'AbortError');

@@ -1,0 +1,20 @@
+const LOSSES_TO_DROP = 3;
+const DROPPED_FOR_MS = 60_000;
+
+/** Which models keep losing hedges. One that has dropped back gets its place again after a while, to show its form. */
+export class Standings {
+  readonly #losses = new Map<string, { inARow: number; lastAt: number }>();
+
+  won(model: string): void {
+    this.#losses.delete(model);
+  }
+
+  lost(model: string): void {
+    this.#losses.set(model, { inARow: (this.#losses.get(model)?.inARow ?? 0) + 1, lastAt: Date.now() });
+  }
+
+  keepsLosing(model: string): boolean {
+    const { inARow = 0, lastAt = 0 } = this.#losses.get(model) ?? {};
+    return inARow >= LOSSES_TO_DROP && Date.now() - lastAt < DROPPED_FOR_MS;
+  }
+}

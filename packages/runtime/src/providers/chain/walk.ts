@@ -1,0 +1,101 @@
+import { FAILURE_RULES, type Failure, type ModelFailure } from '@reweave/engine';
+import type { Breakers } from '../../breakers/breakers.ts';
+import { Leg, type LegResult } from './leg.ts';
+import type { ChainAnswer, Route } from './route.ts';
+import type { Slots } from './slots.ts';
+import type { Standings } from './standings.ts';
+
+/** What the walks of one chain share. */
+export interface Course {
+  breakers: Pick<Breakers, 'admit'>;
+  standings: Standings;
+  slotsOf(route: Route<unknown>): Slots;
+}
+
+const SLOW: Failure = { kind: 'TIMEOUT', message: 'Nothing came within the hedge time.' };
+const KEEPS_LOSING: Failure = { kind: 'TIMEOUT', message: 'It has been slow to answer, so it is tried later.' };
+
+/** One pass along a chain. The next route starts whenever every call in flight, if there is any, is overdue. */
+export class Walk<Value> {
+  answer?: ChainAnswer<Value>;
+  /** By model, in the order in which they failed or were passed over. */
+  readonly failures = new Map<string, Failure>();
+  readonly #course: Course;
+  readonly #ahead: Route<Value>[];
+  #inFlight: Leg<Value>[] = [];
+  /** Routes that were passed over for another's probe, and come back when it ends. */
+  #awaitedProbes = 0;
+  #after?: ModelFailure;
+  readonly #closed = new AbortController();
+  #finish = (): void => {};
+
+  constructor(routes: Route<Value>[], course: Course) {
+    const losers = routes.filter(({ model }) => course.standings.keepsLosing(model));
+    this.#course = course;
+    this.#ahead = [...routes.filter((route) => !losers.includes(route)), ...losers];
+    if (routes[0] && routes[0] !== this.#ahead[0]) this.#after = { model: routes[0].model, failure: KEEPS_LOSING };
+  }
+
+  /** Resolves once every call that it made has ended. */
+  run(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#finish = resolve;
+      this.#advance();
+    });
+  }
+
+  /** Starts no more calls, and ends those in flight. */
+  stop(reason?: unknown): void {
+    this.#closed.abort();
+    for (const leg of this.#inFlight) leg.stop(reason);
+  }
+
+  #advance(): void {
+    if (!this.#inFlight.every((leg) => leg.isOverdue)) return;
+    const route = this.#closed.signal.aborted ? undefined : this.#ahead.shift();
+    if (route) void this.#start(route);
+    else if (this.#inFlight.length === 0 && this.#awaitedProbes === 0) this.#finish();
+  }
+
+  async #start(route: Route<Value>): Promise<void> {
+    const leg = new Leg(route, this.#course.slotsOf(route), () => {
+      this.#after = { model: route.model, failure: SLOW };
+      this.#advance();
+    });
+    this.#inFlight.push(leg);
+    const result = await leg.run(this.#course.breakers, this.#after?.model === route.model ? undefined : this.#after);
+    this.#take(leg, result);
+    this.#inFlight = this.#inFlight.filter((other) => other !== leg);
+    this.#advance();
+  }
+
+  #take(leg: Leg<Value>, result: LegResult<Value>): void {
+    const { model } = leg.route;
+    const position = this.#inFlight.indexOf(leg);
+    if ('ended' in result || this.answer) return;
+    if ('value' in result) {
+      this.answer = { value: result.value, model };
+      this.#course.standings.won(model);
+      for (const loser of this.#inFlight.slice(0, position)) this.#course.standings.lost(loser.route.model);
+      this.stop();
+      return;
+    }
+    const failure = 'refusal' in result ? result.refusal : result.failure;
+    this.failures.set(model, failure);
+    this.#after = { model, failure };
+    if ('refusal' in result && result.probeEnded)
+      void this.#returnAfter(result.probeEnded(this.#closed.signal), leg.route);
+    if (FAILURE_RULES[failure.kind].nextModel) return;
+    // An earlier model that is only slow may still answer, but no stand-in for this one may.
+    this.#closed.abort();
+    for (const later of this.#inFlight.slice(position + 1)) later.stop();
+  }
+
+  async #returnAfter(probeEnded: Promise<void>, route: Route<Value>): Promise<void> {
+    this.#awaitedProbes += 1;
+    await probeEnded;
+    this.#awaitedProbes -= 1;
+    this.#ahead.push(route);
+    this.#advance();
+  }
+}

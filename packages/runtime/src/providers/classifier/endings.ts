@@ -1,0 +1,53 @@
+import type { Failure, FailureKind, Json, JsonObject } from '@reweave/engine';
+import { valueAt } from './reply.ts';
+
+/** Where each format says why an answer ended. */
+const REASON_PATHS = [
+  'choices.finish_reason',
+  'choices.native_finish_reason',
+  'stop_reason',
+  'delta.stop_reason',
+  'candidates.finishReason',
+  'incomplete_details.reason',
+  'response.incomplete_details.reason',
+];
+
+const BAD_REASONS: [RegExp, FailureKind, string][] = [
+  [
+    /^(content.?filter|refusal|safety|recitation|blocklist|prohibited|spii|image_|sensitive|guardrail|language)/i,
+    'CONTENT_FILTER',
+    'The provider refused the content',
+  ],
+  [/context_window/i, 'CONTEXT_OVERFLOW', 'The context window filled up'],
+  [/length|max_(output_)?tokens/i, 'TRUNCATED_OUTPUT', 'The reply was cut off at its token limit'],
+  [/insufficient_system_resource/i, 'OVERLOADED', 'The provider ran out of capacity'],
+  [/malformed|unexpected_tool|^other$|pause_turn/i, 'EMPTY_OUTPUT', 'The model gave no whole answer'],
+  [/error|abort|cancel/i, 'SERVER_ERROR', 'The provider broke off the reply'],
+];
+
+function isText(value: Json | undefined): value is string {
+  return typeof value === 'string' && value !== '';
+}
+
+function refusalIn(document: JsonObject): Json | undefined {
+  if (document.type === 'response.refusal.delta') return document.delta;
+  const items = Array.isArray(document.output) ? document.output : [];
+  return [
+    valueAt(document, 'choices.message.refusal'),
+    valueAt(document, 'choices.delta.refusal'),
+    valueAt(document, 'promptFeedback.blockReason'),
+    ...items.map((item) => valueAt(item, 'content.refusal')),
+  ].find(isText);
+}
+
+/** What a successful reply admits to be wrong with its own answer. */
+export function badEnding(documents: JsonObject[]): Failure | undefined {
+  const refusal = documents.map(refusalIn).filter(isText).join('');
+  if (refusal) return { kind: 'CONTENT_FILTER', message: `The provider refused the content: ${refusal}` };
+  const reasons = documents.flatMap((document) => REASON_PATHS.map((path) => valueAt(document, path))).filter(isText);
+  for (const [pattern, kind, sentence] of BAD_REASONS) {
+    const reason = reasons.find((candidate) => pattern.test(candidate));
+    if (reason) return { kind, message: `${sentence} (${reason}).` };
+  }
+  return undefined;
+}

@@ -1,0 +1,20 @@
+import type { Breakers } from '../breakers/breakers.ts';
+import type { Settings } from '../settings/settings.ts';
+import { FallbackChainExhaustedError, ProviderFallbackChain } from './chain/fallback-chain.ts';
+import { modelRoute, STOPPED } from './model-route.ts';
+import type { Models } from './models.ts';
+
+export function createModels(settings: Settings, breakers: Pick<Breakers, 'admit'>): Models {
+  const chain = new ProviderFallbackChain(breakers);
+  return {
+    async ask(request, { signal, recorder }) {
+      const routes = request.models.map((model) => modelRoute(model, request, recorder, settings));
+      try {
+        const { value, model } = await chain.tryProviders(routes, { signal });
+        return { text: value, model };
+      } catch (error) {
+        return { failure: error instanceof FallbackChainExhaustedError ? error.failure : STOPPED };
+      }
+    },
+  };
+}

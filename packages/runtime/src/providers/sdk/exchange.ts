@@ -1,0 +1,65 @@
+import type { Failure } from '@reweave/engine';
+import { ClassifiedError, classifyProviderError, counted } from '../classifier/classify.ts';
+import type { Reply } from '../classifier/reply.ts';
+
+export interface ExchangeTerms {
+  /** The longest silence, before or during the reply. */
+  timeoutMs: number;
+  maxBytes: number;
+  signal: AbortSignal;
+  heard(): void;
+}
+
+/** As much of the reply as came, and why no more did if it is not whole. */
+export interface Exchange {
+  reply?: Reply;
+  breakdown?: Failure;
+}
+
+/** A server that queues a request sends blank lines or comments meanwhile. They are heeded for this many timeouts. */
+const KEEP_ALIVE_TIMEOUTS = 20;
+const KEEP_ALIVE = /^\s*(: ?[\w -]*\s*)?$/;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Sends one request and reads its whole reply, since no part of a reply that breaks down is ever used. */
+export async function exchange(
+  url: string | URL | Request,
+  init: RequestInit | undefined,
+  terms: ExchangeTerms,
+): Promise<Exchange> {
+  const stop = new AbortController();
+  const giveUp = (failure: Failure): void => stop.abort(new ClassifiedError(counted(failure)));
+  const deadline = (limitMs: number, what: string): NodeJS.Timeout =>
+    setTimeout(giveUp, Math.min(limitMs, LONGEST_TIMER_MS), {
+      kind: 'TIMEOUT',
+      message: `${what} for ${limitMs / 1000} s.`,
+    });
+  const silence = deadline(terms.timeoutMs, 'The provider was silent');
+  const idling = deadline(terms.timeoutMs * KEEP_ALIVE_TIMEOUTS, 'The provider sent only keep-alives');
+  let reply: Reply | undefined;
+  try {
+    // A redirect is not followed, as it would take the key to an address that the settings do not name.
+    const response = await fetch(url, {
+      ...init,
+      redirect: 'manual',
+      signal: AbortSignal.any([terms.signal, stop.signal]),
+    });
+    reply = { status: response.status, headers: Object.fromEntries(response.headers), body: '' };
+    silence.refresh();
+    for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+      reply.body += text;
+      silence.refresh();
+      if (!KEEP_ALIVE.test(text.slice(0, 100))) idling.refresh();
+      terms.heard();
+      if (reply.body.length > terms.maxBytes) {
+        throw new ClassifiedError({ kind: 'TRUNCATED_OUTPUT', message: `The reply ran past ${terms.maxBytes} bytes.` });
+      }
+    }
+    return { reply };
+  } catch (error) {
+    return { reply, breakdown: classifyProviderError(stop.signal.reason ?? error) };
+  } finally {
+    clearTimeout(silence);
+    clearTimeout(idling);
+  }
+}
