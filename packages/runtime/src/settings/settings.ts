@@ -83,5 +83,7 @@ export interface Settings {
   limits: Limits;
   /** A PostgreSQL URL, with its secrets filled in. SQLite is used without one. */
   database?: string;
+  /** The variables that were filled into `database`. */
+  databaseSecrets?: string[];
   temporal?: TemporalSettings;
 }

@@ -1,0 +1,76 @@
+import type { Action } from '@reweave/engine';
+import { messageOf } from '../files/wording.ts';
+import { prepareCall, prepareNamed } from './call.ts';
+import { Deadline, interrupted, unbuildable } from './failures.ts';
+import { prepareHttp } from './http.ts';
+import { prepareJoin } from './join.ts';
+import { prepareJoint } from './joint.ts';
+import { prepareLlm } from './llm.ts';
+import { preparePick } from './pick.ts';
+import { prepareRun } from './run.ts';
+import type { Answer, Prepared, Step } from './step.ts';
+import { prepareWorker } from './worker.ts';
+
+/** A timer fires at once if it is set for longer. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+const PREPARERS: { [Type in Action['type']]: (action: Extract<Action, { type: Type }>, step: Step) => Prepared } = {
+  llm: prepareLlm,
+  run: prepareRun,
+  http: prepareHttp,
+  call: prepareCall,
+  worker: prepareWorker,
+  named: prepareNamed,
+  join: prepareJoin,
+  joint: prepareJoint,
+  pick: preparePick,
+};
+
+/** Renders the action, and throws if that cannot be done. */
+export function prepare(action: Action, step: Step): Prepared {
+  return (PREPARERS[action.type] as (action: Action, step: Step) => Prepared)(action, step);
+}
+
+/** Starts it within the node's deadline. It never rejects. */
+export async function carryOut(prepared: Prepared, { job: { node }, assignment }: Step): Promise<Answer> {
+  if (assignment.signal.aborted) return { failure: interrupted(assignment.signal, false) };
+  const timeoutMs = node.timeoutMs ?? node.method.timeoutMs;
+  const deadline = timeoutMs === undefined ? undefined : startDeadline(timeoutMs, assignment.signal);
+  try {
+    return await prepared.start(deadline?.signal ?? assignment.signal);
+  } catch (error) {
+    return { failure: { kind: 'OUTCOME_UNKNOWN', message: `The step broke off: ${messageOf(error)}` } };
+  } finally {
+    deadline?.clear();
+  }
+}
+
+/** Prepares an action and carries it out. It never rejects. */
+export async function attempt(action: Action, open: () => Step): Promise<Answer> {
+  try {
+    const step = open();
+    return await carryOut(prepare(action, step), step);
+  } catch (error) {
+    return { failure: unbuildable(error) };
+  }
+}
+
+function startDeadline(timeoutMs: number, outer: AbortSignal): { signal: AbortSignal; clear(): void } {
+  const controller = new AbortController();
+  const endsAt = performance.now() + timeoutMs;
+  const tick = (): void => {
+    const leftMs = endsAt - performance.now();
+    if (leftMs > 0) timer = setTimeout(tick, Math.min(Math.ceil(leftMs), LONGEST_TIMER_MS));
+    else controller.abort(new Deadline(`The step passed its timeout of ${timeoutMs / 1000} s`));
+  };
+  let timer = setTimeout(tick, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  const relay = (): void => controller.abort(outer.reason);
+  outer.addEventListener('abort', relay);
+  return {
+    signal: controller.signal,
+    clear: () => {
+      clearTimeout(timer);
+      outer.removeEventListener('abort', relay);
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { type Job, type Json, type JsonObject, ReweaveError } from '@reweave/engine';
+import { readSecret } from '../settings/secrets.ts';
+import type { Settings } from '../settings/settings.ts';
+import { secretsReadBy } from '../templates/reads.ts';
+import { renderJson, type Scope } from '../templates/render.ts';
+import { cutPiece } from './cut.ts';
+import type { RunScope } from './performer.ts';
+import type { Context, Purpose } from './step.ts';
+
+export function digestOf(...parts: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+}
+
+export function idempotencyKeyOf(runId: string, job: Job, purpose: Purpose): string {
+  return digestOf(runId, job.key, purpose).slice(0, 32);
+}
+
+export function scopeOf(names: Scope['names'], { workflow }: RunScope, settings: Settings): Scope {
+  const secret = (name: string): string => {
+    if (secretsReadBy(workflow).has(name)) return readSecret(name, settings.env);
+    throw new ReweaveError('FORBIDDEN', `The workflow does not name the secret ${name}, so a repair may not read it.`);
+  };
+  return { names, limits: settings.limits, secret };
+}
+
+/** The context of a job, with `with` rendered. `over` adds to it or replaces parts of it first. */
+export function contextOf(
+  job: Job,
+  purpose: Purpose,
+  run: RunScope,
+  settings: Settings,
+  over?: Partial<Context>,
+): Context {
+  const { node } = job;
+  const context: Context = {
+    runId: run.runId,
+    nodeId: job.draft ? (node.standsFor ?? node.id) : node.id,
+    input: run.input,
+    needs: job.needs,
+    with: {},
+    attempt: job.attempt,
+    idempotencyKey: idempotencyKeyOf(run.runId, job, purpose),
+    draft: job.draft,
+    feedback: job.feedback ?? null,
+    ...over,
+  };
+  if (job.parts) context.parts = job.parts;
+  if (node.with || node.method.with) context.with = argumentsOf(job, scopeOf(context, run, settings));
+  return context;
+}
+
+function argumentsOf({ node }: Job, scope: Scope): JsonObject {
+  const rendered = renderJson({ ...node.method.with, ...node.with }, scope) as JsonObject;
+  if (node.role?.type !== 'part' || node.split === undefined) return rendered;
+  return { ...rendered, [node.split]: cutPiece(rendered[node.split] as Json, node.role.cuts) };
+}
+
+/** What code sees beyond its own arguments, and so a part of what a person approves. */
+export function givenTo({ input, needs, parts }: Context): JsonObject {
+  return parts ? { input, needs, parts } : { input, needs };
+}

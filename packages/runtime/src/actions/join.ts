@@ -1,0 +1,55 @@
+import { isJsonObject, type JoinAction, type Json, type LlmAction } from '@reweave/engine';
+import { placeholder } from '../templates/liquid.ts';
+import { renderText } from '../templates/render.ts';
+import { cannotStart } from './failures.ts';
+import { prepareRequest } from './llm/ask.ts';
+import { addedInputs, askFor, feedbackNote, paragraphs, partsNote, tagged } from './llm/prompt.ts';
+import type { Answer, Prepared, Step } from './step.ts';
+
+export function prepareJoin({ how, llm }: JoinAction, step: Step): Prepared {
+  const parts = step.job.parts ?? [];
+  if (how === 'default' && llm && !parts.every(Array.isArray)) return prepareMerge(llm, parts, step);
+  return { describe: () => ({ join: how, parts }), start: () => join(how, parts) };
+}
+
+function join(how: JoinAction['how'], parts: Json[]): Answer {
+  if (how === 'gather') return { output: parts };
+  if (how === 'fields' && parts.every(isJsonObject))
+    return { output: Object.fromEntries(parts.flatMap(Object.entries)) };
+  if (parts.every(Array.isArray)) return { output: parts.flat() };
+  if (parts.every((part) => typeof part === 'string')) return { output: parts.join('') };
+  return {
+    failure: cannotStart(
+      'The parts are not all lists or all text, so they cannot be joined. Give the node a merge action.',
+    ),
+  };
+}
+
+function prepareMerge(llm: LlmAction, parts: Json[], step: Step): Prepared {
+  const prompt = paragraphs(
+    'This task was too big to do at once, so its input was cut up and the task was done on each part:',
+    tagged('task', withoutItsInput(llm.prompt, step)),
+    partsNote(parts),
+    ...addedInputs(step),
+    'Combine the results into the one answer that the task asks for, as if it had been done on the whole. Lose nothing that matters, and do not mention the parts.',
+    feedbackNote(step.job.feedback),
+    askFor(step.schema),
+  );
+  const { models, maxTokens, temperature } = llm;
+  return prepareRequest(
+    { models, prompt, system: llm.system && withoutItsInput(llm.system, step), maxTokens, temperature },
+    step,
+  );
+}
+
+function withoutItsInput(template: string, { job, context, scope }: Step): string {
+  const { split } = job.node;
+  const given =
+    split === undefined ? context.with : { ...context.with, [split]: placeholder('the input that was cut up') };
+  try {
+    return renderText(template, { ...scope, names: { ...context, with: given } });
+  } catch {
+    // It does something with its input that a stand-in cannot bear. The template itself still tells the task.
+    return template;
+  }
+}

@@ -1,0 +1,46 @@
+import type { CallRecorder, ModelReply, ModelRequest } from '../../providers/models.ts';
+import { Deadline, presentable, reportedFailure } from '../failures.ts';
+import type { Stage } from '../stage.ts';
+import type { Answer, Prepared, Step } from '../step.ts';
+import { readReply } from './read-reply.ts';
+
+/** One walk of a chain. What is recorded of it, and what comes back, holds no secret. */
+export async function ask(
+  request: ModelRequest,
+  { assignment, services, redactor }: Stage,
+  signal: AbortSignal,
+): Promise<ModelReply> {
+  const recorder: CallRecorder = {
+    calling: ({ after, ...call }) =>
+      assignment.recorder.calling({
+        ...call,
+        prompt: redactor.text(call.prompt),
+        ...(after && { after: { ...after, failure: presentable(after.failure, redactor) } }),
+      }),
+    called: (attempt, result) =>
+      assignment.recorder.called(
+        attempt,
+        result.failure ? { ...result, failure: presentable(result.failure, redactor) } : result,
+      ),
+  };
+  const reply = await services.models.ask(request, { signal, recorder });
+  if (!('failure' in reply) || !(signal.reason instanceof Deadline)) return reply;
+  return { failure: { kind: 'TIMEOUT', message: `${signal.reason.message}.` } };
+}
+
+/** A model call as an action. */
+export function prepareRequest(request: ModelRequest, step: Step): Prepared {
+  const { models, prompt, system } = request;
+  return {
+    describe: () => ({ llm: { models, ...(system && { system }), prompt } }),
+    async start(signal): Promise<Answer> {
+      const reply = await ask({ ...request, models: step.narrow?.(models) ?? models }, step, signal);
+      if ('failure' in reply) return { failure: reportedFailure(reply.failure, undefined) };
+      const answer = readReply(reply.text, step.schema);
+      // The parser's complaint quotes a few characters of the reply, too few to be known for a secret afterwards.
+      return 'unreadable' in answer
+        ? { ...readReply(step.redactor.text(reply.text), step.schema), output: reply.text }
+        : answer;
+    },
+  };
+}

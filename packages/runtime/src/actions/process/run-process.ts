@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { ChildLedger } from '../performer.ts';
+import { endWithUs } from './watchdog.ts';
+
+/** Between the request to end and the kill. */
+const GRACE_MS = 500;
+/** How long to wait for output after the group has gone: a daemon that left the group may hold the pipes for good. */
+const DRAIN_MS = 1000;
+const KEPT_STDERR = 32_768;
+
+export interface Launch {
+  command: string | string[];
+  directory: string;
+  env: NodeJS.ProcessEnv;
+  stdin: string;
+  mostBytes: number;
+}
+
+export interface Ending {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  /** Absent if it passed the limit. */
+  stdout?: string;
+  /** Its end only. */
+  stderr: string;
+}
+
+function signalGroup(group: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-group, signal);
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** Runs a process in a group of its own, and leaves nothing of that group behind. Rejects only if it never started. */
+export async function runProcess(launch: Launch, children: ChildLedger, abort: AbortSignal): Promise<Ending> {
+  const [program = '', ...args] =
+    typeof launch.command === 'string' ? ['/bin/sh', '-c', launch.command] : launch.command;
+  const child = spawn(program, args, { cwd: launch.directory, env: launch.env, detached: true });
+  const group = child.pid;
+  if (group === undefined) throw (await once(child, 'error'))[0];
+  const releases = [endWithUs(group), children.track(group)];
+
+  const chunks: Buffer[] = [];
+  let [bytes, stderr] = [0, ''];
+  child.stdout.on('data', (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes <= launch.mostBytes) chunks.push(chunk);
+    else signalGroup(group, 'SIGKILL');
+  });
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + text).slice(-KEPT_STDERR);
+  });
+  // A program need not read its context.
+  child.stdin.on('error', () => {}).end(launch.stdin);
+
+  let timer: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    signalGroup(group, 'SIGTERM');
+    timer = setTimeout(signalGroup, GRACE_MS, group, 'SIGKILL');
+  };
+  abort.addEventListener('abort', stop);
+  child.once('exit', () => {
+    abort.removeEventListener('abort', stop);
+    clearTimeout(timer);
+    signalGroup(group, 'SIGKILL');
+    // The immediate lets one round of reading go first, in case the event loop was blocked all that time.
+    timer = setTimeout(() => setImmediate(() => [child.stdout.destroy(), child.stderr.destroy()]), DRAIN_MS);
+  });
+  const [code, signal] = await once(child, 'close');
+  clearTimeout(timer);
+  for (const release of releases) release();
+  const stdout = bytes <= launch.mostBytes ? new TextDecoder().decode(Buffer.concat(chunks)) : undefined;
+  return { code, signal, stdout, stderr };
+}

@@ -1,0 +1,68 @@
+import type { Failure, Job, Json, JsonObject } from '@reweave/engine';
+import type { Models } from '../providers/models.ts';
+import type { Settings } from '../settings/settings.ts';
+import type { Tasks } from '../tasks/tasks.ts';
+import type { Scope } from '../templates/render.ts';
+import type { Redactor } from '../values/redactor.ts';
+import type { Assignment, ChildLedger } from './performer.ts';
+
+/** What every action is given. */
+export type Context = {
+  runId: string;
+  nodeId: string;
+  input: Json;
+  needs: JsonObject;
+  with: JsonObject;
+  /** Counts from 1. */
+  attempt: number;
+  /** The same for every try of the same work. */
+  idempotencyKey: string;
+  /** A rough answer is wanted, without the inputs that are missing. */
+  draft: boolean;
+  /** Why the last output was rejected. */
+  feedback: string | null;
+  /** For a check, and for an undo of an action that answered. */
+  output?: Json;
+  /** For a merge. */
+  parts?: Json[];
+};
+
+/** The context of a function, which can also learn that its answer is no longer wanted. */
+export type CallContext = Context & { signal: AbortSignal };
+
+export interface Services {
+  settings: Settings;
+  models: Models;
+  tasks: Tasks;
+  children: ChildLedger;
+  /** The undos that `{ named: … }` refers to. */
+  undos?: ReadonlyMap<string, (context: CallContext) => unknown>;
+}
+
+export type Purpose = 'action' | 'check' | 'undo';
+
+/** One use of one action. */
+export interface Step {
+  purpose: Purpose;
+  job: Job;
+  assignment: Assignment;
+  services: Services;
+  redactor: Redactor;
+  context: Context;
+  scope: Scope;
+  /** What the answer should fit. It also decides how text is read. */
+  schema?: Json;
+  /** The part of a fallback chain that may be asked. */
+  narrow?(models: string[]): string[];
+}
+
+/** What an action gave, not yet limited or redacted. `unreadable` says why the output is not the JSON that was wanted. */
+export type Answer = { output: unknown; scores?: unknown; unreadable?: string } | { failure: Failure };
+
+/** An action with its templates rendered. Preparing one has no effect, and throws if it cannot be built. */
+export interface Prepared {
+  /** What a person would approve. */
+  describe(): JsonObject;
+  /** Settles promptly once the signal is aborted. */
+  start(signal: AbortSignal): Promise<Answer> | Answer;
+}

@@ -1,0 +1,153 @@
+import { type Json, type JsonObject, ReweaveError } from '@reweave/engine';
+import { z } from 'zod';
+import { isMapping, Spelled } from './spelled.ts';
+import { parseDuration, parseSize } from './units.ts';
+import { quote, suggest } from './wording.ts';
+
+/** The kinds of value in our files. Each takes every ordinary way of typing it, and tells editors its JSON Schema. */
+export type Field<T> = z.ZodType<T, unknown>;
+
+const DEEPEST_JSON = 500;
+
+const FLAGS = new Map([
+  ...['true', 'yes', 'on'].map((word) => [word, true] as const),
+  ...['false', 'no', 'off'].map((word) => [word, false] as const),
+]);
+
+export function refuse(message: string): never {
+  throw new ReweaveError('BAD_USER_INPUT', message);
+}
+
+/** A field that is read by a function, which may `refuse`. */
+export function field<T>(jsonSchema: JsonObject, read: (value: unknown) => T): Field<T> {
+  return z
+    .unknown()
+    .transform((value, context) => {
+      try {
+        return value === undefined ? refuse('This field is required.') : read(value);
+      } catch (error) {
+        if (!(error instanceof ReweaveError)) throw error;
+        context.addIssue({ code: 'custom', message: error.message });
+        return z.NEVER;
+      }
+    })
+    .meta(jsonSchema);
+}
+
+export function textOf(value: unknown): string {
+  if (value instanceof Spelled) return value.text;
+  if (['string', 'number', 'boolean'].includes(typeof value)) return String(value);
+  return refuse(
+    `Expected text, not ${Array.isArray(value) ? 'a list' : value ? 'a mapping' : 'null'}. Put it in quotes.`,
+  );
+}
+
+export function flagOf(value: unknown): boolean | undefined {
+  return FLAGS.get(textOf(value).trim().toLowerCase());
+}
+
+function jsonOf(value: unknown, depth = 0): Json {
+  if (depth > DEEPEST_JSON) refuse('This is nested past the limit.');
+  if (value instanceof Spelled) return isLosslessNumber(value) ? jsonOf(value.value) : value.text;
+  if (Array.isArray(value)) return value.map((item) => jsonOf(item, depth + 1));
+  if (isMapping(value)) {
+    const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+    return Object.fromEntries(entries.map(([key, item]) => [key, jsonOf(item, depth + 1)]));
+  }
+  if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
+  return Number.isFinite(value) ? (value as number) : refuse('This holds a value that JSON cannot. Put it in quotes.');
+}
+
+/** Digits that a number would lose (`007`, a 20-digit id) were meant as text. */
+function isLosslessNumber({ text }: Spelled): boolean {
+  return !/^(0\d+|\+\d+|-?\d{16,})$/.test(text);
+}
+
+export const TEXT_TYPES = ['string', 'number', 'boolean'];
+
+export const text = field({ type: TEXT_TYPES }, textOf);
+export const filledText = field({ type: TEXT_TYPES }, (value) =>
+  textOf(value).trim() === '' ? refuse('This may not be empty.') : textOf(value),
+);
+export const flag = field({ type: 'boolean' }, (value) => flagOf(value) ?? refuse('Expected true or false.'));
+export const size = field({ type: ['string', 'integer'] }, (value) => parseSize(textOf(value)));
+export const duration = field({ type: 'string' }, (value) => parseDuration(textOf(value)));
+export const period = field(
+  { type: 'string' },
+  (value) => parseDuration(textOf(value)) || refuse('This must be longer than 0.'),
+);
+export const json = field({}, jsonOf);
+export const mapping = field({ type: 'object' }, (value) =>
+  isMapping(value) ? value : refuse('Expected a mapping of names to values.'),
+);
+export const jsonObject = mapping.pipe(json as z.ZodType<JsonObject, Record<string, unknown>>);
+
+export function number(
+  bounds: { minimum: number; maximum?: number },
+  type: 'number' | 'integer' = 'number',
+): Field<number> {
+  const { minimum, maximum = Number.MAX_SAFE_INTEGER } = bounds;
+  const range = bounds.maximum === undefined ? `of ${minimum} or more` : `from ${minimum} to ${maximum}`;
+  return field({ type, ...bounds }, (value) => {
+    const typed = textOf(value).trim();
+    const amount = typed === '' ? Number.NaN : Number(typed.replace(/(?<=\d)_(?=\d)/g, ''));
+    if (amount >= minimum && amount <= maximum && (type === 'number' || Number.isInteger(amount))) return amount;
+    return refuse(`Expected a ${type === 'integer' ? 'whole ' : ''}number ${range}, not ${quote(typed)}.`);
+  });
+}
+
+export const count = number({ minimum: 1 }, 'integer');
+
+/** One of some fixed words, in any letter case and with any separator. */
+export function word<const T extends string>(words: readonly T[]): Field<T> {
+  const bare = (typed: string): string => typed.toLowerCase().replace(/[\s_-]/g, '');
+  return field({ enum: [...words] }, (value) => {
+    const typed = textOf(value);
+    const meant = flagOf(typed) === false ? 'off' : bare(typed);
+    return (
+      words.find((known) => bare(known) === meant) ?? refuse(`Unknown value ${quote(typed)}.${suggest(typed, words)}`)
+    );
+  });
+}
+
+/** A list, or one item without the brackets. */
+export function list<T>(item: Field<T>): Field<T[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item)).meta({ orOneItem: true });
+}
+
+export function record<T>(item: Field<T>): Field<Record<string, T>> {
+  return z.record(z.string(), item, 'Expected a mapping of names to values.');
+}
+
+/** A mapping with these fields and no others. A field that is left blank counts as absent. */
+export function fields<Shape extends z.ZodRawShape>(shape: Shape): Field<z.output<z.ZodObject<Shape>>> {
+  const known = Object.keys(shape);
+  const withoutBlanks = (value: unknown): unknown => {
+    if (!isMapping(value)) return value instanceof Spelled ? value.text : value;
+    if (!Object.values(value).includes(null)) return value;
+    return Object.fromEntries(Object.entries(value).filter(([key, item]) => item !== null || !known.includes(key)));
+  };
+  // For unknown fields the message carries the known ones, from which `Problems` makes a suggestion for each.
+  const error = ({ code }: { code?: string }): string =>
+    code === 'unrecognized_keys'
+      ? known.join(' ')
+      : `Expected a mapping, with fields such as ${known.slice(0, 3).join(', ')}.`;
+  return z.preprocess(withoutBlanks, z.strictObject(shape, { error }));
+}
+
+/** An optional field, with the words that an editor shows for it. */
+export function optional<T>(schema: Field<T>, description: string): z.ZodOptional<Field<T>> {
+  return schema.optional().describe(description);
+}
+
+/** One of two fields, chosen by the value's shape, so that a mistake is reported against the one that was meant. */
+export function either<A, B>(isFirst: (value: unknown) => boolean, first: Field<A>, second: Field<B>): Field<A | B> {
+  return z
+    .unknown()
+    .transform((value, context) => {
+      const result = (isFirst(value) ? first : second).safeParse(value);
+      for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue });
+      return result.data as A | B;
+    })
+    .meta({ eitherOf: () => [first, second] });
+}

@@ -1,0 +1,38 @@
+import { ReweaveError } from '@reweave/engine';
+import { USUAL_KEYS } from './built-in.ts';
+import type { Settings } from './settings.ts';
+
+const PLACEHOLDER = /\{\{\s*secrets\.(\w+)\s*\}\}/g;
+
+export function readSecret(name: string, env: Settings['env']): string {
+  const value = Object.hasOwn(env, name) ? env[name] : undefined;
+  if (value) return value;
+  throw new ReweaveError('BAD_USER_INPUT', `The secret ${name} is not set. Set it in the environment or in .env.`);
+}
+
+/** Replaces each `{{ secrets.NAME }}` in a setting. Settings take no other template. */
+export function fillSecrets(text: string, env: Settings['env']): string {
+  return text.replace(PLACEHOLDER, (_, name: string) => readSecret(name, env));
+}
+
+export function secretsNamedIn(text: string): string[] {
+  return [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
+}
+
+/** The variables that hold Reweave's own keys. No step inherits them, and their values are redacted. */
+export function keyVariables(settings: Settings): string[] {
+  return [
+    ...Object.values(USUAL_KEYS).flat(),
+    ...[...settings.providers.values()].map(({ apiKeyEnv }) => apiKeyEnv),
+    ...settings.notify.flatMap(({ url, secretEnv }) => [secretEnv, ...secretsNamedIn(url)]),
+    ...(settings.databaseSecrets ?? []),
+    settings.signingKeyEnv,
+    settings.temporal?.apiKeyEnv,
+  ].filter((name) => name !== undefined);
+}
+
+/** The environment that child processes start from. */
+export function inheritedEnv(settings: Settings): Settings['env'] {
+  const withheld = new Set(keyVariables(settings));
+  return Object.fromEntries(Object.entries(settings.env).filter(([name]) => !withheld.has(name)));
+}

@@ -1,0 +1,53 @@
+import { ReweaveError } from '@reweave/engine';
+import type { Template } from 'liquidjs';
+import { clip, messageOf, suggest } from '../files/wording.ts';
+import { boundedCache } from '../values/bounded-cache.ts';
+import { liquid } from './liquid.ts';
+
+/** A name that a template reads, and its first property if that is written out: `needs` and `diff`. */
+export interface Read {
+  name: string;
+  key?: string;
+}
+
+export interface Compiled {
+  parts: Template[];
+  reads: Read[];
+  /** It is one expression and nothing else, so it keeps its value's type. */
+  isExpression: boolean;
+}
+
+export function isTemplate(text: string): boolean {
+  return text.includes('{{') || text.includes('{%');
+}
+
+/** Throws a `ReweaveError` if it is not valid Liquid. */
+export const compile = boundedCache(10_000, (text): Compiled => {
+  const { library, engine } = liquid();
+  try {
+    const parts = engine.parse(text);
+    const reads = Object.values(engine.analyzeSync(parts, { partials: false }).globals)
+      .flat()
+      .map(({ segments: [name, key] }) => ({
+        name: String(name),
+        key: typeof key === 'object' ? undefined : key?.toString(),
+      }));
+    return { parts, reads, isExpression: parts.length === 1 && parts[0] instanceof library.Output };
+  } catch (error) {
+    throw new ReweaveError('BAD_USER_INPUT', explainSyntax(causeOf(error)));
+  }
+});
+
+/** Liquid's message without its position, which counts from the template and not from the file. */
+export function causeOf(error: unknown): string {
+  return clip(messageOf(error).replace(/, line:\d+, col:\d+$/, ''), 300);
+}
+
+function explainSyntax(cause: string): string {
+  const { engine } = liquid();
+  const filter = /^undefined filter: (.*)/.exec(cause)?.[1];
+  if (filter) return `Unknown filter "${filter}".${suggest(filter, Object.keys(engine.filters))}`;
+  const tag = /^tag "(.*)" not found/.exec(cause)?.[1];
+  if (tag) return `Unknown tag "${tag}".${suggest(tag, Object.keys(engine.tags)) || ' Tags that read files are off.'}`;
+  return `The template is not valid: ${cause}. To keep braces as text, put them between {% raw %} and {% endraw %}.`;
+}

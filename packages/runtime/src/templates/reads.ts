@@ -1,0 +1,35 @@
+import type { Workflow } from '@reweave/engine';
+import { eachText } from '../values/json-values.ts';
+import { compile, isTemplate, type Read } from './compile.ts';
+
+/** What the templates anywhere in a value read. Text that is no valid template reads nothing. */
+export function readsOf(value: unknown, mentioning = ''): Read[] {
+  const reads: Read[][] = [];
+  eachText(value, (text) => {
+    if (!isTemplate(text) || !text.includes(mentioning)) return;
+    try {
+      reads.push(compile(text).reads);
+    } catch {
+      // A description or a default may hold braces. A real template's fault is reported where it is checked or rendered.
+    }
+  });
+  return reads.flat();
+}
+
+export function mentions(value: unknown, name: string): boolean {
+  return readsOf(value, name).some((read) => read.name === name);
+}
+
+const secretsByWorkflow = new WeakMap<Workflow, Set<string>>();
+
+/** The only secrets that a run of this workflow can read. */
+export function secretsReadBy(workflow: Workflow): Set<string> {
+  let names = secretsByWorkflow.get(workflow);
+  if (!names) {
+    const templates = [workflow.nodes, workflow.skills, workflow.output];
+    const reads = JSON.stringify(templates).includes('secrets') ? readsOf(templates, 'secrets') : [];
+    names = new Set(reads.flatMap(({ name, key }) => (name === 'secrets' && key ? [key] : [])));
+    secretsByWorkflow.set(workflow, names);
+  }
+  return names;
+}

@@ -1,0 +1,24 @@
+import { ReweaveError } from '@reweave/engine';
+import { quote } from '../files/wording.ts';
+import { renderPieces, type Scope } from './render.ts';
+
+const DOT_SEGMENT = /(^|[/\\])(\.|%2e){1,2}([/\\]|$)/i;
+
+/** An expression that starts the URL is taken as written. Later ones are escaped, so they stay within their part. */
+export function renderUrl(template: string, scope: Scope): string {
+  const trimmed = template.trim();
+  const pieces = renderPieces(trimmed, scope);
+  const [start = '', ...rest] = pieces.map(({ text, inserted }, index) =>
+    // The round trip through bytes mends a lone surrogate, which cannot be escaped.
+    inserted && index > 0 ? encodeURIComponent(Buffer.from(text).toString()) : text,
+  );
+  const url = start + rest.join('');
+  const refuse = (cause: string): never => {
+    throw new ReweaveError('BAD_USER_INPUT', `The URL ${quote(trimmed)} ${cause}`);
+  };
+  if (!/^\s*https?:\/\//i.test(url) || !URL.canParse(url))
+    refuse('does not give an address that starts with http:// or https://.');
+  if (DOT_SEGMENT.test(url.split(/[?#]/, 1)[0] ?? ''))
+    refuse('would have "." or ".." as a segment of its path, which is refused.');
+  return url;
+}

@@ -1,0 +1,87 @@
+import { isJsonObject, type Json, ReweaveError } from '@reweave/engine';
+import { formatSize } from '../files/units.ts';
+import { messageOf } from '../files/wording.ts';
+import type { Limits } from '../settings/settings.ts';
+
+export type ValueLimits = Pick<Limits, 'valueBytes' | 'nesting'>;
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** `what` starts the sentence, as in "The output". */
+export function tooLarge(what: string, { valueBytes }: ValueLimits): ReweaveError {
+  const message = `${what} is over the limit of ${formatSize(valueBytes)} (the setting limits.valueBytes).`;
+  return new ReweaveError('LIMIT_EXCEEDED', message);
+}
+
+export function checkNesting(value: unknown, what: string, { nesting }: ValueLimits): void {
+  if (!isDeeper(value, nesting)) return;
+  const message = `${what} is nested more than ${nesting} levels deep (the setting limits.nesting), or holds itself.`;
+  throw new ReweaveError('LIMIT_EXCEEDED', message);
+}
+
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null || ('toJSON' in value && typeof value.toJSON === 'function'))
+    return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1));
+}
+
+/** A copy of the value as JSON keeps it, within the limits. */
+export function toJson(value: unknown, what: string, limits: ValueLimits): Json {
+  checkNesting(value, what, limits);
+  let text: string;
+  try {
+    text = typeof value === 'string' ? value : (JSON.stringify(value) ?? 'null');
+  } catch (error) {
+    throw new ReweaveError('BAD_USER_INPUT', `${what} cannot be written as JSON: ${messageOf(error)}.`);
+  }
+  if (Buffer.byteLength(text) > limits.valueBytes) throw tooLarge(what, limits);
+  return typeof value === 'string' ? value : JSON.parse(text);
+}
+
+/** As `JSON.parse`, but a whole number that a double would round, such as a 64-bit id, is kept as text. */
+export function parseJson(text: string): Json {
+  const value = JSON.parse(text);
+  if (!/\d{16}/.test(text)) return value;
+  const isRounded = (token: string): boolean => /^-?\d{16,}$/.test(token) && String(Number(token)) !== token;
+  return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (isRounded(token) ? `"${token}"` : token)));
+}
+
+export function tryParseJson(text: string): Json | undefined {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A copy with every scalar and key passed through the functions. */
+export function mapJson(value: Json, scalar: (value: Json) => Json, key = (name: string): string => name): Json {
+  if (Array.isArray(value)) return value.map((item) => mapJson(item, scalar, key));
+  if (!isJsonObject(value)) return scalar(value);
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [key(name), mapJson(item, scalar, key)]));
+}
+
+export function copyJson<T extends Json>(value: T): T {
+  return mapJson(value, (scalar) => scalar) as T;
+}
+
+/** Calls `visit` with each string in a value, and the path to it. */
+export function eachText(value: unknown, visit: (text: string, path: string[]) => void, path: string[] = []): void {
+  if (typeof value === 'string') visit(value, path);
+  else if (typeof value === 'object' && value !== null) {
+    for (const [key, item] of Object.entries(value)) eachText(item, visit, [...path, key]);
+  }
+}
+
+/** How a value is written inside text. */
+export function asText(value: unknown): string {
+  if (value === null || value === undefined) return '';
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+/** Without its `undefined` properties, so that it equals itself after a round trip through JSON. */
+export function withoutAbsent<T extends object>(value: T): T {
+  const present: Partial<T> = {};
+  for (const key in value) if (value[key] !== undefined) present[key] = value[key];
+  return present as T;
+}

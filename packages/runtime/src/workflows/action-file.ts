@@ -1,0 +1,66 @@
+import type { z } from 'zod';
+import {
+  count,
+  either,
+  field,
+  fields,
+  filledText,
+  json,
+  list,
+  number,
+  optional,
+  record,
+  refuse,
+  text,
+  textOf,
+  word,
+} from '../files/fields.ts';
+import { modelId } from '../settings/settings-file.ts';
+
+const llm = fields({
+  prompt: filledText.describe('What to ask. A template.'),
+  system: optional(text, 'The system prompt. A template.'),
+  models: optional(list(modelId), "The fallback chain, as provider/model. Default: the settings' fallback."),
+  maxTokens: optional(count, 'The longest reply.'),
+  temperature: optional(number({ minimum: 0, maximum: 2 }), 'The sampling temperature.'),
+});
+
+const http = fields({
+  url: filledText.describe('A template. An expression that starts it is taken as written; later ones are escaped.'),
+  method: optional(
+    word(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']),
+    'Default: GET, or POST with a body.',
+  ),
+  headers: optional(record(text), 'Their values are templates.'),
+  body: optional(json, 'Text is sent as it is, and anything else as JSON. Its strings are templates.'),
+});
+
+const shellLine = field({ type: 'string' }, (value) => {
+  const line = textOf(value);
+  if (line.trim() === '') refuse('This may not be empty.');
+  if (!line.includes('{{') && !(line.includes('{%') && line.includes('%}'))) return line;
+  return refuse(
+    'A string runs in the shell, so it may hold no template. Write a list, [program, "{{ … }}"], or pass the value through env.',
+  );
+});
+
+const commandList = list(text).refine(([program]) => program?.trim(), 'The list starts with the program to run.');
+
+export const actionShape = {
+  llm: optional(llm, 'Calls a model.'),
+  run: optional(
+    either(Array.isArray, commandList, shellLine),
+    'Runs a process: [program, args…] with no shell, or a line for the shell.',
+  ),
+  http: optional(http, 'Sends a request.'),
+  call: optional(filledText, 'Calls an exported function, as in ./steps.mjs#name.'),
+  worker: optional(filledText, 'Queues a task under this name for an outside worker.'),
+};
+
+export const actionFile = fields(actionShape);
+export const undoFile = fields({
+  ...actionShape,
+  named: optional(filledText, 'Calls the undo that was registered under this name through the library.'),
+});
+
+export type ActionFile = z.output<typeof undoFile>;

@@ -1,0 +1,108 @@
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import {
+  type Action,
+  type AuthoredAction,
+  type CallAction,
+  type HttpAction,
+  type LlmAction,
+  modelsOf,
+} from '@reweave/engine';
+import type { Path } from '../files/problems.ts';
+import { quote, suggest } from '../files/wording.ts';
+import { defaultChain, missingKeyOf, USUAL_KEYS } from '../settings/built-in.ts';
+import { checkProvider } from '../settings/resolve-providers.ts';
+import { isTemplate } from '../templates/compile.ts';
+import { withoutAbsent } from '../values/json-values.ts';
+import type { ActionFile } from './action-file.ts';
+import type { Reading } from './reading.ts';
+
+type Written = Required<ActionFile>;
+type Builders = { [Type in keyof Written]: (written: Written[Type], at: Path, reading: Reading) => AuthoredAction };
+
+const BUILDERS: Builders = {
+  llm: buildLlm,
+  run: (command) => ({ type: 'run', command }),
+  http: buildHttp,
+  call: buildCall,
+  worker: (queue) => ({ type: 'worker', queue }),
+  named: (name) => ({ type: 'named', name }),
+};
+const TYPES = Object.keys(BUILDERS) as (keyof Written)[];
+
+export function actionTypesIn(written: ActionFile): (keyof Written)[] {
+  return TYPES.filter((type) => written[type] !== undefined);
+}
+
+/** The one action among these fields. If there is not exactly one, that is added to the problems. */
+export function buildAction(written: ActionFile, at: Path, reading: Reading): AuthoredAction | undefined {
+  const build = <Type extends keyof Written>(type: Type): AuthoredAction =>
+    BUILDERS[type]((written as Written)[type], [...at, type], reading);
+  const [type, other] = actionTypesIn(written);
+  if (type && !other) return build(type);
+  if (type && other)
+    reading.problems.add([...at, other], `There is room for one action, and this has ${type} and ${other}.`);
+  else reading.problems.add(at, 'This needs an action: llm, run, http, call or worker.');
+  return undefined;
+}
+
+function buildLlm(written: Written['llm'], at: Path, reading: Reading): LlmAction {
+  const { settings, problems } = reading;
+  let models = [...new Set(written.models)];
+  if (models.length === 0) {
+    reading.defaultChain ??= defaultChain(settings);
+    models = reading.defaultChain;
+  }
+  if (models.length === 0) {
+    const variables = Object.values(USUAL_KEYS).map(([variable]) => variable);
+    problems.add(
+      at,
+      `There is no model to ask. Name models here or fallback in reweave.yaml, or set one of ${variables.join(', ')}.`,
+    );
+  }
+  for (const [index, model] of models.entries()) {
+    const where = written.models?.length ? [...at, 'models', index] : at;
+    if (checkProvider(model, where, settings.providers, problems) && !reading.models.has(model))
+      reading.models.set(model, where);
+  }
+  return withoutAbsent({ type: 'llm', ...written, models });
+}
+
+/** One model with its key is enough: the chain passes over the others. */
+export function checkKeys(action: Action | undefined, at: Path, { settings, problems }: Reading): void {
+  const missing = (action ? modelsOf(action) : []).map((model) => missingKeyOf(model, settings));
+  if (missing.length === 0 || missing.includes(undefined)) return;
+  problems.add(
+    at,
+    `The key for its model is missing. Set ${[...new Set(missing)].join(' or ')} in the environment or in .env.`,
+  );
+}
+
+function buildHttp(written: Written['http'], at: Path, { problems }: Reading): HttpAction {
+  const { url, body, headers = {}, method = body === undefined ? 'GET' : 'POST' } = written;
+  if (!/^\s*(https?:\/\/|\{[{%])/i.test(url) || (!isTemplate(url) && !URL.canParse(url))) {
+    problems.add([...at, 'url'], 'Expected a URL that starts with http:// or https://.');
+  }
+  if (body !== undefined && (method === 'GET' || method === 'HEAD')) {
+    problems.add([...at, 'body'], `A ${method} request has no body. Set method to POST, or put the values in the URL.`);
+  }
+  for (const name of Object.keys(headers).filter((name) => !/^[\w!#$%&'*+.^`|~-]+$/.test(name))) {
+    problems.add([...at, 'headers', name], `${quote(name)} cannot be the name of a header.`);
+  }
+  return withoutAbsent({ type: 'http', ...written, method });
+}
+
+function buildCall(written: string, at: Path, { directory, modules, problems }: Reading): CallAction {
+  const [, module = written.trim(), name = 'default'] = /^(.*)#([^#/\\]+)$/.exec(written.trim()) ?? [];
+  if (!modules.has(module)) {
+    const file = path.resolve(directory, module);
+    const siblings = (): string[] => (existsSync(path.dirname(file)) ? readdirSync(path.dirname(file)) : []);
+    if (module !== '' && !module.includes('\0') && existsSync(file)) modules.add(module);
+    else
+      problems.add(
+        at,
+        () => `There is no module ${quote(module)} in ${directory}.${suggest(path.basename(file), siblings())}`,
+      );
+  }
+  return { type: 'call', module, name };
+}

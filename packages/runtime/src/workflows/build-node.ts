@@ -1,0 +1,140 @@
+import path from 'node:path';
+import type { Json, Method, NodeSpec, Skill } from '@reweave/engine';
+import type { Path } from '../files/problems.ts';
+import { messageOf, quote, suggest } from '../files/wording.ts';
+import { mentions } from '../templates/reads.ts';
+import { schemaFault } from '../values/json-schema.ts';
+import { checkNesting, withoutAbsent } from '../values/json-values.ts';
+import { actionTypesIn, buildAction, checkKeys } from './build-action.ts';
+import { checkMethodTemplates } from './check-templates.ts';
+import type { Reading } from './reading.ts';
+import type { NodeFile, SkillFile } from './workflow-file.ts';
+
+/** What the fields say of side effects, over what the action or skill implies. */
+function withEffects(base: Method, written: SkillFile, at: Path, reading: Reading): Method {
+  const { action } = base;
+  const onlyReads = action.type === 'http' && (action.method === 'GET' || action.method === 'HEAD');
+  const declared = withoutAbsent({
+    idempotent: written.idempotent ?? base.idempotent ?? (onlyReads || undefined),
+    pivot: written.pivot,
+    undo: written.undo && buildAction(written.undo, [...at, 'undo'], reading),
+    snapshot: written.snapshot && path.resolve(reading.directory, written.snapshot),
+  });
+  return { ...base, ...declared };
+}
+
+export function buildSkill(name: string, written: SkillFile, reading: Reading): Skill | undefined {
+  const at = ['skills', name];
+  checkMethodTemplates(written, at, {}, reading);
+  checkValues({ with: written.with }, at, reading);
+  const action = buildAction(written, at, reading);
+  if (!action) return undefined;
+  const base = withoutAbsent({ action, skill: name, with: written.with, env: written.env, timeoutMs: written.timeout });
+  const method = withEffects(base, written, at, reading);
+  checkWorkerSecrets([method], {}, at, reading);
+  return withoutAbsent({ name, description: written.description, topics: written.topics ?? [], method });
+}
+
+export function buildNode(id: string, written: NodeFile, reading: Reading): NodeSpec | undefined {
+  const at = ['nodes', id];
+  const needs = new Set(written.needs);
+  for (const [index, need] of (written.needs ?? []).entries()) {
+    if (!reading.nodeIds.has(need)) reading.problems.add([...at, 'needs', index], () => unknownNeed(need, reading));
+  }
+  const base = baseMethod(written, at, reading);
+  const others = (written.alternatives ?? []).flatMap(
+    (name, index) => findSkill(name, [...at, 'alternatives', index], reading) ?? [],
+  );
+  const withKeys = base && new Set(Object.keys({ ...base.with, ...written.with }));
+  checkMethodTemplates(written, at, { needs, with: withKeys }, reading);
+  checkValues({ with: written.with, default: written.default }, at, reading);
+  checkSchema(written.schema, [...at, 'schema'], reading);
+  checkSplit(written, withKeys, at, reading);
+  const check = written.check && buildAction(written.check, [...at, 'check'], reading);
+  const merge = written.merge && buildAction(written.merge, [...at, 'merge'], reading);
+  if (!base) return undefined;
+
+  const method = withEffects(base, written, at, reading);
+  for (const action of [method.action, method.undo, check, merge]) checkKeys(action, at, reading);
+  const { description, env, schema, minScores, alternatives, split, optional, approve, commitment } = written;
+  const node = withoutAbsent({
+    ...{ id, description, needs: [...needs], method, with: written.with, env, timeoutMs: written.timeout },
+    ...{
+      schema,
+      check,
+      minScores,
+      alternatives,
+      split,
+      merge,
+      optional,
+      default: written.default,
+      approve,
+      commitment,
+    },
+  });
+  checkWorkerSecrets([method, ...others], node, at, reading);
+  return node;
+}
+
+function unknownNeed(need: string, { nodeIds }: Reading): string {
+  const hint = need.includes(',') ? ' Put several needs in brackets, as in [a, b].' : suggest(need, nodeIds);
+  return `Unknown node ${quote(need)}.${hint}`;
+}
+
+function baseMethod(written: NodeFile, at: Path, reading: Reading): Method | undefined {
+  if (written.skill === undefined) {
+    const action = buildAction(written, at, reading);
+    return action && { action };
+  }
+  const [type] = actionTypesIn(written);
+  if (type) reading.problems.add([...at, type], `A node has a skill or an action, and this has skill and ${type}.`);
+  return findSkill(written.skill, [...at, 'skill'], reading);
+}
+
+function findSkill(name: string, at: Path, { skills, problems }: Reading): Method | undefined {
+  if (!skills.has(name)) problems.add(at, () => `Unknown skill ${quote(name)}.${suggest(name, skills.keys())}`);
+  return skills.get(name)?.method;
+}
+
+function checkSplit(
+  { split, merge }: NodeFile,
+  withKeys: Set<string> | undefined,
+  at: Path,
+  { problems }: Reading,
+): void {
+  if (split === undefined && merge)
+    problems.add([...at, 'merge'], 'merge joins the parts of a split node. Add split, or remove this.');
+  if (split !== undefined && withKeys && !withKeys.has(split)) {
+    problems.add(
+      [...at, 'split'],
+      () => `split names a key of with, and there is no ${quote(split)}.${suggest(split, withKeys)}`,
+    );
+  }
+}
+
+export function checkSchema(schema: Json | undefined, at: Path, { problems }: Reading): void {
+  const fault = schema === undefined ? undefined : schemaFault(schema);
+  if (fault) problems.add(at, `This is not a valid JSON Schema: ${fault}`);
+}
+
+export function checkValues(values: Record<string, Json | undefined>, at: Path, { settings, problems }: Reading): void {
+  for (const [field, value] of Object.entries(values)) {
+    try {
+      checkNesting(value, 'This', settings.limits);
+    } catch (error) {
+      problems.add([...at, field], messageOf(error));
+    }
+  }
+}
+
+/** A worker's task is stored with its context, and `with` is part of that. */
+function checkWorkerSecrets(methods: Method[], node: Partial<NodeSpec>, at: Path, { problems }: Reading): void {
+  const leaks = (method: Method): boolean =>
+    [method.action, method.undo, node.check, node.merge].some((action) => action?.type === 'worker') &&
+    mentions({ ...method.with, ...node.with }, 'secrets');
+  if (!methods.some(leaks)) return;
+  problems.add(
+    [...at, 'with'],
+    "A worker's task is stored, so with may hold no secret. Let the worker read it from its own environment.",
+  );
+}

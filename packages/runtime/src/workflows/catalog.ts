@@ -1,0 +1,107 @@
+import { readdir, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { ReweaveError, type Workflow } from '@reweave/engine';
+import { messageOf, quote, suggest } from '../files/wording.ts';
+import type { Settings } from '../settings/settings.ts';
+import { loadWorkflow } from './load-workflow.ts';
+
+const WORKFLOW_FILE = /^[^.].*\.(ya?ml|json)$/i;
+/** What the code beside the workflows may need. */
+const NOT_WORKFLOWS = ['package.json', 'package-lock.json', 'tsconfig.json'];
+/** Polling sees what file events miss: a folder made later or swapped whole, and network or container mounts. */
+const POLL_MS = 500;
+
+export interface CatalogEntry {
+  /** Absolute. */
+  file: string;
+  name: string;
+  /** The last version that was valid. */
+  workflow?: Workflow;
+  /** What is wrong with the file as it is now. */
+  error?: string;
+}
+
+/** The workflows in a project's `workflows/` folder. */
+export interface Catalog {
+  list(): CatalogEntry[];
+  /** Throws `NOT_FOUND`, or the file's error if it has never been valid. */
+  get(name: string): Workflow;
+  close(): void;
+}
+
+type Loaded = CatalogEntry & { stamp: string };
+
+export async function openCatalog(settings: Settings, { watch = false }: { watch?: boolean } = {}): Promise<Catalog> {
+  let loaded = await scan(settings, []);
+  let timer: NodeJS.Timeout | undefined;
+  const poll = async (): Promise<void> => {
+    loaded = await scan(settings, loaded);
+    timer?.refresh();
+  };
+  if (watch) timer = setTimeout(poll, POLL_MS).unref();
+  const list = (): CatalogEntry[] => withoutClashes(loaded);
+  return {
+    list,
+    get: (name) => find(name, list()),
+    close: () => {
+      clearTimeout(timer);
+      timer = undefined;
+    },
+  };
+}
+
+async function scan(settings: Settings, previous: Loaded[]): Promise<Loaded[]> {
+  const folder = path.join(settings.directory, 'workflows');
+  const names = await readdir(folder).catch((): string[] => []);
+  const known = new Map(previous.map((entry) => [entry.file, entry]));
+  const stampOf = async (file: string): Promise<string> =>
+    stat(file).then(({ ctimeMs, mtimeMs, size }) => `${ctimeMs} ${mtimeMs} ${size}`, messageOf);
+  const folderStamp = await stampOf(folder);
+  const entries: Loaded[] = [];
+  for (const name of names.filter((name) => WORKFLOW_FILE.test(name) && !NOT_WORKFLOWS.includes(name)).sort()) {
+    const file = path.join(folder, name);
+    const [last, stamp] = [known.get(file), await stampOf(file)];
+    // A broken file is also read again when the folder changes, as the module that it lacked may have come.
+    const brokenStamp = `${stamp} ${folderStamp}`;
+    if (last?.stamp === (last?.error ? brokenStamp : stamp)) entries.push(last as Loaded);
+    else {
+      const entry = await load(file, last, settings);
+      entries.push({ ...entry, stamp: entry.error ? brokenStamp : stamp });
+    }
+  }
+  return entries;
+}
+
+async function load(file: string, last: CatalogEntry | undefined, settings: Settings): Promise<CatalogEntry> {
+  try {
+    const workflow = await loadWorkflow(file, settings);
+    return { file, name: workflow.name, workflow };
+  } catch (error) {
+    return { file, name: last?.name ?? path.parse(file).name, workflow: last?.workflow, error: messageOf(error) };
+  }
+}
+
+/** Of two files with one name, the first keeps it. */
+function withoutClashes(loaded: Loaded[]): CatalogEntry[] {
+  const owners = new Map<string, string>();
+  return loaded.map(({ file, name, workflow, error }) => {
+    const owner = workflow && owners.get(name);
+    if (owner) return { file, name, error: `${file}: the name ${quote(name)} is taken by ${owner}. Rename one.` };
+    if (workflow) owners.set(name, file);
+    return { file, name, workflow, error };
+  });
+}
+
+function find(name: string, entries: CatalogEntry[]): Workflow {
+  const named = entries.filter((entry) => entry.name === name);
+  const workflow = named.find((entry) => entry.workflow)?.workflow;
+  if (workflow) return workflow;
+  if (named[0]?.error) throw new ReweaveError('BAD_USER_INPUT', named[0].error);
+  throw new ReweaveError(
+    'NOT_FOUND',
+    `There is no workflow ${quote(name)}.${suggest(
+      name,
+      entries.map((entry) => entry.name),
+    )}`,
+  );
+}

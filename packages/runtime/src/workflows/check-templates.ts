@@ -1,0 +1,79 @@
+import type { Path } from '../files/problems.ts';
+import { messageOf, quote, suggest } from '../files/wording.ts';
+import { compile, isTemplate, type Read } from '../templates/compile.ts';
+import { eachText } from '../values/json-values.ts';
+import type { Reading } from './reading.ts';
+import type { NodeFile } from './workflow-file.ts';
+
+/** What a template may read. Where `needs` or `with` is absent, any key of it may be read. */
+export interface Readable {
+  names: string[];
+  needs?: ReadonlySet<string>;
+  with?: ReadonlySet<string>;
+}
+
+const BEFORE_WITH = ['runId', 'nodeId', 'input', 'needs', 'attempt', 'idempotencyKey', 'draft', 'feedback', 'secrets'];
+const CONTEXT = [...BEFORE_WITH, 'with'];
+
+const PRESENCE_TEST = /\{%-?\s*(?:if|elsif|unless) needs(?:\.([^\s.%]{1,200})|\[["']([^"']{1,200})["']\])\s*-?%\}/g;
+
+const NAMES_BY_FIELD = Object.entries({
+  with: BEFORE_WITH,
+  env: CONTEXT,
+  llm: CONTEXT,
+  run: CONTEXT,
+  http: CONTEXT,
+  check: [...CONTEXT, 'output'],
+  undo: [...CONTEXT, 'output'],
+  merge: [...CONTEXT, 'parts'],
+}) as [keyof NodeFile, string[]][];
+
+/** Checks each template of a node or a skill. */
+export function checkMethodTemplates(
+  written: NodeFile,
+  at: Path,
+  keys: Omit<Readable, 'names'>,
+  reading: Reading,
+): void {
+  for (const [field, names] of NAMES_BY_FIELD) {
+    if (written[field] !== undefined) checkTemplates(written[field], [...at, field], { ...keys, names }, reading);
+  }
+}
+
+export function checkTemplates(value: unknown, at: Path, readable: Readable, reading: Reading): void {
+  eachText(value, (text, inner) => {
+    if (!isTemplate(text)) return;
+    const path = [...at, ...inner];
+    try {
+      for (const read of compile(text).reads) {
+        const fault = isAskedAbout(read, text, reading) ? undefined : faultOf(read, readable, reading);
+        if (fault) reading.problems.add(path, fault);
+      }
+    } catch (error) {
+      reading.problems.add(path, messageOf(error));
+    }
+  });
+}
+
+/** Under `{% if needs.x %}` a template makes room for an edge that a repair may add. */
+function isAskedAbout({ name, key = '' }: Read, text: string, { nodeIds }: Reading): boolean {
+  if (name !== 'needs' || !nodeIds.has(key)) return false;
+  return [...text.matchAll(PRESENCE_TEST)].some(([, dotted, bracketed]) => (dotted ?? bracketed) === key);
+}
+
+function faultOf({ name, key }: Read, readable: Readable, { nodeIds }: Reading): (() => string) | undefined {
+  if (!readable.names.includes(name)) {
+    const hint = (): string => (nodeIds.has(name) ? ` Did you mean needs.${name}?` : suggest(name, readable.names));
+    return () => `Unknown name ${quote(name)} in a template.${hint()}`;
+  }
+  if (name === 'secrets' && key === undefined)
+    return () => 'A template names each secret that it reads, as in secrets.MY_KEY.';
+  const known = name === 'needs' || name === 'with' ? readable[name] : undefined;
+  if (!known || key === undefined || key === 'size' || known.has(key)) return undefined;
+  if (name === 'with') return () => `The template reads with.${key}, which is not given.${suggest(key, known)}`;
+  if (nodeIds.has(key)) return () => `The template reads needs.${key}, so add ${quote(key)} to this node's needs.`;
+  return () => {
+    const dotted = [...known].find((id) => id.startsWith(`${key}.`));
+    return `The template reads an unknown node, ${quote(key)}.${dotted ? ` Write needs["${dotted}"].` : suggest(key, nodeIds)}`;
+  };
+}

@@ -1,0 +1,55 @@
+import { type Json, type NodeSpec, ReweaveError, type Workflow } from '@reweave/engine';
+import { json } from '../files/fields.ts';
+import { readDocument } from '../files/read-document.ts';
+import { readText } from '../files/read-text.ts';
+import { messageOf } from '../files/wording.ts';
+import type { Settings } from '../settings/settings.ts';
+import { mentions } from '../templates/reads.ts';
+import { schemaComplaint } from '../values/json-schema.ts';
+import { checkNesting, parseJson, toJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
+import { redactorFor } from '../values/redactor.ts';
+
+/** Reads a run's input from JSON text, or from a JSON or YAML file. */
+export async function readInput(source: { text: string } | { file: string }, limits: ValueLimits): Promise<Json> {
+  if ('text' in source) return parseInput(source.text, 'The input', limits);
+  const limit = { bytes: limits.valueBytes, setting: 'limits.valueBytes' };
+  if (!/\.ya?ml$/i.test(source.file)) return parseInput(await readText(source.file, limit), source.file, limits);
+  const { value, problems } = await readDocument(source.file, limit);
+  const input = problems.parse(json, value);
+  if (problems.any) throw problems.toError();
+  return toJson(input, source.file, limits);
+}
+
+function parseInput(text: string, what: string, limits: ValueLimits): Json {
+  if (Buffer.byteLength(text) > limits.valueBytes) throw tooLarge(what, limits);
+  let input: Json;
+  try {
+    input = parseJson(text.trim());
+  } catch (error) {
+    const cause = text.trim() === '' ? 'it is empty' : messageOf(error).replace(/\s+/g, ' ');
+    throw new ReweaveError('BAD_USER_INPUT', `${what} is not JSON: ${cause}. Write it as in {"name": "value"}.`);
+  }
+  checkNesting(input, what, limits);
+  return input;
+}
+
+/** The input as a run keeps it: within the limits, fitting the schema, and without secrets. No input is `{}`. */
+export async function acceptInput(workflow: Workflow, input: unknown, settings: Settings): Promise<Json> {
+  const value = redactorFor(workflow, settings).json(toJson(input ?? {}, 'The input', settings.limits));
+  const complaint = workflow.input === undefined ? undefined : schemaComplaint(workflow.input, value, 'input');
+  if (!complaint) return value;
+  throw new ReweaveError('BAD_USER_INPUT', `The input does not fit the schema of ${workflow.name}: ${complaint}.`);
+}
+
+const GIVEN_THE_CONTEXT = ['run', 'call', 'worker'];
+
+/** Whether the node's result may depend on the run's input. Code is handed all of it, so code always may. */
+export function readsInput(node: NodeSpec, workflow: Workflow): boolean {
+  const alternatives = workflow.skills.filter(({ name }) => node.alternatives?.includes(name));
+  const methods = [node.method, ...alternatives.map(({ method }) => method)];
+  const actions = [...methods.map(({ action }) => action), node.check, node.merge];
+  return (
+    actions.some((action) => action && GIVEN_THE_CONTEXT.includes(action.type)) ||
+    mentions([actions, node.with, methods.map((method) => method.with)], 'input')
+  );
+}

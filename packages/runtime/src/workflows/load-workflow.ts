@@ -1,0 +1,130 @@
+import path from 'node:path';
+import { findCycle, type NodeSpec, type Workflow } from '@reweave/engine';
+import { Problems } from '../files/problems.ts';
+import { readDocument } from '../files/read-document.ts';
+import { isMapping } from '../files/spelled.ts';
+import { quote } from '../files/wording.ts';
+import type { Settings } from '../settings/settings.ts';
+import { withoutAbsent } from '../values/json-values.ts';
+import { buildNode, buildSkill, checkSchema, checkValues } from './build-node.ts';
+import { buildPolicy } from './build-policy.ts';
+import { checkTemplates } from './check-templates.ts';
+import type { Reading } from './reading.ts';
+import { type HeadFile, headFile, nodeFile, skillFile } from './workflow-file.ts';
+
+const NAME = /^[\p{L}\p{M}\p{N}_.-]{1,200}$/u;
+const LONGEST_CYCLE_SHOWN = 30;
+
+export interface Origin {
+  /** Used if the definition has no name. */
+  name: string;
+  directory: string;
+}
+
+/** Reads and validates a workflow file. A `ReweaveError` lists its problems, one a line. */
+export async function loadWorkflow(file: string, settings: Settings): Promise<Workflow> {
+  const { value, problems } = await readDocument(file, {
+    bytes: settings.limits.workflowBytes,
+    setting: 'limits.workflowBytes',
+  });
+  return build(value, { name: path.parse(file).name, directory: path.dirname(file) }, settings, problems);
+}
+
+/** The same for a definition in the file's form. */
+export function parseWorkflow(definition: unknown, origin: Origin, settings: Settings): Promise<Workflow> {
+  return build(definition, origin, settings, new Problems({ name: origin.name }));
+}
+
+async function build(definition: unknown, origin: Origin, settings: Settings, problems: Problems): Promise<Workflow> {
+  if (!isMapping(definition)) {
+    problems.add(
+      [],
+      `${definition === null ? 'The file is empty.' : 'This is not a mapping.'} A workflow starts with "nodes:".`,
+    );
+    throw problems.toError();
+  }
+  const [nodeEntries, skillEntries] = [entriesOf(definition.nodes), entriesOf(definition.skills)];
+  if (nodeEntries.length > settings.limits.nodes) {
+    problems.add(
+      ['nodes'],
+      `${nodeEntries.length} nodes are over the limit of ${settings.limits.nodes} (the setting limits.nodes).`,
+    );
+    throw problems.toError('LIMIT_EXCEEDED');
+  }
+  // Fields that start with x- are a place for anchors.
+  const own = Object.entries(definition).filter(([key]) => !key.startsWith('x-'));
+  const head = problems.parse(headFile, Object.fromEntries(own)) ?? {};
+  if (nodeEntries.length === 0 && !problems.any)
+    problems.add(['nodes'], 'A workflow needs at least one node under "nodes:".');
+
+  const directory = path.resolve(origin.directory);
+  const nodeIds = new Set(nodeEntries.map(([id]) => id));
+  const reading: Reading = {
+    settings,
+    directory,
+    problems,
+    nodeIds,
+    skills: new Map(),
+    models: new Map(),
+    modules: new Set(),
+  };
+  readSkills(skillEntries, reading);
+  const nodes = readNodes(nodeEntries, reading);
+  checkHead(head, reading);
+  const { name = origin.name, description, input, output, budget = {}, escalation = {} } = head;
+  const { concurrency = 32, repair = 'auto', onCrash = 'resume' } = head;
+  const policy = await buildPolicy(budget, reading);
+  if (problems.any) throw problems.toError();
+  return withoutAbsent({
+    ...{ name, description, directory, input, output, budget, concurrency, repair, onCrash },
+    escalation: { timeoutMs: escalation.timeout ?? 86_400_000, onTimeout: escalation.onTimeout ?? 'fail' },
+    skills: [...reading.skills.values()].filter((skill) => skill !== undefined),
+    nodes,
+    policy,
+  });
+}
+
+function entriesOf(value: unknown): [string, unknown][] {
+  return isMapping(value) ? Object.entries(value) : [];
+}
+
+function checkName(section: string, name: string, { problems }: Reading): void {
+  if (!NAME.test(name))
+    problems.add([section, name], `${quote(name)} cannot be a name. Use up to 200 letters, digits, _, - and dots.`);
+}
+
+function readSkills(entries: [string, unknown][], reading: Reading): void {
+  for (const [name, value] of entries) {
+    checkName('skills', name, reading);
+    const written = reading.problems.parse(skillFile, value ?? {}, ['skills', name]);
+    reading.skills.set(name, written && buildSkill(name, written, reading));
+  }
+}
+
+function readNodes(entries: [string, unknown][], reading: Reading): NodeSpec[] {
+  const nodes = entries.flatMap(([id, value]) => {
+    checkName('nodes', id, reading);
+    const written = reading.problems.parse(nodeFile, value ?? {}, ['nodes', id]);
+    return (written && buildNode(id, written, reading)) ?? [];
+  });
+  const cycle = findCycle(nodes);
+  if (cycle) reading.problems.add(['nodes', cycle[0] ?? '', 'needs'], describeCycle(cycle));
+  return nodes;
+}
+
+function describeCycle(cycle: string[]): string {
+  const ids = [...new Set(cycle)];
+  const shown = ids.length > LONGEST_CYCLE_SHOWN ? [...ids.slice(0, LONGEST_CYCLE_SHOWN), '…'] : ids;
+  return `The needs form a cycle: ${[...shown, ids[0]].join(' → ')}. Remove one of them.`;
+}
+
+function checkHead({ input, output }: HeadFile, reading: Reading): void {
+  checkSchema(input, ['input'], reading);
+  checkValues({ output }, [], reading);
+  checkTemplates(
+    output,
+    ['output'],
+    { names: ['runId', 'input', 'needs', 'secrets'], needs: reading.nodeIds },
+    reading,
+  );
+}

@@ -1,0 +1,19 @@
+import type { Skill } from '@reweave/engine';
+import type { Path, Problems } from '../files/problems.ts';
+import type { Settings } from '../settings/settings.ts';
+
+/** The state of reading one workflow. */
+export interface Reading {
+  settings: Settings;
+  directory: string;
+  problems: Problems;
+  nodeIds: ReadonlySet<string>;
+  /** Every skill's name, and the skill unless it has a fault of its own. */
+  skills: Map<string, Skill | undefined>;
+  /** Each model that an action names, and where it first does. */
+  models: Map<string, Path>;
+  /** Set once an action relies on the default chain. */
+  defaultChain?: string[];
+  /** The modules that were found to exist. */
+  modules: Set<string>;
+}
