@@ -117,6 +117,7 @@ CREATE TABLE "Notification" (
 -- CreateTable
 CREATE TABLE "Replay" (
     "id" TEXT COLLATE "C" NOT NULL,
+    "liveKey" TEXT COLLATE "C",
     "status" TEXT COLLATE "C" NOT NULL,
     "startedBy" TEXT COLLATE "C" NOT NULL,
     "startedAt" DOUBLE PRECISION NOT NULL,
@@ -124,7 +125,7 @@ CREATE TABLE "Replay" (
     "perSecond" DOUBLE PRECISION NOT NULL,
     "input" TEXT COLLATE "C",
     "nextAt" DOUBLE PRECISION NOT NULL,
-    "reason" TEXT COLLATE "C",
+    "stopReason" TEXT COLLATE "C",
 
     CONSTRAINT "Replay_pkey" PRIMARY KEY ("id")
 );
@@ -135,7 +136,6 @@ CREATE TABLE "ReplayItem" (
     "letterId" TEXT COLLATE "C" NOT NULL,
     "position" INTEGER NOT NULL,
     "status" TEXT COLLATE "C" NOT NULL,
-    "follows" TEXT COLLATE "C",
     "runId" TEXT COLLATE "C",
     "updatedAt" DOUBLE PRECISION NOT NULL,
     "message" TEXT COLLATE "C",
@@ -147,10 +147,10 @@ CREATE TABLE "ReplayItem" (
 -- CreateTable
 CREATE TABLE "DriftEpisode" (
     "subject" TEXT COLLATE "C" NOT NULL,
-    "letterId" TEXT COLLATE "C" NOT NULL,
-    "baseline" TEXT COLLATE "C" NOT NULL,
+    "sign" TEXT COLLATE "C" NOT NULL,
+    "baseline" DOUBLE PRECISION,
 
-    CONSTRAINT "DriftEpisode_pkey" PRIMARY KEY ("subject")
+    CONSTRAINT "DriftEpisode_pkey" PRIMARY KEY ("subject","sign")
 );
 
 -- CreateTable
@@ -245,6 +245,7 @@ CREATE TABLE "GraphMutation" (
     "strategy" TEXT COLLATE "C" NOT NULL,
     "system" TEXT COLLATE "C" NOT NULL,
     "helped" BOOLEAN,
+    "repairCostUsd" DOUBLE PRECISION,
     "record" TEXT COLLATE "C" NOT NULL,
     "checksum" TEXT COLLATE "C" NOT NULL,
 
@@ -413,16 +414,22 @@ CREATE INDEX "BreakerTraffic_minute_idx" ON "BreakerTraffic"("minute");
 CREATE INDEX "Notification_dueAt_idx" ON "Notification"("dueAt");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Replay_liveKey_key" ON "Replay"("liveKey");
+
+-- CreateIndex
 CREATE INDEX "Replay_status_idx" ON "Replay"("status");
+
+-- CreateIndex
+CREATE INDEX "Replay_startedAt_id_idx" ON "Replay"("startedAt", "id");
 
 -- CreateIndex
 CREATE INDEX "ReplayItem_replayId_status_position_idx" ON "ReplayItem"("replayId", "status", "position");
 
 -- CreateIndex
-CREATE INDEX "ReplayItem_status_idx" ON "ReplayItem"("status");
+CREATE INDEX "ReplayItem_replayId_status_updatedAt_idx" ON "ReplayItem"("replayId", "status", "updatedAt");
 
 -- CreateIndex
-CREATE INDEX "ReplayItem_letterId_idx" ON "ReplayItem"("letterId");
+CREATE INDEX "ReplayItem_status_idx" ON "ReplayItem"("status");
 
 -- CreateIndex
 CREATE INDEX "Run_workflow_id_idx" ON "Run"("workflow", "id");
@@ -438,6 +445,9 @@ CREATE INDEX "Run_ownerId_idx" ON "Run"("ownerId");
 
 -- CreateIndex
 CREATE INDEX "Run_wakeAt_idx" ON "Run"("wakeAt");
+
+-- CreateIndex
+CREATE INDEX "Run_replayOf_idx" ON "Run"("replayOf");
 
 -- CreateIndex
 CREATE INDEX "Run_level_id_idx" ON "Run"("level", "id");
@@ -470,7 +480,7 @@ CREATE INDEX "Escalation_openedAt_id_idx" ON "Escalation"("openedAt", "id");
 CREATE INDEX "DeadLetter_runId_idx" ON "DeadLetter"("runId");
 
 -- CreateIndex
-CREATE INDEX "DeadLetter_recovered_replayRunId_idx" ON "DeadLetter"("recovered", "replayRunId");
+CREATE INDEX "DeadLetter_recovered_at_idx" ON "DeadLetter"("recovered", "at");
 
 -- CreateIndex
 CREATE INDEX "DeadLetter_fingerprint_at_idx" ON "DeadLetter"("fingerprint", "at");

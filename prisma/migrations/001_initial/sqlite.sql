@@ -103,6 +103,7 @@ CREATE TABLE "Notification" (
 -- CreateTable
 CREATE TABLE "Replay" (
     "id" TEXT NOT NULL PRIMARY KEY,
+    "liveKey" TEXT,
     "status" TEXT NOT NULL,
     "startedBy" TEXT NOT NULL,
     "startedAt" REAL NOT NULL,
@@ -110,7 +111,7 @@ CREATE TABLE "Replay" (
     "perSecond" REAL NOT NULL,
     "input" TEXT,
     "nextAt" REAL NOT NULL,
-    "reason" TEXT
+    "stopReason" TEXT
 );
 
 -- CreateTable
@@ -119,7 +120,6 @@ CREATE TABLE "ReplayItem" (
     "letterId" TEXT NOT NULL,
     "position" INTEGER NOT NULL,
     "status" TEXT NOT NULL,
-    "follows" TEXT,
     "runId" TEXT,
     "updatedAt" REAL NOT NULL,
     "message" TEXT,
@@ -130,9 +130,11 @@ CREATE TABLE "ReplayItem" (
 
 -- CreateTable
 CREATE TABLE "DriftEpisode" (
-    "subject" TEXT NOT NULL PRIMARY KEY,
-    "letterId" TEXT NOT NULL,
-    "baseline" TEXT NOT NULL
+    "subject" TEXT NOT NULL,
+    "sign" TEXT NOT NULL,
+    "baseline" REAL,
+
+    PRIMARY KEY ("subject", "sign")
 );
 
 -- CreateTable
@@ -223,6 +225,7 @@ CREATE TABLE "GraphMutation" (
     "strategy" TEXT NOT NULL,
     "system" TEXT NOT NULL,
     "helped" BOOLEAN,
+    "repairCostUsd" REAL,
     "record" TEXT NOT NULL,
     "checksum" TEXT NOT NULL
 );
@@ -375,16 +378,22 @@ CREATE INDEX "BreakerTraffic_minute_idx" ON "BreakerTraffic"("minute");
 CREATE INDEX "Notification_dueAt_idx" ON "Notification"("dueAt");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Replay_liveKey_key" ON "Replay"("liveKey");
+
+-- CreateIndex
 CREATE INDEX "Replay_status_idx" ON "Replay"("status");
+
+-- CreateIndex
+CREATE INDEX "Replay_startedAt_id_idx" ON "Replay"("startedAt", "id");
 
 -- CreateIndex
 CREATE INDEX "ReplayItem_replayId_status_position_idx" ON "ReplayItem"("replayId", "status", "position");
 
 -- CreateIndex
-CREATE INDEX "ReplayItem_status_idx" ON "ReplayItem"("status");
+CREATE INDEX "ReplayItem_replayId_status_updatedAt_idx" ON "ReplayItem"("replayId", "status", "updatedAt");
 
 -- CreateIndex
-CREATE INDEX "ReplayItem_letterId_idx" ON "ReplayItem"("letterId");
+CREATE INDEX "ReplayItem_status_idx" ON "ReplayItem"("status");
 
 -- CreateIndex
 CREATE INDEX "Run_workflow_id_idx" ON "Run"("workflow", "id");
@@ -400,6 +409,9 @@ CREATE INDEX "Run_ownerId_idx" ON "Run"("ownerId");
 
 -- CreateIndex
 CREATE INDEX "Run_wakeAt_idx" ON "Run"("wakeAt");
+
+-- CreateIndex
+CREATE INDEX "Run_replayOf_idx" ON "Run"("replayOf");
 
 -- CreateIndex
 CREATE INDEX "Run_level_id_idx" ON "Run"("level", "id");
@@ -432,7 +444,7 @@ CREATE INDEX "Escalation_openedAt_id_idx" ON "Escalation"("openedAt", "id");
 CREATE INDEX "DeadLetter_runId_idx" ON "DeadLetter"("runId");
 
 -- CreateIndex
-CREATE INDEX "DeadLetter_recovered_replayRunId_idx" ON "DeadLetter"("recovered", "replayRunId");
+CREATE INDEX "DeadLetter_recovered_at_idx" ON "DeadLetter"("recovered", "at");
 
 -- CreateIndex
 CREATE INDEX "DeadLetter_fingerprint_at_idx" ON "DeadLetter"("fingerprint", "at");

@@ -44,8 +44,8 @@ export function prepareCommit(batch: Batch): Commit {
     rows: {
       RunSource: before ? [] : [row.sourceRow(state)],
       Event: events,
-      Node: touched.nodes.map((node) => row.nodeRow(run.id, seq, node)),
-      GraphMutation: touched.mutations.map((mutation) => row.mutationRow(run, mutation)),
+      Node: (before ? touched.nodes : [...state.nodes.values()]).map((node) => row.nodeRow(run.id, seq, node)),
+      GraphMutation: touched.mutations.map((mutation) => row.mutationRow(run, mutation, state)),
       Escalation: touched.escalations.map((escalation) => row.escalationRow(run, escalation)),
       DeadLetter: touched.deadLetters.map((letter) => row.deadLetterRow(run.id, run.workflow, letter)),
       Warning: touched.warnings.map((warning) => row.warningRow(run, warning)),

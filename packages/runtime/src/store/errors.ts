@@ -6,7 +6,7 @@ export function unavailable(message: string, cause?: unknown): ReweaveError {
 }
 
 /** Whether trying again later may help. */
-export function isUnavailable(error: unknown): error is ReweaveError {
+export function isUnavailable(error: unknown): boolean {
   return error instanceof ReweaveError && error.code === 'UNAVAILABLE';
 }
 
@@ -15,7 +15,7 @@ class Carried extends Error {}
 
 /** For what a driver gives Prisma. */
 export function carry(error: unknown): never {
-  throw isUnavailable(error) ? new Carried(error.message, { cause: error }) : error;
+  throw isUnavailable(error) ? new Carried(String(error), { cause: error }) : error;
 }
 
 function uncarry(error: unknown): never {

@@ -77,10 +77,12 @@ export function nodeRow(runId: string, seq: number, node: NodeState): Row.Node {
   return { runId, id: spec.id, position, status, removed, seq, ...sealed(runId, node) };
 }
 
-export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation): Row.GraphMutation {
+export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation, state: RunState): Row.GraphMutation {
+  const previous = state.mutations.get(`${runId}.m${numberOf(mutation.id) - 1}`);
+  const repairCostUsd = mutation.undoes || previous?.repairId === mutation.repairId ? null : (mutation.actualUsd ?? 0);
   const { id, at, type, level, strategy, diagnosis, helped = null } = mutation;
   const columns = { id, runId, number: numberOf(id), workflow, at, type, level, strategy, helped };
-  return { ...columns, system: diagnosis.system, ...sealed(runId, mutation) };
+  return { ...columns, system: diagnosis.system, repairCostUsd, ...sealed(runId, mutation) };
 }
 
 export function escalationRow({ id: runId, workflow }: RunRow, escalation: Escalation): Rows['Escalation'][number] {

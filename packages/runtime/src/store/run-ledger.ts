@@ -76,8 +76,8 @@ async function replayLog(
 async function load(sql: Sql, runId: string, key?: string): Promise<LoadedRun> {
   const log = await findLog(sql, runId);
   if (!log) throw noSuchRun(runId);
-  const { latest, problems } = await readSnapshots(sql, runId, key);
-  const { state, problem } = await replayLog(sql, log, latest, key);
+  const { valid, problems } = await readSnapshots(sql, runId, key);
+  const { state, problem } = await replayLog(sql, log, valid.at(-1), key);
   if (state && !problem) return { state, head: log.head, strategy: 'REPLAY', damage: describe(problems) };
 
   const checkpoint = (await readCheckpoint(sql, runId)) as Checkpoint;

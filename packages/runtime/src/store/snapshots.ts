@@ -1,10 +1,18 @@
+import type { EventType } from '@reweave/engine';
 import { sha256, sign } from './chain.ts';
 import type { Sql } from './database.ts';
 import type { Snapshot } from './generated/sqlite/browser.ts';
 
+/** The mutation log, which compaction keeps whole. */
+export const KEPT_EVENTS: readonly string[] = [
+  'RepairStarted',
+  'MutationApplied',
+  'RepairJudged',
+] satisfies EventType[];
+
 export interface Snapshots {
-  /** The latest that is valid. */
-  latest?: Snapshot;
+  /** Oldest first. */
+  valid: Snapshot[];
   /** A sentence for each that is not. */
   problems: string[];
 }
@@ -22,12 +30,12 @@ function isValid(snapshot: Snapshot, key?: string): boolean {
 }
 
 export async function readSnapshots(sql: Sql, runId: string, key?: string): Promise<Snapshots> {
-  const found: Snapshots = { problems: [] };
+  const found: Snapshots = { valid: [], problems: [] };
   for (const snapshot of await sql.query<Snapshot>(
     'SELECT * FROM "Snapshot" WHERE "runId" = $1 ORDER BY "seq"',
     runId,
   )) {
-    if (isValid(snapshot, key)) found.latest = snapshot;
+    if (isValid(snapshot, key)) found.valid.push(snapshot);
     else found.problems.push(`The snapshot at event ${snapshot.seq} does not match its checksum.`);
   }
   return found;

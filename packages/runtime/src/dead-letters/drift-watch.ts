@@ -1,0 +1,83 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { fingerprint } from '@reweave/engine';
+import type { Row, Store } from '../store/index.ts';
+import { type Loop, startLoop } from '../store/loop.ts';
+import type { Desk } from './desk.ts';
+import { hasEnded, RECENT, type Sample, type Sign, signsOfDrift } from './drift-signs.ts';
+import { outsideRow } from './entries.ts';
+
+const WINDOW = 1000;
+const CHECK_MS = 5000;
+/** An observation is stored a little after its time. */
+const LATENESS_MS = 10_000;
+
+function sampleOf({ scores, confidence, inputHash, outputHash }: Row.Observation): Sample {
+  return {
+    scores: scores ? JSON.parse(scores) : undefined,
+    confidence: confidence ?? undefined,
+    inputHash,
+    outputHash,
+  };
+}
+
+/** The episode's row and its letter are one transaction, so of several processes one writes it. */
+async function openEpisode(store: Store, subject: string, drift: Sign, runIds: string[]): Promise<void> {
+  const { sign, message, baseline = null } = drift;
+  const letter = outsideRow({
+    category: 'SEMANTIC_DRIFT',
+    mode: 'SEMANTIC_DEGRADATION',
+    message: `\`${subject}\` ${message}`,
+    fingerprint: fingerprint(subject, sign),
+    context: { subject, sign, baseline, runIds },
+  });
+  const opened = await store.database.writing(async (sql) => {
+    const insert =
+      'INSERT INTO "DriftEpisode" ("subject", "sign", "baseline") VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING 1';
+    if ((await sql.query(insert, subject, keyOf(sign), baseline)).length === 0) return false;
+    await sql.insert('DeadLetter', [letter]);
+    return true;
+  });
+  if (opened) store.changes.publish({ topic: 'deadLetter', id: letter.id });
+}
+
+/** A score's name is a stranger's text, and as JSON it holds nothing that a database refuses. */
+function keyOf(sign: string): string {
+  return JSON.stringify(sign);
+}
+
+async function checkSubject(store: Store, subject: string): Promise<void> {
+  const { database } = store;
+  const latest = `SELECT * FROM "Observation" WHERE "subject" = $1 ORDER BY "at" DESC LIMIT ${WINDOW}`;
+  const rows = (await database.query<Row.Observation>(latest, subject)).reverse();
+  const samples = rows.map(sampleOf);
+  const signs = signsOfDrift(samples);
+  const episodes = await database.query<Row.DriftEpisode>('SELECT * FROM "DriftEpisode" WHERE "subject" = $1', subject);
+  for (const { sign, baseline } of episodes) {
+    if (signs.some((found) => keyOf(found.sign) === sign) || !hasEnded(samples, JSON.parse(sign), baseline)) continue;
+    await database.query('DELETE FROM "DriftEpisode" WHERE "subject" = $1 AND "sign" = $2', subject, sign);
+  }
+  const runIds = [...new Set(rows.slice(-RECENT).map(({ runId }) => runId))];
+  for (const found of signs) {
+    if (!episodes.some(({ sign }) => sign === keyOf(found.sign))) await openEpisode(store, subject, found, runIds);
+  }
+}
+
+/** Looks at each subject that has had an output since that time. */
+export async function checkDrift(store: Store, since: number): Promise<void> {
+  // The `|| ''` keeps SQLite on the index by time.
+  const active = `SELECT DISTINCT "subject" || '' AS "subject" FROM "Observation" WHERE "at" >= $1`;
+  for (const { subject } of await store.database.query<{ subject: string }>(active, since)) {
+    await checkSubject(store, subject);
+    await nextTurn();
+  }
+}
+
+export function startDriftWatch({ store, log }: Desk): Loop {
+  let since = 0;
+  return startLoop('Watching for drift', log, async () => {
+    const now = Date.now();
+    await checkDrift(store, since);
+    since = now - LATENESS_MS;
+    return CHECK_MS;
+  });
+}

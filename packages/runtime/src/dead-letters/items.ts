@@ -1,0 +1,120 @@
+// One letter's way through a job. Each step may be repeated, by this process or another, with the same result.
+import { fingerprint, gist, isFinished, type Json, ReweaveError, type RunStatus } from '@reweave/engine';
+import { isUnavailable, type Row, type Store } from '../store/index.ts';
+import { acceptInput } from '../workflows/index.ts';
+import type { Desk } from './desk.ts';
+import { lineageOf, replayKey } from './lineage.ts';
+import { planRun, stepFor, stuckNodes } from './plan.ts';
+import { LETTER_COLUMNS } from './request.ts';
+
+export interface Progress {
+  status: 'PENDING' | 'RUNNING' | 'WAITING' | 'SUCCEEDED' | 'FAILED' | 'SKIPPED';
+  runId?: string;
+  message?: string;
+  fingerprint?: string;
+}
+
+/** The run must first finish its undos, or the process has too many runs waiting. */
+const NOT_YET: Progress = { status: 'PENDING' };
+
+/** One item's error is its own, and must not hold up the job. */
+export function failedBy(error: unknown): Progress {
+  if (isUnavailable(error)) throw error;
+  const { message } = error as Error;
+  return { status: 'FAILED', message, fingerprint: fingerprint(gist(message)) };
+}
+
+async function startRun(desk: Desk, job: Row.Replay, runId: string): Promise<Progress> {
+  const newInput: Json | undefined = job.input === null ? undefined : JSON.parse(job.input);
+  const { state, workflow, input, reused } = await planRun(desk, runId, newInput);
+  if (!isFinished(state.head.status)) return NOT_YET;
+  const options = { input, idempotencyKey: replayKey(runId), startedBy: job.startedBy, replay: { of: runId, reused } };
+  // With the input known to be within its limits, the only limit left to meet is that of the queue, which clears.
+  await acceptInput(workflow, input, desk.settings);
+  try {
+    return { status: 'RUNNING', runId: await desk.runs.start(workflow, options) };
+  } catch (error) {
+    if (error instanceof ReweaveError && error.code === 'LIMIT_EXCEEDED') return NOT_YET;
+    throw error;
+  }
+}
+
+async function startUndos({ store, runs }: Desk, job: Row.Replay, runId: string): Promise<Progress> {
+  const records = await store.ledger.read(runId);
+  const { status = 'FAILED', finishedAt = 0 } = records?.head ?? {};
+  if (status !== 'COMPENSATING' && !isFinished(status)) return { status: 'SKIPPED', message: 'Its run has not ended.' };
+  if (status === 'COMPENSATING') return NOT_YET;
+  // Another of the run's letters may have had its undos tried for this job already.
+  const tried =
+    finishedAt > job.startedAt && (await store.db.replayItem.count({ where: { replayId: job.id, runId } })) > 0;
+  if (records && !tried && stuckNodes(records).length > 0)
+    await runs.request(runId, { type: 'compensate', by: job.startedBy });
+  return { status: 'RUNNING', runId };
+}
+
+async function follow({ store }: Desk, job: Row.Replay, runId: string): Promise<Progress> {
+  const source =
+    job.input === null ? null : await store.db.runSource.findUnique({ where: { runId }, select: { input: true } });
+  if (!source || source.input === job.input) return { status: 'RUNNING', runId };
+  return { status: 'SKIPPED', message: `Run ${runId} already replays it, with another input.` };
+}
+
+export async function startItem(desk: Desk, job: Row.Replay, letterId: string): Promise<Progress> {
+  const letter = await desk.store.db.deadLetter.findUnique({ where: { id: letterId }, select: LETTER_COLUMNS });
+  if (!letter || letter.recovered) return { status: 'SUCCEEDED', message: 'It was already recovered.' };
+  const step = await stepFor(desk.store, letter, job.startedAt);
+  if (step.type === 'skip') return { status: 'SKIPPED', message: step.reason };
+  return { run: startRun, compensate: startUndos, follow }[step.type](desk, job, step.runId);
+}
+
+async function recover({ db, changes }: Store, runIds: string[], undos: boolean): Promise<Progress> {
+  const category = undos ? 'COMPENSATION' : { not: 'COMPENSATION' };
+  const letters = await db.deadLetter.updateManyAndReturn({
+    where: { runId: { in: runIds }, category, retryable: true, recovered: false },
+    data: { recovered: true, replayRunId: undos ? undefined : runIds.at(-1) },
+    select: { id: true },
+  });
+  for (const { id } of letters) changes.publish({ topic: 'deadLetter', id });
+  return { status: 'SUCCEEDED' };
+}
+
+async function failureOf({ db }: Store, runId: string, undos: boolean): Promise<Progress> {
+  const where = { runId, recovered: false, category: undos ? 'COMPENSATION' : { not: 'COMPENSATION' } };
+  const letter = await db.deadLetter.findFirst({ where, orderBy: { at: 'desc' } });
+  const message = letter ? JSON.parse(letter.record).message : `Run ${runId} did not complete.`;
+  return { status: 'FAILED', message, fingerprint: letter?.fingerprint };
+}
+
+/** A replay that meets the old failure seldom fails: it pauses and asks a person. */
+async function waitOf({ db }: Store, runId: string): Promise<Progress> {
+  const row = await db.escalation.findFirst({ where: { runId, status: 'OPEN' }, orderBy: { kind: 'desc' } });
+  const escalation = row && JSON.parse(row.record);
+  return {
+    status: 'WAITING',
+    message: escalation?.summary,
+    fingerprint: row?.kind === 'APPROVAL' ? undefined : escalation?.fingerprint,
+  };
+}
+
+/** What has become of an item whose run now has this status. It marks the letters that are recovered by that. */
+export async function judgeItem(
+  store: Store,
+  runId: string,
+  status: RunStatus | null,
+  undos: boolean,
+): Promise<Progress> {
+  if (!status) return { status: 'FAILED', message: `Run ${runId} is gone.` };
+  if (status === 'PAUSED') return waitOf(store, runId);
+  if (!isFinished(status)) return { status: 'RUNNING' };
+  if (undos) {
+    const records = await store.ledger.read(runId);
+    if (records && !isFinished(records.head.status)) return { status: 'RUNNING' };
+    return records && stuckNodes(records).length === 0 ? recover(store, [runId], true) : failureOf(store, runId, true);
+  }
+  if (status !== 'COMPLETED') return failureOf(store, runId, false);
+  return recover(
+    store,
+    (await lineageOf(store.database, runId)).map(({ id }) => id),
+    false,
+  );
+}

@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { ReweaveError } from '@reweave/engine';
+import { sha256 } from '../store/chain.ts';
+import type { Row, Store } from '../store/index.ts';
+import type { Desk } from './desk.ts';
+import { acceptNewInput } from './new-input.ts';
+import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
+
+export type ReplayStatus = 'RUNNING' | 'COMPLETED' | 'CANCELLED' | 'STOPPED';
+
+export interface ReplayJob {
+  id: string;
+  status: ReplayStatus;
+  total: number;
+  succeeded: number;
+  failed: number;
+  /** Those that a replay could not help, and those left when the job was cancelled or stopped. */
+  skipped: number;
+  /** Started and not ended. */
+  running: number;
+  /** Those of `running` that wait for a person. */
+  waiting: number;
+  perSecond: number;
+  startedBy: string;
+  startedAt: number;
+  finishedAt?: number;
+  stopReason?: string;
+}
+
+export async function replayJobs({ db }: Store, rows: Row.Replay[]): Promise<ReplayJob[]> {
+  const where = { replayId: { in: rows.map(({ id }) => id) } };
+  const groups = await db.replayItem.groupBy({ by: ['replayId', 'status'], where, _count: true });
+  return rows.map(({ id, status, perSecond, startedBy, startedAt, finishedAt, stopReason }) => {
+    const own = groups.filter(({ replayId }) => replayId === id);
+    const count = (...statuses: string[]): number =>
+      own.reduce(
+        (sum, group) => sum + (statuses.length === 0 || statuses.includes(group.status) ? group._count : 0),
+        0,
+      );
+    return {
+      id,
+      status: status as ReplayStatus,
+      total: count(),
+      succeeded: count('SUCCEEDED'),
+      failed: count('FAILED'),
+      skipped: count('SKIPPED'),
+      running: count('STARTING', 'RUNNING', 'WAITING'),
+      waiting: count('WAITING'),
+      perSecond,
+      startedBy,
+      startedAt,
+      finishedAt: finishedAt ?? undefined,
+      stopReason: stopReason ?? undefined,
+    };
+  });
+}
+
+export async function findJob(store: Store, id: string): Promise<ReplayJob | undefined> {
+  return (await replayJobs(store, await store.db.replay.findMany({ where: { id } })))[0];
+}
+
+export async function getJob(store: Store, id: string): Promise<ReplayJob> {
+  const job = await findJob(store, id);
+  if (!job) throw new ReweaveError('NOT_FOUND', `There is no replay ${id}.`);
+  return job;
+}
+
+/** Stores a job and gives its id, or that of the job which is doing, or has done, just this. */
+export async function createJob(desk: Desk, request: ReplayRequest): Promise<string> {
+  const { database, changes } = desk.store;
+  const perSecond = rateOf(request);
+  const letters = await selectLetters(desk.store, request);
+  const input = request.input === undefined ? null : JSON.stringify(await acceptNewInput(desk, letters, request.input));
+  const liveKey = sha256(JSON.stringify([letters.map(({ id }) => id).sort(), input]));
+  const [newId, now] = [randomUUID(), Date.now()];
+  const id = await database.writing(async (sql) => {
+    const [job] = await sql.query<{ id: string }>(
+      `INSERT INTO "Replay" ("id", "liveKey", "status", "startedBy", "startedAt", "nextAt", "perSecond", "input")
+        VALUES ($1, $2, 'RUNNING', $3, $4, $4, $5, $6) ON CONFLICT ("liveKey") DO UPDATE SET "liveKey" = $2 RETURNING "id"`,
+      ...[newId, liveKey, request.by ?? 'reweave', now, perSecond, input],
+    );
+    if (job && job.id !== newId) return job.id;
+    const item = { replayId: newId, status: 'PENDING', updatedAt: now };
+    await sql.insert(
+      'ReplayItem',
+      letters.map(({ id: letterId }, position) => ({ ...item, letterId, position })),
+    );
+    return newId;
+  });
+  changes.publish({ topic: 'replay', id });
+  return id;
+}
+
+/** Starts no more of a job that is running. What it has started goes on, and still recovers its letters. */
+export async function haltJob(
+  store: Store,
+  id: string,
+  status: 'CANCELLED' | 'STOPPED',
+  reason: string,
+): Promise<void> {
+  await store.database.writing(async (sql) => {
+    const halted = await sql.query(
+      `UPDATE "Replay" SET "status" = $2, "stopReason" = $3, "finishedAt" = $4, "liveKey" = NULL
+        WHERE "id" = $1 AND "status" = 'RUNNING' RETURNING "id"`,
+      ...[id, status, reason, Date.now()],
+    );
+    if (halted.length === 0) return;
+    const skip = `UPDATE "ReplayItem" SET "status" = 'SKIPPED', "message" = $2 WHERE "replayId" = $1 AND "status" = 'PENDING'`;
+    await sql.query(skip, id, 'The job ended before its turn.');
+  });
+  store.changes.publish({ topic: 'replay', id });
+}

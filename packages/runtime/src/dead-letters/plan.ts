@@ -1,0 +1,72 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  isFinished,
+  type Json,
+  type Reused,
+  ReweaveError,
+  type RunRecords,
+  type RunState,
+  reusable,
+  type Workflow,
+} from '@reweave/engine';
+import type { Row, Store } from '../store/index.ts';
+import { readsInput } from '../workflows/index.ts';
+import type { Desk } from './desk.ts';
+import { lineageOf, type Try } from './lineage.ts';
+
+export type Letter = Pick<Row.DeadLetter, 'id' | 'runId' | 'workflow' | 'category' | 'retryable' | 'recovered'>;
+
+export type Step =
+  | { type: 'skip'; reason: string }
+  /** The letter's fate is that of a run that is there already. */
+  | { type: 'follow'; runId: string }
+  | { type: 'compensate'; runId: string; lineage: Try[] }
+  | { type: 'run'; runId: string; lineage: Try[] };
+
+export interface NewRun {
+  /** Of the run that it replays. */
+  state: RunState;
+  workflow: Workflow;
+  input: Json;
+  reused: Reused[];
+}
+
+function skip(reason: string): Step {
+  return { type: 'skip', reason };
+}
+
+/** What a replay that was asked for at that time does about a letter. */
+export async function stepFor({ database }: Store, letter: Letter | null, askedAt: number): Promise<Step> {
+  if (!letter || letter.recovered) return skip('It is already recovered.');
+  if (!letter.retryable || !letter.runId) return skip('A replay cannot recover it.');
+  const lineage = await lineageOf(database, letter.runId);
+  const [own, last] = [lineage.find(({ id }) => id === letter.runId), lineage.at(-1)];
+  if (!own || !last) return skip('Its run is gone.');
+  if (letter.category === 'COMPENSATION') return { type: 'compensate', runId: own.id, lineage };
+  if (last === own) {
+    if (own.status === 'COMPLETED') return skip('Its run completed.');
+    if (own.status !== 'COMPENSATING' && !isFinished(own.status)) return skip('Its run has not ended.');
+  } else if (last.status === 'COMPLETED' || (last.finishedAt ?? Number.POSITIVE_INFINITY) > askedAt) {
+    return { type: 'follow', runId: last.id };
+  }
+  return { type: 'run', runId: last.id, lineage };
+}
+
+export async function planRun({ store, catalog }: Desk, runId: string, newInput?: Json): Promise<NewRun> {
+  const { state, strategy, damage } = await store.ledger.load(runId);
+  if (strategy === 'ABORT') {
+    throw new ReweaveError(
+      'CONFLICT',
+      `Run ${runId} is too damaged to tell what it did, so start a new one. ${damage}`,
+    );
+  }
+  const current = catalog?.list().find(({ name, workflow }) => workflow && name === state.workflow.name);
+  const workflow = current?.workflow ?? state.workflow;
+  const input = newInput ?? state.input;
+  const edited = !isDeepStrictEqual(input, state.input);
+  return { state, workflow, input, reused: reusable(state, workflow, (node) => edited && readsInput(node, workflow)) };
+}
+
+export function stuckNodes({ nodes }: Pick<RunRecords, 'nodes'>): string[] {
+  return nodes.filter(({ effects }) => effects?.some(({ status }) => status === 'STUCK')).map(({ spec }) => spec.id);
+}

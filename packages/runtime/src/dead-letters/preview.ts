@@ -1,0 +1,120 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { type Effect, type EffectStatus, type Json, ReweaveError } from '@reweave/engine';
+import { isUnavailable, type Store } from '../store/index.ts';
+import { acceptInput } from '../workflows/index.ts';
+import type { Desk } from './desk.ts';
+import type { Try } from './lineage.ts';
+import { type Letter, planRun, type Step, stepFor, stuckNodes } from './plan.ts';
+import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
+
+const LISTED = 200;
+
+export interface PreviewItem {
+  letterId: string;
+  runId?: string;
+  workflow?: string;
+  action: 'RUN' | 'COMPENSATE' | 'SKIP';
+  /** Why it starts nothing of its own. */
+  reason?: string;
+  /** Nodes whose results stand. */
+  reused: string[];
+  /** Nodes that run, or whose undo does. */
+  rerun: string[];
+  /** The side effects that it may repeat, in sentences. */
+  warnings: string[];
+  /** One of those may or may not have happened the first time. */
+  unknownOutcome: boolean;
+  /** The workflow's file is no longer what the run started with. */
+  definitionChanged: boolean;
+}
+
+export interface ReplayPreview {
+  total: number;
+  replayable: number;
+  skipped: number;
+  /** How many of all the letters may repeat a side effect of unknown outcome. */
+  unknownOutcomes: number;
+  /** The first 200. */
+  items: PreviewItem[];
+}
+
+const REPEATS: Partial<Record<EffectStatus, string>> = {
+  RUNNING: 'may or may not have had its side effect',
+  UNKNOWN: 'may or may not have had its side effect',
+  DONE: 'had a side effect that was not undone',
+  STUCK: 'had a side effect whose undo keeps failing',
+};
+
+/** The side effects that stand, in any try of the work, at nodes that are to run again. */
+async function repeats(store: Store, lineage: Try[], rerun: Set<string>): Promise<Partial<PreviewItem>> {
+  const found: { effect: Effect; runId: string }[] = [];
+  for (const { id: runId } of lineage) {
+    const nodes = (await store.ledger.read(runId))?.nodes ?? [];
+    const specs = new Map(nodes.map(({ spec }) => [spec.id, spec]));
+    const isRerun = (id: string): boolean => {
+      const helped = specs.get(id)?.role?.of;
+      return helped ? isRerun(helped) : rerun.has(id);
+    };
+    const effects = nodes.flatMap((node) => (isRerun(node.spec.id) ? (node.effects ?? []) : []));
+    for (const effect of effects)
+      if (REPEATS[effect.status] && !effect.method.idempotent) found.push({ effect, runId });
+  }
+  return {
+    warnings: found.map(
+      ({ effect, runId }) => `\`${effect.nodeId}\` ${REPEATS[effect.status]} in run ${runId}, and will run again.`,
+    ),
+    unknownOutcome: found.some(({ effect }) => effect.status === 'UNKNOWN' || effect.status === 'RUNNING'),
+  };
+}
+
+async function detailsOf(desk: Desk, step: Step, newInput?: Json): Promise<Partial<PreviewItem>> {
+  if (step.type === 'skip') return { action: 'SKIP', reason: step.reason };
+  if (step.type === 'follow') return { action: 'SKIP', reason: `Run ${step.runId} already replays it.` };
+  if (step.type === 'compensate') {
+    const last = step.lineage.at(-1)?.id;
+    return {
+      action: 'COMPENSATE',
+      rerun: stuckNodes((await desk.store.ledger.read(step.runId)) ?? { nodes: [] }),
+      warnings:
+        last === step.runId
+          ? []
+          : [`Run ${last} has replayed this work since, and the undo may take back what it did.`],
+    };
+  }
+  const { state, workflow, input, reused } = await planRun(desk, step.runId, newInput);
+  await acceptInput(workflow, input, desk.settings);
+  const rerun = new Set(workflow.nodes.map(({ id }) => id));
+  for (const { nodeId } of reused) rerun.delete(nodeId);
+  return {
+    reused: reused.map(({ nodeId }) => nodeId),
+    rerun: [...rerun],
+    definitionChanged: !isDeepStrictEqual(JSON.parse(JSON.stringify(workflow)), state.workflow),
+    ...(await repeats(desk.store, step.lineage, rerun)),
+  };
+}
+
+async function itemOf(desk: Desk, letter: Letter, step: Step, input?: Json): Promise<PreviewItem> {
+  const details = await detailsOf(desk, step, input).catch((error) => {
+    if (!(error instanceof ReweaveError) || isUnavailable(error)) throw error;
+    return { action: 'SKIP' as const, reason: error.message };
+  });
+  const links = { letterId: letter.id, runId: letter.runId ?? undefined, workflow: letter.workflow ?? undefined };
+  const lists = { reused: [], rerun: [], warnings: [] };
+  return { ...links, action: 'RUN', ...lists, unknownOutcome: false, definitionChanged: false, ...details };
+}
+
+/** What `replay` would do now. It changes nothing. */
+export async function preview(desk: Desk, request: ReplayRequest): Promise<ReplayPreview> {
+  rateOf(request);
+  const letters = await selectLetters(desk.store, request);
+  const result: ReplayPreview = { total: letters.length, replayable: 0, skipped: 0, unknownOutcomes: 0, items: [] };
+  for (const letter of letters) {
+    const item = await itemOf(desk, letter, await stepFor(desk.store, letter, Date.now()), request.input);
+    result[item.action === 'SKIP' ? 'skipped' : 'replayable']++;
+    if (item.unknownOutcome) result.unknownOutcomes++;
+    if (result.items.length < LISTED) result.items.push(item);
+    await nextTurn();
+  }
+  return result;
+}

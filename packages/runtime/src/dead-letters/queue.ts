@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { keyVariables } from '../settings/secrets.ts';
+import type { Loop } from '../store/loop.ts';
+import { toJson } from '../values/json-values.ts';
+import { Redactor } from '../values/redactor.ts';
+import type { Desk } from './desk.ts';
+import { startDriftWatch } from './drift-watch.ts';
+import * as entries from './entries.ts';
+import { createJob, findJob, getJob, haltJob, type ReplayJob } from './jobs.ts';
+import { preview, type ReplayPreview } from './preview.ts';
+import { startReplayer } from './replayer.ts';
+import type { ReplayRequest } from './request.ts';
+
+const POLL_MS = 50;
+/** Local servers take stand-in keys that are ordinary words. */
+const SHORTEST_KEY = 8;
+
+/** A tenant's dead letters. Runs write their own with their commits. Refusals are `ReweaveError`s. */
+export interface DeadLetters {
+  /** Resolves once the entry is stored. */
+  enqueue(entry: entries.NewDeadLetter): Promise<entries.DeadLetterEntry>;
+  /** Oldest first. */
+  readEntries(filter?: entries.DeadLetterFilter, page?: entries.Page): Promise<entries.DeadLetterEntry[]>;
+  listUnrecoveredEntries(filter?: entries.DeadLetterFilter, page?: entries.Page): Promise<entries.DeadLetterEntry[]>;
+  /** Removes the recovered entries of finished runs, and gives their number. */
+  flush(): Promise<number>;
+  preview(request: ReplayRequest): Promise<ReplayPreview>;
+  /** Resolves once the job is stored. The same request again gives the same job. */
+  replay(request: ReplayRequest): Promise<ReplayJob>;
+  /** Starts no more of the job. The runs that it has started go on. */
+  cancel(jobId: string, by: string): Promise<ReplayJob>;
+  job(id: string): Promise<ReplayJob | undefined>;
+  /** Resolves once nothing is left of the job but what waits for a person. */
+  settled(jobId: string): Promise<ReplayJob>;
+  /** For a server: takes up stored jobs, and watches for drift. */
+  start(): void;
+  close(): Promise<void>;
+}
+
+function isSettled({ status, total, succeeded, failed, skipped, waiting }: ReplayJob): boolean {
+  return succeeded + failed + skipped + waiting === total && (status !== 'RUNNING' || waiting > 0);
+}
+
+export function openDeadLetters(runtime: Omit<Desk, 'catalog'>, catalog?: Desk['catalog']): DeadLetters {
+  const { store, settings, runs, log } = runtime;
+  const desk: Desk = { store, settings, runs, log, catalog };
+  let replayer: Loop | undefined;
+  let driftWatch: Loop | undefined;
+  let closed = false;
+  const driveJobs = (): void => {
+    if (replayer) replayer.wake();
+    else if (!closed) replayer = startReplayer(desk);
+  };
+  return {
+    async enqueue(entry) {
+      const keys = keyVariables(settings).map((name) => settings.env[name] ?? '');
+      const redactor = new Redactor(keys.filter((key) => key.length >= SHORTEST_KEY));
+      return entries.enqueue(store, redactor.json(toJson(entry, 'The dead letter', settings.limits)));
+    },
+    readEntries: (filter, page) => entries.readEntries(store, filter, page),
+    listUnrecoveredEntries: (filter, page) => entries.readEntries(store, { ...filter, recovered: false }, page),
+    flush: () => entries.flush(store),
+    preview: (request) => preview(desk, request),
+    async replay(request) {
+      const id = await createJob(desk, request);
+      driveJobs();
+      return getJob(store, id);
+    },
+    async cancel(id, by) {
+      await haltJob(store, id, 'CANCELLED', `Cancelled by ${by}.`);
+      return getJob(store, id);
+    },
+    job: (id) => findJob(store, id),
+    async settled(id) {
+      for (; ; await sleep(POLL_MS)) {
+        const job = await getJob(store, id);
+        if (isSettled(job) || closed) return job;
+        driveJobs();
+      }
+    },
+    start() {
+      driveJobs();
+      driftWatch ??= startDriftWatch(desk);
+    },
+    async close() {
+      closed = true;
+      await Promise.all([replayer?.close(), driftWatch?.close()]);
+    },
+  };
+}

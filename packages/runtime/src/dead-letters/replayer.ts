@@ -1,0 +1,125 @@
+// Drives the stored jobs. Any number of processes may: each turn and each change of an item is a compare-and-set.
+import type { RunStatus } from '@reweave/engine';
+import type { Row, Store } from '../store/index.ts';
+import { type Loop, startLoop } from '../store/loop.ts';
+import type { Desk } from './desk.ts';
+import { failedBy, judgeItem, type Progress, startItem } from './items.ts';
+import { haltJob } from './jobs.ts';
+import {
+  COMPLETE,
+  JUDGED_A_PASS,
+  MOVED_ON,
+  OPEN_ITEMS,
+  REPEATED_FAILURE,
+  REPEATS_TO_STOP,
+  TAKE_ITEM,
+  TAKE_TURN,
+} from './replay-queries.ts';
+
+const IDLE_MS = 2000;
+const BUSY_MS = 100;
+/** Turns that fell due this recently are made up for, as timers fire late. */
+const CATCH_UP_MS = 20;
+
+type Item = Pick<Row.ReplayItem, 'replayId' | 'letterId' | 'status' | 'updatedAt'>;
+
+async function advance(
+  { db, changes }: Store,
+  { replayId, letterId, status, updatedAt }: Item,
+  progress: Progress,
+): Promise<void> {
+  const { runId, fingerprint = null } = progress;
+  // PostgreSQL takes no NUL in text.
+  const message = progress.message?.replaceAll('\0', '') ?? null;
+  // One that cannot start yet goes to the back, so as not to hold up the others.
+  const last =
+    progress.status === 'PENDING' &&
+    (await db.replayItem.aggregate({ where: { replayId, status: 'PENDING' }, _max: { position: true } }));
+  const position = last ? (last._max.position ?? 0) + 1 : undefined;
+  const data = { status: progress.status, runId, message, fingerprint, position, updatedAt: Date.now() };
+  await db.replayItem.updateMany({ where: { replayId, letterId, status, updatedAt }, data });
+  changes.publish({ topic: 'replay', id: replayId });
+  if (!runId) return;
+  const linked = await db.deadLetter.updateMany({
+    where: { id: letterId, NOT: { runId } },
+    data: { replayRunId: runId },
+  });
+  if (linked.count > 0) changes.publish({ topic: 'deadLetter', id: letterId });
+}
+
+async function judgeItems(store: Store): Promise<number> {
+  type Moved = Item & { runId: string; runStatus: RunStatus | null; category: string | null };
+  const moved = await store.database.query<Moved>(MOVED_ON);
+  for (const item of moved) {
+    // Only a recovered letter is ever removed.
+    const gone: Progress | false = item.category === null && { status: 'SUCCEEDED' };
+    await advance(
+      store,
+      item,
+      gone || (await judgeItem(store, item.runId, item.runStatus, item.category === 'COMPENSATION').catch(failedBy)),
+    );
+  }
+  return moved.length === JUDGED_A_PASS ? 0 : IDLE_MS;
+}
+
+/** Takes up items whose process died as it started them. */
+async function resumeItems(desk: Desk): Promise<void> {
+  const { db } = desk.store;
+  const where = { status: 'STARTING', updatedAt: { lt: Date.now() - desk.settings.leaseMs } };
+  for (const item of await db.replayItem.findMany({ where })) {
+    await start(desk, await db.replay.findUniqueOrThrow({ where: { id: item.replayId } }), item);
+  }
+}
+
+async function start(desk: Desk, job: Row.Replay, item: Item): Promise<void> {
+  const { store } = desk;
+  await advance(store, item, await startItem(desk, job, item.letterId).catch(failedBy));
+  // The job may have been halted while an item that was put back was out of the queue.
+  if (await store.db.replay.count({ where: { id: job.id, status: 'RUNNING' } })) return;
+  await store.db.replayItem.updateMany({ where: { replayId: job.id, status: 'PENDING' }, data: { status: 'SKIPPED' } });
+}
+
+async function takeTurn(desk: Desk, job: Row.Replay): Promise<number> {
+  const { database } = desk.store;
+  const now = Date.now();
+  if (job.nextAt > now) return Math.min(job.nextAt - now, BUSY_MS);
+  const [repeated] = await database.query<{ message: string }>(REPEATED_FAILURE, job.id);
+  if (repeated) {
+    await haltJob(
+      desk.store,
+      job.id,
+      'STOPPED',
+      `The same failure came back ${REPEATS_TO_STOP} times: ${repeated.message}`,
+    );
+    return 0;
+  }
+  const nextAt = Math.max(job.nextAt, now - CATCH_UP_MS) + 1000 / job.perSecond;
+  const [item] = await database.writing(async (sql) =>
+    (await sql.query(TAKE_TURN, job.id, job.nextAt, nextAt)).length > 0 ? sql.query<Item>(TAKE_ITEM, job.id, now) : [],
+  );
+  if (item) await start(desk, job, item);
+  return 0;
+}
+
+/** Gives the time until the job next needs a look. */
+async function drive(desk: Desk, job: Row.Replay): Promise<number> {
+  const { database, changes } = desk.store;
+  const [open] = await database.query<Record<'pending' | 'running' | 'waiting', unknown>>(OPEN_ITEMS, job.id);
+  if (open?.pending) return takeTurn(desk, job);
+  if (open?.running) return BUSY_MS;
+  if (open?.waiting) return IDLE_MS;
+  await database.query(COMPLETE, job.id, Date.now());
+  changes.publish({ topic: 'replay', id: job.id });
+  return IDLE_MS;
+}
+
+export function startReplayer(desk: Desk): Loop {
+  return startLoop('Replaying dead letters', desk.log, async (signal) => {
+    await resumeItems(desk);
+    let delayMs = await judgeItems(desk.store);
+    for (const job of await desk.store.db.replay.findMany({ where: { status: 'RUNNING' } })) {
+      if (!signal.aborted) delayMs = Math.min(delayMs, await drive(desk, job));
+    }
+    return delayMs;
+  });
+}

@@ -1,0 +1,67 @@
+import { type Json, ReweaveError } from '@reweave/engine';
+import type { Store } from '../store/index.ts';
+import { type DeadLetterFilter, deadLetterWhere } from './entries.ts';
+import type { Letter } from './plan.ts';
+
+export const DEFAULT_PER_SECOND = 10;
+const RATES = { least: 0.001, most: 1000 };
+const MOST_LETTERS = 100_000;
+const IDS_A_QUERY = 500;
+
+export const LETTER_COLUMNS = {
+  id: true,
+  runId: true,
+  workflow: true,
+  category: true,
+  retryable: true,
+  recovered: true,
+} as const;
+
+export interface ReplayRequest {
+  ids?: readonly string[] | null;
+  /** With no `ids`, it takes only the letters that a replay can recover. */
+  filter?: DeadLetterFilter | null;
+  /** 10 if absent. */
+  perSecond?: number | null;
+  /** Stands in for each run's input. */
+  input?: Json;
+  by?: string;
+}
+
+export function rateOf({ perSecond }: ReplayRequest): number {
+  const rate = perSecond ?? DEFAULT_PER_SECOND;
+  if (rate >= RATES.least && rate <= RATES.most) return rate;
+  throw new ReweaveError('BAD_USER_INPUT', `perSecond is ${rate}, and must be from ${RATES.least} to ${RATES.most}.`);
+}
+
+function checkCount(count: number): void {
+  if (count <= MOST_LETTERS) return;
+  throw new ReweaveError(
+    'LIMIT_EXCEEDED',
+    `One replay takes up to ${MOST_LETTERS} dead letters. Narrow the selection.`,
+  );
+}
+
+async function named({ db }: Store, ids: string[], filter: ReplayRequest['filter']): Promise<Letter[]> {
+  checkCount(ids.length);
+  const letters: Letter[] = [];
+  for (let start = 0; start < ids.length; start += IDS_A_QUERY) {
+    const id = { in: ids.slice(start, start + IDS_A_QUERY) };
+    const known = new Set((await db.deadLetter.findMany({ where: { id }, select: { id: true } })).map((row) => row.id));
+    const unknown = id.in.find((wanted) => !known.has(wanted));
+    if (unknown !== undefined) throw new ReweaveError('NOT_FOUND', `There is no dead letter ${unknown}.`);
+    const where = { ...deadLetterWhere(filter), id };
+    letters.push(...(await db.deadLetter.findMany({ where, select: LETTER_COLUMNS, orderBy: { id: 'asc' } })));
+  }
+  return letters;
+}
+
+/** In the order in which they are replayed. */
+export async function selectLetters(store: Store, { ids, filter }: ReplayRequest): Promise<Letter[]> {
+  if (ids) return named(store, [...new Set(ids)].sort(), filter);
+  if (!filter)
+    throw new ReweaveError('BAD_USER_INPUT', 'Give `ids` or a `filter`. An empty filter takes every dead letter.');
+  const where = { AND: [deadLetterWhere(filter), { retryable: true, recovered: false }] };
+  checkCount(await store.db.deadLetter.count({ where }));
+  return store.db.deadLetter.findMany({ where, select: LETTER_COLUMNS, orderBy: [{ at: 'asc' }, { id: 'asc' }] });
+}

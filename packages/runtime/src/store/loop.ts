@@ -1,0 +1,48 @@
+import type { Logger } from 'pino';
+
+const AFTER_FAILURE_MS = 1000;
+
+export interface Loop {
+  /** Has it make another pass as soon as it can. */
+  wake(): void;
+  /** Waits for the pass in progress, whose signal is aborted. */
+  close(): Promise<void>;
+}
+
+/** Repeats `pass`, which gives the delay before the next. It outlives any failure, and does not keep the process alive. */
+export function startLoop(name: string, log: Logger, pass: (signal: AbortSignal) => Promise<number>): Loop {
+  const closing = new AbortController();
+  let wake = (): void => {};
+  const run = async (): Promise<void> => {
+    while (!closing.signal.aborted) {
+      const { promise: due, resolve } = withResolver();
+      wake = resolve;
+      const delayMs = await pass(closing.signal).catch((error) => {
+        log.warn(`${name} will be tried again: ${error.message}`);
+        return AFTER_FAILURE_MS;
+      });
+      const timer = setTimeout(resolve, delayMs).unref();
+      await due;
+      clearTimeout(timer);
+      // The driver is synchronous, so a loop that is always awake would let no timer fire.
+      await new Promise(setImmediate);
+    }
+  };
+  const running = run();
+  return {
+    wake: () => wake(),
+    close() {
+      closing.abort();
+      wake();
+      return running;
+    },
+  };
+}
+
+function withResolver(): { promise: Promise<void>; resolve: () => void } {
+  let resolve = (): void => {};
+  const promise = new Promise<void>((settle) => {
+    resolve = settle;
+  });
+  return { promise, resolve };
+}
