@@ -44,10 +44,10 @@ function answerTo(call: Call, reply: Reply): Answer {
   return { model: call.model, text, ending, usage: usage || undefined };
 }
 
-function streamedBody(format: Format, answer: Answer): Body {
+function streamedBody(format: Format, answer: Answer, wantsUsage: boolean): Body {
   const frames = (events: StreamEvent[]): string =>
     events.map(({ event, data }) => `${event ? `event: ${event}\n` : ''}data: ${written(data)}\n\n`).join('');
-  const { opening, ending } = format.streamed(answer);
+  const { opening, ending } = format.streamed(answer, wantsUsage);
   const error = frames([...opening, format.streamError]);
   return { opening: frames(opening), ending: frames(ending), garbage: frames([{ data: '{"del' }]), error };
 }
@@ -62,7 +62,7 @@ export function sendRaw(response: ServerResponse, { status, headers, body }: Non
   response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(written(body));
 }
 
-export function respond(response: ServerResponse, format: Format, call: Call, reply: Reply): void {
+export function respond(response: ServerResponse, format: Format, call: Call, reply: Reply, wantsUsage: boolean): void {
   const error = ERRORS.find((fault) => fault === call.fault);
   const raw = error ? format.error(error, call, reply.waitMs) : reply.raw;
   if (raw) {
@@ -71,5 +71,5 @@ export function respond(response: ServerResponse, format: Format, call: Call, re
   }
   response.setHeader('content-type', call.stream ? 'text/event-stream' : 'application/json');
   const deliver = (call.fault && BAD_DELIVERIES[call.fault]) ?? deliverWhole;
-  deliver(response, (call.stream ? streamedBody : plainBody)(format, answerTo(call, reply)));
+  deliver(response, (call.stream ? streamedBody : plainBody)(format, answerTo(call, reply), wantsUsage));
 }

@@ -69,7 +69,7 @@ export async function startSimulator({ seed = 0, script, port = 0 }: SimulatorOp
     const reply = overlay(typeof scripted === 'string' ? { text: scripted } : (scripted ?? {}), broken.get(provider));
     call.fault = faultFor(reply, call);
     if (reply.latencyMs) await sleep(reply.latencyMs, undefined, { ref: false });
-    respond(response, format, call, wantsUsage ? reply : { ...reply, usage: false });
+    respond(response, format, call, reply, wantsUsage);
   }
 
   const server = createServer((request, response) => {

@@ -86,8 +86,11 @@ class StoredBreakers extends CircuitBreakerRegistry implements Breakers {
   }
 
   async #prune(retentionMs: number): Promise<void> {
-    await this.#traffic.prune();
-    for (const id of await pruneBreakers(this.#store.database, Date.now() - retentionMs)) {
+    const [dropped] = await Promise.all([
+      pruneBreakers(this.#store.database, Date.now() - retentionMs),
+      this.#traffic.prune(),
+    ]);
+    for (const id of dropped) {
       await this.breakers.get(id)?.close();
       this.breakers.delete(id);
       this.#store.changes.publish({ topic: 'breaker', id });

@@ -47,7 +47,7 @@ export const chat: Format = {
     choices: [{ index: 0, message: saying(answer, answer.text), finish_reason: FINISH_REASONS[answer.ending] }],
     usage: usageOf(answer),
   }),
-  streamed(answer) {
+  streamed(answer, wantsUsage) {
     const chunk = (fields: object): { data: object } => ({
       data: { ...envelope(answer, 'chat.completion.chunk'), ...fields },
     });
@@ -56,8 +56,12 @@ export const chat: Format = {
         chunk({ choices: [{ index: 0, delta: saying(answer, text), finish_reason: null }] }),
       ),
       ending: [
-        chunk({ choices: [{ index: 0, delta: {}, finish_reason: FINISH_REASONS[answer.ending] }] }),
-        ...(answer.usage ? [chunk({ choices: [], usage: usageOf(answer) })] : []),
+        // Groq reports the usage here, unasked. Other clients ignore the field.
+        chunk({
+          choices: [{ index: 0, delta: {}, finish_reason: FINISH_REASONS[answer.ending] }],
+          x_groq: { usage: usageOf(answer) },
+        }),
+        ...(answer.usage && wantsUsage ? [chunk({ choices: [], usage: usageOf(answer) })] : []),
         { data: '[DONE]' },
       ],
     };

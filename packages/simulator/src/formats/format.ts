@@ -24,7 +24,7 @@ export interface Format {
   read(body: string, path: string): Question;
   whole(answer: Answer): unknown;
   /** `ending` holds the finish reason, and is what a broken stream never sends. */
-  streamed(answer: Answer): { opening: StreamEvent[]; ending: StreamEvent[] };
+  streamed(answer: Answer, wantsUsage: boolean): { opening: StreamEvent[]; ending: StreamEvent[] };
   error(
     fault: ErrorFault,
     call: Call,

@@ -18,6 +18,8 @@ const USUALLY_AGAINST: Partial<Record<FailureKind, 'PROVIDER' | 'MODEL'>> = {
   MODEL_UNAVAILABLE: 'MODEL',
 };
 
+export const EMPTY: Failure = { kind: 'EMPTY_OUTPUT', message: 'The model answered with no text.' };
+
 /** Thrown by a call that has already classified its own failure. */
 export class ClassifiedError extends Error {
   readonly failure: Failure;
@@ -39,9 +41,15 @@ export function attributed(failure: Failure, model: string): Failure {
   return { ...failure, breakerId: breakerRef(scope, scope === 'MODEL' ? model : splitModelId(model).provider).id };
 }
 
+/** The header can forbid any retry, but invite one only where the reply gave no better reason than its status. */
+function retryAdvice({ headers }: Complaint, kind: FailureKind): boolean | undefined {
+  if (headers['x-should-retry'] === 'false') return false;
+  return headers['x-should-retry'] === 'true' && kind === 'INVALID_REQUEST' ? true : undefined;
+}
+
 function fromComplaint(complaint: Complaint): Failure {
   const { kind, against, retryable: ruled } = rule(complaint);
-  const retryable = ruled ?? (complaint.headers['x-should-retry'] === 'false' ? false : undefined);
+  const retryable = ruled ?? retryAdvice(complaint, kind);
   const retryAfterMs = USUALLY_AGAINST[kind] && statedWaitMs(complaint);
   const failure: Failure = {
     kind,
@@ -70,8 +78,6 @@ export function unreadableFailure({ status, body }: Reply): Failure {
   if (isCompletion && others.length === 0 && body.trimStart().startsWith('{')) return EMPTY;
   return counted({ kind: 'SERVER_ERROR', message: `HTTP ${status}: the reply is not in the provider's format.` });
 }
-
-export const EMPTY: Failure = { kind: 'EMPTY_OUTPUT', message: 'The model answered with no text.' };
 
 /**
  * Tells what a failed model call means: its kind, the wait that it asks for, and whose breaker it counts against.

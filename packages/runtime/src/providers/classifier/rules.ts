@@ -35,6 +35,9 @@ const outgrowsAllowance: Test = ({ words }) => {
   return Number(limit) > 0 && Number(requested) > Number(limit);
 };
 
+/** A server that takes the prompt's length from its window, and finds nothing left for the answer. */
+const leavesNoRoom: Test = ({ text }) => /max_\w*tokens must be at least 1, got -/.test(text);
+
 const refusesContent = says(
   /content ?(filter|policy|management|moderation|exists risk)|responsibleai|prohibited content/,
   /(was|been|is) flagged|requires moderation|moderation blocked|data ?inspection ?failed|(cyber|bio) policy/,
@@ -68,8 +71,8 @@ const deniesModel = says(/access to (the )?model|not allowed to access model|mus
 const overflows = says(
   /context ?(length|window|size|limit|overflow)|maximum (prompt|model|sequence|input) length|max (model|seq) len/,
   /(prompt|input|request|messages?|payload|entity|body)( is| was| are)? too (long|large|big)|string (too long|above max length)/,
-  /(prompt|input|request)( tokens?| length| size)?( count)?.{0,40}exceed(s|ed) (the )?(\w+ ){0,2}(max|limit|token limit)/,
-  /reduce the length|too many (input )?tokens|range of input length|max tokens must be at least 1, got {2}\d|tokens.{0,40}must be <= \d+\. given/,
+  /(prompt|input|request)( tokens?| length| size)?( count)?.{0,40}exceed(s|ed)? (the )?(\w+ ){0,2}(max|limit|token limit)/,
+  /reduce the length|too many (input )?tokens|range of input length|tokens.{0,40}must be <= \d+\. given/,
 );
 
 const limitsRate = says(
@@ -79,7 +82,10 @@ const lacksCapacity = says(
   /overload|(over|at|no|of|insufficient) ?capacity|capacity exceeded|high (demand|traffic)|(server|service) (is )?(too )?busy|loading model|currently loading|slow down|queue (is full|exceeded)/,
 );
 
-/** The first that fits decides. What a reply says comes before its status, which often misleads. */
+/**
+ * The first that fits decides. What a reply says comes before its status, which often misleads.
+ * The patterns read `Complaint.words`, where `rate_limit` and `Rate-Limit` are both `rate limit`.
+ */
 const RULES: [Test, Ruling][] = [
   [({ status: code }) => code >= 300 && code < 400, { kind: 'NETWORK', retryable: false }],
   [all(fromTheEdge, status(400, 403, 404, 405, 451)), { kind: 'NETWORK', retryable: false }],
@@ -89,6 +95,7 @@ const RULES: [Test, Ruling][] = [
   [all(refusesContent, not(status(401, 404, 429)), not(lacksAccess)), { kind: 'CONTENT_FILTER' }],
   [says(/json validate failed|tool use failed|output parse failed/), { kind: 'EMPTY_OUTPUT' }],
   [outgrowsAllowance, { kind: 'CONTEXT_OVERFLOW' }],
+  [leavesNoRoom, { kind: 'CONTEXT_OVERFLOW' }],
   [status(413), { kind: 'CONTEXT_OVERFLOW' }],
 
   // Credit that other requests have reserved comes back, and a smaller request may still be affordable.
@@ -104,7 +111,9 @@ const RULES: [Test, Ruling][] = [
   [lacksAccess, { kind: 'AUTH' }],
   [all(deniesModel, not(status(429))), { kind: 'MODEL_UNAVAILABLE' }],
   [all(status(429), lacksCapacity, not(says(/rate limit (reached|exceeded) for/))), { kind: 'OVERLOADED' }],
-  [all(status(429), not(says(/request too large|context length/))), { kind: 'RATE_LIMIT' }],
+  [says(/request too large|maximum context length/), { kind: 'CONTEXT_OVERFLOW' }],
+  [status(429), { kind: 'RATE_LIMIT' }],
+  [says(/max \w* ?tokens`? must be less than/), { kind: 'INVALID_REQUEST' }],
   [all(overflows, not(says(/rate limit/))), { kind: 'CONTEXT_OVERFLOW' }],
   [says(/max tokens or model output limit was reached/), { kind: 'TRUNCATED_OUTPUT' }],
   [all(lacksModel, not(says(/parameter|unsupported value/))), { kind: 'MODEL_UNAVAILABLE' }],

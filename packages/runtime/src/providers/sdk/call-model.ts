@@ -25,9 +25,20 @@ function failureOf({ reply, breakdown }: Exchange, { text, unfinished, error }: 
   if (!reply) return breakdown ?? { kind: 'INVALID_REQUEST', message: `The request could not be built: ${error}` };
   const reported = reportedFailure(reply) ?? breakdown;
   if (reported) return reported;
-  if (error || (unfinished && !reply.body.includes('data:'))) return unreadableFailure(reply);
   if (unfinished) return UNFINISHED;
+  if (error) return unreadableFailure(reply);
   return text.trim() ? undefined : EMPTY;
+}
+
+function mayBeBilled(
+  { reply, breakdown }: Exchange,
+  text: string,
+  failure: Failure | undefined,
+  signal: AbortSignal,
+): boolean {
+  if (!reply) return breakdown !== undefined && (signal.aborted || breakdown.kind === 'TIMEOUT');
+  if (reply.status >= 300) return false;
+  return breakdown !== undefined || text !== '' || !failure?.countedAgainst;
 }
 
 /** Makes one request at most. The SDK writes it and reads the answer; what went wrong is judged from the reply itself. */
@@ -45,14 +56,10 @@ export async function callModel(
   const model = await CLIENTS[provider.type](name, { baseURL: provider.baseUrl, apiKey: key, fetch: fetchOnce });
   let generation = await generate(model, request, provider.stream);
   // Some servers answer in one piece though a stream was asked for, and some the other way round.
-  const cameStreamed = /^\s*(data|event|id)?:/.test(sent?.reply?.body ?? '');
+  const cameStreamed = /^\s*(data|event|id|retry)?:/.test(sent?.reply?.body ?? '');
   if (sent?.reply && cameStreamed !== provider.stream) generation = await generate(model, request, cameStreamed);
 
   const failure = failureOf(sent ?? {}, generation);
-  const wasCutOff =
-    sent?.breakdown !== undefined &&
-    (sent.reply ? sent.reply.status < 300 : terms.signal.aborted || failure?.kind === 'TIMEOUT');
-  const answered =
-    sent?.reply !== undefined && sent.reply.status < 300 && (generation.text !== '' || !failure?.countedAgainst);
-  return { text: generation.text, usage: generation.usage, failure, mayBeBilled: answered || wasCutOff };
+  const { text, usage } = generation;
+  return { text, usage, failure, mayBeBilled: mayBeBilled(sent ?? {}, text, failure, terms.signal) };
 }

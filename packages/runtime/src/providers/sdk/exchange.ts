@@ -16,9 +16,9 @@ export interface Exchange {
   breakdown?: Failure;
 }
 
-/** A server that queues a request sends blank lines or comments meanwhile. They are heeded for this many timeouts. */
+/** A server that queues a request sends blank lines, comments or pings, which are heeded for this many timeouts. */
 const KEEP_ALIVE_TIMEOUTS = 20;
-const KEEP_ALIVE = /^\s*(: ?[\w -]*\s*)?$/;
+const KEEP_ALIVE = /^(\s*$|:|event: ping|data: \{"type": ?"ping")/;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Sends one request and reads its whole reply, since no part of a reply that breaks down is ever used. */
@@ -49,7 +49,7 @@ export async function exchange(
     for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
       reply.body += text;
       silence.refresh();
-      if (!KEEP_ALIVE.test(text.slice(0, 100))) idling.refresh();
+      if (!text.split('\n').every((line) => KEEP_ALIVE.test(line))) idling.refresh();
       terms.heard();
       if (reply.body.length > terms.maxBytes) {
         throw new ClassifiedError({ kind: 'TRUNCATED_OUTPUT', message: `The reply ran past ${terms.maxBytes} bytes.` });
