@@ -16,6 +16,7 @@ import {
   type Ticket,
   withProbe,
 } from '@reweave/engine';
+import { timerMs } from '../timers.ts';
 
 export interface CircuitBreakerOptions {
   /** The failures in a row that open it. 5 by default. */
@@ -92,7 +93,10 @@ export class CircuitBreaker {
   async probeEnded(signal: AbortSignal): Promise<void> {
     const { probeId } = this.circuit;
     while (probeId && this.circuit.probeId === probeId && !signal.aborted) {
-      const expiry = setTimeout(() => this.#changes.emit('change'), (this.current.probeExpiresAt ?? 0) - Date.now());
+      const expiry = setTimeout(
+        () => this.#changes.emit('change'),
+        timerMs((this.current.probeExpiresAt ?? 0) - Date.now()),
+      );
       await Promise.allSettled([once(this.#changes, 'change', { signal })]);
       clearTimeout(expiry);
     }

@@ -1,5 +1,6 @@
 import { type Circuit, NEW_CIRCUIT, withProbe } from '@reweave/engine';
 import type { Store } from '../store/index.ts';
+import { timerMs } from '../timers.ts';
 import { CircuitBreaker, type CircuitBreakerOptions, type CircuitChange } from './circuit-breaker.ts';
 import { type BreakerRow, readBreaker, writeBreaker } from './table.ts';
 
@@ -7,7 +8,6 @@ import { type BreakerRow, readBreaker, writeBreaker } from './table.ts';
 const LONGEST_PROBE_MS = 10 * 60_000;
 const RENEWALS_PER_TIMEOUT = 3;
 const RETRY_MS = 1_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function stepsFrom(start: Circuit, changes: CircuitChange[]): Circuit[] {
   const steps: Circuit[] = [];
@@ -121,7 +121,7 @@ export class StoredBreaker extends CircuitBreaker {
       this.catchUp();
       this.#setTimer();
     };
-    this.#timer = setTimeout(onTime, Math.min(Math.max(delayMs, 1), LONGEST_TIMER_MS)).unref();
+    this.#timer = setTimeout(onTime, timerMs(delayMs)).unref();
   }
 
   #renew(id: string): void {

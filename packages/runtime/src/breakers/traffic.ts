@@ -44,9 +44,8 @@ export class Traffic {
   }
 
   async prune(): Promise<void> {
-    await this.#database.writing((sql) =>
-      sql.query('DELETE FROM "BreakerTraffic" WHERE "minute" < $1', Date.now() - KEPT_MS),
-    );
+    const before = Date.now() - KEPT_MS;
+    await this.#database.writing((sql) => sql.query('DELETE FROM "BreakerTraffic" WHERE "minute" < $1', before));
   }
 
   #add(tally: Tally): void {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { Redactor } from '../values/redactor.ts';
 import { KEY, simulatedModels } from './testing/simulated-models.ts';
 
 const BOTH = ['first/m', 'second/m'];
@@ -165,6 +166,12 @@ describe('keys', () => {
     const { failure } = await ask(['first/m']);
     expect(failure).toMatchObject({ kind: 'AUTH', message: expect.stringContaining('OTHER_KEY') });
     expect(simulator.calls).toEqual([]);
+  });
+
+  it('a breaker does not keep a secret that an error echoes from the prompt', async () => {
+    const { ask, breakers } = await pair({ raw: { status: 500, body: 'Could not parse: open sesame' } });
+    await ask(['first/m'], { redactor: new Redactor(['open sesame']) });
+    expect(breakers.get('first').circuit.lastError).toBe('HTTP 500: Could not parse: [redacted]');
   });
 
   it('follows no redirect', async () => {

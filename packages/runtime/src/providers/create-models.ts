@@ -7,10 +7,10 @@ import type { Models } from './models.ts';
 export function createModels(settings: Settings, breakers: Pick<Breakers, 'admit'>): Models {
   const chain = new ProviderFallbackChain(breakers);
   return {
-    async ask(request, { signal, recorder }) {
-      const routes = request.models.map((model) => modelRoute(model, request, recorder, settings));
+    async ask(request, caller) {
+      const routes = request.models.map((model) => modelRoute(model, request, caller, settings));
       try {
-        const { value, model } = await chain.tryProviders(routes, { signal });
+        const { value, model } = await chain.tryProviders(routes, { signal: caller.signal });
         return { text: value, model };
       } catch (error) {
         return { failure: error instanceof FallbackChainExhaustedError ? error.failure : STOPPED };

@@ -1,10 +1,11 @@
 import type { Failure } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
+import { Redactor } from '../values/redactor.ts';
 import { patienceFor } from './catalogue/catalogue.ts';
 import { ABANDONED, type CallContext, type Route } from './chain/route.ts';
 import { attributed, ClassifiedError } from './classifier/classify.ts';
 import { splitModelId } from './model-id.ts';
-import type { CallRecorder, ModelRequest } from './models.ts';
+import type { ModelCaller, ModelRequest } from './models.ts';
 import { type CallResult, callModel } from './sdk/call-model.ts';
 import { usageOf } from './usage.ts';
 
@@ -12,8 +13,6 @@ export const STOPPED: Failure = { kind: 'TIMEOUT', message: 'The call was ended 
 const OVER_BUDGET: Failure = { kind: 'BUDGET_EXCEEDED', message: 'The budget allows no further call.' };
 
 const MESSAGE_LENGTH = 400;
-/** Local servers take placeholders such as `x` or `none`, and hiding those would only garble the message. */
-const SHORTEST_KEY = 6;
 /** A stream wraps every few characters in an event, so a reply is many times the size of its text. */
 const REPLY_OVERHEAD = 8;
 
@@ -21,16 +20,12 @@ function keyIn(variable: string | undefined, settings: Settings): string {
   return (variable && settings.env[variable]?.trim()) || '';
 }
 
-/** One short line with no key in it. It is cut last, so that no part of a key is left at the cut. */
-function presentable(message: string, settings: Settings): string {
-  const line = [...settings.providers.values()]
-    .map(({ apiKeyEnv }) => keyIn(apiKeyEnv, settings))
-    .filter((key) => key.length >= SHORTEST_KEY)
-    .flatMap((key) => [key, encodeURIComponent(key)])
-    .reduce((text, key) => text.replaceAll(key, '[redacted]'), message)
-    .replace(/[\s\p{Cc}]+/gu, ' ')
-    .trim();
-  return line.length > MESSAGE_LENGTH ? `${line.slice(0, MESSAGE_LENGTH).replace(/\p{Cs}$/u, '')}…` : line;
+/** One short line with no secret in it. It is cut last, so that no part of one is left at the cut. */
+function presentable(failure: Failure, key: string, { redactor }: ModelCaller): Failure {
+  const keyless = new Redactor([key]).text(failure.message);
+  const line = (redactor?.text(keyless) ?? keyless).replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const message = line.length > MESSAGE_LENGTH ? `${line.slice(0, MESSAGE_LENGTH).replace(/\p{Cs}$/u, '')}…` : line;
+  return { ...failure, message };
 }
 
 /** A fault of this process's set-up. It counts against no breaker, as other processes may be set up well. */
@@ -63,11 +58,12 @@ async function send(
 export function modelRoute(
   model: string,
   request: ModelRequest,
-  recorder: CallRecorder,
+  caller: ModelCaller,
   settings: Settings,
 ): Route<string> {
   const { provider: providerName, name } = splitModelId(model);
   const provider = settings.providers.get(providerName);
+  const { recorder } = caller;
   return {
     model,
     hedgeMs: provider && patienceFor(name, provider).hedgeMs,
@@ -79,16 +75,13 @@ export function modelRoute(
       if (attempt === undefined) throw new ClassifiedError(OVER_BUDGET);
       const result = await send(model, request, settings, context);
       const usage = await usageOf(model, request, result, settings);
-      if (context.signal.aborted) {
-        recorder.called(
-          attempt,
-          context.signal.reason === ABANDONED ? { usage, abandoned: true } : { usage, failure: STOPPED },
-        );
-        throw context.signal.reason;
+      const { aborted, reason } = context.signal;
+      if (aborted) {
+        recorder.called(attempt, reason === ABANDONED ? { usage, abandoned: true } : { usage, failure: STOPPED });
+        throw reason;
       }
-      const failure =
-        result.failure &&
-        attributed({ ...result.failure, message: presentable(result.failure.message, settings) }, model);
+      const key = keyIn(provider?.apiKeyEnv, settings);
+      const failure = result.failure && attributed(presentable(result.failure, key, caller), model);
       recorder.called(attempt, { usage, failure });
       if (failure) throw new ClassifiedError(failure);
       return result.text;

@@ -1,4 +1,5 @@
 import type { Failure, ModelFailure, Usage } from '@reweave/engine';
+import type { Redactor } from '../values/redactor.ts';
 
 /** Puts model calls on a run's record. Every request that a provider sees is one `calling` and one `called`. */
 export interface CallRecorder {
@@ -23,6 +24,8 @@ export interface ModelRequest {
 export interface ModelCaller {
   signal: AbortSignal;
   recorder: CallRecorder;
+  /** Knows the prompt's secrets. A provider's error can echo them, and a breaker keeps that error. */
+  redactor?: Redactor;
 }
 
 export type ModelReply = { text: string; model: string } | { failure: Failure };

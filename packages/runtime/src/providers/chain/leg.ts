@@ -1,5 +1,6 @@
 import { breakerRef, type Failure, type ModelFailure } from '@reweave/engine';
 import type { Admission, Breakers } from '../../breakers/breakers.ts';
+import { timerMs } from '../../timers.ts';
 import { attributed, classifyProviderError } from '../classifier/classify.ts';
 import { splitModelId } from '../model-id.ts';
 import { ABANDONED, type Route } from './route.ts';
@@ -88,6 +89,6 @@ export class Leg<Value> {
       this.isOverdue = true;
       this.#onOverdue();
     };
-    this.#hedge = setTimeout(onTime, Math.max(0, silentSince + hedgeMs - Date.now()));
+    this.#hedge = setTimeout(onTime, timerMs(silentSince + hedgeMs - Date.now()));
   }
 }

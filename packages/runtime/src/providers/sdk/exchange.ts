@@ -1,4 +1,5 @@
 import type { Failure } from '@reweave/engine';
+import { timerMs } from '../../timers.ts';
 import { ClassifiedError, classifyProviderError, counted } from '../classifier/classify.ts';
 import type { Reply } from '../classifier/reply.ts';
 
@@ -19,7 +20,6 @@ export interface Exchange {
 /** A server that queues a request sends blank lines, comments or pings, which are heeded for this many timeouts. */
 const KEEP_ALIVE_TIMEOUTS = 20;
 const KEEP_ALIVE = /^(\s*$|:|event: ping|data: \{"type": ?"ping")/;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Sends one request and reads its whole reply, since no part of a reply that breaks down is ever used. */
 export async function exchange(
@@ -30,7 +30,7 @@ export async function exchange(
   const stop = new AbortController();
   const giveUp = (failure: Failure): void => stop.abort(new ClassifiedError(counted(failure)));
   const deadline = (limitMs: number, what: string): NodeJS.Timeout =>
-    setTimeout(giveUp, Math.min(limitMs, LONGEST_TIMER_MS), {
+    setTimeout(giveUp, timerMs(limitMs), {
       kind: 'TIMEOUT',
       message: `${what} for ${limitMs / 1000} s.`,
     });

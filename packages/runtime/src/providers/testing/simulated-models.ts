@@ -26,14 +26,14 @@ export async function simulatedModels(
 
   async function ask(
     chain: string[],
-    { signal = new AbortController().signal, allowedCalls = Infinity, ...request } = {},
+    { signal = new AbortController().signal, allowedCalls = Infinity, redactor, ...request } = {},
   ) {
     const attempts = [];
     const recorder = {
       calling: async (call) => (attempts.length < allowedCalls ? attempts.push({ ...call }) : undefined),
       called: (attempt, result) => Object.assign(attempts[attempt - 1], result, { ended: true }),
     };
-    const reply = await models.ask({ models: chain, prompt: 'Say it.', ...request }, { signal, recorder });
+    const reply = await models.ask({ models: chain, prompt: 'Say it.', ...request }, { signal, recorder, redactor });
     return { ...reply, attempts };
   }
 
