@@ -2,7 +2,7 @@ import type { Failure } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
 import { Redactor } from '../values/redactor.ts';
 import { patienceFor } from './catalogue/catalogue.ts';
-import { ABANDONED, type CallContext, type Route } from './chain/route.ts';
+import { ABANDONED, type Route, type RouteContext } from './chain/route.ts';
 import { attributed, ClassifiedError } from './classifier/classify.ts';
 import { splitModelId } from './model-id.ts';
 import type { ModelCaller, ModelRequest } from './models.ts';
@@ -37,7 +37,7 @@ async function send(
   model: string,
   request: ModelRequest,
   settings: Settings,
-  { signal, heard }: CallContext,
+  { signal, heard }: RouteContext,
 ): Promise<CallResult> {
   const { provider: providerName, name } = splitModelId(model);
   const provider = settings.providers.get(providerName);

@@ -1,6 +1,6 @@
 import type { ModelFailure } from '@reweave/engine';
 
-export interface CallContext {
+export interface RouteContext {
   /** Aborted when the answer is no longer wanted. The call must then end promptly. */
   signal: AbortSignal;
   /** To be called as bytes of the reply come. A call that has been heard from is not hedged. */
@@ -14,7 +14,7 @@ export interface Route<Value> {
   /** `provider/model`, which names its two breakers. */
   model: string;
   /** What it throws is read by `classifyProviderError`. */
-  call(context: CallContext): Promise<Value>;
+  call(context: RouteContext): Promise<Value>;
   /** After this long with nothing heard, the next route starts beside it. By default it never does. */
   hedgeMs?: number | false;
   /** Calls in flight to its provider, over all walks of this chain. By default there is no bound. */
