@@ -22,12 +22,12 @@ export class Problems {
     this.#source = source;
   }
 
-  /** A message that is costly to make (a suggestion among many names) can be a function: few are shown. */
-  add(path: Path, message: string | (() => string), line?: number): void {
+  /** What is costly to find (a suggestion among many names, a line) is a function, since few problems are shown. */
+  add(path: Path, message: string | (() => string), line?: () => number): void {
     if (++this.#count > MOST_SHOWN) return;
     const where = path.length > 0 ? `${clip(path.map(String).join('.'), 300)}: ` : '';
     const text = where + (typeof message === 'string' ? message : message());
-    this.#shown.push({ line: line ?? this.#source.lineOf?.(path), text });
+    this.#shown.push({ line: line?.() ?? this.#source.lineOf?.(path), text });
   }
 
   /** The parsed value, or nothing if problems were added. */

@@ -1,17 +1,22 @@
-import { isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument, type YAMLError } from 'yaml';
-import { type Path, Problems } from './problems.ts';
+import { YAMLException } from 'js-yaml';
+import { Problems } from './problems.ts';
 import { readText, type SizeLimit } from './read-text.ts';
 import { clip } from './wording.ts';
+import { lineAt, lineOfPath, type Parsed, parseYaml } from './yaml-events.ts';
 import { TreeReader } from './yaml-tree.ts';
 
-/** In place of the parser's words, where they would not tell an author what to do. */
-const SYNTAX_ADVICE: Partial<Record<YAMLError['code'], string>> = {
-  MULTIPLE_DOCS: 'The file holds more than one YAML document. Remove this --- or move what follows to its own file.',
-  TAB_AS_INDENT: 'YAML is indented with spaces, and this line has a tab.',
-  BLOCK_AS_IMPLICIT_KEY: 'Check the indentation here, and put text that holds ": " in quotes.',
-  RESOURCE_EXHAUSTION: 'This is nested past the limit.',
-  TAG_RESOLVE_FAILED: 'Text that starts with ! needs quotes.',
-};
+/** What the parser's words usually mean. */
+const ADVICE: [RegExp, string][] = [
+  [
+    /^bad indentation/,
+    'Check the indentation, and put text in quotes if it holds ": " or starts with {{ or another sign.',
+  ],
+  [/^deficient indentation/, 'A quote or bracket before this is not closed, or this line needs more indentation.'],
+  [/^missed comma/, 'A template in a list needs quotes.'],
+  [/escape sequence|hexadecimal/, 'Put text with backslashes in single quotes.'],
+  [/^null byte/, 'The file is not UTF-8 text. Save it again with the encoding UTF-8.'],
+  [/maxDepth/, 'This is nested past the limit.'],
+];
 
 export interface Document {
   /** Plain data, except for `Spelled` scalars. `null` for an empty file. */
@@ -22,39 +27,28 @@ export interface Document {
 
 /** Reads a YAML or JSON file. */
 export async function readDocument(file: string, limit: SizeLimit): Promise<Document> {
-  const text = await readText(file, limit);
-  const lineCounter = new LineCounter();
-  const options = { lineCounter, uniqueKeys: false, prettyErrors: false, schema: 'core', resolveKnownTags: false };
-  const { contents, errors, warnings } = parseDocument(text, options);
-  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const problems = new Problems({ name: file, lineOf: (path) => lineAt(offsetOf(contents, path)) });
-
-  // What follows a syntax error is mostly its echo.
-  const fault = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-  if (fault) {
-    const rest = text.slice(fault.pos[0], fault.pos[0] + 1000).split('\n', 1)[0] ?? '';
-    const hint = /\{\{|\}\}/.test(rest) ? ' If this is a template, put it in quotes.' : '';
-    problems.add([], (SYNTAX_ADVICE[fault.code] ?? `${clip(fault.message, 200)}.`) + hint, lineAt(fault.pos[0]));
-    throw problems.toError();
-  }
-  const reader = new TreeReader({
+  const parsed = parse(await readText(file, limit), file);
+  const problems = new Problems({ name: file, lineOf: (path) => lineOfPath(parsed, path) });
+  const reader = new TreeReader(parsed, {
     aliasBytes: limit.bytes,
-    report: (offset, message) => problems.add([], message, lineAt(offset)),
+    report: (offset, message) => problems.add([], message, () => lineAt(parsed.text, offset)),
   });
-  return { value: reader.read(contents), problems };
+  return { value: reader.readFile(), problems };
 }
 
-/** Where the path is written, or else its longest prefix that is. */
-function offsetOf(root: ParsedNode | null, path: Path): number {
-  let node = root;
-  let offset = root?.range[0] ?? 0;
-  for (const step of path) {
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.source === step) : undefined;
-    const item = isSeq(node) ? node.items[Number(step)] : undefined;
-    const found = pair?.key ?? item;
-    if (!found) break;
-    offset = found.range[0];
-    node = pair ? pair.value : found;
+function parse(text: string, file: string): Parsed {
+  try {
+    return parseYaml(text);
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    // The line itself is not quoted, since it may hold a key.
+    const advice = ADVICE.find(([reason]) => reason.test(error.reason))?.[1] ?? '';
+    const problems = new Problems({ name: file });
+    problems.add(
+      [],
+      `Not valid YAML or JSON: ${clip(error.reason, 200)}. ${advice}`.trim(),
+      () => (error.mark?.line ?? 0) + 1,
+    );
+    throw problems.toError();
   }
-  return offset;
 }

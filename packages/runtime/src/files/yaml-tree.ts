@@ -1,9 +1,7 @@
-import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { CORE_SCHEMA, EVENT_ID, type Event, getScalarValue, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
 import { isMapping, Spelled } from './spelled.ts';
 import { quote, suggest } from './wording.ts';
-
-/** Far more than any file needs, and far less than the stack holds. */
-const DEEPEST = 500;
+import { offsetOf, type Parsed } from './yaml-events.ts';
 
 export interface TreeRules {
   /** How much, roughly in bytes, aliases may stand for. */
@@ -12,70 +10,116 @@ export interface TreeRules {
 }
 
 /**
- * Plain data from a YAML tree, in linear time. The library's own conversion searches the document for each alias and
- * each key, and forgets how numbers were spelled.
+ * Plain data from a document's events. The library's own conversion stops at the first fault, forgets how numbers were
+ * spelled, and counts aliases without weighing them.
  */
 export class TreeReader {
+  readonly #text: string;
+  readonly #events: Event[];
   readonly #rules: TreeRules;
   readonly #anchors = new Map<string, { value: unknown; weight: number }>();
+  #next = 0;
   #weight = 0;
   #aliasWeight = 0;
 
-  constructor(rules: TreeRules) {
+  constructor({ text, events }: Parsed, rules: TreeRules) {
+    this.#text = text;
+    this.#events = events;
     this.#rules = rules;
   }
 
-  read(node: ParsedNode | null, depth = 0): unknown {
-    if (node === null) return null;
-    if (depth > DEEPEST) return this.#refuse(node, 'This is nested past the limit.');
-    if (isAlias(node)) return this.#expand(node, node.source);
-    const before = this.#weight;
-    this.#weight += 2 + (isScalar(node) ? node.source.length : 0);
-    let value: unknown;
-    if (isMap(node)) value = this.#readMap(node, depth);
-    else value = isSeq(node) ? node.items.map((item) => this.read(item, depth + 1)) : readScalar(node);
-    if (node.anchor) this.#anchors.set(node.anchor, { value, weight: this.#weight - before });
+  /** The file's one document. An empty one, as after a closing `---`, does not count. */
+  readFile(): unknown {
+    let value: unknown = null;
+    for (; this.#next < this.#events.length; this.#next++) {
+      const first = this.#events[++this.#next];
+      const document = this.#read();
+      if (value === null) value = document;
+      else if (document !== null)
+        this.#refuse(
+          first,
+          'A second YAML document starts here. Remove the --- before it, or move it to its own file.',
+        );
+    }
     return value;
   }
 
-  #expand(node: ParsedNode, name: string): unknown {
+  #read(): unknown {
+    const event = this.#events[this.#next++];
+    if (!event || !('anchorStart' in event)) return null;
+    const anchor = event.anchorStart < 0 ? undefined : this.#text.slice(event.anchorStart, event.anchorEnd);
+    if (event.type === EVENT_ID.ALIAS) return this.#expand(event, anchor ?? '');
+    const tag = event.tagStart < 0 ? undefined : this.#text.slice(event.tagStart, event.tagEnd);
+    if (tag !== undefined && tag !== '!!str')
+      this.#rules.report(
+        event.tagStart,
+        `Tags such as ${quote(tag)} are not read. Text that starts with ! needs quotes.`,
+      );
+
+    const before = this.#weight;
+    this.#weight += 2;
+    let value: unknown;
+    if (event.type === EVENT_ID.SCALAR) value = this.#readScalar(event);
+    else value = event.type === EVENT_ID.MAPPING ? this.#readMapping() : this.#readList();
+    if (anchor !== undefined) this.#anchors.set(anchor, { value, weight: this.#weight - before });
+    return value;
+  }
+
+  /** Steps past the end of a collection, if that is what comes next. */
+  #ends(): boolean {
+    const ends = this.#events[this.#next]?.type === EVENT_ID.POP;
+    if (ends) this.#next++;
+    return ends;
+  }
+
+  #readScalar(event: ScalarEvent): unknown {
+    const source = getScalarValue(this.#text, event);
+    this.#weight += source.length;
+    if (event.style !== SCALAR_STYLE.PLAIN || event.tagStart >= 0) return source;
+    const { value } = CORE_SCHEMA.resolveImplicitScalarTag(source);
+    const hasSpelling = typeof value === 'number' || typeof value === 'boolean';
+    return hasSpelling && String(value) !== source ? new Spelled(value, source) : value;
+  }
+
+  #readList(): unknown[] {
+    const items: unknown[] = [];
+    while (!this.#ends()) items.push(this.#read());
+    return items;
+  }
+
+  #readMapping(): unknown {
+    const own = new Map<string, unknown>();
+    const merged: unknown[] = [];
+    while (!this.#ends()) {
+      const key = this.#events[this.#next];
+      const [, value] = [this.#read(), this.#read()];
+      const name = key?.type === EVENT_ID.SCALAR ? getScalarValue(this.#text, key) : undefined;
+      if (name === undefined) this.#refuse(key, 'A key must be text. If this is a template, put it in quotes.');
+      else if (name === '<<' && [value].flat().every(isMapping)) merged.push(value);
+      else if (own.has(name)) this.#refuse(key, `${quote(name)} is defined twice. Rename or remove one.`);
+      else own.set(name, value);
+    }
+    for (const [name, value] of merged.flat().flatMap((source) => Object.entries(source as object))) {
+      if (!own.has(name)) own.set(name, value);
+    }
+    return Object.fromEntries(own);
+  }
+
+  #expand(event: Event, name: string): unknown {
     const anchor = this.#anchors.get(name);
     if (!anchor) {
       const hint = (): string => suggest(name, this.#anchors.keys()) || ' Text that starts with * needs quotes.';
-      return this.#refuse(node, () => `The alias *${name} has no anchor before it.${hint()}`);
+      return this.#refuse(event, () => `The alias ${quote(`*${name}`)} has no anchor before it.${hint()}`);
     }
     if (this.#aliasWeight > this.#rules.aliasBytes) return null;
     this.#weight += anchor.weight;
     this.#aliasWeight += anchor.weight;
     if (this.#aliasWeight <= this.#rules.aliasBytes) return anchor.value;
-    return this.#refuse(node, 'With its aliases expanded, the file is over the limit on its size.');
+    return this.#refuse(event, 'With its aliases expanded, the file is over the limit on its size.');
   }
 
-  #readMap(node: YAMLMap.Parsed, depth: number): unknown {
-    const own = new Map<string, unknown>();
-    const merged: unknown[] = [];
-    for (const { key, value } of node.items) {
-      if (!isScalar(key)) return this.#refuse(node, 'A key must be text. If this is a template, put it in quotes.');
-      const name = key.source;
-      this.#weight += name.length;
-      if (name === '<<' && key.type === 'PLAIN') merged.push(this.read(value, depth + 1));
-      else if (own.has(name)) this.#refuse(key, `${quote(name)} is defined twice. Rename or remove one.`);
-      else own.set(name, this.read(value, depth + 1));
-    }
-    for (const source of merged.flat()) {
-      if (isMapping(source)) for (const [name, value] of Object.entries(source)) own.has(name) || own.set(name, value);
-      else if (source !== null) this.#refuse(node, 'Only a mapping can be merged with <<.');
-    }
-    return Object.fromEntries(own);
-  }
-
-  #refuse(node: ParsedNode, message: string | (() => string)): null {
-    this.#rules.report(node.range[0], message);
+  #refuse(event: Event | undefined, message: string | (() => string)): null {
+    this.#rules.report(offsetOf(event), message);
     return null;
   }
-}
-
-function readScalar({ value, source }: Scalar.Parsed): unknown {
-  const hasSpelling = typeof value === 'number' || typeof value === 'boolean';
-  return hasSpelling && String(value) !== source ? new Spelled(value, source) : value;
 }
