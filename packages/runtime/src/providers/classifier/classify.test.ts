@@ -194,6 +194,14 @@ const READINGS = [
   ['SERVER_ERROR', 'PROVIDER', 200, ending('error')],
   ['TIMEOUT', 'PROVIDER', 524, page('A timeout occurred')],
   ['NETWORK', 'PROVIDER', 301, ''],
+  ['NETWORK', 'PROVIDER', 403, 'error code: 1010'],
+  ['AUTH', 'PROVIDER', 429, error('Your access was terminated due to violation of our policies')],
+  ['OVERLOADED', 'PROVIDER', 429, error('Resource Unavailable')],
+  ['RATE_LIMIT', 'MODEL', 429, error('Rate limit exceeded: limit_rpm. High demand, so 8 requests per minute.')],
+  ['QUOTA', undefined, 429, error('Extra usage is required for long context requests.')],
+  ['MODEL_UNAVAILABLE', 'MODEL', 403, error('This model is not available in your region.')],
+  ['CONTEXT_OVERFLOW', undefined, 400, error('too many total text bytes: 9000001 > 9000000')],
+  ['CONTEXT_OVERFLOW', undefined, 400, error('The input token count is 40000 but model only supports up to 32768.')],
 ];
 
 it.each(READINGS)('%s, against %s: %d %j', (kind, against, status, body) => {

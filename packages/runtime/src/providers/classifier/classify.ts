@@ -82,6 +82,7 @@ export function unreadableFailure({ status, body }: Reply): Failure {
 /**
  * Tells what a failed model call means: its kind, the wait that it asks for, and whose breaker it counts against.
  * It takes a reply as `{ status, headers, body }`, or what `fetch`, the AI SDK or a provider's own SDK throws.
+ * A successful reply that reports no fault is taken to have held no usable answer.
  * The message is the provider's own, which can echo the key.
  */
 export function classifyProviderError(error: unknown): Failure {

@@ -27,7 +27,8 @@ const not =
   (complaint) =>
     !test(complaint);
 
-const fromTheEdge: Test = ({ isPage, headers }) => isPage || 'cf-mitigated' in headers;
+const fromTheEdge: Test = ({ isPage, headers, words }) =>
+  isPage || 'cf-mitigated' in headers || /^error code: 1\d{3}/.test(words);
 
 /** One request is larger than a whole period's allowance, so no wait lets it pass. */
 const outgrowsAllowance: Test = ({ words }) => {
@@ -54,7 +55,7 @@ const lacksCredit = says(
 const lacksAccess = says(
   /(invalid|incorrect|missing|expired|no|wrong) (x )?(api ?key|auth|credential|subscription key|access token)/,
   /api ?key.{0,30}(invalid|not valid|expired|leaked|not found|missing|revoked|blocked)|authentication ?(error|fail)|unauthenticated/,
-  /(organization|account|project|workspace)( has been| is| was)? (disabled|deactivated|suspended|restricted|archived)/,
+  /(organization|account|project|workspace|access)( has been| is| was)? (disabled|deactivated|suspended|restricted|archived|terminated)/,
   /location is not supported|unsupported country|not available in your (country|region)|service disabled|consumer suspended/,
 );
 
@@ -66,20 +67,22 @@ const lacksModel = says(
   /requires more (system |gpu )?memory|(unable|failed) to load model|error loading model/,
 );
 
-const deniesModel = says(/access to (the )?model|not allowed to access model|must be verified|model.{0,80}blocked at/);
+const deniesModel = says(
+  /access to (the )?model|not allowed to access model|must be verified|model.{0,80}(blocked at|not available in)/,
+);
 
 const overflows = says(
   /context ?(length|window|size|limit|overflow)|maximum (prompt|model|sequence|input) length|max (model|seq) len/,
   /(prompt|input|request|messages?|payload|entity|body)( is| was| are)? too (long|large|big)|string (too long|above max length)/,
   /(prompt|input|request)( tokens?| length| size)?( count)?.{0,40}exceed(s|ed)? (the )?(\w+ ){0,2}(max|limit|token limit)/,
-  /reduce the length|too many (input )?tokens|range of input length|tokens.{0,40}must be <= \d+\. given/,
+  /reduce the length|too many (input |total text )?(tokens|bytes)|only supports up to|range of input length|tokens.{0,40}must be <= \d+\. given/,
 );
 
 const limitsRate = says(
   /rate ?limit|too many (concurrent )?requests|throttl|resource (has been )?exhausted|per ?(min|sec)|concurrency limit/,
 );
 const lacksCapacity = says(
-  /overload|(over|at|no|of|insufficient) ?capacity|capacity exceeded|high (demand|traffic)|(server|service) (is )?(too )?busy|loading model|currently loading|slow down|queue (is full|exceeded)/,
+  /overload|(over|at|no|of|insufficient) ?capacity|capacity exceeded|high (demand|traffic)|(server|service) (is )?(too )?busy|^loading model|currently loading|resource unavailable|slow down|queue (is full|exceeded)/,
 );
 
 /**
@@ -100,7 +103,10 @@ const RULES: [Test, Ruling][] = [
 
   // Credit that other requests have reserved comes back, and a smaller request may still be affordable.
   [all(status(402), says(/in flight/)), { kind: 'RATE_LIMIT' }],
-  [says(/can only afford|fewer max tokens|prompt tokens limit exceeded/), { kind: 'QUOTA', against: 'NOTHING' }],
+  [
+    says(/can only afford|fewer max tokens|prompt tokens limit exceeded|required for long context/),
+    { kind: 'QUOTA', against: 'NOTHING' },
+  ],
   // A daily allowance that rolls says exactly when it has room again. One that resets at midnight does not.
   [says(/\((tpd|rpd)\).{0,100}try again in \d/), { kind: 'RATE_LIMIT' }],
   [all(status(0, 429), says(/per ?day|daily|\blimit:? 0\b(?!\.)/)), { kind: 'QUOTA', against: 'MODEL' }],
@@ -108,13 +114,13 @@ const RULES: [Test, Ruling][] = [
   [status(402), { kind: 'QUOTA' }],
   [all(says(/exceeded your current quota/), not(limitsRate)), { kind: 'QUOTA' }],
 
-  [lacksAccess, { kind: 'AUTH' }],
   [all(deniesModel, not(status(429))), { kind: 'MODEL_UNAVAILABLE' }],
-  [all(status(429), lacksCapacity, not(says(/rate limit (reached|exceeded) for/))), { kind: 'OVERLOADED' }],
+  [lacksAccess, { kind: 'AUTH' }],
+  [all(status(429), lacksCapacity, not(says(/rate limit (reached|exceeded)( for|:)/))), { kind: 'OVERLOADED' }],
   [says(/request too large|maximum context length/), { kind: 'CONTEXT_OVERFLOW' }],
   [status(429), { kind: 'RATE_LIMIT' }],
   [says(/max \w* ?tokens`? must be less than/), { kind: 'INVALID_REQUEST' }],
-  [all(overflows, not(says(/rate limit/))), { kind: 'CONTEXT_OVERFLOW' }],
+  [all(overflows, not(limitsRate)), { kind: 'CONTEXT_OVERFLOW' }],
   [says(/max tokens or model output limit was reached/), { kind: 'TRUNCATED_OUTPUT' }],
   [all(lacksModel, not(says(/parameter|unsupported value/))), { kind: 'MODEL_UNAVAILABLE' }],
   [limitsRate, { kind: 'RATE_LIMIT' }],
