@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RunEvent } from '@reweave/engine';
-import { brokenHash, digestOf, isCompacted, linkHash, signHead } from './chain.ts';
+import { brokenHash, digestOf, GENESIS, isCompacted, linkHash, signHead } from './chain.ts';
 import type { Sql } from './database.ts';
-import type { Event } from './generated/sqlite/browser.ts';
+import type { Event, Run } from './generated/sqlite/browser.ts';
 import type { ChainHead } from './journal.ts';
 
 const PAGE_SIZE = 500;
@@ -12,8 +12,8 @@ export interface Log {
   runId: string;
   head: ChainHead;
   signature: string | null;
-  /** The highest sequence number in the table, which is the head's unless something is wrong. */
-  lastSeq: number;
+  /** The last event in the table, which is the head unless something is wrong. */
+  last: ChainHead;
 }
 
 export interface ChainFault {
@@ -32,13 +32,15 @@ export interface Walk {
   visit?(event: Event): void;
 }
 
+/** `sql` must see the database as of one moment. */
 export async function findLog(sql: Sql, runId: string): Promise<Log | undefined> {
-  const [row] = await sql.query<ChainHead & Pick<Log, 'signature' | 'lastSeq'>>(
-    `SELECT "headSeq" AS "seq", "headHash" AS "hash", "headSignature" AS "signature",
-      (SELECT coalesce(max("seq"), 0) FROM "Event" WHERE "runId" = $1) AS "lastSeq" FROM "Run" WHERE "id" = $1`,
+  const [run] = await sql.query<Pick<Run, 'headSeq' | 'headHash' | 'headSignature'>>(
+    'SELECT "headSeq", "headHash", "headSignature" FROM "Run" WHERE "id" = $1',
     runId,
   );
-  return row && { runId, head: { seq: row.seq, hash: row.hash }, signature: row.signature, lastSeq: row.lastSeq };
+  const latest = 'SELECT "seq", "hash" FROM "Event" WHERE "runId" = $1 ORDER BY "seq" DESC LIMIT 1';
+  const [last = GENESIS] = await sql.query<ChainHead>(latest, runId);
+  return run && { runId, head: { seq: run.headSeq, hash: run.headHash }, signature: run.headSignature, last };
 }
 
 export function decode({ type, at, data }: Event): RunEvent {

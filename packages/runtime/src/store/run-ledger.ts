@@ -83,7 +83,7 @@ async function load(sql: Sql, runId: string, key?: string): Promise<LoadedRun> {
   const checkpoint = (await readCheckpoint(sql, runId)) as Checkpoint;
   return {
     state: restore(salvage(checkpoint, checkpoint.problems.length > 0 ? state && recordsOf(state) : undefined)),
-    head: { seq: Math.max(log.head.seq, log.lastSeq), hash: brokenHash(String(log.head.hash)) },
+    head: { seq: Math.max(log.head.seq, log.last.seq), hash: brokenHash(String(log.last.hash)) },
     strategy: checkpoint.problems.length > 0 ? 'ABORT' : 'CHECKPOINT',
     damage: describe([String(problem), ...problems, ...checkpoint.problems]),
   };

@@ -52,7 +52,7 @@ export class SharedConnectionAdapter extends PrismaLibSql {
   override createClient(): Client {
     const { connection } = this;
     const client = {
-      execute: (query: Query) => connection.use(() => execute(connection, query)).catch(carry),
+      execute: (query: Query) => connection.alone(query.sql, () => execute(connection, query)).catch(carry),
       transaction: () => begin(connection).catch(carry),
       close: () => {},
     };

@@ -8,6 +8,7 @@ import { explain, isLocked } from './errors.ts';
 
 const CACHED_STATEMENTS = 500;
 const LONGEST_NAP_MS = 20;
+const WRITES = /\b(INSERT|UPDATE|DELETE)\b/i;
 
 /** The driver ends the process on a value that it cannot bind, a boolean for one. */
 export function bound(value: unknown): unknown {
@@ -101,7 +102,15 @@ export class Connection {
   }
 
   query<Row>(text: string, ...values: Value[]): Promise<Row[]> {
-    return this.use(() => this.#all<Row>(text, values));
+    return this.alone(text, () => this.#all<Row>(text, values));
+  }
+
+  /**
+   * Runs one statement outside any caller's transaction. A write takes the lock first: the driver leaves a statement
+   * that has met a lock in progress, and nothing can be committed on its connection after that.
+   */
+  alone<T>(text: string, run: () => T): Promise<T> {
+    return this.use(WRITES.test(text) ? () => this.atomically(run) : run);
   }
 
   /** `begin` must take every lock that `work` needs. */

@@ -1,0 +1,114 @@
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { pino } from 'pino';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { scratchDirectory, scratchStore } from '../../store/testing/scratch-store.ts';
+import { ScriptedRun } from '../../store/testing/scripted-run.ts';
+import type { NewPlace } from '../../store/testing/store-suite.ts';
+import { backup, restoreBackup } from '../backup.ts';
+import { checkpoints } from '../checkpoints.ts';
+import { takeSnapshot } from '../compaction.ts';
+import { pruneRuns, RUN_TABLES } from '../retention.ts';
+import { startUpkeep } from '../upkeep.ts';
+
+const DAY_MS = 86_400_000;
+const daysAgo = (days: number) => ({ at: Date.now() - days * DAY_MS });
+
+export function upkeepSuite(newPlace: NewPlace) {
+  const open = async () => scratchStore(await newPlace());
+
+  describe('retention', () => {
+    test('bounds the store, and spares paused runs, unrecovered dead letters and open escalations', async () => {
+      const store = await open();
+      const old = (options = {}) => new ScriptedRun(store, { ...daysAgo(40), ...options });
+      await Promise.all(Array.from({ length: 210 }, () => old().finish()));
+      await takeSnapshot(store, (await old().mutation().letter({ recovered: true }).finish()).id);
+      const paused = old().add('RunStatusChanged', { status: 'PAUSED' });
+      await paused.commit({ release: {} });
+      const failed = await old().letter().finish('FAILED');
+      const cancelledReplay = await old({ replayOf: failed.id }).finish('CANCELLED');
+      const flagged = await old().escalation().finish();
+      const spared = [paused, failed, cancelledReplay, flagged, await new ScriptedRun(store, daysAgo(29)).finish()].map(
+        ({ id }) => id,
+      );
+
+      expect(await pruneRuns(store, daysAgo(30).at)).toBe(211);
+      expect((await store.db.run.findMany({ orderBy: { id: 'asc' } })).map(({ id }) => id)).toEqual(spared);
+      for (const table of RUN_TABLES) {
+        expect(
+          await store.database.query(`SELECT 1 FROM "${table}" WHERE "runId" NOT IN (SELECT "id" FROM "Run")`),
+        ).toEqual([]);
+      }
+    });
+
+    test('upkeep removes, compacts and takes snapshots by itself', async () => {
+      const store = await open();
+      await new ScriptedRun(store, daysAgo(31)).finish();
+      const [aged, , long] = [
+        await new ScriptedRun(store, { nodes: 100, ...daysAgo(16) }).finish(),
+        await new ScriptedRun(store, { nodes: 100, ...daysAgo(14) }).finish(),
+        new ScriptedRun(store),
+      ];
+      for (let n = 0; n < 5100; n++) long.add('BudgetRaised', { budget: {} });
+      await long.commit();
+      const upkeep = startUpkeep({ store, settings: { retentionMs: 30 * DAY_MS }, log: pino({ level: 'silent' }) });
+      onTestFinished(() => upkeep.close());
+      await expect
+        .poll(() => store.db.snapshot.findMany({ orderBy: { runId: 'asc' }, select: { runId: true, compacted: true } }))
+        .toEqual([
+          { runId: aged.id, compacted: true },
+          { runId: long.id, compacted: false },
+        ]);
+      expect(await store.db.run.count()).toBe(3);
+    });
+  });
+
+  test('a checkpoint is stale if its run is active, silent and waits for no timer', async () => {
+    const store = await open();
+    const silent = new ScriptedRun(store, daysAgo(1));
+    await silent.commit();
+    await new ScriptedRun(store).commit();
+    await new ScriptedRun(store, daysAgo(1)).commit({ release: { wakeAt: Date.now() + DAY_MS } });
+    await new ScriptedRun(store, daysAgo(1)).add('RunStatusChanged', { status: 'PAUSED' }).commit();
+    expect(await checkpoints(store)).toEqual({
+      active: 3,
+      stale: 1,
+      oldestStaleAt: silent.options.at,
+      staleRunIds: [silent.id],
+    });
+  });
+
+  describe('backup', () => {
+    test('taken while another process writes, it restores whole runs with their chains', async () => {
+      const signed = { signingKeyEnv: 'KEY', env: { KEY: 'a key for tests' } };
+      const [place, target, directory] = [
+        { ...(await newPlace()), ...signed },
+        { ...(await newPlace()), ...signed },
+        scratchDirectory(),
+      ];
+      const [server, store] = [await scratchStore(place), await scratchStore(place)];
+      const first = await new ScriptedRun(server, { nodes: 40 }).mutation().letter().escalation().finish();
+      let writing = true;
+      const writer = (async () => {
+        while (writing) await new ScriptedRun(server).finish();
+      })();
+      const { file, runs } = await backup(store, directory).finally(() => (writing = false));
+      await writer;
+      expect(readdirSync(dirname(file))).toEqual(['reweave.db']);
+      expect(await restoreBackup(target, 'default', directory)).toEqual({ runs, damaged: [] });
+      expect(await (await scratchStore(target)).ledger.read(first.id)).toEqual(first.records);
+
+      await expect(backup(store, directory)).rejects.toMatchObject({ code: 'CONFLICT' });
+      await expect(restoreBackup(target, 'default', directory)).rejects.toThrow('already holds data');
+    });
+
+    test('a backup that is absent or is no database restores nothing', async () => {
+      const [target, directory] = [await newPlace(), scratchDirectory()];
+      await expect(restoreBackup(target, 'default', directory)).rejects.toMatchObject({ code: 'NOT_FOUND' });
+      const { file } = await backup(await open(), directory);
+      writeFileSync(file, 'This is a letter, and no database.'.repeat(50));
+      await expect(restoreBackup(target, 'default', directory)).rejects.toThrow(`${file} is not a SQLite database`);
+      expect(existsSync(`${target.dataDirectory}/default/reweave.db`)).toBe(false);
+    });
+  });
+}

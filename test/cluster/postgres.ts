@@ -1,0 +1,81 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chownSync, mkdtempSync, rmSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import pg from 'pg';
+import { vi } from 'vitest';
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+/** PostgreSQL will not run as root. */
+function account() {
+  const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
+  return process.getuid?.() === 0 ? { uid: id('-u'), gid: id('-g') } : undefined;
+}
+
+/** A server of its own on loopback, from `initdb` and `postgres` on the PATH. */
+export async function startPostgres() {
+  const [directory, port, user] = [mkdtempSync(join(tmpdir(), 'reweave-postgres-')), await freePort(), account()];
+  if (user) chownSync(directory, user.uid, user.gid);
+  const options = { ...user, cwd: directory };
+  execFileSync(
+    'initdb',
+    ['-D', 'data', '-U', 'reweave', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'],
+    options,
+  );
+  const urlOf = (database: string) => `postgresql://reweave@127.0.0.1:${port}/${database}`;
+  let server: ReturnType<typeof spawn> | undefined;
+  let databases = 0;
+
+  async function query(text: string, url = urlOf('postgres')) {
+    const client = new pg.Client(url);
+    await client.connect();
+    return (await client.query(text).finally(() => client.end())).rows;
+  }
+
+  async function start() {
+    const settings = ['listen_addresses=127.0.0.1', `port=${port}`, 'unix_socket_directories=', 'shared_buffers=16MB'];
+    server = spawn('postgres', ['-D', 'data', ...settings.flatMap((line) => ['-c', line])], {
+      ...options,
+      stdio: 'ignore',
+    });
+    await vi.waitFor(() => query('SELECT 1'), { timeout: 60_000 });
+  }
+
+  /** With no shutdown checkpoint, so the next start recovers as after a crash. */
+  async function stop() {
+    const running = server;
+    server = undefined;
+    if (running?.kill('SIGQUIT')) await once(running, 'exit');
+  }
+
+  await start();
+  return {
+    port,
+    url: urlOf('postgres'),
+    query,
+    start,
+    stop,
+    restart: () => stop().then(start),
+    /** Gives the URL of a new, empty database. */
+    async createDatabase() {
+      const name = `test${++databases}`;
+      await query(`CREATE DATABASE ${name}`);
+      return urlOf(name);
+    },
+    async close() {
+      await stop();
+      rmSync(directory, { recursive: true, force: true });
+    },
+  };
+}
+
+export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
