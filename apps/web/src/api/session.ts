@@ -1,0 +1,31 @@
+import { createStore } from '../lib/store.ts';
+
+export const UNREACHABLE = 'The server cannot be reached. Check that `reweave serve` is running.';
+
+export const session = createStore<'unknown' | 'in' | 'out' | 'unreachable'>('unknown');
+
+async function askSession(init?: RequestInit): Promise<Response> {
+  return fetch('/session', { headers: { 'content-type': 'application/json' }, ...init }).catch(() => {
+    throw new Error(UNREACHABLE);
+  });
+}
+
+export async function checkSession(): Promise<void> {
+  try {
+    const { signedIn } = await (await askSession()).json();
+    session.set(signedIn ? 'in' : 'out');
+  } catch {
+    session.set('unreachable');
+  }
+}
+
+export async function signIn(token: string): Promise<void> {
+  const response = await askSession({ method: 'POST', body: JSON.stringify({ token }) });
+  if (!response.ok) throw new Error((await response.json()).errors[0].message);
+  session.set('in');
+}
+
+export async function signOut(): Promise<void> {
+  await askSession({ method: 'DELETE' });
+  session.set('out');
+}

@@ -1,0 +1,1 @@
+export { MutationsPage as default } from '../../features/mutations/mutations-page.tsx';

@@ -1,0 +1,1 @@
+export { OverviewPage as default } from '../features/overview/overview-page.tsx';

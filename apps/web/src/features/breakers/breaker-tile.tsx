@@ -1,0 +1,174 @@
+import { ArrowRight, Lock, Timer } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { change } from '../../api/client.ts';
+import { graphql, type ResultOf } from '../../api/graphql.ts';
+import { sum } from '../../lib/collections.ts';
+import { plural } from '../../lib/format.ts';
+import { Badge, SimulatedBadge } from '../../ui/badge.tsx';
+import { DialogButton } from '../../ui/dialog-button.tsx';
+import { TextField } from '../../ui/field.tsx';
+import { FormDialog } from '../../ui/form-dialog.tsx';
+import { Meter } from '../../ui/meter.tsx';
+import { Sentence } from '../../ui/sentence.tsx';
+import { Ago, Countdown } from '../../ui/time.tsx';
+import { label } from '../../words/labels.ts';
+import { BREAKER_LOOKS } from '../../words/looks.ts';
+import { ForOperators } from '../shell/viewer.tsx';
+
+export const BreakerFragment = graphql(`
+  fragment Breaker on Breaker {
+    id scope name state consecutiveFailures threshold probeAt forced simulated divertsTo lastFailureAt
+    lastFailure { kind message }
+    traffic { at successes failures }
+  }
+`);
+
+export type Breaker = ResultOf<typeof BreakerFragment>;
+
+const SetBreaker = graphql(`
+  mutation SetBreaker($id: ID!, $state: BreakerState!, $reason: String!) { setBreaker(id: $id, state: $state, reason: $reason) { id } }
+`);
+
+export function BreakerTile({ breaker }: { breaker: Breaker }): ReactNode {
+  const { name, state, consecutiveFailures, threshold, lastFailure, lastFailureAt } = breaker;
+  const look = BREAKER_LOOKS[state];
+  const down = state !== 'CLOSED';
+  return (
+    <li
+      aria-label={name}
+      data-tone={look.tone}
+      className={`flex min-w-0 flex-col gap-3 rounded-lg border p-3.5 ${down ? 'border-tone-line' : ''}`}
+    >
+      <div className="flex items-start gap-2">
+        <h3 className="wrap-anywhere font-semibold">{name}</h3>
+        {breaker.simulated && <SimulatedBadge />}
+        <span className="ml-auto flex">
+          <Badge {...look} />
+        </span>
+      </div>
+      {down && (
+        <div className="flex flex-col gap-1 rounded-md bg-tone-soft px-2.5 py-2">
+          <Meanwhile breaker={breaker} />
+        </div>
+      )}
+      <Traffic traffic={breaker.traffic} />
+      {lastFailure && (
+        <p className="wrap-anywhere line-clamp-2 text-muted text-xs" title={lastFailure.message}>
+          <span className="font-medium text-ink">{label(lastFailure.kind)}</span>{' '}
+          {lastFailureAt && <Ago at={lastFailureAt} />}: <Sentence text={lastFailure.message} />
+        </p>
+      )}
+      <div className="mt-auto flex items-center gap-2 text-muted text-xs tabular-nums">
+        <Meter
+          className="w-10 shrink-0"
+          total={Math.max(threshold, consecutiveFailures)}
+          parts={[{ tone: down ? 'bad' : 'warn', value: consecutiveFailures }]}
+        />
+        <span className="grow">
+          {consecutiveFailures > threshold ? consecutiveFailures : `${consecutiveFailures} of ${threshold}`} failures in
+          a row
+        </span>
+        <ForOperators>
+          <Override breaker={breaker} />
+        </ForOperators>
+      </div>
+    </li>
+  );
+}
+
+/** When a breaker that is not closed is tried again, and where its traffic goes until then. */
+export function Meanwhile({
+  breaker: { state, forced, probeAt, divertsTo },
+}: {
+  breaker: Pick<Breaker, 'state' | 'forced' | 'probeAt' | 'divertsTo'>;
+}): ReactNode {
+  const line = 'flex gap-1.5 *:first:mt-0.75 *:first:text-muted';
+  return (
+    <>
+      <p className={line}>
+        {forced ? <Lock /> : <Timer />}
+        <span>
+          {forced ? (
+            'Forced open until someone resets it'
+          ) : state === 'OPEN' && probeAt ? (
+            <>
+              Next probe{' '}
+              <span className="font-medium">
+                <Countdown to={probeAt} />
+              </span>
+            </>
+          ) : (
+            'The next call is the probe'
+          )}
+        </span>
+      </p>
+      <p className={line}>
+        <ArrowRight />
+        <span className="wrap-anywhere">
+          {divertsTo.length > 0 ? `Traffic goes to ${divertsTo.join(', ')}` : 'No other route, so its work waits'}
+        </span>
+      </p>
+    </>
+  );
+}
+
+function Traffic({ traffic }: Pick<Breaker, 'traffic'>): ReactNode {
+  const busiest = Math.max(1, ...traffic.map(({ successes, failures }) => successes + failures));
+  const failed = sum(traffic, ({ failures }) => failures);
+  const calls = failed + sum(traffic, ({ successes }) => successes);
+  return (
+    <div>
+      <div aria-hidden className="flex h-8 gap-0.5">
+        {traffic.map(({ at, successes, failures }) => (
+          <div
+            key={at}
+            title={`${plural(successes + failures, 'call')}, ${failures} failed`}
+            className="flex grow flex-col justify-end overflow-hidden rounded-xs bg-hover/60"
+          >
+            <div data-tone="bad" className="bg-tone-fill" style={{ height: `${(100 * failures) / busiest}%` }} />
+            <div className="bg-wire" style={{ height: `${(100 * successes) / busiest}%` }} />
+          </div>
+        ))}
+      </div>
+      <p className="mt-1 flex justify-between text-muted text-xs tabular-nums">
+        <span>Last {traffic.length} minutes</span>
+        {plural(calls, 'call')}, {failed} failed
+      </p>
+    </div>
+  );
+}
+
+const OVERRIDES = {
+  OPEN: {
+    verb: 'Force open',
+    description: 'Nothing is sent this way until someone resets it. Traffic takes another route, or waits.',
+  },
+  CLOSED: {
+    verb: 'Reset',
+    description: 'The breaker closes and forgets its failures. Traffic comes back at once, with no probe.',
+  },
+};
+
+function Override({ breaker: { id, name, state, forced } }: { breaker: Breaker }): ReactNode {
+  const offered = [...(forced ? [] : ['OPEN' as const]), ...(state === 'CLOSED' ? [] : ['CLOSED' as const])];
+  return offered.map((next) => {
+    const { verb, description } = OVERRIDES[next];
+    const dialog = (close: () => void): ReactNode => (
+      <FormDialog
+        title={`${verb}: ${name}`}
+        description={description}
+        submitLabel={verb}
+        danger={next === 'OPEN'}
+        onClose={close}
+        onSubmit={({ reason = '' }) => change(SetBreaker, { id, state: next, reason })}
+      >
+        <TextField label="Reason" name="reason" required />
+      </FormDialog>
+    );
+    return (
+      <DialogButton key={next} dialog={dialog} className="text-ink text-xs">
+        {verb}
+      </DialogButton>
+    );
+  });
+}

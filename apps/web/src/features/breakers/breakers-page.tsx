@@ -1,0 +1,64 @@
+'use client';
+
+import { Zap } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { graphql } from '../../api/graphql.ts';
+import { useLive } from '../../api/live.ts';
+import { groupBy, keysOf } from '../../lib/collections.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Page, PageBody } from '../../ui/page.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { Steady } from '../../ui/steady.tsx';
+import { label } from '../../words/labels.ts';
+import { BREAKER_LOOKS } from '../../words/looks.ts';
+import { BreakerHistory } from './breaker-history.tsx';
+import { type Breaker, BreakerFragment, BreakerTile } from './breaker-tile.tsx';
+
+const BreakersQuery = graphql(`query Breakers { breakers { ...Breaker } }`, [BreakerFragment]);
+
+export function BreakersPage(): ReactNode {
+  const query = useLive(BreakersQuery, {}, ['breakerChanged']);
+  const byState = groupBy(query.data?.breakers ?? [], ({ state }) => state);
+  const tally = keysOf(BREAKER_LOOKS).map((state) => {
+    const look = BREAKER_LOOKS[state];
+    return (
+      byState.has(state) && (
+        <Badge key={state} {...look} label={`${byState.get(state)?.length} ${look.label.toLowerCase()}`} />
+      )
+    );
+  });
+  return (
+    <Page title="Breakers" note="What is down, and what traffic does about it" actions={tally}>
+      <Loaded query={query}>
+        {({ breakers }) =>
+          breakers.length === 0 ? (
+            <Empty icon={Zap} title="Nothing has failed">
+              A provider, model, skill or node gets a breaker here at its first failure. There is nothing to set up.
+            </Empty>
+          ) : (
+            <PageBody>
+              <div className="grid items-start gap-5 xl:grid-cols-[1fr_21rem]">
+                <Steady rows={breakers}>{(rows) => <Scopes breakers={rows} />}</Steady>
+                <BreakerHistory names={new Map(breakers.map(({ id, name }) => [id, name]))} />
+              </div>
+            </PageBody>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+/** The server sends the worst first, so the scope with the worst breaker comes first too. */
+function Scopes({ breakers }: { breakers: readonly Breaker[] }): ReactNode {
+  return [...groupBy(breakers, ({ scope }) => scope)].map(([scope, members]) => (
+    <section key={scope} className="not-last:mb-5">
+      <h2 className="mb-2 font-semibold">{label(scope)}s</h2>
+      <ul className="grid grid-cols-[repeat(auto-fill,minmax(min(100%,20rem),1fr))] gap-3">
+        {members.map((breaker) => (
+          <BreakerTile key={breaker.id} breaker={breaker} />
+        ))}
+      </ul>
+    </section>
+  ));
+}

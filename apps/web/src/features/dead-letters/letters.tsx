@@ -1,0 +1,103 @@
+import { type ReactNode, useState } from 'react';
+import { graphql, type ResultOf } from '../../api/graphql.ts';
+import { useAnswer, useLive } from '../../api/live.ts';
+import { runHref } from '../../lib/url.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { DialogButton } from '../../ui/dialog-button.tsx';
+import { Disclosure } from '../../ui/disclosure.tsx';
+import { Link } from '../../ui/link.tsx';
+import { Code } from '../../ui/sentence.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { Value } from '../../ui/value.tsx';
+import { RUN_LOOKS } from '../../words/looks.ts';
+import { ForOperators } from '../shell/viewer.tsx';
+import { type LetterFilter, ReplayOneDialog } from './replay-dialogs.tsx';
+
+export const LetterFragment = graphql(`
+  fragment Letter on DeadLetter { id runId workflow nodeId at retryable recovered replayRun { id status } }
+`);
+
+const LettersQuery = graphql(
+  `query DeadLetters($filter: DeadLetterFilter, $after: String) {
+    deadLetters(filter: $filter, first: 20, after: $after) { pageInfo { hasNextPage endCursor } nodes { ...Letter } }
+  }`,
+  [LetterFragment],
+);
+
+const ContextQuery = graphql(`query LetterContext($id: ID!) { deadLetter(id: $id) { context } }`);
+
+export function Letters({ filter, after }: { filter: LetterFilter; after?: string | null }): ReactNode {
+  const [more, setMore] = useState(false);
+  return (
+    <Loaded query={useLive(LettersQuery, { filter, after }, ['deadLetterChanged', 'replayChanged'])}>
+      {({ deadLetters: { nodes, pageInfo } }) => (
+        <>
+          <LetterRows letters={nodes} />
+          {pageInfo.hasNextPage &&
+            (more ? (
+              <Letters filter={filter} after={pageInfo.endCursor} />
+            ) : (
+              <Button onClick={() => setMore(true)} className="mx-5 my-2">
+                Show older
+              </Button>
+            ))}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function LetterRows({ letters }: { letters: ResultOf<typeof LetterFragment>[] }): ReactNode {
+  return (
+    <ul aria-label="Dead letters" className="divide-y">
+      {letters.map(({ id, runId, workflow, nodeId, at, retryable, recovered, replayRun }) => (
+        <li
+          key={id}
+          className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2 *:open:order-last *:open:w-full md:px-5"
+        >
+          {runId ? (
+            <Link href={runHref(runId, nodeId)} className="link">
+              {workflow} <span className="font-mono text-xs">…{runId.slice(-7)}</span>
+            </Link>
+          ) : (
+            'Outside any run'
+          )}
+          {nodeId && <Code>{nodeId}</Code>}
+          <span className="text-muted text-xs">
+            <Ago at={at} />
+          </span>
+          <Disclosure label="Context">
+            <Context id={id} />
+          </Disclosure>
+          <span className="ml-auto flex items-center gap-3">
+            {replayRun ? (
+              <Link href={runHref(replayRun.id)} className="flex py-0.5">
+                <Badge
+                  {...RUN_LOOKS[replayRun.status]}
+                  label={`Replay ${RUN_LOOKS[replayRun.status].label.toLowerCase()}`}
+                />
+              </Link>
+            ) : (
+              recovered && <Badge {...RUN_LOOKS.COMPLETED} label="Recovered" />
+            )}
+            {retryable && !recovered && (
+              <ForOperators>
+                <DialogButton dialog={(close) => <ReplayOneDialog id={id} onClose={close} />}>Replay</DialogButton>
+              </ForOperators>
+            )}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Context({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useAnswer(ContextQuery, { id })}>
+      {({ deadLetter }) => <Value label="the context" value={deadLetter?.context} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,141 @@
+import { ChevronRight, RotateCcw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { change } from '../../api/client.ts';
+import { graphql, type ResultOf } from '../../api/graphql.ts';
+import { useLive } from '../../api/live.ts';
+import { formatNumber, plural } from '../../lib/format.ts';
+import { useUrl } from '../../lib/url.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
+import { Badge } from '../../ui/badge.tsx';
+import { Meter } from '../../ui/meter.tsx';
+import { ListBody } from '../../ui/page.tsx';
+import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
+import { Sentence } from '../../ui/sentence.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { REPLAY_LOOKS } from '../../words/looks.ts';
+import { ForOperators } from '../shell/viewer.tsx';
+import { LetterFragment, LetterRows } from './letters.tsx';
+
+const ReplaysQuery = graphql(
+  `query Replays($first: Int, $after: String, $last: Int, $before: String) {
+    replays(first: $first, after: $after, last: $last, before: $before) {
+      totalCount pageInfo { ...Pager }
+      nodes { id status total succeeded failed perSecond startedBy startedAt stopReason }
+    }
+  }`,
+  [PagerFragment],
+);
+
+const OutcomesQuery = graphql(
+  `query ReplayOutcomes($id: ID!) { replay(id: $id) { deadLetters(first: 50) { totalCount nodes { ...Letter } } } }`,
+  [LetterFragment],
+);
+
+const CancelReplay = graphql(`mutation CancelReplay($id: ID!) { cancelReplay(id: $id) { id } }`);
+
+export function Replays(): ReactNode {
+  return (
+    <Loaded query={useLive(ReplaysQuery, usePaging(), ['replayChanged'])}>
+      {({ replays }) =>
+        replays.totalCount === 0 ? (
+          <Empty icon={RotateCcw} title="No replays yet">
+            Replay a dead letter or a whole group, and follow its progress here.
+          </Empty>
+        ) : (
+          <>
+            <ListBody>
+              <ul aria-label="Replays" className="divide-y border-b">
+                {replays.nodes.map((replay) => (
+                  <ReplayRow key={replay.id} replay={replay} />
+                ))}
+              </ul>
+            </ListBody>
+            <Pager list={replays} noun="replay" />
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function ReplayRow({ replay }: { replay: ResultOf<typeof ReplaysQuery>['replays']['nodes'][number] }): ReactNode {
+  const url = useUrl();
+  const { id, status, total, succeeded, failed, startedBy, stopReason } = replay;
+  const open = url.get('replay') === id;
+  const left = total - succeeded - failed;
+  return (
+    <li>
+      <div className="relative flex flex-wrap items-center gap-x-6 gap-y-2 px-4 py-3 hover:bg-sunken md:px-5">
+        <div className="flex min-w-0 grow basis-64 gap-2">
+          <ChevronRight className={`mt-0.75 text-muted ${open ? 'rotate-90' : ''}`} />
+          <div className="min-w-0">
+            <p className="flex items-center gap-2">
+              <button
+                type="button"
+                aria-expanded={open}
+                onClick={() => url.go({ replay: open ? null : id })}
+                className="stretched font-medium"
+              >
+                Replay of {plural(total, 'letter')}
+              </button>
+              <Badge {...REPLAY_LOOKS[status]} />
+            </p>
+            <p className="text-muted text-xs">
+              Started <Ago at={replay.startedAt} />
+              {startedBy && ` by ${startedBy}`}, at {replay.perSecond} a second
+            </p>
+            {stopReason && (
+              <p className="wrap-anywhere mt-1">
+                <Sentence text={stopReason} />
+              </p>
+            )}
+          </div>
+        </div>
+        {status === 'RUNNING' && (
+          <ForOperators>
+            <ActionButton action={() => change(CancelReplay, { id })} className="relative">
+              Cancel
+            </ActionButton>
+          </ForOperators>
+        )}
+        <div className="flex w-full flex-col gap-1.5 text-muted text-xs tabular-nums md:w-72">
+          {formatNumber(succeeded)} recovered, {formatNumber(failed)} failed again
+          {left > 0 && `, ${formatNumber(left)} ${status === 'RUNNING' ? 'to go' : 'left'}`}
+          <Meter
+            total={total}
+            parts={[
+              { tone: 'good', value: succeeded },
+              { tone: 'bad', value: failed },
+            ]}
+          />
+        </div>
+      </div>
+      {open && (
+        <div className="border-t bg-sunken md:pl-5.5">
+          <Outcomes id={id} />
+        </div>
+      )}
+    </li>
+  );
+}
+
+function Outcomes({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useLive(OutcomesQuery, { id }, ['replayChanged', 'deadLetterChanged'])}>
+      {({ replay }) => {
+        const { nodes = [], totalCount = 0 } = replay?.deadLetters ?? {};
+        return (
+          <>
+            <LetterRows letters={nodes} />
+            {totalCount > nodes.length && (
+              <p className="border-t px-5 py-2 text-muted text-xs">
+                And {formatNumber(totalCount - nodes.length)} more, which are listed by cause.
+              </p>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

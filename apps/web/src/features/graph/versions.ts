@@ -1,0 +1,23 @@
+import type { Definition } from './definition.ts';
+import type { Diff } from './diff.ts';
+
+export interface Step {
+  graphVersion: number;
+  diff: Diff;
+}
+
+/** The graph as it was at a version: the current one, with the later mutations undone from the newest back. */
+export function graphAt(current: readonly Definition[], mutations: readonly Step[], version: number): Definition[] {
+  const nodes = new Map(current.map((node) => [node.id, node]));
+  for (const { diff } of mutations.filter(({ graphVersion }) => graphVersion > version).reverse()) {
+    const kept = new Set(diff.before.map(({ id }) => id));
+    for (const { id } of diff.after) if (!kept.has(id)) nodes.delete(id);
+    for (const node of diff.before) nodes.set(node.id, node);
+  }
+  return [...nodes.values()];
+}
+
+/** The mutation that made a version. Retries that follow it leave the graph, and so the version, as they found it. */
+export function makerOf<T extends Step>(mutations: readonly T[], version: number): T | undefined {
+  return version > 0 ? mutations.find(({ graphVersion }) => graphVersion === version) : undefined;
+}

@@ -1,0 +1,139 @@
+import { ArrowLeft, CircleCheck, RefreshCw, SearchX, UserRound } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { change } from '../../api/client.ts';
+import { graphql } from '../../api/graphql.ts';
+import { formatUsd } from '../../lib/format.ts';
+import { runHref, useUrl } from '../../lib/url.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { Facts, Section } from '../../ui/card.tsx';
+import { Link } from '../../ui/link.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { PageBody } from '../../ui/page.tsx';
+import { Sentence } from '../../ui/sentence.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { Ago, Countdown } from '../../ui/time.tsx';
+import { label } from '../../words/labels.ts';
+import { ESCALATION_LOOKS } from '../../words/looks.ts';
+import { ForOperators, useViewer } from '../shell/viewer.tsx';
+import { Background } from './background.tsx';
+import { DecisionDialog } from './decisions/decision-dialog.tsx';
+import type { Choice } from './decisions/decision-form.tsx';
+import { outcomeOf } from './outcome.ts';
+import { PendingAction } from './pending-action.tsx';
+import { Recommendations } from './recommendations.tsx';
+import { type Escalation, useEscalation } from './use-escalation.ts';
+
+const Take = graphql(`mutation Take($id: ID!) { takeIncident(id: $id) { id } }`);
+const Release = graphql(`mutation Release($id: ID!) { releaseIncident(id: $id) { id } }`);
+
+export function EscalationDetail({
+  incidentId,
+  escalationId,
+}: {
+  incidentId?: string;
+  escalationId?: string;
+}): ReactNode {
+  const query = useEscalation(incidentId, escalationId);
+  // It holds the escalation as it was shown, so a decision never lands on another that has since taken its place.
+  const [choice, setChoice] = useState<Choice>();
+  return (
+    <Loaded query={query}>
+      {({ escalation }) => {
+        if (!escalation)
+          return (
+            <Empty icon={SearchX} title="There is no such incident">
+              Its runs may have passed the retention period.
+            </Empty>
+          );
+        const open = escalation.status === 'OPEN';
+        return (
+          <PageBody>
+            <article aria-label="Incident" className="mx-auto flex w-full max-w-4xl flex-col gap-6 md:px-2 md:pb-4">
+              <Head escalation={escalation} />
+              {escalation.pendingAction !== null && (
+                <Section title={open ? 'The exact action that will run' : 'The action that was put to a person'}>
+                  <PendingAction action={escalation.pendingAction} />
+                </Section>
+              )}
+              {open && <Recommendations escalation={escalation} onChoose={setChoice} />}
+              <Background escalation={escalation} />
+            </article>
+            {choice && <DecisionDialog choice={choice} onClose={() => setChoice(undefined)} />}
+          </PageBody>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Head({ escalation }: { escalation: Escalation }): ReactNode {
+  const url = useUrl();
+  const { incident, status, note, resolvedAt } = escalation;
+  const open = status === 'OPEN';
+  return (
+    <header className="flex flex-col gap-3">
+      <div className="flex min-h-7 items-center gap-2">
+        <Button
+          variant="quiet"
+          icon={ArrowLeft}
+          aria-label="Back to the list"
+          onClick={() => url.go({ incident: null, escalation: null })}
+          className="-ml-2 lg:hidden"
+        />
+        <Badge {...ESCALATION_LOOKS[escalation.kind]} />
+        <span className="grow text-muted text-xs">For: {label(escalation.audience)}</span>
+        {open && <Assignee incident={incident} />}
+      </div>
+      <h2 className="wrap-anywhere font-medium text-base tracking-tight">
+        <Sentence text={escalation.summary} />
+      </h2>
+      <Facts
+        facts={{
+          Run: (
+            <Link href={runHref(escalation.runId, escalation.nodeId)} className="link">
+              {escalation.workflow}
+            </Link>
+          ),
+          'Runs affected': open && incident.runCount > 1 && incident.runCount,
+          Opened: <Ago at={escalation.openedAt} />,
+          Deadline: open && escalation.deadlineAt && <Countdown to={escalation.deadlineAt} />,
+          'Spent so far': escalation.costUsd > 0 && formatUsd(escalation.costUsd),
+        }}
+      />
+      {!open && (
+        <Notice role="status" tone={status === 'EXPIRED' ? 'warn' : 'good'} icon={CircleCheck}>
+          <span className="font-medium">{outcomeOf(escalation)}</span> {resolvedAt && <Ago at={resolvedAt} />}.
+          {note && (
+            <p>
+              <Sentence text={note} />
+            </p>
+          )}
+        </Notice>
+      )}
+      {open && escalation.parkedOn.length > 0 && (
+        <Notice tone="busy" icon={RefreshCw}>
+          This needs no decision if the provider comes back: it is being probed, and the runs resume by themselves.{' '}
+          <Link href="/breakers/" className="link">
+            See the breakers
+          </Link>
+        </Notice>
+      )}
+    </header>
+  );
+}
+
+function Assignee({ incident: { id, assignee } }: Pick<Escalation, 'incident'>): ReactNode {
+  const mine = assignee === useViewer().name;
+  return (
+    <>
+      {assignee && <span className="text-xs">{mine ? 'You have it' : `${assignee} has it`}</span>}
+      <ForOperators>
+        <ActionButton icon={UserRound} action={() => (mine ? change(Release, { id }) : change(Take, { id }))}>
+          {mine ? 'Release' : 'Take it'}
+        </ActionButton>
+      </ForOperators>
+    </>
+  );
+}

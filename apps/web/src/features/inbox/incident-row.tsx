@@ -1,0 +1,81 @@
+import { Timer, UserRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { type Enum, graphql, type ResultOf } from '../../api/graphql.ts';
+import { plural } from '../../lib/format.ts';
+import { href } from '../../lib/url.ts';
+import { State } from '../../ui/badge.tsx';
+import { Link } from '../../ui/link.tsx';
+import { Sentence } from '../../ui/sentence.tsx';
+import { Ago, Countdown } from '../../ui/time.tsx';
+import { label } from '../../words/labels.ts';
+import { ESCALATION_LOOKS } from '../../words/looks.ts';
+
+export const IncidentRowFragment = graphql(`
+  fragment IncidentRow on Incident { id kind summary audience workflows runCount openedAt deadlineAt assignee }
+`);
+
+interface RowProps {
+  to: string;
+  current?: boolean;
+  kind: Enum<'EscalationKind'>;
+  where: string;
+  at: string;
+  summary: string;
+  children: ReactNode;
+}
+
+export function InboxRow({ to, current, kind, where, at, summary, children }: RowProps): ReactNode {
+  return (
+    <li className="relative flex flex-col gap-1 px-4 py-3 hover:bg-sunken has-aria-[current]:bg-hover/60 has-aria-[current]:shadow-[inset_2px_0_var(--color-ink)] md:px-5">
+      <p className="flex items-center gap-2 text-muted text-xs">
+        <State {...ESCALATION_LOOKS[kind]} />
+        <span className="grow truncate">{where}</span>
+        <Ago at={at} />
+      </p>
+      <Link href={to} aria-current={current || undefined} className="stretched wrap-anywhere">
+        <span className="line-clamp-2">
+          <Sentence text={summary} />
+        </span>
+      </Link>
+      <p className="flex flex-wrap items-center gap-x-3 text-muted text-xs *:flex *:items-center *:gap-1">{children}</p>
+    </li>
+  );
+}
+
+/** `base` holds the parameters that the link keeps. */
+export function IncidentRow({
+  incident,
+  current,
+  base,
+}: {
+  incident: ResultOf<typeof IncidentRowFragment>;
+  current?: boolean;
+  base?: string;
+}): ReactNode {
+  const { id, kind, summary, workflows, runCount, openedAt, deadlineAt, audience, assignee } = incident;
+  return (
+    <InboxRow
+      to={href('/inbox/', { incident: id, escalation: null }, base)}
+      current={current}
+      kind={kind}
+      where={workflows.join(', ')}
+      at={openedAt}
+      summary={summary}
+    >
+      <span className={runCount > 1 ? 'font-medium text-ink' : ''}>{plural(runCount, 'run')}</span>
+      <span>{label(audience)}</span>
+      {deadlineAt && (
+        <span>
+          <Timer role="img" aria-label="Due" className="size-3" />
+          <Countdown to={deadlineAt} coarse />
+        </span>
+      )}
+      {assignee && (
+        <span className="text-ink">
+          <UserRound role="img" aria-label="Taken by" className="size-3" />
+          {assignee}
+        </span>
+      )}
+    </InboxRow>
+  );
+}

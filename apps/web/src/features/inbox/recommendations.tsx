@@ -1,0 +1,80 @@
+import type { ReactNode } from 'react';
+import { formatMultiple } from '../../lib/format.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { Section } from '../../ui/card.tsx';
+import { Sentence } from '../../ui/sentence.tsx';
+import { DECISIONS } from '../../words/labels.ts';
+import { GraphDiff } from '../graph/graph-diff.tsx';
+import { ForOperators } from '../shell/viewer.tsx';
+import type { Choice } from './decisions/decision-form.tsx';
+import type { Escalation } from './use-escalation.ts';
+
+/** A person may write their own even where one is recommended. */
+const OWN = new Map([
+  ['APPLY_PATCH', 'Write a patch'],
+  ['RAISE_BUDGET', 'Set a budget'],
+]);
+
+export function Recommendations({
+  escalation,
+  onChoose,
+}: {
+  escalation: Escalation;
+  onChoose(choice: Choice): void;
+}): ReactNode {
+  const { recommendations, actions, kind } = escalation;
+  const others = actions
+    .filter((action) => action !== 'APPROVE' || kind === 'APPROVAL')
+    .filter((action) => OWN.has(action) || !recommendations.some((each) => each.action === action));
+  return (
+    <Section title="What to do" note={recommendations.length > 1 && 'Best first'}>
+      <ol aria-label="Recommendations" className="divide-y rounded-lg border empty:hidden">
+        {recommendations.map((recommendation, index) => (
+          <li key={recommendation.id} className="flex flex-col gap-3 p-3">
+            <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+              <div className="wrap-anywhere grow basis-64">
+                <p className="font-medium">
+                  <Sentence text={recommendation.title} />
+                </p>
+                <p className="text-muted">
+                  <Sentence text={recommendation.detail} />
+                </p>
+              </div>
+              <div className="ml-auto flex items-center gap-3">
+                {recommendation.expectedCost > 0 && (
+                  <Badge
+                    label={`Costs ${formatMultiple(recommendation.expectedCost)}`}
+                    title="As a multiple of one run of the node"
+                  />
+                )}
+                <ForOperators>
+                  <Button
+                    variant={index === 0 ? 'primary' : 'secondary'}
+                    className="min-w-28"
+                    onClick={() => onChoose({ escalation, action: recommendation.action, recommendation })}
+                  >
+                    {DECISIONS[recommendation.action].verb}
+                  </Button>
+                </ForOperators>
+              </div>
+            </div>
+            {recommendation.repair && <GraphDiff diff={recommendation.repair.diff} />}
+          </li>
+        ))}
+      </ol>
+      <ForOperators>
+        {others.length > 0 && (
+          <div className="flex flex-wrap items-center gap-2">
+            <span className="text-muted">Or</span>
+            {others.map((action) => (
+              <Button key={action} onClick={() => onChoose({ escalation, action })}>
+                {OWN.get(action) ?? DECISIONS[action].verb}
+              </Button>
+            ))}
+          </div>
+        )}
+      </ForOperators>
+    </Section>
+  );
+}

@@ -1,0 +1,28 @@
+'use client';
+
+import dynamic from 'next/dynamic';
+import type { ReactNode } from 'react';
+import { Page } from '../../ui/page.tsx';
+import { Loading } from '../../ui/states.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { MutationDialog } from './mutation-dialog.tsx';
+import { MutationLog } from './mutation-log.tsx';
+import { RememberedFixes } from './remembered-fixes.tsx';
+
+const RepairCharts = dynamic(async () => (await import('./repair-charts.tsx')).RepairCharts, { loading: Loading });
+
+export function MutationsPage(): ReactNode {
+  return (
+    <Page title="Mutations" note="Every change to a running graph, and why it was made">
+      <Tabs
+        label="Mutations"
+        tabs={[
+          { id: 'log', label: 'Log', content: <MutationLog /> },
+          { id: 'results', label: 'What works', content: <RepairCharts /> },
+          { id: 'fixes', label: 'Remembered fixes', content: <RememberedFixes /> },
+        ]}
+      />
+      <MutationDialog />
+    </Page>
+  );
+}

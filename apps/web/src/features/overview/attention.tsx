@@ -1,0 +1,93 @@
+import { ArrowRight, CircleCheck } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatNumber, plural } from '../../lib/format.ts';
+import { Badge, SimulatedBadge } from '../../ui/badge.tsx';
+import { Card } from '../../ui/card.tsx';
+import { Link } from '../../ui/link.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { Code } from '../../ui/sentence.tsx';
+import { Steady } from '../../ui/steady.tsx';
+import { BREAKER_LOOKS } from '../../words/looks.ts';
+import { Meanwhile } from '../breakers/breaker-tile.tsx';
+import { IncidentRow } from '../inbox/incident-row.tsx';
+import type { Overview } from './use-overview.ts';
+
+export function SeeAll({ href, children }: { href: string; children: ReactNode }): ReactNode {
+  return (
+    <Link href={href} className="flex h-6 items-center gap-1 text-muted hover:text-ink">
+      {children} <ArrowRight />
+    </Link>
+  );
+}
+
+export function AllClear({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <p className="m-auto flex items-center gap-2 px-4 py-6 text-muted">
+      <CircleCheck className="text-good" /> {children}
+    </p>
+  );
+}
+
+export function NeedsAPerson({ overview: { incidents, workerQueues } }: { overview: Overview }): ReactNode {
+  const unattended = workerQueues.filter((queue) => queue.unattended);
+  return (
+    <Card
+      title="Needs a person"
+      aside={
+        <SeeAll href="/inbox/">
+          {incidents.totalCount > 0 ? `${formatNumber(incidents.totalCount)} in the inbox` : 'Inbox'}
+        </SeeAll>
+      }
+    >
+      {incidents.totalCount + unattended.length === 0 && <AllClear>Nothing is waiting for anyone.</AllClear>}
+      {unattended.map(({ name, queued }) => (
+        <div key={name} className="m-3">
+          <Notice tone="warn" action={<SeeAll href="/settings/?tab=queues">Queues</SeeAll>}>
+            No worker polls <Code>{name}</Code>, which holds {plural(queued, 'task')}.
+          </Notice>
+        </div>
+      ))}
+      <Steady rows={incidents.nodes}>
+        {(rows) => (
+          <ul className="divide-y *:px-4! *:py-2.5">
+            {rows.map((incident) => (
+              <IncidentRow key={incident.id} incident={incident} />
+            ))}
+          </ul>
+        )}
+      </Steady>
+    </Card>
+  );
+}
+
+const MOST_BREAKERS = 3;
+
+export function OpenBreakers({ breakers }: Pick<Overview, 'breakers'>): ReactNode {
+  const down = breakers.filter(({ state }) => state !== 'CLOSED');
+  return (
+    <Card
+      title="Open breakers"
+      aside={<SeeAll href="/breakers/">{down.length > MOST_BREAKERS ? `All ${down.length}` : 'Breakers'}</SeeAll>}
+    >
+      {down.length === 0 && <AllClear>Every route is taking traffic.</AllClear>}
+      <ul className="divide-y">
+        {down.slice(0, MOST_BREAKERS).map((breaker) => (
+          <li key={breaker.id} className="relative flex flex-col gap-1 px-4 py-2.5 hover:bg-sunken">
+            <p className="flex items-center gap-2">
+              <Link href="/breakers/" className="stretched truncate font-medium">
+                {breaker.name}
+              </Link>
+              {breaker.simulated && <SimulatedBadge />}
+              <span className="ml-auto flex">
+                <Badge {...BREAKER_LOOKS[breaker.state]} />
+              </span>
+            </p>
+            <div className="text-muted">
+              <Meanwhile breaker={breaker} />
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

@@ -1,0 +1,80 @@
+'use client';
+
+import { Play, Workflow } from 'lucide-react';
+import dynamic from 'next/dynamic';
+import type { ReactNode } from 'react';
+import { buttonClass } from '../../ui/button.tsx';
+import { Card } from '../../ui/card.tsx';
+import { Link } from '../../ui/link.tsx';
+import { Page, PageBody } from '../../ui/page.tsx';
+import { Code } from '../../ui/sentence.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { Steady } from '../../ui/steady.tsx';
+import { MutationDialog } from '../mutations/mutation-dialog.tsx';
+import { MutationRows } from '../mutations/mutation-row.tsx';
+import { PeriodSwitch, usePeriod } from '../shell/filters.tsx';
+import { ForOperators, useViewer } from '../shell/viewer.tsx';
+import { AllClear, NeedsAPerson, OpenBreakers, SeeAll } from './attention.tsx';
+import { Figures, HealedByLevel } from './figures.tsx';
+import { GuardWarnings, WarningsDialog } from './guard-warnings.tsx';
+import { type Overview, useOverview } from './use-overview.ts';
+
+const RunsChart = dynamic(async () => (await import('./runs-chart.tsx')).RunsChart, {
+  loading: () => <div className="h-64 rounded-lg border" />,
+});
+
+export function OverviewPage(): ReactNode {
+  // The demo has only just started, and would fill one bar of a day.
+  const usual = useViewer().demo ? 'HOUR' : 'DAY';
+  const period = usePeriod() ?? usual;
+  return (
+    <Page title="Overview" actions={<PeriodSwitch period={period} />}>
+      <Loaded query={useOverview(period)}>
+        {(data) => (data.runs.totalCount === 0 ? <Welcome /> : <Dashboard overview={data} />)}
+      </Loaded>
+      <MutationDialog />
+    </Page>
+  );
+}
+
+function Dashboard({ overview }: { overview: Overview }): ReactNode {
+  const { statistics, mutationLog } = overview;
+  const row = 'grid gap-4 lg:grid-cols-[minmax(0,2fr)_minmax(0,1fr)]';
+  return (
+    <PageBody>
+      <div className={row}>
+        <NeedsAPerson overview={overview} />
+        <OpenBreakers breakers={overview.breakers} />
+      </div>
+      <Figures statistics={statistics} />
+      <div className={row}>
+        <RunsChart statistics={statistics} />
+        <HealedByLevel statistics={statistics} />
+      </div>
+      <div className={row}>
+        <Card title="Latest repairs" aside={<SeeAll href="/mutations/">All mutations</SeeAll>}>
+          {mutationLog.nodes.length === 0 && <AllClear>Nothing has needed a repair.</AllClear>}
+          <Steady rows={mutationLog.nodes}>{(rows) => <MutationRows mutations={rows} acrossRuns />}</Steady>
+        </Card>
+        <GuardWarnings statistics={statistics} />
+      </div>
+      <WarningsDialog from={statistics.from} />
+    </PageBody>
+  );
+}
+
+function Welcome(): ReactNode {
+  const start = (
+    <ForOperators>
+      <Link href="/runs/?start=*" className={buttonClass('primary')}>
+        <Play /> Start a run
+      </Link>
+    </ForOperators>
+  );
+  return (
+    <Empty icon={Workflow} title="Nothing has run yet" action={start}>
+      Start one of the workflows in <Code>workflows/</Code>. This page will then show what needs a person, what healed
+      by itself, and what that cost.
+    </Empty>
+  );
+}

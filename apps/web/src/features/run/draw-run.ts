@@ -1,0 +1,53 @@
+import { type Definition, methodOf } from '../graph/definition.ts';
+import type { DrawnNode } from '../graph/drawn-node.ts';
+import { graphAt, makerOf } from '../graph/versions.ts';
+import type { Run } from './use-run.ts';
+
+type Drawable = Pick<Run, 'nodes' | 'mutations' | 'escalations'>;
+
+function marker(written: Definition[], mutations: Run['mutations']): (node: Definition) => DrawnNode {
+  const original = new Map(written.map((node) => [node.id, node]));
+  const repaired = new Set(
+    mutations
+      .filter(({ type }) => type !== 'ESCALATE_HUMAN')
+      .flatMap(({ nodeId, diff }) => (diff.after.length > 0 ? diff.after.map(({ id }) => id) : [nodeId])),
+  );
+  return (node) => {
+    const was = original.get(node.id);
+    const oldNeeds = new Set(was?.needs);
+    return {
+      id: node.id,
+      needs: node.needs,
+      caption: methodOf(node),
+      repair: was ? (repaired.has(node.id) ? 'Repaired' : undefined) : 'Added',
+      addedNeeds: node.needs.filter((need) => !oldNeeds.has(need)),
+    };
+  };
+}
+
+/** The nodes whose own failure the run suffers from: those that others blame, and those that fail with nobody to blame. */
+function rootCauses({ nodes, escalations }: Drawable): Set<string | null> {
+  const failed = nodes.filter(({ status }) => status === 'FAILED').map(({ id }) => id);
+  const escalated = escalations
+    .filter(({ kind, status }) => kind === 'FAILURE' && status === 'OPEN')
+    .map(({ nodeId }) => nodeId);
+  return new Set([...failed, ...escalated, ...nodes.map(({ knockOnOf }) => knockOnOf)]);
+}
+
+/** The graph as it is now, or as it was at an earlier version. */
+export function drawRun(run: Drawable, version?: number): DrawnNode[] {
+  const current = run.nodes.map(({ definition }) => definition);
+  const written = graphAt(current, run.mutations, 0);
+  if (version !== undefined) {
+    const maker = makerOf(run.mutations, version);
+    const soFar = run.mutations.slice(0, maker ? run.mutations.indexOf(maker) + 1 : 0);
+    return graphAt(current, run.mutations, version).map(marker(written, soFar));
+  }
+  const mark = marker(written, run.mutations);
+  const roots = rootCauses(run);
+  return run.nodes.map(({ id, definition, status, knockOnOf }) => ({
+    ...mark(definition),
+    status,
+    cause: knockOnOf ? 'Knock-on' : roots.has(id) ? 'Root cause' : undefined,
+  }));
+}

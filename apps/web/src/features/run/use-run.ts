@@ -1,0 +1,37 @@
+import { runTopic } from '../../api/changes.ts';
+import { ask } from '../../api/client.ts';
+import { graphql, type ResultOf } from '../../api/graphql.ts';
+import { type Live, useFollowed } from '../../api/live.ts';
+import { DefinitionFragment } from '../graph/definition.ts';
+import { MutationRowFragment } from '../mutations/mutation-row.tsx';
+import { RunLookFragment } from '../runs/run-look.ts';
+import { mergeNodes } from './merge-nodes.ts';
+
+const RunQuery = graphql(
+  `query Run($id: ID!, $since: Int) {
+    run(id: $id) {
+      ...RunLook
+      id workflow seq level graphVersion failureReason replayOf startedAt startedBy finishedAt
+      nodeCount doneCount costUsd repairCostUsd tokens budget { usd tokens }
+      nodes(changedSince: $since) { id status removed knockOnOf retryAt definition { ...Definition } }
+      mutations { ...MutationRow nodeId graphVersion diff { before { ...Definition } after { ...Definition } } }
+      escalations { id nodeId kind status summary incidentId }
+      warnings { id kind message }
+    }
+  }`,
+  [RunLookFragment, DefinitionFragment, MutationRowFragment],
+);
+
+export type Run = NonNullable<ResultOf<typeof RunQuery>['run']>;
+
+/** The run, live. After the first answer only the nodes that have changed are sent. */
+export function useRun(id: string): Live<{ run: Run | null }> {
+  return useFollowed<{ run: Run | null }>(
+    id,
+    async (previous) => {
+      const { run } = await ask(RunQuery, { id, since: previous?.run?.seq });
+      return { run: run && { ...run, nodes: mergeNodes(previous?.run?.nodes ?? [], run.nodes) } };
+    },
+    [runTopic(id)],
+  );
+}

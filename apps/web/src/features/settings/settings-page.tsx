@@ -1,0 +1,30 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { Page } from '../../ui/page.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { useViewer } from '../shell/viewer.tsx';
+import { AuditTrail } from './audit-trail.tsx';
+import { Providers } from './providers.tsx';
+import { Tokens } from './tokens.tsx';
+import { WorkerQueues } from './worker-queues.tsx';
+import { Workflows } from './workflows.tsx';
+
+const TABS = [
+  { id: 'providers', label: 'Providers', content: <Providers /> },
+  { id: 'workflows', label: 'Workflows', content: <Workflows /> },
+  { id: 'queues', label: 'Worker queues', content: <WorkerQueues /> },
+];
+
+const ADMIN_TABS = [
+  { id: 'tokens', label: 'Tokens', content: <Tokens /> },
+  { id: 'audit', label: 'Audit trail', content: <AuditTrail /> },
+];
+
+export function SettingsPage(): ReactNode {
+  return (
+    <Page title="Settings">
+      <Tabs label="Settings" tabs={useViewer().role === 'ADMIN' ? [...TABS, ...ADMIN_TABS] : TABS} />
+    </Page>
+  );
+}

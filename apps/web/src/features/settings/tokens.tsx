@@ -1,0 +1,146 @@
+import { KeyRound, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { change } from '../../api/client.ts';
+import { type Enum, graphql, type ResultOf } from '../../api/graphql.ts';
+import { useLive } from '../../api/live.ts';
+import { keysOf } from '../../lib/collections.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { DialogButton } from '../../ui/dialog-button.tsx';
+import { SelectField, TextField } from '../../ui/field.tsx';
+import { FormDialog } from '../../ui/form-dialog.tsx';
+import { ListBody, Toolbar } from '../../ui/page.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { Value } from '../../ui/value.tsx';
+import { label } from '../../words/labels.ts';
+
+const TokensQuery = graphql(`query Tokens { tokens { id name role createdAt createdBy lastUsedAt revokedAt } }`);
+const CreateToken = graphql(
+  `mutation CreateToken($name: String!, $role: Role!) { createToken(name: $name, role: $role) { secret } }`,
+);
+const RevokeToken = graphql(`mutation RevokeToken($id: ID!) { revokeToken(id: $id) { id } }`);
+
+type Token = ResultOf<typeof TokensQuery>['tokens'][number];
+
+const ROLES: Record<Enum<'Role'>, string> = {
+  VIEWER: 'Sees runs and their history, and changes nothing.',
+  OPERATOR: 'Also starts runs, decides escalations, sets breakers and replays.',
+  ADMIN: 'Also manages tokens and reads the audit trail.',
+  WORKER: 'Only claims and completes tasks.',
+};
+
+const COLUMNS: Column<Token>[] = [
+  { title: 'Name', className: 'font-medium', cell: ({ name }) => name },
+  { title: 'Role', className: 'w-22 md:w-32', cell: ({ role }) => label(role) },
+  {
+    title: 'Created',
+    className: 'text-muted max-md:hidden',
+    cell: ({ createdAt, createdBy }) => (
+      <>
+        <Ago at={createdAt} />
+        {createdBy && ` by ${createdBy}`}
+      </>
+    ),
+  },
+  {
+    title: 'Last used',
+    className: 'w-32 text-muted max-md:hidden',
+    cell: ({ lastUsedAt }) => (lastUsedAt ? <Ago at={lastUsedAt} /> : 'Never'),
+  },
+  {
+    title: 'Access',
+    className: 'w-28 text-right',
+    cell: (token) => (token.revokedAt ? <Badge label="Revoked" /> : <Revoke token={token} />),
+  },
+];
+
+export function Tokens(): ReactNode {
+  const [secret, setSecret] = useState<string>();
+  return (
+    <>
+      <Toolbar>
+        <p className="grow basis-48 text-muted">A token signs a person or a program in to this tenant.</p>
+        <DialogButton
+          variant="primary"
+          icon={Plus}
+          dialog={(close) => <CreateDialog onCreated={setSecret} onClose={close} />}
+        >
+          New token
+        </DialogButton>
+      </Toolbar>
+      <Loaded query={useLive(TokensQuery, {})}>
+        {({ tokens }) =>
+          tokens.length === 0 ? (
+            <Empty icon={KeyRound} title="No tokens">
+              Make one for each person and program, so that the audit trail can tell them apart.
+            </Empty>
+          ) : (
+            <ListBody>
+              <Table label="Tokens" columns={COLUMNS} rows={tokens} keyOf={({ id }) => id} />
+            </ListBody>
+          )
+        }
+      </Loaded>
+      {secret && (
+        <Dialog
+          title="Your new token"
+          description="Copy it now. It is stored only as a hash, and cannot be shown again."
+          onClose={() => setSecret(undefined)}
+        >
+          <div className="p-5">
+            <Value label="the token" value={secret} />
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function CreateDialog({ onCreated, onClose }: { onCreated(secret: string): void; onClose(): void }): ReactNode {
+  const [role, setRole] = useState<Enum<'Role'>>('VIEWER');
+  const create = async (name = ''): Promise<void> =>
+    onCreated((await change(CreateToken, { name, role })).createToken.secret);
+  return (
+    <FormDialog
+      title="New token"
+      description="Its name goes on record with everything that it does."
+      submitLabel="Create token"
+      onClose={onClose}
+      onSubmit={({ name }) => create(name)}
+    >
+      <TextField label="Name" name="name" required />
+      <SelectField
+        label="Role"
+        hint={ROLES[role]}
+        value={role}
+        onChange={({ target }) => setRole(target.value as Enum<'Role'>)}
+      >
+        {keysOf(ROLES).map((each) => (
+          <option key={each} value={each}>
+            {label(each)}
+          </option>
+        ))}
+      </SelectField>
+    </FormDialog>
+  );
+}
+
+function Revoke({ token: { id, name } }: { token: Token }): ReactNode {
+  const dialog = (close: () => void): ReactNode => (
+    <FormDialog
+      title={`Revoke ${name}`}
+      description="It stops working at once, in open consoles and subscriptions too. This cannot be undone."
+      submitLabel="Revoke"
+      danger
+      onClose={close}
+      onSubmit={() => change(RevokeToken, { id })}
+    />
+  );
+  return (
+    <DialogButton dialog={dialog} className="-my-1">
+      Revoke
+    </DialogButton>
+  );
+}

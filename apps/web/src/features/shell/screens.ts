@@ -1,0 +1,28 @@
+import {
+  Braces,
+  GitBranch,
+  Inbox,
+  LayoutDashboard,
+  type LucideIcon,
+  MailWarning,
+  Settings,
+  Workflow,
+  Zap,
+} from 'lucide-react';
+
+export interface Screen {
+  path: string;
+  title: string;
+  icon: LucideIcon;
+}
+
+export const SCREENS: Screen[] = [
+  { path: '/', title: 'Overview', icon: LayoutDashboard },
+  { path: '/inbox/', title: 'Inbox', icon: Inbox },
+  { path: '/runs/', title: 'Runs', icon: Workflow },
+  { path: '/breakers/', title: 'Breakers', icon: Zap },
+  { path: '/mutations/', title: 'Mutations', icon: GitBranch },
+  { path: '/dead-letters/', title: 'Dead letters', icon: MailWarning },
+  { path: '/explorer/', title: 'API', icon: Braces },
+  { path: '/settings/', title: 'Settings', icon: Settings },
+];

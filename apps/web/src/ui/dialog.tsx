@@ -1,0 +1,48 @@
+import clsx from 'clsx';
+import { X } from 'lucide-react';
+import { Dialog as Radix } from 'radix-ui';
+import { type ReactNode, useState } from 'react';
+import { Button } from './button.tsx';
+
+interface ModalProps {
+  onClose(): void;
+  wide?: boolean;
+  children?: ReactNode;
+}
+
+/** Open for as long as it is rendered. Focus goes back to where it was. */
+export function Modal({ onClose, wide, children }: ModalProps): ReactNode {
+  const [opener] = useState(document.activeElement as HTMLElement | null);
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-40 overflow-y-auto bg-scrim p-3 md:py-[10vh]">
+          <Radix.Content
+            onCloseAutoFocus={() => opener?.focus()}
+            className={clsx('popover relative mx-auto overflow-hidden outline-none', wide ? 'max-w-3xl' : 'max-w-lg')}
+          >
+            {children}
+          </Radix.Content>
+        </Radix.Overlay>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+export interface DialogProps extends ModalProps {
+  title: ReactNode;
+  description: ReactNode;
+}
+
+export function Dialog({ title, description, children, ...modal }: DialogProps): ReactNode {
+  return (
+    <Modal {...modal}>
+      <header className="flex flex-col gap-1 p-5 pb-0">
+        <Radix.Title className="wrap-anywhere pr-8 font-semibold text-base tracking-tight">{title}</Radix.Title>
+        <Radix.Description className="wrap-anywhere text-muted">{description}</Radix.Description>
+      </header>
+      {children}
+      <Button variant="quiet" icon={X} aria-label="Close" onClick={modal.onClose} className="absolute top-4 right-4" />
+    </Modal>
+  );
+}

@@ -1,0 +1,35 @@
+import { ArrowUp } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { holdOrder } from '../lib/hold-order.ts';
+
+interface SteadyProps<T> {
+  rows: readonly T[];
+  children(rows: readonly T[]): ReactNode;
+}
+
+/** Keeps a live list from moving under the pointer. Its rows still update in place. */
+export function Steady<T extends { id: string }>({ rows, children }: SteadyProps<T>): ReactNode {
+  const [held, setHeld] = useState<readonly T[]>();
+  const shown = held ? holdOrder(held, rows) : { rows, waiting: 0 };
+  return (
+    <div
+      className="relative"
+      onPointerMove={(event) => event.pointerType === 'mouse' && !held && setHeld(rows)}
+      onPointerLeave={() => setHeld(undefined)}
+      onKeyDownCapture={() => setHeld(undefined)}
+    >
+      {shown.waiting > 0 && (
+        <div className="sticky top-1 z-20 flex h-0 justify-center">
+          <button
+            type="button"
+            onClick={() => setHeld(rows)}
+            className="mt-1 flex h-6 items-center gap-1 rounded-full bg-ink px-2.5 font-medium text-surface text-xs shadow-md"
+          >
+            <ArrowUp /> Show {shown.waiting} new
+          </button>
+        </div>
+      )}
+      {children(shown.rows)}
+    </div>
+  );
+}

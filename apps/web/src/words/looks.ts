@@ -1,0 +1,72 @@
+import {
+  Ban,
+  Circle,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CirclePause,
+  CirclePlay,
+  CircleX,
+  Coins,
+  Flag,
+  Hand,
+  OctagonX,
+  RotateCw,
+  ScanSearch,
+  SkipForward,
+  TriangleAlert,
+  Undo2,
+  Wrench,
+} from 'lucide-react';
+import type { Enum } from '../api/graphql.ts';
+import type { Look } from '../ui/badge.tsx';
+
+export const RUN_LOOKS: Record<Enum<'RunStatus'>, Look> = {
+  EXECUTING: { label: 'Running', tone: 'busy', icon: CirclePlay },
+  VERIFYING: { label: 'Verifying', tone: 'busy', icon: ScanSearch },
+  PAUSED: { label: 'Paused', tone: 'warn', icon: CirclePause },
+  COMPENSATING: { label: 'Undoing', tone: 'warn', icon: Undo2 },
+  COMPLETED: { label: 'Completed', tone: 'good', icon: CircleCheck },
+  FAILED: { label: 'Failed', tone: 'bad', icon: CircleX },
+  CANCELLED: { label: 'Cancelled', tone: 'neutral', icon: Ban },
+};
+
+export const NODE_LOOKS: Record<Enum<'NodeStatus'>, Look> = {
+  FAILED: RUN_LOOKS.FAILED,
+  WAITING: { label: 'Waiting', tone: 'warn', icon: CirclePause },
+  RETRYING: { label: 'Retrying', tone: 'warn', icon: RotateCw },
+  RUNNING: RUN_LOOKS.EXECUTING,
+  VERIFYING: RUN_LOOKS.VERIFYING,
+  PENDING: { label: 'Pending', tone: 'neutral', icon: CircleDashed },
+  COMPLETED: RUN_LOOKS.COMPLETED,
+  SKIPPED: { label: 'Skipped', tone: 'neutral', icon: SkipForward },
+  COMPENSATED: { label: 'Undone', tone: 'neutral', icon: Undo2 },
+};
+
+export const BREAKER_LOOKS: Record<Enum<'BreakerState'>, Look> = {
+  OPEN: { label: 'Open', tone: 'bad', icon: OctagonX },
+  HALF_OPEN: { label: 'Half-open', tone: 'warn', icon: CircleDot },
+  CLOSED: { label: 'Closed', tone: 'good', icon: CircleCheck },
+};
+
+export const ESCALATION_LOOKS: Record<Enum<'EscalationKind'>, Look> = {
+  FAILURE: { label: 'Failure', tone: 'bad', icon: TriangleAlert },
+  APPROVAL: { label: 'Approval', tone: 'busy', icon: Hand },
+  BUDGET: { label: 'Budget', tone: 'warn', icon: Coins },
+  FLAGGED_OUTPUT: { label: 'Flagged output', tone: 'warn', icon: Flag },
+};
+
+export const REPLAY_LOOKS: Record<Enum<'ReplayStatus'>, Look> = {
+  RUNNING: RUN_LOOKS.EXECUTING,
+  COMPLETED: { label: 'Finished', tone: 'neutral', icon: CircleCheck },
+  CANCELLED: RUN_LOOKS.CANCELLED,
+  STOPPED: { label: 'Stopped itself', tone: 'bad', icon: OctagonX },
+};
+
+export const HEALED: Look = { label: 'Healed', tone: 'repair', icon: Wrench };
+
+/** Whether a repair helped. It is not known until the node has been tried again. */
+export function helpLook(helped: boolean | null): Look {
+  if (helped === null) return { label: 'Not judged', tone: 'neutral', icon: Circle };
+  return helped ? { ...RUN_LOOKS.COMPLETED, label: 'Helped' } : { ...RUN_LOOKS.FAILED, label: 'Did not help' };
+}
