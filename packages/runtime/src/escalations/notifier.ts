@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
+import { startLoop } from '../store/loop.ts';
 import { announce } from './announce.ts';
 import { deliverDue, giveUpOnOld } from './outbox.ts';
 import { openTargets } from './targets.ts';
@@ -11,8 +11,8 @@ const ROUND_MS = 1000;
 export interface Notifier {
   /** Announces what is new, and tries once each delivery that is due. */
   flush(): Promise<void>;
-  /** Keeps doing so, with each receiver at its own pace, until the signal ends it. */
-  run(signal: AbortSignal): Promise<void>;
+  /** Keeps doing so, with each receiver at its own pace, until it is closed. */
+  start(): { close(): Promise<unknown> };
 }
 
 /**
@@ -29,20 +29,15 @@ export async function openNotifier(
     await announce({ store, tenant, targets, url: settings.publicUrl ?? url });
     await giveUpOnOld(outbox);
   };
-  const repeat = async (signal: AbortSignal, work: () => Promise<void>): Promise<void> => {
-    while (!signal.aborted) {
-      await work().catch((error) => log.error({ err: error }, 'Notifications are held up'));
-      await sleep(ROUND_MS, undefined, { signal }).catch(() => undefined);
-    }
-  };
   return {
     async flush() {
       await fill();
       await Promise.all(targets.map((target) => deliverDue(outbox, target, new AbortController().signal)));
     },
-    async run(signal) {
-      const senders = targets.map((target) => repeat(signal, () => deliverDue(outbox, target, signal)));
-      await Promise.all([repeat(signal, fill), ...senders]);
+    start() {
+      const passes = [fill, ...targets.map((target) => (signal: AbortSignal) => deliverDue(outbox, target, signal))];
+      const loops = passes.map((pass) => startLoop('Notifying', log, (signal) => pass(signal).then(() => ROUND_MS)));
+      return { close: () => Promise.all(loops.map((loop) => loop.close())) };
     },
   };
 }

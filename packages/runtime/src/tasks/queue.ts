@@ -1,9 +1,11 @@
-import type { Json, Scores } from '@reweave/engine';
+import type { Json } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
+import { toJson } from '../values/json-values.ts';
+import { completion, withoutSecrets } from './answers.ts';
 import { Doorbell } from './doorbell.ts';
 import { type Desk, dispatch } from './run-side.ts';
-import type { Tasks } from './tasks.ts';
+import type { TaskResult, Tasks } from './tasks.ts';
 import { type ClaimedTask, type ClaimRequest, claim, finish, heartbeat } from './worker-side.ts';
 
 const LEASES_PER_CLAIM = 3;
@@ -14,19 +16,22 @@ export interface TaskQueue extends Tasks {
   claim(request: ClaimRequest): Promise<ClaimedTask[]>;
   /** Renews a claim. False if the task is no longer the worker's. */
   heartbeat(token: string): Promise<boolean>;
-  /** These two refuse a late or repeated answer with `CONFLICT`. */
-  complete(token: string, output: Json, scores?: Scores): Promise<void>;
+  /** These two refuse a late or repeated answer with `CONFLICT`. One that is refused for what it holds leaves the claim. */
+  complete(token: string, output: Json, scores?: Json): Promise<void>;
   fail(token: string, failure: Json): Promise<void>;
 }
 
 /** It holds nothing while no call is waiting, so it needs no closing. */
 export function openTaskQueue({ db, changes }: Store, settings: Settings): TaskQueue {
   const desk: Desk = { db, doorbell: new Doorbell(changes), claimMs: settings.leaseMs * LEASES_PER_CLAIM };
+  const answer = async (token: string, result: TaskResult): Promise<void> =>
+    finish(desk, token, await withoutSecrets(db, settings, token, result));
   return {
     dispatch: (order, signal) => dispatch(desk, order, signal),
     claim: (request) => claim(desk, request),
     heartbeat: (token) => heartbeat(desk, token),
-    complete: (token, output, scores) => finish(desk, token, { type: 'completed', output, scores }),
-    fail: (token, failure) => finish(desk, token, { type: 'failed', failure }),
+    complete: async (token, output, scores) => answer(token, completion(output, scores, settings.limits)),
+    fail: async (token, failure) =>
+      answer(token, { type: 'failed', failure: toJson(failure, 'The failure', settings.limits) }),
   };
 }

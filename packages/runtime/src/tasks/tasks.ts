@@ -11,7 +11,8 @@ export interface TaskOrder {
 }
 
 export type TaskResult =
-  | { type: 'completed'; output: Json; scores?: Scores }
+  /** With `redacted`, the output held a secret, which is gone from it. */
+  | { type: 'completed'; output: Json; scores?: Scores; redacted?: boolean }
   /** What the worker passed to `failTask`, unread. */
   | { type: 'failed'; failure: Json }
   /** Its worker stopped sending heartbeats. */

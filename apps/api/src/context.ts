@@ -1,0 +1,60 @@
+import {
+  audit,
+  type Catalog,
+  type HumanAction,
+  type PrismaClient,
+  type Settings,
+  type TokenView,
+} from '@reweave/runtime';
+import { Allowance } from './guards/allowance.ts';
+import type { Tenant } from './tenant.ts';
+
+/** The demo's control over its simulated providers. */
+export interface Demo {
+  providers(): { name: string; broken: boolean }[];
+  setBroken(name: string, broken: boolean): void;
+}
+
+/** What every tenant shares. */
+export interface Project {
+  settings: Settings;
+  catalog: Catalog;
+  demo?: Demo;
+}
+
+/** A token that has been checked, and the one tenant that it opens. */
+export interface Caller {
+  viewer: TokenView;
+  tenant: Tenant;
+}
+
+interface Client {
+  /** Aborted when the client has gone, or the server is closing. */
+  signal: AbortSignal;
+  /** Drops a subscriber that has fallen too far behind. */
+  onOverflow(): void;
+}
+
+/** What one operation can reach. Nothing in it leads to another tenant. */
+export interface Context extends Project, Client, Pick<Tenant, 'runtime' | 'deadLetters' | 'loaders' | 'feeds'> {
+  viewer: TokenView;
+  db: PrismaClient;
+  allowance: Allowance;
+  audit(action: Omit<HumanAction, 'by'>): Promise<void>;
+}
+
+export function createContext(project: Project, { viewer, tenant }: Caller, client: Client): Context {
+  const { runtime, deadLetters, loaders, feeds } = tenant;
+  return {
+    ...project,
+    ...client,
+    runtime,
+    deadLetters,
+    loaders,
+    feeds,
+    viewer,
+    db: runtime.store.db,
+    allowance: new Allowance(project.settings.limits),
+    audit: (action) => audit(runtime.store, { ...action, by: viewer.name }),
+  };
+}

@@ -1,0 +1,72 @@
+import { ApolloServer } from '@apollo/server';
+import {
+  ApolloServerPluginCacheControlDisabled,
+  ApolloServerPluginLandingPageDisabled,
+  ApolloServerPluginSchemaReportingDisabled,
+  ApolloServerPluginUsageReportingDisabled,
+} from '@apollo/server/plugin/disabled';
+import { expressMiddleware } from '@as-integrations/express5';
+import { ReweaveError } from '@reweave/engine';
+import express, { type RequestHandler, type Response, type Router } from 'express';
+import { type Context, createContext } from '../context.ts';
+import type { Gateway } from '../gateway.ts';
+import { admit } from '../guards/admit.ts';
+import { checkOrigin, credentialOf, requireCaller } from './identity.ts';
+
+function untilGone(response: Response, closing: AbortSignal): AbortSignal {
+  const gone = new AbortController();
+  const abort = (): void => {
+    closing.removeEventListener('abort', abort);
+    gone.abort('gone');
+  };
+  closing.addEventListener('abort', abort);
+  response.once('close', abort);
+  if (closing.aborted || response.closed) abort();
+  return gone.signal;
+}
+
+export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
+  const { project, tenants, schema, rateLimit, formatError, log, closing } = gateway;
+  const { limits } = project.settings;
+  const apollo = new ApolloServer<Context>({
+    schema,
+    logger: log,
+    introspection: true,
+    persistedQueries: false,
+    stopOnTerminationSignals: false,
+    formatError: (_, error) => formatError(error),
+    // Nothing is reported to Apollo, whatever keys the environment holds, and no page is loaded from it.
+    plugins: [
+      ApolloServerPluginUsageReportingDisabled(),
+      ApolloServerPluginSchemaReportingDisabled(),
+      ApolloServerPluginLandingPageDisabled(),
+      ApolloServerPluginCacheControlDisabled(),
+    ],
+  });
+  await apollo.start();
+
+  // Before the body, so that a stranger cannot make the server read one.
+  const authenticate: RequestHandler = async (request, response, next) => {
+    checkOrigin(request, project.settings);
+    const caller = await requireCaller(tenants, credentialOf(request));
+    rateLimit.take(caller.viewer.id);
+    response.locals.context = createContext(project, caller, { signal: untilGone(response, closing), onOverflow() {} });
+    next();
+  };
+  const checkLimits: RequestHandler = (request, _, next) => {
+    if (admit(schema, limits, request.body).type !== 'subscription') return next();
+    throw new ReweaveError('BAD_USER_INPUT', 'A subscription needs a WebSocket to this address, speaking graphql-ws.');
+  };
+  const execute = expressMiddleware(apollo, { context: async ({ res }) => res.locals.context });
+
+  return express
+    .Router()
+    .post('/graphql', authenticate, express.json({ limit: limits.requestBytes }), checkLimits, execute)
+    .all('/graphql', authenticate, (_, response) => {
+      const error = new ReweaveError('BAD_USER_INPUT', 'Send queries with POST. The console has GraphiQL at /api/.');
+      response
+        .status(405)
+        .set('allow', 'POST')
+        .json({ errors: [formatError(error)] });
+    });
+}

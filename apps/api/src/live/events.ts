@@ -1,0 +1,39 @@
+import type { Row } from '@reweave/runtime';
+import type { Context } from '../context.ts';
+
+const EVENTS_PER_READ = 200;
+
+/** The log itself is the queue: it is read at the client's pace, so nothing piles up and nothing is missed. */
+export function followEvents(
+  { feeds, loaders, onOverflow }: Context,
+  runId: string,
+  after: number,
+): AsyncIterableIterator<Row.Event> {
+  // Followed before the first read, so that an event is either read then or rings.
+  const changes = feeds.run.follow(onOverflow, runId);
+
+  async function* read(): AsyncGenerator<Row.Event, undefined> {
+    try {
+      let seq = after;
+      for (let run = await loaders.run.load(runId); run; run = (await changes.next()).value) {
+        while (seq < run.seq) {
+          const to = Math.min(run.seq, seq + EVENTS_PER_READ);
+          yield* await loaders.events.load({ runId, from: seq + 1, to });
+          seq = to;
+        }
+      }
+    } finally {
+      await changes.return();
+    }
+  }
+
+  const events = read();
+  return {
+    next: () => events.next(),
+    // A generator that waits for a change does not see `return` until that wait ends.
+    return: () => changes.return().then(() => events.return(undefined)),
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import DataLoader from 'dataloader';
+
+/** Well within what SQLite and PostgreSQL take in one statement. */
+const KEYS_PER_QUERY = 400;
+
+export type Loader<Key, Value> = Pick<DataLoader<Key, Value>, 'load'>;
+export type ById<Value> = Loader<string, Value | undefined>;
+
+/**
+ * Gathers the loads of one turn into one read, and remembers nothing. So a tenant's requests and subscribers can all
+ * share it: each gets fresh rows, and five hundred who want one row cost one query.
+ */
+export function batched<Key, Value>(read: (keys: Key[]) => Promise<(key: Key) => Value>): Loader<Key, Value> {
+  const loadAll = async (keys: readonly Key[]): Promise<Value[]> => {
+    const names = keys.map((key) => JSON.stringify(key));
+    const distinct = [...new Map(keys.map((key, index) => [names[index], key]))];
+    const values = new Map<string | undefined, Value>();
+    for (let start = 0; start < distinct.length; start += KEYS_PER_QUERY) {
+      const part = distinct.slice(start, start + KEYS_PER_QUERY);
+      const valueFor = await read(part.map(([, key]) => key));
+      for (const [name, key] of part) values.set(name, valueFor(key));
+    }
+    return names.map((name) => values.get(name) as Value);
+  };
+  return new DataLoader(loadAll, { cache: false });
+}
+
+export function groupBy<Row>(rows: Row[], keyOf: (row: Row) => string): (key: string) => Row[] {
+  const groups = new Map<string, Row[]>();
+  for (const row of rows) {
+    const group = groups.get(keyOf(row));
+    if (group) group.push(row);
+    else groups.set(keyOf(row), [row]);
+  }
+  return (key) => groups.get(key) ?? [];
+}
+
+export function byId<Row extends { id: string }, Value>(
+  read: (query: { where: { id: { in: string[] } } }) => Promise<Row[]>,
+  view: (row: Row) => Value,
+): ById<Value> {
+  return batched(async (ids) => {
+    const rows = new Map((await read({ where: { id: { in: ids } } })).map((row) => [row.id, view(row)]));
+    return (id) => rows.get(id);
+  });
+}
+
+/** `$1, $2, …` for a list of values in plain SQL. */
+export function placeholders(values: unknown[]): string {
+  return values.map((_, index) => `$${index + 1}`).join(', ');
+}

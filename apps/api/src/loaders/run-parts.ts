@@ -1,0 +1,83 @@
+import type { Escalation, Json, Mutation, Warning, Workflow } from '@reweave/engine';
+import type { Row, Store } from '@reweave/runtime';
+import { type NodeRecord, type NodeRow, nodeRecord } from '../records.ts';
+import { type ById, batched, groupBy, type Loader, placeholders } from './batch.ts';
+
+export interface RunLoaders {
+  input: ById<Json>;
+  workflow: ById<Workflow>;
+  mutations: Loader<string, Mutation[]>;
+  escalations: Loader<string, Escalation[]>;
+  warnings: Loader<string, Warning[]>;
+  nodes: Loader<{ runId: string; afterSeq: number }, NodeRow[]>;
+  node: Loader<{ runId: string; id: string }, NodeRecord | undefined>;
+  events: Loader<{ runId: string; from: number; to: number }, Row.Event[]>;
+}
+
+/** The parsed text of one column, for each run. Plain SQL reads thousands of rows several times faster than Prisma. */
+function recordsOfRun<Value>(
+  { database }: Store,
+  table: string,
+  column: string,
+  order: string,
+): Loader<string, Value[]> {
+  return batched(async (ids) => {
+    const sql = `SELECT "runId", "${column}" AS "text" FROM "${table}" WHERE "runId" IN (${placeholders(ids)}) ORDER BY "runId", "${order}"`;
+    const rowsOf = groupBy(await database.query<{ runId: string; text: string }>(sql, ...ids), (row) => row.runId);
+    return (id) => rowsOf(id).map(({ text }) => JSON.parse(text));
+  });
+}
+
+function sourceOfRun<Value>(store: Store, column: string): ById<Value> {
+  const loader = recordsOfRun<Value>(store, 'RunSource', column, 'runId');
+  return { load: async (id) => (await loader.load(id))[0] };
+}
+
+function nodesOfRun({ database }: Store): RunLoaders['nodes'] {
+  return batched(async (keys) => {
+    const values = keys.map(({ runId }) => runId);
+    const sql = `SELECT "runId", "id", "status", "removed", "seq", "record" FROM "Node"
+      WHERE "runId" IN (${placeholders(values)}) AND "seq" > $${values.length + 1} ORDER BY "position"`;
+    const rows = await database.query<NodeRow>(sql, ...values, Math.min(...keys.map(({ afterSeq }) => afterSeq)));
+    const rowsOf = groupBy(rows, (row) => row.runId);
+    return ({ runId, afterSeq }) => rowsOf(runId).filter(({ seq }) => seq > afterSeq);
+  });
+}
+
+/** The rows that meet the condition with any one list of values in place of its `?`s. */
+function anyOf<Found>(
+  { database }: Store,
+  table: string,
+  condition: string,
+  lists: (string | number)[][],
+): Promise<Found[]> {
+  let place = 0;
+  const conditions = lists.map(() => `(${condition.replaceAll('?', () => `$${++place}`)})`);
+  return database.query(`SELECT * FROM "${table}" WHERE ${conditions.join(' OR ')}`, ...lists.flat());
+}
+
+export function runLoaders(store: Store): RunLoaders {
+  return {
+    input: sourceOfRun(store, 'input'),
+    workflow: sourceOfRun(store, 'workflow'),
+    mutations: recordsOfRun(store, 'GraphMutation', 'record', 'number'),
+    escalations: recordsOfRun(store, 'Escalation', 'record', 'number'),
+    warnings: recordsOfRun(store, 'Warning', 'record', 'at'),
+    nodes: nodesOfRun(store),
+    node: batched(async (keys) => {
+      const lists = keys.map(({ runId, id }) => [runId, id]);
+      const rows = await anyOf<NodeRow>(store, 'Node', '"runId" = ? AND "id" = ?', lists);
+      const rowsOf = groupBy(rows, ({ runId, id }) => `${runId} ${id}`);
+      return ({ runId, id }) => rowsOf(`${runId} ${id}`).map(nodeRecord)[0];
+    }),
+    events: batched(async (keys) => {
+      const lists = keys.map(({ runId, from, to }) => [runId, from, to]);
+      const rows = await anyOf<Row.Event>(store, 'Event', '"runId" = ? AND "seq" BETWEEN ? AND ?', lists);
+      const rowsOf = groupBy(
+        rows.sort((a, b) => a.seq - b.seq),
+        (row) => row.runId,
+      );
+      return ({ runId, from, to }) => rowsOf(runId).filter(({ seq }) => seq >= from && seq <= to);
+    }),
+  };
+}

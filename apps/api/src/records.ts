@@ -1,0 +1,86 @@
+import type { BreakerState, DeadLetter, NodeSpec, NodeState, RunHead } from '@reweave/engine';
+import {
+  type EscalationView,
+  escalationView,
+  type GraphMutationView,
+  graphMutationView,
+  type Row,
+  type RunHeadView,
+  type RunNodeView,
+  runHeadView,
+  runNodeView,
+} from '@reweave/runtime';
+
+// What resolvers work on: a view, with what only a stored row knows.
+
+export interface RunRecord
+  extends RunHeadView,
+    Pick<Row.Run, 'updatedAt' | 'nodeCount' | 'doneCount' | 'retryingCount' | 'waitingCount'> {
+  seq: number;
+  head: RunHead;
+}
+
+export interface NodeRecord extends RunNodeView {
+  runId: string;
+  spec: NodeSpec;
+  removed: boolean;
+}
+
+export type DeadLetterRecord = Omit<DeadLetter, 'nodeId'> &
+  Pick<Row.DeadLetter, 'runId' | 'workflow' | 'nodeId' | 'replayRunId'>;
+
+export interface IncidentRecord {
+  id: string;
+  escalation: EscalationView;
+  openCount: number;
+  runCount: number;
+  workflows: string[];
+  deadlineAt: number | null;
+  assignee: string | null;
+}
+
+export interface Traffic {
+  at: number;
+  successes: number;
+  failures: number;
+}
+
+export type NodeRow = Pick<Row.Node, 'runId' | 'id' | 'status' | 'removed' | 'seq' | 'record'>;
+
+export function runRecord(row: Row.Run): RunRecord {
+  const head: RunHead = JSON.parse(row.record);
+  const { updatedAt, nodeCount, doneCount, retryingCount, waitingCount } = row;
+  return {
+    ...runHeadView(head, row.workflow),
+    head,
+    seq: row.headSeq,
+    updatedAt,
+    nodeCount,
+    doneCount,
+    retryingCount,
+    waitingCount,
+  };
+}
+
+export function nodeRecord({ runId, record }: NodeRow): NodeRecord {
+  const node: NodeState = JSON.parse(record);
+  return { ...runNodeView(node), runId, spec: node.spec, removed: node.removed ?? false };
+}
+
+export function mutationRecord(row: Row.GraphMutation): GraphMutationView {
+  return graphMutationView(JSON.parse(row.record), row);
+}
+
+export function escalationRecord(row: Row.Escalation): EscalationView {
+  return escalationView(JSON.parse(row.record), row);
+}
+
+/** The row says whether it has been recovered since it was written. */
+export function deadLetterRecord({ record, ...row }: Row.DeadLetter): DeadLetterRecord {
+  return { ...JSON.parse(record), ...row };
+}
+
+/** The end of a cooldown may not have been stored yet. */
+export function stateOf({ state, probeAt }: Pick<Row.Breaker, 'state' | 'probeAt'>): BreakerState {
+  return state === 'OPEN' && probeAt !== null && probeAt <= Date.now() ? 'HALF_OPEN' : (state as BreakerState);
+}

@@ -1,0 +1,145 @@
+import { deadLetterWhere, type DeadLetterFilter as Filter } from '@reweave/runtime';
+import { deadLetterRecord } from '../records.ts';
+import { builder, found } from './builder.ts';
+import { connectionOf, pageArguments } from './connection.ts';
+import { DeadLetterCategory, FailureMode } from './enums.ts';
+import { given, groupListing, tableListing } from './listings.ts';
+import { connect } from './paging.ts';
+import { DeadLetter, Run } from './refs.ts';
+
+DeadLetter.implement({
+  description: 'Work that failed for good, kept so that it can be replayed.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'Unique among all runs.' }),
+    runId: t.exposeID('runId', { nullable: true, description: 'The run that left it.' }),
+    workflow: t.exposeString('workflow', { nullable: true, description: "That run's workflow." }),
+    nodeId: t.exposeString('nodeId', { nullable: true, description: 'The node that failed.' }),
+    at: t.expose('at', { type: 'DateTime', description: 'When it was written.' }),
+    category: t.expose('category', { type: DeadLetterCategory, description: 'What kind of work it was.' }),
+    mode: t.expose('mode', { type: FailureMode, description: 'How it failed.' }),
+    message: t.exposeString('message', { description: 'What went wrong. Show it as text.' }),
+    fingerprint: t.exposeString('fingerprint', { description: 'Shared by letters with one cause.' }),
+    retryable: t.exposeBoolean('retryable', { description: 'Whether a replay can recover it.' }),
+    recovered: t.exposeBoolean('recovered', {
+      description: 'True only once the replayed work has succeeded, or for a crash that the run survived.',
+    }),
+    context: t.expose('context', { type: 'JSON', description: 'What was known of the work at the time.' }),
+    run: t.field({
+      type: Run,
+      nullable: true,
+      description: 'The run that left it.',
+      resolve: ({ runId }, _, { loaders }) => (runId ? loaders.run.load(runId) : null),
+    }),
+    replayRun: t.field({
+      type: Run,
+      nullable: true,
+      description: 'The latest run that replays it.',
+      resolve: ({ replayRunId }, _, { loaders }) => (replayRunId ? loaders.run.load(replayRunId) : null),
+    }),
+  }),
+});
+
+interface Group {
+  fingerprint: string;
+  count: number;
+  firstSeenAt: number;
+  lastSeenAt: number;
+  filter: Filter;
+}
+
+const DeadLetterGroup = builder.objectRef<Group>('DeadLetterGroup').implement({
+  description: 'The dead letters that meet a filter and have one cause.',
+  fields: (t) => ({
+    fingerprint: t.exposeString('fingerprint', { description: 'What they share.' }),
+    count: t.exposeInt('count', { description: 'How many there are.' }),
+    firstSeenAt: t.expose('firstSeenAt', { type: 'DateTime', description: 'When the first was written.' }),
+    lastSeenAt: t.expose('lastSeenAt', { type: 'DateTime', description: 'When the latest was.' }),
+    latest: t.field({
+      type: DeadLetter,
+      description: 'The latest.',
+      resolve: async ({ fingerprint, lastSeenAt, filter }, _, { loaders }) =>
+        found(await loaders.latestLetter.load({ fingerprint, at: lastSeenAt, filter }), 'group', fingerprint),
+    }),
+  }),
+});
+
+export const DeadLetterFilter = builder.inputType('DeadLetterFilter', {
+  description: 'A dead letter must meet every condition that is given.',
+  fields: (t) => ({
+    runId: t.id({ description: 'The run that left it.' }),
+    workflow: t.string({ description: "That run's workflow." }),
+    category: t.field({ type: [DeadLetterCategory], description: 'One of these categories.' }),
+    mode: t.field({ type: [FailureMode], description: 'One of these modes.' }),
+    fingerprint: t.string({ description: 'Its group.' }),
+    recovered: t.boolean({ description: 'Whether it has been recovered.' }),
+  }),
+});
+
+const DeadLetterConnection = connectionOf(DeadLetter);
+const DeadLetterGroupConnection = connectionOf(DeadLetterGroup);
+const listArguments = builder.args((t) => ({
+  filter: t.field({ type: DeadLetterFilter, description: 'Which dead letters.' }),
+  ...pageArguments,
+}));
+
+builder.queryFields((t) => ({
+  deadLetter: t.field({
+    type: DeadLetter,
+    nullable: true,
+    description: 'One dead letter, or null if there is none with this id.',
+    args: { id: t.arg.id({ required: true, description: "The dead letter's id." }) },
+    resolve: (_, { id }, { loaders }) => loaders.deadLetter.load(id),
+  }),
+  deadLetters: t.field({
+    type: DeadLetterConnection,
+    description: 'Dead letters, newest first.',
+    args: listArguments,
+    resolve: (_, args, { db, settings }) =>
+      connect(
+        args,
+        settings.limits,
+        tableListing(db.deadLetter, deadLetterWhere(given(args.filter)), {
+          order: { at: 'number', id: 'string' },
+          view: deadLetterRecord,
+        }),
+      ),
+  }),
+  deadLetterGroups: t.field({
+    type: DeadLetterGroupConnection,
+    description: 'Dead letters by fingerprint, with the group that was last seen first.',
+    args: listArguments,
+    resolve: async (_, args, { db, settings }) => {
+      const filter = given(args.filter);
+      const groups = await db.deadLetter.groupBy({
+        by: ['fingerprint'],
+        where: deadLetterWhere(filter),
+        _count: true,
+        _min: { at: true },
+        _max: { at: true },
+      });
+      const rows = groups.map(
+        ({ fingerprint, _count, _min, _max }): Group => ({
+          fingerprint,
+          count: _count,
+          firstSeenAt: _min.at ?? 0,
+          lastSeenAt: _max.at ?? 0,
+          filter,
+        }),
+      );
+      return connect(
+        args,
+        settings.limits,
+        groupListing(rows, { order: { lastSeenAt: 'number', fingerprint: 'string' }, view: (group) => group }),
+      );
+    },
+  }),
+}));
+
+builder.subscriptionField('deadLetterChanged', (t) =>
+  t.field({
+    type: DeadLetter,
+    description: 'A dead letter as it is written, replayed or recovered.',
+    subscribe: (_, __, { feeds, onOverflow }) => feeds.deadLetter.follow(onOverflow),
+    resolve: (letter) => letter,
+  }),
+);

@@ -1,0 +1,145 @@
+import type { LadderStep as Step } from '@reweave/engine';
+import type { Prisma, RecommendationView } from '@reweave/runtime';
+import { escalationRecord } from '../records.ts';
+import { builder, found } from './builder.ts';
+import { connectionOf, pageArguments } from './connection.ts';
+import { Audience, EscalationKind, EscalationStatus, ResolutionAction } from './enums.ts';
+import { Diagnosis, Failure } from './failure.ts';
+import { Repair } from './graph.ts';
+import { given, oneOf, tableListing } from './listings.ts';
+import { connect } from './paging.ts';
+import { Escalation, Incident, Run, RunNode } from './refs.ts';
+import { Budget } from './run.ts';
+
+export const LadderStep = builder.objectRef<Step>('LadderStep').implement({
+  description: 'What one level of the ladder did.',
+  fields: (t) => ({
+    level: t.exposeInt('level', { description: 'From 1 to 5.' }),
+    summary: t.exposeString('summary', { description: 'What it tried, or why it had nothing to try.' }),
+  }),
+});
+
+const Recommendation = builder.objectRef<RecommendationView>('Recommendation').implement({
+  description: 'A decision that is ready to take.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'For `recommendationId`. Unique in its escalation only.' }),
+    title: t.exposeString('title', { description: 'What it does.' }),
+    detail: t.exposeString('detail', { description: 'Why it may help, and what it risks.' }),
+    action: t.expose('action', { type: ResolutionAction, description: 'The kind of decision.' }),
+    expectedCost: t.exposeFloat('expectedCost', { description: 'As a multiple of one run of the node.' }),
+    repair: t.expose('repair', { type: Repair, nullable: true, description: 'With `APPLY_PATCH`: the graph diff.' }),
+    budget: t.expose('budget', { type: Budget, nullable: true, description: 'With `RAISE_BUDGET`: the new limits.' }),
+  }),
+});
+
+Escalation.implement({
+  description: 'A question to a person about one node of one run.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'Unique among all runs.' }),
+    runId: t.exposeID('runId', { description: 'Its run.' }),
+    workflow: t.exposeString('workflow', { description: "That run's workflow." }),
+    nodeId: t.exposeString('nodeId', { nullable: true, description: 'Its node.' }),
+    kind: t.expose('kind', { type: EscalationKind, description: 'Why a person is asked.' }),
+    incidentId: t.exposeID('incidentId', { description: 'Shared by escalations with one cause.' }),
+    status: t.expose('status', { type: EscalationStatus, description: 'Whether it still waits.' }),
+    audience: t.expose('audience', { type: Audience, description: 'Whom it is for.' }),
+    summary: t.exposeString('summary', { description: 'What is wrong, in one sentence that quotes the error.' }),
+    openedAt: t.expose('openedAt', { type: 'DateTime', description: 'When it opened.' }),
+    deadlineAt: t.expose('deadlineAt', { type: 'DateTime', nullable: true, description: 'When it times out.' }),
+    failure: t.expose('failure', { type: Failure, nullable: true, description: 'The failure that opened it.' }),
+    diagnosis: t.expose('diagnosis', { type: Diagnosis, nullable: true, description: "That failure's diagnosis." }),
+    ladder: t.expose('ladder', {
+      type: [LadderStep],
+      description: 'What each level tried, or why it had nothing to try.',
+    }),
+    recommendations: t.expose('recommendations', { type: [Recommendation], description: 'Best first.' }),
+    actions: t.expose('actions', { type: [ResolutionAction], description: 'The decisions that it accepts.' }),
+    costUsd: t.exposeFloat('costUsd', { description: 'What had been spent when it opened.' }),
+    tokens: t.exposeFloat('tokens', { description: 'The same in tokens.' }),
+    pendingAction: t.expose('pendingAction', {
+      type: 'JSON',
+      nullable: true,
+      description: 'The exact action that waits for approval, with secrets redacted.',
+    }),
+    parkedOn: t.exposeIDList('parkedOn', {
+      description: 'The breakers that its node is parked on. It closes itself once one lets the node through.',
+    }),
+    affectedNodeIds: t.exposeStringList('affectedNodeIds', { description: 'What was computed from a wrong output.' }),
+    resolvedBy: t.exposeString('resolvedBy', {
+      nullable: true,
+      description: 'Who decided, or `reweave` if it closed itself or timed out.',
+    }),
+    resolvedAt: t.expose('resolvedAt', { type: 'DateTime', nullable: true, description: 'When it closed.' }),
+    resolvedWith: t.expose('resolvedWith', { type: ResolutionAction, nullable: true, description: 'The decision.' }),
+    note: t.exposeString('note', { nullable: true, description: 'Why it was decided so.' }),
+    run: t.field({
+      type: Run,
+      description: 'Its run, whose `sideEffects` say what an abort would undo.',
+      resolve: async ({ runId }, _, { loaders }) => found(await loaders.run.load(runId), 'run', runId),
+    }),
+    node: t.field({
+      type: RunNode,
+      nullable: true,
+      description: 'Its node, whose `attempts` are the failure trace.',
+      resolve: ({ runId, nodeId }, _, { loaders }) => loaders.node.load({ runId, id: nodeId }),
+    }),
+    incident: t.field({
+      type: Incident,
+      description: 'Its incident, as that is now.',
+      resolve: async ({ incidentId }, _, { loaders }) =>
+        found(await loaders.incident.load(incidentId), 'incident', incidentId),
+    }),
+  }),
+});
+
+const EscalationFilter = builder.inputType('EscalationFilter', {
+  description: 'An escalation must meet every condition that is given.',
+  fields: (t) => ({
+    runId: t.id({ description: 'Its run.' }),
+    workflow: t.string({ description: "That run's workflow." }),
+    incidentId: t.id({ description: 'Its incident.' }),
+    status: t.field({ type: [EscalationStatus], description: 'One of these states.' }),
+    kind: t.field({ type: [EscalationKind], description: 'One of these kinds.' }),
+    audience: t.field({ type: [Audience], description: 'One of these audiences.' }),
+  }),
+});
+
+const EscalationConnection = connectionOf(Escalation);
+
+builder.queryFields((t) => ({
+  escalation: t.field({
+    type: Escalation,
+    nullable: true,
+    description: 'One escalation, or null if there is none with this id.',
+    args: { id: t.arg.id({ required: true, description: "The escalation's id." }) },
+    resolve: (_, { id }, { loaders }) => loaders.escalation.load(id),
+  }),
+  escalations: t.field({
+    type: EscalationConnection,
+    description: 'The escalations of all runs, newest first.',
+    args: { filter: t.arg({ type: EscalationFilter, description: 'Which escalations.' }), ...pageArguments },
+    resolve: (_, args, { db, settings }) => {
+      const { status, kind, audience, ...equal } = given(args.filter);
+      const where: Prisma.EscalationWhereInput = {
+        ...equal,
+        status: oneOf(status),
+        kind: oneOf(kind),
+        audience: oneOf(audience),
+      };
+      return connect(
+        args,
+        settings.limits,
+        tableListing(db.escalation, where, { order: { openedAt: 'number', id: 'string' }, view: escalationRecord }),
+      );
+    },
+  }),
+}));
+
+builder.subscriptionField('escalationChanged', (t) =>
+  t.field({
+    type: Escalation,
+    description: 'An escalation as it opens or closes, and one of an incident when that is taken or released.',
+    subscribe: (_, __, { feeds, onOverflow }) => feeds.escalation.follow(onOverflow),
+    resolve: (escalation) => escalation,
+  }),
+);

@@ -1,0 +1,106 @@
+import { assignIncident } from '@reweave/runtime';
+import type { Context } from '../context.ts';
+import type { IncidentRecord } from '../records.ts';
+import { builder, found } from './builder.ts';
+import { connectionOf, pageArguments } from './connection.ts';
+import { Audience, EscalationKind } from './enums.ts';
+import { given, groupListing, oneOf } from './listings.ts';
+import { type Connection, connect } from './paging.ts';
+import { Escalation, Incident } from './refs.ts';
+
+Incident.implement({
+  description: 'The escalations that have one cause. It keeps its id if that cause comes back.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: "Its escalations' `incidentId`." }),
+    open: t.boolean({ description: 'Whether any of them is open.', resolve: ({ openCount }) => openCount > 0 }),
+    escalation: t.expose('escalation', {
+      type: Escalation,
+      description: 'The oldest that is open, or the latest if none is.',
+    }),
+    summary: t.string({ description: "That escalation's summary.", resolve: ({ escalation }) => escalation.summary }),
+    kind: t.field({ type: EscalationKind, description: 'Its kind.', resolve: ({ escalation }) => escalation.kind }),
+    audience: t.field({
+      type: Audience,
+      description: 'Its audience.',
+      resolve: ({ escalation }) => escalation.audience,
+    }),
+    openedAt: t.field({
+      type: 'DateTime',
+      description: 'When it opened.',
+      resolve: ({ escalation }) => escalation.openedAt,
+    }),
+    openCount: t.exposeInt('openCount', { description: 'The escalations that are open.' }),
+    runCount: t.exposeInt('runCount', { description: 'The runs that those belong to.' }),
+    workflows: t.exposeStringList('workflows', { description: "Those runs' workflows." }),
+    deadlineAt: t.expose('deadlineAt', { type: 'DateTime', nullable: true, description: 'Their earliest deadline.' }),
+    assignee: t.exposeString('assignee', { nullable: true, description: 'Who has taken it.' }),
+  }),
+});
+
+const IncidentFilter = builder.inputType('IncidentFilter', {
+  description: 'An incident must have an open escalation that meets every condition that is given.',
+  fields: (t) => ({
+    workflow: t.string({ description: 'Its workflow.' }),
+    kind: t.field({ type: [EscalationKind], description: 'One of these kinds.' }),
+    audience: t.field({ type: [Audience], description: 'One of these audiences.' }),
+  }),
+});
+
+const IncidentConnection = connectionOf(Incident);
+const incidentId = builder.args((t) => ({ id: t.id({ required: true, description: "The incident's id." }) }));
+
+async function load({ loaders }: Context, id: string): Promise<IncidentRecord> {
+  return found(await loaders.incident.load(id), 'incident', id);
+}
+
+builder.queryFields((t) => ({
+  incident: t.field({
+    type: Incident,
+    nullable: true,
+    description: 'One incident, open or not, or null if there is none with this id.',
+    args: incidentId,
+    resolve: (_, { id }, { loaders }) => loaders.incident.load(id),
+  }),
+  incidents: t.field({
+    type: IncidentConnection,
+    description: 'The open incidents, newest first. Past decisions are in `escalations`.',
+    args: { filter: t.arg({ type: IncidentFilter, description: 'Which incidents.' }), ...pageArguments },
+    resolve: async (_, args, context): Promise<Connection<IncidentRecord>> => {
+      const { workflow, kind, audience } = given(args.filter);
+      const groups = await context.db.escalation.groupBy({
+        by: ['incidentId'],
+        where: { status: 'OPEN', workflow, kind: oneOf(kind), audience: oneOf(audience) },
+        _min: { openedAt: true },
+      });
+      const rows = groups.map((group) => ({ id: group.incidentId, at: group._min.openedAt ?? 0 }));
+      const listing = groupListing(rows, {
+        order: { at: 'number', id: 'string' },
+        view: ({ id }) => load(context, id),
+      });
+      return connect(args, context.settings.limits, listing);
+    },
+  }),
+}));
+
+builder.mutationFields((t) => ({
+  takeIncident: t.field({
+    type: Incident,
+    description: 'Shows others that you have an open incident, even if somebody had it. They can still decide it.',
+    args: incidentId,
+    resolve: async (_, { id }, context) => {
+      await assignIncident(context.runtime.store, id, context.viewer.name);
+      await context.audit({ action: 'takeIncident', subject: id });
+      return load(context, id);
+    },
+  }),
+  releaseIncident: t.field({
+    type: Incident,
+    description: 'Shows that nobody has an open incident.',
+    args: incidentId,
+    resolve: async (_, { id }, context) => {
+      await assignIncident(context.runtime.store, id, null);
+      await context.audit({ action: 'releaseIncident', subject: id });
+      return load(context, id);
+    },
+  }),
+}));

@@ -1,0 +1,74 @@
+import type { ReplayPreview as Preview, ReplayRequest } from '@reweave/runtime';
+import type { Context } from '../context.ts';
+import { builder, found } from './builder.ts';
+import { DeadLetterFilter } from './dead-letter.ts';
+import { enumOf } from './enums.ts';
+import { given } from './listings.ts';
+import { DeadLetter } from './refs.ts';
+
+const ReplayInput = builder.inputType('ReplayInput', {
+  description: 'Which dead letters to replay, and how. Give `ids` or `filter`.',
+  fields: (t) => ({
+    ids: t.idList({ description: 'These dead letters.' }),
+    filter: t.field({ type: DeadLetterFilter, description: 'Those that meet this.' }),
+    perSecond: t.float({ description: 'How many to start each second.' }),
+    input: t.field({
+      type: 'JSON',
+      description: "Stands in for each run's input. Whatever read the input runs again.",
+    }),
+  }),
+});
+
+export const replayArguments = builder.args((t) => ({
+  input: t.field({ type: ReplayInput, required: true, description: 'What to replay.' }),
+}));
+
+export function replayRequest(input: typeof ReplayInput.$inferInput, { viewer }: Context): ReplayRequest {
+  const { filter, ...rest } = given(input);
+  return { ...rest, filter: filter && given(filter), by: viewer.name };
+}
+
+const ReplayAction = enumOf(
+  'ReplayAction',
+  ['RUN', 'COMPENSATE', 'SKIP'],
+  'Start a new run, try stuck undos again, or do nothing.',
+);
+
+const ReplayPlan = builder.objectRef<Preview['items'][number]>('ReplayPlan').implement({
+  description: 'What a replay would do for one dead letter.',
+  fields: (t) => ({
+    deadLetter: t.field({
+      type: DeadLetter,
+      description: 'The letter.',
+      resolve: async ({ letterId }, _, { loaders }) =>
+        found(await loaders.deadLetter.load(letterId), 'dead letter', letterId),
+    }),
+    action: t.expose('action', { type: ReplayAction, description: 'What would be done.' }),
+    reason: t.exposeString('reason', { nullable: true, description: 'Why it would be skipped.' }),
+    reusedNodeIds: t.exposeStringList('reused', { description: 'The nodes whose results would stand.' }),
+    rerunNodeIds: t.exposeStringList('rerun', { description: 'The nodes that would run.' }),
+    warnings: t.exposeStringList('warnings', { description: 'What a person should know first.' }),
+    definitionChanged: t.exposeBoolean('definitionChanged', { description: 'The workflow has been edited since.' }),
+  }),
+});
+
+const ReplayPreview = builder.objectRef<Preview>('ReplayPreview').implement({
+  description: 'What a replay would do.',
+  fields: (t) => ({
+    matched: t.exposeInt('total', { description: 'The dead letters that the request names.' }),
+    total: t.exposeInt('replayable', { description: 'Those of them that can be replayed.' }),
+    unknownOutcomes: t.exposeInt('unknownOutcomes', {
+      description: 'Those that would repeat an action which may already have had its effect.',
+    }),
+    items: t.expose('items', { type: [ReplayPlan], description: 'The first 200.' }),
+  }),
+});
+
+builder.queryField('replayPreview', (t) =>
+  t.field({
+    type: ReplayPreview,
+    description: 'What `replayDeadLetters` would do with the same input. It changes nothing.',
+    args: replayArguments,
+    resolve: (_, { input }, context) => context.deadLetters.preview(replayRequest(input, context)),
+  }),
+);

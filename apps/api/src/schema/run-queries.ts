@@ -1,0 +1,91 @@
+import { type Prisma, verifyRun } from '@reweave/runtime';
+import { runRecord } from '../records.ts';
+import { builder, found } from './builder.ts';
+import { connectionOf, pageArguments } from './connection.ts';
+import { RunStatus } from './enums.ts';
+import { given, oneOf, tableListing } from './listings.ts';
+import { connect } from './paging.ts';
+import { Run } from './refs.ts';
+
+export const RunFilter = builder.inputType('RunFilter', {
+  description: 'A run must meet every condition that is given.',
+  fields: (t) => ({
+    workflow: t.string({ description: "Its workflow's name." }),
+    status: t.field({ type: [RunStatus], description: 'It is in one of these states.' }),
+    level: t.intList({ description: 'Its highest level of the ladder is one of these.' }),
+    retrying: t.boolean({ description: 'Whether a node of it is being tried again.' }),
+    waiting: t.boolean({ description: 'Whether a node of it has an open escalation.' }),
+    from: t.field({ type: 'DateTime', description: 'It started at or after this time.' }),
+    to: t.field({ type: 'DateTime', description: 'It started before this time.' }),
+  }),
+});
+
+function some(wanted: boolean | undefined): { gt: number } | number | undefined {
+  return wanted === undefined ? undefined : wanted ? { gt: 0 } : 0;
+}
+
+export function runsWhere(filter: typeof RunFilter.$inferInput | null | undefined): Prisma.RunWhereInput {
+  const { workflow, status, level, retrying, waiting, from, to } = given(filter);
+  return {
+    workflow,
+    status: oneOf(status),
+    level: oneOf(level),
+    retryingCount: some(retrying),
+    waitingCount: some(waiting),
+    startedAt: { gte: from, lt: to },
+  };
+}
+
+const Integrity = builder
+  .objectRef<{ intact: boolean; firstBadSeq?: number; problem?: string }>('Integrity')
+  .implement({
+    description: "What a check of a run's hash chain found.",
+    fields: (t) => ({
+      intact: t.exposeBoolean('intact', { description: 'No event has been edited, removed, reordered or cut off.' }),
+      firstBadSeq: t.exposeInt('firstBadSeq', { nullable: true, description: 'The first event that is wrong.' }),
+      problem: t.exposeString('problem', { nullable: true, description: 'What is wrong with it.' }),
+    }),
+  });
+
+const RunConnection = connectionOf(Run);
+const runId = builder.args((t) => ({ id: t.id({ required: true, description: "The run's id." }) }));
+
+builder.queryFields((t) => ({
+  run: t.field({
+    type: Run,
+    nullable: true,
+    description: 'One run, or null if there is none with this id.',
+    args: runId,
+    resolve: (_, { id }, { loaders }) => loaders.run.load(id),
+  }),
+  runs: t.field({
+    type: RunConnection,
+    description: 'Runs, newest first.',
+    args: { filter: t.arg({ type: RunFilter, description: 'Which runs.' }), ...pageArguments },
+    resolve: (_, args, { db, settings }) =>
+      connect(
+        args,
+        settings.limits,
+        tableListing(db.run, runsWhere(args.filter), { order: { id: 'string' }, view: runRecord }),
+      ),
+  }),
+  verifyRun: t.field({
+    type: Integrity,
+    description: "Checks a run's hash chain, and its signature if a signing key is set.",
+    args: runId,
+    resolve: async (_, { id }, { loaders, allowance, runtime }) => {
+      allowance.spendNodes(found(await loaders.run.load(id), 'run', id).nodeCount);
+      return verifyRun(runtime.store, id);
+    },
+  }),
+}));
+
+builder.subscriptionField('runChanged', (t) =>
+  t.field({
+    type: Run,
+    description: 'A run, each time that it starts or changes.',
+    args: { id: t.arg.id({ description: 'Only this run.' }) },
+    subscribe: (_, { id }, { feeds, onOverflow }) => feeds.run.follow(onOverflow, id),
+    resolve: (run) => run,
+  }),
+);

@@ -1,0 +1,54 @@
+import type { BudgetView } from '@reweave/runtime';
+import { builder } from './builder.ts';
+import { RunStatus } from './enums.ts';
+import { Run } from './refs.ts';
+
+export const Budget = builder.objectRef<BudgetView>('Budget').implement({
+  description: 'What a run may spend. Null is no limit.',
+  fields: (t) => ({
+    usd: t.exposeFloat('usd', { nullable: true, description: 'On model calls.' }),
+    tokens: t.exposeFloat('tokens', { nullable: true, description: 'Input and output tokens together.' }),
+    timeMs: t.exposeFloat('timeMs', { nullable: true, description: 'Time spent paused does not count.' }),
+  }),
+});
+
+Run.implement({
+  description: 'One execution of a workflow.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'Ids sort by the time that their runs started.' }),
+    workflow: t.exposeString('workflow', { description: "Its workflow's name." }),
+    status: t.expose('status', { type: RunStatus, description: 'Where it stands.' }),
+    input: t.field({
+      type: 'JSON',
+      nullable: true,
+      description: 'What it was started with.',
+      resolve: ({ id }, _, { loaders }) => loaders.input.load(id),
+    }),
+    output: t.expose('output', {
+      type: 'JSON',
+      nullable: true,
+      description:
+        "The workflow's `output`, or else the outputs of the nodes that nothing needs as written, by node id.",
+    }),
+    failureReason: t.exposeString('failureReason', { nullable: true, description: 'Why it failed or was cancelled.' }),
+    costUsd: t.exposeFloat('costUsd', { description: 'What its model calls have cost.' }),
+    repairCostUsd: t.exposeFloat('repairCostUsd', { description: 'The part of that not spent on first tries.' }),
+    tokens: t.exposeFloat('tokens', { description: 'The input and output tokens of its model calls.' }),
+    budget: t.expose('budget', { type: Budget, description: 'Its limits, with any raise.' }),
+    startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When it was started.' }),
+    finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true, description: 'When it ended.' }),
+    updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'When its last checkpoint was written.' }),
+    startedBy: t.exposeString('startedBy', { nullable: true, description: 'Who started it.' }),
+    replayOf: t.exposeID('replayOf', { nullable: true, description: 'The run that this one replays.' }),
+    level: t.exposeInt('level', {
+      nullable: true,
+      description: 'The highest level of the ladder at which something was done. Null if nothing was.',
+    }),
+    seq: t.exposeInt('seq', { description: "Its last event's number, for `changedSince` and `runEvents`." }),
+    graphVersion: t.exposeInt('graphVersion', { description: 'Rises as repairs change its graph, from 0.' }),
+    nodeCount: t.exposeInt('nodeCount', { description: 'The nodes in its graph now.' }),
+    doneCount: t.exposeInt('doneCount', { description: 'Those that are done.' }),
+    retryingCount: t.exposeInt('retryingCount', { description: 'Those that have failed and are being tried again.' }),
+    waitingCount: t.exposeInt('waitingCount', { description: 'Those that have an open escalation.' }),
+  }),
+});

@@ -1,0 +1,52 @@
+import { relative } from 'node:path';
+import type { Workflow as Definition } from '@reweave/engine';
+import { graphNodeView } from '@reweave/runtime';
+import { builder } from './builder.ts';
+import { GraphNode } from './graph.ts';
+
+const FILE = "Its path from the project's directory.";
+
+const Workflow = builder.objectRef<Definition & { file: string }>('Workflow').implement({
+  description: "One of the project's workflows, as its file is now. A run keeps the definition that it started with.",
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'What `startRun` knows it by.' }),
+    description: t.exposeString('description', { nullable: true, description: 'What its author says of it.' }),
+    file: t.exposeString('file', { description: FILE }),
+    inputSchema: t.expose('input', { type: 'JSON', nullable: true, description: 'The JSON Schema of its input.' }),
+    graph: t.field({
+      type: [GraphNode],
+      description: 'Its nodes, as written.',
+      resolve: ({ nodes }, _, { allowance }) => {
+        allowance.spendNodes(nodes.length);
+        return nodes.map(graphNodeView);
+      },
+    }),
+  }),
+});
+
+const WorkflowError = builder.objectRef<{ file: string; message: string }>('WorkflowError').implement({
+  description: 'A workflow file that does not load.',
+  fields: (t) => ({
+    file: t.exposeString('file', { description: FILE }),
+    message: t.exposeString('message', { description: 'The cause, and where it is.' }),
+  }),
+});
+
+builder.queryFields((t) => ({
+  workflows: t.field({
+    type: [Workflow],
+    description: 'The workflows that can be started. Every tenant has the same.',
+    resolve: (_, __, { catalog, settings }) =>
+      catalog
+        .list()
+        .flatMap(({ file, workflow }) => (workflow ? { ...workflow, file: relative(settings.directory, file) } : [])),
+  }),
+  workflowErrors: t.field({
+    type: [WorkflowError],
+    description: 'The files in `workflows/` that do not load.',
+    resolve: (_, __, { catalog, settings }) =>
+      catalog
+        .list()
+        .flatMap(({ file, error }) => (error ? { message: error, file: relative(settings.directory, file) } : [])),
+  }),
+}));

@@ -1,0 +1,125 @@
+import {
+  AUDIENCES,
+  BREAKER_SCOPES,
+  BREAKER_STATES,
+  DEAD_LETTER_CATEGORIES,
+  isFinished,
+  RUN_STATUSES,
+} from '@reweave/engine';
+import { checkpoints, listWorkerQueues, type Store } from '@reweave/runtime';
+import { stateOf } from '../records.ts';
+import type { Sum } from './tally.ts';
+
+type Sample = [labels: Record<string, string | number>, value: number];
+
+export interface Metric {
+  /** One that ends in `_total` is a counter. */
+  name: string;
+  help: string;
+  labels?: string[];
+  /** It holds a name that a user chose, or money, so it needs a token. */
+  secret?: boolean;
+  read(store: Store, sums: Sum[]): Sample[] | Promise<Sample[]>;
+}
+
+const runs = (sums: Sum[]): Sum[] => sums.filter(({ topic }) => topic === 'run');
+const zeros = (label: string, values: readonly (string | number)[]): Sample[] =>
+  values.map((value) => [{ [label]: value }, 0]);
+const total = (sums: Sum[], figure: 'costUsd' | 'repairCostUsd' | 'tokens'): Sample[] => [
+  [{}, runs(sums).reduce((sum, cell) => sum + cell[figure], 0)],
+];
+
+function byStatus(sums: Sum[], finished: boolean): Sample[] {
+  return RUN_STATUSES.filter((status) => isFinished(status) === finished).map((status) => [
+    { status },
+    runs(sums).reduce((sum, { name, count }) => sum + (name === status ? count : 0), 0),
+  ]);
+}
+
+/** All are read from the store, so they count what every process has done, and survive a restart. */
+export const METRICS: Metric[] = [
+  {
+    name: 'runs_finished_total',
+    help: 'Runs that have ended.',
+    labels: ['status'],
+    read: (_, sums) => byStatus(sums, true),
+  },
+  {
+    name: 'runs_unfinished',
+    help: 'Runs that have not ended.',
+    labels: ['status'],
+    read: (_, sums) => byStatus(sums, false),
+  },
+  {
+    name: 'repairs_total',
+    help: 'Repairs applied, by level of the ladder.',
+    labels: ['level'],
+    read: (_, sums) => [
+      ...zeros('level', [1, 2, 3, 4, 5]),
+      ...sums.filter(({ topic }) => topic === 'repair').map(({ level, count }): Sample => [{ level }, count]),
+    ],
+  },
+  { name: 'spend_usd_total', help: 'Spend on model calls.', secret: true, read: (_, sums) => total(sums, 'costUsd') },
+  {
+    name: 'repair_spend_usd_total',
+    help: 'Spend not on first tries.',
+    secret: true,
+    read: (_, sums) => total(sums, 'repairCostUsd'),
+  },
+  { name: 'tokens_total', help: 'Tokens of model calls.', secret: true, read: (_, sums) => total(sums, 'tokens') },
+  {
+    name: 'breakers',
+    help: 'Breakers in each state.',
+    labels: ['scope', 'state'],
+    read: async ({ db }) => [
+      ...BREAKER_SCOPES.flatMap((scope) => BREAKER_STATES.map((state): Sample => [{ scope, state }, 0])),
+      ...(await db.breaker.findMany()).map((row): Sample => [{ scope: row.scope, state: stateOf(row) }, 1]),
+    ],
+  },
+  {
+    name: 'breaker_state',
+    help: 'Each breaker: 0 closed, 1 open, 2 half-open.',
+    labels: ['breaker'],
+    secret: true,
+    read: async ({ db }) =>
+      (await db.breaker.findMany()).map((row) => [{ breaker: row.id }, BREAKER_STATES.indexOf(stateOf(row))]),
+  },
+  {
+    name: 'dead_letters',
+    help: 'Dead letters that have not been recovered.',
+    labels: ['category'],
+    read: async ({ db }) => {
+      const groups = await db.deadLetter.groupBy({ by: ['category'], where: { recovered: false }, _count: true });
+      return [
+        ...zeros('category', DEAD_LETTER_CATEGORIES),
+        ...groups.map(({ _count, ...labels }): Sample => [labels, _count]),
+      ];
+    },
+  },
+  {
+    name: 'escalations_open',
+    help: 'Escalations that wait for a decision.',
+    labels: ['audience'],
+    read: async ({ db }) => {
+      const groups = await db.escalation.groupBy({ by: ['audience'], where: { status: 'OPEN' }, _count: true });
+      return [...zeros('audience', AUDIENCES), ...groups.map(({ _count, ...labels }): Sample => [labels, _count])];
+    },
+  },
+  {
+    name: 'checkpoints_stale',
+    help: 'Runs whose checkpoint is stale.',
+    read: async (store) => [[{}, (await checkpoints(store)).stale]],
+  },
+  {
+    name: 'notifications_pending',
+    help: 'Notifications that no receiver has taken yet.',
+    read: async ({ db }) => [[{}, await db.notification.count()]],
+  },
+  {
+    name: 'tasks_queued',
+    help: 'Tasks that wait for a worker.',
+    labels: ['queue'],
+    secret: true,
+    read: async (store) => (await listWorkerQueues(store)).map(({ name, queued }) => [{ queue: name }, queued]),
+  },
+];

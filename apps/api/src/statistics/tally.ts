@@ -1,0 +1,81 @@
+import type { Row, Store } from '@reweave/runtime';
+import { placeholders } from '../loaders/batch.ts';
+
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+export const RUNS_PER_TALLY = 400;
+
+export const PERIODS = {
+  HOUR: { spanMs: MINUTE_MS, spans: 60 },
+  DAY: { spanMs: HOUR_MS, spans: 24 },
+  WEEK: { spanMs: 6 * HOUR_MS, spans: 28 },
+  MONTH: { spanMs: 24 * HOUR_MS, spans: 30 },
+};
+
+export type Period = keyof typeof PERIODS;
+export type Sum = Omit<Row.Tally, 'spanMs' | 'workflow'>;
+
+const KEYS = '"spanMs", "at", "workflow", "topic", "name", "level"';
+const FIGURES = ['count', 'helped', 'didNotHelp', 'costUsd', 'repairCostUsd', 'tokens'];
+const COLUMNS = `${KEYS}, ${FIGURES.map((name) => `"${name}"`).join(', ')}`;
+
+export function startOf(period: Period, now: number): number {
+  const { spanMs, spans } = PERIODS[period];
+  return (Math.floor(now / spanMs) - spans + 1) * spanMs;
+}
+
+/** Rows shaped like those of `Tally`, from the runs that meet the condition. A repair's first mutation has its cost. */
+function talliesOf(condition: string, spanMs: number): string {
+  const cell = `${spanMs}, CAST(r."startedAt" AS BIGINT) / ${spanMs} * ${spanMs}, r."workflow"`;
+  return `SELECT ${cell}, 'run', r."status", COALESCE(r."level", 0),
+      COUNT(*), 0, 0, SUM(r."costUsd"), SUM(r."repairCostUsd"), SUM(r."tokens")
+    FROM "Run" r WHERE ${condition} GROUP BY 2, 3, 5, 6
+    UNION ALL SELECT ${cell}, 'repair', m."strategy", m."level",
+      COUNT(*), COUNT(*) FILTER (WHERE m."helped"), COUNT(*) FILTER (WHERE NOT m."helped"), SUM(m."repairCostUsd"), 0, 0
+    FROM "Run" r CROSS JOIN "GraphMutation" m
+    WHERE ${condition} AND m."runId" = r."id" AND m."repairCostUsd" IS NOT NULL GROUP BY 2, 3, 5, 6`;
+}
+
+/**
+ * Adds some finished runs to the tallies, and returns their ids. The mark and the sums are one transaction, so each run
+ * counts once, however many servers do this.
+ */
+export async function tallyRuns({ database }: Store): Promise<string[]> {
+  const due = await database.query<{ id: string }>(
+    `SELECT "id" FROM "Run" WHERE "tallied" = FALSE AND "status" || '' IN ('COMPLETED', 'FAILED', 'CANCELLED') LIMIT ${RUNS_PER_TALLY}`,
+  );
+  if (due.length === 0) return [];
+  return database.writing(async (sql) => {
+    const marked = await sql.query<{ id: string }>(
+      `UPDATE "Run" SET "tallied" = TRUE WHERE "id" IN (${placeholders(due)}) AND "tallied" IS NOT TRUE RETURNING "id"`,
+      ...due.map(({ id }) => id),
+    );
+    const ids = marked.map(({ id }) => id);
+    const add = FIGURES.map((name) => `"${name}" = "Tally"."${name}" + excluded."${name}"`).join(', ');
+    for (const { spanMs } of ids.length > 0 ? Object.values(PERIODS) : []) {
+      const rows = talliesOf(`r."id" IN (${placeholders(ids)})`, spanMs);
+      await sql.query(`INSERT INTO "Tally" (${COLUMNS}) ${rows} ON CONFLICT (${KEYS}) DO UPDATE SET ${add}`, ...ids);
+    }
+    return ids;
+  });
+}
+
+/** The tallies by day stay, as the counters in `/metrics` are sums of them. */
+export async function pruneTallies({ db }: Store): Promise<void> {
+  for (const period of ['HOUR', 'DAY', 'WEEK'] as const) {
+    await db.tally.deleteMany({ where: { spanMs: PERIODS[period].spanMs, at: { lt: startOf(period, Date.now()) } } });
+  }
+}
+
+/** The tallies, plus the few runs that are not in them yet. One statement, so no run is missed or counted twice. */
+export function readSums({ database }: Store, spanMs: number, from: number, workflow = ''): Promise<Sum[]> {
+  const sums = FIGURES.map((name) => `CAST(SUM("${name}") AS DOUBLE PRECISION) AS "${name}"`).join(', ');
+  return database.query(
+    `SELECT "at", "topic", "name", "level", ${sums} FROM (
+      SELECT ${COLUMNS} FROM "Tally" WHERE "spanMs" = ${spanMs} AND "at" >= $1
+      UNION ALL ${talliesOf('r."tallied" = FALSE', spanMs)}
+    ) AS cells WHERE "at" >= $1 AND $2 IN ('', "workflow") GROUP BY "at", "topic", "name", "level"`,
+    from,
+    workflow,
+  );
+}

@@ -1,0 +1,85 @@
+import { EventEmitter } from 'node:events';
+import {
+  type DeadLetters,
+  type Loop,
+  openDeadLetters,
+  openNotifier,
+  openRuntime,
+  pruneTasks,
+  type Runtime,
+  startLoop,
+  startUpkeep,
+} from '@reweave/runtime';
+import type { Logger } from 'pino';
+import type { Project } from './context.ts';
+import { createFeeds, type Feeds } from './live/feeds.ts';
+import { createLoaders, type Loaders } from './loaders/index.ts';
+import { pruneTallies, RUNS_PER_TALLY, tallyRuns } from './statistics/tally.ts';
+import type { Tracer } from './tracing/tracer.ts';
+
+const TALLY_MS = 1000;
+/** Between two batches of a backlog, so that runs and requests get their turn. */
+const BREATH_MS = 10;
+const HOUR_MS = 3_600_000;
+
+export interface Tenant {
+  runtime: Runtime;
+  deadLetters: DeadLetters;
+  loaders: Loaders;
+  feeds: Feeds;
+  /** Calls back when the token, or one of its sessions, may have ended. Returns a function that stops this. */
+  onTokenChange(id: string, listener: () => void): () => void;
+  close(): Promise<void>;
+}
+
+export interface Host extends Project {
+  log: Logger;
+  url: string;
+  tracer?: Tracer;
+}
+
+function keepBooks({ store, log }: Runtime, { tracer }: Host): Loop[] {
+  const tallying = startLoop('Tallying runs', log, async () => {
+    const ids = await tallyRuns(store);
+    if (ids.length === 0) return TALLY_MS;
+    // A run is tallied once, by one server, which makes this the moment to trace it.
+    await tracer?.trace(store, ids);
+    return ids.length < RUNS_PER_TALLY ? TALLY_MS : BREATH_MS;
+  });
+  const pruning = startLoop('Pruning tallies and tasks', log, async () => {
+    await pruneTallies(store);
+    await pruneTasks(store, Date.now() - 24 * HOUR_MS);
+    return HOUR_MS;
+  });
+  return [tallying, pruning];
+}
+
+/** Opens a tenant's runtime, with all that a server does for it in the background. */
+export async function openTenant(host: Host, name: string): Promise<Tenant> {
+  const runtime = await openRuntime({ settings: host.settings, tenant: name, log: host.log, mode: 'serve' });
+  const notifier = await openNotifier(runtime, host.url).catch(async (error) => {
+    await runtime.close();
+    throw error;
+  });
+  const deadLetters = openDeadLetters(runtime, host.catalog);
+  const background = [deadLetters, startUpkeep(runtime), notifier.start(), ...keepBooks(runtime, host)];
+  deadLetters.start();
+
+  const tokens = new EventEmitter().setMaxListeners(0);
+  runtime.store.changes.subscribe(({ topic, id }) => topic === 'token' && tokens.emit(id));
+  const loaders = createLoaders(runtime.store);
+  return {
+    runtime,
+    deadLetters,
+    loaders,
+    feeds: createFeeds(runtime, loaders),
+    onTokenChange(id, listener) {
+      tokens.on(id, listener);
+      return () => tokens.off(id, listener);
+    },
+    async close() {
+      await Promise.all(background.map((work) => work.close()));
+      await runtime.close();
+    },
+  };
+}

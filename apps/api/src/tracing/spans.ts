@@ -1,0 +1,96 @@
+import { type Attributes, ROOT_CONTEXT, type Span, SpanStatusCode, type Tracer, trace } from '@opentelemetry/api';
+import type { Attempt, Mutation, RunRecords } from '@reweave/engine';
+
+interface Description {
+  name: string;
+  startedAt: number;
+  finishedAt: number;
+  attributes: Attributes;
+  error?: string;
+}
+
+/** Prompts, inputs and outputs stay out: a collector is not where they were entrusted. */
+function describeAttempt(nodeId: string, attempt: Attempt, runEnd: number): Description {
+  const { model, usage, failure } = attempt;
+  return {
+    name: 'reweave.attempt',
+    startedAt: attempt.startedAt,
+    finishedAt: attempt.finishedAt ?? runEnd,
+    error: failure?.message,
+    attributes: {
+      'reweave.node.id': nodeId,
+      'reweave.attempt.number': attempt.number,
+      'reweave.attempt.purpose': attempt.purpose,
+      'reweave.skill': attempt.skill,
+      'reweave.cost_usd': usage?.usd,
+      'gen_ai.provider.name': model?.slice(0, model.indexOf('/')),
+      'gen_ai.request.model': model?.slice(model.indexOf('/') + 1),
+      'gen_ai.usage.input_tokens': usage?.inputTokens,
+      'gen_ai.usage.output_tokens': usage?.outputTokens,
+      'error.type': failure?.kind,
+    },
+  };
+}
+
+/** A repair lasts until its node's next attempt ends. */
+function describeRepair(first: Mutation, types: string[], attempts: Attempt[]): Description {
+  return {
+    name: 'reweave.repair',
+    startedAt: first.at,
+    finishedAt: attempts.find(({ startedAt }) => startedAt >= first.at)?.finishedAt ?? first.at,
+    attributes: {
+      'reweave.node.id': first.nodeId,
+      'reweave.repair.id': first.repairId,
+      'reweave.repair.level': first.level,
+      'reweave.repair.strategy': first.strategy,
+      'reweave.repair.mutations': types,
+      'reweave.repair.diagnosis': first.diagnosis.system,
+      'reweave.repair.helped': first.helped,
+      'reweave.cost_usd': first.actualUsd,
+    },
+  };
+}
+
+function describeRun({ head, workflow }: RunRecords, tenant: string): Description {
+  return {
+    name: 'reweave.run',
+    startedAt: head.startedAt,
+    finishedAt: head.finishedAt ?? head.startedAt,
+    error: head.status === 'FAILED' ? (head.failureReason ?? '') : undefined,
+    attributes: {
+      'reweave.tenant': tenant,
+      'reweave.workflow': workflow.name,
+      'reweave.run.id': head.id,
+      'reweave.run.status': head.status,
+      'reweave.run.level': head.level,
+      'reweave.cost_usd': head.spent.usd,
+    },
+  };
+}
+
+/** One span for the run, and under it one for each attempt and each repair. It pauses after each span. */
+export function* recordSpans(tracer: Tracer, records: RunRecords, tenant: string): Generator<void> {
+  const record = ({ name, startedAt, finishedAt, attributes, error }: Description, parent?: Span): Span => {
+    const context = parent ? trace.setSpan(ROOT_CONTEXT, parent) : ROOT_CONTEXT;
+    const span = tracer.startSpan(name, { startTime: new Date(startedAt), attributes }, context);
+    if (error !== undefined) span.setStatus({ code: SpanStatusCode.ERROR, message: error });
+    span.end(new Date(finishedAt));
+    return span;
+  };
+  const run = describeRun(records, tenant);
+  const root = record(run);
+  yield;
+  const attemptsOf = new Map(records.nodes.map(({ spec, attempts }) => [spec.id, attempts]));
+  for (const [nodeId, attempts] of attemptsOf) {
+    for (const attempt of attempts) yield void record(describeAttempt(nodeId, attempt, run.finishedAt), root);
+  }
+  const repairs = new Map<string, { first: Mutation; types: string[] }>();
+  for (const mutation of records.mutations) {
+    const repair = repairs.get(mutation.repairId) ?? { first: mutation, types: [] };
+    repair.types.push(mutation.type);
+    repairs.set(mutation.repairId, repair);
+  }
+  for (const { first, types } of repairs.values()) {
+    yield void record(describeRepair(first, types, attemptsOf.get(first.nodeId) ?? []), root);
+  }
+}

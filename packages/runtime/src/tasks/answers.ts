@@ -1,0 +1,41 @@
+import { isJsonObject, type Json, ReweaveError, type Scores } from '@reweave/engine';
+import { digest } from '../access/secret.ts';
+import type { Limits, Settings } from '../settings/settings.ts';
+import type { Store } from '../store/index.ts';
+import { toJson } from '../values/json-values.ts';
+import { redactorFor } from '../values/redactor.ts';
+import type { TaskResult } from './tasks.ts';
+
+function isScores(value: Json): value is Scores {
+  return (
+    isJsonObject(value) && Object.values(value).every((score) => typeof score === 'number' && score >= 0 && score <= 1)
+  );
+}
+
+export function completion(output: Json, given: Json | undefined, limits: Limits): TaskResult {
+  const scores = given === undefined ? undefined : toJson(given, 'The quality vector', limits);
+  if (scores !== undefined && !isScores(scores)) {
+    throw new ReweaveError(
+      'BAD_USER_INPUT',
+      'scores must be an object of numbers from 0 to 1, as in { "accuracy": 0.9 }.',
+    );
+  }
+  return { type: 'completed', output: toJson(output, 'The output', limits), scores };
+}
+
+/** An answer waits in the store for its run's owner, so it is redacted before it gets there. */
+export async function withoutSecrets(
+  db: Store['db'],
+  settings: Settings,
+  token: string,
+  result: TaskResult,
+): Promise<TaskResult> {
+  const task = await db.task.findUnique({ where: { claim: digest(token) }, select: { runId: true } });
+  const source = task && (await db.runSource.findUnique({ where: { runId: task.runId }, select: { workflow: true } }));
+  if (!source) return result;
+  const redactor = redactorFor(JSON.parse(source.workflow), settings);
+  if (result.type === 'failed') return { ...result, failure: redactor.json(result.failure) };
+  if (result.type !== 'completed') return result;
+  const output = redactor.json(result.output);
+  return { ...result, output, scores: redactor.json(result.scores), redacted: output !== result.output || undefined };
+}
