@@ -57,6 +57,12 @@ export class Served {
     return (await this.ask(query, { input })).resolveEscalation;
   }
 
+  /** The states that a breaker has moved to, oldest first. */
+  async breakerStates(id: string): Promise<string[]> {
+    const query = 'query($id: ID) { breakerHistory(breakerId: $id) { nodes { to } } }';
+    return (await this.ask(query, { id })).breakerHistory.nodes.map(({ to }) => to).reverse();
+  }
+
   stop(signal?: NodeJS.Signals) {
     return this.process.stop(signal);
   }

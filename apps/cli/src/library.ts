@@ -1,1 +1,16 @@
-export { ReweaveError } from '@reweave/engine';
+// All that the package exports. Each name is promised for good.
+export { type Diagnosis, diagnose, type Failure, type Json, ReweaveError } from '@reweave/engine';
+export {
+  CircuitBreaker,
+  type CircuitBreakerOptions,
+  CircuitBreakerRegistry,
+  classifyProviderError,
+  type DeadLetterEntry,
+  FallbackChainExhaustedError,
+  ProviderFallbackChain,
+  type ReplayJob,
+  type Route,
+  type RunView as Run,
+} from '@reweave/runtime';
+export { createRuntime } from './library/create-runtime.ts';
+export type { Runtime, RuntimeOptions } from './library/runtime.ts';

@@ -1,0 +1,74 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Demo, RunningServer } from '@reweave/api';
+import { openCatalog, type Runtime } from '@reweave/runtime';
+import open from 'open';
+import { type SimulatedModels, startModels } from '../demo/models.ts';
+import { demoSettings, PROVIDERS } from '../demo/settings.ts';
+import { type TourStage, tour } from '../demo/tour.ts';
+import { EXIT } from '../exit-codes.ts';
+import { explain } from '../explain.ts';
+import { listen, type ServerInvocation } from '../listen.ts';
+import { stopRequested } from '../signals.ts';
+
+/** Long enough for a person to see a node run. */
+const MODEL_LATENCY_MS = 400;
+
+function temporaryDirectory(): string {
+  const directory = mkdtempSync(join(tmpdir(), 'reweave-demo-'));
+  process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
+  return directory;
+}
+
+function controlsOf(models: SimulatedModels): Demo {
+  return {
+    providers: () => PROVIDERS.map((name) => ({ name, broken: models.broken.has(name) })),
+    setBroken: (name, broken) => (broken ? models.break(name, 'overload') : models.mend(name)),
+  };
+}
+
+async function stageOf(runtime: Runtime, models: SimulatedModels): Promise<TourStage> {
+  const catalog = await openCatalog(runtime.settings);
+  // The dot keeps it from being taken for a tenant.
+  const folder = join(runtime.settings.dataDirectory, '.files');
+  await mkdir(folder, { recursive: true });
+  const run: TourStage['run'] = async (workflow, input) => {
+    const id = await runtime.runs.start(catalog.get(workflow), { input, startedBy: 'demo' });
+    await runtime.runs.rested(id);
+    return id;
+  };
+  return { runtime, models, folder, run };
+}
+
+async function openBrowser(server: RunningServer): Promise<void> {
+  const hasScreen = process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
+  // It gets a link of its own, so that the printed one still works if no browser comes up.
+  if (hasScreen) await open(await server.signInLink());
+}
+
+export async function demo(invocation: ServerInvocation<{ open: boolean }>): Promise<number> {
+  const { options, terminal } = invocation;
+  const stopped = stopRequested(terminal);
+  if (options.config) terminal.note('The demo has its own settings, and does not read --config.');
+  const models = await startModels(MODEL_LATENCY_MS);
+  const settings = await demoSettings(models, options.data ? resolve(options.data) : temporaryDirectory());
+  const server = await listen(invocation, { settings, demo: controlsOf(models) }, [
+    'This is the demo. Its runs are real and its model providers are simulated. It fills up within a minute.',
+    { text: `Its data is in ${settings.dataDirectory}. Ctrl-C stops it.`, style: 'dim' },
+  ]);
+
+  let isStopping = false;
+  const report = (error: unknown): void => {
+    if (!isStopping) terminal.note(explain(error).message);
+  };
+  void tour(await stageOf(await server.runtimeOf(options.tenant), models), report);
+  if (options.open) openBrowser(server).catch(report);
+
+  await stopped;
+  isStopping = true;
+  await server.close();
+  await models.close();
+  return EXIT.completed;
+}

@@ -1,0 +1,10 @@
+import { resolve } from 'node:path';
+import { restoreBackup } from '@reweave/runtime';
+import type { Invocation } from '../program.ts';
+import { settingsOf } from '../project.ts';
+import { reportCopy } from '../report-copy.ts';
+
+export async function restore({ args, options, terminal }: Invocation): Promise<number> {
+  const copied = await restoreBackup(await settingsOf(options), options.tenant, resolve(args[0] as string));
+  return reportCopy(copied, 'restored', terminal);
+}

@@ -1,0 +1,12 @@
+import { EXIT } from '../exit-codes.ts';
+import { listen, type ServerInvocation } from '../listen.ts';
+import { settingsOf } from '../project.ts';
+import { stopRequested } from '../signals.ts';
+
+export async function serve(invocation: ServerInvocation): Promise<number> {
+  const stopped = stopRequested(invocation.terminal);
+  const server = await listen(invocation, { settings: await settingsOf(invocation.options) });
+  await stopped;
+  await server.close();
+  return EXIT.completed;
+}

@@ -1,0 +1,45 @@
+import { ReweaveError } from '@reweave/engine';
+import { createToken, listTokens, ROLES, type Role, revokeToken } from '@reweave/runtime';
+import { EXIT } from '../exit-codes.ts';
+import type { Invocation } from '../program.ts';
+import { settingsOf, withStore } from '../project.ts';
+import { table } from '../terminal/format.ts';
+
+/** Who the audit trail credits. Whoever can run the command can write the database, so no stronger claim is made. */
+const BY = 'command line';
+
+function roleOf(text: string): Role {
+  const role = ROLES.find((name) => name === text.toUpperCase());
+  if (role) return role;
+  throw new ReweaveError('BAD_USER_INPUT', `"${text}" is no role. Use one of: ${ROLES.join(', ').toLowerCase()}.`);
+}
+
+export async function create({ options, terminal }: Invocation<{ name: string; role: string }>): Promise<number> {
+  const { tenant, name } = options;
+  const order = { name, role: roleOf(options.role), by: BY };
+  const settings = await settingsOf(options);
+  const { token, secret } = await withStore(settings, tenant, (store) => createToken(store, tenant, order));
+  terminal.result({ ...token, token: secret }, [secret]);
+  if (terminal.isLive) terminal.note({ text: 'Keep it now: it cannot be shown again.', style: 'dim' });
+  return EXIT.completed;
+}
+
+export async function list({ options, terminal }: Invocation): Promise<number> {
+  const tokens = await withStore(await settingsOf(options), options.tenant, listTokens);
+  const rows = tokens.map(({ name, role, createdAt, lastUsedAt, revokedAt }) => {
+    return [name, role.toLowerCase(), createdAt, lastUsedAt ?? 'never', revokedAt ?? ''];
+  });
+  const none = 'There is no token. Make one with `reweave token create --name <name> --role <role>`.';
+  terminal.result(
+    { tokens },
+    rows.length > 0 ? table([['Name', 'Role', 'Created', 'Last used', 'Revoked'], ...rows]) : [none],
+  );
+  return EXIT.completed;
+}
+
+export async function revoke({ args, options, terminal }: Invocation): Promise<number> {
+  const settings = await settingsOf(options);
+  const token = await withStore(settings, options.tenant, (store) => revokeToken(store, args[0] as string, BY));
+  terminal.result(token, [`Revoked ${token.name}.`]);
+  return EXIT.completed;
+}

@@ -1,0 +1,28 @@
+import { loadSettings, type Settings } from '@reweave/runtime';
+import type { Simulator } from '@reweave/simulator';
+import { shipped } from '../installation.ts';
+
+export const PROVIDERS = ['anthropic', 'openai', 'google'];
+
+/** What the examples' programs need of the environment. No key is among them. */
+const INHERITED = ['PATH', 'HOME', 'TMPDIR', 'TEMP', 'SystemRoot', 'PATHEXT'];
+
+/** The examples' settings, with the simulator as the only provider that there is. */
+export async function demoSettings(simulator: Simulator, data: string): Promise<Settings> {
+  const env = {
+    ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+    SIMULATED_KEY: 'simulated-key',
+  };
+  const simulated = (name: string): object => ({
+    baseUrl: simulator.baseUrl(name),
+    apiKeyEnv: 'SIMULATED_KEY',
+    simulated: true,
+  });
+  const config = {
+    providers: Object.fromEntries(PROVIDERS.map((name) => [name, simulated(name)])),
+    fallback: ['anthropic/claude-sonnet-4-5', 'openai/gpt-5', 'google/gemini-2.5-pro'],
+  };
+  const settings = await loadSettings({ directory: shipped('examples'), config, data, env });
+  // Loading adds the built-in providers, and any `.env` that was put beside the examples to try them for real.
+  return { ...settings, env, providers: new Map([...settings.providers].filter(([, { simulated }]) => simulated)) };
+}

@@ -1,0 +1,78 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { breakerRef, isFinished } from '@reweave/engine';
+import type { Runtime } from '@reweave/runtime';
+import { readRun } from '../read-run.ts';
+import { deadlockUnderOpenBreakers } from './deadlock.ts';
+import { CHANGES, CONVERSIONS, FEEDBACK, TICKETS, UNBALANCED_INVOICE } from './inputs.ts';
+import type { Stage } from './stage.ts';
+
+export interface TourStage extends Stage {
+  runtime: Runtime;
+  /** Where the examples' files go. */
+  folder: string;
+}
+
+const RATE_LIMITED = 'gemini-2.5-flash';
+const STATED_WAIT_MS = 30_000;
+const TICKET_EVERY_MS = 2000;
+const POLL_MS = 200;
+
+async function rateLimit({ runtime, models, run }: TourStage): Promise<void> {
+  const change = { by: 'demo', reason: 'The next call is to be a probe.' };
+  await runtime.breakers.set(breakerRef('MODEL', `google/${RATE_LIMITED}`), 'HALF_OPEN', change);
+  const end = models.interfere(({ model }) => {
+    if (model !== RATE_LIMITED) return undefined;
+    end();
+    return { fault: 'rate-limit', waitMs: STATED_WAIT_MS };
+  });
+  await run('rate-limit', { text: FEEDBACK });
+}
+
+/** The rates arrive only after the runs that wanted them have failed, so replaying those succeeds. */
+async function deadLetters({ runtime, run, folder }: TourStage): Promise<void> {
+  const rates = join(folder, 'rates.json');
+  await rm(rates, { force: true });
+  const ids = await Promise.all(CONVERSIONS.map((conversion) => run('convert', { ...conversion, rates })));
+  for (const id of ids) {
+    while (!isFinished((await readRun(runtime.store, id)).head.status)) await sleep(POLL_MS);
+  }
+  await writeFile(rates, JSON.stringify({ EUR: 0.92, GBP: 0.79, JPY: 151.4 }));
+}
+
+/** A rush of tickets opens the provider's breaker. After the cooldown, the traffic's next call closes it. */
+async function outage({ models, run }: TourStage): Promise<void> {
+  models.break('openai', 'overload');
+  await Promise.all(TICKETS.map((ticket) => run('triage', { ticket })));
+  models.mend('openai');
+}
+
+async function traffic({ run }: TourStage, report: (error: unknown) => void): Promise<void> {
+  for (let count = 0; ; count += 1) {
+    run('triage', { ticket: TICKETS[count % TICKETS.length] as string }).catch(report);
+    await sleep(TICKET_EVERY_MS);
+  }
+}
+
+/** Fills the console through real runs, and then keeps up the traffic for as long as the process lives. */
+export async function tour(stage: TourStage, report: (error: unknown) => void): Promise<void> {
+  const { run, runtime, folder } = stage;
+  const play = (...scenes: Promise<unknown>[]): Promise<unknown> =>
+    Promise.all(scenes.map((scene) => scene.catch(report)));
+  void play(
+    rateLimit(stage),
+    deadLetters(stage),
+    run('package', { out: folder }),
+    run('refund', { order: 'A-1042', amount: 49, folder }),
+    traffic(stage, report),
+  );
+  // These call the provider that is about to fail, and would tell another story if it did so under them.
+  await play(
+    run('confident-review'),
+    run('digest', { changes: CHANGES }),
+    run('invoice', { invoice: UNBALANCED_INVOICE }),
+    deadlockUnderOpenBreakers(stage, runtime.settings.breaker.threshold),
+  );
+  await play(outage(stage));
+}

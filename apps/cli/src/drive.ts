@@ -1,0 +1,55 @@
+import type { RunRecords } from '@reweave/engine';
+import { openNotifier, openRuntime, type Runtime, type Settings } from '@reweave/runtime';
+import { exitCodeOf } from './exit-codes.ts';
+import type { Invocation } from './program.ts';
+import { withStore } from './project.ts';
+import { isAtRest, readRun } from './read-run.ts';
+import { stopRequested } from './signals.ts';
+import { surviveStrayErrors } from './stray-errors.ts';
+import { showProgress } from './terminal/progress.ts';
+import type { Terminal } from './terminal/terminal.ts';
+
+const USUAL_CONSOLE_URL = 'http://127.0.0.1:4000';
+
+export interface Driven {
+  runs: RunRecords[];
+  exitCode: number;
+}
+
+async function untilRested(runtime: Runtime, ids: string[], terminal: Terminal): Promise<undefined> {
+  const { runs, store, settings } = runtime;
+  for (const id of ids) {
+    const endProgress = terminal.isLive ? showProgress(store, id, terminal) : undefined;
+    await runs.rested(id).finally(endProgress);
+  }
+  // No server may be running to tell people that a run waits for them. One that starts later retries what fails here.
+  if (settings.notify.length > 0) await (await openNotifier(runtime, USUAL_CONSOLE_URL)).flush();
+}
+
+/** Drives the runs that `begin` names until each has ended or waits for a person, or until Ctrl-C has drained them. */
+export async function drive(
+  settings: Settings,
+  { options: { tenant }, terminal }: Invocation,
+  begin: (runtime: Runtime) => Promise<string[]>,
+): Promise<Driven> {
+  surviveStrayErrors((message) => terminal.note(message));
+  const runtime = await openRuntime({ settings, tenant });
+  const stopped = stopRequested(terminal);
+  let ids: string[];
+  let signalCode: number | undefined;
+  try {
+    ids = await begin(runtime);
+    signalCode = await Promise.race([stopped, untilRested(runtime, ids, terminal)]);
+  } finally {
+    await runtime.close();
+  }
+
+  // Draining may take a run further, so it is read only now.
+  const runs = await withStore(settings, tenant, (store) => Promise.all(ids.map((id) => readRun(store, id))));
+  const statuses = runs.map(({ head }) => head.status);
+  if (!signalCode || statuses.every(isAtRest)) {
+    return { runs, exitCode: exitCodeOf(statuses) };
+  }
+  terminal.note('Stopped, and nothing is lost. To go on from here, run `reweave recover` or start `reweave serve`.');
+  return { runs, exitCode: signalCode };
+}

@@ -1,0 +1,115 @@
+import { ReweaveError } from '@reweave/engine';
+import {
+  audit,
+  type Catalog,
+  checkpoints,
+  type Runtime as Internals,
+  loadSettings,
+  openCatalog,
+  openDeadLetters,
+  openRuntime,
+  parseBudget,
+  parseWorkflow,
+  type RunView,
+  runView,
+} from '@reweave/runtime';
+import { readRun } from '../read-run.ts';
+import type { Checkpoints, Compensations, Escalations, Runs, Runtime, RuntimeOptions } from './runtime.ts';
+import { watchRun } from './watch-run.ts';
+
+async function rested({ runs, store }: Internals, id: string): Promise<RunView> {
+  await runs.rested(id);
+  return runView(await readRun(store, id));
+}
+
+function runsOf(internals: Internals, catalog: Catalog): Runs {
+  const { runs, store, settings } = internals;
+  const origin = { name: 'workflow', directory: settings.directory };
+  return {
+    async start(workflow, { input, idempotencyKey } = {}) {
+      const parsed =
+        typeof workflow === 'string' ? catalog.get(workflow) : await parseWorkflow(workflow, origin, settings);
+      return runs.start(parsed, { input, idempotencyKey });
+    },
+    async get(id) {
+      const records = await store.ledger.read(id);
+      return records && runView(records);
+    },
+    wait: (id) => rested(internals, id),
+    watch: (id) => watchRun(internals, id),
+    async cancel(id, { by, reason }) {
+      await runs.request(id, { type: 'cancel', by, reason });
+      await audit(store, { by, action: 'cancelRun', subject: id, reason });
+    },
+  };
+}
+
+function escalationsOf({ runs, store }: Internals): Escalations {
+  return {
+    async resolve(id, resolution) {
+      const escalation = await store.db.escalation.findUnique({ where: { id }, select: { runId: true } });
+      if (!escalation)
+        throw new ReweaveError('NOT_FOUND', `There is no escalation ${id}. Check its id and the tenant.`);
+      const decision = { ...resolution, budget: resolution.budget && parseBudget(resolution.budget) };
+      await runs.request(escalation.runId, { type: 'resolve', escalationId: id, decision });
+      await audit(store, { by: decision.by, action: 'resolveEscalation', subject: id, reason: decision.note });
+    },
+  };
+}
+
+function compensationsOf(internals: Internals): Compensations {
+  const { runs, store, undos } = internals;
+  return {
+    register(name, undo) {
+      if (undos.has(name))
+        throw new ReweaveError('CONFLICT', `An undo is already registered as "${name}". Use another name.`);
+      undos.set(name, undo);
+    },
+    async compensate(runId, { by, reason }) {
+      await runs.request(runId, { type: 'compensate', by, reason });
+      await audit(store, { by, action: 'compensateRun', subject: runId, reason });
+      return rested(internals, runId);
+    },
+  };
+}
+
+function checkpointsOf({ store }: Internals): Checkpoints {
+  return {
+    async read(runId) {
+      const done = (await readRun(store, runId)).nodes.filter(
+        ({ status, removed }) => status === 'COMPLETED' && !removed,
+      );
+      return Object.fromEntries(done.map(({ spec, output }) => [spec.id, output ?? null]));
+    },
+    health: () => checkpoints(store),
+  };
+}
+
+/** Embeds the engine. It shares its data with any `reweave` command or server on the same directory. */
+export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
+  const { directory = process.cwd(), config, data, tenant = 'default' } = options;
+  const settings = await loadSettings({ directory, config, data });
+  const internals = await openRuntime({ settings, tenant });
+  const catalog = await openCatalog(settings, { watch: true });
+  const queue = openDeadLetters(internals, catalog);
+  const { enqueue, readEntries, listUnrecoveredEntries, flush } = queue;
+  return {
+    runs: runsOf(internals, catalog),
+    escalations: escalationsOf(internals),
+    deadLetters: {
+      enqueue,
+      readEntries,
+      listUnrecoveredEntries,
+      flush,
+      replay: async (request) => queue.settled((await queue.replay(request)).id),
+    },
+    compensations: compensationsOf(internals),
+    checkpoints: checkpointsOf(internals),
+    recovery: { bootstrap: () => internals.recovery.bootstrap() },
+    async close() {
+      catalog.close();
+      await queue.close();
+      await internals.close();
+    },
+  };
+}

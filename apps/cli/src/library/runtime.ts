@@ -1,0 +1,110 @@
+import type { Json, ResolutionAction } from '@reweave/engine';
+import type {
+  CallContext,
+  CheckpointHealth,
+  DeadLetterEntry,
+  DeadLetterFilter,
+  NewDeadLetter,
+  ReplayJob,
+  ReplayRequest,
+  RunView as Run,
+} from '@reweave/runtime';
+
+export interface RuntimeOptions {
+  /** The project's folder, which the other paths are relative to. By default the working directory. */
+  directory?: string;
+  /** A settings file, or the settings themselves in that file's form. By default `reweave.yaml`, if there is one. */
+  config?: string | object;
+  /** The data directory. By default `.reweave` in the project. */
+  data?: string;
+  /** By default `default`. */
+  tenant?: string;
+}
+
+/** Who did something and why, for the record. */
+export interface Attribution {
+  by: string;
+  reason?: string;
+}
+
+/** A person's answer to an escalation: one of its recommendations, or an action with what that action needs. */
+export interface Resolution {
+  by: string;
+  recommendationId?: string;
+  action?: ResolutionAction;
+  /** With `PROVIDE_OUTPUT`. It must pass the node's gate. */
+  output?: Json;
+  /** With `APPLY_PATCH`. */
+  patch?: Json;
+  /** With `RAISE_BUDGET`: the new limits, written as in a workflow. */
+  budget?: { usd?: number; tokens?: number; time?: string };
+  /** Lets later failures of the same kind heal this way. */
+  remember?: boolean;
+  note?: string;
+}
+
+export interface Runs {
+  /** Takes the name of a workflow in `workflows/`, or a definition. Resolves with the run's id once it is stored. */
+  start(workflow: string | object, options?: { input?: Json; idempotencyKey?: string }): Promise<string>;
+  get(id: string): Promise<Run | undefined>;
+  /** Resolves once the run has ended or waits for a person. */
+  wait(id: string): Promise<Run>;
+  /** The run as it is now and after it changes, until it has ended or waits for a person. A slow reader skips states. */
+  watch(id: string): AsyncIterable<Run>;
+  /** Stops it, and undoes its side effects. */
+  cancel(id: string, attribution: Attribution): Promise<void>;
+}
+
+export interface Escalations {
+  /** The first decision wins, and a later one rejects with `CONFLICT`. */
+  resolve(id: string, resolution: Resolution): Promise<void>;
+}
+
+/** A page of entries: at most `limit`, from the one that follows `after`. */
+export interface Page {
+  limit?: number;
+  after?: Pick<DeadLetterEntry, 'id' | 'at'>;
+}
+
+export interface DeadLetters {
+  /** Resolves once the entry is stored. */
+  enqueue(entry: NewDeadLetter): Promise<DeadLetterEntry>;
+  /** Oldest first. */
+  readEntries(filter?: DeadLetterFilter, page?: Page): Promise<DeadLetterEntry[]>;
+  listUnrecoveredEntries(filter?: DeadLetterFilter, page?: Page): Promise<DeadLetterEntry[]>;
+  /** Runs the entries' work again, as new runs. Resolves once each has ended or waits for a person. */
+  replay(request: ReplayRequest): Promise<ReplayJob>;
+  /** Removes the recovered entries, and gives their number. */
+  flush(): Promise<number>;
+}
+
+export interface Compensations {
+  /** Makes `undo: { named: name }` call this. It may be called more than once, with one `idempotencyKey`. */
+  register(name: string, undo: (context: CallContext) => unknown): void;
+  /** Undoes a finished run's side effects, newest first, or tries its stuck undos again. Resolves once that is over. */
+  compensate(runId: string, attribution: Attribution): Promise<Run>;
+}
+
+export interface Checkpoints {
+  /** The outputs that a run has committed, by node id. Recovery never computes these again. */
+  read(runId: string): Promise<Record<string, Json>>;
+  /** Finds the active runs that have committed nothing for too long. */
+  health(): Promise<CheckpointHealth>;
+}
+
+export interface Recovery {
+  /** Takes up the runs whose process died or stopped, and gives their ids. Register named undos first. */
+  bootstrap(): Promise<string[]>;
+}
+
+/** The engine of one tenant, inside your process. Whatever it refuses is a `ReweaveError`. */
+export interface Runtime {
+  runs: Runs;
+  escalations: Escalations;
+  deadLetters: DeadLetters;
+  compensations: Compensations;
+  checkpoints: Checkpoints;
+  recovery: Recovery;
+  /** Lets the steps in flight finish or hands them over, and closes the store. It aborts no run. */
+  close(): Promise<void>;
+}

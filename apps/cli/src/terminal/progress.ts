@@ -1,0 +1,75 @@
+import type { Mutation } from '@reweave/engine';
+import type { Row, Store } from '@reweave/runtime';
+import { count, dollars, duration } from './format.ts';
+import { repairLine } from './run-report.ts';
+import type { Terminal } from './terminal.ts';
+
+const FRAME_MS = 100;
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const NAMED_NODES = 4;
+
+interface Standing {
+  startedAt: number;
+  text: string;
+  repairs: Mutation[];
+}
+
+/** In plain SQL: Prisma's first query would hold up a short run for longer than the run takes. */
+async function readStanding({ database }: Store, runId: string, repairsSeen: number): Promise<Standing | undefined> {
+  const [run] = await database.query<Pick<Row.Run, 'startedAt' | 'doneCount' | 'nodeCount' | 'costUsd'>>(
+    'SELECT "startedAt", "doneCount", "nodeCount", "costUsd" FROM "Run" WHERE "id" = $1',
+    runId,
+  );
+  if (!run) return undefined;
+  const active = await database.query<Pick<Row.Node, 'id' | 'status'>>(
+    `SELECT "id", "status" FROM "Node" WHERE "runId" = $1 AND "status" IN ('RUNNING', 'VERIFYING', 'RETRYING') LIMIT $2`,
+    runId,
+    NAMED_NODES,
+  );
+  const repairs = await database.query<Pick<Row.GraphMutation, 'record'>>(
+    'SELECT "record" FROM "GraphMutation" WHERE "runId" = $1 AND "number" > $2 ORDER BY "number"',
+    runId,
+    repairsSeen,
+  );
+  const facts = [
+    `${run.doneCount} of ${count(run.nodeCount, 'node')}`,
+    run.costUsd > 0 && dollars(run.costUsd),
+    active.map(({ id, status }) => (status === 'RUNNING' ? id : `${id} (${status.toLowerCase()})`)).join(', '),
+  ];
+  const text = facts.filter(Boolean).join(' · ');
+  return { startedAt: run.startedAt, text, repairs: repairs.map(({ record }) => JSON.parse(record)) };
+}
+
+/** Keeps one line on the terminal up to date, with each repair above it. Returns the function that ends it. */
+export function showProgress(store: Store, runId: string, terminal: Terminal): () => void {
+  let standing: Standing | undefined;
+  let repairsSeen = 0;
+  let isStale = true;
+  let isOver = false;
+  const unsubscribe = store.changes.subscribe(({ topic, id }) => {
+    isStale ||= topic === 'run' && id === runId;
+  });
+
+  async function draw(frame: number): Promise<void> {
+    if (isStale) {
+      isStale = false;
+      // A store that cannot be read for now only leaves the line as it was.
+      const fresh = await readStanding(store, runId, repairsSeen).catch(() => undefined);
+      if (isOver) return;
+      for (const repair of fresh?.repairs ?? []) terminal.note({ text: repairLine(repair), style: 'dim' });
+      repairsSeen += fresh?.repairs.length ?? 0;
+      standing = fresh ?? standing;
+    }
+    const spinner = SPINNER[frame % SPINNER.length];
+    if (standing) terminal.status(`${spinner} ${duration(Date.now() - standing.startedAt)} · ${standing.text}`);
+    timer = setTimeout(draw, FRAME_MS, frame + 1);
+  }
+
+  let timer = setTimeout(draw, FRAME_MS, 0);
+  return () => {
+    isOver = true;
+    clearTimeout(timer);
+    unsubscribe();
+    terminal.status('');
+  };
+}

@@ -1,0 +1,104 @@
+import type { Escalation, Mutation, NodeState, RunRecords, RunStatus } from '@reweave/engine';
+import { count, dollars, duration, table } from './format.ts';
+import { oneLine } from './printable.ts';
+import type { Line, Style } from './terminal.ts';
+
+const HEADLINES: Record<RunStatus, { says: string; style: Style }> = {
+  EXECUTING: { says: 'is not finished', style: 'yellow' },
+  VERIFYING: { says: 'is not finished', style: 'yellow' },
+  COMPENSATING: { says: 'is undoing its side effects', style: 'yellow' },
+  PAUSED: { says: 'waits for a person', style: 'yellow' },
+  COMPLETED: { says: 'completed', style: 'green' },
+  FAILED: { says: 'failed', style: 'red' },
+  CANCELLED: { says: 'was cancelled', style: 'red' },
+};
+
+/** How many entries of a list the end of a run shows. `show` prints them all. */
+const BRIEF_ENTRIES = 12;
+
+function headline({ workflow, head, nodes }: RunRecords): Line[] {
+  const { says, style } = HEADLINES[head.status];
+  const present = nodes.filter((node) => !node.removed);
+  const done = present.filter(({ status }) => status === 'COMPLETED' || status === 'SKIPPED');
+  const facts = [
+    `run ${head.id}`,
+    `${done.length} of ${count(present.length, 'node')} done`,
+    head.finishedAt && duration(head.finishedAt - head.startedAt),
+    head.spent.tokens && `${count(head.spent.tokens, 'token')}, ${dollars(head.spent.usd)}`,
+  ];
+  const reason = head.failureReason ? `: ${oneLine(head.failureReason)}` : '';
+  return [
+    { text: `${workflow.name} ${says}${reason}`, style },
+    { text: facts.filter(Boolean).join(' · '), style: 'dim' },
+  ];
+}
+
+export function repairLine({ level, summary, helped }: Mutation): string {
+  return `Level ${level}: ${oneLine(summary)}${helped === false ? ' (It did not help.)' : ''}`;
+}
+
+function escalationLines({ id, summary, approval, recommendations, parkedOn }: Escalation): string[] {
+  return [
+    oneLine(summary),
+    ...(approval ? [`  The action: ${JSON.stringify(approval.action)}`] : []),
+    ...recommendations.map(({ title }, index) => `  ${index + 1}. ${oneLine(title)}`),
+    ...(parkedOn ? ['  While `reweave serve` runs, it goes on by itself once the provider is back.'] : []),
+    `  Escalation ${id}`,
+  ];
+}
+
+function nodeRow({ spec, status, attempts }: NodeState): string[] {
+  const failure = attempts.findLast((attempt) => attempt.failure)?.failure;
+  const lastFailure = failure ? `last failure ${failure.kind}: ${oneLine(failure.message)}` : '';
+  return [spec.id, status.toLowerCase(), count(attempts.length, 'attempt'), lastFailure];
+}
+
+function section(title: string, entries: string[][], limit = Number.POSITIVE_INFINITY): Line[] {
+  if (entries.length === 0) return [];
+  const more = entries.length > limit ? [`…and ${entries.length - limit} more, which \`reweave show\` lists.`] : [];
+  const lines = [...entries.slice(0, limit).flat(), ...more];
+  return ['', { text: title, style: 'bold' }, ...lines.map((line) => `  ${line}`)];
+}
+
+function outputLines({ head: { output } }: RunRecords): string[][] {
+  if (output === undefined) return [];
+  return [(typeof output === 'string' ? output : JSON.stringify(output, null, 2)).split(/\r?\n/)];
+}
+
+const HOW_TO_DECIDE =
+  'To decide, start `reweave serve` and open the link that it prints: the decision is in the Inbox. ' +
+  'A program can call the API’s `resolveEscalation`.';
+
+/** A run for a person to read: how it stands, what was repaired, and what is wanted of them. */
+export function describeRun(run: RunRecords, { full }: { full: boolean }): Line[] {
+  const limit = full ? undefined : BRIEF_ENTRIES;
+  const repairs = run.mutations.filter(({ type }) => type !== 'ESCALATE_HUMAN');
+  const waiting = run.escalations.filter(({ status }) => status === 'OPEN');
+  const nodes = full ? table(run.nodes.filter((node) => !node.removed).map(nodeRow)) : [];
+  const letters = run.deadLetters.filter(({ recovered }) => !recovered);
+  return [
+    ...headline(run),
+    ...section(
+      'Nodes',
+      nodes.map((line) => [line]),
+    ),
+    ...section(
+      'Repairs',
+      repairs.map((mutation) => [repairLine(mutation)]),
+      limit,
+    ),
+    ...section(
+      'Warnings',
+      run.warnings.map(({ message }) => [oneLine(message)]),
+      limit,
+    ),
+    ...section(
+      'Dead letters',
+      letters.map(({ id, message }) => [`${id}: ${oneLine(message)}`]),
+      limit,
+    ),
+    ...section('Output', outputLines(run)),
+    ...section('Waiting for a person', waiting.map(escalationLines), limit),
+    ...(waiting.length > 0 ? ['', HOW_TO_DECIDE] : []),
+  ];
+}

@@ -1,0 +1,3 @@
+export function notes({ needs }) {
+  return needs.rewrite.map((line) => `- ${line}`).join('\n');
+}

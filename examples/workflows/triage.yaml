@@ -1,0 +1,45 @@
+description: Sorts a support ticket, rates its urgency and drafts a reply. Each step has a second provider to fall back on.
+input:
+  type: object
+  required: [ticket]
+  properties:
+    ticket: { type: string }
+  examples: [{ ticket: I was charged twice for March. }]
+output:
+  queue: "{{ needs.classify.queue }}"
+  urgency: "{{ needs.urgency.urgency }}"
+  reply: "{{ needs.reply }}"
+budget: { usd: 0.25 }
+
+nodes:
+  classify:
+    llm:
+      models: [openai/gpt-5-mini, anthropic/claude-haiku-4-5]
+      prompt: "Which queue should take this support ticket?\n\nTicket: {{ input.ticket }}"
+    schema:
+      type: object
+      required: [queue, confidence]
+      properties:
+        queue: { enum: [billing, technical, account] }
+        confidence: { type: number, minimum: 0, maximum: 1 }
+
+  urgency:
+    llm:
+      models: [google/gemini-2.5-flash-lite, openai/gpt-5-mini]
+      prompt: "How urgent is this support ticket?\n\nTicket: {{ input.ticket }}"
+    schema:
+      type: object
+      required: [urgency]
+      properties:
+        urgency: { enum: [low, normal, high] }
+
+  reply:
+    needs: [classify, urgency]
+    llm:
+      models: [anthropic/claude-haiku-4-5, google/gemini-2.5-flash-lite]
+      prompt: |
+        Draft a two-sentence reply to this support ticket. Promise nothing but a follow-up.
+        Queue: {{ needs.classify.queue }}
+        Urgency: {{ needs.urgency.urgency }}
+
+        Ticket: {{ input.ticket }}
