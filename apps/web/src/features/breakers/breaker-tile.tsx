@@ -17,7 +17,7 @@ import { ForOperators } from '../shell/viewer.tsx';
 
 export const BreakerFragment = graphql(`
   fragment Breaker on Breaker {
-    id scope name state consecutiveFailures threshold probeAt forced simulated divertsTo lastFailureAt
+    id scope name state consecutiveFailures threshold probeAt forced simulated divertsTo lastFailureAt reason changedBy
     lastFailure { kind message }
     traffic { at successes failures }
   }
@@ -49,6 +49,11 @@ export function BreakerTile({ breaker }: { breaker: Breaker }): ReactNode {
       {down && (
         <div className="flex flex-col gap-1 rounded-md bg-tone-soft px-2.5 py-2">
           <Meanwhile breaker={breaker} />
+          {breaker.forced && (
+            <p className="wrap-anywhere pl-5 text-muted">
+              {breaker.changedBy}: {breaker.reason}
+            </p>
+          )}
         </div>
       )}
       <Traffic traffic={breaker.traffic} />

@@ -14,8 +14,9 @@ import { Value } from '../../ui/value.tsx';
 import { RUN_LOOKS } from '../../words/looks.ts';
 import { ForOperators } from '../shell/viewer.tsx';
 import { type LetterFilter, ReplayOneDialog } from './replay-dialogs.tsx';
+import { RunLink } from './run-link.tsx';
 
-export const LetterFragment = graphql(`
+const LetterFragment = graphql(`
   fragment Letter on DeadLetter { id runId workflow nodeId at retryable recovered replayRun { id status } }
 `);
 
@@ -49,7 +50,7 @@ export function Letters({ filter, after }: { filter: LetterFilter; after?: strin
   );
 }
 
-export function LetterRows({ letters }: { letters: ResultOf<typeof LetterFragment>[] }): ReactNode {
+function LetterRows({ letters }: { letters: ResultOf<typeof LetterFragment>[] }): ReactNode {
   return (
     <ul aria-label="Dead letters" className="divide-y">
       {letters.map(({ id, runId, workflow, nodeId, at, retryable, recovered, replayRun }) => (
@@ -57,13 +58,7 @@ export function LetterRows({ letters }: { letters: ResultOf<typeof LetterFragmen
           key={id}
           className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2 *:open:order-last *:open:w-full md:px-5"
         >
-          {runId ? (
-            <Link href={runHref(runId, nodeId)} className="link">
-              {workflow} <span className="font-mono text-xs">…{runId.slice(-7)}</span>
-            </Link>
-          ) : (
-            'Outside any run'
-          )}
+          {runId ? <RunLink id={runId} workflow={workflow} nodeId={nodeId} /> : 'Outside any run'}
           {nodeId && <Code>{nodeId}</Code>}
           <span className="text-muted text-xs">
             <Ago at={at} />

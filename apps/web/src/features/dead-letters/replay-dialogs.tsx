@@ -2,18 +2,20 @@ import { type ReactNode, useState } from 'react';
 import { change } from '../../api/client.ts';
 import { graphql, type VariablesOf } from '../../api/graphql.ts';
 import { useAnswer } from '../../api/live.ts';
-import { formatDuration, formatNumber, plural } from '../../lib/format.ts';
+import { formatDuration, plural } from '../../lib/format.ts';
 import { parseJson, printJson } from '../../lib/json.ts';
 import { useUrl } from '../../lib/url.ts';
+import { useDebounced } from '../../lib/use-debounced.ts';
 import { CodeField } from '../../ui/code-field.tsx';
 import { TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { Ago } from '../../ui/time.tsx';
+import { Preview, PreviewFragment } from './preview.tsx';
 
-const PreviewQuery = graphql(`
-  query ReplayPreview($input: ReplayInput!) { replayPreview(input: $input) { matched total sample { id runId workflow nodeId at } } }
-`);
+const PreviewQuery = graphql(
+  `query ReplayPreview($input: ReplayInput!) { replayPreview(input: $input) { ...Preview } }`,
+  [PreviewFragment],
+);
 
 const InputQuery = graphql(`query LetterInput($id: ID!) { deadLetter(id: $id) { run { input } } }`);
 
@@ -48,23 +50,7 @@ export function ReplayGroupDialog({ filter, onClose }: { filter: LetterFilter; o
       onClose={onClose}
       onSubmit={() => replay({ filter, perSecond })}
     >
-      <Loaded query={query}>
-        {({ replayPreview: { matched, sample } }) => (
-          <div className="rounded-lg border">
-            <p className="px-3 py-2 font-medium">
-              {formatNumber(total)} of {plural(matched, 'matching letter')} can be replayed.
-            </p>
-            {sample.slice(0, 5).map(({ id, runId, workflow, nodeId, at }) => (
-              <p key={id} className="flex gap-2 border-t px-3 py-1.5 text-muted text-xs">
-                <span className="grow truncate">
-                  {workflow} · {nodeId} · <span className="font-mono">…{runId?.slice(-7)}</span>
-                </span>
-                <Ago at={at} />
-              </p>
-            ))}
-          </div>
-        )}
-      </Loaded>
+      <Loaded query={query}>{({ replayPreview }) => <Preview preview={replayPreview} />}</Loaded>
       <TextField
         label="Replays to start each second"
         hint={
@@ -86,6 +72,8 @@ export function ReplayOneDialog({ id, onClose }: { id: string; onClose(): void }
   const query = useAnswer(InputQuery, { id });
   const [edited, setEdited] = useState<string>();
   const { value: input, problem } = edited === undefined ? {} : parseJson(edited);
+  const settled = parseJson(useDebounced(edited ?? '')).value;
+  const preview = useAnswer(PreviewQuery, { input: { ids: [id], input: settled } }).data?.replayPreview;
   return (
     <FormDialog
       title="Replay this letter"
@@ -105,6 +93,7 @@ export function ReplayOneDialog({ id, onClose }: { id: string; onClose(): void }
           />
         )}
       </Loaded>
+      {preview && <Preview preview={preview} />}
     </FormDialog>
   );
 }

@@ -1,21 +1,21 @@
 import { ChevronRight, RotateCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { change } from '../../api/client.ts';
-import { graphql, type ResultOf } from '../../api/graphql.ts';
+import { type Enum, graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { formatNumber, plural } from '../../lib/format.ts';
 import { useUrl } from '../../lib/url.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
-import { Badge } from '../../ui/badge.tsx';
+import { Badge, type Look, State } from '../../ui/badge.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { ListBody } from '../../ui/page.tsx';
 import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Ago } from '../../ui/time.tsx';
-import { REPLAY_LOOKS } from '../../words/looks.ts';
+import { NODE_LOOKS, REPLAY_LOOKS } from '../../words/looks.ts';
 import { ForOperators } from '../shell/viewer.tsx';
-import { LetterFragment, LetterRows } from './letters.tsx';
+import { RunLink } from './run-link.tsx';
 
 const ReplaysQuery = graphql(
   `query Replays($first: Int, $after: String, $last: Int, $before: String) {
@@ -27,10 +27,19 @@ const ReplaysQuery = graphql(
   [PagerFragment],
 );
 
-const OutcomesQuery = graphql(
-  `query ReplayOutcomes($id: ID!) { replay(id: $id) { deadLetters(first: 50) { totalCount nodes { ...Letter } } } }`,
-  [LetterFragment],
-);
+const OutcomesQuery = graphql(`
+  query ReplayOutcomes($id: ID!) {
+    replay(id: $id) { items(first: 50) { totalCount nodes { status runId message deadLetter { id workflow } } } }
+  }
+`);
+
+const OUTCOMES: Record<Enum<'ReplayItemStatus'>, Look> = {
+  PENDING: NODE_LOOKS.PENDING,
+  RUNNING: NODE_LOOKS.RUNNING,
+  SUCCEEDED: { ...NODE_LOOKS.COMPLETED, label: 'Recovered' },
+  FAILED: { ...NODE_LOOKS.FAILED, label: 'Failed again' },
+  SKIPPED: NODE_LOOKS.SKIPPED,
+};
 
 const CancelReplay = graphql(`mutation CancelReplay($id: ID!) { cancelReplay(id: $id) { id } }`);
 
@@ -124,16 +133,26 @@ function Outcomes({ id }: { id: string }): ReactNode {
   return (
     <Loaded query={useLive(OutcomesQuery, { id }, ['replayChanged', 'deadLetterChanged'])}>
       {({ replay }) => {
-        const { nodes = [], totalCount = 0 } = replay?.deadLetters ?? {};
+        const { nodes = [], totalCount = 0 } = replay?.items ?? {};
         return (
-          <>
-            <LetterRows letters={nodes} />
+          <ul aria-label="Outcomes" className="divide-y *:px-4 *:py-2 md:*:px-5">
+            {nodes.map(({ status, runId, message, deadLetter }, index) => (
+              <li key={deadLetter?.id ?? index} className="flex flex-wrap items-center gap-x-3">
+                <span className="flex w-28">
+                  <State {...OUTCOMES[status]} />
+                </span>
+                {runId ? <RunLink id={runId} workflow={deadLetter?.workflow} /> : deadLetter?.workflow}
+                {message && (
+                  <span className="min-w-0 grow basis-64 truncate text-muted">
+                    <Sentence text={message} />
+                  </span>
+                )}
+              </li>
+            ))}
             {totalCount > nodes.length && (
-              <p className="border-t px-5 py-2 text-muted text-xs">
-                And {formatNumber(totalCount - nodes.length)} more, which are listed by cause.
-              </p>
+              <li className="text-muted text-xs">And {formatNumber(totalCount - nodes.length)} more.</li>
             )}
-          </>
+          </ul>
         );
       }}
     </Loaded>

@@ -1,18 +1,12 @@
 import { isRecord } from '../../../lib/json.ts';
+import { label } from '../../../words/labels.ts';
 
 function textAt(data: unknown, path: string): string | undefined {
   const value = path.split('.').reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), data);
   return typeof value === 'string' ? value : undefined;
 }
 
-const NODE_PATHS = [
-  'nodeId',
-  'mutation.nodeId',
-  'escalation.nodeId',
-  'letter.nodeId',
-  'warning.nodeId',
-  'effect.nodeId',
-];
+const NODE_PATHS = ['nodeId', 'escalation.nodeId', 'letter.nodeId', 'warning.nodeId'];
 
 const DETAIL_PATHS = [
   'failure.message',
@@ -20,9 +14,7 @@ const DETAIL_PATHS = [
   'escalation.summary',
   'letter.message',
   'warning.message',
-  'step.summary',
   'resolution.note',
-  'resolution.by',
   'reason',
   'summary',
   'model',
@@ -32,5 +24,6 @@ const DETAIL_PATHS = [
 /** The node and the few words that an event is about. Types may be added, so it goes by the fields that they share. */
 export function describeEvent(data: unknown): { nodeId?: string; detail?: string } {
   const first = (paths: string[]): string | undefined => paths.map((path) => textAt(data, path)).find(Boolean);
-  return { nodeId: first(NODE_PATHS), detail: first(DETAIL_PATHS)?.slice(0, 300) };
+  const status = textAt(data, 'status');
+  return { nodeId: first(NODE_PATHS), detail: first(DETAIL_PATHS)?.slice(0, 300) ?? (status && label(status)) };
 }
