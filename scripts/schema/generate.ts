@@ -12,6 +12,8 @@ async function generateClient(provider: Provider): Promise<void> {
   const generator = `generator client {
     provider = "prisma-client"
     output = "generated/${provider}"
+    // It loads in a third of the time, which a short command notices.
+    compilerBuild = "small"
     moduleFormat = "esm"
     importFileExtension = "ts"
   }`;

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { moveTenant, verifyRun } from '@reweave/runtime';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { replaySuite } from '../../packages/runtime/src/dead-letters/testing/replay-suite.ts';
 import { compactRun } from '../../packages/runtime/src/recovery/compaction.ts';
 import { integritySuite } from '../../packages/runtime/src/recovery/testing/integrity-suite.ts';
 import { upkeepSuite } from '../../packages/runtime/src/recovery/testing/upkeep-suite.ts';
@@ -22,6 +23,7 @@ const UNAVAILABLE = { name: 'ReweaveError', code: 'UNAVAILABLE' };
 storeSuite(newPlace);
 integritySuite(newPlace);
 upkeepSuite(newPlace);
+replaySuite(() => postgres.createDatabase());
 
 // The schema engine cannot inspect PostgreSQL through the adapter, so SQLite, which it does check, is the measure.
 test('the migrations give the same columns and indexes as on SQLite', async () => {

@@ -7,12 +7,22 @@ import type { Rows } from '../rows.ts';
 import { bound, type Connection, placeholders } from './connection.ts';
 import type { PolledFeed } from './feed.ts';
 
-const ADVANCE = `UPDATE "Run" SET ${rules.PROGRESS_COLUMNS.map((name) => `"${name}" = ?`).join(', ')}
-  WHERE "id" = ? AND "fence" = ? AND "headSeq" BETWEEN ? AND ?`;
-// SQLite rewrites the indexes on every column that an update names, changed or not, so these are set apart.
-const RESTATE =
-  'UPDATE "Run" SET "status" = $2, "level" = $3 WHERE "id" = $1 AND ("status" != $2 OR "level" IS NOT $3)';
+const PROGRESS = rules.PROGRESS_COLUMNS.map((name) => `"${name}" = ?`).join(', ');
+const OWNED = '"id" = ? AND "fence" = ? AND "headSeq" BETWEEN ? AND ?';
+// SQLite rewrites the indexes on every column that an update names, changed or not, so the usual step names none.
+const ADVANCE = `UPDATE "Run" SET ${PROGRESS} WHERE "status" = ? AND "level" IS ? AND ${OWNED}`;
+const RESTATE = `UPDATE "Run" SET ${PROGRESS}, "status" = ?, "level" = ? WHERE ${OWNED}`;
 const RELEASE = 'UPDATE "Run" SET "ownerId" = NULL, "wakeAt" = $2 WHERE "id" = $1';
+
+/** A call of the driver costs as much as a small row does, so rows go in together. */
+const ROWS_A_STATEMENT = 32;
+
+/** With OR FAIL SQLite keeps no journal for the statement. A failure ends the whole transaction anyway. */
+function insertText(table: keyof Rows | 'Run', columns: string[], count: number): string {
+  const conflict = table === 'Run' ? 'ON CONFLICT DO NOTHING' : rules.onConflict(table, columns);
+  const rows = Array(count).fill(`(${placeholders(columns.length)})`);
+  return `INSERT OR FAIL INTO "${table}" (${rules.quoted(columns)}) VALUES ${rows.join(', ')} ${conflict}`;
+}
 
 export class CommitWriter {
   readonly #inserts = new Map<string, Driver.Statement>();
@@ -30,7 +40,9 @@ export class CommitWriter {
       if (raised) connection.exec('PRAGMA synchronous = FULL');
       try {
         return connection.atomically(() => {
-          const results = commits.map((commit) => this.#write(commit));
+          const written = commits.map((commit) => this.#writeRun(commit));
+          this.#writeRows(commits.filter((_, index) => written[index]));
+          const results = commits.map((commit, index) => (written[index] ? 'stored' : this.#refusal(commit)));
           this.feed.record(changesOf(commits, results));
           return results;
         });
@@ -40,23 +52,29 @@ export class CommitWriter {
     });
   }
 
-  #write(commit: Commit): CommitResult {
-    const { run, rows, head } = commit;
-    if (!this.#writeRun(commit)) {
-      const [found] = this.connection.prepare(rules.FIND_EARLIER_TRY).all([run.id, head.seq]);
-      return rules.refusalOf(commit, found as rules.EarlierTry | undefined);
+  #refusal(commit: Commit): CommitResult {
+    const [found] = this.connection.prepare(rules.FIND_EARLIER_TRY).all([commit.run.id, commit.head.seq]);
+    return rules.refusalOf(commit, found as rules.EarlierTry | undefined);
+  }
+
+  #writeRows(commits: Commit[]): void {
+    for (const table of rules.TABLES) {
+      const rows: object[] = [];
+      for (const commit of commits) for (const row of commit.rows[table]) rows.push(row);
+      for (let at = 0; at < rows.length; at += ROWS_A_STATEMENT)
+        this.#insert(table, rows.slice(at, at + ROWS_A_STATEMENT));
     }
-    for (const table of rules.TABLES) for (const row of rows[table]) this.#insert(table, row);
-    for (const { id, answer } of commit.answers) this.#run(rules.ANSWER, [id, answer]);
-    for (const { nodeId, generation } of commit.disproved) this.#run(rules.DISPROVE, [run.id, nodeId, generation]);
-    return 'stored';
+    for (const { run, answers, disproved } of commits) {
+      for (const { id, answer } of answers) this.#run(rules.ANSWER, [id, answer]);
+      for (const { nodeId, generation } of disproved) this.#run(rules.DISPROVE, [run.id, nodeId, generation]);
+    }
   }
 
   #writeRun({ run, follows, releases }: Commit): boolean {
-    if (!follows) return this.#insert('Run', run);
-    const progress = rules.PROGRESS_COLUMNS.map((name) => run[name]);
-    if (!this.#run(ADVANCE, [...progress, run.id, run.fence, follows.fromSeq, follows.toSeq])) return false;
-    this.#run(RESTATE, [run.id, run.status, run.level]);
+    if (!follows) return this.#insert('Run', [run]);
+    const values: unknown[] = rules.PROGRESS_COLUMNS.map((name) => run[name]);
+    values.push(run.status, run.level, run.id, run.fence, follows.fromSeq, follows.toSeq);
+    if (!this.#run(ADVANCE, values) && !this.#run(RESTATE, values)) return false;
     if (releases) this.#run(RELEASE, [run.id, run.wakeAt]);
     return true;
   }
@@ -66,16 +84,15 @@ export class CommitWriter {
   }
 
   /** A table's rows all come from one function, so they have the same columns in the same order. */
-  #insert(table: keyof Rows | 'Run', row: object): boolean {
-    let statement = this.#inserts.get(table);
+  #insert(table: keyof Rows | 'Run', rows: object[]): boolean {
+    const key = `${table} ${rows.length}`;
+    let statement = this.#inserts.get(key);
     if (!statement) {
-      const columns = Object.keys(row);
-      const conflict = table === 'Run' ? 'ON CONFLICT DO NOTHING' : rules.onConflict(table, columns);
-      statement = this.connection.prepare(
-        `INSERT INTO "${table}" (${rules.quoted(columns)}) VALUES (${placeholders(columns.length)}) ${conflict}`,
-      );
-      this.#inserts.set(table, statement);
+      statement = this.connection.prepare(insertText(table, Object.keys(rows[0] as object), rows.length));
+      this.#inserts.set(key, statement);
     }
-    return statement.run(Object.values(row).map(bound)).changes > 0;
+    const values: unknown[] = [];
+    for (const row of rows) for (const value of Object.values(row)) values.push(bound(value));
+    return statement.run(values).changes > 0;
   }
 }

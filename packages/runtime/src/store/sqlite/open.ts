@@ -4,7 +4,6 @@ import { type Database, TRANSACTION_OPTIONS } from '../database.ts';
 import { withClearErrors } from '../errors.ts';
 import { PrismaClient } from '../generated/sqlite/client.ts';
 import type { Dialect } from '../migrate.ts';
-import { SharedConnectionAdapter } from './adapter.ts';
 import { CommitWriter } from './commits.ts';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
@@ -48,7 +47,12 @@ export async function openSqlite(file: string, synchronous: 'normal' | 'full'): 
   const reader = await connect(file, 'PRAGMA query_only = ON');
   const feed = new PolledFeed(connection);
   const writer = new CommitWriter(connection, feed, synchronous);
-  const adapter = new SharedConnectionAdapter(connection);
+  const adapter = {
+    provider: 'sqlite',
+    adapterName: '@prisma/adapter-libsql',
+    // It brings network clients with it, which a command that makes no Prisma query need not load.
+    connect: async () => new (await import('./adapter.ts')).SharedConnectionAdapter(connection).connect(),
+  } as const;
   const prisma = withClearErrors(new PrismaClient({ adapter, transactionOptions: TRANSACTION_OPTIONS }));
   return {
     provider: 'sqlite',

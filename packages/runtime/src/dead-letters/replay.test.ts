@@ -1,0 +1,3 @@
+import { replaySuite } from './testing/replay-suite.ts';
+
+replaySuite(async () => undefined);
