@@ -68,7 +68,7 @@ function outcomeOf(answer: Answer, step: Step): Outcome {
       : undefined;
     const rejection = unreadable ?? schemaRejection(step.schema, output) ?? scored?.rejection;
     const outcome: Outcome = { type: 'output', output };
-    if (redacted) outcome.redacted = true;
+    if (redacted || answer.redacted) outcome.redacted = true;
     if (scored?.scores) outcome.scores = scored.scores;
     if (rejection) outcome.rejection = finish(rejection);
     return outcome;

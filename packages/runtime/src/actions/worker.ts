@@ -25,7 +25,7 @@ export function prepareWorker({ queue }: WorkerAction, { context, purpose, job, 
 function answerOf(result: TaskResult, queue: string, signal: AbortSignal): Answer {
   switch (result.type) {
     case 'completed':
-      return { output: result.output, scores: result.scores };
+      return { output: result.output, scores: result.scores, redacted: result.redacted };
     case 'failed': {
       // A worker may pass the object with or without the wrapper that stdout needs.
       const details = Object(result.failure).failure ?? result.failure;

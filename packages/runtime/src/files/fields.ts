@@ -119,13 +119,15 @@ export function record<T>(item: Field<T>): Field<Record<string, T>> {
   return z.record(z.string(), item, 'Expected a mapping of names to values.');
 }
 
-/** A mapping with these fields and no others. A field that is left blank counts as absent. */
+/** A mapping with these fields and no others. A blank field counts as absent, except `default`, which may be null. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape): Field<z.output<z.ZodObject<Shape>>> {
   const known = Object.keys(shape);
   const withoutBlanks = (value: unknown): unknown => {
     if (!isMapping(value)) return value instanceof Spelled ? value.text : value;
     if (!Object.values(value).includes(null)) return value;
-    return Object.fromEntries(Object.entries(value).filter(([key, item]) => item !== null || !known.includes(key)));
+    return Object.fromEntries(
+      Object.entries(value).filter(([key, item]) => item !== null || key === 'default' || !known.includes(key)),
+    );
   };
   // For unknown fields the message carries the known ones, from which `Problems` makes a suggestion for each.
   const error = ({ code }: { code?: string }): string =>

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { cp, mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -36,6 +36,9 @@ export async function withSnapshot<T>(snapshot: Snapshot, signal: AbortSignal, w
 
 /** Puts the files back. What it overwrites or removes is kept under `refs/reweave/overwritten/<key>/`. */
 export async function restoreSnapshot(snapshot: Snapshot, signal: AbortSignal): Promise<void> {
+  // The step may have removed it, and git removes a folder that it has emptied.
+  const makeFolder = (): Promise<unknown> => mkdir(snapshot.directory, { recursive: true });
+  await makeFolder();
   const restore = async (git: Git): Promise<void> => {
     const saved = await treeAt(git, `refs/reweave/snapshots/${snapshot.key}`);
     // The action starts only once its snapshot is saved.
@@ -45,9 +48,10 @@ export async function restoreSnapshot(snapshot: Snapshot, signal: AbortSignal): 
       const current = await capture(git, snapshot);
       if (current === saved) return;
       await keep(git, current, `refs/reweave/overwritten/${snapshot.key}/${current}`, 'Before an undo');
-      await sweepTowards(git, current, saved);
+      await sweepTowards(git, current, saved, snapshot);
+      await makeFolder();
     }
-    throw new Error('its files keep changing.');
+    throw new Error('some files keep changing or cannot be put back, as with a repository inside it.');
   };
   await inTurn(await gitIn(snapshot)('rev-parse', '--show-toplevel'), signal, () =>
     withScratchIndex(snapshot, restore),
@@ -55,7 +59,7 @@ export async function restoreSnapshot(snapshot: Snapshot, signal: AbortSignal): 
 }
 
 /** Saved files come back before new ones go, so that a file which only the step's ignore rules exposed is left alone. */
-async function sweepTowards(git: Git, current: string, saved: string): Promise<void> {
+async function sweepTowards(git: Git, current: string, saved: string, snapshot: Snapshot): Promise<void> {
   const changed = await git('diff-tree', '-r', '--name-only', '--diff-filter=a', '--ignore-submodules', saved, current);
   await git(
     'restore',
@@ -63,20 +67,21 @@ async function sweepTowards(git: Git, current: string, saved: string): Promise<v
     '--worktree',
     '--staged',
     changed ? '--overlay' : '--no-overlay',
-    '--',
-    '.',
+    ...pathsOf(snapshot),
   );
 }
 
-async function capture(git: Git, { directory, settings }: Snapshot): Promise<string> {
-  // Reweave's own data may lie in the tree, and must never be rolled back.
-  const data = path.relative(directory, settings.dataDirectory);
-  const own =
-    data.split(path.sep)[0] === '..'
-      ? []
-      : [`:(exclude,glob)${data.replace(/./gu, (c) => (c === '/' ? c : `\\${c}`))}/**`];
-  await git('add', '--all', '--', '.', ...own);
+async function capture(git: Git, snapshot: Snapshot): Promise<string> {
+  await git('add', '--all', ...pathsOf(snapshot));
   return git('write-tree');
+}
+
+/** Reweave's own data may lie in the tree, and must never be rolled back. */
+function pathsOf({ directory, settings }: Snapshot): string[] {
+  const data = path.relative(directory, settings.dataDirectory);
+  if (data.split('/')[0] === '..') return ['--', '.'];
+  // Git refuses a plain path that is also ignored, but not a pattern.
+  return ['--', '.', `:(exclude,glob)${data.replace(/[^/]/gu, '\\$&')}/**`];
 }
 
 async function keep(git: Git, tree: string, ref: string, message: string): Promise<void> {

@@ -4,10 +4,14 @@ import type { Settings } from './settings.ts';
 
 const PLACEHOLDER = /\{\{\s*secrets\.(\w+)\s*\}\}/g;
 
+export function unsetSecret(name: string): string {
+  return `The secret ${name} is not set. Set it in the environment or in .env.`;
+}
+
 export function readSecret(name: string, env: Settings['env']): string {
   const value = Object.hasOwn(env, name) ? env[name] : undefined;
   if (value) return value;
-  throw new ReweaveError('BAD_USER_INPUT', `The secret ${name} is not set. Set it in the environment or in .env.`);
+  throw new ReweaveError('BAD_USER_INPUT', unsetSecret(name));
 }
 
 /** Replaces each `{{ secrets.NAME }}` in a setting. Settings take no other template. */

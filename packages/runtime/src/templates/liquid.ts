@@ -43,20 +43,14 @@ function createEngine(library: Library): LiquidJs.Liquid {
     strictFilters: true,
     lenientIf: true,
     ownPropertyOnly: true,
-    outputEscape: (value: unknown) => new Inserted(library.toValue(value)) as unknown as string,
+    outputEscape(this: { context: LiquidJs.Context }, given: unknown): string {
+      const value = library.toValue(given);
+      // Liquid does not count what `capture` gathers.
+      if (typeof value === 'string') this.context.memoryLimit.use(value.length);
+      return new Inserted(value) as unknown as string;
+    },
   });
   for (const name of FILE_TAGS) delete engine.tags[name];
-  engine.registerTag(
-    'echo',
-    class extends library.EchoTag {
-      override render(context: LiquidJs.Context, emitter: LiquidJs.Emitter): Generator<unknown, void, unknown> {
-        return super.render(context, {
-          buffer: '',
-          write: (value) => emitter.write(new Inserted(library.toValue(value))),
-        });
-      }
-    },
-  );
 
   const flatten = (given: unknown): unknown => {
     const value = library.toValue(given);

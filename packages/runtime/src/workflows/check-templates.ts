@@ -1,5 +1,6 @@
 import type { Path } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
+import { unsetSecret } from '../settings/secrets.ts';
 import { compile, isTemplate, type Read } from '../templates/compile.ts';
 import { eachText } from '../values/json-values.ts';
 import type { Reading } from './reading.ts';
@@ -44,10 +45,11 @@ export function checkTemplates(value: unknown, at: Path, readable: Readable, rea
   eachText(value, (text, inner) => {
     if (!isTemplate(text)) return;
     const path = [...at, ...inner];
+    const awaited = awaitedIn(text, reading);
     try {
       for (const read of compile(text).reads) {
-        const fault = isAskedAbout(read, text, reading) ? undefined : faultOf(read, readable, reading);
-        if (fault) reading.problems.add(path, fault);
+        const fault = faultOf(read, readable, reading);
+        if (fault && !(read.name === 'needs' && awaited.has(read.key))) reading.problems.add(path, fault);
       }
     } catch (error) {
       reading.problems.add(path, messageOf(error));
@@ -56,18 +58,19 @@ export function checkTemplates(value: unknown, at: Path, readable: Readable, rea
 }
 
 /** Under `{% if needs.x %}` a template makes room for an edge that a repair may add. */
-function isAskedAbout({ name, key = '' }: Read, text: string, { nodeIds }: Reading): boolean {
-  if (name !== 'needs' || !nodeIds.has(key)) return false;
-  return [...text.matchAll(PRESENCE_TEST)].some(([, dotted, bracketed]) => (dotted ?? bracketed) === key);
+function awaitedIn(text: string, { nodeIds }: Reading): Set<string | undefined> {
+  const ids = Array.from(text.matchAll(PRESENCE_TEST), ([, dotted, bracketed]) => dotted ?? bracketed ?? '');
+  return new Set(ids.filter((id) => nodeIds.has(id)));
 }
 
-function faultOf({ name, key }: Read, readable: Readable, { nodeIds }: Reading): (() => string) | undefined {
+function faultOf({ name, key }: Read, readable: Readable, { nodeIds, settings }: Reading): (() => string) | undefined {
   if (!readable.names.includes(name)) {
     const hint = (): string => (nodeIds.has(name) ? ` Did you mean needs.${name}?` : suggest(name, readable.names));
     return () => `Unknown name ${quote(name)} in a template.${hint()}`;
   }
   if (name === 'secrets' && key === undefined)
     return () => 'A template names each secret that it reads, as in secrets.MY_KEY.';
+  if (name === 'secrets' && !settings.env[key ?? '']) return () => unsetSecret(key ?? '');
   const known = name === 'needs' || name === 'with' ? readable[name] : undefined;
   if (!known || key === undefined || key === 'size' || known.has(key)) return undefined;
   if (name === 'with') return () => `The template reads with.${key}, which is not given.${suggest(key, known)}`;

@@ -5,13 +5,17 @@ import { parseJson, tryParseJson } from '../../values/json-values.ts';
 import { reportedFailure } from '../failures.ts';
 import type { Answer } from '../step.ts';
 
-const THOUGHT_END = /<\/think(?:ing)?>/i;
+const THOUGHT_START = /^\s*<think(ing)?>/i;
+const THOUGHT_END = /<\/think(ing)?>/i;
+/** Some servers leave out the opening tag. A closing one then counts only where no JSON string could hold it. */
+const LONE_THOUGHT_END = /^<\/think(ing)?>|<\/think(ing)?>(?=\r?$|\{"\w)/im;
+const MOST_FENCES = 20;
 
-/** Some servers leave out the opening tag, so only the closing one is looked for. */
 function afterThought(text: string): string {
-  const end = THOUGHT_END.exec(text);
+  const opened = THOUGHT_START.test(text);
+  const end = (opened ? THOUGHT_END : LONE_THOUGHT_END).exec(text);
   if (end) return text.slice(end.index + end[0].length);
-  return /^\s*<think(ing)?>/i.test(text) ? '' : text;
+  return opened ? '' : text;
 }
 
 /** The contents of each closed code fence. JSON has no line break within a string, so a fence's ends are never in one. */
@@ -33,7 +37,7 @@ function fencesIn(text: string): string[] {
 /** The JSON of a reply: all of it, what follows its thinking, or its last code fence that is JSON. Nothing is mended. */
 export function jsonIn(reply: string): { value: Json } | { complaint: string } {
   const answer = afterThought(reply).trim();
-  const fences = fencesIn(answer).reverse();
+  const fences = fencesIn(answer).slice(-MOST_FENCES).reverse();
   for (const candidate of [reply.trim(), answer, ...fences]) {
     const value = tryParseJson(candidate);
     if (value !== undefined) return { value };

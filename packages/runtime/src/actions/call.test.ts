@@ -1,0 +1,121 @@
+import { describe, expect, test } from 'vitest';
+import { bench, outcomeOf } from './testing/bench.ts';
+
+const calling = (source, rest, options) =>
+  bench({ call: './s.mjs#f', ...rest }, { files: { 's.mjs': `export const f = ${source};` }, ...options });
+
+describe('call', () => {
+  test.each([
+    ['./s.ts#f', 'export const f = ({ attempt }: { attempt: number }): number => attempt;'],
+    ['./s.cjs#f', 'Object.assign(module.exports, { f: () => 1 });'],
+    ['./s.mjs', 'export default async () => 1;'],
+  ])('runs %s', async (call, source) => {
+    expect(await outcomeOf({ call }, { files: { [call.split('#')[0]]: source } })).toEqual({
+      type: 'output',
+      output: 1,
+    });
+  });
+
+  test.each([
+    ['() => {}', null],
+    ['() => ({ at: new Date(0), gone: undefined })', { at: '1970-01-01T00:00:00.000Z' }],
+  ])('gives what JSON keeps of %s', async (source, output) => {
+    expect((await (await calling(source)).perform()).output).toStrictEqual(output);
+  });
+
+  test("cannot change the run's state", async () => {
+    const [input, needs] = [{ list: [1] }, { other: { list: [1] } }];
+    const source =
+      '(c) => { for (const { list } of [c.input, c.needs.other, c.with.given]) list.push(2); return c.input; }';
+    const { perform } = await calling(source, { with: { given: '{{ input }}' } }, { input });
+    expect((await perform({ needs })).output).toEqual({ list: [1, 2] });
+    expect([input, needs]).toEqual([{ list: [1] }, { other: { list: [1] } }]);
+  });
+
+  test.each([
+    [
+      '() => { throw Object.assign(new Error("m"), { blame: "b", topic: "t" }) }',
+      { kind: 'ACTION_FAILED', message: 'm', blame: 'b', topic: 't' },
+    ],
+    ['() => Promise.reject("m")', { kind: 'ACTION_FAILED', message: 'm' }],
+    ['() => { throw null }', { kind: 'ACTION_FAILED', message: expect.stringMatching(/not an error/) }],
+    [
+      '() => 1n',
+      { kind: 'ACTION_FAILED', message: expect.stringMatching(/cannot be written as JSON/), retryable: false },
+    ],
+    [
+      '() => { const a = []; a.push(a, a); return a }',
+      { kind: 'ACTION_FAILED', message: expect.stringMatching(/holds itself/), retryable: false },
+    ],
+    [
+      '1',
+      {
+        kind: 'ACTION_FAILED',
+        message: expect.stringMatching(/exports no function "f"/),
+        didNothing: true,
+        retryable: false,
+      },
+    ],
+    [
+      '(',
+      {
+        kind: 'ACTION_FAILED',
+        message: expect.stringMatching(/^Cannot load .\/s.mjs/),
+        didNothing: true,
+        retryable: false,
+      },
+    ],
+  ])('fails with %s', async (source, failure) => {
+    expect((await (await calling(source)).perform()).failure).toStrictEqual(failure);
+  });
+
+  test('is given up at its deadline', async () => {
+    const { perform } = await calling('() => new Promise(() => {})', { timeout: '50ms' });
+    expect((await perform()).failure.kind).toBe('OUTCOME_UNKNOWN');
+  });
+
+  test.each(['s.mjs', 's.ts'])('takes up the fix to %s on the next try', async (name) => {
+    const { perform, write } = await bench(
+      { call: `./${name}#f` },
+      { files: { [name]: 'export const f = () => { throw 1; };' } },
+    );
+    expect((await perform()).type).toBe('failure');
+    write(name, 'export const f = () => "mended";');
+    expect((await perform()).output).toBe('mended');
+  });
+
+  test('as a draft goes by the id of the node that it stands for', async () => {
+    const { perform } = await calling('({ nodeId, draft }) => [nodeId, draft]');
+    const node = { id: 'a:draft', standsFor: 'a' };
+    expect((await perform({ node, draft: true })).output).toEqual(['a', true]);
+    expect((await perform({ node })).output).toEqual(['a:draft', false]);
+  });
+
+  test("gets its piece of a split value, the skill's arguments under the node's, and reports the size", async () => {
+    const head = { skills: { s: { call: './s.mjs#f', with: { items: [], most: 2 } } } };
+    const source =
+      '({ with: { items, most } }) => { if (items.length > most) throw { kind: "CONTEXT_OVERFLOW" }; return items; }';
+    const { perform } = await calling(
+      source,
+      { call: undefined, skill: 's', with: { items: '{{ input }}' }, split: 'items' },
+      { head, input: [1, 2, 3, 4, 5] },
+    );
+    const part = (...cuts) => perform({ node: { role: { type: 'part', of: 'a', cuts } } });
+    expect((await perform()).failure).toMatchObject({ kind: 'CONTEXT_OVERFLOW', splitSize: 5, didNothing: true });
+    expect((await part(0)).failure.splitSize).toBe(3);
+    expect([(await part(0, 0)).output, (await part(0, 1)).output, (await part(1)).output]).toEqual([
+      [1, 2],
+      [3],
+      [4, 5],
+    ]);
+  });
+});
+
+test('a named undo is looked up when it is needed', async () => {
+  const undos = new Map();
+  const { undo } = await bench({ run: 'true', undo: { named: 'refund' } }, { services: { undos } });
+  expect(await undo(5)).toMatchObject({ message: expect.stringMatching(/No undo is registered as "refund"/) });
+  const refunded = [];
+  undos.set('refund', ({ output }) => refunded.push(output));
+  expect([await undo(5), refunded]).toEqual([undefined, [5]]);
+});

@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { project, refusal } from '../files/testing/project.ts';
+import { acceptInput, readInput, readsInput } from './index.ts';
+
+const limits = { valueBytes: 100, nesting: 3 };
+
+test('an input is read from text, JSON or YAML alike', async () => {
+  const { write } = project();
+  const json = '\uFEFF{\r\n"name": "世界", "id": 12345678901234567890, "n": 1.50}\r\n';
+  const sources = [
+    { text: json },
+    { file: write('a b.JSON', json) },
+    { file: write('a.yml', 'name: 世界\nid: 12345678901234567890\nn: 1.50') },
+  ];
+  for (const source of sources)
+    expect(await readInput(source, limits)).toEqual({ name: '世界', id: '12345678901234567890', n: 1.5 });
+});
+
+test('a bad input is refused with its cause', async () => {
+  const { write, directory } = project();
+  expect(await refusal(readInput({ text: '{name: 1}' }, limits))).toMatch(/^The input is not JSON: /);
+  expect(await refusal(readInput({ file: write('a.json', '\n') }, limits))).toMatch(/it is empty/);
+  expect(await refusal(readInput({ file: directory }, limits))).toMatch(/is a folder/);
+  expect(await refusal(readInput({ text: '[[[[1]]]]' }, limits))).toMatch(/more than 3 levels/);
+  expect(await refusal(readInput({ text: `"${'é'.repeat(50)}"` }, limits))).toMatch(/limit of 100 bytes/);
+  expect(await refusal(readInput({ file: write('b.json', ' '.repeat(101)) }, limits))).toMatch(/limits.valueBytes/);
+  expect(await readInput({ text: '[[[1]]]' }, limits)).toEqual([[[1]]]);
+});
+
+test('an accepted input fits the schema and holds no secret', async () => {
+  const { load, settings } = project({}, { TOKEN: 'hush-hush' });
+  const workflow = await load({
+    input: { required: ['branch'] },
+    nodes: { a: { run: ['echo', '{{ secrets.TOKEN }}'] } },
+  });
+  expect(await acceptInput(workflow, { branch: 'a hush-hush' }, await settings())).toEqual({ branch: 'a [redacted]' });
+  expect(await refusal(acceptInput(workflow, undefined, await settings()))).toMatch(
+    /input must have required property 'branch'/,
+  );
+});
+
+test('a node reads the input if it runs code or its templates name it', async () => {
+  const get = (path) => ({ http: { url: `http://a/${path}` } });
+  const workflow = await project().load({
+    skills: { other: get('{{ input.a }}') },
+    nodes: {
+      plain: get('input/{{ runId }}'),
+      code: { run: ['ls'] },
+      url: get('{{ input.a }}'),
+      given: { ...get(''), with: { a: ['{{ input }}'] } },
+      replaced: { ...get(''), alternatives: 'other' },
+    },
+  });
+  expect(workflow.nodes.filter((node) => !readsInput(node, workflow)).map(({ id }) => id)).toEqual(['plain']);
+});
