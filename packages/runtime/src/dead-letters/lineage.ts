@@ -14,7 +14,7 @@ const LINEAGE = `WITH RECURSIVE
   "earlier" ("id", "replayOf") AS (SELECT "id", "replayOf" FROM "Run" WHERE "id" = $1
     UNION SELECT "Run"."id", "Run"."replayOf" FROM "earlier" JOIN "Run" ON "Run"."id" = "earlier"."replayOf"),
   "line" ("id") AS (SELECT "id" FROM "earlier" UNION SELECT "Run"."id" FROM "line" JOIN "Run" ON "Run"."replayOf" = "line"."id")
-  SELECT "Run"."id", "replayOf", "status", "finishedAt" FROM "line" JOIN "Run" ON "Run"."id" = "line"."id"`;
+  SELECT "id", "replayOf", "status", "finishedAt" FROM "Run" WHERE "id" IN (SELECT "id" FROM "line")`;
 
 /** The runs that tried this run's work, first to last. */
 export async function lineageOf(sql: Sql, runId: string): Promise<Try[]> {

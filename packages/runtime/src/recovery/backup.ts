@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { chmod, copyFile, mkdir, mkdtemp, open, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { ReweaveError } from '@reweave/engine';
@@ -82,10 +82,10 @@ function existingFile(directory: string, tenant: string): string {
 /** Fills an empty tenant, on SQLite or PostgreSQL, from a backup, which is only read. */
 export async function restoreBackup(settings: StoreSettings, tenant: string, directory: string): Promise<Copied> {
   const file = existingFile(directory, tenant);
-  if (existsSync(`${file}-wal`)) {
+  if (statSync(`${file}-wal`, { throwIfNoEntry: false })?.size) {
     throw new ReweaveError(
       'BAD_USER_INPUT',
-      `${file} has been opened since it was written. Back it up, and restore that.`,
+      `${file} is in use, or was not closed. Back it up, and restore that.`,
     );
   }
   // A backup from an older release has to be migrated, so the work is done on a copy.

@@ -67,6 +67,9 @@ export async function openSqlite(file: string, synchronous: 'normal' | 'full'): 
     async close() {
       await prisma.$disconnect();
       await reader.close();
+      // The driver really closes only when it is collected, too late to leave the data in one file. If this cannot be
+      // done, the WAL keeps it.
+      await connection.use(() => connection.exec('PRAGMA wal_checkpoint(TRUNCATE)')).catch(() => {});
       await connection.close();
     },
   };

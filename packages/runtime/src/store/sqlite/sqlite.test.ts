@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Driver from 'libsql';
@@ -102,6 +102,15 @@ test('a full disk writes nothing by halves, and work goes on when it clears', as
     'stored',
     { intact: true, events: 3 },
   ]);
+});
+
+test('closing leaves everything in the one file', async () => {
+  const [dataDirectory, copy] = [scratchDirectory(), scratchDirectory()];
+  const store = await scratchStore({ dataDirectory });
+  await new ScriptedRun(store).finish();
+  await store.close();
+  cpSync(join(dataDirectory, 'default/reweave.db'), join(copy, 'default/reweave.db'));
+  expect(await (await scratchStore({ dataDirectory: copy })).db.run.count()).toBe(1);
 });
 
 test('a read-only database is named as such', async () => {
