@@ -14,8 +14,17 @@ const FLAGS = new Map([
   ...['false', 'no', 'off'].map((word) => [word, false] as const),
 ]);
 
+/** Not an `Error`: a file may hold very many, and a stack trace for each would cost far more than the file. */
+class Refusal {
+  readonly message: string;
+
+  constructor(message: string) {
+    this.message = message;
+  }
+}
+
 export function refuse(message: string): never {
-  throw new ReweaveError('BAD_USER_INPUT', message);
+  throw new Refusal(message);
 }
 
 /** A field that is read by a function, which may `refuse`. */
@@ -26,7 +35,7 @@ export function field<T>(jsonSchema: JsonObject, read: (value: unknown) => T): F
       try {
         return value === undefined ? refuse('This field is required.') : read(value);
       } catch (error) {
-        if (!(error instanceof ReweaveError)) throw error;
+        if (!(error instanceof Refusal || error instanceof ReweaveError)) throw error;
         context.addIssue({ code: 'custom', message: error.message });
         return z.NEVER;
       }
@@ -100,7 +109,11 @@ export const count = number({ minimum: 1 }, 'integer');
 
 /** One of some fixed words, in any letter case and with any separator. */
 export function word<const T extends string>(words: readonly T[]): Field<T> {
-  const bare = (typed: string): string => typed.toLowerCase().replace(/[\s_-]/g, '');
+  const bare = (typed: string): string =>
+    typed
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[\s_-]/g, '');
   return field({ enum: [...words] }, (value) => {
     const typed = textOf(value);
     const meant = flagOf(typed) === false ? 'off' : bare(typed);
@@ -108,48 +121,4 @@ export function word<const T extends string>(words: readonly T[]): Field<T> {
       words.find((known) => bare(known) === meant) ?? refuse(`Unknown value ${quote(typed)}.${suggest(typed, words)}`)
     );
   });
-}
-
-/** A list, or one item without the brackets. */
-export function list<T>(item: Field<T>): Field<T[]> {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item)).meta({ orOneItem: true });
-}
-
-export function record<T>(item: Field<T>): Field<Record<string, T>> {
-  return z.record(z.string(), item, 'Expected a mapping of names to values.');
-}
-
-/** A mapping with these fields and no others. A blank field counts as absent, except `default`, which may be null. */
-export function fields<Shape extends z.ZodRawShape>(shape: Shape): Field<z.output<z.ZodObject<Shape>>> {
-  const known = Object.keys(shape);
-  const withoutBlanks = (value: unknown): unknown => {
-    if (!isMapping(value)) return value instanceof Spelled ? value.text : value;
-    if (!Object.values(value).includes(null)) return value;
-    return Object.fromEntries(
-      Object.entries(value).filter(([key, item]) => item !== null || key === 'default' || !known.includes(key)),
-    );
-  };
-  // For unknown fields the message carries the known ones, from which `Problems` makes a suggestion for each.
-  const error = ({ code }: { code?: string }): string =>
-    code === 'unrecognized_keys'
-      ? known.join(' ')
-      : `Expected a mapping, with fields such as ${known.slice(0, 3).join(', ')}.`;
-  return z.preprocess(withoutBlanks, z.strictObject(shape, { error }));
-}
-
-/** An optional field, with the words that an editor shows for it. */
-export function optional<T>(schema: Field<T>, description: string): z.ZodOptional<Field<T>> {
-  return schema.optional().describe(description);
-}
-
-/** One of two fields, chosen by the value's shape, so that a mistake is reported against the one that was meant. */
-export function either<A, B>(isFirst: (value: unknown) => boolean, first: Field<A>, second: Field<B>): Field<A | B> {
-  return z
-    .unknown()
-    .transform((value, context) => {
-      const result = (isFirst(value) ? first : second).safeParse(value);
-      for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue });
-      return result.data as A | B;
-    })
-    .meta({ eitherOf: () => [first, second] });
 }

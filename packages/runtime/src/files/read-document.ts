@@ -18,6 +18,12 @@ const ADVICE: [RegExp, string][] = [
   [/maxDepth/, 'This is nested past the limit.'],
 ];
 
+/** What pasting from a page or a chat leaves on a line. */
+const PASTED: [RegExp, string][] = [
+  [/(^|:)[ ]*[\u00a0\u3000]/m, 'This line or the one before has a no-break or wide space where a plain space belongs.'],
+  [/^```/m, 'Remove the lines with ```.'],
+];
+
 export interface Document {
   /** Plain data, except for `Spelled` scalars. `null` for an empty file. */
   value: unknown;
@@ -42,13 +48,15 @@ function parse(text: string, file: string): Parsed {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The line itself is not quoted, since it may hold a key.
-    const advice = ADVICE.find(([reason]) => reason.test(error.reason))?.[1] ?? '';
+    const line = error.mark?.line ?? 0;
+    const nearby = text
+      .split('\n', line + 1)
+      .slice(-2)
+      .join('\n');
+    const [, advice = ''] =
+      PASTED.find(([sign]) => sign.test(nearby)) ?? ADVICE.find(([reason]) => reason.test(error.reason)) ?? [];
     const problems = new Problems({ name: file });
-    problems.add(
-      [],
-      `Not valid YAML or JSON: ${clip(error.reason, 200)}. ${advice}`.trim(),
-      () => (error.mark?.line ?? 0) + 1,
-    );
+    problems.add([], `Not valid YAML or JSON: ${clip(error.reason, 200)}. ${advice}`.trim(), () => line + 1);
     throw problems.toError();
   }
 }

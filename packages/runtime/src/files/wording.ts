@@ -5,8 +5,10 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+/** Characters that cannot be seen are spelled out, since they are often the mistake. */
 export function quote(text: string): string {
-  return JSON.stringify(clip(text, 80));
+  const spell = (unseen: string): string => `\\u${unseen.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(clip(text, 80)).replace(/[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/g, spell);
 }
 
 export function messageOf(error: unknown): string {

@@ -54,9 +54,10 @@ temporal: { address: "127.0.0.1:7233", tls: { caFile: ca.pem } }
   });
 
   test('take .env under the environment', async () => {
-    const dotEnv = '\uFEFFFIRST=1\r\n# note\r\nexport QUOTED="a b"\r\n\r\nSPACED = x \r\nBOTH=file';
+    const dotEnv =
+      '\uFEFFFIRST=1\r\n# note\r\nexport QUOTED="a b"\r\n  \r\nSPACED = x \r\n  # note\r\n\texport LATE=2\r\nBOTH=file\r\n#OFF=1';
     const { env } = await project({ '.env': dotEnv }, { BOTH: 'process' }).settings();
-    expect(env).toMatchObject({ FIRST: '1', QUOTED: 'a b', SPACED: 'x', BOTH: 'process' });
+    expect(env).toEqual({ PATH: process.env.PATH, LATE: '2', FIRST: '1', QUOTED: 'a b', SPACED: 'x', BOTH: 'process' });
   });
 
   test('find the project by its settings file, and take an object too', async () => {

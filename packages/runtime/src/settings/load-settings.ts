@@ -58,9 +58,18 @@ export async function loadSettings(options: SettingsOptions): Promise<Settings> 
 
 async function readDotEnv(file: string): Promise<Settings['env']> {
   // Python projects often keep a virtual environment under this name.
-  return statSync(file, { throwIfNoEntry: false })?.isFile()
-    ? (parseEnv(await readText(file, FILE_LIMIT)) as Settings['env'])
-    : {};
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return {};
+  // Node 20 makes what comes before a name part of it: a line of spaces, an indented comment, a tab.
+  const nameIn = (key: string): string =>
+    key
+      .slice(key.lastIndexOf('\n') + 1)
+      .trim()
+      .replace(/^export\s+/, '');
+  const entries = Object.entries(parseEnv(await readText(file, FILE_LIMIT))).map(([key, value]) => [
+    nameIn(key),
+    value,
+  ]);
+  return Object.fromEntries(entries.filter(([name = '']) => !name.startsWith('#')));
 }
 
 function withDefaults(file: SettingsFile, place: Place, problems: Problems): Settings {

@@ -3,18 +3,13 @@ import type { z } from 'zod';
 import {
   count,
   duration,
-  either,
   type Field,
   field,
-  fields,
   filledText,
   flag,
   flagOf,
-  list,
   number,
-  optional,
   period,
-  record,
   refuse,
   size,
   text,
@@ -22,6 +17,7 @@ import {
   word,
 } from '../files/fields.ts';
 import { isMapping } from '../files/spelled.ts';
+import { either, fields, list, optional, record } from '../files/structure.ts';
 import { parseDuration } from '../files/units.ts';
 import { quote } from '../files/wording.ts';
 import { secretsNamedIn } from './secrets.ts';

@@ -26,17 +26,25 @@ export const compile = boundedCache(10_000, (text): Compiled => {
   const { library, engine } = liquid();
   try {
     const parts = engine.parse(text);
-    const reads = Object.values(engine.analyzeSync(parts, { partials: false }).globals)
-      .flat()
-      .map(({ segments: [name, key] }) => ({
-        name: String(name),
-        key: typeof key === 'object' ? undefined : key?.toString(),
-      }));
-    return { parts, reads, isExpression: parts.length === 1 && parts[0] instanceof library.Output };
+    return { parts, reads: readsIn(parts), isExpression: parts.length === 1 && parts[0] instanceof library.Output };
   } catch (error) {
     throw new ReweaveError('BAD_USER_INPUT', explainSyntax(causeOf(error)));
   }
 });
+
+function readsIn(parts: Template[]): Read[] {
+  const { library, engine } = liquid();
+  // Liquid locates each read from the start of the text, which is quadratic. Without tags, expressions stand alone.
+  if (parts.length > 1 && !parts.some((part) => part instanceof library.Tag)) {
+    return parts.flatMap((part) => (part instanceof library.Output ? compile(part.token.getText()).reads : []));
+  }
+  return Object.values(engine.analyzeSync(parts, { partials: false }).globals)
+    .flat()
+    .map(({ segments: [name, key] }) => ({
+      name: String(name),
+      key: typeof key === 'object' ? undefined : key?.toString(),
+    }));
+}
 
 /** Liquid's message without its position, which counts from the template and not from the file. */
 export function causeOf(error: unknown): string {

@@ -20,5 +20,9 @@ export function renderUrl(template: string, scope: Scope): string {
     refuse('does not give an address that starts with http:// or https://.');
   if (DOT_SEGMENT.test(url.split(/[?#]/, 1)[0] ?? ''))
     refuse('would have "." or ".." as a segment of its path, which is refused.');
+  // `DELETE /notes/{{ output.id }}` must never become `DELETE /notes/`.
+  const query = pieces.findIndex(({ text, inserted }) => !inserted && /[?#]/.test(text));
+  if (pieces.slice(0, query < 0 ? undefined : query).some(({ isNull }) => isNull))
+    refuse('would have null in its path, which is refused.');
   return url;
 }

@@ -106,6 +106,11 @@ describe('a URL', () => {
     expect(() => renderUrl(template, scope(value))).toThrow(/as a segment/);
   });
 
+  test('may have null in its query, but not in its path', () => {
+    expect(renderUrl('http://a/b?c={{ input }}', scope(null))).toBe('http://a/b?c=');
+    expect(() => renderUrl('http://a/b/{{ input }}?c', scope(null))).toThrow(/null in its path/);
+  });
+
   test('is http or https', () => {
     expect(() => renderUrl('{{ input }}', scope('data:text/plain,a'))).toThrow(/starts with http/);
   });

@@ -20,6 +20,7 @@ export interface Scope {
 export interface Piece {
   text: string;
   inserted: boolean;
+  isNull?: boolean;
 }
 
 function evaluate(template: string, scope: Scope, write: (value: unknown) => void): void {
@@ -61,7 +62,7 @@ export function renderPieces(template: string, scope: Scope): Piece[] {
     const text = inserted ? String(value) : asText(value);
     length += text.length;
     if (length > scope.limits.valueBytes) throw tooLarge('its text', scope.limits);
-    if (text !== '') pieces.push({ text, inserted });
+    if (inserted || text !== '') pieces.push({ text, inserted, isNull: inserted && value.value === null });
   });
   return pieces;
 }

@@ -5,8 +5,9 @@ import { clip, messageOf, suggest } from '../files/wording.ts';
 import { boundedCache } from './bounded-cache.ts';
 
 const MOST_COMPLAINTS = 8;
+/** Of a longer value only the first fault is found, as a list of them all could be many times its size. */
+const LONGEST_SEARCHED = 100_000;
 const OPTIONS: Options = {
-  allErrors: true,
   ownProperties: true,
   addUsedSchema: false,
   validateFormats: false,
@@ -17,38 +18,48 @@ const OPTIONS: Options = {
   logger: false,
 };
 
-/** Loaded when first needed: most of a small run's time would otherwise go to it. */
-const validator = boundedCache(3, (module): Ajv => new (createRequire(import.meta.url)(module))(OPTIONS));
-
-function validatorFor(schema: Json): Ajv {
-  const draft = isJsonObject(schema) ? String(schema.$schema) : '';
-  if (/draft-0\d/.test(draft)) return validator('ajv');
-  return validator(draft.includes('2019-09') ? 'ajv/dist/2019' : 'ajv/dist/2020');
+interface Compiler {
+  ajvFor(schema: Json): Ajv;
+  compile(schemaText: string): ValidateFunction;
 }
 
-const compile = boundedCache(2000, (text): ValidateFunction => {
-  const schema = JSON.parse(text);
-  const ajv = validatorFor(schema);
-  if (isJsonObject(schema)) {
+function compiler(options: Options): Compiler {
+  // Loaded when first needed: much of a small run's time would otherwise go to it.
+  const load = boundedCache(
+    3,
+    (module): Ajv => new (createRequire(import.meta.url)(module))({ ...OPTIONS, ...options }),
+  );
+  const ajvFor = (schema: Json): Ajv => {
+    const draft = isJsonObject(schema) ? String(schema.$schema) : '';
+    if (/draft-0\d/.test(draft)) return load('ajv');
+    return load(draft.includes('2019-09') ? 'ajv/dist/2019' : 'ajv/dist/2020');
+  };
+  const compile = boundedCache(2000, (text): ValidateFunction => {
+    const schema = JSON.parse(text);
+    const ajv = ajvFor(schema);
+    if (!isJsonObject(schema)) return ajv.compile(schema);
     // The draft has picked the validator, and a validator that answers with a promise would pass everything.
-    delete schema.$schema;
-    delete schema.$async;
-  }
-  try {
-    return ajv.compile(schema);
-  } finally {
-    if (isJsonObject(schema)) ajv.removeSchema(schema);
-  }
-});
+    const { $schema, $async, ...plain } = schema;
+    try {
+      return ajv.compile(plain);
+    } finally {
+      ajv.removeSchema(plain);
+    }
+  });
+  return { ajvFor, compile };
+}
+
+const firstFault = compiler({});
+const everyFault = compiler({ allErrors: true, validateSchema: false });
 
 /** Why this is not a usable JSON Schema, if it is not. */
 export function schemaFault(schema: Json): string | undefined {
   if (!isJsonObject(schema) && typeof schema !== 'boolean') return 'a schema is a mapping, as in { type: object }.';
   try {
-    compile(JSON.stringify(schema));
+    firstFault.compile(JSON.stringify(schema));
     return undefined;
   } catch (error) {
-    const ajv = validatorFor(schema);
+    const ajv = firstFault.ajvFor(schema);
     const keyword = /unknown keyword: "(.*)"/.exec(messageOf(error))?.[1];
     if (keyword) return `unknown keyword "${keyword}".${suggest(keyword, Object.keys(ajv.RULES.keywords))}`;
     const [first] = messageOf(error).startsWith('schema is invalid') ? (ajv.errors ?? []) : [];
@@ -58,7 +69,9 @@ export function schemaFault(schema: Json): string | undefined {
 
 /** The first few things that are wrong with the value, in words that its maker can act on. `name` is its root. */
 export function schemaProblems(schema: Json, value: Json, name: string): string[] {
-  const validate = compile(JSON.stringify(schema));
+  const text = JSON.stringify(schema);
+  if (firstFault.compile(text)(value)) return [];
+  const validate = (JSON.stringify(value).length > LONGEST_SEARCHED ? firstFault : everyFault).compile(text);
   const errors = validate(value) ? [] : (validate.errors ?? []);
   const problems = errors.slice(0, MOST_COMPLAINTS).map((error) => describe(error, name));
   return errors.length > MOST_COMPLAINTS ? [...problems, `and ${errors.length - MOST_COMPLAINTS} more`] : problems;

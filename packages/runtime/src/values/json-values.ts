@@ -1,11 +1,12 @@
 import { isJsonObject, type Json, ReweaveError } from '@reweave/engine';
+import type { Path } from '../files/problems.ts';
 import { formatSize } from '../files/units.ts';
 import { messageOf } from '../files/wording.ts';
 import type { Limits } from '../settings/settings.ts';
 
 export type ValueLimits = Pick<Limits, 'valueBytes' | 'nesting'>;
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 
 /** `what` starts the sentence, as in "The output". */
 export function tooLarge(what: string, { valueBytes }: ValueLimits): ReweaveError {
@@ -43,7 +44,12 @@ export function parseJson(text: string): Json {
   const value = JSON.parse(text);
   if (!/\d{16}/.test(text)) return value;
   const isRounded = (token: string): boolean => /^-?\d{16,}$/.test(token) && String(Number(token)) !== token;
-  return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (isRounded(token) ? `"${token}"` : token)));
+  let inString = false;
+  const quoteRounded = (token: string): string => {
+    if (token === '"') inString = !inString;
+    return !inString && isRounded(token) ? `"${token}"` : token;
+  };
+  return JSON.parse(text.replace(ESCAPE_QUOTE_OR_NUMBER, quoteRounded));
 }
 
 export function tryParseJson(text: string): Json | undefined {
@@ -65,11 +71,15 @@ export function copyJson<T extends Json>(value: T): T {
   return mapJson(value, (scalar) => scalar) as T;
 }
 
-/** Calls `visit` with each string in a value, and the path to it. */
-export function eachText(value: unknown, visit: (text: string, path: string[]) => void, path: string[] = []): void {
+/** Calls `visit` with each string in a value, and the path to it, which holds only during that call. */
+export function eachText(value: unknown, visit: (text: string, path: Path) => void, path: PropertyKey[] = []): void {
   if (typeof value === 'string') visit(value, path);
   else if (typeof value === 'object' && value !== null) {
-    for (const [key, item] of Object.entries(value)) eachText(item, visit, [...path, key]);
+    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      path.push(key);
+      eachText(item, visit, path);
+      path.pop();
+    }
   }
 }
 

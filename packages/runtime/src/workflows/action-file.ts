@@ -1,20 +1,6 @@
 import type { z } from 'zod';
-import {
-  count,
-  either,
-  field,
-  fields,
-  filledText,
-  json,
-  list,
-  number,
-  optional,
-  record,
-  refuse,
-  text,
-  textOf,
-  word,
-} from '../files/fields.ts';
+import { count, field, filledText, json, number, refuse, text, textOf, word } from '../files/fields.ts';
+import { either, fields, list, optional, record } from '../files/structure.ts';
 import { modelId } from '../settings/settings-file.ts';
 
 const llm = fields({

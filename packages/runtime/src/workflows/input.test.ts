@@ -16,6 +16,17 @@ test('an input is read from text, JSON or YAML alike', async () => {
     expect(await readInput(source, limits)).toEqual({ name: '世界', id: '12345678901234567890', n: 1.5 });
 });
 
+test('only the integers that would be rounded become text, however many escapes come first', async () => {
+  const text = `["${'\\n'.repeat(4e6)}\\" 12345678901234567890\\\\", -12345678901234567890, 1234567890123456, 0.12345678901234567890]`;
+  const [string, ...numbers] = await readInput({ text }, { ...limits, valueBytes: 9e6 });
+  expect([string.trim(), ...numbers]).toEqual([
+    '" 12345678901234567890\\',
+    '-12345678901234567890',
+    1234567890123456,
+    0.12345678901234568,
+  ]);
+});
+
 test('a bad input is refused with its cause', async () => {
   const { write, directory } = project();
   expect(await refusal(readInput({ text: '{name: 1}' }, limits))).toMatch(/^The input is not JSON: /);

@@ -70,6 +70,9 @@ describe('a mistake in a node is named with its line', () => {
 describe('a mistake in a file', () => {
   test.each([
     ['', /^flow.yaml:1: The file is empty/],
+    ['name: a\nrepair:\u00a0off\nnodes:', /no-break/],
+    ['nodes:\n\u00a0\u00a0a: 1', /Unknown field "\\u00a0\\u00a0a"/],
+    ['```yaml\nnodes:\n```', /Remove the lines with/],
     ['# only this', /The file is empty/],
     ['name: a', /at least one node/],
     ['nodes:\n  - run: [ls]', /^flow.yaml:1: nodes: Expected a mapping/],

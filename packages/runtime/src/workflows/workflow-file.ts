@@ -3,23 +3,20 @@ import type { z } from 'zod';
 import {
   count,
   field,
-  fields,
   filledText,
   flag,
   json,
   jsonObject,
-  list,
   mapping,
   number,
-  optional,
   period,
-  record,
   refuse,
   text,
   textOf,
   word,
 } from '../files/fields.ts';
 import { Problems } from '../files/problems.ts';
+import { fields, list, optional, record } from '../files/structure.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { actionFile, actionShape, undoFile } from './action-file.ts';
 
