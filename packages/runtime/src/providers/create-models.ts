@@ -1,13 +1,18 @@
 import type { Breakers } from '../breakers/breakers.ts';
 import type { Settings } from '../settings/settings.ts';
 import { FallbackChainExhaustedError, ProviderFallbackChain } from './chain/fallback-chain.ts';
+import { splitModelId } from './model-id.ts';
 import { modelRoute, STOPPED } from './model-route.ts';
 import type { Models } from './models.ts';
+import { CLIENTS } from './sdk/clients.ts';
 
 export function createModels(settings: Settings, breakers: Pick<Breakers, 'admit'>): Models {
   const chain = new ProviderFallbackChain(breakers);
   return {
     async ask(request, caller) {
+      // Loading a provider's package takes about 100 ms, which would otherwise delay the first failover to it.
+      const providers = request.models.flatMap((model) => settings.providers.get(splitModelId(model).provider) ?? []);
+      await Promise.allSettled(providers.map(({ type }) => CLIENTS[type]()));
       const routes = request.models.map((model) => modelRoute(model, request, caller, settings));
       try {
         const { value, model } = await chain.tryProviders(routes, { signal: caller.signal });

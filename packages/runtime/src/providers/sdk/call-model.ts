@@ -53,7 +53,8 @@ export async function callModel(
     if (!sent.reply || sent.reply.status >= 300) throw new Error('There is no answer to read.');
     return new Response(sent.reply.body);
   };
-  const model = await CLIENTS[provider.type](name, { baseURL: provider.baseUrl, apiKey: key, fetch: fetchOnce });
+  const client = await CLIENTS[provider.type]();
+  const model = client(name, { baseURL: provider.baseUrl, apiKey: key, fetch: fetchOnce });
   let generation = await generate(model, request, provider.stream);
   // Some servers answer in one piece though a stream was asked for, and some the other way round.
   const cameStreamed = /^\s*(data|event|id|retry)?:/.test(sent?.reply?.body ?? '');

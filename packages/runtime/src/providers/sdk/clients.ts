@@ -8,21 +8,29 @@ export interface Connection {
   fetch: typeof fetch;
 }
 
+type Client = (name: string, connection: Connection) => LanguageModelV3;
+
 /** OpenAI serves these only through its Responses API. The rest use chat completions, which proxies speak too. */
 const RESPONSES_ONLY = /-pro\b|codex|deep-research|computer-use/;
 
 /** The AI SDK's models, used directly: its higher layer would add retries, a default gateway and printed warnings. */
-export const CLIENTS: Record<ProviderType, (name: string, connection: Connection) => Promise<LanguageModelV3>> = {
-  async openai(name, connection) {
-    const openai = (await import('@ai-sdk/openai')).createOpenAI(connection);
-    return RESPONSES_ONLY.test(name) ? openai.responses(name) : openai.chat(name);
+export const CLIENTS: Record<ProviderType, () => Promise<Client>> = {
+  async openai() {
+    const { createOpenAI } = await import('@ai-sdk/openai');
+    return (name, connection) => createOpenAI(connection)[RESPONSES_ONLY.test(name) ? 'responses' : 'chat'](name);
   },
-  anthropic: async (name, connection) => (await import('@ai-sdk/anthropic')).createAnthropic(connection)(name),
-  google: async (name, connection) => (await import('@ai-sdk/google')).createGoogleGenerativeAI(connection)(name),
-  deepseek: async (name, connection) => (await import('@ai-sdk/deepseek')).createDeepSeek(connection)(name),
-  groq: async (name, connection) => (await import('@ai-sdk/groq')).createGroq(connection)(name),
-  async 'openai-compatible'(name, { baseURL = '', ...connection }) {
+  anthropic: async () => clientOf((await import('@ai-sdk/anthropic')).createAnthropic),
+  google: async () => clientOf((await import('@ai-sdk/google')).createGoogleGenerativeAI),
+  deepseek: async () => clientOf((await import('@ai-sdk/deepseek')).createDeepSeek),
+  groq: async () => clientOf((await import('@ai-sdk/groq')).createGroq),
+  async 'openai-compatible'() {
     const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-    return createOpenAICompatible({ name: 'compatible', baseURL, includeUsage: true, ...connection })(name);
+    return clientOf(({ baseURL = '', ...rest }) =>
+      createOpenAICompatible({ name: 'compatible', baseURL, includeUsage: true, ...rest }),
+    );
   },
 };
+
+function clientOf(create: (connection: Connection) => (name: string) => LanguageModelV3): Client {
+  return (name, connection) => create(connection)(name);
+}
