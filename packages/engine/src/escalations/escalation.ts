@@ -1,4 +1,4 @@
-import type { Diagnosis } from '../diagnosis/diagnosis.ts';
+import type { Diagnosis, Scores } from '../diagnosis/diagnosis.ts';
 import type { Failure } from '../diagnosis/failure.ts';
 import type { Budget } from '../graph/workflow.ts';
 import type { Json } from '../json.ts';
@@ -50,6 +50,8 @@ export interface Decision {
   action?: ResolutionAction;
   recommendationId?: string;
   output?: Json;
+  /** What the node's check gave that output. */
+  scores?: Scores;
   patch?: Json;
   /** The new limits. Those left out stay as they are. */
   budget?: Budget;

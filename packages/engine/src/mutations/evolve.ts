@@ -8,7 +8,10 @@ export function applyChange(state: RunState, { before, after }: GraphChange): vo
   for (const spec of after) {
     const wave = waveOf(state, spec);
     if (state.nodes.has(spec.id)) {
-      changeNode(state, spec.id, (node) => Object.assign(node, { spec, wave }));
+      changeNode(state, spec.id, (node) => {
+        Object.assign(node, { spec, wave, generation: node.generation + 1, next: undefined });
+        if (node.climb) node.climb.skipModels = [];
+      });
     } else {
       const node = { ...newNode(spec, state.nodes.size), wave };
       state.nodes.set(spec.id, node);

@@ -55,8 +55,8 @@ export interface NodeEvents {
     scores?: Scores;
     knockOnOf?: string;
   };
-  /** Its action is to run again. `fresh` work gets a new idempotency key, and `forced` work was asked for by a person. */
-  NodeQueued: { retryAt?: number; feedback?: string; fresh?: boolean; forced?: boolean; approved?: string };
+  /** Its action is to run again. `forced` work was asked for by a person. */
+  NodeQueued: { retryAt?: number; feedback?: string; forced?: boolean; approved?: string };
   /** It waits for a turn in which to go on where it was. */
   NodeDeferred: { next?: NodeState['next']; by?: string };
   /** An output that it was computed from is being redone. */

@@ -1,6 +1,7 @@
 import { isConfident, pointsUpstream } from '../diagnosis/confidence.ts';
 import { type Failure, isRejection } from '../diagnosis/failure.ts';
 import { callsModels } from '../graph/method.ts';
+import type { NodeSpec } from '../graph/workflow.ts';
 import type { Json } from '../json.ts';
 import { noteFailure, renewTries } from '../ladder/evolve.ts';
 import { registerEffect, settleEffect } from '../saga/evolve.ts';
@@ -18,6 +19,13 @@ const STATUS_IN_FLIGHT: Record<Flight['type'], NodeStatus> = {
   review: 'VERIFYING',
   plan: 'RETRYING',
 };
+
+/** The share of a whole node's work that one try of this one is. */
+function weightOf({ role, method: { action } }: NodeSpec): number {
+  if (action.type === 'pick' || action.type === 'join') return 0;
+  if (action.type === 'joint') return action.tasks.length;
+  return role?.type === 'part' ? 2 ** -role.cuts.length : 1;
+}
 
 function takeOff(node: NodeState, type: Flight['type']): void {
   node.flight = { type, after: attemptCount(node) };
@@ -59,6 +67,7 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       const { method } = node.spec;
       takeOff(node, 'perform');
       node.tries += 1;
+      node.runs += weightOf(node.spec);
       node.scores = undefined;
       if (!callsModels(method.action)) addAttempt(node, { purpose: 'ACTION', skill: method.skill, startedAt: at });
       registerEffect(state, node);
@@ -117,7 +126,7 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       noteFailure(state, node, found);
     }),
 
-  NodeQueued: (state, { nodeId, retryAt, feedback, fresh, forced, approved }) =>
+  NodeQueued: (state, { nodeId, retryAt, feedback, forced, approved }) =>
     changeNode(state, nodeId, (node) => {
       clearResult(node);
       Object.assign(node, {
@@ -127,9 +136,8 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
         approved: approved ?? node.approved,
       });
       if (retryAt !== undefined) node.status = 'RETRYING';
-      if (fresh) node.generation += 1;
-      if (fresh || node.next !== 'check') node.next = undefined;
-      if (node.climb && (fresh || forced || feedback || node.escalationId)) node.climb.skipModels = [];
+      if (node.next !== 'check') node.next = undefined;
+      if (node.climb && (forced || feedback || node.escalationId)) node.climb.skipModels = [];
     }),
 
   NodeDeferred: (state, { nodeId, next }) =>

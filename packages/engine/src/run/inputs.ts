@@ -53,7 +53,7 @@ export type Input =
   | Request
   | { type: 'performed'; nodeId: string; outcome: Outcome; circumstances?: Circumstances }
   | { type: 'checked'; nodeId: string; result: GateResult; circumstances?: Circumstances }
-  | { type: 'reviewed'; nodeId: string; verdicts: Verdict[] }
+  | { type: 'reviewed'; nodeId: string; verdicts: Verdict[]; circumstances?: Circumstances }
   | { type: 'planned'; nodeId: string; patch?: Json; failure?: Failure }
   | { type: 'undone'; nodeId: string; key: string; failure?: Failure }
   /** Asks leave to call a model. It is given if a `ModelCalled` event follows. `after` is the model that it takes over from. */

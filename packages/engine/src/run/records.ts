@@ -63,7 +63,7 @@ export function takeTouched(state: RunState): Touched {
 }
 
 export function newNode(spec: NodeSpec, position: number): NodeState {
-  return { spec, position, wave: 0, status: 'PENDING', attempts: [], tries: 0, usd: 0, generation: 0 };
+  return { spec, position, wave: 0, status: 'PENDING', attempts: [], tries: 0, runs: 0, usd: 0, generation: 0 };
 }
 
 export function waveOf(state: RunState, spec: NodeSpec): number {

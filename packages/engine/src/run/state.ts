@@ -120,6 +120,8 @@ export interface NodeState {
   /** The latest, oldest first. The event log has them all. */
   attempts: Attempt[];
   tries: number;
+  /** Its tries, in which a part counts as its share of the whole. */
+  runs: number;
   usd: number;
   /** What its next turn is for, if not a run of its action: to verify `candidate`, to go on up the ladder, or to reuse `candidate`. */
   next?: 'check' | 'climb' | 'reuse';

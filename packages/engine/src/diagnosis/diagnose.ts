@@ -1,0 +1,59 @@
+import { callsModels } from '../graph/method.ts';
+import type { Json } from '../json.ts';
+import type { Circumstances } from '../run/inputs.ts';
+import type { NodeState, RunState } from '../run/state.ts';
+import { named, quote } from '../words.ts';
+import { confidenceOf, isConfident, overconfidence } from './confidence.ts';
+import type { CognitiveFault, Diagnosis, SystemFault } from './diagnosis.ts';
+import { FAILURE_RULES, type Failure, isRejection } from './failure.ts';
+import { setbackOf } from './setback.ts';
+import { structureOf } from './signatures.ts';
+import { temporalOf } from './temporal.ts';
+
+const WHAT_CAME: Record<SystemFault, string> = {
+  OMISSION: 'No answer came',
+  CRASH: 'An error came',
+  CRASH_RECOVERY: 'It was cut off',
+  BYZANTINE: 'An answer came, and it is wrong',
+};
+
+function cognitiveOf(node: NodeState, failure: Failure, output?: Json): [CognitiveFault, string] | undefined {
+  if (!isRejection(failure)) return undefined;
+  const confidence = confidenceOf(output);
+  if (failure.kind === 'CHECK_FAILED' && isConfident(output)) {
+    return ['CONFIDENT_INCORRECT', `It gave that answer with a confidence of ${confidence}.`];
+  }
+  if (confidence === undefined && !callsModels(node.spec.method.action)) return undefined;
+  if (failure.topic) return ['KNOWLEDGE_GAP', `It falls short on ${named(failure.topic)}.`];
+  return ['REASONING_ERROR', 'Nothing points to a subject that it knows too little of.'];
+}
+
+/** Places a failure on all four dimensions. `output` is the answer that was found wrong, if there was one. */
+export function diagnoseFailure(
+  state: RunState,
+  node: NodeState,
+  failure: Failure,
+  { history, accuracy }: Circumstances,
+  output?: Json,
+): Diagnosis {
+  const { system } = FAILURE_RULES[failure.kind];
+  const symptoms = {
+    state,
+    node,
+    failure,
+    setbacks: [...(node.climb?.setbacks ?? []), setbackOf(state, node, failure)],
+  };
+  const [cognitive, judgement] = cognitiveOf(node, failure, output) ?? [];
+  const [temporal, timing] = temporalOf(symptoms, history);
+  const { decomposition = 'NODE', signature, evidence: structure } = structureOf(symptoms) ?? {};
+  const came = `${WHAT_CAME[system]}: ${quote(failure.message)}`;
+  const evidence = [came, judgement, overconfidence(output, accuracy), structure, timing];
+  return {
+    system,
+    cognitive,
+    decomposition,
+    temporal,
+    signature,
+    evidence: evidence.filter((line) => line !== undefined),
+  };
+}

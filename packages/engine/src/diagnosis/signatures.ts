@@ -1,0 +1,70 @@
+import { reaches } from '../graph/traverse.ts';
+import type { Setback } from '../ladder/climb.ts';
+import { isDone, needsOf, nodeOf } from '../run/run-index.ts';
+import type { NodeState, RunState } from '../run/state.ts';
+import { named } from '../words.ts';
+import type { DecompositionFault, Signature } from './diagnosis.ts';
+import { type Failure, isTooBig } from './failure.ts';
+
+const EXPLOSION_AT = 3;
+
+export interface Symptoms {
+  state: RunState;
+  node: NodeState;
+  failure: Failure;
+  /** Of this node in this run, the present one last. */
+  setbacks: Setback[];
+}
+
+export interface StructuralFinding {
+  decomposition: DecompositionFault;
+  signature?: Signature;
+  evidence: string;
+}
+
+/** Whether `id` waits for the node, which has no output yet. Nothing that is done can, so the search stops there. */
+export function waitsFor(state: RunState, id: string, { spec }: NodeState): boolean {
+  return reaches(id, spec.id, (other) => (isDone(state.nodes.get(other)) ? [] : needsOf(state, other)));
+}
+
+function semanticGap({ state, node, failure }: Symptoms): StructuralFinding | undefined {
+  const { blockedOn } = failure;
+  const gap = (decomposition: DecompositionFault, evidence: string): StructuralFinding => ({
+    decomposition,
+    signature: 'SEMANTIC_GAP',
+    evidence,
+  });
+  if (failure.unbuildable) return gap('EDGE', 'What it is given does not fit what its templates ask for.');
+  if (blockedOn === undefined) return undefined;
+  const lacks = `It reports that it lacks ${named(blockedOn)}`;
+  const given = node.spec.needs.map((need) => nodeOf(state, need).spec.standsFor ?? need);
+  if (blockedOn === node.spec.id || given.includes(blockedOn)) return gap('NODE', `${lacks}, which it already has.`);
+  if (!state.index.authored.has(blockedOn)) return gap('NODE', `${lacks}, which no node provides.`);
+  if (waitsFor(state, blockedOn, node)) return gap('TOPOLOGY', `${lacks}, which in turn waits for it: a deadlock.`);
+  return gap('EDGE', `${lacks}, and no edge brings it that output.`);
+}
+
+function granularityMismatch({ failure, setbacks }: Symptoms): StructuralFinding | undefined {
+  const found = { decomposition: 'NODE', signature: 'GRANULARITY_MISMATCH' } as const;
+  if (isTooBig(failure)) return { ...found, evidence: 'Its input or its answer is more than it can handle at once.' };
+  const timedOut = setbacks.filter(({ kind }) => kind === 'TIMEOUT' || kind === 'OUTCOME_UNKNOWN');
+  const isProvidersFault = failure.countedAgainst === 'PROVIDER' || failure.countedAgainst === 'MODEL';
+  if (timedOut.length < 2 || timedOut.at(-1) !== setbacks.at(-1) || isProvidersFault) return undefined;
+  if ((failure.splitSize ?? 0) < 2) return undefined;
+  return { ...found, evidence: `It keeps running out of time on an input of size ${failure.splitSize}.` };
+}
+
+function methodExplosion({ setbacks }: Symptoms): StructuralFinding | undefined {
+  const ran = setbacks.filter(({ kind }) => kind !== 'CIRCUIT_OPEN');
+  const lastWays = new Map(ran.map(({ approach, way }) => [approach, way]));
+  if (new Set(lastWays.values()).size < EXPLOSION_AT) return undefined;
+  return {
+    decomposition: 'META',
+    signature: 'METHOD_EXPLOSION',
+    evidence: `${named([...lastWays.keys()])} each failed in another way, so the task itself may be wrong.`,
+  };
+}
+
+export function structureOf(symptoms: Symptoms): StructuralFinding | undefined {
+  return semanticGap(symptoms) ?? granularityMismatch(symptoms) ?? methodExplosion(symptoms);
+}

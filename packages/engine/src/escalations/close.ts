@@ -1,0 +1,13 @@
+import type { NodeState } from '../run/state.ts';
+import type { Turn } from '../run/turn.ts';
+import type { EscalationStatus, Resolution } from './escalation.ts';
+
+/** Closes the node's escalation, if it has one. With no `by`, it has closed itself. */
+export function closeEscalation(
+  turn: Turn,
+  { escalationId: id }: NodeState,
+  { by = 'reweave', ...rest }: Partial<Omit<Resolution, 'at'>>,
+  status: EscalationStatus = 'RESOLVED',
+): void {
+  if (id) turn.emit('EscalationClosed', { id, status, resolution: { at: turn.now, by, ...rest } });
+}

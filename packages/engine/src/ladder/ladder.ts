@@ -1,0 +1,120 @@
+import { isOutage } from '../diagnosis/failure.ts';
+import { escalateFailure, suggestRepair } from '../escalations/open.ts';
+import { applyRepair, withHelpers } from '../mutations/apply.ts';
+import { addedBy, outgrows } from '../mutations/graph-guards.ts';
+import { causeOf, isCompensatable, mutationsOf, revert } from '../mutations/judge.ts';
+import { altersGraph } from '../mutations/log.ts';
+import type { Level } from '../mutations/mutation.ts';
+import { nodeOf, spendsMoney } from '../run/run-index.ts';
+import { spentLimit } from '../run/spend.ts';
+import type { NodeState } from '../run/state.ts';
+import type { Turn } from '../run/turn.ts';
+import { named, quote } from '../words.ts';
+import { ask } from './ask.ts';
+import { type Climb, MAX_TRIES } from './climb.ts';
+import { refusalOf, sharedObstacle, wouldThrash } from './guards.ts';
+import { fixTheNode } from './level-1.ts';
+import { mendStructure } from './level-2.ts';
+import { findAlternative } from './level-3.ts';
+import { fixTopology } from './level-4.ts';
+import type { Repair } from './repair.ts';
+import type { Move, Offers, Situation } from './situation.ts';
+
+const LEVELS: [Level, (situation: Situation) => Offers][] = [
+  [1, fixTheNode],
+  [2, mendStructure],
+  [3, findAlternative],
+  [4, fixTopology],
+];
+
+/** The level's first move that is new and passes the guards. If it has none, it goes on record why. */
+function enter(turn: Turn, situation: Situation, level: Level, offers: Offers): Move | undefined {
+  const { state, node, climb } = situation;
+  const refusals = new Map<string, Repair>();
+  let offer = offers.next();
+  for (; !offer.done; offer = offers.next()) {
+    const move = offer.value;
+    if ('ask' in move) return move;
+    if (move.key && climb.tried.includes(move.key)) continue;
+    const refusal = refusalOf(state, node, move);
+    if (!refusal) return move;
+    refusals.set(refusal, move);
+  }
+  const summary = refusals.size > 0 ? [...refusals.keys()].join(' ') : offer.value;
+  if (climb.steps.some((step) => step.level === level && step.summary === summary)) return undefined;
+  const refused = [...refusals.values()];
+  const outgrown = refused.some(({ changes }) => outgrows(state, changes)) || undefined;
+  turn.emit('LevelPassed', { nodeId: node.spec.id, level, summary, outgrown });
+  if (refused.some((repair) => wouldThrash(node, repair))) {
+    turn.warn('THRASHING', node.spec.id, `Repairs of ${named(node.spec.id)} kept being undone, so they were stopped.`);
+  }
+  return undefined;
+}
+
+/** Applies the repair, or under `repair: suggest` asks a person to, unless it only retries or a person chose it before. */
+export function carryOut(turn: Turn, node: NodeState, climb: Climb, proposal: Repair): void {
+  const isStructural = proposal.changes.some(altersGraph);
+  // What a lower level offers late is a step of the level that the climb has reached.
+  const repair = isStructural ? { ...proposal, level: Math.max(proposal.level, climb.level) as Level } : proposal;
+  if (turn.state.workflow.repair === 'suggest' && isStructural && !repair.decisionId)
+    suggestRepair(turn, node, climb, repair);
+  else applyRepair(turn, node, repair, causeOf(climb));
+}
+
+/** A structural repair that errors kept from being tested must not stay once its tries are spent. */
+function guardAmnesia(turn: Turn, node: NodeState, climb: Climb): void {
+  if (climb.tries < MAX_TRIES || isOutage(climb.failure) || node.next === 'check') return;
+  for (const repair of climb.open.toReversed()) {
+    if (!mutationsOf(turn.state, repair).some(isCompensatable)) continue;
+    revert(turn, node, climb, repair);
+    turn.warn(
+      'COMPENSATION_AMNESIA',
+      node.spec.id,
+      `A repair of ${named(node.spec.id)} was never seen to help, so it was undone.`,
+    );
+  }
+}
+
+/** A helper that cannot be made to work fails the repair that added it, if that can be undone, and its owner climbs on. */
+function failOwner(turn: Turn, helper: NodeState, { failure, helperFailure }: Climb): boolean {
+  const { state } = turn;
+  const { id, role } = helper.spec;
+  if (!role || isOutage(failure)) return false;
+  const owner = nodeOf(state, role.of);
+  const { climb } = owner;
+  const repair = climb?.open.find((open) =>
+    mutationsOf(state, open)
+      .flatMap(addedBy)
+      .some((added) => added.id === id),
+  );
+  if (!climb || !repair || !mutationsOf(state, repair).every(isCompensatable)) return false;
+  if (sharedObstacle(withHelpers(state, [owner.spec.id]).slice(1))) return false;
+  revert(turn, owner, climb, repair, helperFailure ?? `its helper ${named(id)} failed with ${quote(failure.message)}`);
+  if (helper.removed) climbLadder(turn, owner);
+  return helper.removed === true;
+}
+
+/** Enters the levels in order until one has a move, and asks a person if none has. */
+export function climbLadder(turn: Turn, node: NodeState): void {
+  const { state, random } = turn;
+  const { climb } = node;
+  if (!climb) throw new Error(`${node.spec.id} has not failed.`);
+  if (state.workflow.repair !== 'off') {
+    if (node.next !== 'check' && spentLimit(state.head, turn.now, spendsMoney(node.spec))) {
+      // The scheduler asks for more, and the climb goes on from here once there is some.
+      turn.emit('NodeDeferred', { nodeId: node.spec.id, next: 'climb' });
+      return;
+    }
+    guardAmnesia(turn, node, climb);
+    const situation = { state, node, climb, random };
+    for (const [level, offersOf] of LEVELS) {
+      const move = enter(turn, situation, level, offersOf(situation));
+      if (!move) continue;
+      if ('ask' in move) ask(turn, node, climb, move.ask);
+      else carryOut(turn, node, climb, move);
+      return;
+    }
+    if (failOwner(turn, node, climb)) return;
+  }
+  escalateFailure(turn, node, causeOf(climb));
+}

@@ -1,0 +1,81 @@
+import { canResend, isOutage, isRejection, isTooBig } from '../diagnosis/failure.ts';
+import { modelsOf } from '../graph/action.ts';
+import { callsModels } from '../graph/method.ts';
+import { duration, named } from '../words.ts';
+import { backoffMs } from './backoff.ts';
+import { MAX_TRIES } from './climb.ts';
+import { canSplit } from './level-2.ts';
+import { authorOf, standInsFor } from './models.ts';
+import { override } from './overrides.ts';
+import { alternatives, complaintOf, loopBack, switchModel } from './remedies.ts';
+import type { Repair } from './repair.ts';
+import type { Offers, Situation } from './situation.ts';
+
+function* resend(situation: Situation): Generator<Repair> {
+  const { state, node, climb, random } = situation;
+  const { policy } = state.workflow;
+  const { retryAfterMs } = climb.failure;
+  if (!canResend(climb.failure) || climb.tries >= MAX_TRIES || (retryAfterMs ?? 0) > policy.retry.maxWaitMs) return;
+  const delayMs = retryAfterMs ?? backoffMs(policy, climb.tries, random);
+  const what = node.next === 'check' ? `the check of ${named(node.spec.id)}` : named(node.spec.id);
+  const summary = `Tried ${what} again after ${duration(delayMs)}${retryAfterMs === undefined ? '' : ', as the reply asked'}.`;
+  yield loopBack(situation, summary, { level: 1, strategy: retryAfterMs === undefined ? 'RETRY' : 'WAIT', delayMs });
+}
+
+function* amend(situation: Situation): Generator<Repair> {
+  const { node, climb } = situation;
+  const { action } = node.spec.method;
+  const canListen = callsModels(action) || (action.type !== 'join' && action.type !== 'pick');
+  if (!canListen || climb.tries >= MAX_TRIES || climb.level > 1) return;
+  const summary = `Tried ${named(node.spec.id)} again, telling it what was wrong with its answer.`;
+  yield loopBack(situation, summary, { level: 1, strategy: 'FEEDBACK', feedback: complaintOf(climb) });
+}
+
+/** A better model where the answer was the trouble, and in any case the skills that the author offers. */
+function* replace(situation: Situation): Generator<Repair> {
+  const { state, node, climb } = situation;
+  const { failure } = climb;
+  if (isRejection(failure) || isTooBig(failure) || failure.kind === 'EMPTY_OUTPUT') {
+    const standIns = standInsFor(state, node);
+    const higher = standIns.find(({ tier }) => tier > (authorOf(state, node)?.tier ?? Infinity));
+    const next = standIns.find(({ id }) => isRejection(failure) && modelsOf(node.spec.method.action).includes(id));
+    yield* switchModel(situation, higher?.id, { level: 1, strategy: 'HIGHER_TIER', key: 'tier' });
+    yield* switchModel(situation, next?.id, { level: 1, strategy: 'OTHER_MODEL', key: 'model' });
+  }
+  yield* alternatives(situation, 1, 'ALTERNATIVE_SKILL');
+}
+
+function whyNoResend({ state, climb: { failure, tries } }: Situation): string {
+  const { maxWaitMs } = state.workflow.policy.retry;
+  if (!canResend(failure) && !isRejection(failure)) return 'The same request would fail again';
+  if ((failure.retryAfterMs ?? 0) > maxWaitMs) return `The wait that the reply asks for is over ${duration(maxWaitMs)}`;
+  return tries >= MAX_TRIES ? `Its ${MAX_TRIES} tries are spent` : 'Another try would give the same answer';
+}
+
+/** Level 1 fixes the node: again as it is, with the gate's complaint, on another model, or by another skill. */
+export function* fixTheNode(situation: Situation): Offers {
+  const { node, climb } = situation;
+  const { failure, diagnosis } = climb;
+  if (failure.kind === 'CIRCUIT_OPEN') return yield* override(situation);
+  if (node.next === 'check') {
+    yield* resend(situation);
+    return `Its check could not answer. ${whyNoResend(situation)}.`;
+  }
+  if (failure.kind === 'BLOCKED') return 'It lacks an input, which another try would not give it.';
+  if (canSplit(situation)) return 'It is too big, which another try would not change.';
+
+  if (diagnosis.cognitive === 'CONFIDENT_INCORRECT') {
+    if (climb.rejections === 1) yield* amend(situation);
+    return 'It is sure of a wrong answer, so another try would give the same.';
+  }
+  if (isRejection(failure)) {
+    if (climb.rejections === 1) yield* amend(situation);
+    yield* replace(situation);
+    yield* amend(situation);
+  } else {
+    if (diagnosis.temporal === 'TRANSIENT') yield* resend(situation);
+    yield* replace(situation);
+    yield* resend(situation);
+  }
+  return `${whyNoResend(situation)}, and it has no other ${isOutage(failure) ? 'healthy route' : 'model or skill to turn to'}.`;
+}

@@ -1,0 +1,36 @@
+import { ReweaveError } from '../errors.ts';
+import { escalateFlag } from '../escalations/open.ts';
+import { blame } from '../ladder/blame.ts';
+import { named } from '../words.ts';
+import type { InputOf } from './inputs.ts';
+import { requeue } from './requeue.ts';
+import { nodeOf } from './run-index.ts';
+import type { Turn } from './turn.ts';
+
+export function retryNow(turn: Turn, { nodeId, by }: InputOf<'retryNow'>): void {
+  if (nodeOf(turn.state, nodeId).retryAt === undefined) {
+    throw new ReweaveError('CONFLICT', `${named(nodeId)} is not waiting to be tried again.`);
+  }
+  turn.emit('NodeDeferred', { nodeId, by });
+}
+
+export function flag(turn: Turn, { nodeId, by, reason }: InputOf<'flag'>): void {
+  const { state } = turn;
+  const node = nodeOf(state, nodeId);
+  if (node.spec.role)
+    throw new ReweaveError('BAD_USER_INPUT', `${named(nodeId)} is a helper. Flag ${named(node.spec.role.of)} instead.`);
+  if (node.escalationId) throw new ReweaveError('CONFLICT', `${named(nodeId)} already has an open escalation.`);
+  if (node.status !== 'COMPLETED' || state.head.status === 'COMPENSATING') {
+    throw new ReweaveError('CONFLICT', `${named(nodeId)} has no output that stands.`);
+  }
+  blame(turn, node, { kind: 'CHECK_FAILED', message: `${by}: ${reason}` }, {});
+  if (node.climb) escalateFlag(turn, node, node.climb);
+}
+
+/** A node that has been decided on or let out in the meantime is left alone. */
+export function probe(turn: Turn, { escalationId }: InputOf<'probe'>): void {
+  const escalation = turn.state.escalations.get(escalationId);
+  if (escalation?.status !== 'OPEN' || !escalation.parkedOn) return;
+  const node = nodeOf(turn.state, escalation.nodeId);
+  if (node.status === 'WAITING') requeue(turn, node);
+}
