@@ -435,7 +435,7 @@ CREATE INDEX "ReplayItem_status_idx" ON "ReplayItem"("status");
 CREATE INDEX "Run_workflow_id_idx" ON "Run"("workflow", "id");
 
 -- CreateIndex
-CREATE INDEX "Run_status_id_idx" ON "Run"("status", "id");
+CREATE INDEX "Run_by_status" ON "Run"("status", "id", "startedAt", "level", "workflow");
 
 -- CreateIndex
 CREATE INDEX "Run_startedAt_idx" ON "Run"("startedAt");
@@ -450,7 +450,7 @@ CREATE INDEX "Run_wakeAt_idx" ON "Run"("wakeAt");
 CREATE INDEX "Run_replayOf_idx" ON "Run"("replayOf");
 
 -- CreateIndex
-CREATE INDEX "Run_level_id_idx" ON "Run"("level", "id");
+CREATE INDEX "Run_by_level" ON "Run"("level", "id", "startedAt", "status", "workflow");
 
 -- CreateIndex
 CREATE INDEX "Run_tallied_idx" ON "Run"("tallied");
@@ -459,19 +459,19 @@ CREATE INDEX "Run_tallied_idx" ON "Run"("tallied");
 CREATE UNIQUE INDEX "Run_workflow_idempotencyKey_key" ON "Run"("workflow", "idempotencyKey");
 
 -- CreateIndex
-CREATE INDEX "GraphMutation_runId_number_idx" ON "GraphMutation"("runId", "number");
+CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number", "strategy", "level", "helped", "repairCostUsd");
 
 -- CreateIndex
-CREATE INDEX "GraphMutation_at_id_idx" ON "GraphMutation"("at", "id");
+CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number", "workflow", "type", "level", "strategy", "system", "helped");
 
 -- CreateIndex
 CREATE INDEX "Escalation_runId_number_idx" ON "Escalation"("runId", "number");
 
 -- CreateIndex
-CREATE INDEX "Escalation_status_openedAt_idx" ON "Escalation"("status", "openedAt");
+CREATE INDEX "Escalation_by_status" ON "Escalation"("status", "openedAt", "id", "incidentId", "audience");
 
 -- CreateIndex
-CREATE INDEX "Escalation_incidentId_status_idx" ON "Escalation"("incidentId", "status");
+CREATE INDEX "Escalation_by_incident" ON "Escalation"("incidentId", "status", "openedAt", "id", "workflow", "runId", "deadlineAt");
 
 -- CreateIndex
 CREATE INDEX "Escalation_openedAt_id_idx" ON "Escalation"("openedAt", "id");
@@ -480,7 +480,7 @@ CREATE INDEX "Escalation_openedAt_id_idx" ON "Escalation"("openedAt", "id");
 CREATE INDEX "DeadLetter_runId_idx" ON "DeadLetter"("runId");
 
 -- CreateIndex
-CREATE INDEX "DeadLetter_recovered_at_idx" ON "DeadLetter"("recovered", "at");
+CREATE INDEX "DeadLetter_by_recovery" ON "DeadLetter"("recovered", "at", "fingerprint");
 
 -- CreateIndex
 CREATE INDEX "DeadLetter_fingerprint_at_idx" ON "DeadLetter"("fingerprint", "at");

@@ -64,7 +64,12 @@ export async function planRun({ store, catalog }: Desk, runId: string, newInput?
   const workflow = current?.workflow ?? state.workflow;
   const input = newInput ?? state.input;
   const edited = !isDeepStrictEqual(input, state.input);
-  return { state, workflow, input, reused: reusable(state, workflow, (node) => edited && readsInput(node, workflow)) };
+  return {
+    state,
+    workflow,
+    input,
+    reused: reusable(state, workflow, edited ? (node) => readsInput(node, workflow) : undefined),
+  };
 }
 
 export function stuckNodes({ nodes }: Pick<RunRecords, 'nodes'>): string[] {

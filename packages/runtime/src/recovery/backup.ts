@@ -83,10 +83,7 @@ function existingFile(directory: string, tenant: string): string {
 export async function restoreBackup(settings: StoreSettings, tenant: string, directory: string): Promise<Copied> {
   const file = existingFile(directory, tenant);
   if (statSync(`${file}-wal`, { throwIfNoEntry: false })?.size) {
-    throw new ReweaveError(
-      'BAD_USER_INPUT',
-      `${file} is in use, or was not closed. Back it up, and restore that.`,
-    );
+    throw new ReweaveError('BAD_USER_INPUT', `${file} is in use, or was not closed. Back it up, and restore that.`);
   }
   // A backup from an older release has to be migrated, so the work is done on a copy.
   return withScratch(databaseFile(settings.dataDirectory, tenant), async (dataDirectory) => {
