@@ -5,6 +5,8 @@ import {
   openDeadLetters,
   openNotifier,
   openRuntime,
+  pruneAuditTrail,
+  pruneIncidents,
   pruneTasks,
   type Runtime,
   startLoop,
@@ -38,7 +40,7 @@ export interface Host extends Project {
   tracer?: Tracer;
 }
 
-function keepBooks({ store, log }: Runtime, { tracer }: Host): Loop[] {
+function keepBooks({ store, log, settings }: Runtime, { tracer }: Host): Loop[] {
   const tallying = startLoop('Tallying runs', log, async () => {
     const ids = await tallyRuns(store);
     if (ids.length === 0) return TALLY_MS;
@@ -46,9 +48,11 @@ function keepBooks({ store, log }: Runtime, { tracer }: Host): Loop[] {
     await tracer?.trace(store, ids);
     return ids.length < RUNS_PER_TALLY ? TALLY_MS : BREATH_MS;
   });
-  const pruning = startLoop('Pruning tallies and tasks', log, async () => {
+  const pruning = startLoop('Pruning', log, async () => {
     await pruneTallies(store);
     await pruneTasks(store, Date.now() - 24 * HOUR_MS);
+    await pruneAuditTrail(store, Date.now() - settings.retentionMs);
+    await pruneIncidents(store);
     return HOUR_MS;
   });
   return [tallying, pruning];

@@ -8,17 +8,20 @@ import {
 import { expressMiddleware } from '@as-integrations/express5';
 import { ReweaveError } from '@reweave/engine';
 import express, { type RequestHandler, type Response, type Router } from 'express';
-import { type Context, createContext } from '../context.ts';
+import { type Caller, type Context, createContext } from '../context.ts';
 import type { Gateway } from '../gateway.ts';
 import { admit } from '../guards/admit.ts';
 import { checkOrigin, credentialOf, requireCaller } from './identity.ts';
 
-function untilGone(response: Response, closing: AbortSignal): AbortSignal {
+/** Ends a long poll when its client goes, its token is revoked, or the server closes. */
+function untilGone(response: Response, { viewer, tenant }: Caller, closing: AbortSignal): AbortSignal {
   const gone = new AbortController();
   const abort = (): void => {
     closing.removeEventListener('abort', abort);
+    stopWatching();
     gone.abort('gone');
   };
+  const stopWatching = tenant.onTokenChange(viewer.id, abort);
   closing.addEventListener('abort', abort);
   response.once('close', abort);
   if (closing.aborted || response.closed) abort();
@@ -50,7 +53,10 @@ export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
     checkOrigin(request, project.settings);
     const caller = await requireCaller(tenants, credentialOf(request));
     rateLimit.take(caller.viewer.id);
-    response.locals.context = createContext(project, caller, { signal: untilGone(response, closing), onOverflow() {} });
+    response.locals.context = createContext(project, caller, {
+      signal: untilGone(response, caller, closing),
+      onOverflow() {},
+    });
     next();
   };
   const checkLimits: RequestHandler = (request, _, next) => {
@@ -63,7 +69,10 @@ export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
     .Router()
     .post('/graphql', authenticate, express.json({ limit: limits.requestBytes }), checkLimits, execute)
     .all('/graphql', authenticate, (_, response) => {
-      const error = new ReweaveError('BAD_USER_INPUT', 'Send queries with POST. The console has GraphiQL at /api/.');
+      const error = new ReweaveError(
+        'BAD_USER_INPUT',
+        'Send queries with POST. The console has GraphiQL at /explorer/.',
+      );
       response
         .status(405)
         .set('allow', 'POST')

@@ -9,7 +9,7 @@ import { credentialOf, requireCaller } from './identity.ts';
 
 async function render(stores: Store[], metrics: Metric[]): Promise<string> {
   const registry = new Registry();
-  const sums = await Promise.all(stores.map((store) => readSums(store, PERIODS.MONTH.spanMs, 0)));
+  const sums = await Promise.all(stores.map((store) => readSums(store, 'run', PERIODS.MONTH.spanMs, 0)));
   for (const { name, help, labels = [], read } of metrics) {
     const options = { name: `reweave_${name}`, help, labelNames: labels, registers: [registry] };
     const metric = name.endsWith('_total') ? new Counter(options) : new Gauge(options);

@@ -69,6 +69,8 @@ export function createSockets(gateway: Gateway): Sockets {
 
   return {
     upgrade(request, stream, head) {
+      // Node has let go of the stream, so a reset would be an uncaught error.
+      stream.on('error', () => stream.destroy());
       const refuse = (status: string): void =>
         void stream.end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`, () => stream.destroy());
       if (closing.aborted) return refuse('503 Service Unavailable');

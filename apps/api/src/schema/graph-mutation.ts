@@ -94,7 +94,9 @@ builder.queryFields((t) => ({
     resolve: (_, args, { db, settings }) => {
       const { type, level, strategy, system, from, to, ...equal } = given(args.filter);
       const lists = { type: oneOf(type), level: oneOf(level), strategy: oneOf(strategy), system: oneOf(system) };
-      const where: Prisma.GraphMutationWhereInput = { ...equal, ...lists, at: { gte: from, lt: to } };
+      // A bound on the time makes SQLite count in the index that holds every filter, rather than in the wide rows.
+      const at = { gte: from ?? (equal.runId ? undefined : 0), lt: to };
+      const where: Prisma.GraphMutationWhereInput = { ...equal, ...lists, at };
       // The mutations of one repair have one time, and as text `m10` would sort before `m9`.
       const order = { at: 'number', runId: 'string', number: 'number' } as const;
       return connect(args, settings.limits, tableListing(db.graphMutation, where, { order, view: mutationRecord }));

@@ -50,8 +50,6 @@ export const Repair = builder.objectRef<RepairView>('Repair').implement({
     strategy: t.exposeString('strategy', { description: 'The rule that proposes it, such as `SPLIT`.' }),
     summary: t.exposeString('summary', { description: 'What it does, in a sentence.' }),
     expectedCost: t.exposeFloat('expectedCost', { description: 'As a multiple of one run of the nodes it repairs.' }),
-    delayMs: t.exposeFloat('delayMs', { nullable: true, description: 'How long to wait before the next try.' }),
-    feedback: t.exposeString('feedback', { nullable: true, description: 'What to tell the next try.' }),
     patch: t.expose('patch', {
       type: 'JSON',
       nullable: true,

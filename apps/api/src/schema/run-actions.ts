@@ -1,14 +1,13 @@
-import { isFinished, type Request, ReweaveError, RUN_STATUSES } from '@reweave/engine';
+import { type Request, ReweaveError } from '@reweave/engine';
 import type { Context } from '../context.ts';
 import type { RunRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { BulkResult, inBulk } from './bulk.ts';
 import { checkSize } from './paging.ts';
 import { Run } from './refs.ts';
-import { RunFilter, runsWhere } from './run-queries.ts';
+import { RunFilter, runsWhere, UNFINISHED } from './run-queries.ts';
 
 const MOST_IDS = 10_000;
-const UNFINISHED = RUN_STATUSES.filter((status) => !isFinished(status));
 
 const StartRunInput = builder.inputType('StartRunInput', {
   description: 'What to run.',

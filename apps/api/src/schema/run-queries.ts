@@ -1,3 +1,4 @@
+import { isFinished, RUN_STATUSES } from '@reweave/engine';
 import { type Prisma, verifyRun } from '@reweave/runtime';
 import { runRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
@@ -6,6 +7,8 @@ import { RunStatus } from './enums.ts';
 import { given, oneOf, tableListing } from './listings.ts';
 import { connect } from './paging.ts';
 import { Run } from './refs.ts';
+
+export const UNFINISHED = RUN_STATUSES.filter((status) => !isFinished(status));
 
 export const RunFilter = builder.inputType('RunFilter', {
   description: 'A run must meet every condition that is given.',
@@ -32,6 +35,8 @@ export function runsWhere(filter: typeof RunFilter.$inferInput | null | undefine
     level: oneOf(level),
     retryingCount: some(retrying),
     waitingCount: some(waiting),
+    // Implied by the above, and it lets the index of states find the few such runs.
+    AND: retrying || waiting ? { status: { in: UNFINISHED } } : undefined,
     startedAt: { gte: from, lt: to },
   };
 }
@@ -62,12 +67,11 @@ builder.queryFields((t) => ({
     type: RunConnection,
     description: 'Runs, newest first.',
     args: { filter: t.arg({ type: RunFilter, description: 'Which runs.' }), ...pageArguments },
-    resolve: (_, args, { db, settings }) =>
-      connect(
-        args,
-        settings.limits,
-        tableListing(db.run, runsWhere(args.filter), { order: { id: 'string' }, view: runRecord }),
-      ),
+    resolve: (_, args, { db, settings }) => {
+      // The two orders are the same, but by id a window in the past lies behind every later run.
+      const order = args.filter?.to ? ({ startedAt: 'number', id: 'string' } as const) : ({ id: 'string' } as const);
+      return connect(args, settings.limits, tableListing(db.run, runsWhere(args.filter), { order, view: runRecord }));
+    },
   }),
   verifyRun: t.field({
     type: Integrity,

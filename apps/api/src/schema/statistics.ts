@@ -2,7 +2,8 @@ import {
   type Statistics as Figures,
   type RepairTotals as Repairs,
   type RunTotals as Runs,
-  readStatistics,
+  statisticsOf,
+  type WarningTotals as Warnings,
 } from '../statistics/statistics.ts';
 import { builder } from './builder.ts';
 import { enumOf, WarningKind } from './enums.ts';
@@ -52,7 +53,7 @@ const RepairTotals = builder.objectRef<Repairs>('RepairTotals').implement({
   }),
 });
 
-const WarningTotals = builder.objectRef<Figures['warnings'][number]>('WarningTotals').implement({
+const WarningTotals = builder.objectRef<Warnings>('WarningTotals').implement({
   description: 'The warnings of one kind.',
   fields: (t) => ({
     kind: t.expose('kind', { type: WarningKind, description: 'What raised them.' }),
@@ -63,13 +64,25 @@ const WarningTotals = builder.objectRef<Figures['warnings'][number]>('WarningTot
 const Statistics = builder.objectRef<Figures>('Statistics').implement({
   description: 'Figures for charts. A run counts under the time at which it started, with the way that it first ended.',
   fields: (t) => ({
-    from: t.field({ type: 'DateTime', description: 'The start of the period.', resolve: ({ total }) => total.from }),
-    to: t.field({ type: 'DateTime', description: 'Its end.', resolve: ({ total }) => total.to }),
+    from: t.expose('from', { type: 'DateTime', description: 'The start of the period.' }),
+    to: t.expose('to', { type: 'DateTime', description: 'Its end.' }),
     bucketMs: t.exposeFloat('bucketMs', { description: 'The length of each span of `series`.' }),
-    total: t.expose('total', { type: RunTotals, description: 'The whole period.' }),
-    series: t.expose('series', { type: [RunTotals], description: 'Each span, oldest first, empty ones too.' }),
-    repairs: t.expose('repairs', { type: [RepairTotals], description: "Those runs' repairs, commonest first." }),
-    warnings: t.expose('warnings', { type: [WarningTotals], description: 'Those raised in the period.' }),
+    total: t.field({ type: RunTotals, description: 'The whole period.', resolve: ({ total }) => total() }),
+    series: t.field({
+      type: [RunTotals],
+      description: 'Each span, oldest first, empty ones too.',
+      resolve: ({ series }) => series(),
+    }),
+    repairs: t.field({
+      type: [RepairTotals],
+      description: "Those runs' repairs, commonest first.",
+      resolve: ({ repairs }) => repairs(),
+    }),
+    warnings: t.field({
+      type: [WarningTotals],
+      description: 'Those raised in the period.',
+      resolve: ({ warnings }) => warnings(),
+    }),
   }),
 });
 
@@ -81,6 +94,6 @@ builder.queryField('statistics', (t) =>
       period: t.arg({ type: Period, required: true, defaultValue: 'DAY', description: 'How far back.' }),
       workflow: t.arg.string({ description: 'Only this workflow.' }),
     },
-    resolve: (_, { period, workflow }, { runtime }) => readStatistics(runtime.store, period, workflow ?? undefined),
+    resolve: (_, { period, workflow }, { runtime }) => statisticsOf(runtime.store, period, workflow ?? undefined),
   }),
 );

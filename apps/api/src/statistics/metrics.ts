@@ -8,7 +8,7 @@ import {
 } from '@reweave/engine';
 import { checkpoints, listWorkerQueues, type Store } from '@reweave/runtime';
 import { stateOf } from '../records.ts';
-import type { Sum } from './tally.ts';
+import { PERIODS, readSums, type Sum } from './tally.ts';
 
 type Sample = [labels: Record<string, string | number>, value: number];
 
@@ -19,20 +19,20 @@ export interface Metric {
   labels?: string[];
   /** It holds a name that a user chose, or money, so it needs a token. */
   secret?: boolean;
+  /** `sums` are of all the store's runs. */
   read(store: Store, sums: Sum[]): Sample[] | Promise<Sample[]>;
 }
 
-const runs = (sums: Sum[]): Sum[] => sums.filter(({ topic }) => topic === 'run');
 const zeros = (label: string, values: readonly (string | number)[]): Sample[] =>
   values.map((value) => [{ [label]: value }, 0]);
 const total = (sums: Sum[], figure: 'costUsd' | 'repairCostUsd' | 'tokens'): Sample[] => [
-  [{}, runs(sums).reduce((sum, cell) => sum + cell[figure], 0)],
+  [{}, sums.reduce((sum, cell) => sum + cell[figure], 0)],
 ];
 
 function byStatus(sums: Sum[], finished: boolean): Sample[] {
   return RUN_STATUSES.filter((status) => isFinished(status) === finished).map((status) => [
     { status },
-    runs(sums).reduce((sum, { name, count }) => sum + (name === status ? count : 0), 0),
+    sums.reduce((sum, { name, count }) => sum + (name === status ? count : 0), 0),
   ]);
 }
 
@@ -54,9 +54,11 @@ export const METRICS: Metric[] = [
     name: 'repairs_total',
     help: 'Repairs applied, by level of the ladder.',
     labels: ['level'],
-    read: (_, sums) => [
+    read: async (store) => [
       ...zeros('level', [1, 2, 3, 4, 5]),
-      ...sums.filter(({ topic }) => topic === 'repair').map(({ level, count }): Sample => [{ level }, count]),
+      ...(await readSums(store, 'repair', PERIODS.MONTH.spanMs, 0)).map(
+        ({ level, count }): Sample => [{ level }, count],
+      ),
     ],
   },
   { name: 'spend_usd_total', help: 'Spend on model calls.', secret: true, read: (_, sums) => total(sums, 'costUsd') },

@@ -30,19 +30,27 @@ export interface RepairTotals {
   costUsd: number;
 }
 
-export interface Statistics {
-  bucketMs: number;
-  total: RunTotals;
-  series: RunTotals[];
-  repairs: RepairTotals[];
-  warnings: { kind: WarningKind; count: number }[];
+export interface WarningTotals {
+  kind: WarningKind;
+  count: number;
 }
 
-function add(sums: Sum[], figure: Exclude<keyof Sum, 'topic' | 'name'> = 'count'): number {
+/** Each part is read only if it is asked for. */
+export interface Statistics {
+  from: number;
+  to: number;
+  bucketMs: number;
+  total(): Promise<RunTotals>;
+  series(): Promise<RunTotals[]>;
+  repairs(): Promise<RepairTotals[]>;
+  warnings(): Promise<WarningTotals[]>;
+}
+
+function add(sums: Sum[], figure: Exclude<keyof Sum, 'name'> = 'count'): number {
   return sums.reduce((total, sum) => total + sum[figure], 0);
 }
 
-export function runTotals(sums: Sum[], from: number, to: number): RunTotals {
+function runTotals(sums: Sum[], from: number, to: number): RunTotals {
   const withStatus = groupBy(sums, ({ name }) => name);
   const [completed, failed, cancelled] = [
     add(withStatus('COMPLETED')),
@@ -70,35 +78,43 @@ export function runTotals(sums: Sum[], from: number, to: number): RunTotals {
   };
 }
 
-export function repairTotals(sums: Sum[]): RepairTotals[] {
-  const keyOf = ({ name, level }: Sum): string => `${level} ${name}`;
-  const ofKind = groupBy(sums, keyOf);
-  const totals = [...new Map(sums.map((sum) => [keyOf(sum), sum]))].map(([key, { name, level }]) => ({
-    strategy: name,
-    level,
-    applied: add(ofKind(key)),
-    helped: add(ofKind(key), 'helped'),
-    didNotHelp: add(ofKind(key), 'didNotHelp'),
-    costUsd: add(ofKind(key), 'costUsd'),
-  }));
-  return totals.sort((a, b) => b.applied - a.applied || a.level - b.level);
+function repairTotals(sums: Sum[]): RepairTotals[] {
+  return sums
+    .map(({ name, count, level, helped, didNotHelp, costUsd }) => ({
+      strategy: name,
+      applied: count,
+      level,
+      helped,
+      didNotHelp,
+      costUsd,
+    }))
+    .sort((a, b) => b.applied - a.applied || a.level - b.level || a.strategy.localeCompare(b.strategy));
 }
 
-export async function readStatistics(store: Store, period: Period, workflow?: string): Promise<Statistics> {
+export function statisticsOf(store: Store, period: Period, workflow?: string): Statistics {
   const { spanMs, spans } = PERIODS[period];
   const from = startOf(period, Date.now());
-  const [sums, warnings] = await Promise.all([
-    readSums(store, spanMs, from, workflow),
-    store.db.warning.groupBy({ by: ['kind'], where: { at: { gte: from }, workflow }, _count: true }),
-  ]);
-  const onTopic = groupBy(sums, ({ topic }) => topic);
-  const inSpan = groupBy(onTopic('run'), ({ at }) => String(at));
-  const starts = Array.from({ length: spans }, (_, index) => from + index * spanMs);
+  const to = from + spans * spanMs;
+  let reading: Promise<Sum[]> | undefined;
+  const runs = (): Promise<Sum[]> => (reading ??= readSums(store, 'run', spanMs, from, workflow));
   return {
+    from,
+    to,
     bucketMs: spanMs,
-    total: runTotals(onTopic('run'), from, from + spans * spanMs),
-    series: starts.map((at) => runTotals(inSpan(String(at)), at, at + spanMs)),
-    repairs: repairTotals(onTopic('repair')),
-    warnings: warnings.map(({ kind, _count }) => ({ kind: kind as WarningKind, count: _count })),
+    total: async () => runTotals(await runs(), from, to),
+    async series() {
+      const inSpan = groupBy(await runs(), ({ at }) => String(at));
+      const starts = Array.from({ length: spans }, (_, index) => from + index * spanMs);
+      return starts.map((at) => runTotals(inSpan(String(at)), at, at + spanMs));
+    },
+    repairs: async () => repairTotals(await readSums(store, 'repair', spanMs, from, workflow)),
+    async warnings() {
+      const groups = await store.db.warning.groupBy({
+        by: ['kind'],
+        where: { at: { gte: from }, workflow },
+        _count: true,
+      });
+      return groups.map(({ kind, _count }) => ({ kind: kind as WarningKind, count: _count }));
+    },
   };
 }

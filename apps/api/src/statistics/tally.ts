@@ -13,7 +13,7 @@ export const PERIODS = {
 };
 
 export type Period = keyof typeof PERIODS;
-export type Sum = Omit<Row.Tally, 'spanMs' | 'workflow'>;
+export type Sum = Omit<Row.Tally, 'spanMs' | 'workflow' | 'topic'>;
 
 const KEYS = '"spanMs", "at", "workflow", "topic", "name", "level"';
 const FIGURES = ['count', 'helped', 'didNotHelp', 'costUsd', 'repairCostUsd', 'tokens'];
@@ -24,16 +24,26 @@ export function startOf(period: Period, now: number): number {
   return (Math.floor(now / spanMs) - spans + 1) * spanMs;
 }
 
-/** Rows shaped like those of `Tally`, from the runs that meet the condition. A repair's first mutation has its cost. */
-function talliesOf(condition: string, spanMs: number): string {
-  const cell = `${spanMs}, CAST(r."startedAt" AS BIGINT) / ${spanMs} * ${spanMs}, r."workflow"`;
-  return `SELECT ${cell}, 'run', r."status", COALESCE(r."level", 0),
+/** For each topic, rows shaped like those of `Tally`. A repair's first mutation has its cost. */
+const SOURCES = {
+  run: (cell: string, runs: string): string =>
+    `SELECT ${cell}, 'run', r."status", COALESCE(r."level", 0),
       COUNT(*), 0, 0, SUM(r."costUsd"), SUM(r."repairCostUsd"), SUM(r."tokens")
-    FROM "Run" r WHERE ${condition} GROUP BY 2, 3, 5, 6
-    UNION ALL SELECT ${cell}, 'repair', m."strategy", m."level",
+    FROM "Run" r WHERE ${runs}`,
+  repair: (cell: string, runs: string): string =>
+    `SELECT ${cell}, 'repair', m."strategy", m."level",
       COUNT(*), COUNT(*) FILTER (WHERE m."helped"), COUNT(*) FILTER (WHERE NOT m."helped"), SUM(m."repairCostUsd"), 0, 0
-    FROM "Run" r CROSS JOIN "GraphMutation" m
-    WHERE ${condition} AND m."runId" = r."id" AND m."repairCostUsd" IS NOT NULL GROUP BY 2, 3, 5, 6`;
+    FROM "Run" r CROSS JOIN "GraphMutation" m WHERE ${runs} AND m."runId" = r."id" AND m."repairCostUsd" IS NOT NULL`,
+};
+
+type Topic = keyof typeof SOURCES;
+
+function spanOf(spanMs: number): string {
+  return `CAST(r."startedAt" AS BIGINT) / ${spanMs} * ${spanMs}`;
+}
+
+function talliesOf(topic: Topic, runs: string, spanMs: number): string {
+  return `${SOURCES[topic](`${spanMs}, ${spanOf(spanMs)}, r."workflow"`, runs)} GROUP BY 2, 3, 5, 6`;
 }
 
 /**
@@ -53,7 +63,8 @@ export async function tallyRuns({ database }: Store): Promise<string[]> {
     const ids = marked.map(({ id }) => id);
     const add = FIGURES.map((name) => `"${name}" = "Tally"."${name}" + excluded."${name}"`).join(', ');
     for (const { spanMs } of ids.length > 0 ? Object.values(PERIODS) : []) {
-      const rows = talliesOf(`r."id" IN (${placeholders(ids)})`, spanMs);
+      const runs = `r."id" IN (${placeholders(ids)})`;
+      const rows = `${talliesOf('run', runs, spanMs)} UNION ALL ${talliesOf('repair', runs, spanMs)}`;
       await sql.query(`INSERT INTO "Tally" (${COLUMNS}) ${rows} ON CONFLICT (${KEYS}) DO UPDATE SET ${add}`, ...ids);
     }
     return ids;
@@ -67,14 +78,25 @@ export async function pruneTallies({ db }: Store): Promise<void> {
   }
 }
 
-/** The tallies, plus the few runs that are not in them yet. One statement, so no run is missed or counted twice. */
-export function readSums({ database }: Store, spanMs: number, from: number, workflow = ''): Promise<Sum[]> {
+/** The tallies, plus the runs that are not in them yet. It is one statement, so no run is missed or counted twice. */
+export function readSums(
+  { database }: Store,
+  topic: Topic,
+  spanMs: number,
+  from: number,
+  workflow = '',
+): Promise<Sum[]> {
   const sums = FIGURES.map((name) => `CAST(SUM("${name}") AS DOUBLE PRECISION) AS "${name}"`).join(', ');
+  // Only runs are charted over time, and the fewer the groups, the quicker the rest.
+  const [at, cell, groups] = topic === 'run' ? ['"at"', spanOf(spanMs), '2, 5, 6'] : ['0', '0', '5, 6'];
+  // The `+ 0` keeps the planner on the index of `tallied`.
+  const untallied = `r."tallied" = FALSE AND r."startedAt" + 0 >= $1 AND $2 IN ('', r."workflow")`;
   return database.query(
-    `SELECT "at", "topic", "name", "level", ${sums} FROM (
-      SELECT ${COLUMNS} FROM "Tally" WHERE "spanMs" = ${spanMs} AND "at" >= $1
-      UNION ALL ${talliesOf('r."tallied" = FALSE', spanMs)}
-    ) AS cells WHERE "at" >= $1 AND $2 IN ('', "workflow") GROUP BY "at", "topic", "name", "level"`,
+    `SELECT ${at} AS "at", "name", "level", ${sums} FROM (
+      SELECT ${COLUMNS} FROM "Tally"
+      WHERE "spanMs" = ${spanMs} AND "at" >= $1 AND "topic" = '${topic}' AND $2 IN ('', "workflow")
+      UNION ALL ${SOURCES[topic](`0, ${cell}, ''`, untallied)} GROUP BY ${groups}
+    ) AS cells GROUP BY 1, 2, 3`,
     from,
     workflow,
   );

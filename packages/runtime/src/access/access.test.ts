@@ -78,3 +78,12 @@ test('codes and sessions expire', async () => {
   expect(await access.authenticateSession(store, cookie)).toBeUndefined();
   expect(await access.redeemSignInCode(store, 'default', code)).toBeUndefined();
 });
+
+test('of the audit trail, only old starts are pruned', async () => {
+  const store = await scratchStore();
+  for (const action of ['startRun', 'cancelRun']) await access.audit(store, { by: 'ana', action, subject: 'run' });
+  await access.pruneAuditTrail(store, Date.now() - 3_600_000);
+  expect(await store.db.auditEntry.count()).toBe(2);
+  await access.pruneAuditTrail(store, Date.now() + 1);
+  expect(await store.db.auditEntry.findMany()).toMatchObject([{ action: 'cancelRun' }]);
+});

@@ -17,3 +17,8 @@ export async function audit({ db }: Store, { details, ...action }: HumanAction):
   const data = { ...action, id: randomUUID(), at: Date.now(), details: details && JSON.stringify(details) };
   await db.auditEntry.create({ data, select: { id: true } });
 }
+
+/** Starts are as many as runs, so their entries go when the runs do. Every other entry is kept for good. */
+export async function pruneAuditTrail({ db }: Store, before: number): Promise<void> {
+  await db.auditEntry.deleteMany({ where: { action: 'startRun', at: { lt: before } } });
+}

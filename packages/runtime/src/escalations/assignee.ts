@@ -9,3 +9,9 @@ export async function assignIncident({ db, changes }: Store, id: string, assigne
   await db.incident.upsert({ where: { id }, create: { id, ...assignment }, update: assignment });
   changes.publish({ topic: 'escalation', id: open.id });
 }
+
+/** Forgets the incidents whose escalations retention has removed. */
+export async function pruneIncidents({ database }: Store): Promise<void> {
+  const orphaned = 'NOT EXISTS (SELECT 1 FROM "Escalation" WHERE "incidentId" = "Incident"."id")';
+  await database.writing((sql) => sql.query(`DELETE FROM "Incident" WHERE ${orphaned}`));
+}

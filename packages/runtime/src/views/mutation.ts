@@ -47,8 +47,6 @@ export interface RepairView {
   strategy: string;
   summary: string;
   expectedCost: number;
-  delayMs: number | null;
-  feedback: string | null;
   patch: Json;
   diff: GraphDiffView;
   changes: GraphChangeView[];
@@ -92,8 +90,6 @@ export function repairView(repair: Repair): RepairView {
     strategy: repair.strategy,
     summary: repair.summary,
     expectedCost: repair.expectedCost,
-    delayMs: repair.delayMs ?? null,
-    feedback: repair.feedback ?? null,
     patch: repair.patch ?? null,
     diff: graphDiffView(repair.changes),
     changes: repair.changes.map((change) => ({

@@ -1,0 +1,50 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { createSchema } from '../../apps/api/src/schema/index.ts';
+import { makeHistory } from '../../apps/api/src/testing/history.ts';
+import { everyField, operationFor, rootFields } from '../../apps/api/src/testing/operations.ts';
+import { type Served, serve } from '../../apps/api/src/testing/served.ts';
+import { type Postgres, startPostgres } from './postgres.ts';
+
+let postgres: Postgres;
+let api: Served;
+let other: Served;
+
+beforeAll(async () => {
+  postgres = await startPostgres();
+  const config = { database: await postgres.createDatabase(), limits: { queryCost: 1e12, queryDepth: 30 } };
+  api = await serve({ config });
+  other = await serve({ config, directory: api.directory });
+  await makeHistory(api);
+});
+afterAll(async () => {
+  await other?.close();
+  await api?.close();
+  await postgres?.close();
+});
+
+const lists = rootFields(createSchema()).filter(
+  ({ kind, field }) =>
+    kind === 'query' &&
+    String(field.args.map(({ type }) => type))
+      .replace('Period!', '')
+      .includes('!') === false,
+);
+
+test.each(lists)('$name answers with every field on PostgreSQL', async ({ field }) => {
+  const reply = await other.post(...operationFor('query', field, {}, everyField(field.type)));
+  expect([reply.errors, other.logs]).toEqual([undefined, []]);
+});
+
+test('two servers tally each run once', async () => {
+  await expect.poll(() => api.store.db.run.count({ where: { tallied: true } })).toBe(2);
+  const { total } = await api.ask('{ statistics { total { runs completed failed } } }');
+  expect(total).toEqual({ runs: await api.store.db.run.count(), completed: 1, failed: 1 });
+});
+
+test("one server takes the claims and the subscribers of the other's run", async () => {
+  const heard = await other.subscribe('subscription { runChanged { id status } }');
+  const claiming = other.ask('mutation { claimTasks(queue: "maths", waitMs: 30000) { token } }');
+  const id = await api.start('outside');
+  await other.ask('mutation($token: String!) { completeTask(token: $token, output: 49) }', (await claiming)[0]);
+  await expect.poll(() => heard.values).toContainEqual({ id, status: 'COMPLETED' });
+});
