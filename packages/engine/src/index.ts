@@ -20,7 +20,7 @@ export type { Question } from './ladder/question.ts';
 export * from './ladder/repair.ts';
 export * from './mutations/mutation.ts';
 export * from './mutations/patch.ts';
-export { nodeBreaker } from './run/breaker-path.ts';
+export { breakersOf, nodeBreaker } from './run/breaker-path.ts';
 export * from './run/commands.ts';
 export { begin, decide } from './run/decide.ts';
 export * from './run/events.ts';

@@ -6,6 +6,7 @@ export * from './escalations/index.ts';
 export * from './providers/index.ts';
 export * from './recovery/index.ts';
 export * from './run/index.ts';
+export { openRuntime, type Runtime } from './runtime.ts';
 export * from './settings/index.ts';
 export * from './store/index.ts';
 export { type Loop, startLoop } from './store/loop.ts';

@@ -1,6 +1,7 @@
 import { isConfident, pointsUpstream } from '../diagnosis/confidence.ts';
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import type { Failure } from '../diagnosis/failure.ts';
+import { observe } from '../diagnosis/observe.ts';
 import { reaches } from '../graph/traverse.ts';
 import { judgeRepairs } from '../mutations/judge.ts';
 import type { Circumstances } from '../run/inputs.ts';
@@ -35,6 +36,7 @@ export function blame(
 ): void {
   const diagnosis = diagnoseFailure(turn.state, node, failure, circumstances, node.output);
   turn.emit('NodeBlamed', { nodeId: node.spec.id, failure, diagnosis, circumstances, accuser });
+  observe(turn, node, node.output, true);
 }
 
 /** The fault belongs to the node that was wrong, and not to the one that noticed. */
@@ -63,6 +65,7 @@ export function accuse(
 export function uphold(turn: Turn, node: NodeState): void {
   const { id } = node.spec;
   turn.emit('OutputUpheld', { nodeId: id });
+  observe(turn, node, node.output, false);
   for (const { spec, knockOnOf } of builtOn(turn.state, node)) {
     if (knockOnOf === id && !turn.state.head.ending) turn.emit('NodeDeferred', { nodeId: spec.id, next: 'climb' });
   }

@@ -1,6 +1,7 @@
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import type { Scores, Verdict } from '../diagnosis/diagnosis.ts';
 import { type Failure, isOutage } from '../diagnosis/failure.ts';
+import { observe } from '../diagnosis/observe.ts';
 import { closeEscalation } from '../escalations/close.ts';
 import type { Json } from '../json.ts';
 import { judgeRepairs } from '../mutations/judge.ts';
@@ -32,6 +33,7 @@ export function fail(turn: Turn, node: NodeState, report: Report): void {
   const failure = countFailure(turn, node, report.failure, culprit ? undefined : breaker);
   const diagnosis = diagnoseFailure(state, node, failure, circumstances, output ?? node.candidate);
   turn.emit('NodeFailed', { nodeId, failure, diagnosis, circumstances, output, scores, knockOnOf: culprit?.spec.id });
+  if (failure.kind === 'CHECK_FAILED' && !culprit) observe(turn, node, node.candidate, true);
   if (verdicts) turn.emit('OutputReviewed', { nodeId, verdicts });
 
   // Only the probe of a parked node runs while its escalation is open.

@@ -106,15 +106,13 @@ export function diagnose(question: Question): Prescription {
   if (!last) throw new Error('The ladder ended without a move.');
   const { nodeId, diagnosis, level, strategy, expectedCost } = last;
   const { retryAt, climb } = nodeOf(state, nodeId);
-  const proposed = mutations
-    .slice(logged)
-    .map(({ type, saga, summary, before, after }) => ({
-      type,
-      saga,
-      summary,
-      before: before.map(sketch),
-      after: after.map(sketch),
-    }));
+  const proposed = mutations.slice(logged).map(({ type, saga, summary, before, after }) => ({
+    type,
+    saga,
+    summary,
+    before: before.map(sketch),
+    after: after.map(sketch),
+  }));
   return {
     nodeId,
     diagnosis,

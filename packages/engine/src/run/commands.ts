@@ -1,4 +1,5 @@
 import type { BreakerRef } from '../breakers/names.ts';
+import type { Scores } from '../diagnosis/diagnosis.ts';
 import type { Failure } from '../diagnosis/failure.ts';
 import type { NodeSpec } from '../graph/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
@@ -49,6 +50,8 @@ export type Command =
   | { type: 'halfOpen'; breakers: BreakerRef[] }
   /** Tells breakers how a try went, and frees every other that admitted it. */
   | { type: 'count'; nodeId: string; results: { breaker: BreakerRef; failure?: Failure }[] }
+  /** Adds an output to the history behind accuracy and drift, in the same commit. A later word on the same try replaces it. */
+  | { type: 'observe'; job: Job; output: Json; scores?: Scores; wrong: boolean }
   /** Renders the workflow's output. It has no effect, and is answered by `concluded` before any other input. */
   | { type: 'conclude'; needs: JsonObject };
 

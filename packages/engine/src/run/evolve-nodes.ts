@@ -68,7 +68,7 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       takeOff(node, 'perform');
       node.tries += 1;
       node.runs += weightOf(node.spec);
-      node.scores = undefined;
+      node.scores = node.candidate = undefined;
       if (!callsModels(method.action)) addAttempt(node, { purpose: 'ACTION', skill: method.skill, startedAt: at });
       registerEffect(state, node);
     }),
@@ -136,7 +136,8 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
         approved: approved ?? node.approved,
       });
       if (retryAt !== undefined) node.status = 'RETRYING';
-      if (node.next !== 'check') node.next = undefined;
+      if (node.next === 'check') node.tries += 1;
+      else node.next = undefined;
       if (node.climb && (forced || feedback || node.escalationId)) node.climb.skipModels = [];
     }),
 

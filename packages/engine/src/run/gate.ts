@@ -1,6 +1,7 @@
 import { overconfidence } from '../diagnosis/confidence.ts';
 import type { Scores } from '../diagnosis/diagnosis.ts';
 import type { Failure } from '../diagnosis/failure.ts';
+import { observe } from '../diagnosis/observe.ts';
 import { closeEscalation } from '../escalations/close.ts';
 import type { NodeSpec } from '../graph/workflow.ts';
 import type { Json } from '../json.ts';
@@ -39,6 +40,7 @@ export function complete(
 ): void {
   if (node.flight && !node.flight.stale) countSuccess(turn, node);
   turn.emit('NodeCompleted', { nodeId: node.spec.id, ...result });
+  if (!result.suppliedBy) observe(turn, node, node.output, false);
   closeEscalation(turn, node, { note: 'Its route is back.' });
   proveRepairs(turn, node);
 }

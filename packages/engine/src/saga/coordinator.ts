@@ -18,7 +18,7 @@ export function startUndo(turn: Turn): void {
     type: 'undo',
     job: { ...effect.job, attempt: failures + 1 },
     output: effect.output,
-    delayMs: failures === 0 ? 0 : backoffMs(workflow.policy, failures, turn.random),
+    delayMs: failures % MAX_TRIES === 0 ? 0 : backoffMs(workflow.policy, failures % MAX_TRIES, turn.random),
   });
 }
 
@@ -31,7 +31,7 @@ export function undoEnded(turn: Turn, { nodeId, key, failure }: InputOf<'undone'
     turn.emit('UndoFinished', { nodeId, key });
     return;
   }
-  const stuck = failures >= MAX_TRIES || !canResend(failure);
+  const stuck = failures % MAX_TRIES === 0 || !canResend(failure);
   turn.emit('UndoFailed', { nodeId, key, failure, stuck });
   if (!stuck) return;
   deadLetter(turn, {

@@ -39,7 +39,7 @@ function changeEffects(state: RunState, ref: EffectRef, change: (effect: Effect,
 }
 
 function spare({ index }: RunState, effect: Effect): void {
-  effect.doomed = effect.undoFailures = undefined;
+  effect.doomed = undefined;
   index.doomed.splice(index.doomed.lastIndexOf(effect), 1);
 }
 

@@ -1,0 +1,90 @@
+import { sleep } from '../run/clock.ts';
+import type { Fleet } from '../run/fleet.ts';
+import { isUnavailable } from '../store/index.ts';
+
+const WATCH_MS = 50;
+/** Runs are rebuilt this many at a time, so that the first are moving again while the rest are read. */
+const BATCH_SIZE = 64;
+/** A run that could not be taken up is left alone this long, so that it does not crowd out the others. */
+const QUARANTINE_MS = 60_000;
+
+interface Stray {
+  id: string;
+  ownerId: string | null;
+}
+
+/** Finds the runs that need an owner, and takes them up. Any number of processes may do so at once. */
+export class RecoveryBootstrapper {
+  readonly #quarantined = new Map<string, number>();
+
+  constructor(private readonly fleet: Fleet) {}
+
+  /** Waits to see which owners are dead, takes up their runs and any that are due, and gives the ids of those it got. */
+  async bootstrap(): Promise<string[]> {
+    await Promise.all((await this.#owners()).map((ownerId) => this.#watch(ownerId)));
+    return this.#takeUp(await this.#strays(Number.MAX_SAFE_INTEGER), () => !this.fleet.isClosing);
+  }
+
+  /** Takes up as many as there is room for, waiting for nothing. Resolves with whether more may be left. */
+  async sweep(): Promise<boolean> {
+    const { fleet } = this;
+    if (fleet.room <= 0) return true;
+    const wanted = fleet.room;
+    const strays = await this.#strays(wanted + this.#quarantined.size);
+    await this.#takeUp(strays, () => fleet.room > 0);
+    return strays.length >= wanted;
+  }
+
+  async #owners(): Promise<string[]> {
+    const { database } = this.fleet.services.store;
+    const rows = await database.query<{ ownerId: string }>(
+      'SELECT DISTINCT "ownerId" FROM "Run" WHERE "ownerId" IS NOT NULL',
+    );
+    return rows.map(({ ownerId }) => ownerId);
+  }
+
+  /** Until the owner has either shown life or let its lease run out. */
+  async #watch(ownerId: string): Promise<void> {
+    const { leases, services } = this.fleet;
+    const first = ownerId === leases.ownerId ? undefined : leases.lastSeen(ownerId);
+    while (first !== undefined && leases.lastSeen(ownerId) === first) await sleep(services.clock, WATCH_MS);
+  }
+
+  /** Interrupted runs first, then those that were queued, handed over, or have reached a deadline. */
+  async #strays(limit: number): Promise<Stray[]> {
+    const { fleet } = this;
+    const { store, clock } = fleet.services;
+    const found: Stray[][] = [];
+    for (const ownerId of await this.#owners()) {
+      if (ownerId !== fleet.leases.ownerId && fleet.leases.lastSeen(ownerId) !== undefined) continue;
+      found.push(await store.database.query<Stray>('SELECT "id", "ownerId" FROM "Run" WHERE "ownerId" = $1', ownerId));
+    }
+    const due = 'SELECT "id", "ownerId" FROM "Run" WHERE "wakeAt" <= $1 ORDER BY "wakeAt" LIMIT $2';
+    found.push(await store.database.query<Stray>(due, clock.now(), limit));
+    for (const [id, until] of this.#quarantined) if (until <= clock.now()) this.#quarantined.delete(id);
+    return found.flat().filter(({ id }) => !fleet.has(id) && !this.#quarantined.has(id));
+  }
+
+  async #takeUp(strays: Stray[], mayGoOn: () => boolean): Promise<string[]> {
+    const taken: string[] = [];
+    for (let at = 0; at < strays.length && mayGoOn(); at += BATCH_SIZE) {
+      const batch = strays.slice(at, at + BATCH_SIZE);
+      const results = await Promise.all(batch.map((stray) => mayGoOn() && this.#adopt(stray)));
+      taken.push(...batch.filter((_, place) => results[place]).map(({ id }) => id));
+    }
+    return taken;
+  }
+
+  async #adopt({ id, ownerId }: Stray): Promise<boolean> {
+    const { clock, log } = this.fleet.services;
+    if (ownerId === this.fleet.leases.ownerId) this.#quarantined.set(id, clock.now() + QUARANTINE_MS / 10);
+    try {
+      return await this.fleet.adopt(id, ownerId);
+    } catch (error) {
+      if (isUnavailable(error)) throw error;
+      this.#quarantined.set(id, clock.now() + QUARANTINE_MS);
+      log.error({ runId: id, err: error }, 'The run could not be recovered.');
+      return false;
+    }
+  }
+}

@@ -1,0 +1,124 @@
+import { begin, type EventData, ReweaveError } from '@reweave/engine';
+import { RunDriver } from './driver.ts';
+import type { Leases } from './lease-manager.ts';
+import type { RunServices } from './services.ts';
+
+export interface FleetOptions {
+  /** How many runs it drives at once. */
+  capacity: number;
+  /** It stores starts and decisions, and leaves all work to other processes. */
+  passive?: boolean;
+}
+
+/** The runs that this process owns, each with its driver. */
+export class Fleet {
+  /** Called whenever a run has been let go, and so a place is free. */
+  onVacancy: () => void = () => {};
+  readonly #drivers = new Map<string, RunDriver>();
+  readonly #adopting = new Map<string, Promise<unknown>>();
+  #isClosing = false;
+  #keepAlive?: NodeJS.Timeout;
+
+  constructor(
+    readonly services: RunServices,
+    readonly leases: Leases,
+    private readonly options: FleetOptions,
+  ) {}
+
+  get isClosing(): boolean {
+    return this.#isClosing;
+  }
+
+  /** How many more runs it would do the work of. */
+  get room(): number {
+    const { capacity, passive } = this.options;
+    return passive || this.#isClosing ? 0 : capacity - this.#drivers.size - this.#adopting.size;
+  }
+
+  get runIds(): string[] {
+    return [...this.#drivers.keys()];
+  }
+
+  driverOf(runId: string): RunDriver | undefined {
+    return this.#drivers.get(runId);
+  }
+
+  has(runId: string): boolean {
+    return this.#drivers.has(runId) || this.#adopting.has(runId);
+  }
+
+  /** Whether that owner no longer drives the run. This process's own runs can be lost too, if their loop breaks. */
+  isForsaken(runId: string, ownerId: string): boolean {
+    return ownerId === this.leases.ownerId ? !this.has(runId) : this.leases.lastSeen(ownerId) === undefined;
+  }
+
+  /** Begins a new run. With no room for it, it is only stored, for whoever next has some. */
+  launch(start: EventData['RunStarted'], idempotencyKey?: string): RunDriver {
+    const { clock } = this.services;
+    const isQueued = this.room <= 0;
+    const begun = begin(start, { now: clock.now(), random: clock.random(), draining: isQueued });
+    const origin = { ownerId: isQueued ? undefined : this.leases.ownerId, idempotencyKey };
+    const driver = this.#enlist(new RunDriver(this.services, begun.state, { fence: 1, origin }, isQueued));
+    driver.accept(begun);
+    return driver;
+  }
+
+  /**
+   * Takes a run from nobody, or from an owner that has forsaken it, and resolves with whether it got it. `first` is
+   * called before the run can be let go again.
+   */
+  async adopt(runId: string, from: string | null, first?: (driver: RunDriver) => void): Promise<boolean> {
+    if (this.has(runId)) {
+      await this.#adopting.get(runId)?.catch(() => {});
+      return false;
+    }
+    const adopting = this.#adopt(runId, from, first);
+    this.#adopting.set(runId, adopting);
+    return adopting.finally(() => this.#adopting.delete(runId));
+  }
+
+  /** Resolves once every run has come to rest or been handed over. */
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    for (const driver of this.#drivers.values()) driver.drain();
+    while (this.#drivers.size + this.#adopting.size > 0) {
+      await Promise.allSettled([...this.#adopting.values(), ...[...this.#drivers.values()].map(({ ended }) => ended)]);
+    }
+  }
+
+  async #adopt(runId: string, from: string | null, first?: (driver: RunDriver) => void): Promise<boolean> {
+    const { store, log } = this.services;
+    const fence = await store.ledger.claim(runId, this.leases.ownerId, from);
+    if (fence === undefined) return false;
+    if (from !== null && from !== this.leases.ownerId) this.leases.endChildrenOf(from);
+    const { state, head, strategy, damage } = await store.ledger.load(runId);
+    if (damage) log.warn({ runId, strategy }, `The record of the run is damaged. ${damage}`);
+    const driver = this.#enlist(
+      new RunDriver(this.services, state, { fence, head }, this.#isClosing || this.options.passive === true),
+    );
+    if (this.#isClosing || this.options.passive) driver.drain();
+    driver.report({ type: 'resumed', crashed: from !== null, strategy, damage });
+    first?.(driver);
+    return true;
+  }
+
+  #enlist(driver: RunDriver): RunDriver {
+    const runId = driver.state.head.id;
+    this.#drivers.set(runId, driver);
+    // A step may wait on something that Node cannot see, and the process must not end under it.
+    this.#keepAlive ??= setInterval(() => {}, 3_600_000);
+    void driver.ended.then((ending) => {
+      this.#drivers.delete(runId);
+      if (this.#drivers.size === 0) {
+        clearInterval(this.#keepAlive);
+        this.#keepAlive = undefined;
+      }
+      if (ending === 'lost' && !driver.error)
+        this.services.log.warn({ runId }, 'Another process has taken the run over.');
+      else if (driver.error && !(driver.error instanceof ReweaveError))
+        this.services.log.error({ runId, err: driver.error }, 'The loop of the run broke.');
+      this.onVacancy();
+    });
+    return driver;
+  }
+}

@@ -1,0 +1,106 @@
+import {
+  type Accuracy,
+  type BreakerState,
+  breakerRef,
+  breakersOf,
+  type Circumstances,
+  type CommandOf,
+  confidenceOf,
+  isConfident,
+  type Json,
+  modelsOf,
+  type NodeSpec,
+  type NodeState,
+  type PastOutcome,
+  type PathStates,
+  type RememberedFix,
+  type RunState,
+} from '@reweave/engine';
+import type { Breakers } from '../breakers/breakers.ts';
+import { splitModelId } from '../providers/index.ts';
+import { sha256 } from '../store/chain.ts';
+import type { Sql } from '../store/database.ts';
+import { isUnavailable, type Observation } from '../store/index.ts';
+import type { RunServices } from './services.ts';
+
+// What other runs have to say about a node, and what this run adds to that.
+
+const WORST_FIRST: BreakerState[] = ['OPEN', 'HALF_OPEN', 'CLOSED'];
+
+function subjectOf({ workflow }: RunState, { id, method }: NodeSpec): string {
+  return method.skill ?? `${workflow.name}/${id}`;
+}
+
+export function observationOf(state: RunState, { job, output, scores }: CommandOf<'observe'>, at: number): Observation {
+  return {
+    nodeId: job.node.id,
+    generation: job.attempt,
+    subject: subjectOf(state, job.node),
+    at,
+    confidence: confidenceOf(output),
+    scores,
+    inputHash: sha256(JSON.stringify([state.input, job.needs, job.node.with])),
+    outputHash: sha256(JSON.stringify(output)),
+  };
+}
+
+export function pathStates(breakers: Breakers, state: RunState, node: NodeState): PathStates {
+  const worst = (...ids: (string | undefined)[]): BreakerState =>
+    WORST_FIRST.find((candidate) => ids.some((id) => id && breakers.stateOf(id) === candidate)) ?? 'CLOSED';
+  const path = breakersOf(state, node);
+  const [model] = modelsOf(node.spec.method.action);
+  const ofModel = model ? [breakerRef('MODEL', model).id, breakerRef('PROVIDER', splitModelId(model).provider).id] : [];
+  return { node: worst(path.node?.id), skill: worst(path.skill?.id), model: worst(...ofModel) };
+}
+
+async function pastOutcomes(sql: Sql, { workflow, head }: RunState, nodeId: string): Promise<PastOutcome[]> {
+  const rows = await sql.query<{ record: string }>(
+    `SELECT "record" FROM "Node" WHERE "id" = $3 AND "status" NOT IN ('PENDING', 'RUNNING', 'VERIFYING') AND "runId" IN
+      (SELECT "id" FROM "Run" WHERE "workflow" = $1 AND "id" < $2 ORDER BY "id" DESC LIMIT 10) ORDER BY "runId" DESC`,
+    workflow.name,
+    head.id,
+    nodeId,
+  );
+  return rows.map(({ record }) => {
+    const { climb, status }: NodeState = JSON.parse(record);
+    if (!climb) return 'CLEAN';
+    return status === 'COMPLETED' ? 'HEALED' : 'FAILED';
+  });
+}
+
+async function accuracyOf(sql: Sql, subject: string): Promise<Accuracy> {
+  const rows = await sql.query<{ wrong: boolean | number }>(
+    'SELECT "wrong" FROM "Observation" WHERE "subject" = $1 AND "confidence" > 0.8 ORDER BY "at" DESC LIMIT 20',
+    subject,
+  );
+  return { outputs: rows.length, wrong: rows.filter(({ wrong }) => wrong).length };
+}
+
+async function fixesFor(sql: Sql, workflow: string): Promise<RememberedFix[]> {
+  const rows = await sql.query<{ record: string }>(
+    'SELECT "record" FROM "RememberedFix" WHERE "workflow" = $1 AND "revokedAt" IS NULL ORDER BY "at" DESC LIMIT 100',
+    workflow,
+  );
+  return rows.map(({ record }) => JSON.parse(record));
+}
+
+/** Looks up only what the engine could use for this result, so that a plain success costs no query. */
+export async function circumstancesOf(
+  { store: { database }, breakers, log }: RunServices,
+  state: RunState,
+  node: NodeState,
+  { failed, output }: { failed: boolean; output?: Json },
+): Promise<Circumstances> {
+  const found: Circumstances = failed ? { breakers: pathStates(breakers, state, node) } : {};
+  try {
+    if (isConfident(output)) found.accuracy = await accuracyOf(database, subjectOf(state, node.spec));
+    if (failed) {
+      found.history = node.climb?.circumstances.history ?? (await pastOutcomes(database, state, node.spec.id));
+      found.fixes = await fixesFor(database, state.workflow.name);
+    }
+  } catch (error) {
+    // History only sharpens a diagnosis, and another run's damaged row must not stop this one.
+    if (!isUnavailable(error)) log.warn({ runId: state.head.id }, `Earlier runs could not be read: ${error}`);
+  }
+  return found;
+}
