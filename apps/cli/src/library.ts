@@ -1,5 +1,13 @@
 // All that the package exports. Each name is promised for good.
-export { type Diagnosis, diagnose, type Failure, type Json, ReweaveError } from '@reweave/engine';
+export {
+  type Diagnosis,
+  diagnose,
+  type Failure,
+  type Json,
+  type Prescription,
+  type Question,
+  ReweaveError,
+} from '@reweave/engine';
 export {
   CircuitBreaker,
   type CircuitBreakerOptions,

@@ -1,34 +1,49 @@
+import { EventEmitter, once } from 'node:events';
+import type { Reply } from '@reweave/simulator';
 import type { Stage } from './stage.ts';
 
 const DEADLOCKED = "a shop that lists each customer's recent orders";
-const SIMPLE = 'a single table of settings';
+const SIMPLE = /the settings of app (\d+)/;
 
-/** The first answer of each stage is cut in half. The run heals, and counts once against each stage's breaker. */
-async function runWithRejectedAnswers({ models, run }: Stage): Promise<void> {
-  const rejected = new Set<string>();
+/**
+ * A node's model in a bad spell: it cuts its first answer to each run in half, and holds the second back until every
+ * run has asked again. So no success comes between the failures, and they open the node's breaker.
+ */
+function badSpell(runs: number, sql: string): (run: string) => Promise<Reply> {
+  const [askedOnce, askedAgain] = [new Set<string>(), new Set<string>()];
+  const spell = new EventEmitter();
+  const over = once(spell, 'over');
+  return async (run) => {
+    const json = { sql: [sql] };
+    const isFirst = !askedOnce.has(run);
+    (isFirst ? askedOnce : askedAgain).add(run);
+    if (isFirst) return { json, fault: 'malformed' };
+    if (askedAgain.size === runs) spell.emit('over');
+    await over;
+    return { json };
+  };
+}
+
+async function openBreakers({ models, run }: Stage, threshold: number): Promise<void> {
+  const tables = badSpell(threshold, 'CREATE TABLE settings (name TEXT, value TEXT)');
+  const queries = badSpell(threshold, 'SELECT * FROM settings');
   const end = models.interfere(({ prompt }) => {
-    if (!prompt.includes(SIMPLE)) return undefined;
-    const stage = prompt.includes('Design the SQL tables') ? 'tables' : 'queries';
-    const isFirst = !rejected.has(stage);
-    rejected.add(stage);
-    const sql = stage === 'tables' ? 'CREATE TABLE settings (name TEXT, value TEXT)' : 'SELECT * FROM settings';
-    return { json: { sql: [sql] }, fault: isFirst ? 'malformed' : undefined };
+    const app = SIMPLE.exec(prompt)?.[1];
+    return app ? (prompt.includes('Design the SQL tables') ? tables : queries)(app) : undefined;
   });
-  await run('deadlock', { product: SIMPLE }).finally(end);
+  const products = Array.from({ length: threshold }, (_, index) => `the settings of app ${index + 1}`);
+  await Promise.all(products.map((product) => run('deadlock', { product }))).finally(end);
 }
 
 /**
  * Runs the deadlock with both of its nodes' breakers open. An open breaker would keep the first stage from starting,
- * so they are opened while its model is still thinking, by other runs whose answers are rejected.
+ * so other runs open them while its model is still thinking.
  */
 export async function deadlockUnderOpenBreakers(stage: Stage, threshold: number): Promise<string> {
   let opening: Promise<void> | undefined;
-  const openBreakers = async (): Promise<void> => {
-    for (let failures = 0; failures < threshold; failures += 1) await runWithRejectedAnswers(stage);
-  };
   const end = stage.models.interfere(async ({ prompt }) => {
     if (!prompt.includes(DEADLOCKED)) return undefined;
-    opening ??= openBreakers();
+    opening ??= openBreakers(stage, threshold);
     await opening;
   });
   return stage.run('deadlock', { product: DEADLOCKED }).finally(end);
