@@ -82,7 +82,10 @@ let api: Served;
 let ids: Record<string, string>;
 
 beforeAll(async () => {
-  api = await serve({ config: { limits: { queryCost: 1e12, queryDepth: 30 } } });
+  api = await serve({
+    files: { 'workflows/broken.json': '{' },
+    config: { limits: { queryCost: 1e12, queryDepth: 30 } },
+  });
   ids = await makeHistory(api);
   for (const role of EVERYONE) tokens[role] = await api.token(role);
   tokens.outsider = await api.token('ADMIN', { tenant: 'other' });

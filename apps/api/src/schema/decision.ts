@@ -54,12 +54,17 @@ const sameAs =
   (b: Recommendation): boolean =>
     a.action === b.action && a.repair?.strategy === b.repair?.strategy && a.repair?.key === b.repair?.key;
 
+/** An exact action, or the repair that is suggested. */
+function toApprove({ approval, recommendations }: EscalationState): string | undefined {
+  return approval?.digest ?? recommendations[0]?.repair?.key;
+}
+
 /** The decision that a person took on the escalation they were shown, as it applies to another of its incident. */
 function carryOver(decision: Decision, shown: EscalationState, other: EscalationState): Decision {
   if (other.id === shown.id) return decision;
   const chosen = shown.recommendations.find(({ id }) => id === decision.recommendationId);
-  if ((chosen?.action ?? decision.action) === 'APPROVE' && other.approval?.digest !== shown.approval?.digest) {
-    throw new ReweaveError('CONFLICT', 'Its action is not the one that was shown. Approve it by itself.');
+  if ((chosen?.action ?? decision.action) === 'APPROVE' && toApprove(other) !== toApprove(shown)) {
+    throw new ReweaveError('CONFLICT', 'It waits for something other than what was shown. Approve it by itself.');
   }
   const match = chosen && other.recommendations.find(sameAs(chosen));
   if (chosen && !match)
@@ -112,7 +117,7 @@ builder.mutationFields((t) => ({
   resolveIncident: t.field({
     type: BulkResult,
     description:
-      "Decides the incident's `escalation`, then its other open ones alike. An approval covers only the very same action.",
+      "Decides the incident's `escalation`, then its other open ones alike. An approval covers only the very same action or repair.",
     args: input,
     resolve: (_, { input }, context) => resolveIncident(input, context),
   }),

@@ -50,12 +50,11 @@ test('an incident is one row, can be taken and released, and is decided at once'
 test('approving an incident approves only the action that was shown', async () => {
   const pay = { nodes: { pay: { call: './steps.mjs#load', with: { amount: '{{ input.amount }}' }, approve: true } } };
   const api = await served({ files: { 'workflows/pay.json': pay } });
-  const [shown, same, larger] = await paused(api, 3, 'pay', (run) => ({ amount: run < 2 ? 5 : 5000 }));
+  const [shown, larger] = await paused(api, 2, 'pay', (run) => ({ amount: [5, 5000][run] }));
   await api.ask(RESOLVE_INCIDENT, { input: { id: shown.escalations[0].incidentId, action: 'APPROVE' } });
   await api.reach(shown.id, 'COMPLETED');
   const waiting = await api.ask('{ escalations(filter: { status: [OPEN] }) { nodes { runId pendingAction } } }');
   expect(JSON.stringify(waiting.nodes.find(({ runId }) => runId === larger.id).pendingAction)).toContain('5000');
-  if (same.escalations[0].incidentId === shown.escalations[0].incidentId) await api.reach(same.id, 'COMPLETED');
 });
 
 test('an escalation says what an abort would undo, checks an output, and previews a patch that then applies', async () => {

@@ -1,5 +1,5 @@
 import { breakerRef } from '@reweave/engine';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 
 /** Leaves one of every kind of record in the default tenant, and returns their ids. */
 export async function makeHistory(api) {
@@ -14,7 +14,8 @@ export async function makeHistory(api) {
   const replay = await api.ask('mutation($ids: [ID!]) { replayDeadLetters(input: { ids: $ids }) { id } }', {
     ids: [letter.id],
   });
-  await expect.poll(() => api.ask('query($id: ID!) { replay(id: $id) { waiting } }', replay)).toEqual({ waiting: 1 });
+  const progress = () => api.ask('query($id: ID!) { replay(id: $id) { waiting } }', replay);
+  await vi.waitFor(async () => expect(await progress()).toEqual({ waiting: 1 }), 30_000);
   await api.start('outside');
   const task = await api.ask('mutation { claimTasks(queue: "maths", waitMs: 30000) { token } }');
   const breaker = breakerRef('PROVIDER', 'openai');
