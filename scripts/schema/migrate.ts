@@ -5,6 +5,13 @@ import { PrismaLibSql } from '@prisma/adapter-libsql';
 import { diff } from './diff.ts';
 import { MIGRATIONS, migrationNames, PROVIDERS, schemaAfter, schemaOf } from './sources.ts';
 
+const TUNING = {
+  // Prisma gives it to every integer key, and it costs each commit one more page.
+  sqlite: (sql: string): string => sql.replaceAll(' AUTOINCREMENT', ''),
+  // Ids must sort as they do in SQLite, whatever the server's locale.
+  postgresql: (sql: string): string => sql.replaceAll('" TEXT', '" TEXT COLLATE "C"'),
+};
+
 const [label] = process.argv.slice(2);
 const names = migrationNames();
 if (label) names.push(`${String(names.length + 1).padStart(3, '0')}_${label.replace(/\W+/g, '_')}`);
@@ -15,11 +22,7 @@ for (const provider of PROVIDERS) {
   const from = previous ? { schema: schemaAfter(previous, provider) } : 'empty';
   const sql = await diff(new PrismaLibSql({ url: ':memory:' }), from, schema);
   mkdirSync(folder, { recursive: true });
-  // Ids must sort as they do in SQLite, whatever the server's locale.
-  writeFileSync(
-    join(folder, `${provider}.sql`),
-    provider === 'sqlite' ? sql : sql.replaceAll('" TEXT', '" TEXT COLLATE "C"'),
-  );
+  writeFileSync(join(folder, `${provider}.sql`), TUNING[provider](sql));
   writeFileSync(join(folder, `${provider}.prisma`), schema.replace(/^\s*\/\/.*\n/gm, ''));
 }
 await import('./generate.ts');

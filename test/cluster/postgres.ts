@@ -43,6 +43,8 @@ export async function startPostgres() {
 
   async function start() {
     const settings = ['listen_addresses=127.0.0.1', `port=${port}`, 'unix_socket_directories=', 'shared_buffers=16MB'];
+    // Tests kill the server, never the machine. A small WAL keeps its recovery short.
+    settings.push('fsync=off', 'max_wal_size=48MB');
     server = spawn('postgres', ['-D', 'data', ...settings.flatMap((line) => ['-c', line])], {
       ...options,
       stdio: 'ignore',

@@ -1,6 +1,6 @@
 -- CreateTable
 CREATE TABLE "Change" (
-    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "id" INTEGER NOT NULL PRIMARY KEY,
     "origin" TEXT NOT NULL,
     "at" REAL NOT NULL,
     "changes" TEXT NOT NULL

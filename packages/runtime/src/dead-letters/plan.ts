@@ -54,7 +54,8 @@ export async function stepFor({ database }: Store, letter: Letter | null, askedA
 
 export async function planRun({ store, catalog }: Desk, runId: string, newInput?: Json): Promise<NewRun> {
   const { state, strategy, damage } = await store.ledger.load(runId);
-  if (strategy === 'ABORT') {
+  // An abort writes sound rows over the damaged ones, so afterwards only its letter tells that something was lost.
+  if (strategy === 'ABORT' || [...state.deadLetters.values()].some(({ context }) => context.strategy === 'ABORT')) {
     throw new ReweaveError(
       'CONFLICT',
       `Run ${runId} is too damaged to tell what it did, so start a new one. ${damage}`,

@@ -14,6 +14,10 @@ const step = (verb) => ({ nodeId, input }) => {
   appendFileSync(here('log.txt'), verb + ' ' + nodeId + ' ' + input.n + '\\n');
   return nodeId;
 };
+export const raise = ({ with: failure }) => {
+  throw Object.assign(new Error('It went wrong'), failure);
+};
+export const echo = ({ with: output }) => output;
 export const work = step('do');
 export const undo = step('undo');`;
 
@@ -21,16 +25,19 @@ export const step = (rest = {}) => ({ call: './steps.mjs#work', ...rest });
 export const LOAD_AND_TELL = { load: step({ idempotent: true }), tell: step({ needs: ['load'], idempotent: true }) };
 
 /** A real project and runtime, whose steps log what they do, and fail while they are broken. */
-export async function brokenProject(nodes: object, database?: string) {
+export async function brokenProject(
+  nodes: object,
+  database?: string,
+  extra: { workflow?: object; settings?: object } = {},
+) {
   const directory = scratchDirectory();
   const file = (name: string) => join(directory, 'workflows', name);
-  const define = (definition: object) => writeFileSync(file('job.json'), JSON.stringify({ nodes: definition }));
+  const define = (definition: object) =>
+    writeFileSync(file('job.json'), JSON.stringify({ ...extra.workflow, nodes: definition }));
   mkdirSync(file(''));
   writeFileSync(file('steps.mjs'), STEPS);
-  writeFileSync(
-    join(directory, 'reweave.yaml'),
-    'retry: { delay: 1ms, maxDelay: 2ms }\nbreaker: { threshold: 1000 }\nlease: 1s',
-  );
+  const quick = { retry: { delay: '1ms', maxDelay: '2ms' }, breaker: { threshold: 1000 }, lease: '1s' };
+  writeFileSync(join(directory, 'reweave.yaml'), JSON.stringify({ ...quick, ...extra.settings }));
   define(nodes);
 
   /** One more process on the same database. */
