@@ -26,9 +26,8 @@ function bindsUs(effect: Effect): boolean {
 export function ownObstacle(node: NodeState): string | undefined {
   const effect = standing(node).find(bindsUs);
   if (!effect) return undefined;
-  const id = named(node.spec.id);
-  if (effect.status === 'STUCK') return `the undo of ${id} keeps failing, so it cannot safely run again`;
-  const happened = effect.status === 'DONE' ? `${id} has taken effect` : `the outcome of ${id} is unknown`;
+  if (effect.status === 'STUCK') return 'its undo keeps failing, so it cannot safely run again';
+  const happened = effect.status === 'DONE' ? 'it has taken effect' : 'its outcome is unknown';
   return `${happened}, so it cannot safely run again unless it is declared \`idempotent\` or given an \`undo\``;
 }
 

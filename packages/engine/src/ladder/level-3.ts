@@ -102,6 +102,7 @@ function* variants(situation: Situation): Generator<Repair> {
 /** Why no new variant of the node is worth trying, if none is. */
 function hopeless({ node, climb: { failure, diagnosis } }: Situation): string | undefined {
   if (node.next === 'check') return 'It is the check that fails, and no repair may change a gate.';
+  if (failure.kind === 'CONTENT_FILTER') return 'Refused content is neither reworded nor shown to a planner.';
   if (isOutage(failure)) return 'Its routes are down, and another wording or shape would need them too.';
   if (diagnosis.decomposition === 'TOPOLOGY') return 'However it is put, it would wait for the same node.';
   if (diagnosis.decomposition === 'META' && diagnosis.system !== 'BYZANTINE')

@@ -103,7 +103,7 @@ const STEPS: { [T in PatchStep['type']]: (patching: Patching, step: StepOf<T>) =
     const replacement = work.skill ? `the skill ${named(work.skill)}` : 'another prompt or model';
     edit.replace(
       id,
-      { ...methodOf(patching, spec, work), restatement: undefined },
+      { ...methodOf(patching, spec, work), restatement: undefined, dropped: undefined },
       `Replaced ${named(id)} with ${replacement}.`,
     );
   },

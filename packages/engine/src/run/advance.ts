@@ -20,7 +20,7 @@ function firstReady(state: RunState, lane: string): NodeState | undefined {
 }
 
 /** Whether the node may have its turn now. If the budget is spent a person is asked, once for the whole run. */
-function isCleared(turn: Turn, node: NodeState): boolean {
+function mayStart(turn: Turn, node: NodeState): boolean {
   const { head, index } = turn.state;
   const { spec } = node;
   if (spec.dropped || node.next === 'reuse') return true;
@@ -42,7 +42,7 @@ function nextToStart(turn: Turn): NodeState | undefined {
   if (doomed.length > 0 || counts.flights >= state.workflow.concurrency) return undefined;
   for (const lane of ready.lanes()) {
     for (let node = firstReady(state, lane); node; node = firstReady(state, lane)) {
-      if (isCleared(turn, node)) return node;
+      if (mayStart(turn, node)) return node;
       if (isReady(state, node)) break;
     }
   }

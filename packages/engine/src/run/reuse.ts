@@ -1,9 +1,11 @@
 import { isRepeatable } from '../graph/method.ts';
 import { inOrder } from '../graph/traverse.ts';
 import type { NodeSpec, Workflow } from '../graph/workflow.ts';
+import type { Json } from '../json.ts';
+import { withHelpers } from '../mutations/apply.ts';
 import { standing } from '../saga/effect.ts';
 import type { Reused } from './events.ts';
-import type { RunState } from './state.ts';
+import type { NodeState, RunState } from './state.ts';
 
 /**
  * The finished results that a replay under this definition may keep. `readsInput` is given if the input was edited.
@@ -19,15 +21,27 @@ export function reusable(state: RunState, workflow: Workflow, readsInput?: (node
     const node = state.nodes.get(nodeId);
     const isChanged = JSON.stringify(spec) !== JSON.stringify(state.index.authored.get(nodeId));
     if (isChanged || readsInput?.(spec) || needs.some((need) => edited.has(need))) edited.add(nodeId);
-    if (edited.has(nodeId) || node?.status !== 'COMPLETED' || node.output === undefined) continue;
-    const partUndone = hasUndonePart(state, node.spec);
-    const wouldRepeat =
-      standing(node).some(({ method }) => !isRepeatable(method)) || (node.reused && !isRepeatable(spec.method));
-    if (!partUndone && (wouldRepeat || needs.every((need) => reused.has(need)))) {
-      reused.set(nodeId, { nodeId, output: node.output, scores: node.scores });
+    const output = node && resultOf(node);
+    if (edited.has(nodeId) || !node || output === undefined || hasUndonePart(state, node.spec)) continue;
+    if (hasActed(state, node) || needs.every((need) => reused.has(need))) {
+      reused.set(nodeId, { nodeId, output, scores: node.scores });
     }
   }
   return [...reused.values()];
+}
+
+/** A replay that ended before it reached a result that it was to reuse still holds that result. */
+function resultOf({ status, output, next, candidate }: NodeState): Json | undefined {
+  if (next === 'reuse') return candidate;
+  return status === 'COMPLETED' ? output : undefined;
+}
+
+/** Whether a side effect stands behind the node's result, in this run or in the one that it was taken from. */
+function hasActed(state: RunState, node: NodeState): boolean {
+  if (node.reused || node.next === 'reuse') return !isRepeatable(node.spec.method);
+  return withHelpers(state, [node.spec.id])
+    .flatMap(standing)
+    .some(({ method }) => !isRepeatable(method));
 }
 
 function hasUndonePart(state: RunState, { parts = [] }: NodeSpec): boolean {
