@@ -1,5 +1,6 @@
 import type { Action } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
+import { timerMs } from '../timers.ts';
 import { prepareCall, prepareNamed } from './call.ts';
 import { Deadline, interrupted, unbuildable } from './failures.ts';
 import { prepareHttp } from './http.ts';
@@ -10,9 +11,6 @@ import { preparePick } from './pick.ts';
 import { prepareRun } from './run.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 import { prepareWorker } from './worker.ts';
-
-/** A timer fires at once if it is set for longer. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const PREPARERS: { [Type in Action['type']]: (action: Extract<Action, { type: Type }>, step: Step) => Prepared } = {
   llm: prepareLlm,
@@ -60,10 +58,10 @@ function startDeadline(timeoutMs: number, outer: AbortSignal): { signal: AbortSi
   const endsAt = performance.now() + timeoutMs;
   const tick = (): void => {
     const leftMs = endsAt - performance.now();
-    if (leftMs > 0) timer = setTimeout(tick, Math.min(Math.ceil(leftMs), LONGEST_TIMER_MS));
+    if (leftMs > 0) timer = setTimeout(tick, timerMs(Math.ceil(leftMs)));
     else controller.abort(new Deadline(`The step passed its timeout of ${timeoutMs / 1000} s`));
   };
-  let timer = setTimeout(tick, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  let timer = setTimeout(tick, timerMs(timeoutMs));
   const relay = (): void => controller.abort(outer.reason);
   outer.addEventListener('abort', relay);
   return {

@@ -1,5 +1,5 @@
 import type { CallRecorder, ModelReply, ModelRequest } from '../../providers/models.ts';
-import { Deadline, presentable, reportedFailure } from '../failures.ts';
+import { Deadline, reportedFailure } from '../failures.ts';
 import type { Stage } from '../stage.ts';
 import type { Answer, Prepared, Step } from '../step.ts';
 import { readReply } from './read-reply.ts';
@@ -11,19 +11,10 @@ export async function ask(
   signal: AbortSignal,
 ): Promise<ModelReply> {
   const recorder: CallRecorder = {
-    calling: ({ after, ...call }) =>
-      assignment.recorder.calling({
-        ...call,
-        prompt: redactor.text(call.prompt),
-        ...(after && { after: { ...after, failure: presentable(after.failure, redactor) } }),
-      }),
-    called: (attempt, result) =>
-      assignment.recorder.called(
-        attempt,
-        result.failure ? { ...result, failure: presentable(result.failure, redactor) } : result,
-      ),
+    calling: (call) => assignment.recorder.calling({ ...call, prompt: redactor.text(call.prompt) }),
+    called: (attempt, result) => assignment.recorder.called(attempt, result),
   };
-  const reply = await services.models.ask(request, { signal, recorder });
+  const reply = await services.models.ask(request, { signal, recorder, redactor });
   if (!('failure' in reply) || !(signal.reason instanceof Deadline)) return reply;
   return { failure: { kind: 'TIMEOUT', message: `${signal.reason.message}.` } };
 }
