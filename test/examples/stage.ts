@@ -1,0 +1,23 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { startModels } from '../../apps/cli/src/demo/models.ts';
+import { ROOT, scratchProject } from '../support/index.ts';
+
+/** A copy of the examples, unchanged, whose settings point their providers at the simulator. */
+export async function exampleProject(settings = {}) {
+  const models = await startModels();
+  onTestFinished(() => models.close());
+  const project = scratchProject();
+  for (const folder of ['workflows', 'starter'])
+    cpSync(join(ROOT, 'examples', folder), project.path(folder), { recursive: true });
+  const simulated = (name) => [name, { baseUrl: models.baseUrl(name), simulated: true }];
+  project.settings({
+    providers: Object.fromEntries(['anthropic', 'openai', 'google'].map(simulated)),
+    fallback: ['anthropic/claude-sonnet-4-5', 'openai/gpt-5', 'google/gemini-2.5-pro'],
+    ...settings,
+  });
+  const run = async (name, input = {}) =>
+    (await project.json('run', `workflows/${name}.yaml`, '--input', JSON.stringify(input))).value;
+  return { project, models, run };
+}

@@ -1,0 +1,119 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import * as library from '../../apps/cli/src/library.ts';
+import { FLOW, projectWith, step } from '../commands/steps.ts';
+import { codeBlocks, ROOT, scratchProject } from '../support/index.ts';
+
+test('the library exports these and nothing else', () => {
+  expect(Object.keys(library).sort()).toEqual([
+    'CircuitBreaker',
+    'CircuitBreakerRegistry',
+    'FallbackChainExhaustedError',
+    'ProviderFallbackChain',
+    'ReweaveError',
+    'classifyProviderError',
+    'createRuntime',
+    'diagnose',
+  ]);
+});
+
+describe('docs/library.md', () => {
+  const blocks = codeBlocks('docs/library.md');
+  const examples = blocks.flatMap(({ language, code }, index) =>
+    language === 'js' ? [{ code, printed: blocks[index + 1].code }] : [],
+  );
+
+  test.each(examples)('example %$ prints what the page shows, and its process ends', async ({ code, printed }) => {
+    const project = scratchProject({ 'example.mjs': code });
+    mkdirSync(project.path('node_modules'));
+    symlinkSync(ROOT, project.path('node_modules/reweave'), 'junction');
+    const options = { cwd: project.directory, env: { PATH: process.env.PATH } };
+    expect(await promisify(execFile)(process.execPath, ['example.mjs'], options)).toEqual({
+      stdout: printed,
+      stderr: '',
+    });
+  });
+});
+
+describe('createRuntime', () => {
+  const HELD = `export const work = ({ nodeId }) => (log(nodeId), nodeId);
+    export const held = async () => { log('held'); await untilReleased(); return 'released'; };`;
+  const NODES = { first: step('work'), second: step('held', { needs: ['first'] }) };
+
+  async function open(project) {
+    const runtime = await library.createRuntime({ directory: project.directory });
+    onTestFinished(() => runtime.close());
+    return runtime;
+  }
+
+  test('watches a run of a named workflow as it changes', async () => {
+    const project = projectWith(HELD, NODES);
+    const { runs } = await open(project);
+    const seen = [];
+    for await (const { status, nodes } of runs.watch(await runs.start('flow'))) {
+      seen.push(`${status} ${nodes[1].status}`);
+      if (nodes[1].status === 'RUNNING') project.write('release', '');
+    }
+    expect(seen).toContain('EXECUTING RUNNING');
+    expect(seen.at(-1)).toBe('COMPLETED COMPLETED');
+  });
+
+  test('recovers the run of a process that was killed, from its checkpoint', async () => {
+    const project = projectWith(HELD, NODES);
+    const owner = project.start('run', FLOW);
+    await expect.poll(() => project.read('log')).toBe('first\nheld\n');
+    await owner.stop('SIGKILL');
+
+    const { runs, recovery, checkpoints } = await open(project);
+    const [id] = await recovery.bootstrap();
+    expect(await checkpoints.read(id)).toEqual({ first: 'first' });
+    expect(await checkpoints.health()).toMatchObject({ active: 1, stale: 0 });
+    project.write('release', '');
+    expect((await runs.wait(id)).output).toEqual({ second: 'released' });
+    expect(project.read('log')).toBe('first\nheld\nheld\n');
+  });
+
+  test('cancels a run, which undoes its work', async () => {
+    const undo = { named: 'forget' };
+    const project = projectWith(HELD, {
+      first: step('work', { undo }),
+      second: step('work', { needs: ['first'], approve: true }),
+    });
+    const { runs, compensations } = await open(project);
+    const undone = [];
+    compensations.register('forget', ({ output }) => undone.push(output));
+    const { id } = await runs.wait(await runs.start('flow'));
+    await runs.cancel(id, { by: 'test' });
+    expect((await runs.wait(id)).status).toBe('CANCELLED');
+    expect(undone).toEqual(['first']);
+    expect(() => compensations.register('forget', () => {})).toThrow(/already/);
+  });
+
+  test('keeps a dead letter of your own', async () => {
+    const { deadLetters } = await open(scratchProject());
+    const entry = await deadLetters.enqueue({ category: 'TOOL', mode: 'TIMEOUT', message: 'The export timed out.' });
+    expect(await deadLetters.listUnrecoveredEntries()).toEqual([entry]);
+  });
+
+  test('refuses with a ReweaveError', async () => {
+    const { runs, escalations } = await open(projectWith(HELD, NODES));
+    const refusals = [
+      runs.start('flwo'),
+      runs.start({ nodes: {} }),
+      runs.wait('nope'),
+      runs.watch('nope').next(),
+      escalations.resolve('nope', { by: 'test', action: 'RETRY' }),
+    ];
+    const errors = await Promise.all(refusals.map((refusal) => refusal.catch((error) => error)));
+    expect(errors.map((error) => error instanceof library.ReweaveError && error.code)).toEqual([
+      'NOT_FOUND',
+      'BAD_USER_INPUT',
+      'NOT_FOUND',
+      'NOT_FOUND',
+      'NOT_FOUND',
+    ]);
+    expect(await runs.get('nope')).toBeUndefined();
+  });
+});
