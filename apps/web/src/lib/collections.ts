@@ -21,3 +21,8 @@ export function keysOf<K extends string>(table: Record<K, unknown>): K[] {
 export function orAny<T>(values: T[]): T[] | undefined {
   return values.length > 0 ? values : undefined;
 }
+
+/** The first item of each key. */
+export function unique<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, keyOf).values()].flatMap((group) => group.slice(0, 1));
+}

@@ -63,7 +63,7 @@ export function formatTime(at: number | string, style: TimeStyle, zone: Zone): s
 
 /** A model call often costs a fraction of a cent, so small sums keep two significant digits. */
 export function formatUsd(usd: number): string {
-  const digits = usd > 0 && usd < 0.1 ? { maximumSignificantDigits: 2 } : {};
+  const digits = usd > 0 && usd < 0.1 ? { minimumSignificantDigits: 2, maximumSignificantDigits: 2 } : {};
   return usd.toLocaleString('en', { style: 'currency', currency: 'USD', ...digits });
 }
 

@@ -10,9 +10,10 @@ interface CodeFieldProps {
   problems: readonly string[];
   /** Said when there is no problem. Absent while that is not known yet. */
   verdict?: string;
+  placeholder?: string;
 }
 
-export function CodeField({ label, value, onChange, problems, verdict }: CodeFieldProps): ReactNode {
+export function CodeField({ label, value, onChange, problems, verdict, placeholder }: CodeFieldProps): ReactNode {
   const good = problems.length === 0;
   const hint = (
     <div className="min-h-4.5">
@@ -36,6 +37,7 @@ export function CodeField({ label, value, onChange, problems, verdict }: CodeFie
           value={value}
           onChange={(event) => onChange(event.target.value)}
           aria-invalid={!good}
+          placeholder={placeholder}
           spellCheck={false}
           autoCapitalize="off"
           className="control field-sizing-content max-h-72 min-h-28 font-mono text-xs"

@@ -18,6 +18,12 @@ export function Modal({ onClose, wide, children }: ModalProps): ReactNode {
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 overflow-y-auto bg-scrim p-3 md:py-[10vh]">
           <Radix.Content
+            // On a phone, focus in a field would raise the keyboard over what has to be read first.
+            onOpenAutoFocus={(event) => {
+              if (!matchMedia('(pointer: coarse)').matches) return;
+              event.preventDefault();
+              (event.target as HTMLElement).focus();
+            }}
             onCloseAutoFocus={() => opener?.focus()}
             className={clsx('popover relative mx-auto overflow-hidden outline-none', wide ? 'max-w-3xl' : 'max-w-lg')}
           >

@@ -77,7 +77,7 @@ export const SIGNATURES: Record<Enum<'Signature'>, string> = {
   METHOD_EXPLOSION: 'Each approach fails differently',
 };
 
-export const DECISIONS: Record<Enum<'ResolutionAction'>, { verb: string; done: string }> = {
+const DECISIONS: Record<Enum<'ResolutionAction'>, { verb: string; done: string }> = {
   APPROVE: { verb: 'Approve', done: 'Approved' },
   RETRY: { verb: 'Retry', done: 'Retried' },
   APPLY_PATCH: { verb: 'Apply patch', done: 'Patched' },
@@ -86,3 +86,11 @@ export const DECISIONS: Record<Enum<'ResolutionAction'>, { verb: string; done: s
   RAISE_BUDGET: { verb: 'Raise budget', done: 'Budget raised' },
   ABORT: { verb: 'Abort run', done: 'Aborted' },
 };
+
+/** Where nothing waits for approval, to approve is to let a doubted output stand. */
+export function decisionWords(
+  action: Enum<'ResolutionAction'>,
+  kind: Enum<'EscalationKind'>,
+): { verb: string; done: string } {
+  return action === 'APPROVE' && kind !== 'APPROVAL' ? { verb: 'Keep output', done: 'Output kept' } : DECISIONS[action];
+}

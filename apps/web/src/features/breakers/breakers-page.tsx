@@ -49,16 +49,22 @@ export function BreakersPage(): ReactNode {
   );
 }
 
-/** The server sends the worst first, so the scope with the worst breaker comes first too. */
+const SCOPES = ['PROVIDER', 'MODEL', 'SKILL', 'NODE'];
+
+/** The server sends the worst first. Scopes with nothing down follow, from the widest to the narrowest. */
 function Scopes({ breakers }: { breakers: readonly Breaker[] }): ReactNode {
-  return [...groupBy(breakers, ({ scope }) => scope)].map(([scope, members]) => (
-    <section key={scope} className="not-last:mb-5">
-      <h2 className="mb-2 font-semibold">{label(scope)}s</h2>
-      <ul className="grid grid-cols-[repeat(auto-fill,minmax(min(100%,20rem),1fr))] gap-3">
-        {members.map((breaker) => (
-          <BreakerTile key={breaker.id} breaker={breaker} />
-        ))}
-      </ul>
-    </section>
-  ));
+  const byScope = groupBy(breakers, ({ scope }): string => scope);
+  const order = new Set([...breakers.filter(({ state }) => state !== 'CLOSED').map(({ scope }) => scope), ...SCOPES]);
+  return [...order]
+    .filter((scope) => byScope.has(scope))
+    .map((scope) => (
+      <section key={scope} className="not-last:mb-5">
+        <h2 className="mb-2 font-semibold">{label(scope)}s</h2>
+        <ul className="grid grid-cols-[repeat(auto-fill,minmax(min(100%,20rem),1fr))] gap-3">
+          {byScope.get(scope)?.map((breaker) => (
+            <BreakerTile key={breaker.id} breaker={breaker} />
+          ))}
+        </ul>
+      </section>
+    ));
 }

@@ -1,7 +1,8 @@
 /** The tabs that the explorer opens with. */
 export const EXAMPLES = [
-  `# You are signed in: press Ctrl+Enter to run this.
-# A program sends the header "Authorization: Bearer <token>" to /graphql.
+  `# You are signed in. Ctrl+Enter runs this.
+# A program sends a header instead:
+#   Authorization: Bearer <token>
 query LatestRuns {
   runs(first: 5) {
     totalCount
@@ -18,7 +19,7 @@ query LatestRuns {
   }
 }
 `,
-  `# Stays open, and shows each run as it changes.
+  `# Shows each run as it changes.
 subscription WatchRuns {
   runChanged {
     id
@@ -40,9 +41,16 @@ subscription WatchRuns {
   }
 }
 `,
-  `# Name one of your workflows. Sending the same key twice gives one run.
+  `# Name one of your workflows.
+# The same key twice gives one run.
 mutation StartRun {
-  startRun(input: { workflow: "my-workflow", input: {}, idempotencyKey: "first-try" }) {
+  startRun(
+    input: {
+      workflow: "my-workflow"
+      input: {}
+      idempotencyKey: "first-try"
+    }
+  ) {
     id
     status
   }

@@ -29,7 +29,7 @@ test('every earlier version of a graph follows from the current one and the log'
   const log = [
     { graphVersion: 0, diff: retry },
     { graphVersion: 1, diff: split },
-    { graphVersion: 1, diff: retry },
+    { graphVersion: 1, diff: { before: [node('read', [], { models: ['b/large'] })], after: [] } },
     { graphVersion: 2, diff: failover },
   ];
   const current = [node('read'), ...failover.after, ...split.after.slice(1)];

@@ -13,9 +13,11 @@ interface GraphBoxProps {
   box: Box<DrawnNode>;
   selected: boolean;
   onSelect(): void;
+  /** The keyboard has reached it, and it may be out of view. */
+  onTab(): void;
 }
 
-export function GraphBox({ box, selected, onSelect }: GraphBoxProps): ReactNode {
+export function GraphBox({ box, selected, onSelect, onTab }: GraphBoxProps): ReactNode {
   const node = box.members.length === 1 ? box.members[0] : undefined;
   const look = node?.status && NODE_LOOKS[node.status];
   const troubled = isTroubled(node?.status);
@@ -26,6 +28,7 @@ export function GraphBox({ box, selected, onSelect }: GraphBoxProps): ReactNode 
       aria-pressed={selected}
       data-tone={troubled || look?.tone === 'busy' ? look?.tone : node?.repair ? 'repair' : 'neutral'}
       onClick={onSelect}
+      onKeyUp={({ key }) => key === 'Tab' && onTab()}
       className={clsx(
         'pointer-events-auto relative flex size-full flex-col justify-center gap-0.5 rounded-lg border px-3 text-left hover:border-wire aria-pressed:ring-2 aria-pressed:ring-ink',
         troubled || node?.repair || look?.tone === 'busy' ? 'border-tone-fill' : 'border-edge',
@@ -34,7 +37,7 @@ export function GraphBox({ box, selected, onSelect }: GraphBoxProps): ReactNode 
         node ? 'shadow-xs' : 'shadow-[3px_3px_0_-1px_var(--color-surface),3px_3px_0_var(--color-edge)]',
       )}
     >
-      <span className="flex items-center gap-1.5 whitespace-nowrap font-medium font-mono text-xs [font-variant-ligatures:none]">
+      <span className="flex items-center gap-1.5 whitespace-nowrap font-medium font-mono text-xs ">
         {node ? look && <StateIcon {...look} /> : <Layers className="text-muted" />}
         {shorten(box.title, 23)}
       </span>

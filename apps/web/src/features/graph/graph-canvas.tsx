@@ -70,13 +70,17 @@ function Canvas({ boxes, selected, onSelect }: GraphCanvasProps): ReactNode {
     moved.current = true;
     move();
   };
+  const centre = (id: string): void => {
+    const { x = 0, y = 0 } = layout.places.get(id) ?? {};
+    flow.setCenter(x + BOX.width / 2, y + BOX.height / 2, { zoom: flow.getZoom() });
+  };
   const nodes = boxes.map((box) => ({
     id: `box ${box.id}`,
     type: 'box',
     position: layout.places.get(box.id) ?? { x: 0, y: 0 },
     ...BOX,
     measured: BOX,
-    data: { props: { box, selected: box.id === selected, onSelect: () => onSelect(box) } },
+    data: { props: { box, selected: box.id === selected, onSelect: () => onSelect(box), onTab: () => centre(box.id) } },
   }));
   const added = new Set(
     boxes.flatMap(({ id, members }) => members.flatMap(({ addedNeeds }) => addedNeeds.map((need) => `${need} ${id}`))),

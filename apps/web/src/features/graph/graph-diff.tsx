@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { type ReactNode, useMemo } from 'react';
 import { graphql } from '../../api/graphql.ts';
 import { plural, shorten } from '../../lib/format.ts';
-import { Sentences } from '../../ui/sentence.tsx';
+import { Sentence, Sentences } from '../../ui/sentence.tsx';
 import type { Tone } from '../../ui/tone.ts';
 import { DefinitionFragment, methodOf } from './definition.ts';
 import { type Change, type Diff, type DiffNode, describeDiff, sideOf } from './diff.ts';
@@ -38,7 +38,7 @@ export function GraphDiff({ diff }: { diff: Diff }): ReactNode {
         <Side diff={diff} side="after" />
       </div>
       <figcaption className="border-t bg-surface px-3 py-2">
-        <Sentences texts={sentences} />
+        {sentences.length > 1 ? <Sentences texts={sentences} /> : <Sentence text={sentences.join()} />}
       </figcaption>
     </figure>
   );
@@ -96,11 +96,7 @@ function DiffBox({ box: { title, members } }: { box: Box<DiffNode> }): ReactNode
     <g data-tone={tone}>
       <title>{title}</title>
       <rect {...BOX} rx={6} className={clsx(sign ? 'fill-tone-soft stroke-tone-fill' : 'fill-surface stroke-edge')} />
-      <text
-        x={10}
-        y={caption ? 18 : 25}
-        className="fill-ink font-medium font-mono text-xs [font-variant-ligatures:none]"
-      >
+      <text x={10} y={caption ? 18 : 25} className="fill-ink font-medium font-mono text-xs ">
         {sign && <tspan className="fill-tone">{sign} </tspan>}
         {shorten(title, sign ? 19 : 21)}
       </text>

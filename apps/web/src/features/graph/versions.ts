@@ -9,7 +9,11 @@ export interface Step {
 /** The graph as it was at a version: the current one, with the later mutations undone from the newest back. */
 export function graphAt(current: readonly Definition[], mutations: readonly Step[], version: number): Definition[] {
   const nodes = new Map(current.map((node) => [node.id, node]));
-  for (const { diff } of mutations.filter(({ graphVersion }) => graphVersion > version).reverse()) {
+  // A retry or a failover is logged with a diff too, but leaves the graph and its version as they were.
+  const changes = mutations.filter(
+    ({ graphVersion }, index) => graphVersion > Math.max(version, mutations[index - 1]?.graphVersion ?? 0),
+  );
+  for (const { diff } of changes.reverse()) {
     const kept = new Set(diff.before.map(({ id }) => id));
     for (const { id } of diff.after) if (!kept.has(id)) nodes.delete(id);
     for (const node of diff.before) nodes.set(node.id, node);

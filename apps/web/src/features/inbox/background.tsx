@@ -76,7 +76,7 @@ function Ladder({ steps }: { steps: Escalation['ladder'] }): ReactNode {
       {[...groupBy(steps, ({ level }) => level)].map(([level, tries]) => (
         <li
           key={level}
-          className="relative flex gap-3 not-last:pb-3 not-last:before:absolute before:top-6 before:bottom-0.5 before:left-2.5 before:border-edge not-last:before:border-l"
+          className="relative flex gap-3 not-last:pb-3 before:absolute before:top-6 before:bottom-0.5 before:left-2.5 before:border-edge not-last:before:border-l"
         >
           <span className="grid size-5 shrink-0 place-items-center rounded-full border border-edge font-medium text-muted text-xs">
             {level}

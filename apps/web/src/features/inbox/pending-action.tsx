@@ -10,9 +10,17 @@ export function PendingAction({ action }: { action: unknown }): ReactNode {
     <dl className="divide-y rounded-lg border bg-sunken">
       {Object.entries(action).map(([name, value]) => (
         <div key={name} className="flex items-baseline gap-3 px-3 py-2">
-          <dt className="w-18 shrink-0 text-muted text-xs">{name === 'url' ? 'URL' : label(name)}</dt>
+          <dt className="w-16 shrink-0 text-muted text-xs">{name === 'url' ? 'URL' : label(name)}</dt>
           <dd className="wrap-anywhere min-w-0 whitespace-pre-wrap font-mono text-xs">
-            {typeof value === 'string' ? value : JSON.stringify(value, null, Array.isArray(value) ? undefined : 2)}
+            {isRecord(value) && Object.keys(value).length > 0
+              ? Object.entries(value).map(([key, inner]) => (
+                  <p key={key}>
+                    <span className="text-muted">{key}:</span> {JSON.stringify(inner)}
+                  </p>
+                ))
+              : typeof value === 'string'
+                ? value
+                : JSON.stringify(value)}
           </dd>
         </div>
       ))}

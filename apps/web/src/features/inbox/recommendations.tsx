@@ -1,20 +1,15 @@
+import { PencilLine } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatMultiple } from '../../lib/format.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Section } from '../../ui/card.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
-import { DECISIONS } from '../../words/labels.ts';
+import { decisionWords } from '../../words/labels.ts';
 import { GraphDiff } from '../graph/graph-diff.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
 import type { Choice } from './decisions/decision-form.tsx';
 import type { Escalation } from './use-escalation.ts';
-
-/** A person may write their own even where one is recommended. */
-const OWN = new Map([
-  ['APPLY_PATCH', 'Write a patch'],
-  ['RAISE_BUDGET', 'Set a budget'],
-]);
 
 export function Recommendations({
   escalation,
@@ -24,9 +19,7 @@ export function Recommendations({
   onChoose(choice: Choice): void;
 }): ReactNode {
   const { recommendations, actions, kind } = escalation;
-  const others = actions
-    .filter((action) => action !== 'APPROVE' || kind === 'APPROVAL')
-    .filter((action) => OWN.has(action) || !recommendations.some((each) => each.action === action));
+  const canPatch = actions.includes('APPLY_PATCH');
   return (
     <Section title="What to do" note={recommendations.length > 1 && 'Best first'}>
       <ol aria-label="Recommendations" className="divide-y rounded-lg border empty:hidden">
@@ -54,7 +47,7 @@ export function Recommendations({
                     className="min-w-28"
                     onClick={() => onChoose({ escalation, action: recommendation.action, recommendation })}
                   >
-                    {DECISIONS[recommendation.action].verb}
+                    {decisionWords(recommendation.action, kind).verb}
                   </Button>
                 </ForOperators>
               </div>
@@ -63,18 +56,17 @@ export function Recommendations({
           </li>
         ))}
       </ol>
-      <ForOperators>
-        {others.length > 0 && (
-          <div className="flex flex-wrap items-center gap-2">
-            <span className="text-muted">Or</span>
-            {others.map((action) => (
-              <Button key={action} onClick={() => onChoose({ escalation, action })}>
-                {OWN.get(action) ?? DECISIONS[action].verb}
-              </Button>
-            ))}
-          </div>
-        )}
-      </ForOperators>
+      {canPatch && (
+        <ForOperators>
+          <Button
+            icon={PencilLine}
+            className="self-start"
+            onClick={() => onChoose({ escalation, action: 'APPLY_PATCH' })}
+          >
+            Write a patch
+          </Button>
+        </ForOperators>
+      )}
     </Section>
   );
 }

@@ -15,13 +15,13 @@ import { label, levelLabel } from '../../words/labels.ts';
 import { BREAKER_LOOKS, helpLook } from '../../words/looks.ts';
 import { GraphDiff, GraphDiffFragment } from '../graph/graph-diff.tsx';
 import { Diagnosis, DiagnosisFragment } from './diagnosis.tsx';
-import { isRepair, MutationRowFragment } from './mutation-row.tsx';
+import { causeOf, isRepair, MutationRowFragment } from './mutation-row.tsx';
 
 const MutationQuery = graphql(
   `query GraphMutation($id: ID!) {
     graphMutation(id: $id) {
       ...MutationRow
-      runId nodeId trigger proposedBy decisionId saga compensation compensationLimits
+      runId nodeId proposedBy decisionId saga compensation compensationLimits
       diff { ...GraphDiff }
       diagnosis { ...Diagnosis }
       breakers { node skill model }
@@ -101,7 +101,7 @@ function Detail({ mutation }: { mutation: Mutation }): ReactNode {
       <GraphDiff diff={mutation.diff} />
       <Section title="Why">
         <p className="wrap-anywhere rounded-md border bg-sunken px-3 py-2">
-          <Sentence text={mutation.trigger.replace(/^[A-Z_]+(?=:)/, label)} />
+          <Sentence text={causeOf(mutation)} />
         </p>
         <Diagnosis diagnosis={mutation.diagnosis} />
       </Section>

@@ -1,4 +1,4 @@
-import { GitMerge, Hand, type LucideIcon, Minus, Plus, Replace, RotateCw, Split } from 'lucide-react';
+import { ArrowLeftRight, GitMerge, Hand, type LucideIcon, Minus, Plus, RotateCw, Split } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Enum, graphql, type ResultOf } from '../../api/graphql.ts';
 import { formatMultiple, formatUsd } from '../../lib/format.ts';
@@ -11,7 +11,7 @@ import { helpLook } from '../../words/looks.ts';
 
 export const MutationRowFragment = graphql(`
   fragment MutationRow on GraphMutation {
-    id at workflow type summary level strategy expectedCost actualCost actualCostUsd helped undoes
+    id repairId at workflow type summary trigger level strategy expectedCost actualCost actualCostUsd helped undoes
   }
 `);
 
@@ -20,7 +20,7 @@ export type MutationRowData = ResultOf<typeof MutationRowFragment>;
 export const MUTATION_ICONS: Record<Enum<'MutationType'>, LucideIcon> = {
   ADD_NODE: Plus,
   REMOVE_NODE: Minus,
-  REPLACE_NODE: Replace,
+  REPLACE_NODE: ArrowLeftRight,
   ADD_EDGE: GitMerge,
   SPLIT_PARALLEL: Split,
   LOOP_BACK: RotateCw,
@@ -30,6 +30,10 @@ export const MUTATION_ICONS: Record<Enum<'MutationType'>, LucideIcon> = {
 /** Asking a person and undoing a repair are logged too, but have no cost or verdict of their own. */
 export function isRepair({ type, undoes }: MutationRowData): boolean {
   return type !== 'ESCALATE_HUMAN' && !undoes;
+}
+
+export function causeOf({ trigger }: MutationRowData): string {
+  return trigger.replace(/^[A-Z_]+(?=:)/, label);
 }
 
 function costOf({ expectedCost, actualCost, actualCostUsd }: MutationRowData): string {
@@ -48,7 +52,9 @@ export function MutationRows({
   const url = useUrl();
   return (
     <ul aria-label="Mutations" className="@container divide-y">
-      {mutations.map((mutation) => {
+      {mutations.map((mutation, index) => {
+        // The cause, cost and result are those of the whole repair, so its other steps do not repeat them.
+        const leads = mutations[index - 1]?.repairId !== mutation.repairId;
         const Icon = MUTATION_ICONS[mutation.type];
         return (
           <li key={mutation.id} className="relative flex gap-3 px-4 py-2.5 hover:bg-sunken md:px-5">
@@ -70,12 +76,17 @@ export function MutationRows({
                     <Sentence text={mutation.summary} />
                   </span>
                 </button>
+                {leads && (
+                  <p className="wrap-anywhere @2xl:line-clamp-1 line-clamp-2 text-muted">
+                    <Sentence text={causeOf(mutation)} />
+                  </p>
+                )}
                 <p className="text-muted text-xs">
                   {acrossRuns && `${mutation.workflow} · `}Level {mutation.level} ·{' '}
-                  {label(mutation.strategy ?? mutation.type)} · <Ago at={mutation.at} />
+                  {label(mutation.strategy ?? mutation.type)} · {leads ? <Ago at={mutation.at} /> : 'the same repair'}
                 </p>
               </div>
-              {isRepair(mutation) && (
+              {leads && isRepair(mutation) && (
                 <p className="flex shrink-0 @2xl:flex-row-reverse items-center @2xl:gap-6 gap-2 text-xs">
                   <span className="flex @2xl:w-24">
                     <State {...helpLook(mutation.helped)} />

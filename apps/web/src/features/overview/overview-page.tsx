@@ -3,6 +3,7 @@
 import { Play, Workflow } from 'lucide-react';
 import dynamic from 'next/dynamic';
 import type { ReactNode } from 'react';
+import { unique } from '../../lib/collections.ts';
 import { buttonClass } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
@@ -39,6 +40,11 @@ export function OverviewPage(): ReactNode {
 
 function Dashboard({ overview }: { overview: Overview }): ReactNode {
   const { statistics, mutationLog } = overview;
+  // An outage makes the same repair in run after run, which would crowd out every other.
+  const repairs = unique(
+    unique(mutationLog.nodes, ({ repairId }) => repairId),
+    ({ workflow, strategy }) => `${workflow} ${strategy}`,
+  ).slice(0, 4);
   const row = 'grid gap-4 lg:grid-cols-[minmax(0,2fr)_minmax(0,1fr)]';
   return (
     <PageBody>
@@ -54,7 +60,7 @@ function Dashboard({ overview }: { overview: Overview }): ReactNode {
       <div className={row}>
         <Card title="Latest repairs" aside={<SeeAll href="/mutations/">All mutations</SeeAll>}>
           {mutationLog.nodes.length === 0 && <AllClear>Nothing has needed a repair.</AllClear>}
-          <Steady rows={mutationLog.nodes}>{(rows) => <MutationRows mutations={rows} acrossRuns />}</Steady>
+          <Steady rows={repairs}>{(rows) => <MutationRows mutations={rows} acrossRuns />}</Steady>
         </Card>
         <GuardWarnings statistics={statistics} />
       </div>

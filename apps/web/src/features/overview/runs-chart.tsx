@@ -20,11 +20,12 @@ const SERIES: Series[] = [
 ];
 
 const HOUR_MS = 3_600_000;
+const FEWEST_BARS = 12;
 
 function Legend({ statistics: { total, from } }: { statistics: Statistics }): ReactNode {
   const runs = (...status: string[]): string => href('/runs/', { status, from });
   const entries = [
-    { tone: 'good', text: `${formatNumber(total.completed)} completed,`, to: runs('COMPLETED') },
+    { tone: 'good', text: `${formatNumber(total.completed)} completed`, to: runs('COMPLETED') },
     { tone: 'repair', text: `${formatNumber(total.healed)} of them healed`, to: healedHref(from) },
     {
       tone: 'warn',
@@ -48,7 +49,19 @@ function Legend({ statistics: { total, from } }: { statistics: Statistics }): Re
 export function RunsChart({ statistics }: { statistics: Statistics }): ReactNode {
   const router = useRouter();
   const inZone = useStore(zone);
-  const data = statistics.series.map((bucket) => ({ ...bucket, otherwiseCompleted: bucket.completed - bucket.healed }));
+  const { series } = statistics;
+  // A new server has nothing in most of the period, and its few bars would be slivers.
+  const data = series
+    .slice(
+      Math.max(
+        0,
+        Math.min(
+          series.findIndex(({ runs }) => runs > 0),
+          series.length - FEWEST_BARS,
+        ),
+      ),
+    )
+    .map((bucket) => ({ ...bucket, otherwiseCompleted: bucket.completed - bucket.healed }));
   const tick = (at: string): string => formatTime(at, statistics.bucketMs > HOUR_MS ? 'day' : 'minute', inZone);
   const openBucket = (index: unknown): void => {
     const bucket = data[Number(index ?? Number.NaN)];

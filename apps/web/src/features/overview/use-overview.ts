@@ -9,12 +9,12 @@ const OverviewQuery = graphql(
     incidents(first: 3) { totalCount nodes { ...IncidentRow } }
     breakers { id name state forced probeAt divertsTo simulated }
     workerQueues { name queued unattended }
-    mutationLog(first: 5, filter: { level: [1, 2, 3, 4] }) { nodes { ...MutationRow } }
+    mutationLog(first: 50, filter: { level: [1, 2, 3, 4] }) { nodes { ...MutationRow } }
     runs(first: 1) { totalCount }
     statistics(period: $period) {
       from bucketMs
       total { runs completed failed cancelled unfinished healed escalated costUsd repairCostUsd healedByLevel { level runs } }
-      series { from to completed failed cancelled unfinished healed }
+      series { from to runs completed failed cancelled unfinished healed }
       warnings { kind count }
     }
   }`,

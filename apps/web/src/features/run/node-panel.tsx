@@ -76,9 +76,10 @@ function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
               <State {...NODE_LOOKS[node.status]} />
             </span>
           ),
-          Action: <ModelName model={methodOf(node.definition)} />,
+
           Tokens: node.tokens > 0 && formatNumber(node.tokens),
           Cost: node.costUsd > 0 && formatUsd(node.costUsd),
+          Action: <ModelName model={methodOf(node.definition)} />,
           Scores: scores.join(', '),
           'Added for': node.definition.helperOf,
         }}

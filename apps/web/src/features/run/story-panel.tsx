@@ -2,11 +2,11 @@ import { ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql.ts';
 import { useAnswer } from '../../api/live.ts';
+import { groupBy } from '../../lib/collections.ts';
 import { formatShare, formatUsd, plural } from '../../lib/format.ts';
 import { href } from '../../lib/url.ts';
 import { Section } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
-import { Notice } from '../../ui/notice.tsx';
 import { PageBody } from '../../ui/page.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Value } from '../../ui/value.tsx';
@@ -20,14 +20,14 @@ const DataQuery = graphql(`query RunData($id: ID!) { run(id: $id) { input output
 const MOST_SHOWN = 40;
 
 function summaryOf({ mutations, finishedAt, repairCostUsd, costUsd }: Run): string {
-  const count = mutations.filter(isRepair).length;
+  const count = new Set(mutations.filter(isRepair).map(({ repairId }) => repairId)).size;
   if (count === 0)
     return finishedAt ? 'The graph ran as it was written, with no repair.' : 'No repair has been made so far.';
   const cost =
     repairCostUsd > 0
-      ? ` They cost ${formatUsd(repairCostUsd)}, which is ${formatShare(repairCostUsd, costUsd)} of its spend.`
+      ? `, for ${formatUsd(repairCostUsd)}: ${formatShare(repairCostUsd, costUsd)} of the run's spend`
       : '';
-  return `Reweave made ${plural(count, 'change')} to get this run past its failures.${count === 1 ? cost.replace('They', 'It') : cost}`;
+  return `Reweave tried ${plural(count, 'repair')}${cost}.`;
 }
 
 /** Why the run has the shape that it has, and what that cost. */
@@ -46,11 +46,16 @@ export function StoryPanel({ run }: { run: Run }): ReactNode {
             See all {plural(run.mutations.length, 'mutation')}
           </Link>
         )}
-        {run.warnings.slice(0, MOST_SHOWN).map(({ id, kind, message }) => (
-          <Notice key={id} tone="warn" icon={ShieldAlert}>
-            <span className="font-medium">{label(kind)}.</span> <Sentence text={message} />
-          </Notice>
-        ))}
+        {[...groupBy(run.warnings, ({ kind, message }) => `${label(kind)}: ${message}`).keys()]
+          .slice(0, MOST_SHOWN)
+          .map((text) => (
+            <p key={text} className="wrap-anywhere flex gap-2 text-muted">
+              <ShieldAlert className="mt-0.75 text-warn" />
+              <span>
+                <Sentence text={text} />
+              </span>
+            </p>
+          ))}
         <RunData key={run.status} run={run} />
       </PageBody>
     </SidePanel>

@@ -2,8 +2,9 @@
 
 import { type ReactNode, Suspense, useEffect } from 'react';
 import { useLive } from '../../api/live.ts';
-import { checkSession, session, UNREACHABLE } from '../../api/session.ts';
+import { checkSession, session, signOut, UNREACHABLE } from '../../api/session.ts';
 import { useStore } from '../../lib/store.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
 import { Failed } from '../../ui/states.tsx';
 import { Toaster } from '../../ui/toast.tsx';
 import { ConnectionBanner } from './connection.tsx';
@@ -20,18 +21,29 @@ export function Console({ children }: { children: ReactNode }): ReactNode {
   return <Suspense>{state === 'in' ? <Shell>{children}</Shell> : <SignIn />}</Suspense>;
 }
 
-function Unavailable(props: { error: Error; retry(): void }): ReactNode {
+function Unavailable({ children, ...props }: { error: Error; retry(): void; children?: ReactNode }): ReactNode {
   return (
     <main className="flex h-dvh">
       <title>Reweave</title>
       <Failed {...props} />
+      {children}
     </main>
   );
 }
 
 function Shell({ children }: { children: ReactNode }): ReactNode {
   const { data, error, retry } = useLive(ViewerQuery, {});
-  if (!data) return error && <Unavailable error={error} retry={retry} />;
+  // A worker's token signs in and may then see nothing, so there has to be a way out.
+  if (!data)
+    return (
+      error && (
+        <Unavailable error={error} retry={retry}>
+          <ActionButton variant="quiet" action={signOut} className="absolute top-3 right-3">
+            Sign out
+          </ActionButton>
+        </Unavailable>
+      )
+    );
   const simulated = data.providers.filter((provider) => provider.simulated).map(({ name }) => name);
   return (
     <ViewerContext value={data.viewer}>

@@ -8,7 +8,7 @@ import { FormDialog } from '../../../ui/form-dialog.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { Sentence } from '../../../ui/sentence.tsx';
 import { toast } from '../../../ui/toast.tsx';
-import { DECISIONS } from '../../../words/labels.ts';
+import { decisionWords } from '../../../words/labels.ts';
 import { OutcomeFragment, outcomeOf } from '../outcome.ts';
 import type { Escalation, Recommendation } from '../use-escalation.ts';
 
@@ -66,7 +66,7 @@ export function DecisionForm({
   const [sending, setSending] = useState(false);
   const outcome = useLive(OutcomeQuery, { id }, ['escalationChanged']).data?.escalation;
   const taken = outcome && outcome.status !== 'OPEN' && !sending && outcomeOf(outcome);
-  const { verb, done } = DECISIONS[action];
+  const { verb, done } = decisionWords(action, kind);
   const submit = async ({ note, remember }: Record<string, string | undefined>): Promise<void> => {
     const decision = { ...input, note, remember: Boolean(remember) };
     setSending(true);

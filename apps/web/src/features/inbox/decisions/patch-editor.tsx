@@ -72,6 +72,7 @@ export function PatchEditor(props: DecisionProps): ReactNode {
       </div>
       <CodeField
         label="Patch"
+        placeholder="Add a step with a button above, then fill in its names. The new graph shows below."
         value={text}
         onChange={setText}
         problems={problems}

@@ -1,4 +1,5 @@
 import { isRecord } from '../../../lib/json.ts';
+import type { Tone } from '../../../ui/tone.ts';
 import { label } from '../../../words/labels.ts';
 
 function textAt(data: unknown, path: string): string | undefined {
@@ -26,4 +27,15 @@ export function describeEvent(data: unknown): { nodeId?: string; detail?: string
   const first = (paths: string[]): string | undefined => paths.map((path) => textAt(data, path)).find(Boolean);
   const status = textAt(data, 'status');
   return { nodeId: first(NODE_PATHS), detail: first(DETAIL_PATHS)?.slice(0, 300) ?? (status && label(status)) };
+}
+
+const TONES: [RegExp, Tone][] = [
+  [/Failed|Blamed|Aborted|DeadLettered/, 'bad'],
+  [/Repair|Mutation/, 'repair'],
+  [/Escalation|Warning|Parked/, 'warn'],
+];
+
+/** Makes the events that are out of the ordinary easy to spot. */
+export function toneOf(type: string): Tone | undefined {
+  return TONES.find(([pattern]) => pattern.test(type))?.[1];
 }

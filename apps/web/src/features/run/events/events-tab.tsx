@@ -17,7 +17,7 @@ import { VirtualList } from '../../../ui/virtual-list.tsx';
 import { label } from '../../../words/labels.ts';
 import { SidePanel, WithPanel } from '../side-panel.tsx';
 import type { Run } from '../use-run.ts';
-import { describeEvent } from './describe-event.ts';
+import { describeEvent, toneOf } from './describe-event.ts';
 import { EventsQuery, fetchEvents, type RunEvent, useEventPages } from './event-pages.ts';
 
 const VerifyQuery = graphql(`query Verify($id: ID!) { verifyRun(id: $id) { intact firstBadSeq problem } }`);
@@ -60,6 +60,7 @@ const EventRow = memo(function EventRow({
 }): ReactNode {
   const url = useUrl();
   const { nodeId, detail = '' } = describeEvent(event?.data);
+  const tone = event && toneOf(event.type);
   return (
     <button
       type="button"
@@ -75,8 +76,10 @@ const EventRow = memo(function EventRow({
           <span className="@max-lg:hidden text-muted text-xs">
             <ClockTime at={event.at} />
           </span>
-          <span className="w-36 shrink-0 truncate font-medium">{label(event.type)}</span>
-          <span className="w-44 @2xl:shrink-0 truncate font-mono text-xs">{nodeId}</span>
+          <span data-tone={tone} className="w-36 shrink-0 truncate font-medium data-tone:text-tone">
+            {label(event.type)}
+          </span>
+          <span className="w-40 @2xl:shrink-0 truncate font-mono text-xs">{nodeId}</span>
           <span className="@max-2xl:hidden truncate text-muted">
             <Sentence text={detail} />
           </span>

@@ -16,6 +16,7 @@ import { attemptLook } from '../attempts.tsx';
 import { mergeNodes } from '../merge-nodes.ts';
 import { NodePanel } from '../node-panel.tsx';
 import { WithPanel } from '../side-panel.tsx';
+import { StoryPanel } from '../story-panel.tsx';
 import type { Run } from '../use-run.ts';
 import { type Scale, type Span, scaleOf } from './scale.ts';
 
@@ -34,7 +35,7 @@ type Answer = NonNullable<ResultOf<typeof TimelineQuery>['run']>;
 type Node = Answer['nodes'][number];
 
 const percent = (share: number): string => `${100 * share}%`;
-const NAMES = 'w-32 shrink-0 md:w-56';
+const NAMES = 'w-32 shrink-0 xl:w-52';
 const TRACK = 'relative mr-5 h-full grow';
 
 export function TimelineTab({ run }: { run: Run }): ReactNode {
@@ -48,7 +49,7 @@ export function TimelineTab({ run }: { run: Run }): ReactNode {
     [runTopic(run.id)],
   );
   return (
-    <WithPanel panel={nodeId && <NodePanel key={nodeId} run={run} id={nodeId} />}>
+    <WithPanel panel={nodeId ? <NodePanel key={nodeId} run={run} id={nodeId} /> : <StoryPanel run={run} />}>
       <Loaded query={query}>{({ nodes }) => <Timeline run={run} nodes={nodes} />}</Loaded>
     </WithPanel>
   );
