@@ -35,9 +35,9 @@ function askPlanner(turn: Turn, node: NodeState, { failure, steps }: Climb): voi
   });
 }
 
-/** Puts a question to models. The climb goes on with their answer. */
+/** Puts a question to models. The climb goes on with their answer. Interrupted work must land first. */
 export function ask(turn: Turn, node: NodeState, climb: Climb, question: 'review' | 'plan'): void {
-  if (turn.draining) turn.emit('NodeDeferred', { nodeId: node.spec.id, next: 'climb' });
+  if (turn.draining || node.flight) turn.emit('NodeDeferred', { nodeId: node.spec.id, next: 'climb' });
   else if (question === 'plan') askPlanner(turn, node, climb);
   else askReviewers(turn, node, 'review', climb.failure.message);
 }

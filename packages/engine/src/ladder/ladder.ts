@@ -75,7 +75,7 @@ function guardAmnesia(turn: Turn, node: NodeState, climb: Climb): void {
   }
 }
 
-/** A helper that cannot be made to work fails the repair that added it, if that can be undone, and its owner climbs on. */
+/** A helper that its owner waits for in vain fails the repair that added it, if that can be undone, and its owner climbs on. */
 function failOwner(turn: Turn, helper: NodeState, { failure, helperFailure }: Climb): boolean {
   const { state } = turn;
   const { id, role } = helper.spec;
@@ -88,7 +88,8 @@ function failOwner(turn: Turn, helper: NodeState, { failure, helperFailure }: Cl
       .some((added) => added.id === id),
   );
   if (!climb || !repair || !mutationsOf(state, repair).every(isCompensatable)) return false;
-  if (sharedObstacle(withHelpers(state, [owner.spec.id]).slice(1))) return false;
+  const helpers = withHelpers(state, [owner.spec.id]).slice(1);
+  if (owner.status !== 'PENDING' || !helpers.includes(helper) || sharedObstacle(helpers)) return false;
   revert(turn, owner, climb, repair, helperFailure ?? `its helper ${named(id)} failed with ${quote(failure.message)}`);
   if (helper.removed) climbLadder(turn, owner);
   return helper.removed === true;

@@ -1,8 +1,9 @@
+import { closeEscalation } from '../escalations/close.ts';
 import { requestBudget } from '../escalations/open.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { orderFinalUndos } from '../saga/compensation.ts';
 import { startUndo } from '../saga/coordinator.ts';
-import { isReady, laneOf, nodeOf, offer, spendsMoney } from './run-index.ts';
+import { isReady, laneOf, nodeOf, spendsMoney } from './run-index.ts';
 import { hasMoney, spentLimit } from './spend.ts';
 import { start } from './start.ts';
 import { isFinished, type NodeState, type RunState, type RunStatus } from './state.ts';
@@ -14,7 +15,6 @@ function firstReady(state: RunState, lane: string): NodeState | undefined {
     const node = nodeOf(state, id);
     if (isReady(state, node) && laneOf(node) === lane) return node;
     ready.dropFirst(lane);
-    offer(state, node);
   }
   return undefined;
 }
@@ -28,10 +28,9 @@ function mayStart(turn: Turn, node: NodeState): boolean {
   const limit = spentLimit(head, turn.now, spendsMoney(spec));
   // Calls in flight are paid for first, or a wide fan-out would spend its whole width at once.
   if (!limit) return !spendsMoney(spec) || hasMoney(head, index.counts.modelFlights);
-  if (index.budgetEscalationId) return false;
-  // A parked node that was let out as a probe comes back under the escalation that it has.
-  if (node.escalationId) turn.emit('NodeParked', { nodeId: spec.id });
-  else requestBudget(turn, node, limit);
+  // A parked node that was let out as a probe now waits for money, and no longer for its route.
+  closeEscalation(turn, node, { note: 'The budget is spent.' });
+  if (!index.budgetEscalationId) requestBudget(turn, node, limit);
   return false;
 }
 

@@ -12,15 +12,16 @@ interface Lane {
  */
 export class ReadyQueue {
   readonly #lanes = new Map<string, Lane>();
-  readonly #queued = new Set<string>();
+  /** The lane that each id was last put in. A repair can move a node to another. */
+  readonly #laneOf = new Map<string, string>();
 
   lanes(): Iterable<string> {
     return this.#lanes.keys();
   }
 
   add(name: string, id: string, urgent: boolean): void {
-    if (this.#queued.has(id)) return;
-    this.#queued.add(id);
+    if (this.#laneOf.get(id) === name) return;
+    this.#laneOf.set(id, name);
     const lane = this.#lanes.get(name) ?? { urgent: [], waiting: [], taken: 0 };
     this.#lanes.set(name, lane);
     (urgent ? lane.urgent : lane.waiting).push(id);
@@ -34,6 +35,6 @@ export class ReadyQueue {
   dropFirst(name: string): void {
     const lane = this.#lanes.get(name);
     const id = lane?.urgent.pop() ?? lane?.waiting[lane.taken++];
-    if (id !== undefined) this.#queued.delete(id);
+    if (id !== undefined && this.#laneOf.get(id) === name) this.#laneOf.delete(id);
   }
 }

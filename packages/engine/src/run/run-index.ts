@@ -89,7 +89,7 @@ export function laneOf({ spec }: NodeState): string {
 }
 
 /** Queues the node if it is ready. Helpers go first and deepest first, so that a hopeless split is soon found out. */
-export function offer(state: RunState, node: NodeState): void {
+function offer(state: RunState, node: NodeState): void {
   if (isReady(state, node)) state.index.ready.add(laneOf(node), node.spec.id, node.spec.role !== undefined);
 }
 

@@ -1,5 +1,5 @@
 // A host for the engine that runs in virtual time, with steps that are plain functions.
-import { begin, chainFailure, decide, FAILURE_RULES } from '../index.ts';
+import { begin, chainFailure, decide, FAILURE_RULES, replay } from '../index.ts';
 import { sketch } from './sketch.ts';
 import { transcriptOf } from './transcript.ts';
 
@@ -125,6 +125,7 @@ export class Story {
 
   crash(rest) {
     this.due = [];
+    this.state = replay(structuredClone(this.events));
     return this.give({ type: 'resumed', crashed: true, strategy: 'REPLAY', ...rest });
   }
 
