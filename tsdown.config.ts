@@ -20,5 +20,6 @@ export default defineConfig([
     outDir: '.build/server',
     dts: false,
   },
-  { ...shared, name: 'types', entry: { library }, outDir: '.build/types', dts: { emitDtsOnly: true } },
+  // Unless it is eager, TypeScript takes the other workspaces for installed packages and emits nothing for them.
+  { ...shared, name: 'types', entry: { library }, outDir: '.build/types', dts: { emitDtsOnly: true, eager: true } },
 ]);
