@@ -63,7 +63,8 @@ function logRequests({ log }: Gateway): RequestHandler {
     const [{ method, path }, startedAt] = [request, performance.now()];
     response.once('finish', () => {
       const about = { method, path, by: response.locals.context?.viewer.name, status: response.statusCode };
-      log.debug({ ...about, durationMs: Math.round(performance.now() - startedAt) }, 'Answered a request');
+      const level = response.statusCode < 400 ? 'debug' : 'info';
+      log[level]({ ...about, durationMs: Math.round(performance.now() - startedAt) }, 'Answered a request');
     });
     next();
   };

@@ -68,6 +68,7 @@ export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
   return express
     .Router()
     .post('/graphql', authenticate, express.json({ limit: limits.requestBytes }), checkLimits, execute)
+    .options('/graphql', (_, response) => void response.set('allow', 'POST').sendStatus(204))
     .all('/graphql', authenticate, (_, response) => {
       const error = new ReweaveError(
         'BAD_USER_INPUT',

@@ -90,3 +90,8 @@ test("a page's policy allows its own inline scripts and no others", async () => 
   const missing = await browse('/nowhere/');
   expect([missing.status, await missing.text()]).toEqual([404, 'No such page']);
 });
+
+test('a preflight is answered, and grants no other origin anything', async () => {
+  const response = await browse('/graphql', { origin: 'https://other.test' }, { method: 'OPTIONS' });
+  expect([response.status, response.headers.get('access-control-allow-origin')]).toEqual([204, null]);
+});

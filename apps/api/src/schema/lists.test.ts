@@ -41,21 +41,24 @@ test.each(LISTS)('%s gives the same rows page by page, forwards and backwards', 
   expect(backwards.flatMap(({ nodes }) => nodes)).toEqual(whole.nodes);
 });
 
-test.each(LISTS)('%s costs as many statements for six rows as for two, with every field', async (list) => {
-  const field = schema.getQueryType().getFields()[list];
-  const statements = async (first) => {
-    const spy = vi.spyOn(Connection.prototype, 'prepare');
-    await api.ask(...operationFor('query', field, { first }, everyField(field.type)));
-    const count = spy.mock.calls.length;
-    spy.mockRestore();
-    return count;
-  };
-  // The server's own loops add statements now and then, so the least of a few tries is the query's.
-  const least = async (first) =>
-    Math.min(await statements(first), await statements(first), await statements(first), await statements(first));
-  await expect.poll(async () => (await least(6)) - (await least(2))).toBeLessThanOrEqual(0);
-  expect(await least(6)).toBeGreaterThan(1);
-});
+test.each(['runs', 'escalations', 'deadLetters'])(
+  '%s costs as many statements for six rows as for two, with every field',
+  async (list) => {
+    const field = schema.getQueryType().getFields()[list];
+    const statements = async (first) => {
+      const spy = vi.spyOn(Connection.prototype, 'prepare');
+      await api.ask(...operationFor('query', field, { first }, everyField(field.type)));
+      const count = spy.mock.calls.length;
+      spy.mockRestore();
+      return count;
+    };
+    // The server's own loops add statements now and then, so the least of a few tries is the query's.
+    const least = async (first) =>
+      Math.min(await statements(first), await statements(first), await statements(first), await statements(first));
+    await expect.poll(async () => (await least(6)) - (await least(2))).toBeLessThanOrEqual(0);
+    expect(await least(6)).toBeGreaterThan(1);
+  },
+);
 
 test('runs are newest first, and filters narrow them', async () => {
   const found = async (filter) =>

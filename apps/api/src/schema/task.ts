@@ -98,6 +98,6 @@ builder.mutationFields((t) => ({
         description: 'An object with `message`, and perhaps `kind`, `blockedOn`, `blame` and `topic`.',
       }),
     },
-    resolve: (_, { token, failure }, { runtime }) => runtime.tasks.fail(token, failure).then(() => true),
+    resolve: (_, { token, failure }, { runtime }) => runtime.tasks.fail(token, failure ?? null).then(() => true),
   }),
 }));
