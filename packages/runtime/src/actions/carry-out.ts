@@ -31,9 +31,10 @@ export function prepare(action: Action, step: Step): Prepared {
 
 /** Starts it within the node's deadline. It never rejects. */
 export async function carryOut(prepared: Prepared, { job: { node }, assignment }: Step): Promise<Answer> {
-  if (assignment.signal.aborted) return { failure: interrupted(assignment.signal, false) };
+  const { aborted } = assignment.signal;
+  if (aborted && !prepared.outlivesProcess) return { failure: interrupted(assignment.signal, false) };
   const timeoutMs = node.timeoutMs ?? node.method.timeoutMs;
-  const deadline = timeoutMs === undefined ? undefined : startDeadline(timeoutMs, assignment.signal);
+  const deadline = timeoutMs === undefined || aborted ? undefined : startDeadline(timeoutMs, assignment.signal);
   try {
     return await prepared.start(deadline?.signal ?? assignment.signal);
   } catch (error) {

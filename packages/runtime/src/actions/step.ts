@@ -66,4 +66,6 @@ export interface Prepared {
   describe(): JsonObject;
   /** Settles promptly once the signal is aborted. */
   start(signal: AbortSignal): Promise<Answer> | Answer;
+  /** An earlier owner of the run may have started it, so only `start` can say that it has done nothing. */
+  outlivesProcess?: boolean;
 }

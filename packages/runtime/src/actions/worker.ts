@@ -7,6 +7,7 @@ import type { Answer, Prepared, Step } from './step.ts';
 export function prepareWorker({ queue }: WorkerAction, { context, purpose, job, services, redactor }: Step): Prepared {
   return {
     describe: () => ({ worker: queue, ...givenTo(context) }),
+    outlivesProcess: true,
     async start(signal): Promise<Answer> {
       // A person may supply several outputs within one attempt, and each needs a check of its own.
       const id = digestOf(context.idempotencyKey, purpose, job.attempt, context.output).slice(0, 32);

@@ -1,22 +1,19 @@
 import type { Escalation } from '@reweave/engine';
 import type { Runs } from '../run/runs.ts';
 import type { RunServices } from '../run/services.ts';
+import { isUnavailable } from '../store/index.ts';
 
 const WIDEST_WAVE = 64;
 
 interface Outage {
-  /** The escalations that were let out last. */
-  released: string[];
+  /** The escalations that were let out last, oldest first. */
+  released: Parked[];
   /** When to try again with no sign that anything has changed. */
   dueAt: number;
   wasClosed: boolean;
 }
 
-interface Parked {
-  id: string;
-  runId: string;
-  record: string;
-}
+type Parked = Escalation & { runId: string };
 
 /** Lets parked nodes out: one as a probe, and after each success twice as many, so that a provider is not flooded. */
 export class ParkedNodes {
@@ -41,24 +38,47 @@ export class ParkedNodes {
   }
 
   async #tend(incidentId: string, known?: Outage): Promise<Outage | undefined> {
-    const { store, breakers, clock } = this.services;
-    const parked = await store.database.query<Parked>(
-      `SELECT "id", "runId", "record" FROM "Escalation" WHERE "incidentId" = $1 AND "status" = 'OPEN' AND "parked"
-        ORDER BY "openedAt", "id" LIMIT $2`,
-      incidentId,
-      Math.min(2 * (known?.released.length || 1), WIDEST_WAVE),
-    );
+    const { breakers, clock } = this.services;
+    const parked = await this.#next(incidentId, known?.released ?? []);
     if (!parked[0]) return undefined;
-    const { parkedOn = [], openedAt }: Escalation = JSON.parse(parked[0].record);
+    const { parkedOn = [], openedAt } = parked[0];
     const states = parkedOn.filter((id) => breakers.isAvailable(id)).map((id) => breakers.stateOf(id));
     const isClosed = states.includes('CLOSED');
     const outage = known ?? { released: [], dueAt: openedAt + this.cooldownMs, wasClosed: isClosed };
-    const hasPassed = isClosed && outage.released.length > 0 && !parked.some(({ id }) => id === outage.released[0]);
+    const hasPassed = isClosed && (await this.#hasPassed(outage.released[0]));
     const isWorthProbing =
       states.includes('HALF_OPEN') || (isClosed && (!outage.wasClosed || clock.now() >= outage.dueAt));
     if (!hasPassed && !isWorthProbing) return { ...outage, wasClosed: isClosed };
-    const wave = hasPassed ? parked : parked.slice(0, 1);
-    await Promise.all(wave.map(({ id, runId }) => this.runs.request(runId, { type: 'probe', escalationId: id })));
-    return { released: wave.map(({ id }) => id), dueAt: clock.now() + this.cooldownMs, wasClosed: isClosed };
+    const released = hasPassed ? parked : parked.slice(0, 1);
+    await Promise.all(released.map((escalation) => this.#probe(escalation)));
+    return { released, dueAt: clock.now() + this.cooldownMs, wasClosed: isClosed };
+  }
+
+  /** They take turns, so that one node that can never pass does not hold up the rest. */
+  async #next(incidentId: string, released: Parked[]): Promise<Parked[]> {
+    const { openedAt = 0, id = '' } = released.at(-1) ?? {};
+    const rows = await this.services.store.database.query<{ runId: string; record: string }>(
+      `SELECT "runId", "record" FROM "Escalation" WHERE "incidentId" = $1 AND "status" = 'OPEN' AND "parked"
+        AND ("openedAt", "id") > ($2, $3) ORDER BY "openedAt", "id" LIMIT $4`,
+      incidentId,
+      openedAt,
+      id,
+      Math.min(2 * (released.length || 1), WIDEST_WAVE),
+    );
+    if (rows.length === 0 && released.length > 0) return this.#next(incidentId, []);
+    return rows.map(({ runId, record }) => ({ ...JSON.parse(record), runId }));
+  }
+
+  async #hasPassed(probe?: Parked): Promise<boolean> {
+    const open = `SELECT 1 FROM "Escalation" WHERE "id" = $1 AND "status" = 'OPEN'`;
+    return probe !== undefined && (await this.services.store.database.query(open, probe.id)).length === 0;
+  }
+
+  async #probe({ id, runId }: Parked): Promise<void> {
+    try {
+      await this.runs.request(runId, { type: 'probe', escalationId: id });
+    } catch (error) {
+      if (!isUnavailable(error)) this.services.log.error({ runId, err: error }, 'A parked node could not be let out.');
+    }
   }
 }

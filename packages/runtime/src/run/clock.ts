@@ -17,6 +17,15 @@ export const SYSTEM_CLOCK: Clock = {
   },
 };
 
-export function sleep(clock: Clock, delayMs: number): Promise<void> {
-  return new Promise((resolve) => clock.after(delayMs, resolve));
+/** Ends early if the signal is aborted. */
+export function sleep(clock: Clock, delayMs: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      cancel();
+      signal?.removeEventListener('abort', wake);
+      resolve();
+    };
+    const cancel = clock.after(signal?.aborted ? 0 : delayMs, wake);
+    signal?.addEventListener('abort', wake);
+  });
 }

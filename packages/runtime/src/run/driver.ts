@@ -1,83 +1,57 @@
 import {
-  choose,
   type Decided,
   decide,
   type Input,
   isFinished,
-  isRepeatable,
-  jobOf,
   type NodeState,
   nextDeadline,
   type Purpose,
   type Request,
   ReweaveError,
   type RunState,
-  rejectionOf,
+  type RunStatus,
 } from '@reweave/engine';
 import type { CallRecorder } from '../providers/models.ts';
-import { type Batch, type Commit, type CommitResult, isUnavailable, prepareCommit } from '../store/index.ts';
-import { sleep } from './clock.ts';
+import type { Batch } from '../store/index.ts';
+import { vetted } from './answers.ts';
+import { type Author, CommitLine, type Ending, type Tenure } from './commit-line.ts';
 import { type Effectful, Flights, type Tower } from './flights.ts';
 import { observationOf, pathStates } from './history.ts';
 import type { RunServices } from './services.ts';
 
-const RETRY_COMMIT_MS = 250;
-
-/** The right to write a run, and where its chain ends. A new run has an origin instead of a head. */
-export type Tenure = Pick<Batch, 'fence' | 'head' | 'origin'>;
-
-/** `released`: the run is at rest, or has been handed over. `lost`: what was not stored by then never happened. */
-export type Ending = 'released' | 'duplicate' | 'lost';
-
-/** What has been decided and not yet stored. */
-interface Pending extends Pick<Batch, 'events' | 'answers' | 'observations' | 'disproved' | 'release'> {
-  commands: Effectful[];
-  waiters: ((isStored: boolean) => void)[];
+export function isAtRest(status: RunStatus): boolean {
+  return status === 'PAUSED' || isFinished(status);
 }
 
-const nothingPending = (): Pending => ({
-  events: [],
-  answers: [],
-  observations: [],
-  disproved: [],
-  commands: [],
-  waiters: [],
-});
-
-const isUnsafe = (command: Effectful): boolean => command.type === 'perform' && !isRepeatable(command.job.node.method);
-
 /** The run loop: the engine decides, the store commits, and only then is anything done. It lasts until the run rests. */
-export class RunDriver implements Tower {
+export class RunDriver implements Tower, Author {
   readonly ended: Promise<Ending>;
   /** Why a new run could not be stored, or what broke the loop. */
   error?: unknown;
   readonly #flights: Flights;
+  readonly #line: CommitLine;
   #end: (ending: Ending) => void = () => {};
-  #pending = nothingPending();
-  #isDirty = false;
-  #isFlushing = false;
-  #isOver = false;
   #holds = 0;
 
   constructor(
     private readonly services: RunServices,
     readonly state: RunState,
-    private tenure: Tenure,
+    tenure: Tenure,
     private draining: boolean,
   ) {
     this.#flights = new Flights(services, this);
+    this.#line = new CommitLine(services, this, tenure);
     this.ended = new Promise((resolve) => {
       this.#end = resolve;
     });
   }
 
-  /** False from the moment that it lets the run go, though that commit may still be on its way. */
   get isOpen(): boolean {
-    return !this.#isOver;
+    return this.#line.isOpen;
   }
 
   accept({ events, commands }: Decided): void {
-    const pending = this.#pending;
+    const { pending } = this.#line;
     let conclusion: Input | undefined;
     for (const event of events) pending.events.push(event);
     for (const command of commands) {
@@ -87,23 +61,21 @@ export class RunDriver implements Tower {
         if (command.wrong) pending.disproved.push(observation);
       } else if (command.type === 'conclude') {
         const { head, workflow, input } = this.state;
-        conclusion = {
-          type: 'concluded',
-          ...this.services.performer.conclude(command.needs, { runId: head.id, workflow, input }),
-        };
+        const result = this.services.performer.conclude(command.needs, { runId: head.id, workflow, input });
+        conclusion = { type: 'concluded', ...result };
       } else {
         pending.commands.push(command);
       }
     }
     if (conclusion) this.#decide(conclusion);
-    this.#schedule();
+    this.#line.schedule();
   }
 
   report(input?: Input): void {
-    if (this.#isOver) return;
+    if (!this.isOpen) return;
     try {
       if (input) this.#decide(input);
-      this.#schedule();
+      else this.#line.schedule();
     } catch (error) {
       this.crash(error);
     }
@@ -111,11 +83,7 @@ export class RunDriver implements Tower {
 
   /** Resolves with whether all that has been decided so far was stored. */
   stored(): Promise<boolean> {
-    if (this.#isOver) return Promise.resolve(false);
-    return new Promise((resolve) => {
-      this.#pending.waiters.push(resolve);
-      this.#schedule();
-    });
+    return this.#line.stored();
   }
 
   /** Keeps the run from being let go while `work` lasts. */
@@ -125,7 +93,7 @@ export class RunDriver implements Tower {
       return await work();
     } finally {
       this.#holds -= 1;
-      this.#schedule();
+      this.#line.schedule();
     }
   }
 
@@ -133,14 +101,14 @@ export class RunDriver implements Tower {
   async request(request: Request, requestId?: string): Promise<boolean> {
     let refusal: ReweaveError | undefined;
     try {
-      const vetted = await this.holding(() => this.#vet(request));
-      if (this.#isOver) return false;
-      this.#decide(vetted);
+      const sound = await this.holding(() => vetted(this.services, this, request, this.#flights.leaving));
+      if (!sound || !this.isOpen) return false;
+      this.#decide(sound);
     } catch (error) {
       if (error instanceof ReweaveError) refusal = error;
       else this.crash(error);
     }
-    if (requestId) this.#pending.answers.push({ requestId, refusal });
+    if (requestId) this.#line.pending.answers.push({ requestId, refusal });
     // A conflict is only reported once the decision that it lost to is stored.
     const isStored = await this.stored();
     if (refusal && isStored && !requestId) throw refusal;
@@ -165,112 +133,34 @@ export class RunDriver implements Tower {
   drain(): void {
     this.draining = true;
     this.#flights.handOver();
-    this.#schedule();
+    this.#line.schedule();
   }
 
   /** The state in memory can no longer be trusted. What is stored can, and recovery takes it from there. */
   crash(error: unknown): void {
+    this.end('lost', error);
+  }
+
+  carryOut(command: Effectful): void {
+    this.#flights.carryOut(command);
+  }
+
+  release(): Batch['release'] {
+    if (this.#holds > 0 || !this.#flights.isIdle || this.#line.pending.commands.some((command) => 'job' in command))
+      return undefined;
+    if (isAtRest(this.state.head.status)) return { wakeAt: nextDeadline(this.state) };
+    return this.draining ? { wakeAt: this.services.clock.now() } : undefined;
+  }
+
+  end(ending: Ending, error?: unknown): void {
     this.error ??= error;
-    this.#finish('lost');
+    this.#line.cut();
+    this.#flights.stop();
+    this.#end(ending);
   }
 
   #decide(input: Input): void {
     const { clock } = this.services;
     this.accept(decide(this.state, input, { now: clock.now(), random: clock.random(), draining: this.draining }));
-  }
-
-  /** An output that a person supplies passes the node's whole gate, which takes I/O, before the engine hears of it. */
-  async #vet(request: Request): Promise<Request> {
-    if (request.type !== 'resolve' || request.decision.output === undefined) return request;
-    const { escalation, action } = choose(this.state, request.escalationId, request.decision);
-    if (action !== 'PROVIDE_OUTPUT') return request;
-    const node = this.state.nodes.get(escalation.nodeId) as NodeState;
-    const assignment = this.#flights.assignment(escalation.nodeId, 'CHECK', new AbortController().signal);
-    const { output, ...result } = await this.services.performer.vet(
-      jobOf(this.state, node),
-      request.decision.output,
-      assignment,
-    );
-    const rejection = rejectionOf(node.spec, result);
-    if (rejection)
-      throw new ReweaveError(
-        'BAD_USER_INPUT',
-        `The output does not pass the gate of \`${escalation.nodeId}\`: ${rejection.message}`,
-      );
-    return { ...request, decision: { ...request.decision, output, scores: result.scores } };
-  }
-
-  #schedule(): void {
-    this.#isDirty = true;
-    if (!this.#isFlushing && !this.#isOver) this.#flush().catch((error) => this.crash(error));
-  }
-
-  /** When the run next needs an owner, if this one can let it go with what is pending. */
-  #release(): Batch['release'] {
-    const { status } = this.state.head;
-    if (this.#holds > 0 || !this.#flights.isIdle || this.#pending.commands.some((command) => 'job' in command))
-      return undefined;
-    if (status === 'PAUSED' || isFinished(status)) return { wakeAt: nextDeadline(this.state) };
-    return this.draining ? { wakeAt: this.services.clock.now() } : undefined;
-  }
-
-  async #flush(): Promise<void> {
-    this.#isFlushing = true;
-    while (this.#isDirty && !this.#isOver) {
-      let taken: { pending: Pending; commit: Commit } | undefined;
-      let result: CommitResult | undefined;
-      try {
-        result = await this.#commit(() => {
-          taken ??= this.#take();
-          return taken.commit;
-        });
-      } finally {
-        for (const waiter of taken?.pending.waiters ?? []) waiter(result === 'stored');
-      }
-      if (result !== 'stored' || !taken) return this.#finish(result === 'duplicate' ? result : 'lost');
-      this.tenure = { fence: this.tenure.fence, head: taken.commit.head };
-      if (!this.error) for (const command of taken.pending.commands) this.#flights.carryOut(command);
-      if (taken.pending.release) return this.#finish('released');
-    }
-    this.#isFlushing = false;
-  }
-
-  #take(): { pending: Pending; commit: Commit } {
-    if (this.error) throw this.error;
-    const pending = { ...this.#pending, release: this.#release() };
-    this.#pending = nothingPending();
-    this.#isDirty = false;
-    this.#isOver = pending.release !== undefined;
-    return {
-      pending,
-      commit: prepareCommit({
-        ...pending,
-        ...this.tenure,
-        state: this.state,
-        durable: pending.commands.some(isUnsafe),
-      }),
-    };
-  }
-
-  /** A full disk or a locked database holds the run until it clears. Only a run that is not stored yet is refused. */
-  async #commit(take: () => Commit): Promise<CommitResult> {
-    const { store, clock, log } = this.services;
-    for (let tries = 1; ; tries += 1) {
-      try {
-        return await store.journal.commit(take);
-      } catch (error) {
-        if (!isUnavailable(error) || this.tenure.origin) throw error;
-        if (tries === 1)
-          log.warn({ runId: this.state.head.id }, `The run waits for its store. ${(error as Error).message}`);
-        await sleep(clock, RETRY_COMMIT_MS);
-      }
-    }
-  }
-
-  #finish(ending: Ending): void {
-    this.#isOver = true;
-    this.#flights.stop();
-    for (const waiter of this.#pending.waiters.splice(0)) waiter(false);
-    this.#end(ending);
   }
 }

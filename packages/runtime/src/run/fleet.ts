@@ -16,8 +16,10 @@ export class Fleet {
   onVacancy: () => void = () => {};
   readonly #drivers = new Map<string, RunDriver>();
   readonly #adopting = new Map<string, Promise<unknown>>();
+  /** Runs that it claimed, or may have, and could not rebuild, with their last real owner. That is no crash of its own. */
+  readonly #halfTaken = new Map<string, string | null>();
   #isClosing = false;
-  #keepAlive?: NodeJS.Timeout;
+  #letEnd?: () => void;
 
   constructor(
     readonly services: RunServices,
@@ -88,31 +90,40 @@ export class Fleet {
 
   async #adopt(runId: string, from: string | null, first?: (driver: RunDriver) => void): Promise<boolean> {
     const { store, log } = this.services;
-    const fence = await store.ledger.claim(runId, this.leases.ownerId, from);
-    if (fence === undefined) return false;
-    if (from !== null && from !== this.leases.ownerId) this.leases.endChildrenOf(from);
+    const { ownerId } = this.leases;
+    const noted = from === ownerId ? this.#halfTaken.get(runId) : undefined;
+    const last = noted === undefined ? from : noted;
+    this.#halfTaken.set(runId, last);
+    const fence = await store.ledger.claim(runId, ownerId, from);
+    if (fence === undefined) {
+      this.#halfTaken.delete(runId);
+      return false;
+    }
+    if (last !== null && last !== ownerId) this.leases.endChildrenOf(last);
     const { state, head, strategy, damage } = await store.ledger.load(runId);
+    this.#halfTaken.delete(runId);
     if (damage) log.warn({ runId, strategy }, `The record of the run is damaged. ${damage}`);
     const driver = this.#enlist(
       new RunDriver(this.services, state, { fence, head }, this.#isClosing || this.options.passive === true),
     );
     if (this.#isClosing || this.options.passive) driver.drain();
-    driver.report({ type: 'resumed', crashed: from !== null, strategy, damage });
+    driver.report({ type: 'resumed', crashed: last !== null, strategy, damage });
     first?.(driver);
     return true;
+  }
+
+  /** A step may wait on something that Node cannot see, and the process must not end under it. */
+  #keepAlive(): void {
+    this.#letEnd = this.services.clock.after(3_600_000, () => this.#keepAlive());
   }
 
   #enlist(driver: RunDriver): RunDriver {
     const runId = driver.state.head.id;
     this.#drivers.set(runId, driver);
-    // A step may wait on something that Node cannot see, and the process must not end under it.
-    this.#keepAlive ??= setInterval(() => {}, 3_600_000);
+    if (this.#drivers.size === 1) this.#keepAlive();
     void driver.ended.then((ending) => {
       this.#drivers.delete(runId);
-      if (this.#drivers.size === 0) {
-        clearInterval(this.#keepAlive);
-        this.#keepAlive = undefined;
-      }
+      if (this.#drivers.size === 0) this.#letEnd?.();
       if (ending === 'lost' && !driver.error)
         this.services.log.warn({ runId }, 'Another process has taken the run over.');
       else if (driver.error && !(driver.error instanceof ReweaveError))

@@ -1,18 +1,7 @@
-import {
-  type Command,
-  type CommandOf,
-  type Input,
-  isRepeatable,
-  type NodeState,
-  type Outcome,
-  type Purpose,
-  type RunState,
-  rejectionOf,
-} from '@reweave/engine';
+import { type Command, type CommandOf, type Input, isRepeatable, type Purpose } from '@reweave/engine';
 import { type Assignment, HANDOVER } from '../actions/performer.ts';
-import type { CallRecorder } from '../providers/models.ts';
+import { assignmentOf, type Client, examined, performed } from './answers.ts';
 import { sleep } from './clock.ts';
-import { circumstancesOf } from './history.ts';
 import { Permits } from './permits.ts';
 import type { RunServices } from './services.ts';
 
@@ -35,16 +24,29 @@ const PURPOSES: Record<Work['type'], Purpose> = {
 interface Flight {
   work: Work;
   controller: AbortController;
+  /** It waits for a breaker's leave, or sits out a back-off, so nothing is lost by ending it. */
+  isWaiting?: boolean;
   cancelTimer?: () => void;
 }
 
-/** The driver, as the work that it has ordered sees it. */
-export interface Tower {
-  state: RunState;
+export interface Tower extends Client {
   /** With no input, the work has been left for the next owner. */
   report(input?: Input): void;
-  recorder(nodeId: string, purpose: Purpose): CallRecorder;
   crash(error: unknown): void;
+}
+
+export function isUnsafe(command: Effectful): boolean {
+  return command.type === 'perform' && !isRepeatable(command.job.node.method);
+}
+
+/** A worker's task outlives this process, and cannot be answered through one that is shutting down. */
+function isTask({ type, job: { node } }: Work): boolean {
+  const actions: Partial<Record<Work['type'], { type: string }>> = {
+    perform: node.method.action,
+    check: node.check,
+    undo: node.method.undo,
+  };
+  return actions[type]?.type === 'worker';
 }
 
 /** Carries out a run's commands, and reports what came of each. */
@@ -53,6 +55,7 @@ export class Flights {
   readonly #byNode = new Map<string, Flight>();
   readonly #timers = new Map<string, () => void>();
   readonly #permits: Permits;
+  readonly #leaving = new AbortController();
   #isHandingOver = false;
 
   constructor(
@@ -66,6 +69,11 @@ export class Flights {
     return this.#flying.size === 0;
   }
 
+  /** Aborted once the run is being handed over. */
+  get leaving(): AbortSignal {
+    return this.#leaving.signal;
+  }
+
   carryOut(command: Effectful): void {
     const { breakers, clock } = this.services;
     const crash = (error: unknown): void => this.tower.crash(error);
@@ -75,21 +83,21 @@ export class Flights {
       breakers.halfOpen(command.breakers, 'A repair changed the graph around it.').catch(crash);
     } else if (command.type === 'wake') {
       const { nodeId, at } = command;
+      const wake = (): void => this.tower.report({ type: 'woke', nodeId });
       this.#timers.get(nodeId)?.();
-      this.#timers.set(
-        nodeId,
-        clock.after(at - clock.now(), () => this.tower.report({ type: 'woke', nodeId })),
-      );
+      this.#timers.set(nodeId, clock.after(at - clock.now(), wake));
     } else if (command.type === 'interrupt') {
-      this.#end(this.#byNode.get(command.nodeId), command.patient ? PATIENCE_MS : 0);
+      const flight = this.#byNode.get(command.nodeId);
+      if (flight) this.#end(flight, command.patient && !flight.isWaiting ? PATIENCE_MS : 0);
     } else {
       this.#fly(command).catch(crash);
     }
   }
 
-  /** Ends the work that the next owner can take over. What is not safe to repeat, and any undo, is waited for. */
+  /** Ends the work that the next owner can take over. What is not safe to repeat, and an undo, is waited for. */
   handOver(): void {
     this.#isHandingOver = true;
+    this.#leaving.abort(HANDOVER);
     for (const flight of this.#flying) this.#handOver(flight);
   }
 
@@ -97,97 +105,64 @@ export class Flights {
   stop(): void {
     for (const cancel of this.#timers.values()) cancel();
     for (const flight of this.#flying) this.#end(flight, 0, HANDOVER);
-    this.#permits.releaseAll();
-  }
-
-  assignment(nodeId: string, purpose: Purpose, signal: AbortSignal): Assignment {
-    const { head, workflow, input } = this.tower.state;
-    return { runId: head.id, workflow, input, signal, recorder: this.tower.recorder(nodeId, purpose) };
+    this.#permits.close();
   }
 
   #handOver(flight: Flight): void {
-    const { type, job } = flight.work;
-    if (flight.cancelTimer || type === 'undo') return;
-    if (type === 'perform' && job.node.method.action.type === 'worker') this.#end(flight, 0, HANDOVER);
-    else if (type !== 'perform' || isRepeatable(job.node.method)) this.#end(flight, HANDOVER_GRACE_MS, HANDOVER);
+    const { work } = flight;
+    if (isTask(work) || (work.type === 'undo' && flight.isWaiting)) this.#end(flight, 0, HANDOVER);
+    else if (!flight.cancelTimer && work.type !== 'undo' && !isUnsafe(work))
+      this.#end(flight, HANDOVER_GRACE_MS, HANDOVER);
   }
 
-  #end(flight: Flight | undefined, afterMs: number, reason?: string): void {
-    if (!flight) return;
+  #end(flight: Flight, afterMs: number, reason?: string): void {
     flight.cancelTimer?.();
     if (afterMs === 0) flight.controller.abort(reason);
     else flight.cancelTimer = this.services.clock.after(afterMs, () => flight.controller.abort(reason));
   }
 
   async #fly(work: Work): Promise<void> {
-    const flight: Flight = { work, controller: new AbortController() };
+    const flight: Flight = { work, controller: new AbortController(), isWaiting: true };
     const nodeId = work.job.node.id;
-    const { signal } = flight.controller;
     this.#flying.add(flight);
     if (work.type !== 'undo') this.#byNode.set(nodeId, flight);
     if (this.#isHandingOver) this.#handOver(flight);
-    const node = this.tower.state.nodes.get(nodeId) as NodeState;
-    const answer = await this.#answer(work, node, this.assignment(nodeId, PURPOSES[work.type], signal));
+    const assignment = assignmentOf(this.tower, nodeId, PURPOSES[work.type], flight.controller.signal);
+    const answer = await this.#answer(flight, assignment);
     flight.cancelTimer?.();
     this.#flying.delete(flight);
     if (work.type !== 'undo') this.#byNode.delete(nodeId);
-    const wasCutShort = signal.reason === HANDOVER && work.type !== 'perform' && work.type !== 'undo';
-    this.tower.report(wasCutShort ? { type: 'handedOver', nodeId } : answer);
+    this.tower.report(answer);
   }
 
-  async #answer(work: Work, node: NodeState, assignment: Assignment): Promise<Input | undefined> {
+  async #answer(flight: Flight, assignment: Assignment): Promise<Input | undefined> {
+    const { work } = flight;
+    if (work.type === 'perform') return this.#perform(flight, work, assignment);
+    if (work.type === 'undo') return this.#undo(flight, work, assignment);
+    const answer = await examined(this.services, this.tower.state, work, assignment);
+    return assignment.signal.reason === HANDOVER ? { type: 'handedOver', nodeId: work.job.node.id } : answer;
+  }
+
+  async #perform(flight: Flight, work: CommandOf<'perform'>, assignment: Assignment): Promise<Input | undefined> {
     const { services, tower } = this;
-    const { performer } = services;
-    const nodeId = node.spec.id;
-    switch (work.type) {
-      case 'perform': {
-        const outcome = await this.#perform(work, assignment);
-        if (
-          outcome.type === 'handedOver' &&
-          work.job.node.method.action.type === 'worker' &&
-          node.flight?.type === 'perform'
-        )
-          return undefined;
-        const output = outcome.type === 'output' ? outcome.output : undefined;
-        const failed = outcome.type === 'failure' || (outcome.type === 'output' && !!rejectionOf(node.spec, outcome));
-        return {
-          type: 'performed',
-          nodeId,
-          outcome,
-          circumstances: await circumstancesOf(services, tower.state, node, { failed, output }),
-        };
-      }
-      case 'check': {
-        const result = await performer.check(work, assignment);
-        const found = { failed: !!rejectionOf(node.spec, result), output: work.output };
-        return {
-          type: 'checked',
-          nodeId,
-          result,
-          circumstances: await circumstancesOf(services, tower.state, node, found),
-        };
-      }
-      case 'review': {
-        const verdicts = await performer.review(work, assignment);
-        const found = { failed: true, output: work.output };
-        return {
-          type: 'reviewed',
-          nodeId,
-          verdicts,
-          circumstances: await circumstancesOf(services, tower.state, node, found),
-        };
-      }
-      case 'plan':
-        return { type: 'planned', nodeId, ...(await performer.plan(work, assignment)) };
-      case 'undo':
-        if (work.delayMs > 0) await sleep(services.clock, work.delayMs);
-        if (assignment.signal.aborted) return undefined;
-        return { type: 'undone', nodeId, key: work.job.key, failure: await performer.undo(work, assignment) };
-    }
+    const nodeId = work.job.node.id;
+    const failure = await this.#permits.admit(nodeId, work.breakers, assignment.signal);
+    flight.isWaiting = false;
+    const outcome = failure
+      ? ({ type: 'failure', failure } as const)
+      : await services.performer.perform(work, assignment);
+    const isStillOut = outcome.type === 'handedOver' && isTask(work);
+    if (isStillOut && tower.state.nodes.get(nodeId)?.flight?.type === 'perform') return undefined;
+    return performed(services, tower.state, nodeId, outcome);
   }
 
-  async #perform(work: CommandOf<'perform'>, assignment: Assignment): Promise<Outcome> {
-    const failure = await this.#permits.admit(work.job.node.id, work.breakers, assignment.signal);
-    return failure ? { type: 'failure', failure } : this.services.performer.perform(work, assignment);
+  async #undo(flight: Flight, work: CommandOf<'undo'>, assignment: Assignment): Promise<Input | undefined> {
+    const { signal } = assignment;
+    if (work.delayMs > 0) await sleep(this.services.clock, work.delayMs, signal);
+    if (signal.aborted) return undefined;
+    flight.isWaiting = false;
+    const failure = await this.services.performer.undo(work, assignment);
+    if (failure && signal.aborted) return undefined;
+    return { type: 'undone', nodeId: work.job.node.id, key: work.job.key, failure };
   }
 }

@@ -4,6 +4,7 @@ import type { Breakers, Permit } from '../breakers/breakers.ts';
 /** The leave that skill and node breakers have given a run's tries, held until the engine says how each try went. */
 export class Permits {
   readonly #held = new Map<string, Map<string, Permit>>();
+  #isClosed = false;
 
   constructor(private readonly breakers: Breakers) {}
 
@@ -18,7 +19,8 @@ export class Permits {
         admission = await this.breakers.admit([ref]);
       }
       if ('refusal' in admission) return admission.refusal;
-      held.set(ref.id, admission.permit);
+      if (this.#isClosed) admission.permit.release();
+      else held.set(ref.id, admission.permit);
     }
     return undefined;
   }
@@ -35,7 +37,9 @@ export class Permits {
     }
   }
 
-  releaseAll(): void {
+  /** Gives back all that it holds, and any that is still on its way. */
+  close(): void {
+    this.#isClosed = true;
     for (const held of this.#held.values()) for (const permit of held.values()) permit.release();
     this.#held.clear();
   }

@@ -1,0 +1,127 @@
+import type { RunState } from '@reweave/engine';
+import { type Batch, type Commit, type CommitResult, isUnavailable, prepareCommit } from '../store/index.ts';
+import { sleep } from './clock.ts';
+import { type Effectful, isUnsafe } from './flights.ts';
+import type { RunServices } from './services.ts';
+
+const RETRY_COMMIT_MS = 250;
+
+/** The right to write a run, and where its chain ends. A new run has an origin instead of a head. */
+export type Tenure = Pick<Batch, 'fence' | 'head' | 'origin'>;
+
+/** `released`: the run is at rest, or has been handed over. `lost`: what was not stored by then never happened. */
+export type Ending = 'released' | 'duplicate' | 'lost';
+
+/** What has been decided and not yet stored. */
+export interface Pending extends Pick<Batch, 'events' | 'answers' | 'observations' | 'disproved' | 'release'> {
+  commands: Effectful[];
+  waiters: ((isStored: boolean) => void)[];
+}
+
+/** The driver, as its commits see it. */
+export interface Author {
+  state: RunState;
+  /** When the run next needs an owner, if this one can let it go with what is pending. */
+  release(): Batch['release'];
+  /** What led to the command is stored. */
+  carryOut(command: Effectful): void;
+  /** May be called more than once. The first ending counts. */
+  end(ending: Ending, error?: unknown): void;
+}
+
+const nothingPending = (): Pending => ({
+  events: [],
+  answers: [],
+  observations: [],
+  disproved: [],
+  commands: [],
+  waiters: [],
+});
+
+/** Stores a run's decisions in order, one commit at a time, and holds each command back until its commit is stored. */
+export class CommitLine {
+  pending = nothingPending();
+  #isDirty = false;
+  #isFlushing = false;
+  #isOpen = true;
+  #isCut = false;
+
+  constructor(
+    private readonly services: RunServices,
+    private readonly author: Author,
+    private tenure: Tenure,
+  ) {}
+
+  /** False from the moment that it lets the run go, though that commit may still be on its way. */
+  get isOpen(): boolean {
+    return this.#isOpen;
+  }
+
+  schedule(): void {
+    this.#isDirty = true;
+    if (!this.#isFlushing && this.#isOpen) this.#flush().catch((error) => this.author.end('lost', error));
+  }
+
+  /** Resolves with whether all that has been decided so far was stored. */
+  stored(): Promise<boolean> {
+    if (!this.#isOpen) return Promise.resolve(false);
+    return new Promise((resolve) => {
+      this.pending.waiters.push(resolve);
+      this.schedule();
+    });
+  }
+
+  /** Nothing more is stored or carried out. */
+  cut(): void {
+    this.#isOpen = false;
+    this.#isCut = true;
+    for (const waiter of this.pending.waiters.splice(0)) waiter(false);
+  }
+
+  async #flush(): Promise<void> {
+    this.#isFlushing = true;
+    while (this.#isDirty && this.#isOpen) {
+      let taken: { pending: Pending; commit: Commit } | undefined;
+      let result: CommitResult | undefined;
+      try {
+        result = await this.#commit(() => {
+          taken ??= this.#take();
+          return taken.commit;
+        });
+      } finally {
+        for (const waiter of taken?.pending.waiters ?? []) waiter(result === 'stored');
+      }
+      if (result !== 'stored' || !taken) return this.author.end(result === 'duplicate' ? result : 'lost');
+      this.tenure = { fence: this.tenure.fence, head: taken.commit.head };
+      if (!this.#isCut) for (const command of taken.pending.commands) this.author.carryOut(command);
+      if (taken.pending.release) return this.author.end('released');
+    }
+    this.#isFlushing = false;
+  }
+
+  #take(): { pending: Pending; commit: Commit } {
+    if (this.#isCut) throw new Error('The state in memory is not to be trusted.');
+    const pending = { ...this.pending, release: this.author.release() };
+    const durable = pending.commands.some(isUnsafe);
+    const commit = prepareCommit({ ...pending, ...this.tenure, state: this.author.state, durable });
+    this.pending = nothingPending();
+    this.#isDirty = false;
+    this.#isOpen = pending.release === undefined;
+    return { pending, commit };
+  }
+
+  /** A full disk or a locked database holds the run until it clears. Only a run that is not stored yet is refused. */
+  async #commit(take: () => Commit): Promise<CommitResult> {
+    const { store, clock, log } = this.services;
+    for (let tries = 1; ; tries += 1) {
+      try {
+        return await store.journal.commit(take);
+      } catch (error) {
+        if (!isUnavailable(error) || this.tenure.origin) throw error;
+        if (tries === 1)
+          log.warn({ runId: this.author.state.head.id }, `The run waits for its store. ${(error as Error).message}`);
+        await sleep(clock, RETRY_COMMIT_MS);
+      }
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import type { Json, Request, RunStatus, Workflow } from '@reweave/engine';
+import type { Settings } from '../settings/index.ts';
+import { unavailable } from '../store/errors.ts';
+import { noSuchRun } from '../store/run-ledger.ts';
+import { redactorFor } from '../values/redactor.ts';
+import { sleep } from './clock.ts';
+import type { Fleet } from './fleet.ts';
+import { Mailbox } from './mailbox.ts';
+
+export const POLL_MS = 50;
+/** Beyond the lease, in which a silent owner is waited out. */
+const REQUEST_PATIENCE_MS = 30_000;
+
+interface Whereabouts {
+  status: RunStatus;
+  ownerId: string | null;
+}
+
+export async function whereaboutsOf({ services: { store } }: Fleet, runId: string): Promise<Whereabouts> {
+  const [run] = await store.database.query<Whereabouts>('SELECT "status", "ownerId" FROM "Run" WHERE "id" = $1', runId);
+  if (!run) throw noSuchRun(runId);
+  return run;
+}
+
+/** Gets a request to its run wherever that is: driven here, driven by another process, or at rest. */
+export class Courier {
+  readonly #mailbox: Mailbox;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly settings: Settings,
+  ) {
+    this.#mailbox = new Mailbox(fleet);
+    fleet.services.store.changes.subscribe(({ topic, id }) => {
+      // A request that is not delivered now is rung for again.
+      if (topic === 'request') this.#mailbox.deliver(id).catch(() => {});
+    });
+  }
+
+  async request(runId: string, given: Request): Promise<void> {
+    const { fleet } = this;
+    const { clock } = fleet.services;
+    const request = await this.#redacted(runId, given);
+    const deadline = clock.now() + this.settings.leaseMs + REQUEST_PATIENCE_MS;
+    while (clock.now() < deadline && !fleet.isClosing) {
+      const driver = fleet.driverOf(runId);
+      let outcome = driver?.isOpen ? driver.request(request) : undefined;
+      if (!driver) {
+        const { ownerId } = await whereaboutsOf(fleet, runId);
+        if (ownerId !== null && ownerId !== fleet.leases.ownerId && !fleet.isForsaken(runId, ownerId))
+          return this.#post(runId, request, deadline);
+        await fleet.adopt(runId, ownerId, (adopted) => {
+          outcome = adopted.request(request);
+          // It is awaited below, a tick after it may have been refused.
+          outcome.catch(() => {});
+        });
+      }
+      if (await outcome) return;
+      const last = fleet.driverOf(runId) ?? driver;
+      if (last?.error) throw last.error;
+      if (last && !last.isOpen) await last.ended;
+    }
+    throw unavailable(`Run ${runId} could not be reached. Look at it before you try again.`);
+  }
+
+  /** Leaves the request for the run's owner, and becomes that owner if the other lets go first. */
+  async #post(runId: string, request: Request, deadline: number): Promise<void> {
+    const { fleet } = this;
+    const { clock } = fleet.services;
+    const id = await this.#mailbox.post(runId, request);
+    while (clock.now() < deadline && !fleet.isClosing) {
+      this.#mailbox.ring(id);
+      await sleep(clock, POLL_MS);
+      if (await this.#mailbox.collect(id)) return;
+      const { ownerId } = await whereaboutsOf(fleet, runId);
+      if (ownerId !== null && !fleet.isForsaken(runId, ownerId)) continue;
+      await fleet.adopt(runId, ownerId, (driver) => driver.holding(() => this.#mailbox.deliver(id)).catch(() => {}));
+    }
+    await this.#mailbox.withdraw(id);
+    throw unavailable(`The process that owns run ${runId} has not answered. Look at the run before you try again.`);
+  }
+
+  /** A note, a patch or a supplied output may hold one of the workflow's secrets. */
+  async #redacted(runId: string, request: Request): Promise<Request> {
+    const { database } = this.fleet.services.store;
+    const stored = async (): Promise<Workflow> => {
+      const [source] = await database.query<{ workflow: string }>(
+        'SELECT "workflow" FROM "RunSource" WHERE "runId" = $1',
+        runId,
+      );
+      if (!source) throw noSuchRun(runId);
+      return JSON.parse(source.workflow);
+    };
+    const workflow = this.fleet.driverOf(runId)?.state.workflow ?? (await stored());
+    return redactorFor(workflow, this.settings).json(JSON.parse(JSON.stringify(request)) as Json) as Request;
+  }
+}
