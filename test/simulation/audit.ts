@@ -1,0 +1,93 @@
+import { isDeepStrictEqual } from 'node:util';
+import { effectReports, isFinished, recordsOf } from '@reweave/engine';
+import { verifyRun } from '../../packages/runtime/src/recovery/verify.ts';
+import type { Exchange } from './clients.ts';
+import type { RunRecord } from './record.ts';
+import { plain } from './witness.ts';
+import type { World } from './world.ts';
+
+// What must hold once the faults have stopped and the runs have had time. Each check gives what is wrong, if anything.
+
+const dataOf = ({ events }: RunRecord, wanted: string) =>
+  events.filter(({ type }) => type === wanted).map(({ data }) => data);
+
+/** A run that is only parked, or has lost its way, is not at rest. */
+export function isAtRest({ state: { head, escalations } }: RunRecord): boolean {
+  const open = [...escalations.values()].filter(({ status }) => status === 'OPEN');
+  return isFinished(head.status) || (head.status === 'PAUSED' && open.length > 0 && !open.some((one) => one.parkedOn));
+}
+
+const OF_A_RUN: Record<string, (run: RunRecord, world: World) => unknown> = {
+  'every run ends or pauses': (run) => !isAtRest(run) && `It is ${run.state.head.status}.`,
+
+  async 'no acknowledged result is lost'({ state, hashes }, { store }) {
+    const { intact, events, problem } = await verifyRun(store, state.head.id);
+    return (!intact || events !== hashes.length) && (problem ?? `${events} of ${hashes.length} events are there.`);
+  },
+
+  async 'replay gives the live state'({ state }, { store: { ledger } }) {
+    const expected = plain(recordsOf(state));
+    const loaded = await ledger.load(state.head.id);
+    if (loaded.damage || !isDeepStrictEqual(plain(recordsOf(loaded.state)), expected)) return 'Its log differs.';
+    return !isDeepStrictEqual(plain(await ledger.read(state.head.id)), expected) && 'Its rows differ.';
+  },
+
+  'every side effect is undone or reported'({ state, effects }) {
+    const reports = effectReports(state).filter(({ status }) => status !== 'UNDONE');
+    const unknown = [...effects].find(([, { node }]) => !reports.some(({ nodeId }) => nodeId === node.id));
+    if (unknown) return `Nothing says that ${unknown[0]} stands.`;
+    const due = state.head.ending && reports.find(({ undoable, status }) => undoable && status !== 'STUCK');
+    return due && `${due.nodeId} was not undone.`;
+  },
+
+  'a failed run leaves a dead letter': ({ state }) =>
+    state.head.status === 'FAILED' && [...state.deadLetters.values()].every(({ recovered }) => recovered) && 'None.',
+
+  'a clean shutdown is no crash': (run) =>
+    !run.wasTakenOver && dataOf(run, 'RunRecovered').length > 0 && 'It was recovered, though no owner died.',
+
+  'only a person lets an effect stand': (run) =>
+    run.waivers.size > 0 &&
+    !dataOf(run, 'EscalationClosed').some(({ resolution }) => resolution.action) &&
+    'Nobody did.',
+};
+
+const WAS_CARRIED_OUT = {
+  resolve: (run, { escalationId, decision }) => run.state.escalations.get(escalationId).resolution?.by === decision.by,
+  cancel: (run) => run.state.head.ending === 'CANCELLED',
+  compensate: (run) => run.state.head.ending !== undefined,
+  retryNow: (run, { by }) => dataOf(run, 'NodeDeferred').some((data) => data.by === by),
+  flag: (run, { by }) => dataOf(run, 'NodeBlamed').some(({ failure }) => failure.message.startsWith(`${by}:`)),
+};
+
+function auditExchanges({ witness }: World, exchanges: Exchange[]): void {
+  const started = new Map<string, string>();
+  for (const { process, runId, key, request, reply } of exchanges) {
+    const run = witness.runs.get(runId);
+    const what = `${request?.type ?? 'start'} ${run?.name} at ${process.id}`;
+    if (!reply && !process.isDead) witness.fail('every request is answered', what);
+    if (reply === 'BAD_USER_INPUT' && WAS_CARRIED_OUT[request.type](run, request))
+      witness.fail('a refusal changes nothing', what);
+    if (reply !== 'ok') continue;
+    if (!run || (request && !WAS_CARRIED_OUT[request.type](run, request)))
+      witness.fail('no acknowledged result is lost', what);
+    if (key && (started.get(key) ?? runId) !== runId) witness.fail('one key gives one run', what);
+    started.set(key, runId);
+  }
+}
+
+export async function audit(world: World, exchanges: Exchange[]): Promise<void> {
+  const { witness } = world;
+  for (const run of witness.runs.values()) {
+    witness.tally(`run: ${run.state.head.status}`);
+    for (const [check, find] of Object.entries(OF_A_RUN)) {
+      const problem = await find(run, world);
+      if (problem) witness.fail(check, `${run.name}: ${problem}`);
+    }
+  }
+  auditExchanges(world, exchanges);
+  for (const { id, breakers, fleet } of world.living) {
+    if (fleet.isClosing) witness.fail('a shutdown ends', id);
+    if (breakers.permits !== 0) witness.fail("a breaker's permits come back", `${id} holds ${breakers.permits}.`);
+  }
+}

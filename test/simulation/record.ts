@@ -1,0 +1,58 @@
+import { evolve, type RunEvent, type RunState, replay } from '@reweave/engine';
+
+/** The places in the log between which a piece of work was tried. */
+export interface Span {
+  firstStart: number;
+  lastStart: number;
+  end?: number;
+}
+
+/** What is known to be stored of one run, built from its events alone. Work goes by its key. */
+export class RunRecord {
+  state: RunState;
+  readonly events: RunEvent[] = [];
+  readonly hashes: string[] = [];
+  readonly spans = new Map<string, Span>();
+  /** When each undo that has not ended was first ordered. */
+  readonly orderedUndos = new Map<string, number>();
+  /** When a person last let each effect stand. */
+  readonly waivers = new Map<string, number>();
+  /** The tries whose intent was synced to disk. */
+  readonly synced = new Set<string>();
+  /** The side effects that have really happened, and have not been undone. */
+  readonly effects = new Map<string, { node; at: number }>();
+  readonly undosBegun = new Set<string>();
+  readonly #flying = new Map<string, Span>();
+  modelCalls = 0;
+  owner: { ownerId: string | null; fence: number };
+  wasTakenOver = false;
+
+  constructor(readonly name: string) {}
+
+  append({ type, at, data, hash }, isSynced: boolean): void {
+    const event = { type, at, data: JSON.parse(data) };
+    const seq = this.events.push({ type, at, data: JSON.parse(data) });
+    this.hashes.push(hash);
+    if (this.state) evolve(this.state, event);
+    else this.state = replay([event]);
+    const { nodeId, key, effects, stuck } = event.data;
+    const node = this.state.nodes.get(nodeId);
+    if (type === 'NodeStarted') this.#started(node, seq, isSynced);
+    if (type === 'EffectsWaived') for (const effect of effects) this.waivers.set(effect.key, seq);
+    if (type === 'UndosOrdered')
+      for (const effect of effects) this.orderedUndos.set(effect.key, this.orderedUndos.get(effect.key) ?? seq);
+    if (type === 'UndoFinished' || stuck) this.orderedUndos.delete(key);
+    if (node && !node.flight && this.#flying.has(nodeId)) {
+      this.#flying.get(nodeId).end = seq;
+      this.#flying.delete(nodeId);
+    }
+  }
+
+  #started({ spec, generation, tries }, seq: number, isSynced: boolean): void {
+    const key = `${spec.id}#${generation}`;
+    const span = { firstStart: this.spans.get(key)?.firstStart ?? seq, lastStart: seq };
+    this.spans.set(key, span);
+    this.#flying.set(spec.id, span);
+    if (isSynced) this.synced.add(`${key} ${tries}`);
+  }
+}

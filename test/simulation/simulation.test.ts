@@ -1,0 +1,43 @@
+import { MUTATION_TYPES } from '@reweave/engine';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Simulation } from './simulation.ts';
+
+const SEEDS = 1000;
+
+/** If the seeds stopped reaching one of these, they would pass and prove less. */
+const REACHED = [
+  ...['action', 'provider', 'refusal', 'store', 'crash', 'freeze', 'silence'].map((fault) => `fault: ${fault}`),
+  ...['COMPLETED', 'FAILED', 'CANCELLED', 'PAUSED'].map((status) => `run: ${status}`),
+  ...['RunRecovered', 'RunReopened', 'UndoFailed', 'EffectsWaived', 'NodeInvalidated', 'OutputReviewed'].map(
+    (type) => `event: ${type}`,
+  ),
+  ...MUTATION_TYPES.map((type) => `mutation: ${type}`),
+  'commit: fenced',
+  'commit: duplicate',
+  'reply: CONFLICT',
+];
+
+let simulation: Simulation;
+beforeAll(async () => {
+  simulation = await Simulation.open();
+});
+afterAll(() => simulation.close());
+
+test(`${SEEDS} seeds break no promise (npm run simulate -- --seed S shows one)`, { timeout: 600_000 }, async () => {
+  const reached = new Set<string>();
+  for (let seed = 1; seed <= SEEDS; seed += 1) {
+    const { violation, tallies } = await simulation.play(seed);
+    expect(violation, `seed ${seed}`).toBeUndefined();
+    for (const what of tallies.keys()) reached.add(what);
+  }
+  expect(REACHED.filter((what) => !reached.has(what))).toEqual([]);
+});
+
+test('a seed gives the same history, whatever was played before it', async () => {
+  const seeds = Array.from({ length: 25 }, (_, place) => place + 1);
+  const histories = new Map<number, string>();
+  for (const seed of seeds) histories.set(seed, (await simulation.play(seed)).history.join('\n'));
+  for (const seed of seeds.toReversed())
+    expect((await simulation.play(seed)).history.join('\n'), `seed ${seed}`).toBe(histories.get(seed));
+  expect(new Set(histories.values()).size).toBe(seeds.length);
+});

@@ -1,0 +1,125 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isRepeatable, isUndoable, type Job, recordsOf } from '@reweave/engine';
+import type { Commit } from '@reweave/runtime';
+import { RunRecord } from './record.ts';
+import type { Timeline } from './timeline.ts';
+
+export interface Violation {
+  /** The promise that was broken. */
+  check: string;
+  detail: string;
+}
+
+interface Deed {
+  actor: string;
+  runId: string;
+  job: Job;
+}
+
+export const plain = (value: unknown) => JSON.parse(JSON.stringify(value));
+
+/** Sees what reaches the disk and what reaches the outside world, and holds each against the other as it happens. */
+export class Witness {
+  readonly runs = new Map<string, RunRecord>();
+  readonly history: string[] = [];
+  /** How often each kind of thing happened, which shows that a seed did more than pass. */
+  readonly tallies = new Map<string, number>();
+  violation?: Violation;
+  readonly #startedAt: number;
+
+  constructor(private readonly timeline: Timeline) {
+    this.#startedAt = timeline.now;
+  }
+
+  note(line: string): void {
+    if (!this.violation) this.history.push(`${String(this.timeline.now - this.#startedAt).padStart(6)} ${line}`);
+  }
+
+  tally(what: string): void {
+    this.tallies.set(what, (this.tallies.get(what) ?? 0) + 1);
+  }
+
+  fail(check: string, detail: string): void {
+    this.violation ??= { check, detail };
+  }
+
+  owns(actor: string, runId: string): boolean {
+    return this.runs.get(runId)?.owner.ownerId === actor;
+  }
+
+  claimed(runId: string, { ownerId, fence, from }): void {
+    const run = this.runs.get(runId);
+    this.note(`${ownerId} takes ${run.name} from ${from ?? 'nobody'}`);
+    run.owner = { ownerId, fence };
+    run.wasTakenOver ||= from !== null;
+  }
+
+  /** `live` is the state that its owner had in memory. */
+  stored(actor: string, { run: row, rows, durable, releases }: Commit, live?: string): void {
+    const run = this.runs.get(row.id) ?? new RunRecord(`r${this.runs.size + 1}`);
+    this.runs.set(row.id, run);
+    run.owner ??= { ownerId: row.ownerId, fence: row.fence };
+    const fresh = rows.Event.filter(({ seq, hash }) => run.hashes[seq - 1] !== hash);
+    if (fresh.length === 0) return;
+    if (row.fence !== run.owner.fence)
+      this.fail('only the owner writes', `${actor} wrote ${run.name} after losing it.`);
+    for (const event of fresh) {
+      run.append(event, durable);
+      const { type, data } = run.events.at(-1);
+      this.note(`${actor} stores ${run.name} ${type} ${data.key ?? data.nodeId ?? data.status ?? ''}`);
+      this.tally(data.mutation ? `mutation: ${data.mutation.type}` : `event: ${type}`);
+    }
+    if (releases) run.owner.ownerId = null;
+    if (live && !isDeepStrictEqual(JSON.parse(live), plain(recordsOf(run.state))))
+      this.fail('replay gives the live state', `${run.name} differs after event ${run.events.length}.`);
+  }
+
+  starting({ runId, job: { node, key, attempt } }: Deed): void {
+    const run = this.runs.get(runId);
+    if (!run?.spans.has(key) || run.state.nodes.get(node.id).tries < attempt)
+      this.fail('nothing is done before it is stored', `Try ${attempt} of ${key} began with no stored intent.`);
+    else if (!isRepeatable(node.method) && !run.synced.has(`${key} ${attempt}`))
+      this.fail('nothing is done before it is stored', `The intent of ${run.name} ${key} was not synced.`);
+  }
+
+  calling(runId: string): void {
+    const run = this.runs.get(runId);
+    run.modelCalls += 1;
+    if (run.modelCalls > run.events.filter(({ type }) => type === 'ModelCalled').length)
+      this.fail('nothing is done before it is stored', `${run.name} called a model off the record.`);
+  }
+
+  acted({ actor, runId, job: { node, key } }: Deed, tookEffect: boolean): void {
+    const run = this.runs.get(runId);
+    if (this.violation) return;
+    this.note(`${actor} runs ${run.name} ${key}${tookEffect ? '' : ', which does nothing'}`);
+    // A frozen owner can start what it had stored, after its successor has moved on. Only the receiver can refuse that.
+    const isLate = !this.owns(actor, runId) && node.method.action.type !== 'worker';
+    if (isLate && (run.undosBegun.has(key) || isRepeatable(node.method))) return;
+    const isSameWork = ({ id }) => id === node.id || (node.role?.type === 'part' && id === node.role.of);
+    for (const [earlier, effect] of run.effects) {
+      if (isSameWork(effect.node) && !isRepeatable(effect.node.method) && !(run.waivers.get(earlier) > effect.at))
+        this.fail('no unsafe action runs twice', `${run.name} ran ${key} while the effect of ${earlier} stood.`);
+    }
+    if (tookEffect && (!isRepeatable(node.method) || isUndoable(node.method)))
+      run.effects.set(key, { node, at: run.spans.get(key).lastStart });
+  }
+
+  undoing({ actor, runId, job: { key } }: Deed): void {
+    const run = this.runs.get(runId);
+    this.note(`${actor} undoes ${run.name} ${key}`);
+    run.undosBegun.add(key);
+    if (!this.owns(actor, runId)) return;
+    if (!run.orderedUndos.has(key))
+      this.fail('nothing is done before it is stored', `${run.name} undid ${key} with no stored order.`);
+    for (const [other, orderedAt] of run.orderedUndos) {
+      const cameLater = run.spans.get(other).firstStart > run.spans.get(key).end;
+      if (cameLater && orderedAt <= run.orderedUndos.get(key) && run.effects.has(other))
+        this.fail('undos run in reverse', `${run.name} undid ${key} before ${other}, which came after it.`);
+    }
+  }
+
+  undid({ runId, job: { key } }: Deed): void {
+    this.runs.get(runId).effects.delete(key);
+  }
+}

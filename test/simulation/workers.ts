@@ -1,0 +1,49 @@
+import { HANDOVER } from '../../packages/runtime/src/actions/performer.ts';
+import type { Process } from './process.ts';
+import { type Answer, CUT_SHORT, NEVER_STARTED } from './script.ts';
+import type { World } from './world.ts';
+
+interface Task {
+  isClaimed?: boolean;
+  answer?: Answer;
+  waiters: (() => void)[];
+}
+
+/** External workers. A task outlives the process that queued it, and is done once however often it is dispatched. */
+export class Workers {
+  readonly #tasks = new Map<string, Task>();
+
+  constructor(private readonly world: World) {}
+
+  dispatch(process: Process, id: string, { runId, signal }, work: () => Answer): Promise<Answer> {
+    const isWanted = !signal.aborted && this.world.witness.owns(process.id, runId);
+    const task = this.#tasks.get(id) ?? (isWanted ? this.#queue(id, work) : { answer: NEVER_STARTED, waiters: [] });
+    return new Promise((resolve) => {
+      const look = () => {
+        const withdrawn = task.isClaimed ? CUT_SHORT : NEVER_STARTED;
+        if (signal.aborted && signal.reason !== HANDOVER) task.answer ??= withdrawn;
+        if (task.answer || signal.aborted) resolve(task.answer ?? withdrawn);
+      };
+      const wake = () => process.after(1, look);
+      task.waiters.push(wake);
+      signal.addEventListener('abort', wake);
+      wake();
+    });
+  }
+
+  #queue(id: string, work: () => Answer): Task {
+    const { random, timeline } = this.world;
+    const task: Task = { waiters: [] };
+    this.#tasks.set(id, task);
+    timeline.after(random.between(1, 200), () => {
+      if (task.answer) return;
+      task.isClaimed = true;
+      const answer = work();
+      timeline.after(random.between(1, 400), () => {
+        task.answer ??= answer;
+        for (const wake of task.waiters) wake();
+      });
+    });
+    return task;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Settings, Store } from '@reweave/runtime';
+import type { Process } from './process.ts';
+import { Random } from './random.ts';
+import { Timeline } from './timeline.ts';
+import { Witness } from './witness.ts';
+import { Workers } from './workers.ts';
+
+/** How likely each fault is at its worst. Each seed draws its own share of that, so some have few kinds and some all. */
+const WORST_RATES = { action: 0.3, provider: 0.5, refusal: 0.1, store: 0.1, crash: 0.04, freeze: 0.03, silence: 0.01 };
+
+export type Fault = keyof typeof WORST_RATES;
+
+/** All that one seed's processes share. */
+export class World {
+  readonly random: Random;
+  readonly timeline = new Timeline();
+  readonly witness = new Witness(this.timeline);
+  readonly workers = new Workers(this);
+  /** The dead and the closed too. */
+  readonly processes: Process[] = [];
+  readonly #rates = new Map<string, number>();
+
+  constructor(
+    seed: number,
+    readonly store: Store,
+    readonly settings: Settings,
+  ) {
+    this.random = new Random(seed);
+    for (const [fault, rate] of Object.entries(WORST_RATES))
+      this.#rates.set(fault, rate * this.random.pick([0, 0.3, 1]));
+  }
+
+  get living(): Process[] {
+    return this.processes.filter(({ isDead }) => !isDead);
+  }
+
+  /** Whether that fault happens now. */
+  strikes(fault: Fault): boolean {
+    const strikes = this.random.chance(this.#rates.get(fault) ?? 0);
+    if (strikes) this.witness.tally(`fault: ${fault}`);
+    return strikes;
+  }
+
+  calm(): void {
+    this.#rates.clear();
+  }
+}
