@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { FORMAT_VERSION } from '../../packages/runtime/src/store/migrate.ts';
+import { scratchProject } from '../support/index.ts';
+
+const formats = Array.from({ length: FORMAT_VERSION }, (_, place) => place + 1);
+
+test.each(formats)('a database of format %i opens whole, and its paused run resumes', async (format) => {
+  const database = gunzipSync(readFileSync(new URL(`format-${format}.db.gz`, import.meta.url)));
+  const project = scratchProject({ '.reweave/default/reweave.db': database });
+  project.settings({ retention: '876000h' });
+  const served = await project.serve();
+  const { runs, deadLetters } = await served.ask(
+    '{ runs { nodes { id } } deadLetters { nodes { runId category mode recovered } } }',
+  );
+  const [failed, paused, finished] = await Promise.all(runs.nodes.map(({ id }) => served.run(id)));
+
+  expect(finished).toMatchObject({
+    status: 'COMPLETED',
+    output: { load: 'mirrored' },
+    mutations: [{ type: 'LOOP_BACK' }, { type: 'REPLACE_NODE' }],
+  });
+  expect(failed).toMatchObject({ status: 'FAILED', nodes: [{ status: 'COMPENSATED' }, { status: 'FAILED' }] });
+  expect(deadLetters.nodes).toEqual([{ runId: failed.id, category: 'TOOL', mode: 'EXECUTION', recovered: false }]);
+
+  await served.resolve({ id: paused.escalations[0].id, action: 'APPROVE' });
+  const resumed = await served.reach(paused.id, 'COMPLETED');
+  expect([resumed.output, resumed.nodes[0].attempts.length]).toEqual([{ confirm: 'confirmed booked' }, 1]);
+  expect((await project.exec('verify')).code).toBe(0);
+});
