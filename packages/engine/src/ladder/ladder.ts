@@ -1,5 +1,6 @@
 import { isOutage } from '../diagnosis/failure.ts';
-import { escalateFailure, suggestRepair } from '../escalations/open.ts';
+import { escalateFailure } from '../escalations/failure-package.ts';
+import { suggestRepair } from '../escalations/open.ts';
 import { applyRepair, withHelpers } from '../mutations/apply.ts';
 import { addedBy, outgrows } from '../mutations/graph-guards.ts';
 import { causeOf, isCompensatable, mutationsOf, revert } from '../mutations/judge.ts';

@@ -1,6 +1,6 @@
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import type { Failure } from '../diagnosis/failure.ts';
-import { escalateFailure } from '../escalations/open.ts';
+import { escalateFailure } from '../escalations/failure-package.ts';
 import { climbLadder } from '../ladder/ladder.ts';
 import { causeOf, proveRepairs } from '../mutations/judge.ts';
 import { inTheWay, orderUndos } from '../saga/compensation.ts';
