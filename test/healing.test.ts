@@ -69,6 +69,14 @@ test('a node that failed in earlier runs is replaced without a retry', async () 
   ]);
 });
 
+test('a skill that keeps failing elsewhere is replaced without a retry', async () => {
+  const { run } = await stage(undefined, { breaker: { threshold: 100 } });
+  const skills = { query: step('broken'), mirror: step('mirror') };
+  await run({ skills, nodes: { a: { skill: 'query' }, b: { skill: 'query' } } });
+  const { mutations } = await run({ skills, nodes: { other: { skill: 'query', alternatives: ['mirror'] } } });
+  expect(mutations).toMatchObject([{ strategy: 'ALTERNATIVE_SKILL', diagnosis: { temporal: 'PERSISTENT' } }]);
+});
+
 test('a text is split until it fits, and loses nothing', async () => {
   const text =
     'Grüße aus Köln. 世界は広い。\n\nThe quick brown fox jumps over the lazy dog 🦊 again and again.\n'.repeat(3);

@@ -33,7 +33,7 @@ export function diagnoseFailure(
   state: RunState,
   node: NodeState,
   failure: Failure,
-  { history, accuracy }: Circumstances,
+  circumstances: Circumstances,
   output?: Json,
 ): Diagnosis {
   const { system } = FAILURE_RULES[failure.kind];
@@ -44,10 +44,10 @@ export function diagnoseFailure(
     setbacks: [...(node.climb?.setbacks ?? []), setbackOf(state, node, failure)],
   };
   const [cognitive, judgement] = cognitiveOf(node, failure, output) ?? [];
-  const [temporal, timing] = temporalOf(symptoms, history);
+  const [temporal, timing] = temporalOf(symptoms, circumstances);
   const { decomposition = 'NODE', signature, evidence: structure } = structureOf(symptoms) ?? {};
   const came = `${WHAT_CAME[system]}: ${quote(failure.message)}`;
-  const evidence = [came, judgement, overconfidence(output, accuracy), structure, timing];
+  const evidence = [came, judgement, overconfidence(output, circumstances.accuracy), structure, timing];
   return {
     system,
     cognitive,

@@ -28,6 +28,12 @@ export interface Accuracy {
   wrong: number;
 }
 
+/** The recent calls of a skill, or of a model and its provider, and how many of them failed through its own fault. */
+export interface Traffic {
+  calls: number;
+  errors: number;
+}
+
 /** How one earlier run fared at the same node: no failure, a failure that it got past, or one that it did not. */
 export type PastOutcome = 'CLEAN' | 'HEALED' | 'FAILED';
 

@@ -1,5 +1,5 @@
 import type { PathStates } from '../breakers/names.ts';
-import type { Accuracy, PastOutcome, Scores, Verdict } from '../diagnosis/diagnosis.ts';
+import type { Accuracy, PastOutcome, Scores, Traffic, Verdict } from '../diagnosis/diagnosis.ts';
 import type { Failure, ModelFailure } from '../diagnosis/failure.ts';
 import type { Decision, RememberedFix } from '../escalations/escalation.ts';
 import type { Json } from '../json.ts';
@@ -10,6 +10,7 @@ export interface Circumstances {
   breakers?: PathStates;
   /** Earlier runs at the same node, newest first. */
   history?: PastOutcome[];
+  traffic?: Traffic;
   accuracy?: Accuracy;
   /** The fixes that people chose to remember for this workflow. */
   fixes?: RememberedFix[];

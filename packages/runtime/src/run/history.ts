@@ -15,6 +15,7 @@ import {
   type PathStates,
   type RememberedFix,
   type RunState,
+  type Traffic,
 } from '@reweave/engine';
 import type { Breakers } from '../breakers/breakers.ts';
 import { splitModelId } from '../providers/index.ts';
@@ -25,6 +26,7 @@ import type { RunServices } from './services.ts';
 
 // What other runs have to say about a node, and what this run adds to that.
 
+const RECENT_MS = 15 * 60_000;
 const WORST_FIRST: BreakerState[] = ['OPEN', 'HALF_OPEN', 'CLOSED'];
 
 function subjectOf({ workflow }: RunState, { id, method }: NodeSpec): string {
@@ -44,13 +46,33 @@ export function observationOf(state: RunState, { job, output, scores }: CommandO
   };
 }
 
+/** The breakers of the node's first model, and of that model's provider. */
+function modelBreakers({ spec }: NodeState): string[] {
+  const [model] = modelsOf(spec.method.action);
+  return model ? [breakerRef('MODEL', model).id, breakerRef('PROVIDER', splitModelId(model).provider).id] : [];
+}
+
 export function pathStates(breakers: Breakers, state: RunState, node: NodeState): PathStates {
   const worst = (...ids: (string | undefined)[]): BreakerState =>
     WORST_FIRST.find((candidate) => ids.some((id) => id && breakers.stateOf(id) === candidate)) ?? 'CLOSED';
   const path = breakersOf(state, node);
-  const [model] = modelsOf(node.spec.method.action);
-  const ofModel = model ? [breakerRef('MODEL', model).id, breakerRef('PROVIDER', splitModelId(model).provider).id] : [];
-  return { node: worst(path.node?.id), skill: worst(path.skill?.id), model: worst(...ofModel) };
+  return { node: worst(path.node?.id), skill: worst(path.skill?.id), model: worst(...modelBreakers(node)) };
+}
+
+/** That of whichever breaker on the node's route has had the most errors. */
+async function trafficOf(sql: Sql, state: RunState, node: NodeState, now: number): Promise<Traffic | undefined> {
+  const [model = '', provider = ''] = modelBreakers(node);
+  const skill = breakersOf(state, node).skill?.id ?? '';
+  if (!model && !skill) return undefined;
+  const [worst] = await sql.query<Traffic>(
+    `SELECT SUM("calls") AS "calls", SUM("errors") AS "errors" FROM "BreakerTraffic"
+      WHERE "breakerId" IN ($1, $2, $3) AND "minute" > $4 GROUP BY "breakerId" ORDER BY 2 DESC LIMIT 1`,
+    skill,
+    model,
+    provider,
+    now - RECENT_MS,
+  );
+  return worst && { calls: Number(worst.calls), errors: Number(worst.errors) };
 }
 
 async function pastOutcomes(sql: Sql, { workflow, head }: RunState, nodeId: string): Promise<PastOutcome[]> {
@@ -86,7 +108,7 @@ async function fixesFor(sql: Sql, workflow: string): Promise<RememberedFix[]> {
 
 /** Looks up only what the engine could use for this result, so that a plain success costs no query. */
 export async function circumstancesOf(
-  { store: { database }, breakers, log }: RunServices,
+  { store: { database }, breakers, clock, log }: RunServices,
   state: RunState,
   node: NodeState,
   { failed, output }: { failed: boolean; output?: Json },
@@ -96,6 +118,7 @@ export async function circumstancesOf(
     if (isConfident(output)) found.accuracy = await accuracyOf(database, subjectOf(state, node.spec));
     if (failed) {
       found.history = node.climb?.circumstances.history ?? (await pastOutcomes(database, state, node.spec.id));
+      found.traffic = await trafficOf(database, state, node, clock.now());
       found.fixes = await fixesFor(database, state.workflow.name);
     }
   } catch (error) {
