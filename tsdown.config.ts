@@ -16,7 +16,13 @@ export default defineConfig([
   {
     ...shared,
     name: 'server',
-    entry: { reweave: 'apps/cli/src/main.ts', library },
+    entry: {
+      reweave: 'apps/cli/src/main.ts',
+      library,
+      // A cluster's worker loads these two by their paths.
+      'poller-thread': 'packages/cluster/src/poller-thread.ts',
+      workflow: 'packages/cluster/src/workflow.ts',
+    },
     outDir: '.build/server',
     dts: false,
   },

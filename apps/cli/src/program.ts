@@ -64,6 +64,10 @@ function addServerCommands(program: Command, action: ActionOf): void {
   listening(program.command('serve'))
     .description('serve the engine, the API and the console')
     .action(action(async () => (await import('./commands/serve.ts')).serve));
+  program
+    .command('worker')
+    .description("run every tenant's workflows, as one member of a cluster")
+    .action(action(async () => (await import('./commands/worker.ts')).worker));
   listening(program.command('demo'))
     .description('serve the examples on simulated providers, with no key needed')
     .option('--no-open', 'do not open the browser')

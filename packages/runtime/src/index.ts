@@ -1,6 +1,7 @@
 export * from './access/index.ts';
 export * from './actions/index.ts';
 export * from './breakers/index.ts';
+export { startWorker } from './cluster/worker.ts';
 export * from './dead-letters/index.ts';
 export * from './escalations/index.ts';
 export * from './providers/index.ts';

@@ -1,22 +1,22 @@
-import { join } from 'node:path';
 import { type Logger, pino } from 'pino';
 import { type CallContext, createPerformer } from './actions/index.ts';
 import { type Breakers, openBreakers } from './breakers/index.ts';
+import { rollCallMs } from './cluster/leases.ts';
+import { passiveStore } from './cluster/passive-store.ts';
+import { Tender } from './cluster/tender.ts';
 import { createModels } from './providers/index.ts';
-import { RecoveryBootstrapper } from './recovery/bootstrapper.ts';
 import { ParkedNodes } from './recovery/parked.ts';
 import { SYSTEM_CLOCK } from './run/clock.ts';
 import { Fleet } from './run/fleet.ts';
-import { LeaseManager } from './run/lease-manager.ts';
 import { RunHost } from './run/run-host.ts';
 import type { Runs } from './run/runs.ts';
 import type { Settings } from './settings/index.ts';
+import { asWorker, inCluster, onOneMachine, type Place, type Standing } from './standing.ts';
 import { openStore, type Store } from './store/index.ts';
-import { type Loop, startLoop } from './store/loop.ts';
+import { startLoop } from './store/loop.ts';
 import { openTaskQueue, type TaskQueue } from './tasks/index.ts';
 
-const SWEEP_MS = 250;
-const IDLE_MS = 3_600_000;
+const PROBE_MS = 250;
 
 export interface RuntimeOptions {
   settings: Settings;
@@ -43,58 +43,62 @@ export interface Runtime {
   close(): Promise<void>;
 }
 
-/** Takes up queued runs as places come free. A server looks for any run that needs an owner, and does so all the time. */
-function startSweeping(fleet: Fleet, runs: RunHost, recovery: RecoveryBootstrapper, isServer: boolean): Loop {
-  let hasBacklog = false;
-  const loop = startLoop('Recovery', fleet.services.log, async () => {
-    if (isServer || hasBacklog) hasBacklog = await recovery.sweep();
-    return isServer || hasBacklog ? SWEEP_MS : IDLE_MS;
-  });
-  fleet.onVacancy = () => hasBacklog && loop.wake();
-  runs.onQueued = () => {
-    hasBacklog = true;
-    loop.wake();
-  };
-  return loop;
-}
-
-async function assemble(store: Store, { settings, tenant, mode, ...options }: RuntimeOptions): Promise<Runtime> {
-  const log = (options.log ?? pino({ level: 'warn' }, process.stderr)).child({ tenant });
+async function assemble({ store, settings, tenant, mode, log }: Place, standing: Standing): Promise<[Runtime, Fleet]> {
+  const { leases, outbox } = standing;
   const breakers = await openBreakers(store, settings);
-  const leases = new LeaseManager(join(settings.dataDirectory, tenant, 'owners'), settings.leaseMs);
   const tasks = openTaskQueue(store, settings);
   const undos: Runtime['undos'] = new Map();
-  const performer = createPerformer({
-    settings,
-    models: createModels(settings, breakers),
-    tasks,
-    children: leases,
-    undos,
-  });
-  const services = { store, performer, breakers, clock: SYSTEM_CLOCK, log };
-  const fleet = new Fleet(services, leases, { capacity: settings.limits.activeRuns });
+  const models = createModels(settings, breakers);
+  const performer = createPerformer({ settings, models, tasks, children: leases, undos });
+  const written = outbox ? passiveStore(store, outbox) : store;
+  const services = { store: written, performer, breakers, clock: SYSTEM_CLOCK, log };
+  const fleet = new Fleet(services, leases, { capacity: settings.limits.activeRuns, passive: outbox !== undefined });
   const runs = new RunHost(fleet, settings);
-  const recovery = new RecoveryBootstrapper(fleet);
-  const loops = [startSweeping(fleet, runs, recovery, mode === 'serve')];
+  const { recovery, loops } = standing.watch(fleet, runs);
   if (mode === 'serve') {
     const parked = new ParkedNodes(services, runs, settings.breaker.cooldownMs);
-    loops.push(startLoop('Probing', log, () => parked.release().then(() => SWEEP_MS)));
-    loops.push(startLoop('Clearing leases', log, () => leases.sweep().then(() => IDLE_MS)));
+    loops.push(startLoop('Probing', log, () => parked.release().then(() => PROBE_MS)));
   }
-  const close = async (): Promise<void> => {
+  const drain = async (): Promise<void> => {
     await Promise.all([...loops.map((loop) => loop.close()), fleet.close()]);
     await fleet.close();
-    await Promise.all([breakers.close(), leases.close()]);
+    await Promise.all([breakers.close(), standing.close()]);
     await store.close();
   };
   let closing: Promise<void> | undefined;
-  return { tenant, settings, log, store, breakers, tasks, runs, undos, recovery, close: () => (closing ??= close()) };
+  const close = (): Promise<void> => (closing ??= drain());
+  return [{ tenant, settings, log, store, breakers, tasks, runs, undos, recovery, close }, fleet];
 }
 
-export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
+async function open(
+  options: RuntimeOptions,
+  stand: (place: Place) => Standing | Promise<Standing>,
+): Promise<[Runtime, Fleet]> {
   const store = await openStore(options.settings, options.tenant);
-  return assemble(store, options).catch(async (error) => {
+  const log = (options.log ?? pino({ level: 'warn' }, process.stderr)).child({ tenant: options.tenant });
+  const place = { ...options, store, log };
+  let standing: Standing | undefined;
+  try {
+    standing = await stand(place);
+    return await assemble(place, standing);
+  } catch (error) {
+    await standing?.close();
     await store.close();
     throw error;
-  });
+  }
+}
+
+/** With `temporal` in the settings it stores starts and decisions, and the cluster's workers do the work. */
+export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
+  const [runtime] = await open(options, options.settings.temporal ? inCluster : onOneMachine);
+  return runtime;
+}
+
+/** One tenant's runtime in a cluster's worker. */
+export interface Workplace extends Pick<Tender, 'tend'>, Pick<Runtime, 'close'> {}
+
+export async function openWorkplace(options: Omit<RuntimeOptions, 'mode'>): Promise<Workplace> {
+  const [{ close }, fleet] = await open(options, asWorker);
+  const tender = new Tender(fleet, rollCallMs(options.settings));
+  return { tend: (runId) => tender.tend(runId), close };
 }

@@ -177,6 +177,7 @@ CREATE TABLE "Run" (
     "ownerId" TEXT COLLATE "C",
     "fence" INTEGER NOT NULL,
     "wakeAt" DOUBLE PRECISION,
+    "sentAt" DOUBLE PRECISION,
     "headSeq" INTEGER NOT NULL,
     "headHash" TEXT COLLATE "C" NOT NULL,
     "headSignature" TEXT COLLATE "C",
@@ -445,6 +446,9 @@ CREATE INDEX "Run_ownerId_idx" ON "Run"("ownerId");
 
 -- CreateIndex
 CREATE INDEX "Run_wakeAt_idx" ON "Run"("wakeAt");
+
+-- CreateIndex
+CREATE INDEX "Run_sentAt_wakeAt_idx" ON "Run"("sentAt", "wakeAt");
 
 -- CreateIndex
 CREATE INDEX "Run_replayOf_idx" ON "Run"("replayOf");

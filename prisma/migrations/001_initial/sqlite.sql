@@ -161,6 +161,7 @@ CREATE TABLE "Run" (
     "ownerId" TEXT,
     "fence" INTEGER NOT NULL,
     "wakeAt" REAL,
+    "sentAt" REAL,
     "headSeq" INTEGER NOT NULL,
     "headHash" TEXT NOT NULL,
     "headSignature" TEXT,
@@ -409,6 +410,9 @@ CREATE INDEX "Run_ownerId_idx" ON "Run"("ownerId");
 
 -- CreateIndex
 CREATE INDEX "Run_wakeAt_idx" ON "Run"("wakeAt");
+
+-- CreateIndex
+CREATE INDEX "Run_sentAt_wakeAt_idx" ON "Run"("sentAt", "wakeAt");
 
 -- CreateIndex
 CREATE INDEX "Run_replayOf_idx" ON "Run"("replayOf");

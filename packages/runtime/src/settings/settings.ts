@@ -1,3 +1,4 @@
+import type { TemporalSettings } from '@reweave/cluster';
 import type { Audience, ModelFacts, Policy } from '@reweave/engine';
 
 export const PROVIDER_TYPES = ['openai', 'anthropic', 'google', 'deepseek', 'groq', 'openai-compatible'] as const;
@@ -28,14 +29,7 @@ export interface NotifySettings {
   secretEnv?: string;
 }
 
-export interface TemporalSettings {
-  address: string;
-  namespace: string;
-  taskQueue: string;
-  apiKeyEnv?: string;
-  /** Paths are absolute. */
-  tls?: boolean | { caFile?: string; certFile?: string; keyFile?: string; serverName?: string };
-}
+export type { TemporalSettings };
 
 export interface Limits {
   nodes: number;

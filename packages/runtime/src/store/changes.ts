@@ -2,7 +2,17 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { Feed } from './database.ts';
 
 export type Topic =
-  'run' | 'mutation' | 'escalation' | 'deadLetter' | 'breaker' | 'request' | 'task' | 'replay' | 'token';
+  | 'run'
+  | 'mutation'
+  | 'escalation'
+  | 'deadLetter'
+  | 'breaker'
+  | 'request'
+  | 'task'
+  | 'replay'
+  | 'token'
+  | 'rollCall'
+  | 'present';
 
 /** Says only what to read again: the tables hold the truth. One change may be told twice. */
 export interface Change {

@@ -4,7 +4,7 @@ import type * as Row from './generated/sqlite/browser.ts';
 import { storedKey } from './idempotency-store.ts';
 import type { Answer, Batch, ChainHead, Observation } from './journal.ts';
 
-export type RunRow = Omit<Row.Run, 'tallied'>;
+export type RunRow = Omit<Row.Run, 'tallied' | 'sentAt'>;
 
 /** What commits write beside the run's own row. */
 export interface Rows {

@@ -9,7 +9,8 @@ import { insertFromJson, type Pool } from './pool.ts';
 const ADVANCE = `UPDATE "Run" AS old SET
     ${[...rules.PROGRESS_COLUMNS, 'status', 'level'].map((name) => `"${name}" = run."${name}"`).join(', ')},
     "ownerId" = CASE WHEN "releases" THEN NULL ELSE old."ownerId" END,
-    "wakeAt" = CASE WHEN "releases" THEN run."wakeAt" ELSE old."wakeAt" END
+    "wakeAt" = CASE WHEN "releases" THEN run."wakeAt" ELSE old."wakeAt" END,
+    "sentAt" = CASE WHEN "releases" THEN NULL ELSE old."sentAt" END
   FROM json_to_recordset($1) AS commits ("row" json, "releases" boolean, "fromSeq" int, "toSeq" int),
     json_populate_record(NULL::"Run", "row") AS run
   WHERE old."id" = ANY (string_to_array($2, ' ')) AND old."id" = run."id" AND old."fence" = run."fence"

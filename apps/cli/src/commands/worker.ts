@@ -1,0 +1,21 @@
+import { startWorker } from '@reweave/runtime';
+import { pino } from 'pino';
+import { EXIT } from '../exit-codes.ts';
+import type { Invocation } from '../program.ts';
+import { settingsOf } from '../project.ts';
+import { stopRequested } from '../signals.ts';
+import { surviveStrayErrors } from '../stray-errors.ts';
+
+export async function worker({ options, terminal }: Invocation): Promise<number> {
+  const stopped = stopRequested(terminal);
+  const settings = await settingsOf(options);
+  const log = pino({ level: 'info' }, process.stderr);
+  surviveStrayErrors((message) => log.error(message));
+  const { ready, ended, close } = await startWorker(settings, log);
+  const [taskQueue, slots] = [settings.temporal?.taskQueue, settings.limits.activeRuns];
+  void ready.then(() =>
+    terminal.result({ taskQueue, slots }, [`Taking runs from the task queue ${taskQueue}, ${slots} at a time.`]),
+  );
+  await Promise.race([stopped, ended]).finally(close);
+  return EXIT.completed;
+}

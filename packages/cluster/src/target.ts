@@ -1,0 +1,59 @@
+import { readFileSync } from 'node:fs';
+import { ReweaveError } from '@reweave/engine';
+import type { TLSConfig } from '@temporalio/client';
+
+/** The `temporal` setting. */
+export interface TemporalSettings {
+  address: string;
+  namespace: string;
+  taskQueue: string;
+  apiKeyEnv?: string;
+  /** Paths are absolute. */
+  tls?: boolean | { caFile?: string; certFile?: string; keyFile?: string; serverName?: string };
+}
+
+/** Where Temporal is and how to sign in, as plain data that a thread can be given. */
+export interface Target {
+  connection: { address: string; apiKey?: string; tls?: boolean | TLSConfig };
+  namespace: string;
+  taskQueue: string;
+  /** How long Temporal waits for a silent worker. */
+  heartbeatTimeoutMs: number;
+}
+
+function refuse(message: string): never {
+  throw new ReweaveError('BAD_USER_INPUT', message);
+}
+
+function read(setting: string, file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return refuse(`temporal.tls.${setting} names ${file}, which cannot be read (${code}). Correct the path.`);
+  }
+}
+
+function tlsOf({ tls }: TemporalSettings): Target['connection']['tls'] {
+  if (typeof tls !== 'object') return tls;
+  const { caFile, certFile, keyFile, serverName } = tls;
+  if (!certFile !== !keyFile) refuse('Mutual TLS needs both temporal.tls.certFile and temporal.tls.keyFile.');
+  return {
+    serverNameOverride: serverName,
+    serverRootCACertificate: caFile ? read('caFile', caFile) : undefined,
+    clientCertPair:
+      certFile && keyFile ? { crt: read('certFile', certFile), key: read('keyFile', keyFile) } : undefined,
+  };
+}
+
+export function targetOf(
+  settings: TemporalSettings,
+  env: Record<string, string | undefined>,
+  heartbeatTimeoutMs: number,
+): Target {
+  const { address, namespace, taskQueue, apiKeyEnv } = settings;
+  const apiKey = apiKeyEnv && env[apiKeyEnv];
+  if (apiKeyEnv && !apiKey)
+    refuse(`temporal.apiKeyEnv names ${apiKeyEnv}, which is not set. Set it in the environment or in .env.`);
+  return { connection: { address, apiKey, tls: tlsOf(settings) }, namespace, taskQueue, heartbeatTimeoutMs };
+}

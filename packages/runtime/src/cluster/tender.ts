@@ -1,0 +1,78 @@
+import { sleep } from '../run/clock.ts';
+import type { Fleet } from '../run/fleet.ts';
+
+/** Silence is counted in calls, not by the clock, so that a worker that was itself frozen accuses nobody. */
+const CALLS = 6;
+
+interface Whereabouts {
+  ownerId: string | null;
+  wakeAt: number | null;
+}
+
+/** What a worker does with a run that Temporal has placed on it. */
+export class Tender {
+  readonly #listening = new Set<{ runId: string; unanswered: number }>();
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly rollCallMs: number,
+  ) {
+    const { changes } = fleet.services.store;
+    changes.subscribe(({ topic, id }) => {
+      if (topic === 'rollCall' && fleet.has(id)) changes.publish({ topic: 'present', id });
+      if (topic === 'present') for (const call of this.#listening) if (call.runId === id) call.unanswered = 0;
+    });
+  }
+
+  /** Drives the run until it rests. Resolves with how long until it next needs a worker, or null if only a request can. */
+  async tend(runId: string): Promise<number | null> {
+    const { fleet } = this;
+    while (!fleet.isClosing) {
+      const driver = fleet.driverOf(runId);
+      if (driver) {
+        const ending = await driver.ended;
+        if (driver.error) throw driver.error;
+        if (ending === 'lost') break;
+        continue;
+      }
+      const { ownerId, wakeAt } = await this.#find(runId);
+      if (ownerId === null) {
+        if (wakeAt === null) return null;
+        const delayMs = Math.ceil(wakeAt - fleet.services.clock.now());
+        if (delayMs > 0) return delayMs;
+      } else if (ownerId !== fleet.leases.ownerId && !(await this.#fallsSilent(runId, ownerId))) {
+        continue;
+      }
+      if (!fleet.isClosing) await fleet.adopt(runId, ownerId);
+    }
+    return 0;
+  }
+
+  /**
+   * After an outage of its own, Temporal takes every worker for dead. Fencing a live one would abort each run that has
+   * an unsafe step in flight, so the owner is called through the database, and left alone for as long as it answers.
+   */
+  async #fallsSilent(runId: string, ownerId: string): Promise<boolean> {
+    const { store, clock } = this.fleet.services;
+    const call = { runId, unanswered: 0 };
+    this.#listening.add(call);
+    try {
+      while (call.unanswered < CALLS) {
+        call.unanswered += 1;
+        store.changes.publish({ topic: 'rollCall', id: runId });
+        await sleep(clock, this.rollCallMs / CALLS);
+        if (this.fleet.isClosing || (await this.#find(runId)).ownerId !== ownerId) return false;
+      }
+      return true;
+    } finally {
+      this.#listening.delete(call);
+    }
+  }
+
+  /** A run that has been deleted needs nobody. */
+  async #find(runId: string): Promise<Whereabouts> {
+    const select = 'SELECT "ownerId", "wakeAt" FROM "Run" WHERE "id" = $1';
+    const [run] = await this.fleet.services.store.database.query<Whereabouts>(select, runId);
+    return run ?? { ownerId: null, wakeAt: null };
+  }
+}

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { openDispatcher, type Poller, requireWorkerPackages, startPoller } from '@reweave/cluster';
+import type { Logger } from 'pino';
+import type { Settings } from '../settings/index.ts';
+import { listTenants } from '../store/index.ts';
+import { startLoop } from '../store/loop.ts';
+import { temporalOf } from './leases.ts';
+import { Outage } from './outage.ts';
+import { Workplaces } from './workplaces.ts';
+
+const CHECK_MS = 1000;
+const RECHECK_MS = 5000;
+/** Once its runs are handed over in the database, Temporal would find that out by itself. */
+const FAREWELL_MS = 5000;
+
+export interface ClusterWorker {
+  /** Resolves once it takes runs, which is when both services answer. */
+  ready: Promise<void>;
+  /** Rejects if Temporal's worker cannot go on. */
+  ended: Promise<void>;
+  /** Takes no more runs, and hands over those that it has. */
+  close(): Promise<void>;
+}
+
+/** Runs every tenant's runs, as Temporal places them. It outlasts either service being away, at its start too. */
+export async function startWorker(settings: Settings, log: Logger): Promise<ClusterWorker> {
+  const target = temporalOf(settings);
+  requireWorkerPackages();
+  const dispatcher = await openDispatcher(target);
+  const workplaces = new Workplaces(settings, log);
+  const [temporal, database] = [new Outage('Temporal', log), new Outage('PostgreSQL', log)];
+  let poller: Poller | undefined;
+  let onPolling: (started: Poller) => void = () => {};
+  const polling = new Promise<Poller>((resolve) => {
+    onPolling = resolve;
+  });
+  const watching = startLoop('Watching the services', log, async (signal) => {
+    const answers = await Promise.all([temporal.watch(dispatcher.check()), database.watch(listTenants(settings))]);
+    if (answers.includes(false) || signal.aborted) return CHECK_MS;
+    poller ??= startPoller({
+      target,
+      slots: settings.limits.activeRuns,
+      drive: (run) => workplaces.drive(run),
+      warn: (message) => log.warn(`Temporal's worker says: ${message}`),
+    });
+    onPolling(poller);
+    return RECHECK_MS;
+  });
+  return {
+    ready: polling.then(({ ready }) => ready),
+    ended: polling.then(({ ended }) => ended),
+    async close() {
+      poller?.stop();
+      await Promise.all([watching.close(), workplaces.close()]);
+      await Promise.race([poller?.ended.catch(() => {}), sleep(FAREWELL_MS, undefined, { ref: false })]);
+      await dispatcher.close();
+    },
+  };
+}
