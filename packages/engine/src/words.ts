@@ -1,14 +1,20 @@
 const QUOTED_LENGTH = 300;
 const LISTED_NAMES = 5;
 
-/** Someone else's message, on one line and short enough to sit inside a sentence. */
+/**
+ * Someone else's message on one short line. A long one loses its indented lines, which in a stack trace are the frames,
+ * and then its middle, as some languages name the error first and others last.
+ */
+export function essenceOf(message: string): string {
+  const text = message.trim();
+  const kept = text.length > QUOTED_LENGTH ? text.split('\n').filter((line) => !/^\s/.test(line)) : [text];
+  const characters = [...kept.join(' ').replace(/\s+/g, ' ')];
+  if (characters.length > QUOTED_LENGTH) characters.splice(QUOTED_LENGTH / 2, characters.length - QUOTED_LENGTH, '…');
+  return characters.join('');
+}
+
 export function quote(message: string): string {
-  const line = message
-    .trim()
-    .slice(0, 2 * QUOTED_LENGTH)
-    .replace(/\s+/g, ' ');
-  const characters = [...line];
-  return `“${characters.length > QUOTED_LENGTH ? `${characters.slice(0, QUOTED_LENGTH).join('')}…` : line}”`;
+  return `“${essenceOf(message)}”`;
 }
 
 /** One name or several, as code, for a sentence. */

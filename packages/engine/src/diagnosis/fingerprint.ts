@@ -1,6 +1,5 @@
+import { essenceOf } from '../words.ts';
 import type { Failure } from './failure.ts';
-
-const COMPARED_LENGTH = 300;
 
 /** A short stable name for these parts, for grouping only: two 32-bit FNV-style hashes, as the engine has no SHA-256. */
 export function fingerprint(...parts: string[]): string {
@@ -16,8 +15,7 @@ export function fingerprint(...parts: string[]): string {
 
 /** A message less what differs between two occurrences of one fault: ids, numbers and times. */
 export function gist(message: string): string {
-  return message
-    .slice(0, COMPARED_LENGTH)
+  return essenceOf(message)
     .toLowerCase()
     .replace(/[\w.:-]+/g, (word) => (/\d/.test(word) ? '#' : word));
 }

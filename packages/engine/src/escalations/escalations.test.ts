@@ -23,6 +23,15 @@ describe('the package', () => {
     ]);
   });
 
+  test('quotes the error of a stack trace and not its frames, and tells two such errors apart', () => {
+    const frames = '  File "totals.py", line 3, in total\n    return sum(prices)\n'.repeat(10);
+    const [first, second] = ['ValueError: not a number', 'KeyError: price'].map(
+      (error) => stuck({}, { save: () => fails('ACTION_FAILED', `Traceback:\n${frames}${error}`) }).escalation,
+    );
+    expect(first.summary).toContain('“Traceback: ValueError: not a number”');
+    expect(first.incidentId).not.toBe(second.incidentId);
+  });
+
   test.each([
     ['HUMAN', broken()],
     ['SKILL_ACQUISITION', blockedOn('translation')],
@@ -241,5 +250,34 @@ describe('flagging a finished output', () => {
       'undo post',
       'CASCADE_ESCALATION',
     ]);
+  });
+});
+
+describe('under `repair: suggest`, a remembered decision is not asked for again', () => {
+  const lacking =
+    (id) =>
+    ({ needs, draft }) =>
+      draft ? 'rough' : (needs[id] ?? blockedOn(id));
+  const skills = { backup: { safe: true }, other: { safe: true } };
+  const replaceable = { x: { safe: true, alternatives: ['backup'] } };
+  const approve = { action: 'APPROVE' };
+  const patch = { action: 'APPLY_PATCH', patch: [{ type: 'REPLACE_NODE', id: 'x', skill: 'other' }] };
+
+  test.each([
+    ['an alternative', replaceable, broken, approve, '3 REPLACE_NODE ANALOGIZE'],
+    ['a patch', replaceable, broken, patch, '3 REPLACE_NODE ANALOGIZE'],
+    ['an edge', { x: {}, y: {} }, lacking('y'), approve, '3 ADD_EDGE ANALOGIZE'],
+    ['buffers', { x: { safe: true }, y: { safe: true, needs: ['x'] } }, lacking('y'), approve, '4 ADD_EDGE BUFFERS'],
+  ])('%s', (_, nodes, x, decision, entry) => {
+    const definition = { repair: 'suggest', skills, nodes };
+    const steps = { x, backup: () => 1, other: () => 2 };
+    const first = play(definition, { steps });
+    const { id } = first.escalation;
+    const { fix } = first.resolve({ ...decision, remember: true }).state.escalations.get(id).resolution;
+
+    const next = play(definition, { steps, circumstances: { fixes: [fix] } });
+    expect([next.status, next.log.at(-1), next.mutations.at(-1).decisionId]).toEqual(['COMPLETED', entry, id]);
+    const unrelated = { fixes: [{ ...fix, fingerprint: 'another' }] };
+    expect(play(definition, { steps, circumstances: unrelated }).status).toBe('PAUSED');
   });
 });

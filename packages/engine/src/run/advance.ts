@@ -3,11 +3,14 @@ import { requestBudget } from '../escalations/open.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { orderFinalUndos } from '../saga/compensation.ts';
 import { startUndo } from '../saga/coordinator.ts';
-import { isReady, laneOf, nodeOf, spendsMoney } from './run-index.ts';
+import { isReady, isSmallPart, laneOf, nodeOf, spendsMoney } from './run-index.ts';
 import { hasMoney, spentLimit } from './spend.ts';
 import { start } from './start.ts';
 import { isFinished, type NodeState, type RunState, type RunStatus } from './state.ts';
 import type { Turn } from './turn.ts';
+
+/** How many small parts go ahead, and how many more for each part that fits. A split that cannot work stays narrow. */
+const SCOUTS = 3;
 
 function firstReady(state: RunState, lane: string): NodeState | undefined {
   const { ready } = state.index;
@@ -25,6 +28,7 @@ function mayStart(turn: Turn, node: NodeState): boolean {
   const { spec } = node;
   if (spec.dropped || node.next === 'reuse') return true;
   if (spec.method.snapshot && index.busyTrees.has(spec.method.snapshot)) return false;
+  if (isSmallPart(spec) && index.counts.smallPartFlights >= SCOUTS * (1 + index.counts.doneParts)) return false;
   const limit = spentLimit(head, turn.now, spendsMoney(spec));
   // Calls in flight are paid for first, or a wide fan-out would spend its whole width at once.
   if (!limit) return !spendsMoney(spec) || hasMoney(head, index.counts.modelFlights);
