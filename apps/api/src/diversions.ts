@@ -1,5 +1,6 @@
 import { breakerRef, modelsOf, type Workflow } from '@reweave/engine';
 import type { Row } from '@reweave/runtime';
+import { splitModelId } from '@reweave/runtime';
 import type { Context } from './context.ts';
 
 /** The ways to do one job, in the order in which they are tried. Each is a model or a skill and its breakers. */
@@ -10,7 +11,7 @@ const known = new WeakMap<Workflow, Routes[]>();
 function modelRoutes(models: string[]): Routes {
   return models.map((name) => ({
     name,
-    breakers: [breakerRef('MODEL', name).id, breakerRef('PROVIDER', name.slice(0, name.indexOf('/'))).id],
+    breakers: [breakerRef('MODEL', name).id, breakerRef('PROVIDER', splitModelId(name).provider).id],
   }));
 }
 

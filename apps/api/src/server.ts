@@ -99,7 +99,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     runtimeOf,
     async signInLink() {
       const code = await createSignInCode((await runtimeOf(tenant)).store, tenant);
-      return `${(settings.publicUrl ?? host.url).replace(/\/$/, '')}/sign-in?code=${code}`;
+      return `${settings.publicUrl ?? host.url}/sign-in?code=${code}`;
     },
     close: () => (closed ??= discovery.close().then(shutDown)),
   };

@@ -1,9 +1,8 @@
 import type { RunRecords } from '@reweave/engine';
-import { openNotifier, openRuntime, type Runtime, type Settings } from '@reweave/runtime';
+import { isAtRest, openNotifier, openRuntime, type Runtime, type Settings, withStore } from '@reweave/runtime';
 import { exitCodeOf } from './exit-codes.ts';
 import type { Invocation } from './program.ts';
-import { withStore } from './project.ts';
-import { isAtRest, readRun } from './read-run.ts';
+import { readRun } from './read-run.ts';
 import { stopRequested } from './signals.ts';
 import { surviveStrayErrors } from './stray-errors.ts';
 import { showProgress } from './terminal/progress.ts';
@@ -39,6 +38,7 @@ export async function drive(
   let signalCode: number | undefined;
   try {
     ids = await begin(runtime);
+    if (settings.temporal && ids.length > 0) terminal.note("Waiting for the cluster's workers.");
     signalCode = await Promise.race([stopped, untilRested(runtime, ids, terminal)]);
   } finally {
     await runtime.close();
@@ -50,6 +50,9 @@ export async function drive(
   if (!signalCode || statuses.every(isAtRest)) {
     return { runs, exitCode: exitCodeOf(statuses) };
   }
-  terminal.note('Stopped, and nothing is lost. To go on from here, run `reweave recover` or start `reweave serve`.');
+  const sequel = settings.temporal
+    ? 'It goes on in the cluster, as long as a server and a worker are up.'
+    : 'To go on from here, run `reweave recover` or start `reweave serve`.';
+  terminal.note(`Stopped, and nothing is lost. ${sequel}`);
   return { runs, exitCode: signalCode };
 }

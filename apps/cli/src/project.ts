@@ -1,5 +1,5 @@
 import { ReweaveError } from '@reweave/engine';
-import { listTenants, loadSettings, openStore, type Settings, type Store } from '@reweave/runtime';
+import { listTenants, loadSettings, type Settings, type Store, withStore } from '@reweave/runtime';
 import type { CommonOptions } from './program.ts';
 
 export function settingsOf({ config, data }: CommonOptions): Promise<Settings> {
@@ -7,22 +7,13 @@ export function settingsOf({ config, data }: CommonOptions): Promise<Settings> {
 }
 
 /** For commands that only look at data: a mistyped tenant or folder must not leave an empty database behind. */
-export async function requireTenant(settings: Settings, tenant: string): Promise<void> {
+async function requireTenant(settings: Settings, tenant: string): Promise<void> {
   const tenants = await listTenants(settings);
   if (tenants.includes(tenant)) return;
   const place = settings.database ? 'the database' : settings.dataDirectory;
   const fix =
     tenants.length > 0 ? `Its tenants are: ${tenants.join(', ')}.` : 'Run this in the project, or pass --data.';
   throw new ReweaveError('NOT_FOUND', `There is no data for the tenant "${tenant}" in ${place}. ${fix}`);
-}
-
-export async function withStore<T>(settings: Settings, tenant: string, use: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore(settings, tenant);
-  try {
-    return await use(store);
-  } finally {
-    await store.close();
-  }
 }
 
 export async function withExistingStore<T>(options: CommonOptions, use: (store: Store) => Promise<T>): Promise<T> {

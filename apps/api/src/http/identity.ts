@@ -20,13 +20,18 @@ export function sessionOf(request: IncomingMessage): Credential | undefined {
   return secret ? { kind: 'session', secret } : undefined;
 }
 
+/** A token as it is sent or pasted: with or without `Bearer`. */
+export function tokenOf(text: string): Credential {
+  return { kind: 'token', secret: text.trim().replace(/^bearer\s+/i, '') };
+}
+
 /** A bearer token, even a wrong one, is never made up for by a cookie. */
 export function credentialOf(
   request: IncomingMessage,
   authorization: unknown = request.headers.authorization,
 ): Credential | undefined {
   if (typeof authorization !== 'string') return sessionOf(request);
-  return { kind: 'token', secret: authorization.trim().replace(/^bearer\s+/i, '') };
+  return tokenOf(authorization);
 }
 
 export async function identify(tenants: Tenants, credential: Credential | undefined): Promise<Caller | undefined> {

@@ -1,7 +1,5 @@
+import { inParts } from '@reweave/runtime';
 import DataLoader from 'dataloader';
-
-/** Well within what SQLite and PostgreSQL take in one statement. */
-const KEYS_PER_QUERY = 400;
 
 export type Loader<Key, Value> = Pick<DataLoader<Key, Value>, 'load'>;
 export type ById<Value> = Loader<string, Value | undefined>;
@@ -15,24 +13,13 @@ export function batched<Key, Value>(read: (keys: Key[]) => Promise<(key: Key) =>
     const names = keys.map((key) => JSON.stringify(key));
     const distinct = [...new Map(keys.map((key, index) => [names[index], key]))];
     const values = new Map<string | undefined, Value>();
-    for (let start = 0; start < distinct.length; start += KEYS_PER_QUERY) {
-      const part = distinct.slice(start, start + KEYS_PER_QUERY);
+    for (const part of inParts(distinct)) {
       const valueFor = await read(part.map(([, key]) => key));
       for (const [name, key] of part) values.set(name, valueFor(key));
     }
     return names.map((name) => values.get(name) as Value);
   };
   return new DataLoader(loadAll, { cache: false });
-}
-
-export function groupBy<Row>(rows: Row[], keyOf: (row: Row) => string): (key: string) => Row[] {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows) {
-    const group = groups.get(keyOf(row));
-    if (group) group.push(row);
-    else groups.set(keyOf(row), [row]);
-  }
-  return (key) => groups.get(key) ?? [];
 }
 
 export function byId<Row extends { id: string }, Value>(
@@ -43,9 +30,4 @@ export function byId<Row extends { id: string }, Value>(
     const rows = new Map((await read({ where: { id: { in: ids } } })).map((row) => [row.id, view(row)]));
     return (id) => rows.get(id);
   });
-}
-
-/** `$1, $2, …` for a list of values in plain SQL. */
-export function placeholders(values: unknown[]): string {
-  return values.map((_, index) => `$${index + 1}`).join(', ');
 }

@@ -1,6 +1,7 @@
 import type { Row, Store } from '@reweave/runtime';
+import { placeholders } from '@reweave/runtime';
+import { groupBy } from '../group-by.ts';
 import { escalationRecord, type IncidentRecord } from '../records.ts';
-import { groupBy, placeholders } from './batch.ts';
 
 interface Share {
   incidentId: string;

@@ -8,6 +8,7 @@ import {
   replayJobs,
   type Store,
 } from '@reweave/runtime';
+import { groupBy } from '../group-by.ts';
 import {
   type DeadLetterRecord,
   deadLetterRecord,
@@ -18,7 +19,7 @@ import {
   runRecord,
   type Traffic,
 } from '../records.ts';
-import { type ById, batched, byId, groupBy, type Loader } from './batch.ts';
+import { type ById, batched, byId, type Loader } from './batch.ts';
 import { readIncidents } from './incidents.ts';
 import { type RunLoaders, runLoaders } from './run-parts.ts';
 

@@ -1,7 +1,9 @@
 import type { Escalation, Json, Mutation, Warning, Workflow } from '@reweave/engine';
 import type { Row, Store } from '@reweave/runtime';
+import { placeholders } from '@reweave/runtime';
+import { groupBy } from '../group-by.ts';
 import { type NodeRecord, type NodeRow, nodeRecord } from '../records.ts';
-import { type ById, batched, groupBy, type Loader, placeholders } from './batch.ts';
+import { type ById, batched, type Loader } from './batch.ts';
 
 export interface RunLoaders {
   input: ById<Json>;

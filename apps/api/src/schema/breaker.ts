@@ -4,7 +4,7 @@ import {
   type BreakerScope as Scope,
   type BreakerState as State,
 } from '@reweave/engine';
-import { failureView, type Row } from '@reweave/runtime';
+import { failureView, type Row, splitModelId } from '@reweave/runtime';
 import { divertsTo } from '../diversions.ts';
 import { stateOf, type Traffic } from '../records.ts';
 import { builder, found } from './builder.ts';
@@ -72,7 +72,7 @@ const Breaker = builder.objectRef<Row.Breaker>('Breaker').implement({
       description: 'It guards a simulated provider, or a model of one.',
       resolve: ({ scope, name }, _, { settings }) =>
         (scope === 'PROVIDER' || scope === 'MODEL') &&
-        (settings.providers.get(name.split('/')[0] ?? '')?.simulated ?? false),
+        (settings.providers.get(splitModelId(name).provider)?.simulated ?? false),
     }),
     divertsTo: t.stringList({
       description:

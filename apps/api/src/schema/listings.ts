@@ -1,6 +1,5 @@
-import type { Listing, Slice } from './paging.ts';
+import type { Key, Listing, Slice } from './paging.ts';
 
-type Key = string | number;
 type Shape<Row, Node> = Pick<Listing<Row, Node>, 'order' | 'oldestFirst' | 'view'>;
 
 interface Table<Row, Where> {

@@ -3,7 +3,7 @@ import type { Limits } from '@reweave/runtime';
 
 export const DEFAULT_PAGE_SIZE = 50;
 
-type Key = string | number;
+export type Key = string | number;
 
 export interface PageArguments {
   first?: number | null;

@@ -1,6 +1,6 @@
 import type { WarningKind } from '@reweave/engine';
 import type { Store } from '@reweave/runtime';
-import { groupBy } from '../loaders/batch.ts';
+import { groupBy } from '../group-by.ts';
 import { PERIODS, type Period, readSums, type Sum, startOf } from './tally.ts';
 
 const HEALING_LEVELS = [1, 2, 3, 4];

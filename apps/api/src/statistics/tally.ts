@@ -1,5 +1,5 @@
 import type { Row, Store } from '@reweave/runtime';
-import { placeholders } from '../loaders/batch.ts';
+import { placeholders } from '@reweave/runtime';
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;

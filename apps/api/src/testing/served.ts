@@ -22,7 +22,7 @@ export const tell = ({ needs }) => needs.save.saved + 1;
 const call = (name) => `./steps.mjs#${name}`;
 
 /** `breakable` pauses at `save` until the file `workflows/fixed` is there. */
-export const WORKFLOWS = {
+const WORKFLOWS = {
   'workflows/steps.mjs': STEPS,
   'workflows/simple.json': { nodes: { load: { call: call('load') } } },
   'workflows/outside.json': { nodes: { square: { worker: 'maths', with: { n: 7 } } } },

@@ -1,5 +1,6 @@
 import { type Attributes, ROOT_CONTEXT, type Span, SpanStatusCode, type Tracer, trace } from '@opentelemetry/api';
 import type { Attempt, Mutation, RunRecords } from '@reweave/engine';
+import { splitModelId } from '@reweave/runtime';
 
 interface Description {
   name: string;
@@ -23,8 +24,8 @@ function describeAttempt(nodeId: string, attempt: Attempt, runEnd: number): Desc
       'reweave.attempt.purpose': attempt.purpose,
       'reweave.skill': attempt.skill,
       'reweave.cost_usd': usage?.usd,
-      'gen_ai.provider.name': model?.slice(0, model.indexOf('/')),
-      'gen_ai.request.model': model?.slice(model.indexOf('/') + 1),
+      'gen_ai.provider.name': model && splitModelId(model).provider,
+      'gen_ai.request.model': model && splitModelId(model).name,
       'gen_ai.usage.input_tokens': usage?.inputTokens,
       'gen_ai.usage.output_tokens': usage?.outputTokens,
       'error.type': failure?.kind,

@@ -1,8 +1,8 @@
 import { ReweaveError } from '@reweave/engine';
-import { createToken, listTokens, ROLES, type Role, revokeToken } from '@reweave/runtime';
+import { createToken, listTokens, ROLES, type Role, revokeToken, withStore } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../program.ts';
-import { settingsOf, withStore } from '../project.ts';
+import { settingsOf } from '../project.ts';
 import { table } from '../terminal/format.ts';
 
 /** Who the audit trail credits. Whoever can run the command can write the database, so no stronger claim is made. */

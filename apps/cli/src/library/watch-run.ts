@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Runtime, type RunView, runView } from '@reweave/runtime';
-import { isAtRest, readRun } from '../read-run.ts';
+import { isAtRest, type Runtime, type RunView, runView } from '@reweave/runtime';
+import { readRun } from '../read-run.ts';
 
 /** Reading a run costs time in proportion to its size, so a watcher does not read it after every step. */
 const PAUSE_MS = 25;

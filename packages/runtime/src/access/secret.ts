@@ -1,4 +1,5 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
+import { sha256 } from '../store/chain.ts';
 
 const CREDENTIAL = /^rw_(.+)_[0-9a-f]{48}$/;
 
@@ -8,7 +9,7 @@ export function newSecret(): string {
 
 /** A secret has 192 random bits, so a fast hash is enough: there is nothing to guess. */
 export function digest(secret: string): string {
-  return createHash('sha256').update(secret).digest('hex');
+  return sha256(secret);
 }
 
 /** A credential names its tenant, so that a server looks for it in one database only. */

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { type Job, type Json, type JsonObject, ReweaveError } from '@reweave/engine';
 import { readSecret } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
+import { sha256 } from '../store/chain.ts';
 import { secretsReadBy } from '../templates/reads.ts';
 import { renderJson, type Scope } from '../templates/render.ts';
 import { cutPiece } from './cut.ts';
@@ -9,7 +9,7 @@ import type { RunScope } from './performer.ts';
 import type { Context, Purpose } from './step.ts';
 
 export function digestOf(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+  return sha256(JSON.stringify(parts));
 }
 
 export function idempotencyKeyOf(runId: string, job: Job, purpose: Purpose): string {

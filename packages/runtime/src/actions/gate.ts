@@ -1,9 +1,8 @@
-import { type Failure, type GateResult, isJsonObject, type Json, type JsonObject, type Scores } from '@reweave/engine';
+import { type Failure, type GateResult, isJsonObject, type Json, type JsonObject } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import { schemaComplaint } from '../values/json-schema.ts';
+import { isScores, MOST_SCORES } from '../values/scores.ts';
 import { reportedFailure } from './failures.ts';
-
-const MOST_SCORES = 100;
 
 /** What a check answers, with the scores that are wanted of it. */
 export function checkSchema(scoreNames: string[]): JsonObject {
@@ -33,10 +32,7 @@ export function schemaRejection(schema: Json | undefined, output: Json): Failure
 
 export function readScores(scores: unknown): GateResult {
   if (scores === undefined || scores === null) return {};
-  const values = isJsonObject(scores) ? Object.values(scores) : [undefined];
-  if (values.length <= MOST_SCORES && values.every((score) => typeof score === 'number' && score >= 0 && score <= 1)) {
-    return { scores: scores as Scores };
-  }
+  if (isScores(scores)) return { scores };
   const message = `Scores are up to ${MOST_SCORES} named numbers from 0 to 1, and these are ${clip(JSON.stringify(scores), 200)}.`;
   return { rejection: { kind: 'ACTION_FAILED', message, retryable: false } };
 }

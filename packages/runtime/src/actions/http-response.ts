@@ -1,4 +1,5 @@
 import type { Failure, FailureKind, Json } from '@reweave/engine';
+import { retryAfterMs } from '../retry-after.ts';
 import { wantsText } from '../values/json-schema.ts';
 import { tryParseJson } from '../values/json-values.ts';
 import { failureIn, reportedFailure } from './failures.ts';
@@ -37,12 +38,6 @@ function failureOf({ status, headers }: Response, text: string): Failure {
     : text.trim();
   const message = `HTTP ${status}${said ? `: ${said}` : '.'}`;
   const kind = REFUSALS[status];
-  if (kind) return { kind, message, didNothing: true, retryAfterMs: waitOf(headers.get('retry-after') ?? '') };
+  if (kind) return { kind, message, didNothing: true, retryAfterMs: retryAfterMs(headers) };
   return { kind: 'ACTION_FAILED', message, retryable: status < 500 && status !== 408 ? false : undefined };
-}
-
-/** `Retry-After` is seconds or a date. */
-function waitOf(header: string): number | undefined {
-  const waitMs = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isFinite(waitMs) ? Math.max(0, Math.ceil(waitMs)) : undefined;
 }

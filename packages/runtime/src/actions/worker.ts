@@ -11,13 +11,7 @@ export function prepareWorker({ queue }: WorkerAction, { context, purpose, job, 
     async start(signal): Promise<Answer> {
       // A person may supply several outputs within one attempt, and each needs a check of its own.
       const id = digestOf(context.idempotencyKey, purpose, job.attempt, context.output).slice(0, 32);
-      const order = {
-        id,
-        queue,
-        runId: context.runId,
-        nodeId: job.node.id,
-        context: redactor.json(context as JsonObject),
-      };
+      const order = { id, queue, runId: context.runId, context: redactor.json(context as JsonObject) };
       return answerOf(await services.tasks.dispatch(order, signal), queue, signal);
     },
   };

@@ -1,4 +1,5 @@
 import { type Circuit, NEW_CIRCUIT, withProbe } from '@reweave/engine';
+import { Mutex } from 'async-mutex';
 import type { Store } from '../store/index.ts';
 import { timerMs } from '../timers.ts';
 import { CircuitBreaker, type CircuitBreakerOptions, type CircuitChange } from './circuit-breaker.ts';
@@ -23,7 +24,7 @@ export class StoredBreaker extends CircuitBreaker {
   readonly #store: Store;
   #row: BreakerRow;
   readonly #pending: CircuitChange[] = [];
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #mutex = new Mutex();
   #ownProbe?: { id: string; renewUntil: number };
   #timer?: NodeJS.Timeout;
   #retry?: NodeJS.Timeout;
@@ -43,7 +44,7 @@ export class StoredBreaker extends CircuitBreaker {
 
   /** Resolves once the changes so far are stored. Rejects if the store is unavailable. */
   save(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#mutex.runExclusive(async () => {
       while (this.#pending.length > 0) {
         const steps = stepsFrom(this.#row.circuit, this.#pending);
         const written = await writeBreaker(this.#store.database, this.#row, steps);
@@ -55,7 +56,7 @@ export class StoredBreaker extends CircuitBreaker {
   }
 
   refresh(): Promise<void> {
-    return this.#inTurn(async () => this.#rebase(await this.#read()));
+    return this.#mutex.runExclusive(async () => this.#rebase(await this.#read()));
   }
 
   async close(): Promise<void> {
@@ -89,12 +90,6 @@ export class StoredBreaker extends CircuitBreaker {
       clearTimeout(this.#retry);
       this.#retry = setTimeout(() => this.#saveInTime(), RETRY_MS).unref();
     });
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.#turn.then(work);
-    this.#turn = Promise.allSettled([done]);
-    return done;
   }
 
   async #read(): Promise<BreakerRow> {

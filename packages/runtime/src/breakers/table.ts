@@ -1,5 +1,6 @@
 import type { BreakerRef, Circuit } from '@reweave/engine';
 import type { Database, Value } from '../store/database.ts';
+import { placeholders } from '../store/statements.ts';
 
 // Plain SQL, because every command reads this table as it starts, and Prisma's first query takes about 200 ms.
 
@@ -29,7 +30,7 @@ const FIELDS = [
 
 const COLUMNS = ['id', 'scope', 'name', 'version', ...FIELDS].map((column) => `"${column}"`);
 
-const COMPARE_AND_SET = `INSERT INTO "Breaker" (${COLUMNS}) VALUES (${COLUMNS.map((_, index) => `$${index + 1}`)})
+const COMPARE_AND_SET = `INSERT INTO "Breaker" (${COLUMNS}) VALUES (${placeholders(COLUMNS)})
   ON CONFLICT ("id") DO UPDATE SET ${COLUMNS.slice(1).map((column) => `${column} = excluded.${column}`)}
   WHERE "Breaker"."version" = excluded."version" - 1 RETURNING "id"`;
 

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { keyVariables } from '../settings/secrets.ts';
 import type { Loop } from '../store/loop.ts';
 import { toJson } from '../values/json-values.ts';
-import { Redactor } from '../values/redactor.ts';
+import { redactorFor } from '../values/redactor.ts';
 import type { Desk } from './desk.ts';
 import { startDriftWatch } from './drift-watch.ts';
 import * as entries from './entries.ts';
@@ -12,8 +11,6 @@ import { startReplayer } from './replayer.ts';
 import type { ReplayRequest } from './request.ts';
 
 const POLL_MS = 50;
-/** Local servers take stand-in keys that are ordinary words. */
-const SHORTEST_KEY = 8;
 
 /** A tenant's dead letters. Runs write their own with their commits. Refusals are `ReweaveError`s. */
 export interface DeadLetters {
@@ -53,8 +50,7 @@ export function openDeadLetters(runtime: Omit<Desk, 'catalog'>, catalog?: Desk['
   };
   return {
     async enqueue(entry) {
-      const keys = keyVariables(settings).map((name) => settings.env[name] ?? '');
-      const redactor = new Redactor(keys.filter((key) => key.length >= SHORTEST_KEY));
+      const redactor = redactorFor(undefined, settings);
       return entries.enqueue(store, redactor.json(toJson(entry, 'The dead letter', settings.limits)));
     },
     readEntries: (filter, page) => entries.readEntries(store, filter, page),

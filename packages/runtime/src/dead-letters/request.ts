@@ -1,12 +1,12 @@
 import { type Json, ReweaveError } from '@reweave/engine';
 import type { Store } from '../store/index.ts';
+import { inParts } from '../store/statements.ts';
 import { type DeadLetterFilter, deadLetterWhere } from './entries.ts';
 import type { Letter } from './plan.ts';
 
-export const DEFAULT_PER_SECOND = 10;
+const DEFAULT_PER_SECOND = 10;
 const RATES = { least: 0.001, most: 1000 };
 const MOST_LETTERS = 100_000;
-const IDS_A_QUERY = 500;
 
 export const LETTER_COLUMNS = {
   id: true,
@@ -45,10 +45,10 @@ function checkCount(count: number): void {
 async function named({ db }: Store, ids: string[], filter: ReplayRequest['filter']): Promise<Letter[]> {
   checkCount(ids.length);
   const letters: Letter[] = [];
-  for (let start = 0; start < ids.length; start += IDS_A_QUERY) {
-    const id = { in: ids.slice(start, start + IDS_A_QUERY) };
+  for (const part of inParts(ids)) {
+    const id = { in: part };
     const known = new Set((await db.deadLetter.findMany({ where: { id }, select: { id: true } })).map((row) => row.id));
-    const unknown = id.in.find((wanted) => !known.has(wanted));
+    const unknown = part.find((wanted) => !known.has(wanted));
     if (unknown !== undefined) throw new ReweaveError('NOT_FOUND', `There is no dead letter ${unknown}.`);
     const where = { ...deadLetterWhere(filter), id };
     letters.push(...(await db.deadLetter.findMany({ where, select: LETTER_COLUMNS, orderBy: { id: 'asc' } })));

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Escalation } from '@reweave/engine';
 import type { Store } from '../store/index.ts';
+import { inParts } from '../store/statements.ts';
 import { orNull, timeView } from '../views/time.ts';
 import type { Notice } from './notice.ts';
 import type { Target } from './targets.ts';
-
-const IDS_PER_STATEMENT = 500;
 
 export interface Herald {
   store: Store;
@@ -35,7 +34,7 @@ function noticeOf(
   runCount: number,
 ): Notice {
   const { id, incidentId, nodeId, kind, audience, summary, deadlineAt }: Escalation = JSON.parse(record);
-  const link = `${url.replace(/\/$/, '')}/inbox/?incident=${encodeURIComponent(incidentId)}`;
+  const link = `${url}/inbox/?incident=${encodeURIComponent(incidentId)}`;
   const about = { tenant, incidentId, escalationId: id, runId, nodeId, workflow, kind, audience, summary, runCount };
   return {
     type,
@@ -58,9 +57,8 @@ function announceIncident(herald: Herald, id: string): Promise<void> {
     const behind = open.filter(({ announced, reminders }) => announced <= reminders);
     for (const reminders of new Set(behind.map((row) => row.reminders))) {
       const ids = behind.filter((row) => row.reminders === reminders).map((row) => row.id);
-      for (let start = 0; start < ids.length; start += IDS_PER_STATEMENT) {
-        const where = { id: { in: ids.slice(start, start + IDS_PER_STATEMENT) } };
-        await db.escalation.updateMany({ where, data: { announced: reminders + 1 } });
+      for (const part of inParts(ids)) {
+        await db.escalation.updateMany({ where: { id: { in: part } }, data: { announced: reminders + 1 } });
       }
     }
     const type = newsOf(open);

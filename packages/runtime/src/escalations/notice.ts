@@ -1,4 +1,5 @@
 import type { Audience, EscalationKind } from '@reweave/engine';
+import { clip } from '../files/wording.ts';
 import type { NotifySettings } from '../settings/settings.ts';
 
 /** What a receiver is told. In the `webhook` format this is the body. */
@@ -37,16 +38,10 @@ function escapeForSlack(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
-function slackText(text: string): string {
-  const characters = [...text];
-  const cut = characters.length > SLACK_TEXT_LENGTH ? `${characters.slice(0, SLACK_TEXT_LENGTH).join('')}…` : text;
-  return escapeForSlack(cut);
-}
-
 function slackMessage({ type, data }: Notice): object {
   const runs = data.runCount === 1 ? '' : ` (${data.runCount} runs)`;
   const heading = `${type === 'incident.reminder' ? 'Reminder: ' : ''}${data.workflow} ${HEADINGS[data.kind]}${runs}`;
-  const text = slackText(`${heading}\n${data.summary}`);
+  const text = escapeForSlack(clip(`${heading}\n${data.summary}`, SLACK_TEXT_LENGTH));
   const link = `<${escapeForSlack(data.url)}|Open the incident>`;
   return {
     text: `${text}\n${link}`,

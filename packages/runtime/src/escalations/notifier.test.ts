@@ -10,12 +10,12 @@ import { assignIncident, openNotifier } from './index.ts';
 
 const SECRET = `whsec_${Buffer.from('a key that only this test knows!').toString('base64')}`;
 
-async function setUp(entries = [{}], statuses = []) {
+async function setUp(entries = [{}], statuses = [], headers = {}) {
   const received = [];
   const receiver = createServer(async (request, response) => {
     const body = await text(request);
     received.push({ path: request.url, headers: request.headers, body, ...JSON.parse(body) });
-    response.writeHead(statuses.shift() ?? 200, { location: '/elsewhere' }).end();
+    response.writeHead(statuses.shift() ?? 200, { location: '/elsewhere', ...headers }).end();
   });
   await once(receiver.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void receiver.close());
@@ -24,7 +24,7 @@ async function setUp(entries = [{}], statuses = []) {
   const env = { SIGNING: SECRET, BROKEN: 'not base64!', HOOK: 'private-path' };
   const settings = await loadSettings({
     directory: scratchDirectory(),
-    config: { notify, retry: { delay: '1h', maxDelay: '1h' } },
+    config: { notify, retry: { delay: '10m' } },
     env,
   });
   const logs = [];
@@ -121,6 +121,14 @@ test('error text cannot mention, link or overflow in Slack', async () => {
   );
   expect(blocks[0].text).toMatchObject({ type: 'plain_text', text: expect.stringContaining('&lt;!channel&gt;') });
   expect(blocks[0].text.text.length).toBeLessThanOrEqual(3000);
+});
+
+test('a receiver that asks for a wait by date gets it', async () => {
+  const until = new Date(Date.now() + 30 * 60_000).toUTCString();
+  const { store, server, escalate } = await setUp([{}], [429], { 'retry-after': until });
+  await escalate();
+  await (await server()).flush();
+  expect((await store.db.notification.findFirst()).dueAt).toBeGreaterThanOrEqual(Date.parse(until));
 });
 
 test('a refused notification is sent again under its id, after a restart too, and its URL is never kept', async () => {

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { retryAfterMs } from '../retry-after.ts';
 import type { Notification } from '../store/generated/sqlite/client.ts';
 import type { Store } from '../store/index.ts';
 import type { Target } from './targets.ts';
@@ -22,7 +23,7 @@ async function attempt(target: Target, row: Notification): Promise<{ problem: st
     const response = await target.send(row.id, JSON.parse(row.notice));
     await response.body?.cancel();
     if (response.ok) return undefined;
-    return { problem: `HTTP ${response.status}`, waitMs: (Number(response.headers.get('retry-after')) || 0) * 1000 };
+    return { problem: `HTTP ${response.status}`, waitMs: retryAfterMs(response.headers) ?? 0 };
   } catch (error) {
     const { name, cause } = error as Error & { cause?: { code?: string } };
     return { problem: cause?.code ?? name, waitMs: 0 };

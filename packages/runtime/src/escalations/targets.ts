@@ -1,7 +1,7 @@
 import { type Audience, ReweaveError } from '@reweave/engine';
-import { digest } from '../access/secret.ts';
 import { fillSecrets } from '../settings/index.ts';
 import type { NotifySettings, Settings } from '../settings/settings.ts';
+import { sha256 } from '../store/chain.ts';
 import { FORMATS, type Notice } from './notice.ts';
 
 const TIMEOUT_MS = 15_000;
@@ -38,7 +38,7 @@ async function openTarget(entry: NotifySettings, settings: Settings): Promise<Ta
   }
   const sign = await signerFor(entry, settings);
   return {
-    id: digest(`${entry.format} ${entry.url}`),
+    id: sha256(`${entry.format} ${entry.url}`),
     host: url.host,
     audience: entry.audience,
     send(id, notice) {

@@ -72,7 +72,7 @@ function isLosslessNumber({ text }: Spelled): boolean {
   return !/^(0\d+|\+\d+|-?\d{16,})$/.test(text);
 }
 
-export const TEXT_TYPES = ['string', 'number', 'boolean'];
+const TEXT_TYPES = ['string', 'number', 'boolean'];
 
 export const text = field({ type: TEXT_TYPES }, textOf);
 export const filledText = field({ type: TEXT_TYPES }, (value) =>

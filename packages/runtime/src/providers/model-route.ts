@@ -1,4 +1,5 @@
 import type { Failure } from '@reweave/engine';
+import { clip } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { Redactor } from '../values/redactor.ts';
 import { patienceFor } from './catalogue/catalogue.ts';
@@ -24,8 +25,7 @@ function keyIn(variable: string | undefined, settings: Settings): string {
 function presentable(failure: Failure, key: string, { redactor }: ModelCaller): Failure {
   const keyless = new Redactor([key]).text(failure.message);
   const line = (redactor?.text(keyless) ?? keyless).replace(/[\s\p{Cc}]+/gu, ' ').trim();
-  const message = line.length > MESSAGE_LENGTH ? `${line.slice(0, MESSAGE_LENGTH).replace(/\p{Cs}$/u, '')}…` : line;
-  return { ...failure, message };
+  return { ...failure, message: clip(line, MESSAGE_LENGTH) };
 }
 
 /** A fault of this process's set-up. It counts against no breaker, as other processes may be set up well. */

@@ -3,8 +3,9 @@ import { chmod, copyFile, mkdir, mkdtemp, open, rename, rm } from 'node:fs/promi
 import { dirname, join, resolve } from 'node:path';
 import { ReweaveError } from '@reweave/engine';
 import type { Database } from '../store/database.ts';
-import { openStore, type Store, type StoreSettings } from '../store/index.ts';
+import type { Store, StoreSettings } from '../store/index.ts';
 import { explain } from '../store/sqlite/errors.ts';
+import { withStore } from '../store/store.ts';
 import { databaseFile } from '../store/tenants.ts';
 import { copyTables } from './copy-tables.ts';
 import { verifyRuns } from './verify.ts';
@@ -13,11 +14,6 @@ export interface Copied {
   runs: number;
   /** The runs that do not verify in their new place. Damage is copied as it is. */
   damaged: string[];
-}
-
-async function withStore<T>(settings: StoreSettings, tenant: string, work: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore(settings, tenant);
-  return work(store).finally(() => store.close());
 }
 
 /** The scratch directory is beside the file, as it needs as much room, and a rename does not cross file systems. */

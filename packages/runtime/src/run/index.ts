@@ -1,1 +1,2 @@
+export { isAtRest } from './driver.ts';
 export * from './runs.ts';

@@ -48,7 +48,7 @@ export function decode({ type, at, data }: Event): RunEvent {
 }
 
 /** A run's events after `seq`, a page at a time, with a turn of the event loop between pages. */
-export async function* pagesOf(sql: Sql, runId: string, seq: number): AsyncGenerator<Event[]> {
+async function* pagesOf(sql: Sql, runId: string, seq: number): AsyncGenerator<Event[]> {
   const text = `SELECT * FROM "Event" WHERE "runId" = $1 AND "seq" > $2 ORDER BY "seq" LIMIT ${PAGE_SIZE}`;
   for (let page = await sql.query<Event>(text, runId, seq); ; page = await sql.query<Event>(text, runId, seq)) {
     yield page;

@@ -74,3 +74,12 @@ export async function openStore(settings: StoreSettings, tenant: string): Promis
     close: () => (closing ??= close()),
   };
 }
+
+export async function withStore<T>(
+  settings: StoreSettings,
+  tenant: string,
+  use: (store: Store) => Promise<T>,
+): Promise<T> {
+  const store = await openStore(settings, tenant);
+  return use(store).finally(() => store.close());
+}

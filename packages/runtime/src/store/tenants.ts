@@ -23,7 +23,7 @@ export function databaseFile(dataDirectory: string, tenant: string): string {
   return join(dataDirectory, tenant, 'reweave.db');
 }
 
-export function tenantsIn(dataDirectory: string): string[] {
+function tenantsIn(dataDirectory: string): string[] {
   if (!existsSync(join(dataDirectory, './'))) return [];
   return readdirSync(dataDirectory)
     .filter((name) => isTenantName(name) && existsSync(databaseFile(dataDirectory, name)))

@@ -1,23 +1,18 @@
-import { isJsonObject, type Json, ReweaveError, type Scores } from '@reweave/engine';
+import { type Json, ReweaveError } from '@reweave/engine';
 import { digest } from '../access/secret.ts';
 import type { Limits, Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
+import { isScores, MOST_SCORES } from '../values/scores.ts';
 import type { TaskResult } from './tasks.ts';
-
-function isScores(value: Json): value is Scores {
-  return (
-    isJsonObject(value) && Object.values(value).every((score) => typeof score === 'number' && score >= 0 && score <= 1)
-  );
-}
 
 export function completion(output: Json, given: Json | undefined, limits: Limits): TaskResult {
   const scores = given === undefined ? undefined : toJson(given, 'The quality vector', limits);
   if (scores !== undefined && !isScores(scores)) {
     throw new ReweaveError(
       'BAD_USER_INPUT',
-      'scores must be an object of numbers from 0 to 1, as in { "accuracy": 0.9 }.',
+      `scores must be an object of numbers from 0 to 1, as in { "accuracy": 0.9 }, and at most ${MOST_SCORES} of them.`,
     );
   }
   return { type: 'completed', output: toJson(output, 'The output', limits), scores };

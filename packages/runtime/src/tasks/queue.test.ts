@@ -6,7 +6,7 @@ import { openTaskQueue } from './queue.ts';
 import { listWorkerQueues, pruneTasks } from './worker-queues.ts';
 
 const never = new AbortController().signal;
-const order = (id = 'a') => ({ id, queue: 'maths', runId: 'run', nodeId: 'square', context: { id } });
+const order = (id = 'a') => ({ id, queue: 'maths', runId: 'run', context: { id } });
 const poll = (more = {}) => ({ queue: 'maths', max: 1, waitMs: 30_000, by: 'py', signal: never, ...more });
 
 /** The run's owner and the server share nothing but the database. */

@@ -5,7 +5,7 @@ export interface TaskOrder {
   id: string;
   queue: string;
   runId: string;
-  nodeId: string;
+
   /** Stored, so it holds no secret. */
   context: JsonObject;
 }

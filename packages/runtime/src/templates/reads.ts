@@ -3,7 +3,7 @@ import { eachText } from '../values/json-values.ts';
 import { compile, isTemplate, type Read } from './compile.ts';
 
 /** What the templates anywhere in a value read. Text that is no valid template reads nothing. */
-export function readsOf(value: unknown, mentioning = ''): Read[] {
+function readsOf(value: unknown, mentioning = ''): Read[] {
   const reads: Read[][] = [];
   eachText(value, (text) => {
     if (!isTemplate(text) || !text.includes(mentioning)) return;

@@ -4,7 +4,7 @@ import type { Settings } from '../settings/settings.ts';
 import { secretsReadBy } from '../templates/reads.ts';
 import { mapJson } from './json-values.ts';
 
-export const REDACTED = '[redacted]';
+const REDACTED = '[redacted]';
 
 /** Shorter values turn up in ordinary text. Local servers take stand-in keys such as `ollama` or `EMPTY`. */
 const SHORTEST_SECRET = 4;
@@ -69,7 +69,7 @@ function base64Forms(secret: string): string[] {
 }
 
 /** Knows the settings' keys, and every secret that the workflow's templates read. */
-export function redactorFor(workflow: Workflow, settings: Settings): Redactor {
+export function redactorFor(workflow: Workflow | undefined, settings: Settings): Redactor {
   const valuesOf = (names: Iterable<string>, shortest: number): string[] =>
     [...names]
       .map((name) => settings.env[name])
@@ -77,6 +77,6 @@ export function redactorFor(workflow: Workflow, settings: Settings): Redactor {
       .filter((value) => value.length >= shortest);
   return new Redactor([
     ...valuesOf(keyVariables(settings), SHORTEST_KEY),
-    ...valuesOf(secretsReadBy(workflow), SHORTEST_SECRET),
+    ...valuesOf(workflow ? secretsReadBy(workflow) : [], SHORTEST_SECRET),
   ]);
 }

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { isJsonObject, type Json, type JsonObject } from '@reweave/engine';
-import { fieldsOf, parsed, type Reply, valueAt } from './reply.ts';
+import { tryParseJson } from '../../values/json-values.ts';
+import { fieldsOf, type Reply, valueAt } from './reply.ts';
 
 /** An error in a reply, flattened for the rules to read. */
 export interface Complaint {
@@ -43,7 +44,7 @@ export function complaintOf(reply: Reply, documents: JsonObject[]): Complaint | 
   const refused = reply.status >= 300;
   const error = documents.map(errorIn).find(isFilled);
   if (!refused && error === undefined) return undefined;
-  const source = (refused ? (parsed(reply.body) ?? error ?? reply.body) : error) ?? null;
+  const source = (refused ? (tryParseJson(reply.body) ?? error ?? reply.body) : error) ?? null;
   const isPage = typeof source === 'string' && /^\s*</.test(source);
   const fields = fieldsOf(isPage ? (/<title>([^<]*)/i.exec(reply.body)?.[1] ?? '') : source);
   const text = fields

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '@reweave/engine';
+import { tryParseJson } from '../../values/json-values.ts';
 
 /** What a provider sent back. Header names are in lower case. */
 export interface Reply {
@@ -11,21 +12,13 @@ export interface Reply {
 const ECHOES = new Set(['input', 'flagged_input', 'failed_generation', 'body', 'request', 'messages', 'prompt']);
 const DEEPEST = 8;
 
-export function parsed(text: string): Json | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The objects of a body: the one that it is, those in its list, or one for each event of its stream. */
 export function documentsOf(body: string): JsonObject[] {
-  const whole = parsed(body);
+  const whole = tryParseJson(body);
   if (whole !== undefined) return [whole].flat().filter(isJsonObject);
   return body.split(/\r?\n/).flatMap((line) => {
     const [, field, data = ''] = /^(data:|error:|(?=\{))(.*)/.exec(line) ?? [];
-    const value = field === undefined ? undefined : parsed(data);
+    const value = field === undefined ? undefined : tryParseJson(data);
     if (!isJsonObject(value)) return [];
     return [field === 'error:' ? { error: value } : value];
   });
@@ -34,7 +27,7 @@ export function documentsOf(body: string): JsonObject[] {
 /** Every key and plain value in there, outermost first, also inside the JSON text that gateways wrap as a string. */
 export function fieldsOf(value: Json | undefined, key = '', depth = 0): [key: string, value: string][] {
   if (value === null || value === undefined || ECHOES.has(key) || depth > DEEPEST) return [];
-  const inner = typeof value === 'string' && /^\s*[[{]/.test(value) ? (parsed(value) ?? value) : value;
+  const inner = typeof value === 'string' && /^\s*[[{]/.test(value) ? (tryParseJson(value) ?? value) : value;
   if (Array.isArray(inner)) return inner.flatMap((item) => fieldsOf(item, key, depth + 1));
   if (!isJsonObject(inner)) return [[key, String(inner)]];
   return Object.entries(inner)

@@ -7,7 +7,7 @@ let count = 0;
 
 export const plain = (value: unknown) => JSON.parse(JSON.stringify(value));
 
-export function chainOf(length: number): Workflow {
+function chainOf(length: number): Workflow {
   const method = { action: { type: 'run', command: ['true'] }, undo: { type: 'run', command: ['true'] } };
   return {
     name: 'chain',
