@@ -1,8 +1,19 @@
+import { FlaskConical } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
+import { useIsSimulated } from './simulated.tsx';
 
 export function Code({ children }: { children: ReactNode }): ReactNode {
+  const simulated = useIsSimulated()(String(children));
   return (
-    <code className="wrap-anywhere rounded bg-ink/6 box-decoration-clone px-1 font-mono text-[0.92em]">{children}</code>
+    <code
+      title={simulated ? 'Simulated' : undefined}
+      className="wrap-anywhere rounded bg-ink/6 box-decoration-clone px-1 font-mono text-[0.92em]"
+    >
+      {children}
+      {simulated && (
+        <FlaskConical role="img" aria-label="simulated" className="ml-1 inline size-[1em] align-[-0.12em] text-muted" />
+      )}
+    </code>
   );
 }
 

@@ -5,6 +5,7 @@ import { groupBy, keysOf } from '../../lib/collections.ts';
 import { formatNumber, plural, shorten } from '../../lib/format.ts';
 import { Badge, StateIcon } from '../../ui/badge.tsx';
 import { Meter } from '../../ui/meter.tsx';
+import type { Tone } from '../../ui/tone.ts';
 import { NODE_LOOKS } from '../../words/looks.ts';
 import { type DrawnNode, isTroubled } from './drawn-node.ts';
 import type { Box } from './fold.ts';
@@ -17,21 +18,29 @@ interface GraphBoxProps {
   onTab(): void;
 }
 
+/** The root cause draws the eye, and what merely suffers from it does not. */
+function toneOf({ status, cause, repair }: DrawnNode): Tone {
+  if (cause && isTroubled(status)) return cause === 'Root cause' ? 'bad' : 'neutral';
+  if (status && (isTroubled(status) || NODE_LOOKS[status].tone === 'busy')) return NODE_LOOKS[status].tone;
+  return repair ? 'repair' : 'neutral';
+}
+
 export function GraphBox({ box, selected, onSelect, onTab }: GraphBoxProps): ReactNode {
   const node = box.members.length === 1 ? box.members[0] : undefined;
   const look = node?.status && NODE_LOOKS[node.status];
+  const tone = node ? toneOf(node) : 'neutral';
   const troubled = isTroubled(node?.status);
   return (
     <button
       type="button"
       title={box.title}
       aria-pressed={selected}
-      data-tone={troubled || look?.tone === 'busy' ? look?.tone : node?.repair ? 'repair' : 'neutral'}
+      data-tone={tone}
       onClick={onSelect}
       onKeyUp={({ key }) => key === 'Tab' && onTab()}
       className={clsx(
         'pointer-events-auto relative flex size-full flex-col justify-center gap-0.5 rounded-lg border px-3 text-left hover:border-wire aria-pressed:ring-2 aria-pressed:ring-ink',
-        troubled || node?.repair || look?.tone === 'busy' ? 'border-tone-fill' : 'border-edge',
+        tone !== 'neutral' || troubled ? 'border-tone-fill' : 'border-edge',
         troubled && node?.cause !== 'Knock-on' ? 'bg-tone-soft' : 'bg-surface',
         (node?.cause === 'Knock-on' || node?.status === 'PENDING') && 'border-dashed',
         node ? 'shadow-xs' : 'shadow-[3px_3px_0_-1px_var(--color-surface),3px_3px_0_var(--color-edge)]',

@@ -122,6 +122,11 @@ function Canvas({ boxes, selected, onSelect }: GraphCanvasProps): ReactNode {
           </svg>
         </ViewportPortal>
       </ReactFlow>
+      {layout.omitted > 0 && (
+        <p className="absolute top-2 left-3 rounded bg-sunken px-1 text-muted text-xs max-md:hidden">
+          Edges that a longer path implies are not drawn.
+        </p>
+      )}
       <div className="absolute bottom-3 left-3 flex gap-1">
         <Button icon={Plus} aria-label="Zoom in" onClick={byHand(() => flow.zoomIn())} />
         <Button icon={Minus} aria-label="Zoom out" onClick={byHand(() => flow.zoomOut())} />

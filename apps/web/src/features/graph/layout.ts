@@ -15,10 +15,12 @@ export interface Layout extends Size {
   /** The top left corner of each box. */
   places: Map<string, Point>;
   edges: { from: string; to: string; path: string }[];
+  /** How many implied edges were left out. */
+  omitted: number;
 }
 
-/** Past this, routing every edge around the boxes takes seconds and shows nothing more. */
-const MOST_EDGES = 250;
+/** Past this, edges that a longer path implies only make a tangle. */
+const MOST_EDGES = 24;
 const ARROW_ROOM = 7;
 
 /** Leaves and enters each point straight down. */
@@ -43,7 +45,8 @@ export function withoutShortcuts(boxes: readonly Vertex[]): Vertex[] {
 
 /** Top to bottom. Every need must be one of the boxes. */
 export function layOut(all: readonly Vertex[], box: Size, gap: Size): Layout {
-  const boxes = all.flatMap(({ needs }) => needs).length > MOST_EDGES ? withoutShortcuts(all) : all;
+  const edgeCount = all.flatMap(({ needs }) => needs).length;
+  const boxes = edgeCount > MOST_EDGES ? withoutShortcuts(all) : all;
   // Dagre keeps its nodes in plain objects, so it gets numbers rather than ids such as `constructor`.
   const keys = new Map(boxes.map(({ id }, index) => [id, `n${index}`]));
   const keyOf = (id: string): string => keys.get(id) ?? '';
@@ -70,6 +73,7 @@ export function layOut(all: readonly Vertex[], box: Size, gap: Size): Layout {
   return {
     width: Math.max(graph.graph().width, 0),
     height: Math.max(graph.graph().height, 0),
+    omitted: edgeCount - links.length,
     places: new Map(boxes.map(({ id }) => [id, { x: centre(id).x - box.width / 2, y: centre(id).y - half }])),
     edges: links.map(({ from, to }) => ({ from, to, path: curveThrough(route(from, to)) })),
   };

@@ -1,4 +1,4 @@
-import { ArrowLeft, CircleCheck, RefreshCw, SearchX, UserRound } from 'lucide-react';
+import { ArrowLeft, CircleCheck, RefreshCw, SearchX, TimerOff, UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { change } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
@@ -103,7 +103,11 @@ function Head({ escalation }: { escalation: Escalation }): ReactNode {
         }}
       />
       {!open && (
-        <Notice role="status" tone={status === 'EXPIRED' ? 'warn' : 'good'} icon={CircleCheck}>
+        <Notice
+          role="status"
+          tone={status === 'EXPIRED' ? 'warn' : 'good'}
+          icon={status === 'EXPIRED' ? TimerOff : CircleCheck}
+        >
           <span className="font-medium">{outcomeOf(escalation)}</span> {resolvedAt && <Ago at={resolvedAt} />}.
           {note && (
             <p>

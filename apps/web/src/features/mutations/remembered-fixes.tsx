@@ -41,7 +41,7 @@ export function RememberedFixes(): ReactNode {
         ) : (
           <>
             <ListBody>
-              <ul className="divide-y">
+              <ul className="divide-y border-b">
                 {rememberedFixes.nodes.map((fix) => (
                   <FixRow key={fix.id} fix={fix} />
                 ))}

@@ -12,7 +12,7 @@ import { Code } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Steady } from '../../ui/steady.tsx';
 import { MutationDialog } from '../mutations/mutation-dialog.tsx';
-import { MutationRows } from '../mutations/mutation-row.tsx';
+import { isRepair, MutationRows } from '../mutations/mutation-row.tsx';
 import { PeriodSwitch, usePeriod } from '../shell/filters.tsx';
 import { ForOperators, useViewer } from '../shell/viewer.tsx';
 import { AllClear, NeedsAPerson, OpenBreakers, SeeAll } from './attention.tsx';
@@ -42,7 +42,7 @@ function Dashboard({ overview }: { overview: Overview }): ReactNode {
   const { statistics, mutationLog } = overview;
   // An outage makes the same repair in run after run, which would crowd out every other.
   const repairs = unique(
-    unique(mutationLog.nodes, ({ repairId }) => repairId),
+    unique(mutationLog.nodes.filter(isRepair), ({ repairId }) => repairId),
     ({ workflow, strategy }) => `${workflow} ${strategy}`,
   ).slice(0, 4);
   const row = 'grid gap-4 lg:grid-cols-[minmax(0,2fr)_minmax(0,1fr)]';

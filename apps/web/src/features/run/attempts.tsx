@@ -5,12 +5,12 @@ import { formatDuration, formatNumber, formatUsd } from '../../lib/format.ts';
 import { type Look, State } from '../../ui/badge.tsx';
 import { Disclosure } from '../../ui/disclosure.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
+import { ModelName } from '../../ui/simulated.tsx';
 import { Ago, Elapsed } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { label } from '../../words/labels.ts';
 import { RUN_LOOKS } from '../../words/looks.ts';
 import { Diagnosis, DiagnosisFragment } from '../mutations/diagnosis.tsx';
-import { ModelName } from '../shell/model-name.tsx';
 
 export const AttemptFragment = graphql(
   `fragment Attempt on Attempt {

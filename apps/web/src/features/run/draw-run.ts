@@ -9,7 +9,7 @@ function marker(written: Definition[], mutations: Run['mutations']): (node: Defi
   const original = new Map(written.map((node) => [node.id, node]));
   const repaired = new Set(
     mutations
-      .filter(({ type }) => type !== 'ESCALATE_HUMAN')
+      .filter(({ type, helped, undoes }) => type !== 'ESCALATE_HUMAN' && helped !== false && !undoes)
       .flatMap(({ nodeId, diff }) => (diff.after.length > 0 ? diff.after.map(({ id }) => id) : [nodeId])),
   );
   return (node) => {

@@ -48,7 +48,7 @@ export function RunActions({ run }: { run: Run }): ReactNode {
   // The key closes an open dialog if the run ends meanwhile, so that "cancel" never turns into "undo" under a click.
   return (
     <DialogButton key={title} variant={run.finishedAt ? 'quiet' : 'secondary'} icon={icon} dialog={dialog}>
-      {title}
+      <span className={run.finishedAt ? 'max-md:sr-only' : ''}>{title}</span>
     </DialogButton>
   );
 }

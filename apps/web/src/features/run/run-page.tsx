@@ -82,7 +82,7 @@ function OneRun({ id }: { id: string }): ReactNode {
 
 function Heading({ run }: { run: Run }): ReactNode {
   return (
-    <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
+    <div className="flex min-w-0 grow basis-0 flex-wrap items-center gap-x-2 gap-y-1">
       <Link href="/runs/" className="text-base text-muted tracking-tight hover:text-ink">
         Runs
       </Link>

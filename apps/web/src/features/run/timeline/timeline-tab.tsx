@@ -118,7 +118,10 @@ function Row({ node, scale, end }: { node: Node; scale: Scale; end: number }): R
     >
       <span className={`${NAMES} flex items-center gap-2 pr-2 pl-4 md:pl-5`} title={node.id}>
         <StateIcon {...NODE_LOOKS[node.status]} />
-        <span className="truncate font-mono text-xs">{node.id}</span>
+        {/* Cut at its start, as generated ids differ at the end. */}
+        <span dir="rtl" className="truncate font-mono text-xs">
+          <bdi>{node.id}</bdi>
+        </span>
       </span>
       <span className={TRACK}>
         {scale.ticks.map((at) => (

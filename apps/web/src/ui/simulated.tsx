@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, use } from 'react';
-import { SimulatedBadge } from '../../ui/badge.tsx';
+import { SimulatedBadge } from './badge.tsx';
 
 /** The names of the providers that a simulator answers for. */
 export const SimulatedContext = createContext<readonly string[]>([]);

@@ -1,0 +1,183 @@
+// Measures the built console in Chromium. Alone: `npx tsx bench/console.ts <folder of graphs>`.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import type { Page } from 'playwright-core';
+import { launchChromium, openPage } from '../test/browser/support/browser.ts';
+import { Project, type Served } from '../test/support/index.ts';
+
+interface Task {
+  id: string;
+  parents: string[];
+}
+
+interface Frames {
+  perSecond: number;
+  p95Ms: number;
+  longestMs: number;
+}
+
+export interface ConsoleFigures {
+  /** Times to open are medians, from the request to the drawn graph, with an empty cache. */
+  graph: {
+    nodes: number;
+    openWhileRunningMs: number;
+    openFinishedMs: number;
+    clickWhileRunningMs: number;
+    framesWhileRunning: Frames;
+  };
+  /** `jumpMs` is from a move of the scroll bar to rows with their text. */
+  events: { count: number; openMs: number; jumpMs: number; framesWhileScrolling: Frames };
+}
+
+const REPEATS = 5;
+const EVENTS = 40_000;
+/** With 32 nodes in flight, about 80 end each second. */
+const STEP_MS = 400;
+const STEPS = `export const rest = () => new Promise((done) => setTimeout(done, ${STEP_MS}, 1));
+export const pass = () => 1;`;
+
+function largestGraph(folder: string): Task[] {
+  const files = readdirSync(folder).filter((name) => name.endsWith('.json'));
+  const graphs = files.map((name): Task[] => JSON.parse(readFileSync(join(folder, name), 'utf8')));
+  return graphs.reduce((largest, graph) => (graph.length > largest.length ? graph : largest));
+}
+
+function workflowOf(tasks: Task[], step: string): object {
+  return {
+    nodes: Object.fromEntries(
+      tasks.map(({ id, parents }) => [id, { needs: parents, call: `./steps.mjs#${step}`, idempotent: true }]),
+    ),
+  };
+}
+
+async function medianOf(measure: (round: number) => Promise<number>): Promise<number> {
+  const times: number[] = [];
+  for (let round = 0; round < REPEATS; round += 1) times.push(await measure(round));
+  return Math.round(times.sort((a, b) => a - b)[Math.floor(REPEATS / 2)]);
+}
+
+// What runs in the page is text, as the TypeScript loader rewrites functions in ways that a page cannot run.
+const frame = 'await new Promise(requestAnimationFrame)';
+
+/** Runs `action` in the page, and gives the time at which `selector` was painted. It counts from navigation if there is no action. */
+function timeUntil(page: Page, selector: string, action?: string): Promise<number> {
+  return page.evaluate(`(async () => {
+    const start = ${action ? 'performance.now()' : 0};
+    ${action ?? ''};
+    while (!document.querySelector(${JSON.stringify(selector)})) {
+      if (performance.now() - start > 60000) throw new Error('It never appeared.');
+      ${frame};
+    }
+    ${frame};
+    return performance.now() - start;
+  })()`);
+}
+
+async function framesOf(page: Page, durationMs: number, eachFrame = ''): Promise<Frames> {
+  const gaps: number[] = await page.evaluate(`(async () => {
+    const times = [${frame}];
+    while (times.at(-1) - times[0] < ${durationMs}) { ${eachFrame}; times.push(${frame}); }
+    return times.slice(1).map((time, index) => time - times[index]).sort((a, b) => a - b);
+  })()`);
+  const [p95Ms, longestMs] = [gaps[Math.floor(gaps.length * 0.95)], Math.max(...gaps)].map(Math.round);
+  return { perSecond: Math.round((1000 * gaps.length) / gaps.reduce((sum, gap) => sum + gap)), p95Ms, longestMs };
+}
+
+type NewPage = () => Promise<Page>;
+
+function timeToOpen(newPage: NewPage, path: string, selector: string): Promise<number> {
+  return medianOf(async () => {
+    const page = await newPage();
+    await page.goto(path, { waitUntil: 'commit' });
+    return timeUntil(page, selector).finally(() => page.context().close());
+  });
+}
+
+async function stateOf(served: Served, id: string): Promise<{ status: string; seq: number }> {
+  return (await served.ask('query($id: ID!) { run(id: $id) { status seq } }', { id })).run;
+}
+
+async function finish(served: Served, id: string): Promise<number> {
+  while ((await stateOf(served, id)).status === 'EXECUTING') await sleep(250);
+  const { status, seq } = await stateOf(served, id);
+  if (status !== 'COMPLETED') throw new Error(`The run is ${status}.`);
+  return seq;
+}
+
+async function measureGraph(served: Served, newPage: NewPage): Promise<Omit<ConsoleFigures['graph'], 'nodes'>> {
+  const id = await served.startRun('graph');
+  const [path, box] = [`/run/?id=${id}`, '.react-flow__node button'];
+  const openWhileRunningMs = await timeToOpen(newPage, path, box);
+  const page = await newPage();
+  await page.goto(path);
+  await timeUntil(page, box);
+  const framesWhileRunning = await framesOf(page, 5000);
+  const clickWhileRunningMs = await medianOf(async () => {
+    const time = await timeUntil(page, '[aria-label=Nodes] li', `document.querySelector('${box}[title$="…"]').click()`);
+    await timeUntil(page, '[aria-label="What happened"]', 'history.back()');
+    return time;
+  });
+  if ((await stateOf(served, id)).status !== 'EXECUTING') throw new Error('The run ended before it had been measured.');
+  await page.context().close();
+  await finish(served, id);
+  return {
+    openWhileRunningMs,
+    openFinishedMs: await timeToOpen(newPage, path, box),
+    clickWhileRunningMs,
+    framesWhileRunning,
+  };
+}
+
+async function measureEvents(served: Served, newPage: NewPage): Promise<ConsoleFigures['events']> {
+  const id = await served.startRun('events');
+  const count = await finish(served, id);
+  const path = `/run/?id=${id}&tab=events`;
+  const row = (seq: number): string => `[aria-label=Events] [aria-posinset="${seq}"] time`;
+  const openMs = await timeToOpen(newPage, path, row(1));
+  const page = await newPage();
+  await page.goto(path);
+  await page.getByText('The hash chain is intact').waitFor();
+  const list = `document.querySelector('ol[aria-label=Events]').parentElement`;
+  const framesWhileScrolling = await framesOf(page, 5000, `${list}.scrollTop += 60`);
+  const jumpMs = await medianOf((round) => {
+    const share = (round + 1) / (REPEATS + 1);
+    return timeUntil(page, row(Math.ceil(count * share) + 5), `${list}.scrollTop = ${list}.scrollHeight * ${share}`);
+  });
+  return { count, openMs, jumpMs, framesWhileScrolling };
+}
+
+/** Opens the largest graph in the folder while it runs, and scrolls a log of 40,000 events. Needs a built checkout. */
+export async function measureConsole(graphsFolder: string): Promise<ConsoleFigures> {
+  const tasks = largestGraph(graphsFolder);
+  const project = new Project();
+  const browser = await launchChromium();
+  try {
+    project.write('workflows/steps.mjs', STEPS);
+    project.workflow('graph', workflowOf(tasks, 'rest'));
+    // A step logs its start and its end.
+    project.workflow(
+      'events',
+      workflowOf(
+        Array.from({ length: EVENTS / 2 }, (_, index) => ({ id: `step_${index}`, parents: [] })),
+        'pass',
+      ),
+    );
+    const served = await project.serve();
+    const newPage = (): Promise<Page> => openPage(browser, served.url, served.token);
+    return {
+      graph: { nodes: tasks.length, ...(await measureGraph(served, newPage)) },
+      events: await measureEvents(served, newPage),
+    };
+  } finally {
+    await browser.close();
+    await project.close();
+  }
+}
+
+if (import.meta.url === pathToFileURL(process.argv[1] ?? '').href) {
+  const [folder] = process.argv.slice(2);
+  if (!folder) throw new Error('Give the folder of graphs: npx tsx bench/console.ts <folder>');
+  console.log(JSON.stringify(await measureConsole(folder), null, 2));
+}
