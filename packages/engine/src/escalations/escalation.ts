@@ -77,8 +77,10 @@ export interface RememberedFix {
   fingerprint: string;
   by: string;
   summary: string;
-  /** Absent for a plain retry. */
+  /** With neither this nor `repairKey`, it is a plain retry. */
   patch?: Patch;
+  /** A suggested repair that no patch can express, which is approved whenever the ladder proposes it again. */
+  repairKey?: string;
 }
 
 export interface Escalation {

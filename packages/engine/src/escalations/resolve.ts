@@ -20,7 +20,7 @@ import { waiveEffects } from '../saga/compensation.ts';
 import { named, quote } from '../words.ts';
 import { type Choice, causeOfEscalation, choose } from './choose.ts';
 import { closeEscalation } from './close.ts';
-import type { Decision, ResolutionAction } from './escalation.ts';
+import type { Decision, RememberedFix, ResolutionAction } from './escalation.ts';
 
 interface Case extends Choice {
   turn: Turn;
@@ -145,6 +145,10 @@ export function previewPatch(state: RunState, nodeId: string, patch: unknown): R
   });
 }
 
+function memoryOf({ summary, patch, key }: Repair): Pick<RememberedFix, 'summary' | 'patch' | 'repairKey'> {
+  return patch ? { summary, patch } : { summary, repairKey: key };
+}
+
 /** The first decision wins. A supplied output has been through its gate before it gets here. */
 export function resolve(turn: Turn, { escalationId, decision }: InputOf<'resolve'>): void {
   const choice = choose(turn.state, escalationId, decision);
@@ -153,8 +157,7 @@ export function resolve(turn: Turn, { escalationId, decision }: InputOf<'resolve
   const node = nodeOf(turn.state, nodeId);
   const { repair, carryOut } = PLANS[action]({ ...choice, turn, node, decision });
   const { by, note, remember } = decision;
-  const isMemorable = remember && failure && repair && (repair.patch || !repair.changes.some(altersGraph));
-  const fix = isMemorable ? { id, nodeId, fingerprint, by, summary: repair.summary, patch: repair.patch } : undefined;
+  const fix = remember && failure && repair ? { id, nodeId, fingerprint, by, ...memoryOf(repair) } : undefined;
   closeEscalation(turn, node, { by, action, note, fix });
   carryOut();
 }

@@ -18,6 +18,7 @@ import { fixTheNode } from './level-1.ts';
 import { mendStructure } from './level-2.ts';
 import { findAlternative } from './level-3.ts';
 import { fixTopology } from './level-4.ts';
+import { rememberedAnswer } from './memory.ts';
 import type { Repair } from './repair.ts';
 import type { Move, Offers, Situation } from './situation.ts';
 
@@ -57,9 +58,11 @@ export function carryOut(turn: Turn, node: NodeState, climb: Climb, proposal: Re
   const isStructural = proposal.changes.some(altersGraph);
   // What a lower level offers late is a step of the level that the climb has reached.
   const repair = isStructural ? { ...proposal, level: Math.max(proposal.level, climb.level) as Level } : proposal;
-  if (turn.state.workflow.repair === 'suggest' && isStructural && !repair.decisionId)
-    suggestRepair(turn, node, climb, repair);
-  else applyRepair(turn, node, repair, causeOf(climb));
+  const { state, random } = turn;
+  const needsApproval = state.workflow.repair === 'suggest' && isStructural && !repair.decisionId;
+  const allowed = needsApproval ? rememberedAnswer({ state, node, climb, random }, repair) : repair;
+  if (allowed) applyRepair(turn, node, allowed, causeOf(climb));
+  else suggestRepair(turn, node, climb, repair);
 }
 
 /** A structural repair that errors kept from being tested must not stay once its tries are spent. */

@@ -1,42 +1,18 @@
 import { isOutage, isRejection } from '../diagnosis/failure.ts';
-import { ReweaveError } from '../errors.ts';
-import type { RememberedFix } from '../escalations/escalation.ts';
 import { isSafeToTry } from '../graph/method.ts';
-import { changesOf } from '../mutations/from-patch.ts';
 import { GraphEdit } from '../mutations/graph-edit.ts';
 import { canHalve, halve, splitByField } from '../mutations/split.ts';
 import { named, quote } from '../words.ts';
 import { addHelper, skillsFor } from './level-2.ts';
 import { cycleOf } from './level-4.ts';
+import { analogize } from './memory.ts';
 import { authorOf, reviewersOf, standInsFor } from './models.ts';
-import { alternatives, complaintOf, drop, loopBack, repairOf, switchModel } from './remedies.ts';
+import { alternatives, complaintOf, drop, repairOf, switchModel } from './remedies.ts';
 import type { Repair } from './repair.ts';
 import { isCleared, reviewEvidence } from './review.ts';
 import type { Offers, Situation } from './situation.ts';
 
 const MAX_PLANS = 2;
-
-function recall(situation: Situation, { id, by, summary: decision, patch }: RememberedFix): Repair {
-  const { state, node } = situation;
-  const summary = `Applied what ${by} decided for the same failure in ${id}: ${decision}`;
-  const terms = { level: 3, strategy: 'ANALOGIZE', key: `fix:${id}`, proposedBy: by, decisionId: id } as const;
-  const repair = loopBack(situation, summary, { ...terms, evidence: [summary] });
-  return patch ? { ...repair, patch, changes: changesOf(state, node, patch, true) } : repair;
-}
-
-function* analogize(situation: Situation): Generator<Repair> {
-  const { node, climb } = situation;
-  for (const fix of climb.circumstances.fixes ?? []) {
-    if (fix.nodeId !== node.spec.id || !climb.setbacks.some(({ fingerprint }) => fingerprint === fix.fingerprint))
-      continue;
-    try {
-      yield recall(situation, fix);
-    } catch (error) {
-      // The workflow has changed since, and the fix no longer fits it.
-      if (!(error instanceof ReweaveError)) throw error;
-    }
-  }
-}
 
 function* specialize({ state, node, climb }: Situation): Generator<Repair> {
   const { id, method } = node.spec;

@@ -1,0 +1,41 @@
+import { ReweaveError } from '../errors.ts';
+import type { RememberedFix } from '../escalations/escalation.ts';
+import { changesOf } from '../mutations/from-patch.ts';
+import { refusalOf } from './guards.ts';
+import { loopBack } from './remedies.ts';
+import type { Repair } from './repair.ts';
+import type { Situation } from './situation.ts';
+
+function fixesFor({ node, climb: { circumstances, setbacks } }: Situation): RememberedFix[] {
+  return (circumstances.fixes ?? []).filter(
+    (fix) => fix.nodeId === node.spec.id && setbacks.some(({ fingerprint }) => fingerprint === fix.fingerprint),
+  );
+}
+
+function recall(situation: Situation, { id, by, summary: decision, patch }: RememberedFix): Repair {
+  const { state, node } = situation;
+  const summary = `Applied what ${by} decided for the same failure in ${id}: ${decision}`;
+  const terms = { level: 3, strategy: 'ANALOGIZE', key: `fix:${id}`, proposedBy: by, decisionId: id } as const;
+  const repair = loopBack(situation, summary, { ...terms, evidence: [summary] });
+  return patch ? { ...repair, patch, changes: changesOf(state, node, patch, true) } : repair;
+}
+
+/** The decisions that people chose to remember for this failure, as repairs. */
+export function* analogize(situation: Situation): Generator<Repair> {
+  for (const fix of fixesFor(situation).filter(({ repairKey }) => !repairKey)) {
+    try {
+      yield recall(situation, fix);
+    } catch (error) {
+      // The workflow has changed since, and the fix no longer fits it.
+      if (!(error instanceof ReweaveError)) throw error;
+    }
+  }
+}
+
+/** What a person has answered before, if anything, where this repair would now be put to one. */
+export function rememberedAnswer(situation: Situation, suggestion: Repair): Repair | undefined {
+  const { state, node, climb } = situation;
+  const approval = fixesFor(situation).find(({ repairKey }) => repairKey && repairKey === suggestion.key);
+  if (approval) return { ...suggestion, proposedBy: approval.by, decisionId: approval.id };
+  return [...analogize(situation)].find((fix) => !climb.tried.includes(fix.key ?? '') && !refusalOf(state, node, fix));
+}
