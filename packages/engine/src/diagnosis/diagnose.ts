@@ -28,6 +28,11 @@ function cognitiveOf(node: NodeState, failure: Failure, output?: Json): [Cogniti
   return ['REASONING_ERROR', 'Nothing points to a subject that it knows too little of.'];
 }
 
+function falseAccusation(state: RunState, { blame = '' }: Failure): string | undefined {
+  if (!state.nodes.get(blame)?.upheld) return undefined;
+  return `It blames ${named(blame)}, whose output has been upheld: a false positive.`;
+}
+
 /** Places a failure on all four dimensions. `output` is the answer that was found wrong, if there was one. */
 export function diagnoseFailure(
   state: RunState,
@@ -47,7 +52,14 @@ export function diagnoseFailure(
   const [temporal, timing] = temporalOf(symptoms, circumstances);
   const { decomposition = 'NODE', signature, evidence: structure } = structureOf(symptoms) ?? {};
   const came = `${WHAT_CAME[system]}: ${quote(failure.message)}`;
-  const evidence = [came, judgement, overconfidence(output, circumstances.accuracy), structure, timing];
+  const evidence = [
+    came,
+    falseAccusation(state, failure),
+    judgement,
+    overconfidence(output, circumstances.accuracy),
+    structure,
+    timing,
+  ];
   return {
     system,
     cognitive,

@@ -6,11 +6,13 @@ import { failureFingerprint, fingerprint, gist } from './fingerprint.ts';
 
 export function setbackOf(state: RunState, { spec }: NodeState, failure: Failure): Setback {
   const { skill, action } = spec.method;
+  const accused = state.nodes.get(failure.blame ?? '');
   return {
     approach: skill ?? modelsOf(action)[0] ?? action.type,
     kind: failure.kind,
     way: fingerprint(failure.kind, gist(failure.message)),
     fingerprint: failureFingerprint(state.workflow.name, spec.id, failure),
-    topic: failure.topic,
+    // The topic of an accusation is what the accused got wrong, so no specialist in it would help this node.
+    topic: accused && accused.spec.id !== spec.id ? undefined : failure.topic,
   };
 }

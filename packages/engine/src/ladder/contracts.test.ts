@@ -358,3 +358,22 @@ describe('a patch, whoever proposes it', () => {
     expect(story.escalation.ladder.filter(({ summary }) => summary.includes('Only a person'))).toHaveLength(2);
   });
 });
+
+test('after a false positive the accuser gets no specialist in what it accused the other of', () => {
+  const story = play(
+    {
+      reviewers: ['b/m'],
+      skills: { audit: { llm: ['a/m'], topics: ['security'] } },
+      nodes: { review: { llm: ['a/m'] }, tests: { needs: ['review'], safe: true } },
+    },
+    {
+      steps: { review: () => ({ confidence: 0.95 }), tests: () => blames('review', { topic: 'security' }) },
+      review: () => true,
+    },
+  );
+  expect(story.mutations.filter(({ type }) => type === 'ADD_NODE')).toEqual([]);
+  expect(story.escalation.nodeId).toBe('tests');
+  expect(story.escalation.diagnosis.evidence).toContain(
+    'It blames `review`, whose output has been upheld: a false positive.',
+  );
+});
