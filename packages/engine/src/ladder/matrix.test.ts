@@ -366,3 +366,21 @@ describe('repair modes', () => {
     expect([story.log, story.node('x').attempts.length, story.warnings]).toEqual([['5 ESCALATE_HUMAN ASK'], 1, []]);
   });
 });
+
+test('a split that cannot work is found out by a few parts, and one that works widens', () => {
+  const items = Array.from({ length: 4096 }, (_, n) => n);
+  const split = (fits) => {
+    const seen = { calls: 0, widest: 0 };
+    const x = ({ piece }) => {
+      seen.calls += 1;
+      return piece.length > fits ? fails('CONTEXT_OVERFLOW') : piece;
+    };
+    const after = ({ state }) => Object.assign(seen, { widest: Math.max(seen.widest, state.index.counts.flights) });
+    const { status } = play({ nodes: { x: { safe: true, split: 'items', with: { items } } } }, { steps: { x }, after });
+    return { status, ...seen };
+  };
+  const hopeless = split(0);
+  expect(hopeless.status).toBe('PAUSED');
+  expect(hopeless.calls).toBeLessThan(50);
+  expect(split(32)).toEqual({ status: 'COMPLETED', calls: 255, widest: 32 });
+});

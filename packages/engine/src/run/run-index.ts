@@ -35,6 +35,8 @@ const COUNTED = {
   staleFlights: (node) => node.flight?.stale === true,
   gateFlights: (node) => node.flight !== undefined && node.status === 'VERIFYING',
   modelFlights: (node) => node.flight !== undefined && spendsMoney(node.spec),
+  smallPartFlights: (node) => node.flight !== undefined && isSmallPart(node.spec),
+  doneParts: (node) => node.spec.role?.type === 'part' && isDone(node),
 } satisfies Record<string, (node: NodeState) => boolean>;
 
 const COUNTERS = Object.entries(COUNTED) as [keyof typeof COUNTED, (node: NodeState) => boolean][];
@@ -84,8 +86,13 @@ export function spendsMoney(spec: NodeSpec): boolean {
   return !spec.dropped && (callsModels(spec.method.action) || callsModels(spec.check));
 }
 
+/** Less than a quarter of the node that was split. */
+export function isSmallPart({ role }: NodeSpec): boolean {
+  return role?.type === 'part' && role.cuts.length > 2;
+}
+
 export function laneOf({ spec }: NodeState): string {
-  return `${spendsMoney(spec)} ${spec.method.snapshot ?? ''}`;
+  return `${spendsMoney(spec)} ${isSmallPart(spec)} ${spec.method.snapshot ?? ''}`;
 }
 
 /** Queues the node if it is ready. Helpers go first and deepest first, so that a hopeless split is soon found out. */
