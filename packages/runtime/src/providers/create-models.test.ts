@@ -48,6 +48,14 @@ describe('failover', () => {
     expect(failure.kind).toBe('TIMEOUT');
   });
 
+  it('takes a finished stream whose connection stays open', async () => {
+    const chunk = { choices: [{ index: 0, delta: { content: 'whole' }, finish_reason: 'stop' }] };
+    const baseUrl = await serverThat((response) =>
+      response.write(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`),
+    );
+    expect((await (await pair(undefined, { baseUrl, timeout: '3s' })).ask(BOTH)).text).toBe('whole');
+  });
+
   it('refuses a reply that is far past the limit on one output', async () => {
     const { ask } = await pair({ text: 'x'.repeat(100_000) }, {}, { limits: { valueBytes: 1024 } });
     expect((await ask(['first/m'])).failure.kind).toBe('TRUNCATED_OUTPUT');

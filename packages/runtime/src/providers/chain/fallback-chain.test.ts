@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { CircuitBreakerRegistry } from '../../breakers/index.ts';
+import { ClassifiedError } from '../classifier/classify.ts';
 import { FallbackChainExhaustedError, ProviderFallbackChain } from './fallback-chain.ts';
 
 const DOWN = { status: 500, body: 'Down' };
@@ -137,4 +138,11 @@ describe('a half-open breaker', () => {
     stop.abort('enough');
     expect(await held).toBe('enough');
   });
+});
+
+it('keeps a model that the budget refuses as a hedge for when the first has failed', async () => {
+  const refusal = new ClassifiedError({ kind: 'BUDGET_EXCEEDED', message: 'No room.' });
+  const call = (context) => route('b', 0, { error: Date.now() < 500 && refusal }).call(context);
+  expect(await outcomes(walk(route('a', 500, { error: DOWN }), route('b', 0, { call })))).toEqual(['b']);
+  expect(log).toEqual(['a at 0', 'b at 100', 'b at 500']);
 });

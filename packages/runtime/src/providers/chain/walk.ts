@@ -26,6 +26,7 @@ export class Walk<Value> {
   /** Routes that were passed over for another's probe, and come back when it ends. */
   #awaitedProbes = 0;
   #after?: ModelFailure;
+  #mayHedge = true;
   readonly #closed = new AbortController();
   #finish = (): void => {};
 
@@ -51,7 +52,7 @@ export class Walk<Value> {
   }
 
   #advance(): void {
-    if (!this.#inFlight.every((leg) => leg.isOverdue)) return;
+    if (!this.#inFlight.every((leg) => leg.isOverdue && this.#mayHedge)) return;
     const route = this.#closed.signal.aborted ? undefined : this.#ahead.shift();
     if (route) void this.#start(route);
     else if (this.#inFlight.length === 0 && this.#awaitedProbes === 0) this.#finish();
@@ -81,6 +82,12 @@ export class Walk<Value> {
       return;
     }
     const failure = 'refusal' in result ? result.refusal : result.failure;
+    if (failure.kind === 'BUDGET_EXCEEDED' && this.#inFlight.length > 1) {
+      // A budget that cannot bear two calls at once may still bear one after the other.
+      this.#mayHedge = false;
+      this.#ahead.unshift(leg.route);
+      return;
+    }
     this.failures.set(model, failure);
     this.#after = { model, failure };
     if ('refusal' in result && result.probeEnded)

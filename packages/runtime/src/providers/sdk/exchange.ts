@@ -20,6 +20,9 @@ export interface Exchange {
 /** A server that queues a request sends blank lines, comments or pings, which are heeded for this many timeouts. */
 const KEEP_ALIVE_TIMEOUTS = 20;
 const KEEP_ALIVE = /^(\s*$|:|event: ping|data: \{"type": ?"ping")/;
+/** After this line a stream is whole, whatever becomes of its connection. That is given a moment to end and be kept. */
+const LAST_LINE = /^data: ?\[DONE\]\r?\n/m;
+const LINGER_MS = 250;
 
 /** Sends one request and reads its whole reply, since no part of a reply that breaks down is ever used. */
 export async function exchange(
@@ -37,6 +40,7 @@ export async function exchange(
   const silence = deadline(terms.timeoutMs, 'The provider was silent');
   const idling = deadline(terms.timeoutMs * KEEP_ALIVE_TIMEOUTS, 'The provider sent only keep-alives');
   let reply: Reply | undefined;
+  let lingering: NodeJS.Timeout | undefined;
   try {
     // A redirect is not followed, as it would take the key to an address that the settings do not name.
     const response = await fetch(url, {
@@ -50,6 +54,7 @@ export async function exchange(
       reply.body += text;
       silence.refresh();
       if (!text.split('\n').every((line) => KEEP_ALIVE.test(line))) idling.refresh();
+      if (LAST_LINE.test(text)) lingering ??= setTimeout(() => stop.abort(), LINGER_MS);
       terms.heard();
       if (reply.body.length > terms.maxBytes) {
         throw new ClassifiedError({ kind: 'TRUNCATED_OUTPUT', message: `The reply ran past ${terms.maxBytes} bytes.` });
@@ -57,9 +62,10 @@ export async function exchange(
     }
     return { reply };
   } catch (error) {
-    return { reply, breakdown: classifyProviderError(stop.signal.reason ?? error) };
+    return lingering ? { reply } : { reply, breakdown: classifyProviderError(stop.signal.reason ?? error) };
   } finally {
     clearTimeout(silence);
     clearTimeout(idling);
+    clearTimeout(lingering);
   }
 }
