@@ -14,6 +14,7 @@ export interface Reused {
   nodeId: string;
   output: Json;
   scores?: Scores;
+  readInput?: boolean;
 }
 
 export interface EffectRef {
@@ -42,9 +43,9 @@ export interface NodeEvents {
   ModelCalled: { purpose: Purpose; model: string; prompt: string; failoverId?: string };
   ModelAnswered: { attempt: number; usage?: Usage; failure?: Failure; abandoned?: boolean };
   /** Its action gave an output that has yet to pass its check. */
-  OutputProduced: { output: Json; scores?: Scores };
+  OutputProduced: { output: Json; scores?: Scores; readInput?: boolean };
   /** With no `output`, the candidate is the output. */
-  NodeCompleted: { output?: Json; scores?: Scores; suppliedBy?: string };
+  NodeCompleted: { output?: Json; scores?: Scores; suppliedBy?: string; readInput?: boolean };
   NodeSkipped: unknown;
   /** `output` is one that its schema or scores rejected at once. */
   NodeFailed: {

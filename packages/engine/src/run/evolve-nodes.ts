@@ -87,13 +87,14 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       if (attempt) charge(state, node, Object.assign(attempt, answer, { finishedAt: at }));
     }),
 
-  OutputProduced: (state, { nodeId, output, scores }, at) =>
+  OutputProduced: (state, { nodeId, output, scores, readInput }, at) =>
     changeNode(state, nodeId, (node) => {
       land(state, node, at, { output });
       Object.assign(node, { candidate: output, scores });
+      if (readInput) node.readInput = true;
     }),
 
-  NodeCompleted: (state, { nodeId, output, scores, suppliedBy }, at) =>
+  NodeCompleted: (state, { nodeId, output, scores, suppliedBy, readInput }, at) =>
     changeNode(state, nodeId, (node) => {
       if (!node.flight?.stale) land(state, node, at, { output });
       if (node.climb) doubt(state, node, false);
@@ -102,6 +103,7 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       node.status = 'COMPLETED';
       if (node.next === 'reuse') node.reused = true;
       if (suppliedBy) node.upheld = true;
+      if (readInput) node.readInput = true;
       node.candidate = node.next = node.forced = undefined;
     }),
 

@@ -1,5 +1,4 @@
 import { overconfidence } from '../diagnosis/confidence.ts';
-import type { Scores } from '../diagnosis/diagnosis.ts';
 import type { Failure } from '../diagnosis/failure.ts';
 import { observe } from '../diagnosis/observe.ts';
 import { closeEscalation } from '../escalations/close.ts';
@@ -11,6 +10,7 @@ import { reviewersOf } from '../ladder/models.ts';
 import { proveRepairs } from '../mutations/judge.ts';
 import { named } from '../words.ts';
 import { countSuccess } from './breaker-path.ts';
+import type { NodeEvents } from './events.ts';
 import type { Circumstances, GateResult } from './inputs.ts';
 import { jobOf } from './job.ts';
 import type { NodeState } from './state.ts';
@@ -33,11 +33,7 @@ export function rejectionOf({ minScores = {} }: NodeSpec, { rejection, scores = 
 }
 
 /** With no `output`, the candidate is the output. */
-export function complete(
-  turn: Turn,
-  node: NodeState,
-  result: { output?: Json; scores?: Scores; suppliedBy?: string },
-): void {
+export function complete(turn: Turn, node: NodeState, result: NodeEvents['NodeCompleted']): void {
   if (node.flight && !node.flight.stale) countSuccess(turn, node);
   turn.emit('NodeCompleted', { nodeId: node.spec.id, ...result });
   if (!result.suppliedBy) observe(turn, node, node.output, false);
@@ -61,7 +57,7 @@ export function startCheck(turn: Turn, node: NodeState): void {
 export function admit(
   turn: Turn,
   node: NodeState,
-  result: GateResult,
+  result: GateResult & { readInput?: boolean },
   circumstances: Circumstances,
   output?: Json,
 ): void {
@@ -76,13 +72,14 @@ export function admit(
   const doubt = overconfidence(output ?? node.candidate, circumstances.accuracy);
   const needsAudit = doubt !== undefined && !turn.draining && reviewersOf(turn.state, node).length > 0;
   if (!needsCheck && !needsAudit) {
-    complete(turn, node, { output, scores });
+    complete(turn, node, { output, scores, readInput: result.readInput });
     return;
   }
   turn.emit('OutputProduced', {
     nodeId: spec.id,
     output: output === undefined ? (node.candidate ?? null) : output,
     scores: scores ?? node.scores,
+    readInput: result.readInput,
   });
   if (needsCheck || !doubt) startCheck(turn, node);
   else askReviewers(turn, node, 'audit', doubt);

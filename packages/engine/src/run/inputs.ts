@@ -29,6 +29,8 @@ export type Outcome =
       output: Json;
       /** The output held a secret. */
       redacted?: boolean;
+      /** Its function looked at the run's input. */
+      readInput?: boolean;
     } & GateResult)
   | { type: 'failure'; failure: Failure }
   /** Nothing ran: the rendered action has not been approved. */

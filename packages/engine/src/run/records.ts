@@ -99,7 +99,9 @@ export function initialState({ at, data }: EventOf<'RunStarted'>): RunState {
     const node = state.nodes.get(spec.id) as NodeState;
     const result = results.get(spec.id);
     node.wave = waveOf(state, spec);
-    if (result) Object.assign(node, { next: 'reuse', candidate: result.output, scores: result.scores });
+    if (!result) continue;
+    const { output: candidate, scores, readInput } = result;
+    Object.assign(node, { next: 'reuse', candidate, scores, readInput });
   }
   state.index.touched.nodes = new Set(state.nodes.keys());
   return state;

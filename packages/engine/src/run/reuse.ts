@@ -13,18 +13,24 @@ import type { NodeState, RunState } from './state.ts';
  * An edit invalidates all that lies downstream of it. Work that was only undone is done again on the same inputs, so
  * what follows it is recomputed where that is harmless, and kept where it would repeat a side effect.
  */
-export function reusable(state: RunState, workflow: Workflow, readsInput?: (node: NodeSpec) => boolean): Reused[] {
+export function reusable(
+  state: RunState,
+  workflow: Workflow,
+  readsInput?: (node: NodeSpec, functionRead: boolean) => boolean,
+): Reused[] {
   const edited = new Set<string>();
   const reused = new Map<string, Reused>();
   for (const spec of inOrder(workflow.nodes)) {
     const { id: nodeId, needs } = spec;
     const node = state.nodes.get(nodeId);
     const isChanged = JSON.stringify(spec) !== JSON.stringify(state.index.authored.get(nodeId));
-    if (isChanged || readsInput?.(spec) || needs.some((need) => edited.has(need))) edited.add(nodeId);
+    // After a repair the result may be a helper's work, and what those read is not followed.
+    const readInput = node?.readInput === true || node?.climb !== undefined;
+    if (isChanged || readsInput?.(spec, readInput) || needs.some((need) => edited.has(need))) edited.add(nodeId);
     const output = node && resultOf(node);
     if (edited.has(nodeId) || !node || output === undefined || hasUndonePart(state, node.spec)) continue;
     if (hasActed(state, node) || needs.every((need) => reused.has(need))) {
-      reused.set(nodeId, { nodeId, output, scores: node.scores });
+      reused.set(nodeId, { nodeId, output, scores: node.scores, readInput });
     }
   }
   return [...reused.values()];

@@ -117,6 +117,8 @@ export interface NodeState {
   scores?: Scores;
   /** The output comes from the run that this one replays. */
   reused?: boolean;
+  /** Its function has looked at the run's input. */
+  readInput?: boolean;
   /** The latest, oldest first. The event log has them all. */
   attempts: Attempt[];
   tries: number;

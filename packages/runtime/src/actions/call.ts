@@ -47,8 +47,13 @@ export function prepareNamed({ name }: NamedAction, { context, services }: Step)
 
 async function invoke(run: StepFunction, context: Context, signal: AbortSignal): Promise<Answer> {
   if (signal.aborted) return { failure: interrupted(signal, false) };
+  let readInput = false;
+  const onRead = (): void => {
+    readInput = true;
+  };
   try {
-    return { output: await run(privateCopy(context, signal)) };
+    const output = await run(privateCopy(context, signal, onRead));
+    return { output, readInput };
   } catch (error) {
     const message = error instanceof Error ? error.name : 'The function threw something that is not an error.';
     return { failure: reportedFailure({ kind: 'ACTION_FAILED', message }, error) };
@@ -65,7 +70,7 @@ function untilAborted(work: Promise<Answer>, signal: AbortSignal): Promise<Answe
 }
 
 /** A function may change what it is given. The run's input is the same for all nodes, so it is copied only if read. */
-function privateCopy({ input, ...rest }: Context, signal: AbortSignal): CallContext {
+function privateCopy({ input, ...rest }: Context, signal: AbortSignal, onRead: () => void): CallContext {
   let copy: Json | undefined;
   return {
     ...rest,
@@ -75,6 +80,7 @@ function privateCopy({ input, ...rest }: Context, signal: AbortSignal): CallCont
     with: copyJson(rest.with),
     signal,
     get input(): Json {
+      onRead();
       copy ??= copyJson(input);
       return copy;
     },

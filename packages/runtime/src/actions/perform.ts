@@ -69,6 +69,7 @@ function outcomeOf(answer: Answer, step: Step): Outcome {
     const rejection = unreadable ?? schemaRejection(step.schema, output) ?? scored?.rejection;
     const outcome: Outcome = { type: 'output', output };
     if (redacted || answer.redacted) outcome.redacted = true;
+    if (answer.readInput) outcome.readInput = true;
     if (scored?.scores) outcome.scores = scored.scores;
     if (rejection) outcome.rejection = finish(rejection);
     return outcome;

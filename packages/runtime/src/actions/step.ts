@@ -58,7 +58,8 @@ export interface Step {
 
 /** What an action gave, not yet limited or redacted. `unreadable` says why the output is not the JSON that was wanted. */
 export type Answer =
-  { output: unknown; scores?: unknown; redacted?: boolean; unreadable?: string } | { failure: Failure };
+  | { output: unknown; scores?: unknown; redacted?: boolean; readInput?: boolean; unreadable?: string }
+  | { failure: Failure };
 
 /** An action with its templates rendered. Preparing one has no effect, and throws if it cannot be built. */
 export interface Prepared {

@@ -69,7 +69,7 @@ export async function planRun({ store, catalog }: Desk, runId: string, newInput?
     state,
     workflow,
     input,
-    reused: reusable(state, workflow, edited ? (node) => readsInput(node, workflow) : undefined),
+    reused: reusable(state, workflow, edited ? (node, read) => readsInput(node, workflow, read) : undefined),
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Json, type NodeSpec, ReweaveError, type Workflow } from '@reweave/engine';
+import { type Action, type Json, type NodeSpec, ReweaveError, type Workflow } from '@reweave/engine';
 import { json } from '../files/fields.ts';
 import { readDocument } from '../files/read-document.ts';
 import { readText } from '../files/read-text.ts';
@@ -43,13 +43,18 @@ export async function acceptInput(workflow: Workflow, input: unknown, settings: 
 
 const GIVEN_THE_CONTEXT = ['run', 'call', 'worker'];
 
-/** Whether the node's result may depend on the run's input. Code is handed all of it, so code always may. */
-export function readsInput(node: NodeSpec, workflow: Workflow): boolean {
+/**
+ * Whether the node's result may depend on the run's input. Code is handed all of it, so code may, unless it is the
+ * node's own function and was seen not to read it.
+ */
+export function readsInput(node: NodeSpec, workflow: Workflow, functionRead = true): boolean {
   const alternatives = workflow.skills.filter(({ name }) => node.alternatives?.includes(name));
   const methods = [node.method, ...alternatives.map(({ method }) => method)];
   const actions = [...methods.map(({ action }) => action), node.check, node.merge];
+  const isCleared = (action: Action): boolean =>
+    !functionRead && action === node.method.action && action.type === 'call';
   return (
-    actions.some((action) => action && GIVEN_THE_CONTEXT.includes(action.type)) ||
+    actions.some((action) => action && GIVEN_THE_CONTEXT.includes(action.type) && !isCleared(action)) ||
     mentions([actions, node.with, methods.map((method) => method.with)], 'input')
   );
 }

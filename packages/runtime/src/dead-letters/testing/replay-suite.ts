@@ -69,6 +69,12 @@ export function replaySuite(newDatabase: () => Promise<string | undefined>) {
       expect(project.log()).toEqual(['do load 1', 'do load 2', 'do tell 2']);
     });
 
+    test('with an edited input keeps the result of a function that never looked at it', async () => {
+      const nodes = { fixed: { call: './steps.mjs#echo' }, ...LOAD_AND_TELL };
+      const { letters, ids } = await failedRuns(1, nodes);
+      expect(await letters.preview({ ids, input: { n: 2 } })).toMatchObject({ items: [{ rerun: ['load', 'tell'] }] });
+    });
+
     test('redoes what was undone, and its preview warns of an unknown outcome', async () => {
       const nodes = { book: step({ undo: { call: './steps.mjs#undo' } }), tell: step({ needs: ['book'] }) };
       const { letters, ids, ...project } = await failedRuns(1, nodes);
