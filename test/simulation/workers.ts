@@ -16,8 +16,9 @@ export class Workers {
   constructor(private readonly world: World) {}
 
   dispatch(process: Process, id: string, { runId, signal }, work: () => Answer): Promise<Answer> {
-    const isWanted = !signal.aborted && this.world.witness.owns(process.id, runId);
-    const task = this.#tasks.get(id) ?? (isWanted ? this.#queue(id, work) : { answer: NEVER_STARTED, waiters: [] });
+    const task = this.#tasks.get(id) ?? { waiters: [] };
+    this.#tasks.set(id, task);
+    if (!signal.aborted && this.world.witness.owns(process.id, runId)) this.#offer(task, runId, work);
     return new Promise((resolve) => {
       const look = () => {
         const withdrawn = task.isClaimed ? CUT_SHORT : NEVER_STARTED;
@@ -31,12 +32,13 @@ export class Workers {
     });
   }
 
-  #queue(id: string, work: () => Answer): Task {
-    const { random, timeline } = this.world;
-    const task: Task = { waiters: [] };
-    this.#tasks.set(id, task);
+  /** A task that only the run's earlier owner wanted is given to nobody. */
+  #offer(task: Task, runId: string, work: () => Answer): void {
+    const { random, timeline, witness } = this.world;
+    const run = witness.runs.get(runId);
+    const { fence } = run.owner;
     timeline.after(random.between(1, 200), () => {
-      if (task.answer) return;
+      if (task.answer || task.isClaimed || run.owner.fence !== fence) return;
       task.isClaimed = true;
       const answer = work();
       timeline.after(random.between(1, 400), () => {
@@ -44,6 +46,5 @@ export class Workers {
         for (const wake of task.waiters) wake();
       });
     });
-    return task;
   }
 }

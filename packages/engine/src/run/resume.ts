@@ -16,9 +16,9 @@ const MAX_CRASHES = 10;
 
 const CUT_OFF: Failure = { kind: 'OUTCOME_UNKNOWN', message: 'The process died while this was in flight.' };
 
-/** A worker's task outlives the process that queued it. */
+/** A worker's task outlives the process that queued it. One that is no longer wanted may be under an earlier key. */
 function isStillOut({ flight, spec }: NodeState): boolean {
-  return flight?.type === 'perform' && spec.method.action.type === 'worker';
+  return flight?.type === 'perform' && !flight.stale && spec.method.action.type === 'worker';
 }
 
 function whyAbort(
@@ -75,16 +75,14 @@ export function resume(turn: Turn, input: InputOf<'resumed'>): void {
   const { state } = turn;
   const nodes = [...state.nodes.values()];
   const flying = nodes.filter(({ flight }) => flight);
-  const cutOff = flying.filter((node) => !isStillOut(node) && !node.flight?.stale);
+  const lost = flying.filter((node) => !isStillOut(node));
+  const cutOff = lost.filter(({ flight }) => !flight?.stale);
   const isNewDamage =
     input.damage && ![...state.deadLetters.values()].some(({ context }) => context.damage === input.damage);
   // Ordered before an abort can interrupt them, so that their tasks are withdrawn.
-  for (const node of flying.filter(isStillOut)) {
-    turn.order({ ...performCommand(state, node), breakers: [] });
-    if (node.flight?.stale) turn.order({ type: 'interrupt', nodeId: node.spec.id, patient: false });
-  }
+  for (const node of flying.filter(isStillOut)) turn.order({ ...performCommand(state, node), breakers: [] });
   if (input.crashed || isNewDamage || cutOff.length > 0) recover(turn, cutOff, input);
-  for (const node of flying.filter((other) => !isStillOut(other))) {
+  for (const node of lost) {
     if (node.flight?.type === 'perform' && !node.flight.stale) logNearMiss(turn, node);
     if (node.flight?.stale) discard(turn, node, { failure: CUT_OFF });
     else putBack(turn, node, CUT_OFF);

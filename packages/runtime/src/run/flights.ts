@@ -6,7 +6,7 @@ import { Permits } from './permits.ts';
 import type { RunServices } from './services.ts';
 
 /** How long an undoable action may go on once it is no longer wanted, so that its undo can have its output. */
-const PATIENCE_MS = 10_000;
+const PATIENCE_MS = 5000;
 /** How long work that can be repeated may go on into a shutdown. */
 const HANDOVER_GRACE_MS = 2000;
 
@@ -110,9 +110,10 @@ export class Flights {
 
   #handOver(flight: Flight): void {
     const { work } = flight;
-    if (isTask(work) || (work.type === 'undo' && flight.isWaiting)) this.#end(flight, 0, HANDOVER);
-    else if (!flight.cancelTimer && work.type !== 'undo' && !isUnsafe(work))
-      this.#end(flight, HANDOVER_GRACE_MS, HANDOVER);
+    const isUnwanted = flight.cancelTimer !== undefined;
+    if (isTask(work) || (work.type === 'undo' && flight.isWaiting))
+      this.#end(flight, 0, isUnwanted ? undefined : HANDOVER);
+    else if (!isUnwanted && work.type !== 'undo' && !isUnsafe(work)) this.#end(flight, HANDOVER_GRACE_MS, HANDOVER);
   }
 
   #end(flight: Flight, afterMs: number, reason?: string): void {
