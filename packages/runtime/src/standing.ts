@@ -4,13 +4,13 @@ import type { Logger } from 'pino';
 import type { ChildLedger } from './actions/performer.ts';
 import { clusterLeases, temporalOf } from './cluster/leases.ts';
 import { Outbox } from './cluster/outbox.ts';
+import { type Loop, startLoop } from './loop.ts';
 import { RecoveryBootstrapper } from './recovery/bootstrapper.ts';
 import type { Fleet } from './run/fleet.ts';
 import { LeaseManager, type Leases } from './run/lease-manager.ts';
 import type { RunHost } from './run/run-host.ts';
 import type { Settings } from './settings/index.ts';
 import type { Store } from './store/index.ts';
-import { type Loop, startLoop } from './store/loop.ts';
 
 const SWEEP_MS = 250;
 const IDLE_MS = 3_600_000;
@@ -36,13 +36,17 @@ export interface Standing {
 /** Takes up queued runs as places come free. A server looks for any run that needs an owner, and does so all the time. */
 function startSweeping(fleet: Fleet, runs: RunHost, recovery: RecoveryBootstrapper, isServer: boolean): Loop {
   let hasBacklog = false;
+  let queuedCount = 0;
   const loop = startLoop('Recovery', fleet.services.log, async () => {
-    if (isServer || hasBacklog) hasBacklog = await recovery.sweep();
+    const before = queuedCount;
+    // A run that is queued during a sweep may come too late for it.
+    if (isServer || hasBacklog) hasBacklog = (await recovery.sweep()) || queuedCount > before;
     return isServer || hasBacklog ? SWEEP_MS : IDLE_MS;
   });
   fleet.onVacancy = () => hasBacklog && loop.wake();
   runs.onQueued = () => {
     hasBacklog = true;
+    queuedCount += 1;
     loop.wake();
   };
   return loop;
