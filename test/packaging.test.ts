@@ -40,6 +40,12 @@ describe('the tarball, installed into an empty folder', () => {
     expect(readdirSync(project.path('node_modules')).filter((name) => unwanted.includes(name))).toEqual([]);
   });
 
+  test("says how to install Temporal's packages when the settings need them", async () => {
+    const config = { database: 'postgresql://127.0.0.1:1/unused', temporal: { address: '127.0.0.1:1' } };
+    const { code, stderr } = await project.exec('worker', '--config', project.write('cluster.yaml', config));
+    expect([code, stderr]).toEqual([2, expect.stringContaining('npm install @temporalio/client')]);
+  });
+
   test('writes a project and runs it through npx', async () => {
     await exec('npx', ['--no', 'reweave', 'init']);
     const { stdout } = await exec('npx', ['--no', 'reweave', 'run', 'workflows/hello.yaml']);
@@ -69,7 +75,15 @@ describe('the tarball, installed into an empty folder', () => {
 
   test('imports with its types, which stand on their own', async () => {
     project.write('use.ts', TYPED_USE);
-    const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules/@types')];
+    const types = [
+      '--skipLibCheck',
+      '--lib',
+      'es2023',
+      '--types',
+      'node',
+      '--typeRoots',
+      join(ROOT, 'node_modules/@types'),
+    ];
     await exec(process.execPath, [
       join(ROOT, 'node_modules/typescript/bin/tsc'),
       '--strict',
@@ -79,7 +93,10 @@ describe('the tarball, installed into an empty folder', () => {
       'use.ts',
     ]);
     expect((await exec(process.execPath, ['use.js'])).stdout).toBe('COMPLETED true\n');
-    expect(readFileSync(join(installed, 'dist/library.d.ts'), 'utf8')).not.toMatch(/prisma|pino|@reweave\//i);
+    const imported = readFileSync(join(installed, 'dist/library.d.ts'), 'utf8').matchAll(
+      /(?:from |import\(?) ?"(.*?)"/g,
+    );
+    expect([...imported].map(([, name]) => name)).toEqual(['zod']);
   });
 
   test('exports the JSON Schemas, and no internal module', async () => {
