@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import {
+  DAY_MS,
   type DeadLetters,
+  HOUR_MS,
   type Loop,
   openDeadLetters,
   openNotifier,
@@ -22,7 +24,6 @@ import type { Tracer } from './tracing/tracer.ts';
 const TALLY_MS = 1000;
 /** Between two batches of a backlog, so that runs and requests get their turn. */
 const BREATH_MS = 10;
-const HOUR_MS = 3_600_000;
 
 export interface Tenant {
   runtime: Runtime;
@@ -50,7 +51,7 @@ function keepBooks({ store, log, settings }: Runtime, { tracer }: Host): Loop[] 
   });
   const pruning = startLoop('Pruning', log, async () => {
     await pruneTallies(store);
-    await pruneTasks(store, Date.now() - 24 * HOUR_MS);
+    await pruneTasks(store, Date.now() - DAY_MS);
     await pruneAuditTrail(store, Date.now() - settings.retentionMs);
     await pruneIncidents(store);
     return HOUR_MS;

@@ -4,6 +4,7 @@ import { type Breakers, openBreakers } from './breakers/index.ts';
 import { rollCallMs } from './cluster/leases.ts';
 import { passiveStore } from './cluster/passive-store.ts';
 import { Tender } from './cluster/tender.ts';
+import { startLoop } from './loop.ts';
 import { createModels } from './providers/index.ts';
 import { ParkedNodes } from './recovery/parked.ts';
 import { SYSTEM_CLOCK } from './run/clock.ts';
@@ -13,7 +14,6 @@ import type { Runs } from './run/runs.ts';
 import type { Settings } from './settings/index.ts';
 import { asWorker, inCluster, onOneMachine, type Place, type Standing } from './standing.ts';
 import { openStore, type Store } from './store/index.ts';
-import { startLoop } from './store/loop.ts';
 import { openTaskQueue, type TaskQueue } from './tasks/index.ts';
 
 const PROBE_MS = 250;

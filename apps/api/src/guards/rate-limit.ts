@@ -1,6 +1,5 @@
 import { ReweaveError } from '@reweave/engine';
-
-const MINUTE_MS = 60_000;
+import { MINUTE_MS } from '@reweave/runtime';
 
 export class RateExceededError extends ReweaveError {
   constructor(

@@ -3,6 +3,7 @@ import {
   deadLetterWhere,
   type EscalationView,
   type GraphMutationView,
+  MINUTE_MS,
   type ReplayJob,
   type Row,
   replayJobs,
@@ -23,7 +24,6 @@ import { type ById, batched, byId, type Loader } from './batch.ts';
 import { readIncidents } from './incidents.ts';
 import { type RunLoaders, runLoaders } from './run-parts.ts';
 
-const MINUTE_MS = 60_000;
 const TRAFFIC_MINUTES = 15;
 
 export interface Loaders extends RunLoaders {

@@ -1,15 +1,13 @@
 import type { Row, Store } from '@reweave/runtime';
-import { placeholders } from '@reweave/runtime';
+import { DAY_MS, HOUR_MS, MINUTE_MS, placeholders } from '@reweave/runtime';
 
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
 export const RUNS_PER_TALLY = 400;
 
 export const PERIODS = {
   HOUR: { spanMs: MINUTE_MS, spans: 60 },
   DAY: { spanMs: HOUR_MS, spans: 24 },
   WEEK: { spanMs: 6 * HOUR_MS, spans: 28 },
-  MONTH: { spanMs: 24 * HOUR_MS, spans: 30 },
+  MONTH: { spanMs: DAY_MS, spans: 30 },
 };
 
 export type Period = keyof typeof PERIODS;

@@ -1,9 +1,9 @@
 import type { Store } from '../store/index.ts';
+import { DAY_MS } from '../timers.ts';
 import { audit } from './audit.ts';
 import { digest, newCredential, newSecret } from './secret.ts';
 import { ensureToken, OWNER, type TokenView, useToken } from './tokens.ts';
 
-const DAY_MS = 86_400_000;
 export const SESSION_MS = 7 * DAY_MS;
 
 async function insert({ db }: Store, tenant: string, lastsMs: number, tokenId?: string): Promise<string> {

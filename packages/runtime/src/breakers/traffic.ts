@@ -1,8 +1,8 @@
 import type { Database } from '../store/database.ts';
+import { DAY_MS, MINUTE_MS } from '../timers.ts';
 
-const MINUTE_MS = 60_000;
 const FLUSH_MS = 1_000;
-const KEPT_MS = 24 * 60 * MINUTE_MS;
+const KEPT_MS = DAY_MS;
 
 const ADD = `INSERT INTO "BreakerTraffic" ("breakerId", "minute", "calls", "errors") VALUES ($1, $2, $3, $4)
   ON CONFLICT ("breakerId", "minute") DO UPDATE

@@ -1,7 +1,7 @@
 import type { Dispatcher } from '@reweave/cluster';
 import type { Logger } from 'pino';
+import { type Loop, startLoop } from '../loop.ts';
 import type { Store } from '../store/index.ts';
-import { type Loop, startLoop } from '../store/loop.ts';
 import { Outage } from './outage.ts';
 
 const SWEEP_MS = 1000;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openDispatcher, type Poller, requireWorkerPackages, startPoller } from '@reweave/cluster';
 import type { Logger } from 'pino';
+import { startLoop } from '../loop.ts';
 import type { Settings } from '../settings/index.ts';
 import { listTenants } from '../store/index.ts';
-import { startLoop } from '../store/loop.ts';
 import { temporalOf } from './leases.ts';
 import { Outage } from './outage.ts';
 import { Workplaces } from './workplaces.ts';

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fingerprint } from '@reweave/engine';
+import { type Loop, startLoop } from '../loop.ts';
 import type { Row, Store } from '../store/index.ts';
-import { type Loop, startLoop } from '../store/loop.ts';
 import type { Desk } from './desk.ts';
 import { hasEnded, RECENT, type Sample, type Sign, signsOfDrift } from './drift-signs.ts';
 import { outsideRow } from './entries.ts';

@@ -1,5 +1,5 @@
 export { type DeadLetterEntry, type DeadLetterFilter, deadLetterWhere, type NewDeadLetter } from './entries.ts';
 export { type ReplayJob, type ReplayStatus, replayJobs } from './jobs.ts';
-export type { PreviewItem, ReplayPreview } from './preview.ts';
+export type { ReplayPreview } from './preview.ts';
 export { type DeadLetters, openDeadLetters } from './queue.ts';
 export type { ReplayRequest } from './request.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Loop } from '../store/loop.ts';
+import type { Loop } from '../loop.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
 import type { Desk } from './desk.ts';

@@ -1,7 +1,7 @@
 // Drives the stored jobs. Any number of processes may: each turn and each change of an item is a compare-and-set.
 import type { RunStatus } from '@reweave/engine';
+import { type Loop, startLoop } from '../loop.ts';
 import type { Row, Store } from '../store/index.ts';
-import { type Loop, startLoop } from '../store/loop.ts';
 import type { Desk } from './desk.ts';
 import { failedBy, judgeItem, type Progress, startItem } from './items.ts';
 import { haltJob } from './jobs.ts';

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
+import { startLoop } from '../loop.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
-import { startLoop } from '../store/loop.ts';
 import { announce } from './announce.ts';
 import { deliverDue, giveUpOnOld } from './outbox.ts';
 import { openTargets } from './targets.ts';

@@ -2,10 +2,10 @@ import type { Logger } from 'pino';
 import { retryAfterMs } from '../retry-after.ts';
 import type { Notification } from '../store/generated/sqlite/client.ts';
 import type { Store } from '../store/index.ts';
+import { DAY_MS, HOUR_MS } from '../timers.ts';
 import type { Target } from './targets.ts';
 
-const HOUR_MS = 3_600_000;
-const GIVE_UP_AFTER_MS = 72 * HOUR_MS;
+const GIVE_UP_AFTER_MS = 3 * DAY_MS;
 /** Longer than a delivery can take. If its sender dies, another takes it up after this. */
 const CLAIM_MS = 30_000;
 const BATCH = 20;

@@ -1,6 +1,6 @@
 export { modelFacts } from './catalogue/catalogue.ts';
 export { FallbackChainExhaustedError, ProviderFallbackChain } from './chain/fallback-chain.ts';
-export type { ChainAnswer, Route, RouteContext } from './chain/route.ts';
+export type { Route } from './chain/route.ts';
 export { classifyProviderError } from './classifier/classify.ts';
 export { createModels } from './create-models.ts';
 export { splitModelId } from './model-id.ts';

@@ -1,12 +1,11 @@
 import type { Logger } from 'pino';
+import { startLoop } from '../loop.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable, type Store } from '../store/index.ts';
-import { startLoop } from '../store/loop.ts';
+import { HOUR_MS, MINUTE_MS } from '../timers.ts';
 import { compactRun, takeSnapshot } from './compaction.ts';
 import { finishedBefore, pruneRuns } from './retention.ts';
 
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
 const EVENTS_BETWEEN_SNAPSHOTS = 5000;
 /** Below this, the snapshot that compaction needs takes about as much room as it frees. */
 const EVENTS_WORTH_COMPACTING = 200;

@@ -1,4 +1,4 @@
 export * from './queue.ts';
 export * from './tasks.ts';
 export * from './worker-queues.ts';
-export type { ClaimedTask, ClaimRequest } from './worker-side.ts';
+export type { ClaimedTask } from './worker-side.ts';

@@ -1,4 +1,4 @@
-export { type Catalog, type CatalogEntry, openCatalog } from './catalog.ts';
+export { type Catalog, openCatalog } from './catalog.ts';
 export { acceptInput, readInput, readsInput } from './input.ts';
 export { loadWorkflow, parseWorkflow } from './load-workflow.ts';
 export { parseBudget } from './workflow-file.ts';

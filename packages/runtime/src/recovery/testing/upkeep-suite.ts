@@ -5,13 +5,13 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratchDirectory, scratchStore } from '../../store/testing/scratch-store.ts';
 import { ScriptedRun } from '../../store/testing/scripted-run.ts';
 import type { NewPlace } from '../../store/testing/store-suite.ts';
+import { DAY_MS } from '../../timers.ts';
 import { backup, restoreBackup } from '../backup.ts';
 import { checkpoints } from '../checkpoints.ts';
 import { takeSnapshot } from '../compaction.ts';
 import { pruneRuns, RUN_TABLES } from '../retention.ts';
 import { startUpkeep } from '../upkeep.ts';
 
-const DAY_MS = 86_400_000;
 const daysAgo = (days: number) => ({ at: Date.now() - days * DAY_MS });
 
 export function upkeepSuite(newPlace: NewPlace) {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 
 const AFTER_FAILURE_MS = 1000;
@@ -25,7 +26,7 @@ export function startLoop(name: string, log: Logger, pass: (signal: AbortSignal)
       await due;
       clearTimeout(timer);
       // The driver is synchronous, so a loop that is always awake would let no timer fire.
-      await new Promise(setImmediate);
+      await nextTurn();
     }
   };
   const running = run();
