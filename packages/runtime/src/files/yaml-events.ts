@@ -13,9 +13,16 @@ export interface Parsed {
 }
 
 /**
- * Throws the parser's `YAMLException`. People put a closing bracket under its key, as in code, where YAML wants it a
- * space further in. The parser says where that is, and it gets its space.
+ * The text with a space where the parser misses one. People put a closing bracket under its key, as in code, where
+ * YAML wants it further in. And the parser takes a tab before or within brackets for indentation, which it is not.
  */
+function respaced(text: string, at: number): string | undefined {
+  const tab = text.lastIndexOf('\t', at);
+  if (tab >= 0 && /^\t[ [{]*$/.test(text.slice(tab, at))) return `${text.slice(0, tab)} ${text.slice(tab + 1)}`;
+  return /[\]}]/.test(text.charAt(at)) ? `${text.slice(0, at)} ${text.slice(at)}` : undefined;
+}
+
+/** Throws the parser's `YAMLException`. */
 export function parseYaml(original: string): Parsed {
   for (let text = original, reparsed = 0; ; reparsed += text.length) {
     try {
@@ -23,8 +30,9 @@ export function parseYaml(original: string): Parsed {
     } catch (error) {
       const at =
         error instanceof YAMLException && error.reason === 'deficient indentation' ? error.mark?.position : undefined;
-      if (at === undefined || !/[\]}]/.test(text.charAt(at)) || reparsed > MOST_REPARSED) throw error;
-      text = `${text.slice(0, at)} ${text.slice(at)}`;
+      const mended = at === undefined || reparsed > MOST_REPARSED ? undefined : respaced(text, at);
+      if (mended === undefined) throw error;
+      text = mended;
     }
   }
 }

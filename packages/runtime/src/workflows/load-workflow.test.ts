@@ -30,6 +30,7 @@ describe('a workflow file', () => {
       'closing brackets under their keys':
         'nodes: {\n  greet: {\n    run: [\n      echo,\n      héllo 世界,\n    ]\n  }\n}',
       'a closing bracket in a block': 'nodes:\n  greet:\n    run: [\n      echo, héllo 世界\n    ]\n',
+      'tabs between values': 'nodes:\n  greet:\n    run:\t\t[echo,\théllo 世界]\t# aligned\n',
       'blank fields': `skills:\n${CLEAN}    needs:\n    with:\n`,
       'a merge key': 'x-base: &base { run: [echo, héllo 世界] }\nnodes:\n  greet:\n    <<: *base\n',
       'a field over a merge key':
