@@ -1,0 +1,71 @@
+// npm run bench [-- part… --graphs <folder> --outages <file> --quick]
+import { writeFileSync } from 'node:fs';
+import { cpus, loadavg, release, totalmem, type } from 'node:os';
+import { parseArgs } from 'node:util';
+import { type Finding, type Options, type Part, type Report, tableOf } from './speed/report.ts';
+
+const SPEED: Record<string, Part> = {
+  peers: async (options) => (await import('./speed/peers.ts')).measurePeers(options),
+  scaling: async (options) => (await import('./speed/scaling.ts')).measureScaling(options),
+  graphs: async (options) => (await import('./speed/graphs.ts')).measureGraphs(options),
+  command: async (options) => (await import('./speed/command.ts')).measureCommand(options),
+  failover: async (options) => (await import('./speed/failover.ts')).measureFailover(options),
+  recovery: async (options) => (await import('./speed/recovery.ts')).measureRecovery(options),
+  subscribers: async (options) => (await import('./speed/subscribers.ts')).measureSubscribers(options),
+  volume: async (options) => (await import('./speed/volume.ts')).measureVolume(options),
+};
+
+/** These run only when named. */
+const OTHERS: Record<string, (options: Options) => Promise<unknown>> = {
+  cluster: async () => (await import('./cluster.ts')).measureCluster(),
+  console: async ({ graphs }) => (await import('./console.ts')).measureConsole(needed(graphs, '--graphs')),
+  healing: async ({ graphs }) => (await import('./healing/index.ts')).measureHealing(needed(graphs, '--graphs')),
+  outages: async ({ outages }) => (await import('./outages/index.ts')).measureOutages(needed(outages, '--outages')),
+};
+
+function needed(path: string | undefined, flag: string): string {
+  if (!path) throw new Error(`This part needs ${flag}.`);
+  return path;
+}
+
+async function measure(name: string, options: Options): Promise<Report> {
+  return SPEED[name]?.(options) ?? { findings: [], figures: await OTHERS[name]?.(options) };
+}
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { graphs: { type: 'string' }, outages: { type: 'string' }, quick: { type: 'boolean', default: false } },
+});
+const known = [...Object.keys(SPEED), ...Object.keys(OTHERS)];
+const unknown = positionals.find((name) => !known.includes(name));
+if (unknown) {
+  console.error(`There is no part "${unknown}". The parts are ${known.join(', ')}.`);
+  process.exit(2);
+}
+
+const machine = {
+  processor: `${cpus().length} × ${cpus()[0]?.model}`,
+  memoryGib: Math.round(totalmem() / 2 ** 30),
+  system: `${type()} ${release()}`,
+  node: process.version,
+  loadAtStart: loadavg()[0],
+};
+const parts: Record<string, Report & { seconds: number }> = {};
+const findings: Finding[] = [];
+for (const name of positionals.length > 0 ? positionals : Object.keys(SPEED)) {
+  console.error(`Measuring ${name}…`);
+  const start = performance.now();
+  try {
+    const report = await measure(name, options);
+    parts[name] = { ...report, seconds: Math.round((performance.now() - start) / 1000) };
+    findings.push(...report.findings);
+    if (name in OTHERS) console.log(JSON.stringify(report.figures, null, 2));
+  } catch (error) {
+    // The other parts' figures are still worth having.
+    console.error(`The part "${name}" failed.`, error);
+    process.exitCode = 1;
+  }
+  writeFileSync(new URL('figures.json', import.meta.url), `${JSON.stringify({ machine, options, parts }, null, 2)}\n`);
+}
+if (findings.length > 0) console.log(tableOf(findings));
+console.error(`All figures are in bench/figures.json.${options.quick ? ' With --quick they prove nothing.' : ''}`);

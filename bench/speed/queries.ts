@@ -1,0 +1,98 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { type ExecutableDefinitionNode, parse, print, visit } from 'graphql';
+import type { Served } from './project.ts';
+import { median, percentile, timed } from './report.ts';
+
+const SOURCE = new URL('../../apps/web/src/', import.meta.url);
+const WARM_UPS = 3;
+
+export interface QueryTiming {
+  name: string;
+  variables: object;
+  medianMs: number;
+  p95Ms: number;
+}
+
+/** The console's operations and fragments, read from its source so that they cannot drift from it. */
+function readDefinitions(): ExecutableDefinitionNode[] {
+  return readdirSync(SOURCE, { recursive: true, encoding: 'utf8' })
+    .filter((name) => /\.tsx?$/.test(name))
+    .flatMap((name) => [...readFileSync(new URL(name, SOURCE), 'utf8').matchAll(/graphql\(\s*`([^`]*)`/g)])
+    .flatMap(([, text = '']) => parse(text.replaceAll(/@_?unmask/g, '')).definitions as ExecutableDefinitionNode[]);
+}
+
+function textOf(name: string, definitions: ExecutableDefinitionNode[]): string {
+  const find = (kind: string, wanted: string): ExecutableDefinitionNode => {
+    const found = definitions.find((definition) => definition.kind === kind && definition.name?.value === wanted);
+    if (!found) throw new Error(`The console no longer has ${wanted}.`);
+    return found;
+  };
+  const used = new Set([find('OperationDefinition', name)]);
+  for (const definition of used) {
+    visit(definition, { FragmentSpread: (spread) => void used.add(find('FragmentDefinition', spread.name.value)) });
+  }
+  return [...used].map(print).join('\n');
+}
+
+async function casesOf(served: Served): Promise<[name: string, variables?: object][]> {
+  const { incidents, deadLetterGroups } = await served.ask(
+    '{ incidents(first: 1) { nodes { id } } deadLetterGroups(first: 1) { nodes { fingerprint } } }',
+  );
+  const from = new Date(Date.now() - 30 * 86_400_000).toISOString();
+  const filtered = (name: string, ...filters: object[]): [string, object][] =>
+    filters.map((filter) => [name, { filter }]);
+  return [
+    ['Overview', { period: 'HOUR' }],
+    ['Overview', { period: 'DAY' }],
+    ['Overview', { period: 'MONTH' }],
+    ['Repairs', { period: 'MONTH' }],
+    ['Counts'],
+    ['Palette', { id: 'none' }],
+    ['Inbox', { decided: false }],
+    ['Inbox', { decided: true }],
+    ['IncidentMembers', { id: incidents.nodes[0].id }],
+    ['Breakers'],
+    ['BreakerHistory'],
+    ['Replays'],
+    ['RememberedFixes'],
+    ['AuditTrail'],
+    ['Warnings'],
+    ...filtered('DeadLetterGroups', {}, { recovered: false }),
+    ...filtered('DeadLetters', { fingerprint: deadLetterGroups.nodes[0].fingerprint, recovered: false }),
+    ...filtered('Runs', {}, { from }, { workflow: 'flow1' }, { retrying: true }, { waiting: true }),
+    ...filtered(
+      'Runs',
+      { status: ['COMPLETED'] },
+      { status: ['COMPLETED', 'FAILED'] },
+      { status: ['EXECUTING', 'VERIFYING'] },
+    ),
+    ...filtered(
+      'Runs',
+      { status: ['COMPLETED'], level: [1, 2, 3, 4], from },
+      { workflow: 'flow1', status: ['FAILED'], from },
+    ),
+    ...filtered(
+      'MutationLog',
+      {},
+      { workflow: 'flow1' },
+      { type: ['ADD_EDGE'] },
+      { system: ['CRASH'], from },
+      { helped: true },
+    ),
+  ];
+}
+
+/** Times each list and chart query of the console over HTTP, the slowest first. */
+export async function timeQueries(served: Served, repeats: number): Promise<QueryTiming[]> {
+  const definitions = readDefinitions();
+  const timings: QueryTiming[] = [];
+  for (const [name, variables = {}] of await casesOf(served)) {
+    const text = textOf(name, definitions);
+    const timesMs: number[] = [];
+    while (timesMs.length < WARM_UPS + repeats)
+      timesMs.push(await timed(() => served.ask(text, { first: 50, ...variables })));
+    timesMs.splice(0, WARM_UPS);
+    timings.push({ name, variables, medianMs: median(timesMs), p95Ms: percentile(timesMs, 0.95) });
+  }
+  return timings.sort((a, b) => b.p95Ms - a.p95Ms);
+}

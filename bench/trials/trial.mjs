@@ -1,0 +1,37 @@
+// One contender on one workload, in a process of its own. Trials are plain JavaScript, so no loader is in the figures.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { SHAPES } from './shapes.mjs';
+import { tally } from './steps.mjs';
+
+const WARM_UPS = 2;
+
+const { contender, shape, size, runs = 1, atOnce = 1, warmUpSize, ...options } = JSON.parse(process.argv[2]);
+const nodes = SHAPES[shape](size);
+// Only Reweave can be warmed up on another graph.
+const warmUpNodes = warmUpSize && SHAPES[shape](warmUpSize);
+const directory = mkdtempSync(join(tmpdir(), 'reweave-bench-'));
+const { open } = await import(`./${contender}.mjs`);
+const engine = await open({ directory, nodes, warmUpNodes, shape, ...options });
+
+async function workload(run) {
+  let left = runs;
+  const lane = async () => {
+    while (left-- > 0) await run();
+  };
+  await Promise.all(Array.from({ length: atOnce }, lane));
+}
+
+try {
+  for (let round = 0; round < WARM_UPS; round += 1) await workload(warmUpNodes ? engine.warmUp : engine.run);
+  tally.steps = 0;
+  const [start, cpuStart] = [performance.now(), process.cpuUsage()];
+  await workload(engine.run);
+  const [ms, { user, system }] = [performance.now() - start, process.cpuUsage(cpuStart)];
+  if (tally.steps !== runs * nodes.length) throw new Error(`${tally.steps} of ${runs * nodes.length} steps were run.`);
+  console.log(JSON.stringify({ ms, cpuMs: (user + system) / 1000 }));
+} finally {
+  await engine.close();
+  rmSync(directory, { recursive: true, force: true });
+}
