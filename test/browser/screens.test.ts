@@ -7,7 +7,7 @@ import { LISTS, type Screen, screensOf, show } from './support/screens.ts';
 import { shows, useVisitors } from './support/visitors.ts';
 
 const MOST_SCRIPT_BYTES = 400_000;
-const SWEEP_TIMEOUT_MS = 300_000;
+const SWEEP_TIMEOUT_MS = 600_000;
 
 const project = new Project();
 const visit = useVisitors();

@@ -141,7 +141,7 @@ async function download({ id, seq }: Run): Promise<void> {
   const lines: string[] = [];
   for (let after = 0; after < seq; ) {
     const events = await fetchEvents(id, after);
-    lines.push(...events.map((event) => `${JSON.stringify({ ...event, __typename: undefined })}\n`));
+    lines.push(...events.map((event) => `${JSON.stringify(event)}\n`));
     after = events.at(-1)?.seq ?? seq;
   }
   const href = URL.createObjectURL(new Blob(lines, { type: 'application/jsonl' }));
