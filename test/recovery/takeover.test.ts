@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { verifyRun } from '@reweave/runtime';
+import { expect, test } from 'vitest';
+import { allowTampering } from '../../packages/runtime/src/store/testing/scratch-store.ts';
+import { claim, decision, stage } from './stage.ts';
+
+test('a retry carries the same idempotency key, after a failure and after a crash', async () => {
+  const { open, launch, service, reach } = await stage();
+  service.answer('do b', 500, 500);
+  const release = service.hold('do b');
+  const { owner, runId } = await launch({
+    nodes: { a: service.act(), b: service.act({ needs: ['a'], idempotent: true }) },
+  });
+  await service.reached('do b');
+  await owner.stop('SIGKILL');
+  release();
+  await open('serve');
+  const { deadLetters } = await reach(runId, 'COMPLETED');
+  expect(service.seen()).toEqual(['do a', 'do b', 'do b', 'do b']);
+  expect(new Set(service.requests.map(({ key }) => key)).size).toBe(2);
+  expect(deadLetters).toMatchObject([{ recovered: true, context: { interrupted: ['b'] } }]);
+});
+
+test('a step that blocks the event loop keeps its lease', async () => {
+  const { project, settings, open, launch, store, reach } = await stage();
+  const block = `import { existsSync, writeFileSync } from 'node:fs';
+    export default () => {
+      writeFileSync('blocking', 'yes');
+      while (!existsSync('enough')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    };`;
+  project.write('workflows/block.mjs', block);
+  await open('serve');
+  const { runId } = await launch({ nodes: { a: { call: './block.mjs' } } });
+  await expect.poll(() => project.read('blocking')).toBe('yes');
+  await sleep(2 * settings.leaseMs);
+  project.write('enough', '');
+  await reach(runId, 'COMPLETED');
+  expect(await store.database.query('SELECT "fence" FROM "Run"')).toEqual([{ fence: 1 }]);
+});
+
+test('the children of an owner that has lost its lease are ended before their work is undone', async () => {
+  const { project, open, launch, reach } = await stage();
+  const undo = { run: 'echo "[$(ps -o stat= -p "$(cat child)")]" > found' };
+  // Its input comes only once it has been noted as a child.
+  const run = 'cat > /dev/null; sleep 600 & echo $! > child; wait';
+  const { owner, runId } = await launch({ nodes: { a: { run, undo } } });
+  await expect.poll(() => project.read('workflows/child')).toMatch(/\d\n/);
+  // A killed owner's watchdog would end them by itself. A frozen one leaves them to its successor.
+  owner.child.kill('SIGSTOP');
+  await open('serve');
+  await reach(runId, 'FAILED');
+  expect(project.read('workflows/found')).toMatch(/^\[(Z.*)?\]/);
+});
+
+test('`onCrash: abort` undoes a run that could have gone on, with the task that a worker holds', async () => {
+  const { open, launch, service, reach } = await stage();
+  const { undo } = service;
+  const runtime = await open();
+  const { owner, runId } = await launch({
+    onCrash: 'abort',
+    nodes: { a: service.act({ undo }), b: { needs: ['a'], worker: 'tasks', undo } },
+  });
+  const [task] = await claim(runtime, 'tasks');
+  await owner.stop('SIGKILL');
+  expect(await runtime.recovery.bootstrap()).toEqual([runId]);
+  expect((await reach(runId, 'FAILED')).head.failureReason).toContain('onCrash: abort');
+  expect(service.seen()).toEqual(['do a', 'undo b', 'undo a']);
+  await expect(runtime.tasks.complete(task.token, 'late')).rejects.toMatchObject({ code: 'CONFLICT' });
+});
+
+test("a worker's task that was being called off when its owner died is undone", async () => {
+  const { open, launch, service } = await stage();
+  const runtime = await open();
+  const { owner, runId } = await launch({
+    nodes: { a: service.act({ idempotent: true }), b: { needs: ['a'], worker: 'tasks', undo: service.undo } },
+  });
+  await claim(runtime, 'tasks');
+  await runtime.runs.request(runId, { type: 'flag', nodeId: 'a', by: 'ada', reason: 'Wrong' });
+  await runtime.runs.request(runId, decision(`${runId}.e1`, 'ada', { action: 'PROVIDE_OUTPUT', output: 'right' }));
+  await owner.stop('SIGKILL');
+  await runtime.recovery.bootstrap();
+  const [{ context }] = await claim(runtime, 'tasks');
+  expect([context.needs, service.seen()]).toEqual([{ a: 'right' }, ['do a', 'undo b']]);
+});
+
+test('a damaged log is recovered from its checkpoint, else aborted and undone, and touches no other run', async () => {
+  const { open, define, service, store, reach } = await stage();
+  const step = (verb) => service.post(`${verb}/{{ nodeId }}/{{ runId }}`);
+  const nodes = {
+    a: { ...step('do'), undo: step('undo') },
+    b: { ...step('do'), needs: ['a'], idempotent: true },
+    c: { worker: 'tasks', needs: ['b'] },
+  };
+  const workflow = await define({ nodes });
+  const first = await open();
+  const [sound, badLog, badBoth] = await Promise.all([1, 2, 3].map(() => first.runs.start(workflow)));
+  await expect.poll(() => store.database.query('SELECT 1 FROM "Task"')).toHaveLength(3);
+  await first.close();
+  await allowTampering(store);
+  const edit = (table, column) => `UPDATE "${table}" SET "${column}" = replace("${column}", 'do b', 'edited')`;
+  await store.database.query(`${edit('Event', 'data')} WHERE "runId" IN ($1, $2)`, badLog, badBoth);
+  await store.database.query(`${edit('Node', 'record')} WHERE "runId" = $1`, badBoth);
+
+  const second = await open();
+  await second.recovery.bootstrap();
+  expect((await reach(badBoth, 'FAILED')).deadLetters).toMatchObject([{ context: { strategy: 'ABORT' } }]);
+  for (let done = 0; done < 2; ) {
+    for (const { token, context } of await claim(second, 'tasks')) {
+      await second.tasks.complete(token, context.needs.b);
+      done += 1;
+    }
+  }
+  expect(await reach(badLog, 'COMPLETED')).toMatchObject({
+    head: { output: { c: 'do b' } },
+    deadLetters: [{ recovered: true, context: { strategy: 'CHECKPOINT' } }],
+  });
+  expect((await reach(sound, 'COMPLETED')).deadLetters).toEqual([]);
+  expect(service.requests.slice(6)).toMatchObject([{ name: 'undo a', argument: badBoth }]);
+  const verdicts = await Promise.all([sound, badLog, badBoth].map((runId) => verifyRun(store, runId)));
+  expect(verdicts.map(({ intact }) => intact)).toEqual([true, false, false]);
+});
