@@ -4,8 +4,8 @@ import { chownSync, mkdtempSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { vi } from 'vitest';
 
 export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -15,6 +15,15 @@ export async function freePort() {
   return port;
 }
 
+/** The benchmarks start these servers too, and Vitest's own waiting works only in a test. */
+export async function untilAnswered(ask: () => Promise<unknown>, deadline = Date.now() + 120_000) {
+  await ask().catch(async (error) => {
+    if (Date.now() > deadline) throw error;
+    await sleep(200);
+    await untilAnswered(ask, deadline);
+  });
+}
+
 /** PostgreSQL will not run as root. */
 function account() {
   const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
@@ -22,7 +31,7 @@ function account() {
 }
 
 /** A server of its own on loopback, from `initdb` and `postgres` on the PATH. */
-export async function startPostgres() {
+export async function startPostgres({ durable = false } = {}) {
   const [directory, port, user] = [mkdtempSync(join(tmpdir(), 'reweave-postgres-')), await freePort(), account()];
   if (user) chownSync(directory, user.uid, user.gid);
   const options = { ...user, cwd: directory };
@@ -42,14 +51,14 @@ export async function startPostgres() {
   }
 
   async function start() {
-    const settings = ['listen_addresses=127.0.0.1', `port=${port}`, 'unix_socket_directories=', 'shared_buffers=16MB'];
+    const settings = ['listen_addresses=127.0.0.1', `port=${port}`, 'unix_socket_directories='];
     // Tests kill the server, never the machine. A small WAL keeps its recovery short.
-    settings.push('fsync=off', 'max_wal_size=48MB');
+    if (!durable) settings.push('shared_buffers=16MB', 'fsync=off', 'max_wal_size=48MB');
     server = spawn('postgres', ['-D', 'data', ...settings.flatMap((line) => ['-c', line])], {
       ...options,
       stdio: 'ignore',
     });
-    await vi.waitFor(() => query('SELECT 1'), { timeout: 60_000 });
+    await untilAnswered(() => query('SELECT 1'));
   }
 
   /** With no shutdown checkpoint, so the next start recovers as after a crash. */
@@ -62,6 +71,7 @@ export async function startPostgres() {
   await start();
   return {
     port,
+    pid: () => server?.pid,
     url: urlOf('postgres'),
     query,
     start,

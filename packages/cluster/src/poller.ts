@@ -14,7 +14,7 @@ export interface PollerOptions {
 export interface Poller {
   /** Resolves once it takes runs. */
   ready: Promise<void>;
-  /** Resolves once it has been stopped and has reported on its runs. Rejects if it cannot start or go on. */
+  /** Resolves once it has been stopped and has reported on its runs, or has failed and said why. */
   ended: Promise<void>;
   /** It takes no more runs. */
   stop(): void;
@@ -42,6 +42,7 @@ export function startPoller({ target, slots, drive, warn }: PollerOptions): Poll
       else send({ type: 'driven', id: message.id, delayMs: await drive(message.run).catch(() => undefined) });
     });
   });
-  const ended = new Promise<void>((resolve, reject) => thread.on('error', reject).on('exit', () => resolve()));
+  thread.on('error', ({ message }) => warn(message));
+  const ended = new Promise<void>((resolve) => thread.on('exit', () => resolve()));
   return { ready, ended, stop: () => send({ type: 'stop' }) };
 }

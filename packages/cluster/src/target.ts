@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { ReweaveError } from '@reweave/engine';
-import type { TLSConfig } from '@temporalio/client';
 
 /** The `temporal` setting. */
 export interface TemporalSettings {
@@ -12,9 +11,16 @@ export interface TemporalSettings {
   tls?: boolean | { caFile?: string; certFile?: string; keyFile?: string; serverName?: string };
 }
 
+/** As Temporal's packages take it. Reweave's published types must not import theirs. */
+interface Tls {
+  serverNameOverride?: string;
+  serverRootCACertificate?: Uint8Array;
+  clientCertPair?: { crt: Uint8Array; key: Uint8Array };
+}
+
 /** Where Temporal is and how to sign in, as plain data that a thread can be given. */
 export interface Target {
-  connection: { address: string; apiKey?: string; tls?: boolean | TLSConfig };
+  connection: { address: string; apiKey?: string; tls?: boolean | Tls };
   namespace: string;
   taskQueue: string;
   /** How long Temporal waits for a silent worker. */

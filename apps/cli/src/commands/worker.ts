@@ -11,11 +11,12 @@ export async function worker({ options, terminal }: Invocation): Promise<number>
   const settings = await settingsOf(options);
   const log = pino({ level: 'info' }, process.stderr);
   surviveStrayErrors((message) => log.error(message));
-  const { ready, ended, close } = await startWorker(settings, log);
+  const { ready, close } = await startWorker(settings, log);
   const [taskQueue, slots] = [settings.temporal?.taskQueue, settings.limits.activeRuns];
   void ready.then(() =>
     terminal.result({ taskQueue, slots }, [`Taking runs from the task queue ${taskQueue}, ${slots} at a time.`]),
   );
-  await Promise.race([stopped, ended]).finally(close);
+  await stopped;
+  await close();
   return EXIT.completed;
 }

@@ -16,8 +16,6 @@ const FAREWELL_MS = 5000;
 export interface ClusterWorker {
   /** Resolves once it takes runs, which is when both services answer. */
   ready: Promise<void>;
-  /** Rejects if Temporal's worker cannot go on. */
-  ended: Promise<void>;
   /** Takes no more runs, and hands over those that it has. */
   close(): Promise<void>;
 }
@@ -30,29 +28,35 @@ export async function startWorker(settings: Settings, log: Logger): Promise<Clus
   const workplaces = new Workplaces(settings, log);
   const [temporal, database] = [new Outage('Temporal', log), new Outage('PostgreSQL', log)];
   let poller: Poller | undefined;
-  let onPolling: (started: Poller) => void = () => {};
-  const polling = new Promise<Poller>((resolve) => {
-    onPolling = resolve;
+  let onReady = (): void => {};
+  const ready = new Promise<void>((resolve) => {
+    onReady = resolve;
   });
-  const watching = startLoop('Watching the services', log, async (signal) => {
-    const answers = await Promise.all([temporal.watch(dispatcher.check()), database.watch(listTenants(settings))]);
-    if (answers.includes(false) || signal.aborted) return CHECK_MS;
-    poller ??= startPoller({
+  const poll = (): Poller => {
+    const started = startPoller({
       target,
       slots: settings.limits.activeRuns,
       drive: (run) => workplaces.drive(run),
       warn: (message) => log.warn(`Temporal's worker says: ${message}`),
     });
-    onPolling(poller);
+    void started.ready.then(onReady);
+    void started.ended.then(() => {
+      poller = undefined;
+    });
+    return started;
+  };
+  const watching = startLoop('Watching the services', log, async (signal) => {
+    const answers = await Promise.all([temporal.watch(dispatcher.check()), database.watch(listTenants(settings))]);
+    if (answers.includes(false) || signal.aborted) return CHECK_MS;
+    poller ??= poll();
     return RECHECK_MS;
   });
   return {
-    ready: polling.then(({ ready }) => ready),
-    ended: polling.then(({ ended }) => ended),
+    ready,
     async close() {
       poller?.stop();
       await Promise.all([watching.close(), workplaces.close()]);
-      await Promise.race([poller?.ended.catch(() => {}), sleep(FAREWELL_MS, undefined, { ref: false })]);
+      await Promise.race([poller?.ended, sleep(FAREWELL_MS, undefined, { ref: false })]);
       await dispatcher.close();
     },
   };

@@ -1,0 +1,178 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createClient } from 'graphql-ws';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { WebSocket } from 'ws';
+import { PATIENTLY, startKeyed, useCluster } from './cluster.ts';
+import { call } from './witness.ts';
+
+const ask = { llm: { models: ['openai/gpt-5'], prompt: 'Say something.' } };
+const cluster = useCluster(
+  {
+    plain: { nodes: { work: call() } },
+    approval: { onCrash: 'abort', nodes: { work: { ...call(), approve: true } } },
+    deadline: {
+      escalation: { timeout: '3s' },
+      nodes: { first: { ...call(), undo: call('undo') }, work: { ...call(), needs: ['first'], approve: true } },
+    },
+    saga: {
+      nodes: { first: { ...call(), undo: call('undo') }, work: { ...call(), needs: ['first'], idempotent: true } },
+    },
+    gated: {
+      onCrash: 'abort',
+      nodes: { work: { ...call(), idempotent: true, check: call('check') }, after: { ...call(), needs: ['work'] } },
+    },
+    outside: { nodes: { work: { worker: 'maths' } } },
+    asking: { nodes: { ask } },
+    frugal: {
+      budget: { tokens: 100 },
+      nodes: { ask, pause: { ...call(), needs: ['ask'], approve: true }, again: { ...ask, needs: ['pause'] } },
+    },
+  },
+  { breaker: { threshold: 3, cooldown: '1h' } },
+);
+
+const pids = () => cluster.workers.map(({ child }) => child.pid);
+const openEscalation = async (api, id) =>
+  (await api.reach(id, 'PAUSED')).escalations.find(({ status }) => status === 'OPEN');
+
+async function subscribe(api, query) {
+  const client = createClient({
+    url: `${api.url.replace('http', 'ws')}/graphql`,
+    webSocketImpl: WebSocket,
+    connectionParams: { authorization: `Bearer ${api.token}` },
+  });
+  onTestFinished(() => client.dispose());
+  const heard = [];
+  client.subscribe({ query }, { next: ({ data }) => heard.push(...Object.values(data)), error() {}, complete() {} });
+  // Answered after the subscription has been taken up.
+  await client.iterate({ query: '{ run(id: "none") { id } }' }).next();
+  return heard;
+}
+
+test('a decision through one server wakes the run on a worker, and a subscriber on the other sees it', async () => {
+  const [one, other] = cluster.apis;
+  const id = await other.startRun('approval');
+  const escalation = await openEscalation(one, id);
+  const heard = await subscribe(other, 'subscription { runChanged { id status } }');
+  await one.resolve({ id: escalation.id, action: 'APPROVE' });
+  await expect.poll(() => heard).toContainEqual({ id, status: 'COMPLETED' });
+  expect((await other.run(id)).output.work).toBeOneOf(pids());
+
+  const workflow = ['workflow', 'result', '-o', 'json', '-w', `${cluster.taskQueue}/default/${id}`];
+  expect(JSON.parse(await cluster.temporal.command(...workflow)).status).toBe('COMPLETED');
+});
+
+test('of two decisions at once, one wins', async () => {
+  const id = await cluster.apis[0].startRun('approval');
+  const escalation = await openEscalation(cluster.apis[0], id);
+  const results = await Promise.allSettled(
+    cluster.apis.map((api) => api.resolve({ id: escalation.id, action: 'APPROVE' })),
+  );
+  expect(results.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+  await cluster.apis[0].reach(id, 'COMPLETED');
+  expect(cluster.witness.of(id)).toHaveLength(1);
+});
+
+test('one idempotency key gives one run, through either server', async () => {
+  const ids = await Promise.all([0, 1, 0, 1, 0, 1].map((place) => startKeyed(cluster.apis[place], 'plain', 'once')));
+  expect(new Set(ids).size).toBe(1);
+  await cluster.apis[0].reach(ids[0], 'COMPLETED');
+  expect(cluster.witness.of(ids[0])).toHaveLength(1);
+});
+
+test('a request reaches a run that a worker is driving', async () => {
+  const { apis, witness } = cluster;
+  const id = await apis[0].startRun('saga', { hold: 'work' });
+  const { pid } = await vi.waitUntil(() => witness.of(id, 'work')[0], PATIENTLY);
+  await apis[1].ask('mutation($id: ID!) { cancelRun(id: $id) { id } }', { id });
+  await apis[0].reach(id, 'CANCELLED');
+  expect(witness.of(id, 'undo')).toMatchObject([{ pid }]);
+});
+
+test('a deadline fires with nobody asking, and a worker compensates', async () => {
+  const id = await cluster.apis[0].startRun('deadline');
+  await cluster.apis[1].reach(id, 'FAILED');
+  expect(cluster.witness.of(id, 'undo')).toMatchObject([{ pid: expect.toBeOneOf(pids()) }]);
+});
+
+test('a supplied output is checked, and a server that dies over it leaves the run as it was', async () => {
+  const { apis, witness, project } = cluster;
+  const id = await apis[0].startRun('gated', { hold: 'check' });
+  const supply = async (api, output) =>
+    api.resolve({ id: (await openEscalation(api, id)).id, action: 'PROVIDE_OUTPUT', output });
+  await expect(supply(apis[0], 'bad')).rejects.toThrow('does not pass the gate');
+  const dying = supply(apis[0], 'good').catch(() => 'no answer');
+  await vi.waitUntil(() => witness.of(id, 'check')[0], PATIENTLY);
+  await apis[0].stop('SIGKILL');
+  expect(await dying).toBe('no answer');
+  witness.release();
+  [apis[0]] = await Promise.all([project.serve(), supply(apis[1], 'good')]);
+  expect((await apis[1].reach(id, 'COMPLETED')).output.after).toBeOneOf(pids());
+});
+
+test("an outside worker's task is claimed through one server and completed through the other", async () => {
+  const [one, other] = cluster.apis;
+  const id = await one.startRun('outside');
+  const { claimTasks } = await one.ask('mutation { claimTasks(queue: "maths", waitMs: 30000) { token } }');
+  await other.ask('mutation($token: String!) { completeTask(token: $token, output: 49) }', claimTasks[0]);
+  expect((await one.reach(id, 'COMPLETED')).output).toEqual({ work: 49 });
+});
+
+test('what a run has spent counts against its budget after a change of hands', async () => {
+  const { apis, models } = cluster;
+  onTestFinished(models.interfere(() => ({ usage: { input: 90, output: 30 } })));
+  const before = models.calls.length;
+  const id = await apis[0].startRun('frugal');
+  await apis[1].resolve({ id: (await openEscalation(apis[1], id)).id, action: 'APPROVE' });
+  expect(await openEscalation(apis[0], id)).toMatchObject({ nodeId: 'again', kind: 'BUDGET' });
+  expect(models.calls.length - before).toBe(1);
+});
+
+test('an open breaker holds on every worker, one probe tests it, and the parked runs go on', async () => {
+  const { apis, models } = cluster;
+  const id = 'provider:openai';
+  const startSome = (length) => Promise.all(Array.from({ length }, (_, place) => apis[place % 2].startRun('asking')));
+  const reach = (ids, status) => Promise.all(ids.map((runId) => apis[0].reach(runId, status)));
+  models.break('openai', 'overload');
+  const parked = await startSome(3);
+  await reach(parked, 'PAUSED');
+  expect(await apis[1].breakerStates(id)).toEqual(['OPEN']);
+  models.mend('openai');
+  const before = models.calls.length;
+  parked.push(...(await startSome(6)));
+  await reach(parked, 'PAUSED');
+  expect(models.calls).toHaveLength(before);
+
+  let answer = () => {};
+  const answered = new Promise<undefined>((resolve) => {
+    answer = () => resolve(undefined);
+  });
+  onTestFinished(models.interfere(() => answered));
+  await apis[0].ask('mutation($id: ID!) { setBreaker(id: $id, state: HALF_OPEN, reason: "Try it.") { id } }', { id });
+  // More than two workers have slots for.
+  const eager = await startSome(18);
+  await expect.poll(() => models.calls.length).toBeGreaterThan(before);
+  const queued = 'SELECT "id" FROM "Run" WHERE "status" = \'EXECUTING\' AND "ownerId" IS NULL';
+  await expect.poll(() => cluster.sql(queued)).toEqual([]);
+  await sleep(1000);
+  expect(models.calls).toHaveLength(before + 1);
+  answer();
+  await reach([...parked, ...eager], 'COMPLETED');
+  expect(await apis[1].breakerStates(id)).toEqual(['OPEN', 'HALF_OPEN', 'CLOSED']);
+});
+
+test('`reweave run` hands its run to a worker, for a tenant that is new too', async () => {
+  const { code, value } = await cluster.project.json('run', 'workflows/plain.yaml', '--tenant', 'acme');
+  expect([code, value.output.work]).toEqual([0, expect.toBeOneOf(pids())]);
+});
+
+test('`reweave recover` gives Temporal a run whose workflow it has lost', async () => {
+  const { apis, witness, temporal, project, workers } = cluster;
+  const id = await apis[0].startRun('saga', { hold: 'work' });
+  const { pid } = await vi.waitUntil(() => witness.of(id, 'work')[0], PATIENTLY);
+  await temporal.command('workflow', 'terminate', '-w', `${cluster.taskQueue}/default/${id}`);
+  await workers[pids().indexOf(pid)].stop('SIGKILL');
+  witness.release();
+  expect(await project.json('recover')).toMatchObject({ code: 0, value: { runs: [{ id, status: 'COMPLETED' }] } });
+  expect(witness.of(id).map(({ step }) => step)).toEqual(['first', 'work', 'work']);
+});
