@@ -1,7 +1,7 @@
 import { isOutage } from '../diagnosis/failure.ts';
 import { escalateFailure } from '../escalations/failure-package.ts';
 import { suggestRepair } from '../escalations/open.ts';
-import { applyRepair, withHelpers } from '../mutations/apply.ts';
+import { applyRepair, awaitsFellows, withHelpers } from '../mutations/apply.ts';
 import { addedBy, outgrows } from '../mutations/graph-guards.ts';
 import { causeOf, isCompensatable, mutationsOf, revert } from '../mutations/judge.ts';
 import { altersGraph } from '../mutations/log.ts';
@@ -93,7 +93,13 @@ function failOwner(turn: Turn, helper: NodeState, { failure, helperFailure }: Cl
   );
   if (!climb || !repair || !mutationsOf(state, repair).every(isCompensatable)) return false;
   const helpers = withHelpers(state, [owner.spec.id]).slice(1);
-  if (owner.status !== 'PENDING' || !helpers.includes(helper) || sharedObstacle(helpers)) return false;
+  if (owner.status !== 'PENDING' || !helpers.includes(helper)) return false;
+  if (sharedObstacle(helpers)) {
+    // Those in flight may yet turn out to have done nothing, and then nobody need be asked about this one.
+    const isTooEarly = awaitsFellows(state, helper);
+    if (isTooEarly) turn.emit('NodeDeferred', { nodeId: id, next: 'climb' });
+    return isTooEarly;
+  }
   revert(turn, owner, climb, repair, helperFailure ?? `its helper ${named(id)} failed with ${quote(failure.message)}`);
   if (helper.removed) climbLadder(turn, owner);
   return helper.removed === true;

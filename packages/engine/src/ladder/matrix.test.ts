@@ -384,3 +384,14 @@ test('a split that cannot work is found out by a few parts, and one that works w
   expect(hopeless.calls).toBeLessThan(50);
   expect(split(32)).toEqual({ status: 'COMPLETED', calls: 255, widest: 32 });
 });
+
+test('a split that cannot work asks a person once, also where its parts are not safe to repeat', () => {
+  const items = Array.from({ length: 4096 }, (_, n) => n);
+  const story = play(
+    { nodes: { x: { split: 'items', with: { items } } } },
+    { steps: { x: () => fails('CONTEXT_OVERFLOW') } },
+  );
+  expect([...story.state.escalations.values()].map(({ nodeId }) => nodeId)).toEqual(['x']);
+  expect(story.graph.map(({ id }) => id)).toEqual(['x']);
+  expect(story.ordered('perform').length).toBeLessThan(50);
+});

@@ -16,6 +16,11 @@ export function withHelpers(state: RunState, ids: string[]): NodeState[] {
   return [...reach(ids, helpers)].map((id) => nodeOf(state, id));
 }
 
+/** Whether it is a helper, and another helper of its owner is in flight. */
+export function awaitsFellows(state: RunState, { spec: { role } }: NodeState): boolean {
+  return role !== undefined && withHelpers(state, [role.of]).some(({ spec, flight }) => spec.role && flight);
+}
+
 export function effortOn(state: RunState, ids: string[]): Effort {
   const add = (sum: Effort, node: NodeState): Effort => ({ runs: sum.runs + node.runs, usd: sum.usd + node.usd });
   return withHelpers(state, ids).reduce(add, { runs: 0, usd: 0 });

@@ -1,6 +1,7 @@
 import { closeEscalation } from '../escalations/close.ts';
 import { requestBudget } from '../escalations/open.ts';
 import type { Json, JsonObject } from '../json.ts';
+import { awaitsFellows } from '../mutations/apply.ts';
 import { orderFinalUndos } from '../saga/compensation.ts';
 import { startUndo } from '../saga/coordinator.ts';
 import { isReady, isSmallPart, laneOf, nodeOf, spendsMoney } from './run-index.ts';
@@ -22,13 +23,20 @@ function firstReady(state: RunState, lane: string): NodeState | undefined {
   return undefined;
 }
 
+/** A failed helper lets those in flight land before it climbs, and no small part starts until a failed one has. */
+function isHeldBySplit(state: RunState, node: NodeState): boolean {
+  if (node.next === 'climb') return awaitsFellows(state, node);
+  const { failedParts, smallPartFlights, doneParts } = state.index.counts;
+  return isSmallPart(node.spec) && (failedParts > 0 || smallPartFlights >= SCOUTS * (1 + doneParts));
+}
+
 /** Whether the node may have its turn now. If the budget is spent a person is asked, once for the whole run. */
 function mayStart(turn: Turn, node: NodeState): boolean {
   const { head, index } = turn.state;
   const { spec } = node;
   if (spec.dropped || node.next === 'reuse') return true;
   if (spec.method.snapshot && index.busyTrees.has(spec.method.snapshot)) return false;
-  if (isSmallPart(spec) && index.counts.smallPartFlights >= SCOUTS * (1 + index.counts.doneParts)) return false;
+  if (isHeldBySplit(turn.state, node)) return false;
   const limit = spentLimit(head, turn.now, spendsMoney(spec));
   // Calls in flight are paid for first, or a wide fan-out would spend its whole width at once.
   if (!limit) return !spendsMoney(spec) || hasMoney(head, index.counts.modelFlights);

@@ -37,6 +37,8 @@ const COUNTED = {
   modelFlights: (node) => node.flight !== undefined && spendsMoney(node.spec),
   smallPartFlights: (node) => node.flight !== undefined && isSmallPart(node.spec),
   doneParts: (node) => node.spec.role?.type === 'part' && isDone(node),
+  failedParts: (node) =>
+    node.next === 'climb' && node.status === 'PENDING' && !node.removed && node.spec.role?.type === 'part',
 } satisfies Record<string, (node: NodeState) => boolean>;
 
 const COUNTERS = Object.entries(COUNTED) as [keyof typeof COUNTED, (node: NodeState) => boolean][];
@@ -91,8 +93,8 @@ export function isSmallPart({ role }: NodeSpec): boolean {
   return role?.type === 'part' && role.cuts.length > 2;
 }
 
-export function laneOf({ spec }: NodeState): string {
-  return `${spendsMoney(spec)} ${isSmallPart(spec)} ${spec.method.snapshot ?? ''}`;
+export function laneOf({ spec, next }: NodeState): string {
+  return `${spendsMoney(spec)} ${isSmallPart(spec)} ${next === 'climb'} ${spec.method.snapshot ?? ''}`;
 }
 
 /** Queues the node if it is ready. Helpers go first and deepest first, so that a hopeless split is soon found out. */
