@@ -8,7 +8,7 @@ import type { Answer, Prepared, Step } from './step.ts';
 
 export function prepareJoin({ how, llm }: JoinAction, step: Step): Prepared {
   const parts = step.job.parts ?? [];
-  if (how === 'default' && llm && !parts.every(Array.isArray)) return prepareMerge(llm, parts, step);
+  if (how === 'default' && llm && !parts.every(Array.isArray)) return prepareMergeInStages(llm, parts, step);
   return { describe: () => ({ join: how, parts }), start: () => join(how, parts) };
 }
 
@@ -23,6 +23,25 @@ function join(how: JoinAction['how'], parts: Json[]): Answer {
       'The parts are not all lists or all text, so they cannot be joined. Give the node a merge action.',
     ),
   };
+}
+
+/** Results that are too many for one prompt are merged half by half, and then those two are. */
+function prepareMergeInStages(llm: LlmAction, parts: Json[], step: Step): Prepared {
+  const whole = prepareMerge(llm, parts, step);
+  const start = async (signal: AbortSignal): Promise<Answer> => {
+    const answer = await whole.start(signal);
+    if (!('failure' in answer) || answer.failure.kind !== 'CONTEXT_OVERFLOW' || parts.length <= 2) return answer;
+    const middle = Math.ceil(parts.length / 2);
+    const halves: Json[] = [];
+    for (const half of [parts.slice(0, middle), parts.slice(middle)]) {
+      const merged: Answer =
+        half.length === 1 ? { output: half[0] } : await prepareMergeInStages(llm, half, step).start(signal);
+      if ('failure' in merged || merged.unreadable) return merged;
+      halves.push(merged.output as Json);
+    }
+    return prepareMerge(llm, halves, step).start(signal);
+  };
+  return { ...whole, start };
 }
 
 function prepareMerge(llm: LlmAction, parts: Json[], step: Step): Prepared {

@@ -110,6 +110,17 @@ describe('what repairs make', () => {
     expect(calls[0].prompt).toMatch(/SUM UP: \[the input that was cut up\].*ONE.*TWO/s);
   });
 
+  test('results that are too many for one prompt are merged in stages, in order', async () => {
+    const script = ({ prompt }) => {
+      const parts = prompt.match(/#\w+/g);
+      return parts.length > 2 ? { fault: 'overflow' } : `#${parts.join('').replaceAll('#', '')}`;
+    };
+    const llm = { prompt: 'Sum up', models: ['one/m'] };
+    const { perform } = await simulated(script, { llm });
+    const parts = ['#a', '#b', '#c', '#d', '#e'];
+    expect((await perform(doing({ type: 'join', how: 'default', llm }, { parts }))).output).toBe('#abcde');
+  });
+
   test('a joint call answers for each task, and a pick takes one share', async () => {
     const { perform, calls } = await simulated(
       ({ count }) => ({ json: count === 1 ? { x: 'X', y: 'Y' } : { x: 'X' } }),
