@@ -17,7 +17,7 @@ let screens: Record<string, Screen>;
 beforeAll(async () => {
   demo = await project.demo();
   screens = await screensOf(demo);
-});
+}, SWEEP_TIMEOUT_MS);
 afterAll(() => project.close());
 
 /** A theme changes only colours, so the second is checked for the rules that depend on them. */

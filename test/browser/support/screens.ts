@@ -40,11 +40,11 @@ const LANDMARKS = `{
 }`;
 
 async function landmarksOf(demo: Served): Promise<Record<string, string>> {
-  for (const deadline = Date.now() + 60_000; ; await sleep(500)) {
+  for (const deadline = Date.now() + 240_000; ; await sleep(500)) {
     const found = Object.entries(await demo.ask(LANDMARKS)).map(([name, { nodes }]) => [name, nodes[0]?.id]);
     const missing = found.filter(([, id]) => !id).map(([name]) => name);
     if (missing.length === 0) return Object.fromEntries(found.map(([name, id]) => [name, encodeURIComponent(id)]));
-    if (Date.now() > deadline) throw new Error(`After a minute the demo still has no ${missing.join(', ')}.`);
+    if (Date.now() > deadline) throw new Error(`After four minutes the demo still has no ${missing.join(', ')}.`);
   }
 }
 

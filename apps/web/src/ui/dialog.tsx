@@ -45,7 +45,7 @@ export function Dialog({ title, description, children, ...modal }: DialogProps):
     <Modal {...modal}>
       <header className="flex flex-col gap-1 p-5 pb-0">
         <Radix.Title className="wrap-anywhere pr-8 font-semibold text-base tracking-tight">{title}</Radix.Title>
-        <Radix.Description className="wrap-anywhere text-muted">{description}</Radix.Description>
+        <Radix.Description className="wrap-anywhere text-muted max-md:pr-8">{description}</Radix.Description>
       </header>
       {children}
       <Button variant="quiet" icon={X} aria-label="Close" onClick={modal.onClose} className="absolute top-4 right-4" />

@@ -20,7 +20,7 @@ export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode
       onValueChange={(tab) => url.set({ tab })}
       className="flex min-h-0 min-w-0 grow flex-col"
     >
-      <Radix.List aria-label={label} className="flex shrink-0 gap-5 overflow-x-auto border-b px-4 md:px-5">
+      <Radix.List aria-label={label} className="flex shrink-0 gap-4 overflow-x-auto border-b px-4 md:gap-5 md:px-5">
         {tabs.map((tab) => (
           <Radix.Trigger
             key={tab.id}

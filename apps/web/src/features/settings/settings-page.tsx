@@ -13,7 +13,7 @@ import { Workflows } from './workflows.tsx';
 const TABS = [
   { id: 'providers', label: 'Providers', content: <Providers /> },
   { id: 'workflows', label: 'Workflows', content: <Workflows /> },
-  { id: 'queues', label: 'Worker queues', content: <WorkerQueues /> },
+  { id: 'queues', label: 'Queues', content: <WorkerQueues /> },
 ];
 
 const ADMIN_TABS = [

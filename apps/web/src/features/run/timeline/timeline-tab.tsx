@@ -78,7 +78,7 @@ function Timeline({ run, nodes }: { run: Run; nodes: Node[] }): ReactNode {
           {scale.ticks.map((at) => (
             <span
               key={at}
-              className="absolute inset-y-0 flex items-center whitespace-nowrap border-l pl-1.5 tabular-nums @max-md:not-first:hidden"
+              className="absolute inset-y-0 flex items-center whitespace-nowrap border-l pl-1.5 tabular-nums @max-xs:even:hidden"
               style={{ left: percent(scale.place(at)) }}
             >
               {formatDuration(at - start)}
