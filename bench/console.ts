@@ -31,7 +31,7 @@ export interface ConsoleFigures {
   events: { count: number; openMs: number; jumpMs: number; framesWhileScrolling: Frames };
 }
 
-const REPEATS = 5;
+const REPEATS = 3;
 const EVENTS = 40_000;
 /** With 32 nodes in flight, about 80 end each second. */
 const STEP_MS = 400;
@@ -87,12 +87,10 @@ async function framesOf(page: Page, durationMs: number, eachFrame = ''): Promise
 
 type NewPage = () => Promise<Page>;
 
-function timeToOpen(newPage: NewPage, path: string, selector: string): Promise<number> {
-  return medianOf(async () => {
-    const page = await newPage();
-    await page.goto(path, { waitUntil: 'commit' });
-    return timeUntil(page, selector).finally(() => page.context().close());
-  });
+async function timeToOpen(newPage: NewPage, path: string, selector: string): Promise<number> {
+  const page = await newPage();
+  await page.goto(path, { waitUntil: 'commit' });
+  return timeUntil(page, selector).finally(() => page.context().close());
 }
 
 async function stateOf(served: Served, id: string): Promise<{ status: string; seq: number }> {
@@ -106,28 +104,43 @@ async function finish(served: Served, id: string): Promise<number> {
   return seq;
 }
 
-async function measureGraph(served: Served, newPage: NewPage): Promise<Omit<ConsoleFigures['graph'], 'nodes'>> {
+/** Each measurement gets a run of its own, so that none outlasts its run. */
+async function whileRunning<T>(served: Served, measure: (path: string) => Promise<T>): Promise<T> {
   const id = await served.startRun('graph');
-  const [path, box] = [`/run/?id=${id}`, '.react-flow__node button'];
-  const openWhileRunningMs = await timeToOpen(newPage, path, box);
-  const page = await newPage();
-  await page.goto(path);
-  await timeUntil(page, box);
-  const framesWhileRunning = await framesOf(page, 5000);
-  const clickWhileRunningMs = await medianOf(async () => {
-    const time = await timeUntil(page, '[aria-label=Nodes] li', `document.querySelector('${box}[title$="…"]').click()`);
-    await timeUntil(page, '[aria-label="What happened"]', 'history.back()');
-    return time;
-  });
+  const figure = await measure(`/run/?id=${id}`);
   if ((await stateOf(served, id)).status !== 'EXECUTING') throw new Error('The run ended before it had been measured.');
+  await served.ask('mutation($id: ID!) { cancelRun(id: $id) { id } }', { id });
+  return figure;
+}
+
+async function measureGraph(served: Served, newPage: NewPage): Promise<Omit<ConsoleFigures['graph'], 'nodes'>> {
+  const box = '.react-flow__node button';
+  const openWhileRunningMs = await medianOf(() => whileRunning(served, (path) => timeToOpen(newPage, path, box)));
+  const page = await newPage();
+  const onGraph = <T>(measure: () => Promise<T>): Promise<T> =>
+    whileRunning(served, (path) =>
+      page
+        .goto(path)
+        .then(() => timeUntil(page, box))
+        .then(measure),
+    );
+  const framesWhileRunning = await onGraph(() => framesOf(page, 5000));
+  const clickWhileRunningMs = await onGraph(() =>
+    medianOf(async () => {
+      const time = await timeUntil(
+        page,
+        '[aria-label=Nodes] li',
+        `document.querySelector('${box}[title$="…"]').click()`,
+      );
+      await timeUntil(page, '[aria-label="What happened"]', 'history.back()');
+      return time;
+    }),
+  );
   await page.context().close();
+  const id = await served.startRun('finished');
   await finish(served, id);
-  return {
-    openWhileRunningMs,
-    openFinishedMs: await timeToOpen(newPage, path, box),
-    clickWhileRunningMs,
-    framesWhileRunning,
-  };
+  const openFinishedMs = await medianOf(() => timeToOpen(newPage, `/run/?id=${id}`, box));
+  return { openWhileRunningMs, openFinishedMs, clickWhileRunningMs, framesWhileRunning };
 }
 
 async function measureEvents(served: Served, newPage: NewPage): Promise<ConsoleFigures['events']> {
@@ -135,7 +148,7 @@ async function measureEvents(served: Served, newPage: NewPage): Promise<ConsoleF
   const count = await finish(served, id);
   const path = `/run/?id=${id}&tab=events`;
   const row = (seq: number): string => `[aria-label=Events] [aria-posinset="${seq}"] time`;
-  const openMs = await timeToOpen(newPage, path, row(1));
+  const openMs = await medianOf(() => timeToOpen(newPage, path, row(1)));
   const page = await newPage();
   await page.goto(path);
   await page.getByText('The hash chain is intact').waitFor();
@@ -156,6 +169,7 @@ export async function measureConsole(graphsFolder: string): Promise<ConsoleFigur
   try {
     project.write('workflows/steps.mjs', STEPS);
     project.workflow('graph', workflowOf(tasks, 'rest'));
+    project.workflow('finished', workflowOf(tasks, 'pass'));
     // A step logs its start and its end.
     project.workflow(
       'events',
