@@ -176,7 +176,8 @@ describe('budgets', () => {
   test('waiting counts against the time budget, and being paused does not', () => {
     const budget = { timeMs: 5000 };
     const limited = fails('RATE_LIMIT', 'later', { retryAfterMs: 6000 });
-    expect(play({ budget, nodes: { x: {} } }, { steps: { x: inTurn(limited, 1) } }).escalation.kind).toBe('BUDGET');
+    const waited = play({ budget, nodes: { x: {} } }, { steps: { x: inTurn(limited, 1) } });
+    expect([waited.escalation.kind, waited.now]).toEqual(['BUDGET', 5000]);
     expect(
       play({ budget, nodes: { x: { approve: true } } })
         .wait(HOUR_MS)

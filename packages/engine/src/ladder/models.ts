@@ -3,7 +3,7 @@ import type { ModelFacts, Policy } from '../graph/workflow.ts';
 import { lastAction } from '../run/attempts.ts';
 import type { NodeState, RunState } from '../run/state.ts';
 
-export function factsOf(policy: Policy, id: string): ModelFacts {
+function factsOf(policy: Policy, id: string): ModelFacts {
   return policy.models.find((model) => model.id === id) ?? { id, family: id, tier: 0 };
 }
 

@@ -4,6 +4,7 @@ import type { Repair } from '../ladder/repair.ts';
 import { breakersOf } from '../run/breaker-path.ts';
 import { builtOn, hasStarted, invalidate, requeue, withdraw } from '../run/requeue.ts';
 import { needsOf, nodeOf } from '../run/run-index.ts';
+import { timeLeftMs } from '../run/spend.ts';
 import type { NodeState, RunState } from '../run/state.ts';
 import type { Turn } from '../run/turn.ts';
 import { alteredBy, removedBy } from './graph-guards.ts';
@@ -59,8 +60,10 @@ export function applyRepair(turn: Turn, node: NodeState, repair: Repair, cause: 
     makeWay(turn, node, change);
     mutate(turn, node, change, cause, { ...repair, repairId: id });
   }
+  // A wait ends when the time budget does, so that a person is asked then and not after it.
+  const retryAt = delayMs ? turn.now + Math.min(delayMs, timeLeftMs(state.head, turn.now)) : undefined;
   requeue(turn, node, {
-    retryAt: delayMs ? turn.now + delayMs : undefined,
+    retryAt,
     feedback,
     forced: level === 5 || undefined,
   });

@@ -23,7 +23,7 @@ export function isCompensatable({ saga }: Mutation): boolean {
 }
 
 /** The nodes that it added go as they now are, and take their own helpers with them. */
-export function inverseOf(state: RunState, change: GraphChange): GraphChange {
+function inverseOf(state: RunState, change: GraphChange): GraphChange {
   const helpers = (id: string): string[] =>
     needsOf(state, id).filter((need) => nodeOf(state, need).spec.role?.of === id);
   const added = [

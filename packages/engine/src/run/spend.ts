@@ -30,6 +30,10 @@ export function activeMs(head: RunHead, now: number): number {
   return (head.pausedAt ?? now) - head.startedAt - head.pausedMs;
 }
 
+export function timeLeftMs(head: RunHead, now: number): number {
+  return (head.budget.timeMs ?? Infinity) - activeMs(head, now);
+}
+
 /** Whether any money is left once that many further model calls are paid for. */
 export function hasMoney(head: RunHead, afterCalls: number): boolean {
   const { usd = Infinity, tokens = Infinity } = head.budget;
