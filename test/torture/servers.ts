@@ -24,10 +24,12 @@ export class Servers {
       this.#urls.delete(server);
       this.#logs.push(stderr);
     });
-    const listening = server.firstLine().then((line) => {
+    const listening = server.firstLine().then(async (line) => {
       const { url, error } = JSON.parse(line);
       if (error) throw new Error(error.message);
       if (this.#urls.has(server)) this.#urls.set(server, url);
+      // Its first answer is slow, and on a busy machine it would die before it had done any work.
+      await this.#ask(url, '{ runs(first: 1) { nodes { id } } }');
     });
     return { server, listening };
   }
@@ -47,13 +49,16 @@ export class Servers {
   /** Gives no reply if no server is up, or if the one that was asked has died. */
   async post(query: string, input: object) {
     const urls = [...this.#urls.values()].filter(Boolean);
-    if (urls.length === 0) return undefined;
+    return urls.length > 0 ? this.#ask(urls[Math.floor(Math.random() * urls.length)], query, { input }) : undefined;
+  }
+
+  #ask(url: string, query: string, variables?: object) {
     const request = {
       method: 'POST',
       headers: { 'content-type': 'application/json', authorization: `Bearer ${this.token}` },
-      body: JSON.stringify({ query, variables: { input } }),
+      body: JSON.stringify({ query, variables }),
     };
-    return fetch(new URL('/graphql', urls[Math.floor(Math.random() * urls.length)]), request)
+    return fetch(new URL('/graphql', url), request)
       .then((response) => response.json())
       .catch(() => undefined);
   }
