@@ -60,6 +60,14 @@ describe('createRuntime', () => {
     expect(seen.at(-1)).toBe('COMPLETED COMPLETED');
   });
 
+  test('waiting gives the run as it is stored, in a copy that the caller may change', async () => {
+    const { runs } = await open(projectWith(HELD, { first: step('work'), second: step('work', { needs: ['first'] }) }));
+    const run = await runs.wait(await runs.start('flow'));
+    expect(run).toStrictEqual(await runs.get(run.id));
+    run.nodes[1].needs.pop();
+    expect((await runs.wait(await runs.start('flow'))).nodes[1].needs).toEqual(['first']);
+  });
+
   test('recovers the run of a process that was killed, from its checkpoint', async () => {
     const project = projectWith(HELD, NODES);
     const owner = project.start('run', FLOW);

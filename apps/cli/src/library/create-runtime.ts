@@ -18,8 +18,9 @@ import type { Checkpoints, Compensations, Escalations, Runs, Runtime, RuntimeOpt
 import { watchRun } from './watch-run.ts';
 
 async function rested({ runs, store }: Internals, id: string): Promise<RunView> {
-  await runs.rested(id);
-  return runView(await readRun(store, id));
+  const records = await runs.rested(id);
+  // The caller may change what it is given.
+  return records ? JSON.parse(JSON.stringify(runView(records))) : runView(await readRun(store, id));
 }
 
 function runsOf(internals: Internals, catalog: Catalog): Runs {

@@ -1,4 +1,4 @@
-import { type Request, ReweaveError, type Workflow } from '@reweave/engine';
+import { type Request, ReweaveError, type RunRecords, recordsOf, type Workflow } from '@reweave/engine';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable } from '../store/index.ts';
 import { acceptInput } from '../workflows/index.ts';
@@ -58,18 +58,18 @@ export class RunHost implements Runs {
     return this.#courier.request(runId, request);
   }
 
-  async rested(runId: string): Promise<void> {
+  async rested(runId: string): Promise<RunRecords | undefined> {
     const { fleet } = this;
     while (!fleet.isClosing) {
       const driver = fleet.driverOf(runId);
       if (driver) {
         await driver.ended;
         if (driver.error) throw driver.error;
-        if ((await driver.ended) === 'released' && isAtRest(driver.state.head.status)) return;
+        if ((await driver.ended) === 'released' && isAtRest(driver.state.head.status)) return recordsOf(driver.state);
       }
       try {
         const { status, ownerId } = await whereaboutsOf(fleet, runId);
-        if (isAtRest(status)) return;
+        if (isAtRest(status)) break;
         const isUnowned = ownerId === null || fleet.isForsaken(runId, ownerId);
         if (isUnowned && fleet.room > 0 && (await fleet.adopt(runId, ownerId))) continue;
       } catch (error) {
@@ -77,6 +77,7 @@ export class RunHost implements Runs {
       }
       await sleep(fleet.services.clock, POLL_MS);
     }
+    return undefined;
   }
 
   async #isQueueFull(): Promise<boolean> {

@@ -1,4 +1,4 @@
-import type { Json, Request, Reused, Workflow } from '@reweave/engine';
+import type { Json, Request, Reused, RunRecords, Workflow } from '@reweave/engine';
 
 export interface StartOptions {
   input?: Json;
@@ -15,6 +15,9 @@ export interface Runs {
   start(workflow: Workflow, options?: StartOptions): Promise<string>;
   /** Resolves once the request has been carried out and stored, by this process or by the run's owner. */
   request(runId: string, request: Request): Promise<void>;
-  /** Resolves once the run has ended or waits for a person. It takes the run over if its owner dies meanwhile. */
-  rested(runId: string): Promise<void>;
+  /**
+   * Resolves once the run has ended or waits for a person. It takes the run over if its owner dies meanwhile. If this
+   * process brought it to rest it gives what was stored, which shares objects with the workflow and must not be changed.
+   */
+  rested(runId: string): Promise<RunRecords | undefined>;
 }
