@@ -3,6 +3,7 @@ import base from './vitest.config.ts';
 
 // These start real servers, from programs on the PATH, and a cluster is seven processes.
 export default defineConfig({
+  ...base,
   test: {
     ...base.test,
     include: ['test/cluster/**/*.test.ts'],

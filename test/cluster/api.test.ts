@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createSchema } from '../../apps/api/src/schema/index.ts';
 import { makeHistory } from '../../apps/api/src/testing/history.ts';
+import { expectIncidentPages, GATED } from '../../apps/api/src/testing/incident-pages.ts';
 import { everyField, operationFor, rootFields } from '../../apps/api/src/testing/operations.ts';
 import { type Served, serve } from '../../apps/api/src/testing/served.ts';
 import { type Postgres, startPostgres } from './postgres.ts';
@@ -12,7 +13,7 @@ let other: Served;
 beforeAll(async () => {
   postgres = await startPostgres();
   const config = { database: await postgres.createDatabase(), limits: { queryCost: 1e12, queryDepth: 30 } };
-  api = await serve({ config });
+  api = await serve({ config, files: GATED });
   other = await serve({ config, directory: api.directory });
   await makeHistory(api);
 });
@@ -48,3 +49,5 @@ test("one server takes the claims and the subscribers of the other's run", async
   await other.ask('mutation($token: String!) { completeTask(token: $token, output: 49) }', (await claiming)[0]);
   await expect.poll(() => heard.values).toContainEqual({ id, status: 'COMPLETED' });
 });
+
+test('open incidents are filtered and paged on PostgreSQL', () => expectIncidentPages(api));

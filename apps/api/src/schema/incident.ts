@@ -4,7 +4,8 @@ import type { IncidentRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { Audience, EscalationKind } from './enums.ts';
-import { given, groupListing, oneOf } from './listings.ts';
+import { given } from './listings.ts';
+import { openIncidents } from './open-incidents.ts';
 import { type Connection, connect } from './paging.ts';
 import { Escalation, Incident } from './refs.ts';
 
@@ -65,19 +66,11 @@ builder.queryFields((t) => ({
     type: IncidentConnection,
     description: 'The open incidents, newest first. Past decisions are in `escalations`.',
     args: { filter: t.arg({ type: IncidentFilter, description: 'Which incidents.' }), ...pageArguments },
-    resolve: async (_, args, context): Promise<Connection<IncidentRecord>> => {
+    resolve: (_, args, context): Connection<IncidentRecord> => {
       const { workflow, kind, audience } = given(args.filter);
-      const groups = await context.db.escalation.groupBy({
-        by: ['incidentId'],
-        where: { status: 'OPEN', workflow, kind: oneOf(kind), audience: oneOf(audience) },
-        _min: { openedAt: true },
-      });
-      const rows = groups.map((group) => ({ id: group.incidentId, at: group._min.openedAt ?? 0 }));
-      const listing = groupListing(rows, {
-        order: { at: 'number', id: 'string' },
-        view: ({ id }) => load(context, id),
-      });
-      return connect(args, context.settings.limits, listing);
+      const filter = { workflow: workflow === undefined ? undefined : [workflow], kind, audience };
+      const listing = openIncidents(context.runtime.store, filter);
+      return connect(args, context.settings.limits, { ...listing, view: ({ id }) => load(context, id) });
     },
   }),
 }));
