@@ -9,7 +9,7 @@ interface Row {
   policy: string;
   runs: number;
   lost: number;
-  /** Finished, but over a minute after it started. */
+  /** Finished, but over five minutes after it started. */
   late: number;
   notifications: number;
   /** The first provider's incidents in which a run was lost: the fewest alerts that could tell of each. */
@@ -24,7 +24,7 @@ export interface OutageReport {
 
 const TRIES = 3;
 const TRIES_IN_A_DAY = 2880;
-const LATE_MS = 60_000;
+const LATE_MS = 5 * 60_000;
 
 const POLICIES: Record<string, () => Policy | Promise<Policy>> = {
   Retries: () => openLangGraph([PRIMARY], 2 * TRIES),
@@ -58,7 +58,7 @@ export async function measureOutages(csvFile: string): Promise<OutageReport> {
 
 export function formatOutages({ incidents, rows }: OutageReport): string {
   const table = markdownTable(
-    ['Policy', 'Runs', 'Lost', 'Over a minute late', 'Notifications', 'Incidents with a loss', 'Model calls'],
+    ['Policy', 'Runs', 'Lost', 'Over 5 minutes late', 'Notifications', 'Incidents with a loss', 'Model calls'],
     rows.map((row) => [
       row.policy,
       row.runs,

@@ -3,7 +3,7 @@ import { modelNetwork } from './network.ts';
 import type { Outcome, Policy } from './policy.ts';
 import { swap, VirtualTime } from './virtual-time.ts';
 
-export const TEND_EVERY_MS = 10_000;
+const TEND_EVERY_MS = 60_000;
 const DAY_MS = 86_400_000;
 
 export interface Replay {

@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isFinished, RUN_STATUSES } from '../../packages/engine/src/run/state.ts';
 import { loadSettings, openNotifier, openRuntime, parseWorkflow } from '../../packages/runtime/src/index.ts';
 import { CLIENTS } from '../../packages/runtime/src/providers/sdk/clients.ts';
 import { ParkedNodes } from '../../packages/runtime/src/recovery/parked.ts';
@@ -12,7 +13,8 @@ import type { Policy } from './policy.ts';
 import { swap } from './virtual-time.ts';
 
 const WORKFLOW = { nodes: { ask: { llm: { prompt: '{{ input.name }}' } } } };
-const UNFINISHED = `SELECT 1 FROM "Run" WHERE "status" IN ('PENDING', 'RUNNING', 'PAUSED') LIMIT 1`;
+const LIVE = RUN_STATUSES.filter((status) => !isFinished(status)).map((status) => `'${status}'`);
+const UNFINISHED = `SELECT 1 FROM "Run" WHERE "status" IN (${LIVE}) LIMIT 1`;
 
 /** Breakers, retries and deadlines keep their defaults. */
 function settingsOf(providers: string[]): object {
