@@ -60,7 +60,9 @@ async function abort(project: Project): Promise<Finding[]> {
   const undoable = step('nothing', { idempotent: false, undo: { run: ['sh', '-c', 'echo 1 >> undone'] } });
   const nodes = chainOf([...Array(UNDOS).fill(undoable), step('failForGood')]);
   const escalation = { timeout: '1ms', onTimeout: 'fail' };
-  const { ended } = project.start('run', project.write('saga.json', { repair: 'off', escalation, nodes }));
+  project.workflow('saga', { repair: 'off', escalation, nodes });
+  const served = await project.serve();
+  await served.startRun('saga');
   await until('the step to fail', () => project.read('failed'), 1);
   await until(
     'the dead letter',
@@ -75,8 +77,8 @@ async function abort(project: Project): Promise<Finding[]> {
     1,
   );
   const [letterAt, failedAt] = [Date.now(), Number(project.read('failed'))];
-  await exited(ended, 1);
-  if (timesIn(project, 'undone').length !== UNDOS) throw new Error('Not every step was undone.');
+  await rested(served);
+  if (timesIn(project, 'workflows/undone').length !== UNDOS) throw new Error('Not every step was undone.');
   return [
     {
       name: `Compensation: ${UNDOS} undos, each a process`,

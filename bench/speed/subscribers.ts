@@ -5,7 +5,6 @@ import { countRuns, until } from './load.ts';
 import { chainOf, inProject, type Served, step, UNTHROTTLED } from './project.ts';
 import { median, type Options, percentile, type Report } from './report.ts';
 
-const SUBSCRIBERS = 500;
 const STARTERS = 4;
 const CHANGED = 'subscription { breakerChanged { id state reason } }';
 const SET =
@@ -52,6 +51,7 @@ async function idleBreaker(served: Served): Promise<string> {
 }
 
 export function measureSubscribers({ quick }: Options): Promise<Report> {
+  const subscribers = quick ? 10 : 500;
   return inProject(async (project) => {
     project.write('reweave.yaml', UNTHROTTLED);
     project.workflow('busy', { nodes: chainOf(Array(10).fill(step('nothing'))) });
@@ -59,27 +59,31 @@ export function measureSubscribers({ quick }: Options): Promise<Report> {
     const served = await project.serve();
     const id = await idleBreaker(served);
     const heard: Heard = new Map();
-    const clients = Array.from({ length: SUBSCRIBERS }, () => subscribe(served, heard));
+    const clients = Array.from({ length: subscribers }, () => subscribe(served, heard));
     let isOver = false;
     const keepStarting = async (): Promise<void> => {
       while (!isOver) await served.startRun('busy');
     };
     let load: Promise<unknown> | undefined;
     try {
-      await until('all to subscribe', async () => {
-        const times = await change(served, id, heard);
-        return (await sleep(500, times)).size === SUBSCRIBERS;
-      });
+      await until(
+        'all to subscribe',
+        async () => {
+          await change(served, id, heard);
+          return [...heard.values()].some(({ size }) => size === subscribers);
+        },
+        500,
+      );
       load = Promise.allSettled(Array.from({ length: STARTERS }, keepStarting));
       const [delaysMs, start]: [number[], number] = [[], performance.now()];
       for (let round = 0; round < (quick ? 4 : 40); round += 1) {
         const sentAt = await sleep(100).then(() => performance.now());
         const times = await change(served, id, heard);
-        await until('all to hear', () => times.size === SUBSCRIBERS, 10);
+        await until('all to hear', () => times.size === subscribers, 10);
         for (const at of times.values()) delaysMs.push(at - sentAt);
       }
       const runsPerSecond = (1000 * (await countRuns(served, 'COMPLETED'))) / (performance.now() - start);
-      const name = `A breaker change reaching ${SUBSCRIBERS} subscribers under load, p99`;
+      const name = `A breaker change reaching ${subscribers} subscribers under load, p99`;
       return {
         findings: [{ name, value: percentile(delaysMs, 0.99), unit: 'ms', atMost: 250 }],
         figures: { deliveries: delaysMs.length, medianMs: median(delaysMs), runsPerSecond },
