@@ -8,7 +8,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund \
   && mv reweave-*.tgz /reweave.tgz
 
 FROM node:22-bookworm-slim
-# Temporal's worker reads the system's certificates, and `snapshot: git` needs Git.
+# Temporal's worker reads the system's certificates, and a `snapshot` needs Git.
 RUN apt-get update \
   && apt-get install -y --no-install-recommends ca-certificates git \
   && rm -rf /var/lib/apt/lists/*

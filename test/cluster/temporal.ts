@@ -11,44 +11,31 @@ export async function startTemporal() {
   const directory = mkdtempSync(join(tmpdir(), 'reweave-temporal-'));
   const [port, metricsPort] = [await freePort(), await freePort()];
   const address = `127.0.0.1:${port}`;
-  const metricsUrl = `http://127.0.0.1:${metricsPort}/metrics`;
   const env = { PATH: process.env.PATH, HOME: directory, TEMPORAL_VERSION_CHECK_DISABLED: '1', DO_NOT_TRACK: '1' };
-  const command = async (...args: string[]) =>
-    (await promisify(execFile)('temporal', [...args, '--address', address], { env })).stdout;
+  const flags = [
+    ...['--headless', '--ip=127.0.0.1', `--port=${port}`, `--metrics-port=${metricsPort}`],
+    `--db-filename=${join(directory, 'temporal.db')}`,
+    '--dynamic-config-value=frontend.enableServerVersionCheck=false',
+    // Tests kill the server, never the machine.
+    ...['--sqlite-pragma=journal_mode=WAL', '--sqlite-pragma=synchronous=OFF'],
+  ];
   let server: ReturnType<typeof spawn> | undefined;
 
+  /** It answers calls before it is fully up, and may still give up then. Only its banner says that it is. */
   function launch() {
-    const flags = {
-      ip: '127.0.0.1',
-      port,
-      'metrics-port': metricsPort,
-      'db-filename': join(directory, 'temporal.db'),
-      'dynamic-config-value': 'frontend.enableServerVersionCheck=false',
-    };
-    // Tests kill the server, never the machine.
-    const pragmas = ['--sqlite-pragma=journal_mode=WAL', '--sqlite-pragma=synchronous=OFF'];
-    const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-    const launched = spawn('temporal', ['server', 'start-dev', '--headless', ...args, ...pragmas], { env });
-    let said = '';
-    for (const stream of [launched.stdout, launched.stderr]) {
-      stream.on('data', (text) => {
+    return new Promise((resolve, reject) => {
+      let said = '';
+      server = spawn('temporal', ['server', 'start-dev', ...flags], { env });
+      server.stdout.on('data', (text) => String(text).includes('/metrics') && resolve(undefined));
+      server.stderr.on('data', (text) => {
         said = (said + text).slice(-1000);
       });
-    }
-    // On a crowded machine its own services miss their start-up deadlines, and it gives up.
-    server = launched.on('exit', () => {
-      if (server !== launched) return;
-      console.warn(`Temporal ended by itself, and is started again: ${said}`);
-      launch();
+      server.on('error', reject).on('exit', () => reject(new Error(`Temporal did not start: ${said}`)));
     });
-    return launched;
   }
 
-  async function start() {
-    await once(launch(), 'spawn');
-    await untilAnswered(() => fetch(metricsUrl).then((reply) => reply.text()));
-    await untilAnswered(() => command('operator', 'namespace', 'describe', '--namespace', 'default'));
-  }
+  // On a crowded machine its own services miss their start-up deadlines.
+  const start = () => untilAnswered(launch);
 
   async function stop() {
     const running = server;
@@ -56,13 +43,14 @@ export async function startTemporal() {
     if (running?.kill('SIGKILL')) await once(running, 'exit');
   }
 
+  await promisify(execFile)('temporal', ['--version'], { env });
   await start();
   return {
     address,
-    port,
-    metricsUrl,
+    metricsUrl: `http://127.0.0.1:${metricsPort}/metrics`,
     pid: () => server?.pid,
-    command,
+    command: async (...args: string[]) =>
+      (await promisify(execFile)('temporal', [...args, '--address', address], { env })).stdout,
     start,
     stop,
     async close() {
