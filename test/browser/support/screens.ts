@@ -73,6 +73,7 @@ export async function screensOf(demo: Served): Promise<Record<string, Screen>> {
 export async function show(page: Page, { path, press }: Screen): Promise<void> {
   await page.goto(path);
   if (press) await page.getByRole('button', { name: press }).first().click();
-  if (path === '/explorer/') await page.getByText('totalCount').waitFor();
+  // The editor is large, and colours its text last of all.
+  if (path === '/explorer/') await page.locator('.mtki').last().waitFor({ timeout: 90_000 });
   await settled(page);
 }
