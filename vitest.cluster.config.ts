@@ -8,6 +8,7 @@ export default defineConfig({
     ...base.test,
     include: ['test/cluster/**/*.test.ts'],
     exclude: [],
+    maxWorkers: 1,
     testTimeout: 240_000,
     hookTimeout: 240_000,
     expect: { poll: { timeout: 90_000, interval: 100 } },

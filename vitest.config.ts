@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -6,6 +7,8 @@ export default defineConfig({
   test: {
     include: ['{packages,apps}/*/src/**/*.test.{ts,tsx}', 'test/**/*.test.ts'],
     exclude: ['test/cluster/**'],
+    // Vitest would keep a core free, but many of these tests wait on other processes.
+    maxWorkers: availableParallelism(),
     // Generous, as no test asserts a time: these only stop one that hangs.
     testTimeout: 90_000,
     hookTimeout: 90_000,
