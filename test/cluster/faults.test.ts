@@ -141,8 +141,8 @@ test('a restart of PostgreSQL aborts nothing', async () => {
     await postgres.stop();
     witness.release();
     const complaint = /PostgreSQL at 127\.0\.0\.1:\d+\/\w+ cannot be reached/;
-    await expect(apis[1].startRun('order')).rejects.toThrow(complaint);
-    await expect.poll(() => workers[0].stderr).toMatch(complaint);
+    await expect(apis[1].startRun('order')).rejects.toThrow('The server cannot do this now. Try again.');
+    for (const member of [apis[1].process, workers[0]]) await expect.poll(() => member.stderr).toMatch(complaint);
     await postgres.start();
   });
   expect(failed).toEqual([]);

@@ -19,7 +19,7 @@ const tell = async (step, { runId, input, signal }) => {
 };
 export const visit = (context) => tell(context.nodeId, context).then(() => process.pid);
 export const undo = (context) => tell('undo', context);
-export const check = (context) => (context.output === 'good' ? tell('check', context).then(() => true) : false);
+export const check = (context) => (context.output === 'good' ? tell('check', context).then(() => ({ pass: true })) : { pass: false });
 export const block = async (context) => {
   await tell('block', context);
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, context.input.blockMs);

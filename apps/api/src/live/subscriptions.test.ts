@@ -62,9 +62,9 @@ test('a token that another process revokes loses its subscriptions', async () =>
   const kept = await api.subscribe('subscription { runChanged { id } }');
   await revokeToken(other.store, 'leaver', 'test');
   await expect.poll(() => heard.closes).toEqual([4403]);
-  await api.start('simple');
-  await expect.poll(() => kept.values.length).toBeGreaterThan(0);
-  expect(heard.values).toEqual([]);
+  const id = await api.start('simple');
+  await expect.poll(() => kept.values).toContainEqual({ id });
+  expect(heard.values).not.toContainEqual({ id });
 });
 
 test('a revoked worker loses its long poll', async () => {

@@ -11,6 +11,7 @@ import {
   type RunState,
   type RunStatus,
 } from '@reweave/engine';
+import { HANDOVER } from '../actions/performer.ts';
 import type { CallRecorder } from '../providers/models.ts';
 import type { Batch } from '../store/index.ts';
 import { vetted } from './answers.ts';
@@ -30,6 +31,7 @@ export class RunDriver implements Tower, Author {
   error?: unknown;
   readonly #flights: Flights;
   readonly #line: CommitLine;
+  readonly #leaving = new AbortController();
   #end: (ending: Ending) => void = () => {};
   #holds = 0;
 
@@ -101,7 +103,7 @@ export class RunDriver implements Tower, Author {
   async request(request: Request, requestId?: string): Promise<boolean> {
     let refusal: ReweaveError | undefined;
     try {
-      const sound = await this.holding(() => vetted(this.services, this, request, this.#flights.leaving));
+      const sound = await this.holding(() => vetted(this.services, this, request, this.#leaving.signal));
       if (!sound || !this.isOpen) return false;
       this.#decide(sound);
     } catch (error) {
@@ -134,6 +136,12 @@ export class RunDriver implements Tower, Author {
     this.draining = true;
     this.#flights.handOver();
     this.#line.schedule();
+  }
+
+  /** Drains for a shutdown, which does not wait for the check of an output that a person has supplied. */
+  leave(): void {
+    this.#leaving.abort(HANDOVER);
+    this.drain();
   }
 
   /** The state in memory can no longer be trusted. What is stored can, and recovery takes it from there. */

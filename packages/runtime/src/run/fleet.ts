@@ -82,7 +82,7 @@ export class Fleet {
   /** Resolves once every run has come to rest or been handed over. */
   async close(): Promise<void> {
     this.#isClosing = true;
-    for (const driver of this.#drivers.values()) driver.drain();
+    for (const driver of this.#drivers.values()) driver.leave();
     while (this.#drivers.size + this.#adopting.size > 0) {
       await Promise.allSettled([...this.#adopting.values(), ...[...this.#drivers.values()].map(({ ended }) => ended)]);
     }
@@ -106,7 +106,8 @@ export class Fleet {
     const driver = this.#enlist(
       new RunDriver(this.services, state, { fence, head }, this.#isClosing || this.options.passive === true),
     );
-    if (this.#isClosing || this.options.passive) driver.drain();
+    if (this.#isClosing) driver.leave();
+    else if (this.options.passive) driver.drain();
     driver.report({ type: 'resumed', crashed: last !== null, strategy, damage });
     first?.(driver);
     return true;

@@ -55,7 +55,6 @@ export class Flights {
   readonly #byNode = new Map<string, Flight>();
   readonly #timers = new Map<string, () => void>();
   readonly #permits: Permits;
-  readonly #leaving = new AbortController();
   #isHandingOver = false;
 
   constructor(
@@ -67,11 +66,6 @@ export class Flights {
 
   get isIdle(): boolean {
     return this.#flying.size === 0;
-  }
-
-  /** Aborted once the run is being handed over. */
-  get leaving(): AbortSignal {
-    return this.#leaving.signal;
   }
 
   carryOut(command: Effectful): void {
@@ -97,7 +91,6 @@ export class Flights {
   /** Ends the work that the next owner can take over. What is not safe to repeat, and an undo, is waited for. */
   handOver(): void {
     this.#isHandingOver = true;
-    this.#leaving.abort(HANDOVER);
     for (const flight of this.#flying) this.#handOver(flight);
   }
 
