@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { cpus, loadavg, release, totalmem, type } from 'node:os';
 import { parseArgs } from 'node:util';
-import { type Finding, type Options, type Part, type Report, tableOf } from './speed/report.ts';
+import { type Finding, needed, type Options, type Part, type Report, tableOf } from './speed/report.ts';
 
 const SPEED: Record<string, Part> = {
   peers: async (options) => (await import('./speed/peers.ts')).measurePeers(options),
@@ -13,20 +13,15 @@ const SPEED: Record<string, Part> = {
   recovery: async (options) => (await import('./speed/recovery.ts')).measureRecovery(options),
   subscribers: async (options) => (await import('./speed/subscribers.ts')).measureSubscribers(options),
   volume: async (options) => (await import('./speed/volume.ts')).measureVolume(options),
+  console: async (options) => (await import('./speed/console.ts')).measureConsole(options),
+  cluster: async () => (await import('./speed/cluster.ts')).measureCluster(),
 };
 
 /** These run only when named. */
 const OTHERS: Record<string, (options: Options) => Promise<unknown>> = {
-  cluster: async () => (await import('./cluster.ts')).measureCluster(),
-  console: async ({ graphs }) => (await import('./console.ts')).measureConsole(needed(graphs, '--graphs')),
   healing: async ({ graphs }) => (await import('./healing/index.ts')).measureHealing(needed(graphs, '--graphs')),
   outages: async ({ outages }) => (await import('./outages/index.ts')).measureOutages(needed(outages, '--outages')),
 };
-
-function needed(path: string | undefined, flag: string): string {
-  if (!path) throw new Error(`This part needs ${flag}.`);
-  return path;
-}
 
 async function measure(name: string, options: Options): Promise<Report> {
   return SPEED[name]?.(options) ?? { findings: [], figures: await OTHERS[name]?.(options) };

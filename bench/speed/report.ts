@@ -22,6 +22,11 @@ export interface Report {
 
 export type Part = (options: Options) => Promise<Report>;
 
+export function needed(path: string | undefined, flag: string): string {
+  if (!path) throw new Error(`This part needs ${flag}.`);
+  return path;
+}
+
 export function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
 }

@@ -1,15 +1,16 @@
-// npx tsx bench/cluster.ts, after a build. It needs Linux, and `temporal`, `initdb` and `postgres` on the PATH.
+// It needs Linux, and `temporal`, `initdb` and `postgres` on the PATH.
 import { readFileSync } from 'node:fs';
-import { loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Services, startServices, startWorkers } from '../test/cluster/services.ts';
-import { call, STEPS, startWitness } from '../test/cluster/witness.ts';
-import { Project, type Running, type Served } from '../test/support/index.ts';
+import { type Services, startServices, startWorkers } from '../../test/cluster/services.ts';
+import { call, STEPS, startWitness } from '../../test/cluster/witness.ts';
+import { Project, type Running, type Served } from '../../test/support/index.ts';
+import type { Report } from './report.ts';
 
 const SLOTS = 8;
 const STEP_MS = 200;
 const CHAIN = 10;
-const RUNS_PER_SLOT = 4;
+/** Enough that the last round of runs, which leaves slots idle, is a small part of the time. */
+const RUNS_PER_SLOT = 15;
 const COSTED_RUNS = 240;
 const CLIENTS = 8;
 const TICK_MS = 10;
@@ -115,8 +116,7 @@ async function takeoverSeconds(
   return (performance.now() - killedAt) / 1000;
 }
 
-export async function measureCluster(): Promise<object> {
-  const [loadBefore] = loadavg();
+export async function measureCluster(): Promise<Report> {
   const [services, witness, project] = [await startServices({ durable: true }), await startWitness(), new Project()];
   try {
     const settings = await services.settings();
@@ -133,18 +133,19 @@ export async function measureCluster(): Promise<object> {
     const [oneWorker, threeWorkers] = [await stepsPerSecond(rig, 1), await stepsPerSecond(rig, 3)];
     const residentMb = ({ child }: Running): number =>
       Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) / 1024;
-    return {
-      stepsPerSecond: { oneWorker, threeWorkers, ratio: threeWorkers / oneWorker },
+    const figures = {
+      stepsPerSecond: { oneWorker, threeWorkers },
       ...(await costs(rig)),
       workerMb: Math.max(...rig.workers.map(residentMb)),
-      takeoverSeconds: await takeoverSeconds(rig, witness),
-      loadAverage: { before: loadBefore, after: loadavg()[0] },
     };
+    const findings = [
+      { name: 'Throughput of three workers against one', value: threeWorkers / oneWorker, unit: '×', atLeast: 2.5 },
+      { name: 'Takeover from a dead worker', value: await takeoverSeconds(rig, witness), unit: 's', atMost: 15 },
+    ];
+    return { findings, figures };
   } finally {
     await project.close();
     witness.close();
     await services.close();
   }
 }
-
-if (process.argv[1] === import.meta.filename) console.log(JSON.stringify(await measureCluster(), null, 2));

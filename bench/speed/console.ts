@@ -1,11 +1,11 @@
-// Measures the built console in Chromium. Alone: `npx tsx bench/console.ts <folder of graphs>`.
+// Measures the built console in Chromium.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
 import type { Page } from 'playwright-core';
-import { launchChromium, openPage } from '../test/browser/support/browser.ts';
-import { Project, type Served } from '../test/support/index.ts';
+import { launchChromium, openPage } from '../../test/browser/support/browser.ts';
+import { Project, type Served } from '../../test/support/index.ts';
+import { median, needed, type Options, type Report } from './report.ts';
 
 interface Task {
   id: string;
@@ -18,7 +18,7 @@ interface Frames {
   longestMs: number;
 }
 
-export interface ConsoleFigures {
+interface ConsoleFigures {
   /** Times to open are medians, from the request to the drawn graph, with an empty cache. */
   graph: {
     nodes: number;
@@ -33,6 +33,7 @@ export interface ConsoleFigures {
 
 const REPEATS = 3;
 const EVENTS = 40_000;
+const SMOOTH = { unit: 'frames/s', atLeast: 50 };
 /** With 32 nodes in flight, about 80 end each second. */
 const STEP_MS = 400;
 const STEPS = `export const rest = () => new Promise((done) => setTimeout(done, ${STEP_MS}, 1));
@@ -55,7 +56,7 @@ function workflowOf(tasks: Task[], step: string): object {
 async function medianOf(measure: (round: number) => Promise<number>): Promise<number> {
   const times: number[] = [];
   for (let round = 0; round < REPEATS; round += 1) times.push(await measure(round));
-  return Math.round(times.sort((a, b) => a - b)[Math.floor(REPEATS / 2)]);
+  return median(times);
 }
 
 // What runs in the page is text, as the TypeScript loader rewrites functions in ways that a page cannot run.
@@ -161,9 +162,9 @@ async function measureEvents(served: Served, newPage: NewPage): Promise<ConsoleF
   return { count, openMs, jumpMs, framesWhileScrolling };
 }
 
-/** Opens the largest graph in the folder while it runs, and scrolls a log of 40,000 events. Needs a built checkout. */
-export async function measureConsole(graphsFolder: string): Promise<ConsoleFigures> {
-  const tasks = largestGraph(graphsFolder);
+/** Opens the largest graph in the folder while it runs, and scrolls a log of 40,000 events. */
+export async function measureConsole({ graphs }: Options): Promise<Report> {
+  const tasks = largestGraph(needed(graphs, '--graphs'));
   const project = new Project();
   const browser = await launchChromium();
   try {
@@ -180,18 +181,17 @@ export async function measureConsole(graphsFolder: string): Promise<ConsoleFigur
     );
     const served = await project.serve();
     const newPage = (): Promise<Page> => openPage(browser, served.url, served.token);
-    return {
-      graph: { nodes: tasks.length, ...(await measureGraph(served, newPage)) },
-      events: await measureEvents(served, newPage),
-    };
+    const graph = { nodes: tasks.length, ...(await measureGraph(served, newPage)) };
+    const events = await measureEvents(served, newPage);
+    const opens = `The console opens a running graph of ${tasks.length.toLocaleString('en')} nodes`;
+    const findings = [
+      { name: opens, value: graph.openWhileRunningMs / 1000, unit: 's', atMost: 2 },
+      { name: 'Drawing that graph while it runs', value: graph.framesWhileRunning.perSecond, ...SMOOTH },
+      { name: 'Scrolling 40,000 events', value: events.framesWhileScrolling.perSecond, ...SMOOTH },
+    ];
+    return { findings, figures: { graph, events } };
   } finally {
     await browser.close();
     await project.close();
   }
-}
-
-if (import.meta.url === pathToFileURL(process.argv[1] ?? '').href) {
-  const [folder] = process.argv.slice(2);
-  if (!folder) throw new Error('Give the folder of graphs: npx tsx bench/console.ts <folder>');
-  console.log(JSON.stringify(await measureConsole(folder), null, 2));
 }
