@@ -1,10 +1,10 @@
-// npm run bench [-- part… --graphs <folder> --outages <file> --quick]
+// npm run bench [-- part… --graphs <folder> --quick]
 import { writeFileSync } from 'node:fs';
 import { cpus, loadavg, release, totalmem, type } from 'node:os';
 import { parseArgs } from 'node:util';
-import { type Finding, needed, type Options, type Part, type Report, tableOf } from './speed/report.ts';
+import { type Finding, type Part, type Report, tableOf } from './speed/report.ts';
 
-const SPEED: Record<string, Part> = {
+const PARTS: Record<string, Part> = {
   peers: async (options) => (await import('./speed/peers.ts')).measurePeers(options),
   scaling: async (options) => (await import('./speed/scaling.ts')).measureScaling(options),
   graphs: async (options) => (await import('./speed/graphs.ts')).measureGraphs(options),
@@ -17,21 +17,11 @@ const SPEED: Record<string, Part> = {
   cluster: async () => (await import('./speed/cluster.ts')).measureCluster(),
 };
 
-/** These run only when named. */
-const OTHERS: Record<string, (options: Options) => Promise<unknown>> = {
-  healing: async ({ graphs }) => (await import('./healing/index.ts')).measureHealing(needed(graphs, '--graphs')),
-  outages: async ({ outages }) => (await import('./outages/index.ts')).measureOutages(needed(outages, '--outages')),
-};
-
-async function measure(name: string, options: Options): Promise<Report> {
-  return SPEED[name]?.(options) ?? { findings: [], figures: await OTHERS[name]?.(options) };
-}
-
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { graphs: { type: 'string' }, outages: { type: 'string' }, quick: { type: 'boolean', default: false } },
+  options: { graphs: { type: 'string' }, quick: { type: 'boolean', default: false } },
 });
-const known = [...Object.keys(SPEED), ...Object.keys(OTHERS)];
+const known = Object.keys(PARTS);
 const unknown = positionals.find((name) => !known.includes(name));
 if (unknown) {
   console.error(`There is no part "${unknown}". The parts are ${known.join(', ')}.`);
@@ -47,14 +37,13 @@ const machine = {
 };
 const parts: Record<string, Report & { seconds: number }> = {};
 const findings: Finding[] = [];
-for (const name of positionals.length > 0 ? positionals : Object.keys(SPEED)) {
+for (const name of positionals.length > 0 ? positionals : known) {
   console.error(`Measuring ${name}…`);
   const start = performance.now();
   try {
-    const report = await measure(name, options);
+    const report = await PARTS[name](options);
     parts[name] = { ...report, seconds: Math.round((performance.now() - start) / 1000) };
     findings.push(...report.findings);
-    if (name in OTHERS) console.log(JSON.stringify(report.figures, null, 2));
   } catch (error) {
     // The other parts' figures are still worth having.
     console.error(`The part "${name}" failed.`, error);

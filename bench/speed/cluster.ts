@@ -12,7 +12,6 @@ const CHAIN = 10;
 /** Enough that the last round of runs, which leaves slots idle, is a small part of the time. */
 const RUNS_PER_SLOT = 15;
 const COSTED_RUNS = 240;
-const CLIENTS = 8;
 const TICK_MS = 10;
 
 const WAIT = `import { setTimeout as sleep } from 'node:timers/promises';
@@ -32,21 +31,19 @@ function chainOf(length: number): object {
   return { nodes: Object.fromEntries(Array.from({ length }, (_, place) => [`step${place}`, step(place)])) };
 }
 
-/** Starts the runs through the API, and gives the seconds from the first start to the last finish. */
-async function complete({ api, sql }: Rig, workflow: string, runs: number, waitMs: number): Promise<number> {
+/** Keeps two runs a slot open through the API, and gives the seconds from the first start to the last finish. */
+async function complete({ api, sql, workers }: Rig, workflow: string, runs: number, waitMs: number): Promise<number> {
   const since = Date.now();
   let started = 0;
-  const client = async (): Promise<void> => {
-    while (started++ < runs) await api.startRun(workflow, { waitMs });
-  };
-  await Promise.all(Array.from({ length: CLIENTS }, client));
   for (;;) {
-    await sleep(500);
     const { completed, finished, last } =
       await sql(`SELECT count(*) FILTER (WHERE "status" = 'COMPLETED')::int AS completed,
       count("finishedAt")::int AS finished, max("finishedAt") AS last FROM "Run" WHERE "startedAt" >= ${since}`);
     if (finished !== completed) throw new Error(`A run of ${workflow} failed.`);
     if (completed === runs) return (last - since) / 1000;
+    const due = Math.min(runs, completed + 2 * SLOTS * workers.length) - started;
+    started += due;
+    await Promise.all([sleep(250), ...Array.from({ length: due }, () => api.startRun(workflow, { waitMs }))]);
   }
 }
 

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { launchChromium, openPage } from '../../test/browser/support/browser.ts';
 import { Project, type Served } from '../../test/support/index.ts';
-import { median, needed, type Options, type Report } from './report.ts';
+import { median, type Options, passedOver, type Report } from './report.ts';
 
 interface Task {
   id: string;
@@ -164,7 +164,8 @@ async function measureEvents(served: Served, newPage: NewPage): Promise<ConsoleF
 
 /** Opens the largest graph in the folder while it runs, and scrolls a log of 40,000 events. */
 export async function measureConsole({ graphs }: Options): Promise<Report> {
-  const tasks = largestGraph(needed(graphs, '--graphs'));
+  if (!graphs) return passedOver();
+  const tasks = largestGraph(graphs);
   const project = new Project();
   const browser = await launchChromium();
   try {

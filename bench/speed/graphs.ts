@@ -1,15 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Options, Report } from './report.ts';
+import { type Options, passedOver, type Report } from './report.ts';
 import { trial } from './trials.ts';
 
 const CRITICAL_PATH_MS = 5000;
 
 export async function measureGraphs({ graphs: folder, quick }: Options): Promise<Report> {
-  if (!folder) {
-    console.error('Passed over, as there is no --graphs <folder>.');
-    return { findings: [], figures: null };
-  }
+  if (!folder) return passedOver();
   const criticalPathMs = quick ? CRITICAL_PATH_MS / 10 : CRITICAL_PATH_MS;
   const figures = [];
   for (const name of readdirSync(folder).filter((name) => name.endsWith('.json'))) {

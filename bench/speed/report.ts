@@ -1,6 +1,5 @@
 export interface Options {
   graphs?: string;
-  outages?: string;
   /** Small sizes and no repeats, to see that the benchmark works. */
   quick: boolean;
 }
@@ -22,9 +21,10 @@ export interface Report {
 
 export type Part = (options: Options) => Promise<Report>;
 
-export function needed(path: string | undefined, flag: string): string {
-  if (!path) throw new Error(`This part needs ${flag}.`);
-  return path;
+/** The report of a part that needs the graphs, when there are none. */
+export function passedOver(): Report {
+  console.error('Passed over, as there is no --graphs <folder>.');
+  return { findings: [], figures: null };
 }
 
 export function percentile(values: number[], share: number): number {
