@@ -439,7 +439,10 @@ CREATE INDEX "Escalation_runId_number_idx" ON "Escalation"("runId", "number");
 CREATE INDEX "Escalation_by_status" ON "Escalation"("status", "openedAt", "id", "incidentId", "audience");
 
 -- CreateIndex
-CREATE INDEX "Escalation_by_incident" ON "Escalation"("incidentId", "status", "openedAt", "id", "workflow", "runId", "deadlineAt");
+CREATE INDEX "Escalation_by_incident" ON "Escalation"("incidentId", "status", "openedAt", "id", "workflow", "runId", "deadlineAt", "audience");
+
+-- CreateIndex
+CREATE INDEX "Escalation_status_incidentId_audience_idx" ON "Escalation"("status", "incidentId", "audience");
 
 -- CreateIndex
 CREATE INDEX "Escalation_openedAt_id_idx" ON "Escalation"("openedAt", "id");

@@ -31,7 +31,7 @@ export function OverviewPage(): ReactNode {
   return (
     <Page title="Overview" actions={<PeriodSwitch period={period} />}>
       <Loaded query={useOverview(period)}>
-        {(data) => (data.runs.totalCount === 0 ? <Welcome /> : <Dashboard overview={data} />)}
+        {(data) => (data.runs.nodes.length === 0 ? <Welcome /> : <Dashboard overview={data} />)}
       </Loaded>
       <MutationDialog />
     </Page>

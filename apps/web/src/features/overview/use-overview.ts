@@ -10,7 +10,7 @@ const OverviewQuery = graphql(
     breakers { id name state forced probeAt divertsTo simulated }
     workerQueues { name queued unattended }
     mutationLog(first: 50, filter: { level: [1, 2, 3, 4] }) { nodes { ...MutationRow } }
-    runs(first: 1) { totalCount }
+    runs(first: 1) { nodes { id } }
     statistics(period: $period) {
       from bucketMs
       total { runs completed failed cancelled unfinished healed escalated costUsd repairCostUsd healedByLevel { level runs } }
