@@ -16,7 +16,7 @@ const filesIn = (directory) =>
   readdirSync(directory, { recursive: true }).filter((name) => statSync(join(directory, name)).isFile());
 
 function replace(source, target) {
-  const temporary = `${target}.${process.pid}.tmp`;
+  const temporary = '.build/next';
   mkdirSync(dirname(target), { recursive: true });
   copyFileSync(source, temporary);
   renameSync(temporary, target);
