@@ -1,7 +1,7 @@
 export * from './breakers/index.ts';
 export * from './dead-letters/dead-letter.ts';
 export * from './diagnosis/chain-failure.ts';
-export { confidenceOf, isConfident } from './diagnosis/confidence.ts';
+export { CONFIDENT_ABOVE, confidenceOf, isConfident } from './diagnosis/confidence.ts';
 export * from './diagnosis/diagnosis.ts';
 export * from './diagnosis/failure.ts';
 export * from './diagnosis/fingerprint.ts';

@@ -2,7 +2,7 @@ import { isJsonObject, type Json } from '../json.ts';
 import type { Accuracy } from './diagnosis.ts';
 import { type Failure, isRejection } from './failure.ts';
 
-const CONFIDENT_ABOVE = 0.8;
+export const CONFIDENT_ABOVE = 0.8;
 const MIN_RECORDED_OUTPUTS = 5;
 const FAR_BELOW = 0.3;
 

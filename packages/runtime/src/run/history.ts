@@ -4,6 +4,7 @@ import {
   breakerRef,
   breakersOf,
   type Circumstances,
+  CONFIDENT_ABOVE,
   type CommandOf,
   confidenceOf,
   isConfident,
@@ -92,8 +93,9 @@ async function pastOutcomes(sql: Sql, { workflow, head }: RunState, nodeId: stri
 
 async function accuracyOf(sql: Sql, subject: string): Promise<Accuracy> {
   const rows = await sql.query<{ wrong: boolean | number }>(
-    'SELECT "wrong" FROM "Observation" WHERE "subject" = $1 AND "confidence" > 0.8 ORDER BY "at" DESC LIMIT 20',
+    'SELECT "wrong" FROM "Observation" WHERE "subject" = $1 AND "confidence" > $2 ORDER BY "at" DESC LIMIT 20',
     subject,
+    CONFIDENT_ABOVE,
   );
   return { outputs: rows.length, wrong: rows.filter(({ wrong }) => wrong).length };
 }
