@@ -21,6 +21,8 @@ export interface RunScope {
 export const HANDOVER = 'handover';
 
 export interface Assignment extends RunScope {
+  /** The fencing token under which the run is owned. */
+  fence: number;
   /** Once it is aborted the work is ended, child processes too, and answered promptly. */
   signal: AbortSignal;
   recorder: CallRecorder;

@@ -4,14 +4,16 @@ import { digestOf, givenTo } from './context.ts';
 import { interrupted, reportedFailure } from './failures.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 
-export function prepareWorker({ queue }: WorkerAction, { context, purpose, job, services, redactor }: Step): Prepared {
+export function prepareWorker({ queue }: WorkerAction, step: Step): Prepared {
+  const { context, purpose, job, assignment, services, redactor } = step;
   return {
     describe: () => ({ worker: queue, ...givenTo(context) }),
     outlivesProcess: true,
     async start(signal): Promise<Answer> {
       // A person may supply several outputs within one attempt, and each needs a check of its own.
       const id = digestOf(context.idempotencyKey, purpose, job.attempt, context.output).slice(0, 32);
-      const order = { id, queue, runId: context.runId, context: redactor.json(context as JsonObject) };
+      const { runId, fence } = assignment;
+      const order = { id, queue, runId, fence, context: redactor.json(context as JsonObject) };
       return answerOf(await services.tasks.dispatch(order, signal), queue, signal);
     },
   };

@@ -23,12 +23,13 @@ import type { RunServices } from './services.ts';
 /** A run, as the work that it has ordered sees it. */
 export interface Client {
   state: RunState;
+  fence: number;
   recorder(nodeId: string, purpose: Purpose): CallRecorder;
 }
 
 export function assignmentOf(client: Client, nodeId: string, purpose: Purpose, signal: AbortSignal): Assignment {
   const { head, workflow, input } = client.state;
-  return { runId: head.id, workflow, input, signal, recorder: client.recorder(nodeId, purpose) };
+  return { runId: head.id, workflow, input, fence: client.fence, signal, recorder: client.recorder(nodeId, purpose) };
 }
 
 export async function performed(

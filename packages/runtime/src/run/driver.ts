@@ -27,6 +27,7 @@ export function isAtRest(status: RunStatus): boolean {
 /** The run loop: the engine decides, the store commits, and only then is anything done. It lasts until the run rests. */
 export class RunDriver implements Tower, Author {
   readonly ended: Promise<Ending>;
+  readonly fence: number;
   /** Why a new run could not be stored, or what broke the loop. */
   error?: unknown;
   readonly #flights: Flights;
@@ -41,6 +42,7 @@ export class RunDriver implements Tower, Author {
     tenure: Tenure,
     private draining: boolean,
   ) {
+    this.fence = tenure.fence;
     this.#flights = new Flights(services, this);
     this.#line = new CommitLine(services, this, tenure);
     this.ended = new Promise((resolve) => {

@@ -2,11 +2,12 @@ import { describe, expect, test } from 'vitest';
 import { HANDOVER } from '../actions/performer.ts';
 import { loadSettings } from '../settings/index.ts';
 import { scratchDirectory, scratchStore } from '../store/testing/scratch-store.ts';
+import { ScriptedRun } from '../store/testing/scripted-run.ts';
 import { openTaskQueue } from './queue.ts';
 import { listWorkerQueues, pruneTasks } from './worker-queues.ts';
 
 const never = new AbortController().signal;
-const order = (id = 'a') => ({ id, queue: 'maths', runId: 'run', context: { id } });
+const order = (id = 'a') => ({ id, queue: 'maths', runId: 'run', fence: 0, context: { id } });
 const poll = (more = {}) => ({ queue: 'maths', max: 1, waitMs: 30_000, by: 'py', signal: never, ...more });
 
 /** The run's owner and the server share nothing but the database. */
@@ -122,6 +123,25 @@ test("a task that only a run's earlier owner wanted is given to nobody", async (
   const task = { id: 'old', queue: 'maths', runId: 'run', fence: 7, context: '{}', status: 'QUEUED', queuedAt: 1 };
   await store.db.task.create({ data: task });
   expect(await server.claim(poll({ waitMs: 0 }))).toEqual([]);
+});
+
+test('an owner that has lost its run cannot queue a task that its successor withdrew', async () => {
+  const { store, owner, server } = await twoProcesses();
+  const run = new ScriptedRun(store);
+  await run.commit();
+  const [frozen, cancel] = [new AbortController(), new AbortController()];
+  const stale = { ...order(), runId: run.id, fence: run.fence };
+  const fence = await store.ledger.claim(run.id, 'successor', 'owner');
+  const successors = server.dispatch({ ...stale, fence }, cancel.signal);
+  await expect.poll(() => store.db.task.count()).toBe(1);
+  cancel.abort();
+  expect(await successors).toEqual({ type: 'withdrawn', claimed: false });
+
+  const woken = owner.dispatch(stale, frozen.signal);
+  expect(await server.claim(poll({ waitMs: 300 }))).toEqual([]);
+  frozen.abort(HANDOVER);
+  await woken;
+  expect(await store.db.task.count()).toBe(0);
 });
 
 test('a poll ends when its worker goes', async () => {

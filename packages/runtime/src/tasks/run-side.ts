@@ -16,8 +16,9 @@ export function ended(result: TaskResult): { status: string; endedAt: number; re
   return { status: 'ENDED', endedAt: Date.now(), result: JSON.stringify(result) };
 }
 
-async function enqueue({ db, doorbell }: Desk, { id, queue, runId, context }: TaskOrder): Promise<void> {
-  const { fence } = (await db.run.findUnique({ where: { id: runId }, select: { fence: true } })) ?? { fence: 0 };
+/** False if the run has passed to another owner, who may have withdrawn this very task. */
+async function enqueue({ db, doorbell }: Desk, { id, queue, runId, fence, context }: TaskOrder): Promise<boolean> {
+  if (await db.run.count({ where: { id: runId, fence: { gt: fence } } })) return false;
   await db.task.upsert({
     where: { id },
     create: { id, queue, runId, fence, context: JSON.stringify(context), status: 'QUEUED', queuedAt: Date.now() },
@@ -25,16 +26,14 @@ async function enqueue({ db, doorbell }: Desk, { id, queue, runId, context }: Ta
     select: { id: true },
   });
   doorbell.ring(queueKey(queue));
+  return true;
 }
 
 /** The task's result, or how long to wait before looking again. */
 async function look(desk: Desk, order: TaskOrder): Promise<TaskResult | number> {
   const { id } = order;
   const task = await desk.db.task.findUnique({ where: { id }, select: { result: true, expiresAt: true } });
-  if (!task) {
-    await enqueue(desk, order);
-    return 0;
-  }
+  if (!task) return (await enqueue(desk, order)) ? 0 : desk.claimMs;
   if (task.result) return JSON.parse(task.result);
   // A claim made just now cannot expire sooner than this, so claims and heartbeats need not ring.
   if (task.expiresAt === null) return desk.claimMs;

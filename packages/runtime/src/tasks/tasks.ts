@@ -5,7 +5,8 @@ export interface TaskOrder {
   id: string;
   queue: string;
   runId: string;
-
+  /** That of the owner who asks. Once the run has a later one, no worker is given the task. */
+  fence: number;
   /** Stored, so it holds no secret. */
   context: JsonObject;
 }

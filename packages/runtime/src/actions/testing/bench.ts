@@ -28,7 +28,7 @@ export async function bench(node, { files = {}, env = {}, config = {}, input = {
   const recorded = [];
   const recorder = { calling: async (call) => recorded.push(call), called: (_, result) => recorded.push(result) };
   const controller = new AbortController();
-  const assignment = { runId: 'run1', workflow, input, signal: controller.signal, recorder };
+  const assignment = { runId: 'run1', fence: 0, workflow, input, signal: controller.signal, recorder };
   const jobOf = ({ node: changes, ...rest } = {}) => ({
     ...{ needs: {}, addedNeeds: [], attempt: 1, key: 'a#1', draft: false, ...rest },
     node: { ...workflow.nodes[0], ...changes },
