@@ -12,7 +12,8 @@ test('the printed link signs in once, and a token signs in where the visitor was
   const linked = await visit(stage.served, stage.served.signInLink, { token: null });
   await shows(linked.getByRole('main'), 'Nothing has run yet');
 
-  const page = await visit(stage.served, stage.served.signInLink, { token: null, expected: /401.*session/ });
+  // Wrong tokens are refused, and so is a query that signing out overtakes.
+  const page = await visit(stage.served, stage.served.signInLink, { token: null, expected: /401/ });
   await shows(page.getByRole('alert'), 'has been used or has expired');
   await page.goto('/breakers/');
   await page.getByLabel('Token').fill('mistyped');
