@@ -478,7 +478,10 @@ CREATE INDEX "Escalation_by_status" ON "Escalation"("status", "openedAt", "id", 
 CREATE INDEX "Escalation_by_incident" ON "Escalation"("incidentId", "status", "openedAt", "id", "workflow", "runId", "deadlineAt", "audience");
 
 -- CreateIndex
-CREATE INDEX "Escalation_status_incidentId_audience_idx" ON "Escalation"("status", "incidentId", "audience");
+CREATE INDEX "Escalation_to_announce" ON "Escalation"("status", "incidentId", "audience", "announced", "reminders");
+
+-- CreateIndex
+CREATE INDEX "Escalation_parked_status_incidentId_idx" ON "Escalation"("parked", "status", "incidentId");
 
 -- CreateIndex
 CREATE INDEX "Escalation_openedAt_id_idx" ON "Escalation"("openedAt", "id");

@@ -27,7 +27,7 @@ export class ParkedNodes {
 
   async release(): Promise<void> {
     const incidents = await this.services.store.database.query<{ incidentId: string }>(
-      `SELECT DISTINCT "incidentId" FROM "Escalation" WHERE "status" = 'OPEN' AND "parked"`,
+      `SELECT DISTINCT "incidentId" FROM "Escalation" WHERE "status" = 'OPEN' AND "parked" = TRUE`,
     );
     const outages = new Map<string, Outage>();
     for (const { incidentId } of incidents) {
