@@ -3,6 +3,9 @@ import { isMapping, Spelled } from './spelled.ts';
 import { quote, suggest } from './wording.ts';
 import { offsetOf, type Parsed } from './yaml-events.ts';
 
+/** Only a plain space ends a key, so YAML would take this field for text. */
+const SWALLOWED_KEY = /^[\p{L}\p{N}_.-]+:[\u00a0\u3000]/u;
+
 export interface TreeRules {
   /** How much, roughly in bytes, aliases may stand for. */
   aliasBytes: number;
@@ -76,6 +79,11 @@ export class TreeReader {
     const source = getScalarValue(this.#text, event);
     this.#weight += source.length;
     if (event.style !== SCALAR_STYLE.PLAIN || event.tagStart >= 0) return source;
+    if (SWALLOWED_KEY.test(source))
+      this.#rules.report(
+        offsetOf(event),
+        `${quote(source)} has a no-break or wide space after its colon. Type a plain space, or put the text in quotes.`,
+      );
     const { value } = CORE_SCHEMA.resolveImplicitScalarTag(source);
     const hasSpelling = typeof value === 'number' || typeof value === 'boolean';
     return hasSpelling && String(value) !== source ? new Spelled(value, source) : value;

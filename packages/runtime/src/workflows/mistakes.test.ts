@@ -71,6 +71,7 @@ describe('a mistake in a file', () => {
   test.each([
     ['', /^flow.yaml:1: The file is empty/],
     ['name: a\nrepair:\u00a0off\nnodes:', /no-break/],
+    ['nodes:\n  a:\n    run: [ls]\n    with:\n      to:\n        name:\u00a0Zoe', /^flow.yaml:6: .*no-break/],
     ['nodes:\n\u00a0\u00a0a: 1', /Unknown field "\\u00a0\\u00a0a"/],
     ['```yaml\nnodes:\n```', /Remove the lines with/],
     ['# only this', /The file is empty/],
