@@ -13,7 +13,7 @@ test('the printed link signs in once, and a token signs in where the visitor was
   await shows(linked.getByRole('main'), 'Nothing has run yet');
 
   // Wrong tokens are refused, and so is a query that signing out overtakes.
-  const page = await visit(stage.served, stage.served.signInLink, { token: null, expected: /401/ });
+  const page = await visit(stage.served, stage.served.signInLink, { token: null, expected: /401.*(session|graphql)/ });
   await shows(page.getByRole('alert'), 'has been used or has expired');
   await page.goto('/breakers/');
   await page.getByLabel('Token').fill('mistyped');
