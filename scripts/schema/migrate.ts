@@ -7,7 +7,9 @@ import { MIGRATIONS, migrationNames, PROVIDERS, schemaAfter, schemaOf } from './
 
 const TUNING = {
   // Prisma gives it to every integer key, and it costs each commit one more page.
-  sqlite: (sql: string): string => sql.replaceAll(' AUTOINCREMENT', ''),
+  // A trigger that names a table keeps it from being rebuilt. The store makes it again after every migration.
+  sqlite: (sql: string): string =>
+    `DROP TRIGGER IF EXISTS "Event_no_delete";\n\n${sql.replaceAll(' AUTOINCREMENT', '')}`,
   // Ids must sort as they do in SQLite, whatever the server's locale.
   postgresql: (sql: string): string => sql.replaceAll('" TEXT', '" TEXT COLLATE "C"'),
 };

@@ -1,4 +1,11 @@
-import type { BreakerState, DeadLetter, NodeSpec, NodeState, RunHead } from '@reweave/engine';
+import {
+  type BreakerState,
+  type DeadLetter,
+  type NodeSpec,
+  type NodeState,
+  parseJson,
+  type RunHead,
+} from '@reweave/engine';
 import {
   type EscalationView,
   escalationView,
@@ -48,7 +55,7 @@ export interface Traffic {
 export type NodeRow = Pick<Row.Node, 'runId' | 'id' | 'status' | 'removed' | 'seq' | 'record'>;
 
 export function runRecord(row: Row.Run): RunRecord {
-  const head: RunHead = JSON.parse(row.record);
+  const head: RunHead = parseJson(row.record);
   const { updatedAt, nodeCount, doneCount, retryingCount, waitingCount } = row;
   return {
     ...runHeadView(head, row.workflow),
@@ -63,21 +70,21 @@ export function runRecord(row: Row.Run): RunRecord {
 }
 
 export function nodeRecord({ runId, record }: NodeRow): NodeRecord {
-  const node: NodeState = JSON.parse(record);
+  const node: NodeState = parseJson(record);
   return { ...runNodeView(node), runId, spec: node.spec, removed: node.removed ?? false };
 }
 
 export function mutationRecord(row: Row.GraphMutation): GraphMutationView {
-  return graphMutationView(JSON.parse(row.record), row);
+  return graphMutationView(parseJson(row.record), row);
 }
 
 export function escalationRecord(row: Row.Escalation): EscalationView {
-  return escalationView(JSON.parse(row.record), row);
+  return escalationView(parseJson(row.record), row);
 }
 
 /** The row says whether it has been recovered since it was written. */
 export function deadLetterRecord({ record, ...row }: Row.DeadLetter): DeadLetterRecord {
-  return { ...JSON.parse(record), ...row };
+  return { ...parseJson<DeadLetter>(record), ...row } as DeadLetterRecord;
 }
 
 /** The end of a cooldown may not have been stored yet. */

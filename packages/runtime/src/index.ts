@@ -13,6 +13,6 @@ export * from './settings/index.ts';
 export * from './store/index.ts';
 export * from './tasks/index.ts';
 export { DAY_MS, HOUR_MS, MINUTE_MS } from './timers.ts';
-export { checkNesting } from './values/json-values.ts';
+export { checkNesting, plainCopy } from './values/json-values.ts';
 export * from './views/index.ts';
 export * from './workflows/index.ts';

@@ -1,4 +1,4 @@
-import { ReweaveError } from '@reweave/engine';
+import { ReweaveError, stringifyJson } from '@reweave/engine';
 import type { Limits } from '@reweave/runtime';
 import { defaultFieldResolver, type GraphQLSchema, getNamedType, isObjectType } from 'graphql';
 
@@ -20,7 +20,7 @@ export class Allowance {
 
   spendOn(value: unknown): void {
     const isOver = (): boolean => this.#bytes > VALUES * this.limits.valueBytes;
-    if (!isOver()) this.#bytes += typeof value === 'string' ? value.length : (JSON.stringify(value)?.length ?? 0);
+    if (!isOver()) this.#bytes += typeof value === 'string' ? value.length : stringifyJson(value).length;
     if (isOver()) throw this.#spent(`${VALUES} times limits.valueBytes in inputs, outputs and prompts`);
   }
 

@@ -6,7 +6,7 @@ import {
   ApolloServerPluginUsageReportingDisabled,
 } from '@apollo/server/plugin/disabled';
 import { expressMiddleware } from '@as-integrations/express5';
-import { ReweaveError } from '@reweave/engine';
+import { parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import express, { type RequestHandler, type Response, type Router } from 'express';
 import { type Caller, type Context, createContext } from '../context.ts';
 import type { Gateway } from '../gateway.ts';
@@ -28,6 +28,15 @@ function untilGone(response: Response, { viewer, tenant }: Caller, closing: Abor
   return gone.signal;
 }
 
+const parseBody: RequestHandler = (request, _, next) => {
+  try {
+    if (request.body) request.body = parseJson(request.body);
+  } catch {
+    throw new ReweaveError('BAD_USER_INPUT', 'The body is not valid JSON.');
+  }
+  next();
+};
+
 export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
   const { project, tenants, schema, rateLimit, formatError, log, closing } = gateway;
   const { limits } = project.settings;
@@ -38,6 +47,7 @@ export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
     persistedQueries: false,
     stopOnTerminationSignals: false,
     formatError: (_, error) => formatError(error),
+    stringifyResult: (result) => `${stringifyJson(result)}\n`,
     // Nothing is reported to Apollo, whatever keys the environment holds, and no page is loaded from it.
     plugins: [
       ApolloServerPluginUsageReportingDisabled(),
@@ -67,7 +77,14 @@ export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
 
   return express
     .Router()
-    .post('/graphql', authenticate, express.json({ limit: limits.requestBytes }), checkLimits, execute)
+    .post(
+      '/graphql',
+      authenticate,
+      express.text({ type: 'application/json', limit: limits.requestBytes }),
+      parseBody,
+      checkLimits,
+      execute,
+    )
     .options('/graphql', (_, response) => void response.set('allow', 'POST').sendStatus(204))
     .all('/graphql', authenticate, (_, response) => {
       const error = new ReweaveError(

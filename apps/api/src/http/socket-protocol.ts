@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { ReweaveError } from '@reweave/engine';
+import { parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { type ExecutionArgs, GraphQLError, validate } from 'graphql';
 import { CloseCode, makeServer, type Server, type SubscribePayload } from 'graphql-ws';
 import type { WebSocket } from 'ws';
@@ -71,5 +71,8 @@ export function protocolServer(gateway: Gateway): Server<Peer> {
       return errors && { data, errors: errors.map(formatError) };
     },
     onError: (_, __, ___, errors) => errors.map(formatError),
+    // The library would round a long integer, so each message crosses it as one JSON string: see `sockets.ts`.
+    jsonMessageReviver: (_, text) => parseJson(text),
+    jsonMessageReplacer: (_, message) => stringifyJson(message),
   });
 }

@@ -52,10 +52,13 @@ export function createSockets(gateway: Gateway): Sockets {
       {
         protocol: socket.protocol,
         // Waiting until it is written keeps what a slow client is owed in its mailbox, which is bounded.
-        send: (data) => new Promise((written) => socket.send(data, () => written())),
+        send: (data) => new Promise((written) => socket.send(JSON.parse(data), () => written())),
         close: (code, reason) => socket.close(code, reason),
         onMessage: (handle) =>
-          socket.on('message', (data) => socket.readyState === socket.OPEN && handle(String(data)).catch(fail)),
+          socket.on(
+            'message',
+            (data) => socket.readyState === socket.OPEN && handle(JSON.stringify(String(data))).catch(fail),
+          ),
       },
       peer,
     );

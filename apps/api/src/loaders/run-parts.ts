@@ -1,4 +1,4 @@
-import type { Escalation, Json, Mutation, Warning, Workflow } from '@reweave/engine';
+import { type Escalation, type Json, type Mutation, parseJson, type Warning, type Workflow } from '@reweave/engine';
 import type { Row, Store } from '@reweave/runtime';
 import { placeholders } from '@reweave/runtime';
 import { groupBy } from '../group-by.ts';
@@ -26,7 +26,7 @@ function recordsOfRun<Value>(
   return batched(async (ids) => {
     const sql = `SELECT "runId", "${column}" AS "text" FROM "${table}" WHERE "runId" IN (${placeholders(ids)}) ORDER BY "runId", "${order}"`;
     const rowsOf = groupBy(await database.query<{ runId: string; text: string }>(sql, ...ids), (row) => row.runId);
-    return (id) => rowsOf(id).map(({ text }) => JSON.parse(text));
+    return (id) => rowsOf(id).map(({ text }) => parseJson(text));
   });
 }
 

@@ -1,3 +1,4 @@
+import { parseJson } from '@reweave/engine';
 import {
   type NewToken as Created,
   createToken,
@@ -64,7 +65,7 @@ const AuditEntry = builder.objectRef<Row.AuditEntry>('AuditEntry').implement({
       type: 'JSON',
       nullable: true,
       description: 'More on what was done. Never an input or an output.',
-      resolve: ({ details }) => details && JSON.parse(details),
+      resolve: ({ details }) => details && parseJson(details),
     }),
   }),
 });

@@ -1,6 +1,7 @@
 import SchemaBuilder from '@pothos/core';
-import { type Json, ReweaveError } from '@reweave/engine';
+import { type Json, parseNumber, ReweaveError } from '@reweave/engine';
 import type { Role } from '@reweave/runtime';
+import { Kind, type ValueNode, valueFromASTUntyped } from 'graphql';
 import type { Context } from '../context.ts';
 
 export const builder = new SchemaBuilder<{
@@ -39,10 +40,19 @@ builder.scalarType('DateTime', {
   parseValue: parseTime,
 });
 
+/** The library's own reading of a literal rounds a long integer. */
+function literalJson(node: ValueNode, variables?: Record<string, unknown> | null): Json {
+  if (node.kind === Kind.INT) return parseNumber(node.value);
+  if (node.kind === Kind.LIST) return node.values.map((item) => literalJson(item, variables));
+  if (node.kind !== Kind.OBJECT) return valueFromASTUntyped(node, variables) as Json;
+  return Object.fromEntries(node.fields.map(({ name, value }) => [name.value, literalJson(value, variables)]));
+}
+
 builder.scalarType('JSON', {
-  description: 'Any JSON value.',
+  description: 'Any JSON value. A whole number keeps all of its digits.',
   serialize: (value) => value,
   parseValue: (value) => value as Json,
+  parseLiteral: literalJson,
 });
 
 builder.queryType({ description: 'For viewers, operators and admins, unless a field says otherwise.' });

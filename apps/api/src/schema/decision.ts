@@ -1,6 +1,7 @@
 import {
   type Decision,
   type Escalation as EscalationState,
+  parseJson,
   previewPatch,
   type Recommendation,
   ReweaveError,
@@ -82,7 +83,7 @@ async function resolveIncident(input: Input, context: Context): Promise<Outcomes
   const open = new Map(
     rows.map((row): [string, EscalationState & { runId: string }] => [
       row.id,
-      { ...JSON.parse(row.record), runId: row.runId },
+      { ...parseJson(row.record), runId: row.runId },
     ]),
   );
   const shown = found(open.get(escalation.id), 'open escalation', escalation.id);

@@ -1,4 +1,4 @@
-import type { RememberedFix as Fix } from '@reweave/engine';
+import { type RememberedFix as Fix, parseJson } from '@reweave/engine';
 import type { Prisma, Row } from '@reweave/runtime';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -7,7 +7,7 @@ import { connect } from './paging.ts';
 
 type FixRecord = Row.RememberedFix & Fix;
 
-const fixRecord = (row: Row.RememberedFix): FixRecord => ({ ...JSON.parse(row.record), ...row });
+const fixRecord = (row: Row.RememberedFix): FixRecord => ({ ...parseJson(row.record), ...row });
 
 const RememberedFix = builder.objectRef<FixRecord>('RememberedFix').implement({
   description: 'A decision that level 3 applies to later failures with the same fingerprint.',

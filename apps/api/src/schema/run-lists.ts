@@ -1,4 +1,4 @@
-import { type EffectReport, effectReports, ReweaveError, restore } from '@reweave/engine';
+import { type EffectReport, effectReports, type NodeState, parseJson, ReweaveError, restore } from '@reweave/engine';
 import { applyDiffs, escalationView, graphMutationView, graphNodeView, warningView } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import { nodeRecord } from '../records.ts';
@@ -113,7 +113,7 @@ builder.objectFields(Run, (t) => ({
         loaders.workflow.load(id),
         loaders.nodes.load({ runId: id, afterSeq: -1 }),
       ]);
-      const nodes = rows.map((row) => JSON.parse(row.record));
+      const nodes = rows.map((row) => parseJson<NodeState>(row.record));
       const unread = { input: null, mutations: [], escalations: [], deadLetters: [], warnings: [] };
       return effectReports(restore({ ...unread, workflow: found(workflow, 'run', id), head, nodes }));
     },

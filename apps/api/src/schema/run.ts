@@ -32,6 +32,13 @@ Run.implement({
     }),
     failureReason: t.exposeString('failureReason', { nullable: true, description: 'Why it failed or was cancelled.' }),
     costUsd: t.exposeFloat('costUsd', { description: 'What its model calls have cost.' }),
+    costKnown: t.exposeBoolean('costKnown', {
+      description: 'Whether `costUsd` is whole: false if a model has no price.',
+    }),
+    degraded: t.exposeBoolean('degraded', {
+      description: 'It dropped an optional node, or kept a result built on a draft.',
+    }),
+    title: t.exposeString('title', { nullable: true, description: "The workflow's `title`, rendered for this run." }),
     repairCostUsd: t.exposeFloat('repairCostUsd', { description: 'The part of that not spent on first tries.' }),
     tokens: t.exposeFloat('tokens', { description: 'The input and output tokens of its model calls.' }),
     budget: t.expose('budget', { type: Budget, description: 'Its limits, with any raise.' }),

@@ -10,6 +10,7 @@ import {
   openRuntime,
   parseBudget,
   parseWorkflow,
+  plainCopy,
   type RunView,
   runView,
 } from '@reweave/runtime';
@@ -20,7 +21,7 @@ import { watchRun } from './watch-run.ts';
 async function rested({ runs, store }: Internals, id: string): Promise<RunView> {
   const records = await runs.rested(id);
   // The caller may change what it is given.
-  return records ? JSON.parse(JSON.stringify(runView(records))) : runView(await readRun(store, id));
+  return plainCopy(runView(records ?? (await readRun(store, id))));
 }
 
 function runsOf(internals: Internals, catalog: Catalog): Runs {

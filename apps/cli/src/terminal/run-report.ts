@@ -1,4 +1,11 @@
-import type { Escalation, Mutation, NodeState, RunRecords, RunStatus } from '@reweave/engine';
+import {
+  type Escalation,
+  type Mutation,
+  type NodeState,
+  type RunRecords,
+  type RunStatus,
+  stringifyJson,
+} from '@reweave/engine';
 import { count, dollars, duration, table } from './format.ts';
 import { oneLine } from './printable.ts';
 import type { Line, Style } from './terminal.ts';
@@ -40,7 +47,7 @@ export function repairLine({ level, summary, helped }: Mutation): string {
 function escalationLines({ id, summary, approval, recommendations, parkedOn }: Escalation): string[] {
   return [
     oneLine(summary),
-    ...(approval ? [`  The action: ${JSON.stringify(approval.action)}`] : []),
+    ...(approval ? [`  The action: ${stringifyJson(approval.action)}`] : []),
     ...recommendations.map(({ title }, index) => `  ${index + 1}. ${oneLine(title)}`),
     ...(parkedOn ? ['  While `reweave serve` runs, it goes on by itself once the provider is back.'] : []),
     `  Escalation ${id}`,
@@ -62,7 +69,7 @@ function section(title: string, entries: string[][], limit = Number.POSITIVE_INF
 
 function outputLines({ head: { output } }: RunRecords): string[][] {
   if (output === undefined) return [];
-  return [(typeof output === 'string' ? output : JSON.stringify(output, null, 2)).split(/\r?\n/)];
+  return [(typeof output === 'string' ? output : stringifyJson(output, 2)).split(/\r?\n/)];
 }
 
 const HOW_TO_DECIDE =

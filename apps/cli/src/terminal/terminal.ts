@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { stringifyJson } from '@reweave/engine';
 import { printable } from './printable.ts';
 
 export type Style = 'bold' | 'dim' | 'green' | 'yellow' | 'red';
@@ -53,7 +54,7 @@ export class Terminal {
     this.#hasResult = true;
     this.status('');
     const indent = this.#stdout.isTTY ? 2 : undefined;
-    this.#writeOut(render(this.json ? [JSON.stringify(json, null, indent)] : lines, this.#stdout));
+    this.#writeOut(render(this.json ? [stringifyJson(json, indent)] : lines, this.#stdout));
   }
 
   note(...lines: Line[]): void {

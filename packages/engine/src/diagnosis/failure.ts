@@ -46,6 +46,15 @@ export interface Failure {
   retryable?: boolean;
   /** The action is known to have had no effect: it never started or connected, or said so in its answer. */
   didNothing?: boolean;
+  /** The HTTP status that an `http` action was answered with. */
+  status?: number;
+  exitCode?: number;
+  /** No connection to the action's service could be made. */
+  unreachable?: boolean;
+  /** Another step's fault ended it, so it says nothing about this node. */
+  cutOff?: boolean;
+  /** No repair may act on it. */
+  needsPerson?: boolean;
   /** A template could not be rendered. The kind is `INVALID_REQUEST`. */
   unbuildable?: boolean;
   blockedOn?: string;

@@ -69,6 +69,11 @@ export interface NodeSpec {
   dropped?: boolean;
 }
 
+/** The node as written that this one is, or is a helper of. A helper's id is its owner's, a colon and a name. */
+export function authoredIdOf(id: string): string {
+  return id.split(':', 1)[0] as string;
+}
+
 export interface Budget {
   usd?: number;
   tokens?: number;
@@ -102,6 +107,10 @@ export interface Workflow {
   description?: string;
   /** Absolute. Paths and the working directory are relative to it. */
   directory: string;
+  /** A template over `input`: what a run is called. */
+  title?: string;
+  /** Plain values for `{{ vars.name }}`: the file's, with the settings' over them. */
+  vars?: JsonObject;
   /** A JSON Schema. */
   input?: Json;
   /** A template. */

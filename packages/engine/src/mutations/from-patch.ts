@@ -2,6 +2,7 @@ import { ReweaveError } from '../errors.ts';
 import type { LlmAction } from '../graph/action.ts';
 import { isSafeToTry } from '../graph/method.ts';
 import type { NodeSpec } from '../graph/workflow.ts';
+import { stringifyJson } from '../json.ts';
 import type { NodeState, RunState } from '../run/state.ts';
 import { named } from '../words.ts';
 import { GraphEdit, skillNamed } from './graph-edit.ts';
@@ -32,7 +33,7 @@ function checkPrompt(text: string, spec: NodeSpec): void {
     refuse('A prompt in a patch may hold only plain paths into `input`, `needs` and `with`: no secret, filter or tag.');
   }
   const readsArguments = [...text.matchAll(PLAIN_EXPRESSION)].some(([, root]) => root === 'with');
-  if (readsArguments && JSON.stringify(spec.with ?? {}).includes('secrets')) {
+  if (readsArguments && stringifyJson(spec.with ?? {}).includes('secrets')) {
     refuse(`A prompt in a patch may not read the arguments of ${named(spec.id)}, as they hold a secret.`);
   }
 }
@@ -45,7 +46,7 @@ function llmAction({ edit }: Patching, spec: NodeSpec, llm: NonNullable<Work['ll
   if (unknown) refuse(`Neither the settings nor the workflow name the model ${named(unknown)}.`);
   if (!prompt || models.length === 0) refuse('A new LLM step needs a `prompt` and `models`.');
   for (const text of [llm.prompt, llm.system]) checkPrompt(text ?? '', spec);
-  if (llm.prompt && JSON.stringify(spec.method.with ?? {}).includes('secrets'))
+  if (llm.prompt && stringifyJson(spec.method.with ?? {}).includes('secrets'))
     checkPrompt(llm.prompt, { ...spec, with: spec.method.with });
   return { ...present, type: 'llm', prompt, system, models };
 }

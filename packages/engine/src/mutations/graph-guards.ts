@@ -1,12 +1,13 @@
 import { reaches } from '../graph/traverse.ts';
 import type { NodeSpec } from '../graph/workflow.ts';
+import { stringifyJson } from '../json.ts';
 import { consumersOf, isDone } from '../run/run-index.ts';
 import type { RunState } from '../run/state.ts';
 import { named } from '../words.ts';
 import { GraphEdit } from './graph-edit.ts';
 import type { GraphChange } from './mutation.ts';
 
-const isSame = (a?: NodeSpec, b?: NodeSpec): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
+const isSame = (a?: NodeSpec, b?: NodeSpec): boolean => a === b || stringifyJson(a) === stringifyJson(b);
 
 export function addedBy({ before, after }: GraphChange): NodeSpec[] {
   return after.filter(({ id }) => !before.some((spec) => spec.id === id));

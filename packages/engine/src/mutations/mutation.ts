@@ -84,6 +84,8 @@ export interface Mutation extends GraphChange {
   /** The node that is being repaired. */
   nodeId: string;
   nodeIds: string[];
+  /** The model whose call failed, or whose answer was rejected. */
+  model?: string;
   wave: number;
   /** The graph's version once this is applied. The graph as written is version 0. */
   graphVersion: number;

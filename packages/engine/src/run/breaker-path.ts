@@ -3,6 +3,7 @@ import { type Failure, type FailureKind, isRejection } from '../diagnosis/failur
 import { fingerprint } from '../diagnosis/fingerprint.ts';
 import { callsModels } from '../graph/method.ts';
 import type { Method, NodeSpec, Workflow } from '../graph/workflow.ts';
+import { stringifyJson } from '../json.ts';
 import type { NodeState, RunState } from './state.ts';
 import type { Turn } from './turn.ts';
 
@@ -30,7 +31,7 @@ function remembered(definition: NodeSpec | Method, make: () => BreakerRef): Brea
 
 /** The breaker of a node as its author wrote it. An edit gives it a new one. */
 export function nodeBreaker(workflow: Workflow, spec: NodeSpec): BreakerRef {
-  return remembered(spec, () => breakerRef('NODE', `${workflow.name}/${spec.id}`, fingerprint(JSON.stringify(spec))));
+  return remembered(spec, () => breakerRef('NODE', `${workflow.name}/${spec.id}`, fingerprint(stringifyJson(spec))));
 }
 
 /** The skill and node breakers on the node's path. Its own says nothing of a helper, or of an alternative in its place. */
@@ -43,7 +44,7 @@ export function breakersOf(
   const authored = index.authored.get(spec.id);
   return {
     skill: skill
-      ? remembered(method, () => breakerRef('SKILL', skill, fingerprint(JSON.stringify(method.action))))
+      ? remembered(method, () => breakerRef('SKILL', skill, fingerprint(stringifyJson(method.action))))
       : undefined,
     node: authored && (!skill || skill === authored.method.skill) ? nodeBreaker(workflow, authored) : undefined,
   };

@@ -14,8 +14,14 @@ export interface Job {
   attempt: number;
   /** Unique in the run, and the same for every try of the same work. */
   key: string;
+  /** The run that made the key, if this one is a replay that has kept it. */
+  keyRunId?: string;
+  /** What `"now"` is in its templates, if that is fixed, as it is for an action that a person approves. */
+  now?: number;
   draft: boolean;
   feedback?: string;
+  /** The answer that `feedback` is about. */
+  rejected?: Json;
   parts?: Json[];
 }
 

@@ -1,7 +1,7 @@
 import { isRepeatable } from '../graph/method.ts';
 import { inOrder } from '../graph/traverse.ts';
 import type { NodeSpec, Workflow } from '../graph/workflow.ts';
-import type { Json } from '../json.ts';
+import { type Json, stringifyJson } from '../json.ts';
 import { withHelpers } from '../mutations/apply.ts';
 import { standing } from '../saga/effect.ts';
 import type { Reused } from './events.ts';
@@ -23,7 +23,7 @@ export function reusable(
   for (const spec of inOrder(workflow.nodes)) {
     const { id: nodeId, needs } = spec;
     const node = state.nodes.get(nodeId);
-    const isChanged = JSON.stringify(spec) !== JSON.stringify(state.index.authored.get(nodeId));
+    const isChanged = stringifyJson(spec) !== stringifyJson(state.index.authored.get(nodeId));
     // After a repair the result may be a helper's work, and what those read is not followed.
     const readInput = node?.readInput === true || node?.climb !== undefined;
     if (isChanged || readsInput?.(spec, readInput) || needs.some((need) => edited.has(need))) edited.add(nodeId);

@@ -41,6 +41,7 @@ export const WARNING_KINDS = [
   'COMPENSATION_AMNESIA',
   'FALSE_POSITIVE',
   'SECRET_REDACTED',
+  'DEGRADED',
 ] as const;
 
 export type RunStatus = (typeof RUN_STATUSES)[number];
@@ -54,11 +55,28 @@ export interface Usage {
   usd: number;
   /** The provider reported none. */
   estimated?: boolean;
+  /** The model has no price, so `usd` is 0 whatever the call cost. */
+  unpriced?: boolean;
 }
 
 export interface Spend {
   usd: number;
   tokens: number;
+}
+
+/** The most that a model call may cost, worked out before it is made. */
+export interface CallSize {
+  inputTokens: number;
+  /** Absent if the call sets no `maxTokens`. */
+  outputTokens?: number;
+  /** Absent for a model with no price. */
+  usdPerMillion?: { input: number; output: number };
+}
+
+/** The top-level fields of `input` and `needs` that a function looked at. It never touched one that is left out. */
+export interface Reads {
+  input?: string[];
+  needs?: string[];
 }
 
 /** One run of an action, or one call of a model. */
@@ -162,6 +180,11 @@ export interface RunHead {
   startedAt: number;
   finishedAt?: number;
   startedBy?: string;
+  title?: string;
+  /** A model with no price has been called, so `spent.usd` is not the whole cost. */
+  unpriced?: boolean;
+  /** It has a warning of the kind `DEGRADED`. */
+  degraded?: boolean;
   /** The run that this one replays. */
   replayOf?: string;
   output?: Json;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Json } from '@reweave/engine';
+import { type Json, stringifyJson } from '@reweave/engine';
 import type { Store } from '../store/index.ts';
 
 export interface HumanAction {
@@ -14,7 +14,7 @@ export interface HumanAction {
 }
 
 export async function audit({ db }: Store, { details, ...action }: HumanAction): Promise<void> {
-  const data = { ...action, id: randomUUID(), at: Date.now(), details: details && JSON.stringify(details) };
+  const data = { ...action, id: randomUUID(), at: Date.now(), details: details && stringifyJson(details) };
   await db.auditEntry.create({ data, select: { id: true } });
 }
 

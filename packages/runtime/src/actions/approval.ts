@@ -1,4 +1,4 @@
-import type { Action, Json, JsonObject } from '@reweave/engine';
+import { type Action, type Json, type JsonObject, stringifyJson } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import { prepare } from './carry-out.ts';
 import { digestOf } from './context.ts';
@@ -22,9 +22,9 @@ export function approvalOf(action: Action, open: (masks: typeof MASKS) => Step):
 }
 
 function withinLimit(described: JsonObject, mostBytes: number): JsonObject {
-  if (Buffer.byteLength(JSON.stringify(described)) <= mostBytes) return described;
+  if (Buffer.byteLength(stringifyJson(described)) <= mostBytes) return described;
   const share = Math.floor(mostBytes / 8 / Object.keys(described).length);
   const shorten = (value: Json): Json =>
-    JSON.stringify(value).length > share ? clip(JSON.stringify(value), share) : value;
+    stringifyJson(value).length > share ? clip(stringifyJson(value), share) : value;
   return Object.fromEntries(Object.entries(described).map(([key, value]) => [key, shorten(value)]));
 }

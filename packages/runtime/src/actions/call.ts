@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { CallAction, Json, NamedAction } from '@reweave/engine';
 import { messageOf, quote, suggest } from '../files/wording.ts';
-import { copyJson } from '../values/json-values.ts';
+import { plainCopy } from '../values/json-values.ts';
 import { givenTo } from './context.ts';
 import { cannotStart, interrupted, reportedFailure } from './failures.ts';
 import { type Exports, loadModule, suspectModule } from './modules.ts';
@@ -74,14 +74,14 @@ function privateCopy({ input, ...rest }: Context, signal: AbortSignal, onRead: (
   let copy: Json | undefined;
   return {
     ...rest,
-    ...(rest.output !== undefined && { output: copyJson(rest.output) }),
-    ...(rest.parts && { parts: copyJson(rest.parts) }),
-    needs: copyJson(rest.needs),
-    with: copyJson(rest.with),
+    ...(rest.output !== undefined && { output: plainCopy(rest.output) }),
+    ...(rest.parts && { parts: plainCopy(rest.parts) }),
+    needs: plainCopy(rest.needs),
+    with: plainCopy(rest.with),
     signal,
     get input(): Json {
       onRead();
-      copy ??= copyJson(input);
+      copy ??= plainCopy(input);
       return copy;
     },
     set input(value: Json) {

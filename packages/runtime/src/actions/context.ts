@@ -1,4 +1,4 @@
-import { type Job, type Json, type JsonObject, ReweaveError } from '@reweave/engine';
+import { type Job, type Json, type JsonObject, ReweaveError, stringifyJson } from '@reweave/engine';
 import { readSecret } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { sha256 } from '../store/chain.ts';
@@ -9,19 +9,19 @@ import type { RunScope } from './performer.ts';
 import type { Context, Purpose } from './step.ts';
 
 export function digestOf(...parts: unknown[]): string {
-  return sha256(JSON.stringify(parts));
+  return sha256(stringifyJson(parts));
 }
 
 export function idempotencyKeyOf(runId: string, job: Job, purpose: Purpose): string {
-  return digestOf(runId, job.key, purpose).slice(0, 32);
+  return digestOf(job.keyRunId ?? runId, job.key, purpose).slice(0, 32);
 }
 
-export function scopeOf(names: Scope['names'], { workflow }: RunScope, settings: Settings): Scope {
+export function scopeOf(names: Scope['names'], { workflow }: RunScope, settings: Settings, now?: number): Scope {
   const secret = (name: string): string => {
     if (secretsReadBy(workflow).has(name)) return readSecret(name, settings.env);
     throw new ReweaveError('FORBIDDEN', `The workflow does not name the secret ${name}, so a repair may not read it.`);
   };
-  return { names, limits: settings.limits, secret };
+  return { names: { ...names, vars: workflow.vars ?? {} }, limits: settings.limits, secret, now };
 }
 
 /** The context of a job, with `with` rendered. `over` adds to it or replaces parts of it first. */
@@ -46,7 +46,7 @@ export function contextOf(
     ...over,
   };
   if (job.parts) context.parts = job.parts;
-  if (node.with || node.method.with) context.with = argumentsOf(job, scopeOf(context, run, settings));
+  if (node.with || node.method.with) context.with = argumentsOf(job, scopeOf(context, run, settings, job.now));
   return context;
 }
 

@@ -1,4 +1,11 @@
-import { type Failure, type GateResult, isJsonObject, type Json, type JsonObject } from '@reweave/engine';
+import {
+  type Failure,
+  type GateResult,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  stringifyJson,
+} from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import { schemaComplaint } from '../values/json-schema.ts';
 import { isScores, MOST_SCORES } from '../values/scores.ts';
@@ -33,13 +40,13 @@ export function schemaRejection(schema: Json | undefined, output: Json): Failure
 export function readScores(scores: unknown): GateResult {
   if (scores === undefined || scores === null) return {};
   if (isScores(scores)) return { scores };
-  const message = `Scores are up to ${MOST_SCORES} named numbers from 0 to 1, and these are ${clip(JSON.stringify(scores), 200)}.`;
+  const message = `Scores are up to ${MOST_SCORES} named numbers from 0 to 1, and these are ${clip(stringifyJson(scores), 200)}.`;
   return { rejection: { kind: 'ACTION_FAILED', message, retryable: false } };
 }
 
 export function readVerdict(answer: Json, otherScores?: Json): GateResult {
   if (!isJsonObject(answer) || typeof answer.pass !== 'boolean') {
-    const message = `A check answers { "pass": true or false }, and this one answered ${clip(JSON.stringify(answer), 200)}.`;
+    const message = `A check answers { "pass": true or false }, and this one answered ${clip(stringifyJson(answer), 200)}.`;
     return { rejection: { kind: 'ACTION_FAILED', message, retryable: false } };
   }
   const scored = readScores(answer.scores ?? otherScores);

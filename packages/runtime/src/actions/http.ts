@@ -1,4 +1,4 @@
-import { type Failure, type HttpAction, isJsonObject, type Json, ReweaveError } from '@reweave/engine';
+import { type Failure, type HttpAction, isJsonObject, type Json, ReweaveError, stringifyJson } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { renderJson, renderTexts } from '../templates/render.ts';
 import { renderUrl } from '../templates/render-url.ts';
@@ -47,7 +47,7 @@ function headersOf(written: Record<string, string>): Headers {
 function encode(body: Json | undefined, headers: Headers): string | undefined {
   if (body === undefined || typeof body === 'string') return body;
   const isForm = isJsonObject(body) && /x-www-form-urlencoded/i.test(headers.get('content-type') ?? '');
-  if (!isForm) return JSON.stringify(body);
+  if (!isForm) return stringifyJson(body);
   return new URLSearchParams(
     Object.entries(body).map(([name, value]): [string, string] => [name, asText(value)]),
   ).toString();

@@ -1,4 +1,4 @@
-import type { JointAction, JsonObject } from '@reweave/engine';
+import { type JointAction, type JsonObject, stringifyJson } from '@reweave/engine';
 import { placeholder } from '../templates/liquid.ts';
 import { renderJson, renderText } from '../templates/render.ts';
 import { prepareRequest } from './llm/ask.ts';
@@ -13,7 +13,7 @@ export function prepareJoint({ models, tasks }: JointAction, step: Step): Prepar
     const given = renderJson(task.with ?? {}, { ...step.scope, names }) as JsonObject;
     const scope = { ...step.scope, names: { ...names, with: given } };
     const form =
-      schema === undefined ? 'Its answer is a string.' : `Its answer fits this JSON Schema: ${JSON.stringify(schema)}`;
+      schema === undefined ? 'Its answer is a string.' : `Its answer fits this JSON Schema: ${stringifyJson(schema)}`;
     return tagged(
       'task',
       paragraphs(llm.system && renderText(llm.system, scope), renderText(llm.prompt, scope), form),
@@ -25,7 +25,7 @@ export function prepareJoint({ models, tasks }: JointAction, step: Step): Prepar
     ...tasks.map(describe),
     ...addedInputs(step),
     feedbackNote(step.job.feedback),
-    `Answer with one JSON object, and nothing else, that holds each task's answer under its name: ${JSON.stringify(ids)}.`,
+    `Answer with one JSON object, and nothing else, that holds each task's answer under its name: ${stringifyJson(ids)}.`,
   );
   return prepareRequest({ models, prompt }, step);
 }

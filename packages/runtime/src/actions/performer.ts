@@ -26,6 +26,8 @@ export interface Assignment extends RunScope {
   /** Once it is aborted the work is ended, child processes too, and answered promptly. */
   signal: AbortSignal;
   recorder: CallRecorder;
+  /** Adds to the record of the attempt in flight. It must hold no secret. */
+  recordExchange?(part: { sent?: JsonObject; received?: JsonObject }): void;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Failure, RunAction } from '@reweave/engine';
+import { type Failure, type RunAction, stringifyJson } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { inheritedEnv } from '../settings/secrets.ts';
 import { renderText, renderTexts } from '../templates/render.ts';
@@ -31,7 +31,7 @@ export function prepareRun({ command: written }: RunAction, step: Step): Prepare
     describe: () => ({ run: command, env, ...givenTo(context) }),
     async start(signal): Promise<Answer> {
       const launch: Launch = {
-        ...{ command, directory, stdin: JSON.stringify(context), mostBytes: scope.limits.valueBytes },
+        ...{ command, directory, stdin: stringifyJson(context), mostBytes: scope.limits.valueBytes },
         env: { ...inheritedEnv(services.settings), PWD: directory, ...env },
       };
       const ending = await runProcess(launch, services.children, signal).catch((error) => notStarted(error, launch));

@@ -17,7 +17,8 @@ export function openStep(stage: Stage, job: Job, purpose: Purpose, over?: Partia
     services,
     redactor,
     context,
-    scope: scopeOf(context, assignment, services.settings),
+    scope: scopeOf(context, assignment, services.settings, job.now),
+    received: (reply) => assignment.recordExchange?.({ received: redactor.json(reply) }),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Failure, Job, Json, JsonObject } from '@reweave/engine';
+import type { Failure, Job, Json, JsonObject, Reads } from '@reweave/engine';
 import type { Models } from '../providers/models.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Tasks } from '../tasks/tasks.ts';
@@ -50,6 +50,8 @@ export interface Step {
   redactor: Redactor;
   context: Context;
   scope: Scope;
+  /** Puts what came back on the attempt's record, in place of what was there. Each call costs a commit. */
+  received(reply: JsonObject): void;
   /** What the answer should fit. It also decides how text is read. */
   schema?: Json;
   /** The part of a fallback chain that may be asked. */
@@ -58,7 +60,7 @@ export interface Step {
 
 /** What an action gave, not yet limited or redacted. `unreadable` says why the output is not the JSON that was wanted. */
 export type Answer =
-  | { output: unknown; scores?: unknown; redacted?: boolean; readInput?: boolean; unreadable?: string }
+  | { output: unknown; scores?: unknown; redacted?: boolean; readInput?: boolean; reads?: Reads; unreadable?: string }
   | { failure: Failure };
 
 /** An action with its templates rendered. Preparing one has no effect, and throws if it cannot be built. */

@@ -9,6 +9,7 @@ import {
   fingerprint,
   gist,
   type JsonObject,
+  parseJson,
   ReweaveError,
 } from '@reweave/engine';
 import { z } from 'zod';
@@ -77,7 +78,7 @@ export function deadLetterWhere(filter?: DeadLetterFilter | null): Prisma.DeadLe
 
 function entryOf({ record, runId, workflow, replayRunId, recovered }: Row.DeadLetter): DeadLetterEntry {
   const links = { runId: runId ?? undefined, workflow: workflow ?? undefined, replayRunId: replayRunId ?? undefined };
-  return { ...JSON.parse(record), ...links, recovered };
+  return { ...parseJson(record), ...links, recovered };
 }
 
 /** The row of a letter that no run's commit writes. */

@@ -1,5 +1,15 @@
 // One letter's way through a job. Each step may be repeated, by this process or another, with the same result.
-import { fingerprint, gist, isFinished, type Json, ReweaveError, type RunStatus } from '@reweave/engine';
+import {
+  type DeadLetter,
+  type Escalation,
+  fingerprint,
+  gist,
+  isFinished,
+  type Json,
+  parseJson,
+  ReweaveError,
+  type RunStatus,
+} from '@reweave/engine';
 import { isUnavailable, type Row, type Store } from '../store/index.ts';
 import { acceptInput } from '../workflows/index.ts';
 import type { Desk } from './desk.ts';
@@ -25,7 +35,7 @@ export function failedBy(error: unknown): Progress {
 }
 
 async function startRun(desk: Desk, job: Row.Replay, runId: string): Promise<Progress> {
-  const newInput: Json | undefined = job.input === null ? undefined : JSON.parse(job.input);
+  const newInput: Json | undefined = job.input === null ? undefined : parseJson(job.input);
   const { state, workflow, input, reused } = await planRun(desk, runId, newInput);
   if (!isFinished(state.head.status)) return NOT_YET;
   const options = { input, idempotencyKey: replayKey(runId), startedBy: job.startedBy, replay: { of: runId, reused } };
@@ -81,14 +91,14 @@ async function recover({ db, changes }: Store, runIds: string[], undos: boolean)
 async function failureOf({ db }: Store, runId: string, undos: boolean): Promise<Progress> {
   const where = { runId, recovered: false, category: undos ? 'COMPENSATION' : { not: 'COMPENSATION' } };
   const letter = await db.deadLetter.findFirst({ where, orderBy: { at: 'desc' } });
-  const message = letter ? JSON.parse(letter.record).message : `Run ${runId} did not complete.`;
+  const message = letter ? parseJson<DeadLetter>(letter.record).message : `Run ${runId} did not complete.`;
   return { status: 'FAILED', message, fingerprint: letter?.fingerprint };
 }
 
 /** A replay that meets the old failure seldom fails: it pauses and asks a person. */
 async function waitOf({ db }: Store, runId: string): Promise<Progress> {
   const row = await db.escalation.findFirst({ where: { runId, status: 'OPEN' }, orderBy: { kind: 'desc' } });
-  const escalation = row && JSON.parse(row.record);
+  const escalation = row && parseJson<Escalation>(row.record);
   return {
     status: 'WAITING',
     message: escalation?.summary,

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { ReweaveError } from '@reweave/engine';
+import { ReweaveError, stringifyJson } from '@reweave/engine';
 import { sha256 } from '../store/chain.ts';
 import type { Row, Store } from '../store/index.ts';
 import type { Desk } from './desk.ts';
@@ -70,8 +70,8 @@ export async function createJob(desk: Desk, request: ReplayRequest): Promise<str
   const { database, changes } = desk.store;
   const perSecond = rateOf(request);
   const letters = await selectLetters(desk.store, request);
-  const input = request.input === undefined ? null : JSON.stringify(await acceptNewInput(desk, letters, request.input));
-  const liveKey = sha256(JSON.stringify([letters.map(({ id }) => id).sort(), input]));
+  const input = request.input === undefined ? null : stringifyJson(await acceptNewInput(desk, letters, request.input));
+  const liveKey = sha256(stringifyJson([letters.map(({ id }) => id).sort(), input]));
   const [newId, now] = [randomUUID(), Date.now()];
   const id = await database.writing(async (sql) => {
     const [job] = await sql.query<{ id: string }>(

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { type Effect, type EffectStatus, type Json, ReweaveError } from '@reweave/engine';
+import { type Effect, type EffectStatus, type Json, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { isUnavailable, type Store } from '../store/index.ts';
 import { acceptInput } from '../workflows/index.ts';
 import type { Desk } from './desk.ts';
@@ -89,7 +89,7 @@ async function detailsOf(desk: Desk, step: Step, newInput?: Json): Promise<Parti
   return {
     reused: reused.map(({ nodeId }) => nodeId),
     rerun: [...rerun],
-    definitionChanged: !isDeepStrictEqual(JSON.parse(JSON.stringify(workflow)), state.workflow),
+    definitionChanged: !isDeepStrictEqual(parseJson(stringifyJson(workflow)), state.workflow),
     ...(await repeats(desk.store, step.lineage, rerun)),
   };
 }

@@ -1,4 +1,4 @@
-import type { Failure, ModelFailure, Usage } from '@reweave/engine';
+import type { CallSize, Failure, JsonObject, ModelFailure, Usage } from '@reweave/engine';
 import type { Redactor } from '../values/redactor.ts';
 
 /** Puts model calls on a run's record. Every request that a provider sees is one `calling` and one `called`. */
@@ -7,8 +7,21 @@ export interface CallRecorder {
    * Resolves with the attempt's number once it is stored, or with nothing if the call must not be made: the budget is
    * spent, or the answer is no longer wanted. `after` is the model that failed, was passed over, or is being hedged.
    */
-  calling(call: { model: string; prompt: string; after?: ModelFailure }): Promise<number | undefined>;
-  called(attempt: number, result: { usage?: Usage; failure?: Failure; abandoned?: boolean }): void;
+  calling(call: ModelCall, signal?: AbortSignal): Promise<number | undefined>;
+  called(
+    attempt: number,
+    result: { usage?: Usage; failure?: Failure; abandoned?: boolean; received?: JsonObject },
+  ): void;
+}
+
+export interface ModelCall {
+  model: string;
+  prompt: string;
+  /** Reserved under a budget. The call waits, until the signal ends it, for others whose reservations are in its way. */
+  size?: CallSize;
+  /** The rest of the request, for people to read: the system prompt and the options. */
+  sent?: JsonObject;
+  after?: ModelFailure;
 }
 
 export interface ModelRequest {

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { recordsOf } from '@reweave/engine';
+import { recordsOf, stringifyJson } from '@reweave/engine';
 import { compacted, isCompacted } from '../store/chain.ts';
 import type { Row, Store } from '../store/index.ts';
 import { KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../store/snapshots.ts';
@@ -14,7 +14,7 @@ const PAGE_SIZE = 500;
 export async function takeSnapshot(store: Store, runId: string, compacting = false): Promise<number | undefined> {
   const { state, head, damage } = await store.ledger.load(runId);
   if (damage) return undefined;
-  const records = JSON.stringify(recordsOf(state));
+  const records = stringifyJson(recordsOf(state));
   return store.database.writing(async (sql) => {
     // The update changes nothing, but keeps retention and other snapshots off the run meanwhile.
     const [run] = await sql.query('UPDATE "Run" SET "fence" = "fence" WHERE "id" = $1 RETURNING "id"', runId);

@@ -1,4 +1,4 @@
-import type { Json, Request, RunStatus, Workflow } from '@reweave/engine';
+import { type Json, parseJson, type Request, type RunStatus, stringifyJson, type Workflow } from '@reweave/engine';
 import type { Settings } from '../settings/index.ts';
 import { unavailable } from '../store/errors.ts';
 import { noSuchRun } from '../store/run-ledger.ts';
@@ -89,9 +89,9 @@ export class Courier {
         runId,
       );
       if (!source) throw noSuchRun(runId);
-      return JSON.parse(source.workflow);
+      return parseJson(source.workflow);
     };
     const workflow = this.fleet.driverOf(runId)?.state.workflow ?? (await stored());
-    return redactorFor(workflow, this.settings).json(JSON.parse(JSON.stringify(request)) as Json) as Request;
+    return redactorFor(workflow, this.settings).json(parseJson(stringifyJson(request)) as Json) as Request;
   }
 }

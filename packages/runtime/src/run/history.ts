@@ -14,8 +14,10 @@ import {
   type NodeState,
   type PastOutcome,
   type PathStates,
+  parseJson,
   type RememberedFix,
   type RunState,
+  stringifyJson,
   type Traffic,
 } from '@reweave/engine';
 import type { Breakers } from '../breakers/breakers.ts';
@@ -42,8 +44,8 @@ export function observationOf(state: RunState, { job, output, scores }: CommandO
     at,
     confidence: confidenceOf(output),
     scores,
-    inputHash: sha256(JSON.stringify([state.input, job.needs, job.node.with])),
-    outputHash: sha256(JSON.stringify(output)),
+    inputHash: sha256(stringifyJson([state.input, job.needs, job.node.with])),
+    outputHash: sha256(stringifyJson(output)),
   };
 }
 
@@ -85,7 +87,7 @@ async function pastOutcomes(sql: Sql, { workflow, head }: RunState, nodeId: stri
     nodeId,
   );
   return rows.map(({ record }) => {
-    const { climb, status }: NodeState = JSON.parse(record);
+    const { climb, status }: NodeState = parseJson(record);
     if (!climb) return 'CLEAN';
     return status === 'COMPLETED' ? 'HEALED' : 'FAILED';
   });
@@ -105,7 +107,7 @@ async function fixesFor(sql: Sql, workflow: string): Promise<RememberedFix[]> {
     'SELECT "record" FROM "RememberedFix" WHERE "workflow" = $1 AND "revokedAt" IS NULL ORDER BY "at" DESC LIMIT 100',
     workflow,
   );
-  return rows.map(({ record }) => JSON.parse(record));
+  return rows.map(({ record }) => parseJson(record));
 }
 
 /** Looks up only what the engine could use for this result, so that a plain success costs no query. */

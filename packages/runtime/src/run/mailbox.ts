@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type ErrorCode, type Request, ReweaveError } from '@reweave/engine';
+import { type ErrorCode, parseJson, type Request, ReweaveError, stringifyJson } from '@reweave/engine';
 import type { RunDriver } from './driver.ts';
 import type { Fleet } from './fleet.ts';
 
@@ -19,7 +19,7 @@ export class Mailbox {
     const { store, clock } = this.fleet.services;
     const id = randomUUID();
     const insert = 'INSERT INTO "RunRequest" ("id", "runId", "at", "request") VALUES ($1, $2, $3, $4)';
-    await store.database.query(insert, id, runId, clock.now(), JSON.stringify(request));
+    await store.database.query(insert, id, runId, clock.now(), stringifyJson(request));
     return id;
   }
 
@@ -37,7 +37,7 @@ export class Mailbox {
     );
     if (!row?.answer) return false;
     await this.withdraw(id).catch(() => {});
-    const { code, message }: { code?: ErrorCode; message: string } = JSON.parse(row.answer);
+    const { code, message }: { code?: ErrorCode; message: string } = parseJson(row.answer);
     if (code) throw new ReweaveError(code, message);
     return true;
   }
@@ -60,7 +60,7 @@ export class Mailbox {
     await driver.holding(async () => {
       // An earlier owner may have answered it between the first look and this driver's taking the run.
       const letter = await read();
-      if (letter) void driver.request(JSON.parse(letter.request), id);
+      if (letter) void driver.request(parseJson(letter.request), id);
     });
   }
 }

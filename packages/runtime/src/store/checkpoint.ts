@@ -1,4 +1,13 @@
-import type { DeadLetter, Escalation, Mutation, NodeState, RunHead, RunRecords, Warning } from '@reweave/engine';
+import {
+  type DeadLetter,
+  type Escalation,
+  type Mutation,
+  type NodeState,
+  parseJson,
+  type RunHead,
+  type RunRecords,
+  type Warning,
+} from '@reweave/engine';
 import { checksum } from './chain.ts';
 import type { Sql } from './database.ts';
 import type { Run, RunSource } from './generated/sqlite/browser.ts';
@@ -30,7 +39,7 @@ export async function readCheckpoint(sql: Sql, runId: string): Promise<Checkpoin
     sql.query(`SELECT "id", "record", "checksum" FROM "${table}" WHERE "runId" = $1`, runId);
   const open = <T>(noun: string, rows: Sealed[]): T[] =>
     rows.flatMap((row) => {
-      if (row.checksum === checksum(runId, row.record)) return [JSON.parse(row.record)];
+      if (row.checksum === checksum(runId, row.record)) return [parseJson(row.record)];
       problems.push(`The row of ${noun} ${row.id} does not match its checksum.`);
       return [];
     });
@@ -50,7 +59,7 @@ export async function readCheckpoint(sql: Sql, runId: string): Promise<Checkpoin
 
   return {
     run,
-    ...(sound && { workflow: JSON.parse(source.workflow), input: JSON.parse(source.input) }),
+    ...(sound && { workflow: parseJson(source.workflow), input: parseJson(source.input) }),
     head: open<RunHead>('run', [run])[0],
     lists: {
       nodes: open<NodeState>('node', nodes).sort((a, b) => a.position - b.position),

@@ -28,6 +28,8 @@ export const PROGRESS_COLUMNS = [
   'costUsd',
   'repairCostUsd',
   'tokens',
+  'costKnown',
+  'degraded',
   'nodeCount',
   'doneCount',
   'retryingCount',

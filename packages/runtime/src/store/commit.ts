@@ -1,4 +1,4 @@
-import { takeTouched } from '@reweave/engine';
+import { stringifyJson, takeTouched } from '@reweave/engine';
 import { GENESIS, isBroken, linkHash, sha256 } from './chain.ts';
 import type { Change } from './changes.ts';
 import type { Batch, ChainHead, CommitResult } from './journal.ts';
@@ -21,7 +21,7 @@ export interface Commit {
 function chained({ state, events, head = GENESIS }: Batch): row.Rows['Event'] {
   let { seq, hash } = head;
   return events.map(({ type, at, data }) => {
-    const event = { runId: state.head.id, seq: ++seq, type, at, data: JSON.stringify(data), hash };
+    const event = { runId: state.head.id, seq: ++seq, type, at, data: stringifyJson(data), hash };
     hash = event.hash = linkHash(hash, event, sha256(event.data));
     return event;
   });

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { RunEvent } from '@reweave/engine';
+import { parseJson, type RunEvent } from '@reweave/engine';
 import { brokenHash, digestOf, GENESIS, isCompacted, linkHash, signHead } from './chain.ts';
 import type { Sql } from './database.ts';
 import type { Event, Run } from './generated/sqlite/browser.ts';
@@ -44,7 +44,7 @@ export async function findLog(sql: Sql, runId: string): Promise<Log | undefined>
 }
 
 export function decode({ type, at, data }: Event): RunEvent {
-  return { type, at, data: JSON.parse(data) } as RunEvent;
+  return { type, at, data: parseJson(data) } as RunEvent;
 }
 
 /** A run's events after `seq`, a page at a time, with a turn of the event loop between pages. */

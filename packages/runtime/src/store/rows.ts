@@ -1,4 +1,14 @@
-import type { DeadLetter, Escalation, Mutation, NodeState, RunState, Touched, Warning } from '@reweave/engine';
+import {
+  authoredIdOf,
+  type DeadLetter,
+  type Escalation,
+  type Mutation,
+  type NodeState,
+  type RunState,
+  stringifyJson,
+  type Touched,
+  type Warning,
+} from '@reweave/engine';
 import { checksum } from './chain.ts';
 import type * as Row from './generated/sqlite/browser.ts';
 import { storedKey } from './idempotency-store.ts';
@@ -25,7 +35,7 @@ export function numberOf(id: string): number {
 }
 
 function sealed(runId: string, value: object): { record: string; checksum: string } {
-  const record = JSON.stringify(value);
+  const record = stringifyJson(value);
   return { record, checksum: checksum(runId, record) };
 }
 
@@ -47,6 +57,9 @@ export function runRow(
     costUsd: head.spent.usd,
     repairCostUsd: head.spentOnRepairs.usd,
     tokens: head.spent.tokens,
+    costKnown: !head.unpriced,
+    degraded: head.degraded ?? false,
+    title: head.title ?? null,
     level: head.level ?? null,
     nodeCount: counts.nodes,
     doneCount: counts.done,
@@ -68,7 +81,7 @@ export function sourceChecksum({ runId, workflow, input }: Omit<Row.RunSource, '
 }
 
 export function sourceRow({ head, workflow, input }: RunState): Row.RunSource {
-  const source = { runId: head.id, workflow: JSON.stringify(workflow), input: JSON.stringify(input) };
+  const source = { runId: head.id, workflow: stringifyJson(workflow), input: stringifyJson(input) };
   return { ...source, checksum: sourceChecksum(source) };
 }
 
@@ -82,7 +95,8 @@ export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation,
   const repairCostUsd = mutation.undoes || previous?.repairId === mutation.repairId ? null : (mutation.actualUsd ?? 0);
   const { id, at, type, level, strategy, diagnosis, helped = null } = mutation;
   const columns = { id, runId, number: numberOf(id), workflow, at, type, level, strategy, helped };
-  return { ...columns, system: diagnosis.system, repairCostUsd, ...sealed(runId, mutation) };
+  const about = { nodeId: authoredIdOf(mutation.nodeId), model: mutation.model ?? null };
+  return { ...columns, ...about, system: diagnosis.system, repairCostUsd, ...sealed(runId, mutation) };
 }
 
 export function escalationRow({ id: runId, workflow }: RunRow, escalation: Escalation): Rows['Escalation'][number] {
@@ -94,7 +108,7 @@ export function escalationRow({ id: runId, workflow }: RunRow, escalation: Escal
 export function fixRows({ id: runId, workflow }: RunRow, { nodeId, resolution }: Escalation): Rows['RememberedFix'] {
   if (!resolution?.fix) return [];
   const { fix, at } = resolution;
-  return [{ id: fix.id, runId, workflow, nodeId, fingerprint: fix.fingerprint, at, record: JSON.stringify(fix) }];
+  return [{ id: fix.id, runId, workflow, nodeId, fingerprint: fix.fingerprint, at, record: stringifyJson(fix) }];
 }
 
 export function deadLetterRow(
@@ -114,9 +128,9 @@ export function warningRow({ id: runId, workflow }: RunRow, warning: Warning): R
 export function observationRow(runId: string, observation: Observation): Row.Observation {
   const { nodeId, generation, subject, at, confidence = null, scores, inputHash, outputHash } = observation;
   const columns = { runId, nodeId, generation, subject, at, confidence, inputHash, outputHash };
-  return { ...columns, scores: scores ? JSON.stringify(scores) : null, wrong: false };
+  return { ...columns, scores: scores ? stringifyJson(scores) : null, wrong: false };
 }
 
 export function answerRow({ requestId, refusal }: Answer): { id: string; answer: string } {
-  return { id: requestId, answer: JSON.stringify(refusal ? { code: refusal.code, message: refusal.message } : {}) };
+  return { id: requestId, answer: stringifyJson(refusal ? { code: refusal.code, message: refusal.message } : {}) };
 }

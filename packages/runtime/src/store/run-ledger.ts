@@ -1,5 +1,6 @@
 import {
   evolve,
+  parseJson,
   type RecoveryStrategy,
   ReweaveError,
   type RunRecords,
@@ -58,7 +59,7 @@ async function replayLog(
   snapshot?: Snapshot,
   signingKey?: string,
 ): Promise<{ state?: RunState; problem?: string }> {
-  let state = snapshot && restore(JSON.parse(snapshot.records));
+  let state = snapshot && restore(parseJson(snapshot.records));
   let problem: string | undefined;
   const visit = (event: Event): void => {
     if (problem) return;

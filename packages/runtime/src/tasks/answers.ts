@@ -1,4 +1,4 @@
-import { type Json, ReweaveError } from '@reweave/engine';
+import { type Json, parseJson, ReweaveError } from '@reweave/engine';
 import { digest } from '../access/secret.ts';
 import type { Limits, Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
@@ -28,7 +28,7 @@ export async function withoutSecrets(
   const task = await db.task.findUnique({ where: { claim: digest(token) }, select: { runId: true } });
   const source = task && (await db.runSource.findUnique({ where: { runId: task.runId }, select: { workflow: true } }));
   if (!source) return result;
-  const redactor = redactorFor(JSON.parse(source.workflow), settings);
+  const redactor = redactorFor(parseJson(source.workflow), settings);
   if (result.type === 'failed') return { ...result, failure: redactor.json(result.failure) };
   if (result.type !== 'completed') return result;
   const output = redactor.json(result.output);

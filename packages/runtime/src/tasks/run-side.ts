@@ -1,3 +1,4 @@
+import { parseJson, stringifyJson } from '@reweave/engine';
 import { HANDOVER } from '../actions/performer.ts';
 import type { Store } from '../store/index.ts';
 import { type Doorbell, queueKey, taskKey } from './doorbell.ts';
@@ -13,7 +14,7 @@ export interface Desk {
 }
 
 export function ended(result: TaskResult): { status: string; endedAt: number; result: string } {
-  return { status: 'ENDED', endedAt: Date.now(), result: JSON.stringify(result) };
+  return { status: 'ENDED', endedAt: Date.now(), result: stringifyJson(result) };
 }
 
 /** False if the run has passed to another owner, who may have withdrawn this very task. */
@@ -21,7 +22,7 @@ async function enqueue({ db, doorbell }: Desk, { id, queue, runId, fence, contex
   if (await db.run.count({ where: { id: runId, fence: { gt: fence } } })) return false;
   await db.task.upsert({
     where: { id },
-    create: { id, queue, runId, fence, context: JSON.stringify(context), status: 'QUEUED', queuedAt: Date.now() },
+    create: { id, queue, runId, fence, context: stringifyJson(context), status: 'QUEUED', queuedAt: Date.now() },
     update: { fence },
     select: { id: true },
   });
@@ -34,7 +35,7 @@ async function look(desk: Desk, order: TaskOrder): Promise<TaskResult | number> 
   const { id } = order;
   const task = await desk.db.task.findUnique({ where: { id }, select: { result: true, expiresAt: true } });
   if (!task) return (await enqueue(desk, order)) ? 0 : desk.claimMs;
-  if (task.result) return JSON.parse(task.result);
+  if (task.result) return parseJson(task.result);
   // A claim made just now cannot expire sooner than this, so claims and heartbeats need not ring.
   if (task.expiresAt === null) return desk.claimMs;
   if (task.expiresAt > Date.now()) return task.expiresAt - Date.now();
@@ -51,7 +52,7 @@ async function withdraw({ db }: Desk, id: string, handover: boolean): Promise<Ta
     await db.task.updateMany({ where: { id, status: 'CLAIMED' }, data: ended({ type: 'withdrawn', claimed: true }) });
   }
   const task = await db.task.findUnique({ where: { id }, select: { claim: true, result: true } });
-  return task?.result ? JSON.parse(task.result) : { type: 'withdrawn', claimed: Boolean(task?.claim) };
+  return task?.result ? parseJson(task.result) : { type: 'withdrawn', claimed: Boolean(task?.claim) };
 }
 
 export async function dispatch(desk: Desk, order: TaskOrder, signal: AbortSignal): Promise<TaskResult> {

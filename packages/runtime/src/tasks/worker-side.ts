@@ -1,4 +1,4 @@
-import { type JsonObject, ReweaveError } from '@reweave/engine';
+import { type JsonObject, parseJson, ReweaveError } from '@reweave/engine';
 import { digest, newSecret } from '../access/secret.ts';
 import { queueKey, taskKey } from './doorbell.ts';
 import { type Desk, ended } from './run-side.ts';
@@ -48,7 +48,7 @@ async function claimNow(desk: Desk, queue: string, max: number): Promise<Claimed
     const token = newSecret();
     const expiresAt = Date.now() + desk.claimMs;
     const { count } = await db.task.updateMany({ where, data: { status: 'CLAIMED', claim: digest(token), expiresAt } });
-    if (count === 1) claimed.push({ token, context: JSON.parse(context), expiresAt });
+    if (count === 1) claimed.push({ token, context: parseJson(context), expiresAt });
   }
   return claimed.length > 0 ? claimed : claimNow(desk, queue, max);
 }
@@ -84,6 +84,6 @@ export async function finish({ db, doorbell }: Desk, token: string, result: Task
   const task = await db.task.findUnique({ where: { claim: digest(token) }, select: { id: true, result: true } });
   if (!task) throw new ReweaveError('NOT_FOUND', 'No task has this token. Pass the token that claimTasks gave.');
   if (count === 1) return doorbell.ring(taskKey(task.id));
-  const earlier: TaskResult = task.result ? JSON.parse(task.result) : { type: 'expired' };
+  const earlier: TaskResult = task.result ? parseJson(task.result) : { type: 'expired' };
   throw new ReweaveError('CONFLICT', WHY_ENDED[earlier.type]);
 }

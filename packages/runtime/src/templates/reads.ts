@@ -1,4 +1,4 @@
-import type { Workflow } from '@reweave/engine';
+import { stringifyJson, type Workflow } from '@reweave/engine';
 import { eachText } from '../values/json-values.ts';
 import { compile, isTemplate, type Read } from './compile.ts';
 
@@ -27,7 +27,7 @@ export function secretsReadBy(workflow: Workflow): Set<string> {
   let names = secretsByWorkflow.get(workflow);
   if (!names) {
     const templates = [workflow.nodes, workflow.skills, workflow.output];
-    const reads = JSON.stringify(templates).includes('secrets') ? readsOf(templates, 'secrets') : [];
+    const reads = stringifyJson(templates).includes('secrets') ? readsOf(templates, 'secrets') : [];
     names = new Set(reads.flatMap(({ name, key }) => (name === 'secrets' && key ? [key] : [])));
     secretsByWorkflow.set(workflow, names);
   }

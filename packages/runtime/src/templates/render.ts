@@ -12,6 +12,8 @@ const ALLOCATION_FACTOR = 4;
 export interface Scope {
   names: Record<string, unknown>;
   limits: ValueLimits;
+  /** What `"now"` and `"today"` stand for. Default: the present. */
+  now?: number;
   /** Throws if the secret is not set, or not to be read. */
   secret(name: string): string;
 }

@@ -1,12 +1,10 @@
-import { isJsonObject, type Json, ReweaveError } from '@reweave/engine';
+import { isJsonObject, type Json, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { formatSize } from '../files/units.ts';
 import { messageOf } from '../files/wording.ts';
 import type { Limits } from '../settings/settings.ts';
 
 export type ValueLimits = Pick<Limits, 'valueBytes' | 'nesting'>;
-
-const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 
 /** `what` starts the sentence, as in "The output". */
 export function tooLarge(what: string, { valueBytes }: ValueLimits): ReweaveError {
@@ -31,25 +29,12 @@ export function toJson(value: unknown, what: string, limits: ValueLimits): Json 
   checkNesting(value, what, limits);
   let text: string;
   try {
-    text = typeof value === 'string' ? value : (JSON.stringify(value) ?? 'null');
+    text = typeof value === 'string' ? value : stringifyJson(value);
   } catch (error) {
     throw new ReweaveError('BAD_USER_INPUT', `${what} cannot be written as JSON: ${messageOf(error)}.`);
   }
   if (Buffer.byteLength(text) > limits.valueBytes) throw tooLarge(what, limits);
-  return typeof value === 'string' ? value : JSON.parse(text);
-}
-
-/** As `JSON.parse`, but a whole number that a double would round, such as a 64-bit id, is kept as text. */
-export function parseJson(text: string): Json {
-  const value = JSON.parse(text);
-  if (!/\d{16}/.test(text)) return value;
-  const isRounded = (token: string): boolean => /^-?\d{16,}$/.test(token) && String(Number(token)) !== token;
-  let inString = false;
-  const quoteRounded = (token: string): string => {
-    if (token === '"') inString = !inString;
-    return !inString && isRounded(token) ? `"${token}"` : token;
-  };
-  return JSON.parse(text.replace(ESCAPE_QUOTE_OR_NUMBER, quoteRounded));
+  return typeof value === 'string' ? value : parseJson(text);
 }
 
 export function tryParseJson(text: string): Json | undefined {
@@ -67,8 +52,9 @@ export function mapJson(value: Json, scalar: (value: Json) => Json, key = (name:
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [key(name), mapJson(item, scalar, key)]));
 }
 
-export function copyJson<T extends Json>(value: T): T {
-  return mapJson(value, (scalar) => scalar) as T;
+/** A copy for users' own code, which is given a long integer as text: `JSON.stringify` would throw on a bigint. */
+export function plainCopy<T>(value: T): T {
+  return mapJson(value as Json, (scalar) => (typeof scalar === 'bigint' ? String(scalar) : scalar)) as T;
 }
 
 /** Calls `visit` with each string in a value, and the path to it, which holds only during that call. */
@@ -86,7 +72,7 @@ export function eachText(value: unknown, visit: (text: string, path: Path) => vo
 /** How a value is written inside text. */
 export function asText(value: unknown): string {
   if (value === null || value === undefined) return '';
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+  return typeof value === 'object' ? stringifyJson(value) : String(value);
 }
 
 /** Without its `undefined` properties, so that it equals itself after a round trip through JSON. */

@@ -12,6 +12,9 @@ export interface RunHeadView {
   output: Json;
   failureReason: string | null;
   costUsd: number;
+  costKnown: boolean;
+  degraded: boolean;
+  title: string | null;
   repairCostUsd: number;
   tokens: number;
   budget: BudgetView;
@@ -48,6 +51,9 @@ export function runHeadView(head: RunHead, workflow: string): RunHeadView {
     output: head.output ?? null,
     failureReason: head.failureReason ?? null,
     costUsd: head.spent.usd,
+    costKnown: !head.unpriced,
+    degraded: head.degraded ?? false,
+    title: head.title ?? null,
     repairCostUsd: head.spentOnRepairs.usd,
     tokens: head.spent.tokens,
     budget: budgetView(head.budget),

@@ -1,20 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import {
-  type Action,
-  type AuthoredAction,
-  type CallAction,
-  type HttpAction,
-  type LlmAction,
-  modelsOf,
-} from '@reweave/engine';
+import { type AuthoredAction, type CallAction, type HttpAction } from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { quote, suggest } from '../files/wording.ts';
-import { defaultChain, missingKeyOf, USUAL_KEYS } from '../settings/built-in.ts';
-import { checkProvider } from '../settings/resolve-providers.ts';
 import { isTemplate } from '../templates/compile.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import type { ActionFile } from './action-file.ts';
+import { buildLlm } from './build-llm.ts';
 import type { Reading } from './reading.ts';
 
 type Written = Required<ActionFile>;
@@ -44,38 +36,6 @@ export function buildAction(written: ActionFile, at: Path, reading: Reading): Au
     reading.problems.add([...at, other], `There is room for one action, and this has ${type} and ${other}.`);
   else reading.problems.add(at, 'This needs an action: llm, run, http, call or worker.');
   return undefined;
-}
-
-function buildLlm(written: Written['llm'], at: Path, reading: Reading): LlmAction {
-  const { settings, problems } = reading;
-  let models = [...new Set(written.models)];
-  if (models.length === 0) {
-    reading.defaultChain ??= defaultChain(settings);
-    models = reading.defaultChain;
-  }
-  if (models.length === 0) {
-    const variables = Object.values(USUAL_KEYS).map(([variable]) => variable);
-    problems.add(
-      at,
-      `There is no model to ask. Name models here or fallback in reweave.yaml, or set one of ${variables.join(', ')}.`,
-    );
-  }
-  for (const [index, model] of models.entries()) {
-    const where = written.models?.length ? [...at, 'models', index] : at;
-    if (checkProvider(model, where, settings.providers, problems) && !reading.models.has(model))
-      reading.models.set(model, where);
-  }
-  return withoutAbsent({ type: 'llm', ...written, models });
-}
-
-/** One model with its key is enough: the chain passes over the others. */
-export function checkKeys(action: Action | undefined, at: Path, { settings, problems }: Reading): void {
-  const missing = (action ? modelsOf(action) : []).map((model) => missingKeyOf(model, settings));
-  if (missing.length === 0 || missing.includes(undefined)) return;
-  problems.add(
-    at,
-    `The key for its model is missing. Set ${[...new Set(missing)].join(' or ')} in the environment or in .env.`,
-  );
 }
 
 function buildHttp(written: Written['http'], at: Path, { problems }: Reading): HttpAction {

@@ -1,4 +1,4 @@
-import { type Action, type Json, type NodeSpec, ReweaveError, type Workflow } from '@reweave/engine';
+import { type Action, type Json, type NodeSpec, parseJson, ReweaveError, type Workflow } from '@reweave/engine';
 import { json } from '../files/fields.ts';
 import { readDocument } from '../files/read-document.ts';
 import { readText } from '../files/read-text.ts';
@@ -6,7 +6,7 @@ import { messageOf } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { mentions } from '../templates/reads.ts';
 import { schemaComplaint } from '../values/json-schema.ts';
-import { checkNesting, parseJson, toJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
+import { checkNesting, toJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
 
 /** Reads a run's input from JSON text, or from a JSON or YAML file. */

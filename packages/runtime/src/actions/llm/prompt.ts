@@ -1,4 +1,4 @@
-import type { Json, LlmAction } from '@reweave/engine';
+import { type Json, type LlmAction, stringifyJson } from '@reweave/engine';
 import { mentions } from '../../templates/reads.ts';
 import { renderText } from '../../templates/render.ts';
 import { wantsText } from '../../values/json-schema.ts';
@@ -16,13 +16,13 @@ export function paragraphs(...sections: Section[]): string {
 
 /** Data in a prompt, set apart from the instructions. */
 export function tagged(tag: string, value: unknown, name?: string): string {
-  return `<${tag}${name === undefined ? '' : ` name=${JSON.stringify(name)}`}>\n${asText(value)}\n</${tag}>`;
+  return `<${tag}${name === undefined ? '' : ` name=${stringifyJson(name)}`}>\n${asText(value)}\n</${tag}>`;
 }
 
 export function askFor(schema: Json | undefined): Section {
   if (schema === undefined) return undefined;
   const form = wantsText(schema) ? 'text' : 'JSON, and nothing else,';
-  return `Answer with ${form} that fits this JSON Schema:\n${JSON.stringify(schema)}`;
+  return `Answer with ${form} that fits this JSON Schema:\n${stringifyJson(schema)}`;
 }
 
 export function feedbackNote(feedback: string | undefined): Section {
@@ -61,7 +61,7 @@ export function buildPrompt(action: LlmAction, step: Step): string {
     ...addedInputs(step),
     job.draft && DRAFT_NOTE,
     role?.type === 'field' &&
-      `Answer only the field ${JSON.stringify(role.field)}. The others are dealt with separately.`,
+      `Answer only the field ${stringifyJson(role.field)}. The others are dealt with separately.`,
     unless('feedback', feedbackNote(job.feedback)),
     askFor(schema),
   );

@@ -1,7 +1,7 @@
-import { isJsonObject, type Json } from '@reweave/engine';
+import { isJsonObject, type Json, parseJson } from '@reweave/engine';
 import { messageOf } from '../../files/wording.ts';
 import { wantsText } from '../../values/json-schema.ts';
-import { parseJson, tryParseJson } from '../../values/json-values.ts';
+import { tryParseJson } from '../../values/json-values.ts';
 import { reportedFailure } from '../failures.ts';
 import type { Answer } from '../step.ts';
 

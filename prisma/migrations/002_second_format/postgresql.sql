@@ -1,0 +1,8 @@
+-- AlterTable
+ALTER TABLE "Run" ADD COLUMN     "costKnown" BOOLEAN NOT NULL DEFAULT true,
+ADD COLUMN     "degraded" BOOLEAN NOT NULL DEFAULT false,
+ADD COLUMN     "title" TEXT COLLATE "C";
+
+-- AlterTable
+ALTER TABLE "GraphMutation" ADD COLUMN     "model" TEXT COLLATE "C",
+ADD COLUMN     "nodeId" TEXT COLLATE "C" NOT NULL DEFAULT '';

@@ -1,0 +1,74 @@
+DROP TRIGGER IF EXISTS "Event_no_delete";
+
+-- RedefineTables
+PRAGMA defer_foreign_keys=ON;
+PRAGMA foreign_keys=OFF;
+CREATE TABLE "new_Run" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workflow" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "idempotencyKey" TEXT,
+    "replayOf" TEXT,
+    "startedAt" REAL NOT NULL,
+    "finishedAt" REAL,
+    "updatedAt" REAL NOT NULL,
+    "costUsd" REAL NOT NULL,
+    "repairCostUsd" REAL NOT NULL,
+    "tokens" REAL NOT NULL,
+    "costKnown" BOOLEAN NOT NULL DEFAULT true,
+    "degraded" BOOLEAN NOT NULL DEFAULT false,
+    "title" TEXT,
+    "level" INTEGER,
+    "nodeCount" INTEGER NOT NULL,
+    "doneCount" INTEGER NOT NULL,
+    "retryingCount" INTEGER NOT NULL,
+    "waitingCount" INTEGER NOT NULL,
+    "rowCount" INTEGER NOT NULL,
+    "record" TEXT NOT NULL,
+    "checksum" TEXT NOT NULL,
+    "ownerId" TEXT,
+    "fence" INTEGER NOT NULL,
+    "wakeAt" REAL,
+    "sentAt" REAL,
+    "headSeq" INTEGER NOT NULL,
+    "headHash" TEXT NOT NULL,
+    "headSignature" TEXT,
+    "tallied" BOOLEAN NOT NULL DEFAULT false
+);
+INSERT INTO "new_Run" ("checksum", "costUsd", "doneCount", "fence", "finishedAt", "headHash", "headSeq", "headSignature", "id", "idempotencyKey", "level", "nodeCount", "ownerId", "record", "repairCostUsd", "replayOf", "retryingCount", "rowCount", "sentAt", "startedAt", "status", "tallied", "tokens", "updatedAt", "waitingCount", "wakeAt", "workflow") SELECT "checksum", "costUsd", "doneCount", "fence", "finishedAt", "headHash", "headSeq", "headSignature", "id", "idempotencyKey", "level", "nodeCount", "ownerId", "record", "repairCostUsd", "replayOf", "retryingCount", "rowCount", "sentAt", "startedAt", "status", "tallied", "tokens", "updatedAt", "waitingCount", "wakeAt", "workflow" FROM "Run";
+DROP TABLE "Run";
+ALTER TABLE "new_Run" RENAME TO "Run";
+CREATE INDEX "Run_workflow_id_idx" ON "Run"("workflow", "id");
+CREATE INDEX "Run_by_status" ON "Run"("status", "id", "startedAt", "level", "workflow");
+CREATE INDEX "Run_startedAt_idx" ON "Run"("startedAt");
+CREATE INDEX "Run_ownerId_idx" ON "Run"("ownerId");
+CREATE INDEX "Run_wakeAt_idx" ON "Run"("wakeAt");
+CREATE INDEX "Run_sentAt_wakeAt_idx" ON "Run"("sentAt", "wakeAt");
+CREATE INDEX "Run_replayOf_idx" ON "Run"("replayOf");
+CREATE INDEX "Run_by_level" ON "Run"("level", "id", "startedAt", "status", "workflow");
+CREATE INDEX "Run_tallied_idx" ON "Run"("tallied");
+CREATE UNIQUE INDEX "Run_workflow_idempotencyKey_key" ON "Run"("workflow", "idempotencyKey");
+CREATE TABLE "new_GraphMutation" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "runId" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "workflow" TEXT NOT NULL,
+    "nodeId" TEXT NOT NULL DEFAULT '',
+    "model" TEXT,
+    "at" REAL NOT NULL,
+    "type" TEXT NOT NULL,
+    "level" INTEGER NOT NULL,
+    "strategy" TEXT NOT NULL,
+    "system" TEXT NOT NULL,
+    "helped" BOOLEAN,
+    "repairCostUsd" REAL,
+    "record" TEXT NOT NULL,
+    "checksum" TEXT NOT NULL
+);
+INSERT INTO "new_GraphMutation" ("at", "checksum", "helped", "id", "level", "number", "record", "repairCostUsd", "runId", "strategy", "system", "type", "workflow") SELECT "at", "checksum", "helped", "id", "level", "number", "record", "repairCostUsd", "runId", "strategy", "system", "type", "workflow" FROM "GraphMutation";
+DROP TABLE "GraphMutation";
+ALTER TABLE "new_GraphMutation" RENAME TO "GraphMutation";
+CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number", "strategy", "level", "helped", "repairCostUsd");
+CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number", "workflow", "type", "level", "strategy", "system", "helped");
+PRAGMA foreign_keys=ON;
+PRAGMA defer_foreign_keys=OFF;
