@@ -3,7 +3,7 @@ import { clip, messageOf } from '../files/wording.ts';
 import { tryParseJson, withoutAbsent } from '../values/json-values.ts';
 import type { Redactor } from '../values/redactor.ts';
 
-const LONGEST_MESSAGE = 2000;
+const LONGEST_MESSAGE = 8000;
 const LONGEST_NAME = 400;
 
 /** An action that answers with one of these has done nothing. */
