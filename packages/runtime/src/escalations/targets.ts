@@ -1,4 +1,5 @@
-import { type Audience, ReweaveError } from '@reweave/engine';
+import { type Audience, ReweaveError, stringifyJson } from '@reweave/engine';
+import { httpFetch } from '../http-fetch.ts';
 import { fillSecrets } from '../settings/index.ts';
 import type { NotifySettings, Settings } from '../settings/settings.ts';
 import { sha256 } from '../store/chain.ts';
@@ -43,14 +44,14 @@ async function openTarget(entry: NotifySettings, settings: Settings): Promise<Ta
     audience: entry.audience,
     send(id, notice) {
       const at = new Date();
-      const body = JSON.stringify(FORMATS[entry.format](notice));
+      const body = stringifyJson(FORMATS[entry.format](notice));
       const headers = {
         'content-type': 'application/json',
         'webhook-id': id,
         'webhook-timestamp': String(Math.floor(at.getTime() / 1000)),
         ...sign(id, at, body),
       };
-      return fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+      return httpFetch(url, { method: 'POST', headers, body, signal: AbortSignal.timeout(TIMEOUT_MS) }, settings.env);
     },
   };
 }

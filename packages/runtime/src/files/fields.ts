@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, ReweaveError } from '@reweave/engine';
+import { type Json, type JsonObject, parseNumber, ReweaveError } from '@reweave/engine';
 import { z } from 'zod';
 import { isMapping, Spelled } from './spelled.ts';
 import { parseDuration, parseSize } from './units.ts';
@@ -45,7 +45,7 @@ export function field<T>(jsonSchema: JsonObject, read: (value: unknown) => T): F
 
 export function textOf(value: unknown): string {
   if (value instanceof Spelled) return value.text;
-  if (['string', 'number', 'boolean'].includes(typeof value)) return String(value);
+  if (['string', 'number', 'bigint', 'boolean'].includes(typeof value)) return String(value);
   return refuse(
     `Expected text, not ${Array.isArray(value) ? 'a list' : value ? 'a mapping' : 'null'}. Put it in quotes.`,
   );
@@ -57,19 +57,21 @@ export function flagOf(value: unknown): boolean | undefined {
 
 function jsonOf(value: unknown, depth = 0): Json {
   if (depth > DEEPEST_JSON) refuse('This is nested past the limit.');
-  if (value instanceof Spelled) return isLosslessNumber(value) ? jsonOf(value.value) : value.text;
+  if (value instanceof Spelled) return spelledJson(value);
   if (Array.isArray(value)) return value.map((item) => jsonOf(item, depth + 1));
   if (isMapping(value)) {
     const entries = Object.entries(value).filter(([, item]) => item !== undefined);
     return Object.fromEntries(entries.map(([key, item]) => [key, jsonOf(item, depth + 1)]));
   }
-  if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
+  if (value === null || typeof value === 'string' || typeof value === 'boolean' || typeof value === 'bigint')
+    return value;
   return Number.isFinite(value) ? (value as number) : refuse('This holds a value that JSON cannot. Put it in quotes.');
 }
 
-/** Digits that a number would lose (`007`, a 20-digit id) were meant as text. */
-function isLosslessNumber({ text }: Spelled): boolean {
-  return !/^(0\d+|\+\d+|-?\d{16,})$/.test(text);
+/** What JSON cannot write as a number without loss (`007`, `+49`) was meant as text. */
+function spelledJson({ value, text }: Spelled): Json {
+  if (/^(-?0|\+)\d+$/.test(text)) return text;
+  return /^-?\d+$/.test(text) ? parseNumber(text) : jsonOf(value);
 }
 
 const TEXT_TYPES = ['string', 'number', 'boolean'];

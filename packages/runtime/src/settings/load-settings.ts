@@ -77,6 +77,7 @@ function withDefaults(file: SettingsFile, place: Place, problems: Problems): Set
   const delayMs = retry.delay ?? Math.min(1000, retry.maxDelay ?? 1000);
   return {
     ...place,
+    vars: file.vars ?? {},
     providers: resolveProviders(file.providers ?? {}, place.env, problems),
     models: new Map(Object.entries(file.models ?? {})),
     fallback: file.fallback ?? [],

@@ -1,4 +1,4 @@
-import { AUDIENCES } from '@reweave/engine';
+import { AUDIENCES, stringifyJson } from '@reweave/engine';
 import type { z } from 'zod';
 import {
   count,
@@ -8,6 +8,7 @@ import {
   filledText,
   flag,
   flagOf,
+  jsonObject,
   number,
   period,
   refuse,
@@ -119,7 +120,13 @@ const temporal = fields({
   tls: optional(tls, 'true, or the files for mutual TLS.'),
 });
 
+export const vars = jsonObject.refine(
+  (values) => secretsNamedIn(stringifyJson(values)).length === 0,
+  'Vars are plain values that are shown, and are not read as templates. Read the secret where it is used.',
+);
+
 export const settingsFile = fields({
+  vars: optional(vars, "Plain values for {{ vars.name }} in every workflow. They win over a workflow's own."),
   providers: optional(record(provider), 'LLM providers by name. The built-in ones need only their key.'),
   models: optional(record(model), 'What the built-in catalogue does not know, by provider/model.'),
   fallback: optional(list(modelId), 'The chain for nodes that name no models.'),

@@ -1,5 +1,5 @@
 import type { TemporalSettings } from '@reweave/cluster';
-import type { Audience, ModelFacts, Policy } from '@reweave/engine';
+import type { Audience, JsonObject, ModelFacts, Policy } from '@reweave/engine';
 
 export const PROVIDER_TYPES = ['openai', 'anthropic', 'google', 'deepseek', 'groq', 'openai-compatible'] as const;
 export type ProviderType = (typeof PROVIDER_TYPES)[number];
@@ -57,6 +57,8 @@ export interface Settings {
   dataDirectory: string;
   /** The process's environment, over `.env`. It holds secrets: never store or log it. */
   env: Record<string, string | undefined>;
+  /** Plain values for templates. They win over a workflow's own. */
+  vars: JsonObject;
   /** Those in the file, and the built-in ones under their type's name. */
   providers: Map<string, ProviderSettings>;
   /** What the file says of models, by `provider/model`. */

@@ -4,7 +4,7 @@ import { unsetSecret } from '../settings/secrets.ts';
 import { compile, isTemplate, type Read } from '../templates/compile.ts';
 import { eachText } from '../values/json-values.ts';
 import type { Reading } from './reading.ts';
-import type { NodeFile } from './workflow-file.ts';
+import type { HeadFile, NodeFile } from './workflow-file.ts';
 
 /** What a template may read. Where `needs` or `with` is absent, any key of it may be read. */
 export interface Readable {
@@ -13,7 +13,8 @@ export interface Readable {
   with?: ReadonlySet<string>;
 }
 
-const BEFORE_WITH = ['runId', 'nodeId', 'input', 'needs', 'attempt', 'idempotencyKey', 'draft', 'feedback', 'secrets'];
+const OF_THE_RUN = ['runId', 'input', 'needs', 'vars', 'secrets'];
+const BEFORE_WITH = [...OF_THE_RUN, 'nodeId', 'attempt', 'idempotencyKey', 'draft', 'feedback'];
 const CONTEXT = [...BEFORE_WITH, 'with'];
 
 const PRESENCE_TEST = /\{%-?\s*(?:if|elsif|unless) needs(?:\.([^\s.%]{1,200})|\[["']([^"']{1,200})["']\])\s*-?%\}/g;
@@ -39,6 +40,11 @@ export function checkMethodTemplates(
   for (const [field, names] of NAMES_BY_FIELD) {
     if (written[field] !== undefined) checkTemplates(written[field], [...at, field], { ...keys, names }, reading);
   }
+}
+
+export function checkHeadTemplates({ title, output }: HeadFile, reading: Reading): void {
+  checkTemplates(title, ['title'], { names: ['input', 'vars'] }, reading);
+  checkTemplates(output, ['output'], { names: OF_THE_RUN, needs: reading.nodeIds }, reading);
 }
 
 export function checkTemplates(value: unknown, at: Path, readable: Readable, reading: Reading): void {

@@ -17,6 +17,7 @@ import {
 } from '../files/fields.ts';
 import { Problems } from '../files/problems.ts';
 import { fields, list, optional, record } from '../files/structure.ts';
+import { vars } from '../settings/settings-file.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { actionFile, actionShape, undoFile } from './action-file.ts';
 
@@ -79,6 +80,11 @@ const escalation = fields({
 export const headShape = {
   name: optional(filledText, "Default: the file's name."),
   description: optional(text, 'What it is for.'),
+  title: optional(
+    filledText,
+    'What a run is called in lists, searches and notifications. A template over input and vars.',
+  ),
+  vars: optional(vars, "Plain values for {{ vars.name }}. They are shown, unlike secrets. The settings' vars win."),
   version: optional(version, 'Of this format.'),
   input: optional(json, "A JSON Schema that a run's input must fit."),
   output: optional(json, 'A template over needs. Default: the outputs of the nodes that nothing needs.'),
