@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PrismaLibSql } from '@prisma/adapter-libsql';
 import { diff } from './diff.ts';
-import { MIGRATIONS, migrationNames, PROVIDERS, schemaAfter, schemaOf } from './sources.ts';
+import { MIGRATIONS, migrationNames, PROVIDERS, RELEASED, schemaAfter, schemaOf } from './sources.ts';
 
 const TUNING = {
   // Prisma gives it to every integer key, and it costs each commit one more page.
@@ -17,6 +17,12 @@ const TUNING = {
 const [label] = process.argv.slice(2);
 const names = migrationNames();
 if (label) names.push(`${String(names.length + 1).padStart(3, '0')}_${label.replace(/\W+/g, '_')}`);
+if (names.length <= RELEASED) {
+  console.error(
+    `${names.at(-1)} has been released, so it stays as it is. Name a new migration: npm run schema -- <name>`,
+  );
+  process.exit(1);
+}
 const [previous, folder] = [names.at(-2), join(MIGRATIONS, String(names.at(-1)))];
 
 for (const provider of PROVIDERS) {

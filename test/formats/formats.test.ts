@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { FORMAT_VERSION } from '../../packages/runtime/src/store/migrate.ts';
+import { withStore } from '../../packages/runtime/src/store/index.ts';
+import { RELEASED } from '../../scripts/schema/sources.ts';
 import { scratchProject } from '../support/index.ts';
 
-const formats = Array.from({ length: FORMAT_VERSION }, (_, place) => place + 1);
+const formats = Array.from({ length: RELEASED }, (_, place) => place + 1);
 
 test.each(formats)('a database of format %i opens whole, and its paused run resumes', async (format) => {
   const database = gunzipSync(readFileSync(new URL(`format-${format}.db.gz`, import.meta.url)));
@@ -28,4 +29,9 @@ test.each(formats)('a database of format %i opens whole, and its paused run resu
   const resumed = await served.reach(paused.id, 'COMPLETED');
   expect([resumed.output, resumed.nodes[0].attempts.length]).toEqual([{ confirm: 'confirmed booked' }, 1]);
   expect((await project.exec('verify')).code).toBe(0);
+
+  const repaired = await withStore({ dataDirectory: project.path('.reweave') }, 'default', ({ database }) =>
+    database.query('SELECT DISTINCT "nodeId" FROM "GraphMutation" ORDER BY 1'),
+  );
+  expect(repaired).toEqual([{ nodeId: 'load' }, { nodeId: 'pay' }]);
 });

@@ -1,4 +1,4 @@
-// `npx tsx test/formats/make-fixture.ts` writes the fixture of the present format. Those of releases are never rewritten.
+// `npx tsx test/formats/make-fixture.ts` writes the fixture of a format as it is released. It is never rewritten.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

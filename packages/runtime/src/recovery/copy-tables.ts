@@ -5,8 +5,8 @@ import { tablesOf } from '../store/migrate.ts';
 
 /** Few, as a row may hold megabytes. */
 const PAGE_SIZE = 25;
-/** Each database has its own. */
-const NOT_COPIED = ['_format', 'Change'];
+/** Each database has its own: its feed, its format, and the indexes that its triggers fill. */
+const NOT_COPIED = /^(Change$|_)/;
 
 type Page = Record<string, Value>[];
 
@@ -32,7 +32,7 @@ export function copyTables(source: Database, target: Database): Promise<void> {
   return source.reading((from) =>
     target.writing(async (to) => {
       await to.script(target.dialect.lock);
-      const tables = (await tablesOf(to, target.dialect)).filter((table) => !NOT_COPIED.includes(table));
+      const tables = (await tablesOf(to, target.dialect)).filter((table) => !NOT_COPIED.test(table));
       for (const table of tables) {
         if ((await to.query(`SELECT 1 FROM "${table}" LIMIT 1`)).length === 0) continue;
         throw new ReweaveError(
