@@ -1,6 +1,7 @@
-import type { Failure } from '@reweave/engine';
+import type { Failure, JsonObject } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
+import { withoutAbsent } from '../values/json-values.ts';
 import { Redactor } from '../values/redactor.ts';
 import { patienceFor } from './catalogue/catalogue.ts';
 import { ABANDONED, type Route, type RouteContext } from './chain/route.ts';
@@ -8,7 +9,7 @@ import { attributed, ClassifiedError } from './classifier/classify.ts';
 import { splitModelId } from './model-id.ts';
 import type { ModelCaller, ModelRequest } from './models.ts';
 import { type CallResult, callModel } from './sdk/call-model.ts';
-import { usageOf } from './usage.ts';
+import { sizeOf, usageOf } from './usage.ts';
 
 export const STOPPED: Failure = { kind: 'TIMEOUT', message: 'The call was ended before the model had answered.' };
 const OVER_BUDGET: Failure = { kind: 'BUDGET_EXCEEDED', message: 'The budget allows no further call.' };
@@ -31,6 +32,10 @@ function presentable(failure: Failure, key: string, { redactor }: ModelCaller): 
 /** A fault of this process's set-up. It counts against no breaker, as other processes may be set up well. */
 function unsent(kind: Failure['kind'], message: string): CallResult {
   return { text: '', failure: { kind, message }, mayBeBilled: false };
+}
+
+function receivedOf({ text, finishReason }: CallResult): JsonObject | undefined {
+  return text || finishReason ? { text, ...(finishReason && { finishReason }) } : undefined;
 }
 
 async function send(
@@ -69,7 +74,10 @@ export function modelRoute(
     hedgeMs: provider && patienceFor(name, provider).hedgeMs,
     concurrency: provider?.concurrency,
     async call(context) {
-      const attempt = await recorder.calling({ model, prompt: request.prompt, after: context.after }).catch(() => {
+      const { prompt, system, maxTokens, temperature } = request;
+      const sent = withoutAbsent({ system, maxTokens, temperature }) as JsonObject;
+      const call = { model, prompt, sent, size: await sizeOf(model, request, settings), after: context.after };
+      const attempt = await context.offTheClock(recorder.calling(call, context.signal)).catch(() => {
         throw new ClassifiedError(STOPPED);
       });
       if (attempt === undefined) throw new ClassifiedError(OVER_BUDGET);
@@ -82,7 +90,7 @@ export function modelRoute(
       }
       const key = keyIn(provider?.apiKeyEnv, settings);
       const failure = result.failure && attributed(presentable(result.failure, key, caller), model);
-      recorder.called(attempt, { usage, failure });
+      recorder.called(attempt, { usage, failure, received: receivedOf(result) });
       if (failure) throw new ClassifiedError(failure);
       return result.text;
     },

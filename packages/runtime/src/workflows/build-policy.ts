@@ -8,7 +8,7 @@ import type { Reading } from './reading.ts';
 export async function buildPolicy(budget: Budget, reading: Reading): Promise<Policy> {
   const { settings } = reading;
   const fallback = reading.defaultChain ?? settings.fallback;
-  const { reviewers = fallback, planner, retry } = settings;
+  const { reviewers = [], planner, retry } = settings;
   const called = new Set([...reading.models.keys(), ...fallback, ...reviewers, ...planner]);
   const named = await Promise.all(
     [...new Set([...called, ...settings.models.keys()])].map((id) => modelFacts(id, settings)),

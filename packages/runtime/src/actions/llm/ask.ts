@@ -1,3 +1,4 @@
+import type { JsonObject } from '@reweave/engine';
 import type { CallRecorder, ModelReply, ModelRequest } from '../../providers/models.ts';
 import { Deadline, reportedFailure } from '../failures.ts';
 import type { Stage } from '../stage.ts';
@@ -10,9 +11,11 @@ export async function ask(
   { assignment, services, redactor }: Stage,
   signal: AbortSignal,
 ): Promise<ModelReply> {
+  const shown = (record?: JsonObject): JsonObject | undefined => redactor.json(record);
   const recorder: CallRecorder = {
-    calling: (call) => assignment.recorder.calling({ ...call, prompt: redactor.text(call.prompt) }),
-    called: (attempt, result) => assignment.recorder.called(attempt, result),
+    calling: (call, wanted) =>
+      assignment.recorder.calling({ ...call, prompt: redactor.text(call.prompt), sent: shown(call.sent) }, wanted),
+    called: (attempt, result) => assignment.recorder.called(attempt, { ...result, received: shown(result.received) }),
   };
   const reply = await services.models.ask(request, { signal, recorder, redactor });
   if (!('failure' in reply) || !(signal.reason instanceof Deadline)) return reply;

@@ -18,6 +18,7 @@ export class Leg<Value> {
   readonly #stop = new AbortController();
   readonly #onOverdue: () => void;
   #hedge?: NodeJS.Timeout;
+  #silentSince = 0;
   #isQueued = true;
 
   constructor(route: Route<Value>, slots: Slots, onOverdue: () => void) {
@@ -55,7 +56,12 @@ export class Leg<Value> {
     if ('refusal' in admission) return admission;
     try {
       signal.throwIfAborted();
-      const value = await this.route.call({ signal, after, heard: () => this.#heard() });
+      const value = await this.route.call({
+        signal,
+        after,
+        heard: () => this.#heard(),
+        offTheClock: (wait) => this.#offTheClock(wait),
+      });
       admission.permit.succeed();
       this.#slots.heardAt = Date.now();
       return { value };
@@ -76,10 +82,21 @@ export class Leg<Value> {
     this.#slots.heardAt = Date.now();
   }
 
+  async #offTheClock<T>(wait: Promise<T>): Promise<T> {
+    const silentMs = Date.now() - this.#silentSince;
+    clearTimeout(this.#hedge);
+    try {
+      return await wait;
+    } finally {
+      if (!this.isOverdue) this.#watchFrom(Date.now() - silentMs);
+    }
+  }
+
   /** Time in the queue counts as silence only while the provider is silent to the calls ahead, too. */
   #watchFrom(silentSince: number): void {
     const { hedgeMs = false } = this.route;
     clearTimeout(this.#hedge);
+    this.#silentSince = silentSince;
     if (hedgeMs === false) return;
     const onTime = (): void => {
       if (this.#isQueued && this.#slots.heardAt > silentSince) {

@@ -5,6 +5,8 @@ export interface RouteContext {
   signal: AbortSignal;
   /** To be called as bytes of the reply come. A call that has been heard from is not hedged. */
   heard(): void;
+  /** Stops the hedge clock during a wait that is not the provider's doing. */
+  offTheClock<T>(wait: Promise<T>): Promise<T>;
   /** The model that failed, was passed over, or is being hedged. */
   after?: ModelFailure;
 }

@@ -13,7 +13,7 @@ export interface Target {
   key: string;
 }
 
-export interface CallResult extends Pick<Generation, 'text' | 'usage'> {
+export interface CallResult extends Pick<Generation, 'text' | 'usage' | 'finishReason'> {
   failure?: Failure;
   /** The provider answered, or was cut off while it may have been at work. */
   mayBeBilled: boolean;
@@ -61,6 +61,6 @@ export async function callModel(
   if (sent?.reply && cameStreamed !== provider.stream) generation = await generate(model, request, cameStreamed);
 
   const failure = failureOf(sent ?? {}, generation);
-  const { text, usage } = generation;
-  return { text, usage, failure, mayBeBilled: mayBeBilled(sent ?? {}, text, failure, terms.signal) };
+  const { text, usage, finishReason } = generation;
+  return { text, usage, finishReason, failure, mayBeBilled: mayBeBilled(sent ?? {}, text, failure, terms.signal) };
 }

@@ -5,6 +5,8 @@ import type { ModelRequest } from '../models.ts';
 export interface Generation {
   text: string;
   usage?: LanguageModelV3Usage;
+  /** In the provider's own word. */
+  finishReason?: string;
   /** A stream came to no finish reason. The SDK raises no error for that. */
   unfinished?: boolean;
   error?: unknown;
@@ -22,8 +24,12 @@ function optionsOf({ prompt, system, maxTokens, temperature }: ModelRequest): La
 }
 
 async function whole(model: LanguageModelV3, options: LanguageModelV3CallOptions): Promise<Generation> {
-  const { content, usage } = await model.doGenerate(options);
-  return { text: content.map((part) => (part.type === 'text' ? part.text : '')).join(''), usage };
+  const { content, usage, finishReason } = await model.doGenerate(options);
+  return {
+    text: content.map((part) => (part.type === 'text' ? part.text : '')).join(''),
+    usage,
+    finishReason: finishReason.raw,
+  };
 }
 
 async function streamed(model: LanguageModelV3, options: LanguageModelV3CallOptions): Promise<Generation> {
@@ -33,6 +39,7 @@ async function streamed(model: LanguageModelV3, options: LanguageModelV3CallOpti
     if (part.type === 'error') generation.error ??= part.error;
     if (part.type === 'finish') {
       generation.usage = part.usage;
+      generation.finishReason = part.finishReason.raw;
       // The Responses API names a reason only for a bad end, and reports its usage with any end.
       generation.unfinished = model.provider.endsWith('.responses')
         ? part.usage.raw === undefined
