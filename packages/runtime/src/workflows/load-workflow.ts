@@ -8,7 +8,7 @@ import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { buildNode, buildSkill, checkSchema, checkValues } from './build-node.ts';
 import { buildPolicy } from './build-policy.ts';
-import { checkTemplates } from './check-templates.ts';
+import { checkHeadTemplates } from './check-templates.ts';
 import type { Reading } from './reading.ts';
 import { type HeadFile, headFile, nodeFile, skillFile } from './workflow-file.ts';
 
@@ -63,6 +63,7 @@ async function build(definition: unknown, origin: Origin, settings: Settings, pr
     settings,
     directory,
     problems,
+    vars: { ...head.vars, ...settings.vars },
     nodeIds,
     skills: new Map(),
     models: new Map(),
@@ -71,12 +72,13 @@ async function build(definition: unknown, origin: Origin, settings: Settings, pr
   readSkills(skillEntries, reading);
   const nodes = readNodes(nodeEntries, reading);
   checkHead(head, reading);
-  const { name = origin.name, description, input, output, budget = {}, escalation = {} } = head;
+  const { name = origin.name, title, description, input, output, budget = {}, escalation = {} } = head;
   const { concurrency = 32, repair = 'auto', onCrash = 'resume' } = head;
   const policy = await buildPolicy(budget, reading);
   if (problems.any) throw problems.toError();
   return withoutAbsent({
-    ...{ name, description, directory, input, output, budget, concurrency, repair, onCrash },
+    ...{ name, title, description, directory, input, output, budget, concurrency, repair, onCrash },
+    vars: Object.keys(reading.vars).length > 0 ? reading.vars : undefined,
     escalation: { timeoutMs: escalation.timeout ?? 86_400_000, onTimeout: escalation.onTimeout ?? 'fail' },
     skills: [...reading.skills.values()].filter((skill) => skill !== undefined),
     nodes,
@@ -118,13 +120,8 @@ function describeCycle(cycle: string[]): string {
   return `The needs form a cycle: ${[...shown, ids[0]].join(' → ')}. Remove one of them.`;
 }
 
-function checkHead({ input, output }: HeadFile, reading: Reading): void {
-  checkSchema(input, ['input'], reading);
-  checkValues({ output }, [], reading);
-  checkTemplates(
-    output,
-    ['output'],
-    { names: ['runId', 'input', 'needs', 'secrets'], needs: reading.nodeIds },
-    reading,
-  );
+function checkHead(head: HeadFile, reading: Reading): void {
+  checkSchema(head.input, ['input'], reading);
+  checkValues({ output: head.output }, [], reading);
+  checkHeadTemplates(head, reading);
 }

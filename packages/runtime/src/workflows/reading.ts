@@ -1,4 +1,4 @@
-import type { Skill } from '@reweave/engine';
+import type { JsonObject, Skill } from '@reweave/engine';
 import type { Path, Problems } from '../files/problems.ts';
 import type { Settings } from '../settings/settings.ts';
 
@@ -7,6 +7,8 @@ export interface Reading {
   settings: Settings;
   directory: string;
   problems: Problems;
+  /** The file's, with the settings' over them. */
+  vars: JsonObject;
   nodeIds: ReadonlySet<string>;
   /** Every skill's name, and the skill unless it has a fault of its own. */
   skills: Map<string, Skill | undefined>;
