@@ -33,6 +33,7 @@ const MEANINGS: Record<Enum<'WarningKind'>, string> = {
   COMPENSATION_AMNESIA: 'A repair that had not helped was taken out again.',
   FALSE_POSITIVE: 'Reviewers found a suspect output to be right.',
   SECRET_REDACTED: 'An output held a secret, which was redacted.',
+  DEGRADED: 'A run went on without an optional step, or kept a result built on a draft.',
 };
 
 export function GuardWarnings({ statistics }: { statistics: Statistics }): ReactNode {
