@@ -1,17 +1,18 @@
 import { type FormattedExecutionResult, print } from 'graphql';
+import { readJson, writeJson } from '../lib/json.ts';
 import { refreshAll } from './changes.ts';
 import type { TadaDocumentNode } from './graphql.ts';
 import { session, UNREACHABLE } from './session.ts';
 
-/** Runs a query. Nothing is cached, as every view follows the server. An error's message is fit to show. */
+/** Runs a query. An error's message is fit to show. */
 export async function ask<Data, V>(document: TadaDocumentNode<Data, V>, variables: NoInfer<V>): Promise<Data> {
-  const body = JSON.stringify({ query: print(document), variables });
+  const body = writeJson({ query: print(document), variables });
   const { data, errors }: FormattedExecutionResult<Data> = await fetch('/graphql', {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
     body,
   })
-    .then((response) => response.json())
+    .then(async (response) => readJson<FormattedExecutionResult<Data>>(await response.text()))
     .catch(() => ({}));
   const [error] = errors ?? [];
   if (error?.extensions?.code === 'UNAUTHENTICATED') session.set('out');

@@ -1,7 +1,8 @@
 'use client';
 
+import { QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, Suspense, useEffect } from 'react';
-import { useLive } from '../../api/live.ts';
+import { queries, useLive } from '../../api/live.ts';
 import { checkSession, session, signOut, UNREACHABLE } from '../../api/session.ts';
 import { useStore } from '../../lib/store.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
@@ -18,7 +19,11 @@ export function Console({ children }: { children: ReactNode }): ReactNode {
   useEffect(() => void checkSession(), []);
   if (state === 'unknown') return <title>Reweave</title>;
   if (state === 'unreachable') return <Unavailable error={new Error(UNREACHABLE)} retry={checkSession} />;
-  return <Suspense>{state === 'in' ? <Shell>{children}</Shell> : <SignIn />}</Suspense>;
+  return (
+    <QueryClientProvider client={queries}>
+      <Suspense>{state === 'in' ? <Shell>{children}</Shell> : <SignIn />}</Suspense>
+    </QueryClientProvider>
+  );
 }
 
 function Unavailable({ children, ...props }: { error: Error; retry(): void; children?: ReactNode }): ReactNode {
