@@ -6,3 +6,11 @@ ADD COLUMN     "title" TEXT COLLATE "C";
 -- AlterTable
 ALTER TABLE "GraphMutation" ADD COLUMN     "model" TEXT COLLATE "C",
 ADD COLUMN     "nodeId" TEXT COLLATE "C" NOT NULL DEFAULT '';
+
+-- CreateTable
+CREATE TABLE "RunSearch" (
+    "runId" TEXT COLLATE "C" NOT NULL,
+    "text" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "RunSearch_pkey" PRIMARY KEY ("runId")
+);

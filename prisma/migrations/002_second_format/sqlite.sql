@@ -1,5 +1,11 @@
 DROP TRIGGER IF EXISTS "Event_no_delete";
 
+-- CreateTable
+CREATE TABLE "RunSearch" (
+    "runId" TEXT NOT NULL PRIMARY KEY,
+    "text" TEXT NOT NULL
+);
+
 -- RedefineTables
 PRAGMA defer_foreign_keys=ON;
 PRAGMA foreign_keys=OFF;

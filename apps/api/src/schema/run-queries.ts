@@ -1,10 +1,12 @@
 import { isFinished, RUN_STATUSES } from '@reweave/engine';
 import { type Prisma, verifyRun } from '@reweave/runtime';
+import { groupBy } from '../group-by.ts';
 import { runRecord } from '../records.ts';
+import { findRuns } from '../search/find-runs.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { RunStatus } from './enums.ts';
-import { given, oneOf, tableListing } from './listings.ts';
+import { given, oneOf } from './listings.ts';
 import { connect } from './paging.ts';
 import { Run } from './refs.ts';
 
@@ -13,11 +15,17 @@ export const UNFINISHED = RUN_STATUSES.filter((status) => !isFinished(status));
 export const RunFilter = builder.inputType('RunFilter', {
   description: 'A run must meet every condition that is given.',
   fields: (t) => ({
+    search: t.string({
+      description:
+        'Part of its id, its idempotency key, its title or a value in its input. Plain text, in any letter case.',
+    }),
+    ids: t.idList({ description: 'It is one of these, which may be up to 1,000.' }),
     workflow: t.string({ description: "Its workflow's name." }),
     status: t.field({ type: [RunStatus], description: 'It is in one of these states.' }),
     level: t.intList({ description: 'Its highest level of the ladder is one of these.' }),
     retrying: t.boolean({ description: 'Whether a node of it is being tried again.' }),
     waiting: t.boolean({ description: 'Whether a node of it has an open escalation.' }),
+    degraded: t.boolean({ description: 'Whether it is `degraded`.' }),
     from: t.field({ type: 'DateTime', description: 'It started at or after this time.' }),
     to: t.field({ type: 'DateTime', description: 'It started before this time.' }),
   }),
@@ -67,10 +75,20 @@ builder.queryFields((t) => ({
     type: RunConnection,
     description: 'Runs, newest first.',
     args: { filter: t.arg({ type: RunFilter, description: 'Which runs.' }), ...pageArguments },
-    resolve: (_, args, { db, settings }) => {
+    resolve: async (_, args, { runtime, db, settings }) => {
       // The two orders are the same, but by id a window in the past lies behind every later run.
       const order = args.filter?.to ? ({ startedAt: 'number', id: 'string' } as const) : ({ id: 'string' } as const);
-      return connect(args, settings.limits, tableListing(db.run, runsWhere(args.filter), { order, view: runRecord }));
+      const runs = await findRuns(runtime.store, given(args.filter));
+      return connect(args, settings.limits, {
+        order,
+        async read(slice) {
+          const ids = await runs.pageIds(Object.keys(order), slice);
+          const rowsOf = groupBy(await db.run.findMany({ where: { id: { in: ids } } }), ({ id }) => id);
+          return ids.flatMap(rowsOf);
+        },
+        count: runs.count,
+        view: runRecord,
+      });
     },
   }),
   verifyRun: t.field({

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import type { Workflow as Definition } from '@reweave/engine';
 import { graphNodeView } from '@reweave/runtime';
+import { workflowsWithRuns } from '../search/find-runs.ts';
 import { builder } from './builder.ts';
 import { GraphNode } from './graph.ts';
 
@@ -40,6 +41,13 @@ builder.queryFields((t) => ({
       catalog
         .list()
         .flatMap(({ file, workflow }) => (workflow ? { ...workflow, file: relative(settings.directory, file) } : [])),
+  }),
+  workflowNames: t.stringList({
+    description: 'The names in `workflows`, and those of removed workflows that still have runs, in order.',
+    resolve: async (_, __, { catalog, runtime }) => {
+      const present = catalog.list().flatMap(({ workflow }) => workflow?.name ?? []);
+      return [...new Set([...present, ...(await workflowsWithRuns(runtime.store))])].sort();
+    },
   }),
   workflowErrors: t.field({
     type: [WorkflowError],

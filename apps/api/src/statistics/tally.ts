@@ -1,5 +1,6 @@
 import type { Row, Store } from '@reweave/runtime';
 import { DAY_MS, HOUR_MS, MINUTE_MS, placeholders } from '@reweave/runtime';
+import { indexRuns } from '../search/index-runs.ts';
 
 export const RUNS_PER_TALLY = 400;
 
@@ -48,11 +49,16 @@ function talliesOf(topic: Topic, runs: string, spanMs: number): string {
  * Adds some finished runs to the tallies, and returns their ids. The mark and the sums are one transaction, so each run
  * counts once, however many servers do this.
  */
-export async function tallyRuns({ database }: Store): Promise<string[]> {
+export async function tallyRuns(store: Store): Promise<string[]> {
+  const { database } = store;
   const due = await database.query<{ id: string }>(
     `SELECT "id" FROM "Run" WHERE "tallied" = FALSE AND "status" || '' IN ('COMPLETED', 'FAILED', 'CANCELLED') LIMIT ${RUNS_PER_TALLY}`,
   );
   if (due.length === 0) return [];
+  await indexRuns(
+    store,
+    due.map(({ id }) => id),
+  );
   return database.writing(async (sql) => {
     const marked = await sql.query<{ id: string }>(
       `UPDATE "Run" SET "tallied" = TRUE WHERE "id" IN (${placeholders(due)}) AND "tallied" IS NOT TRUE RETURNING "id"`,

@@ -1,0 +1,92 @@
+import { isFinished, RUN_STATUSES } from '@reweave/engine';
+import type { Store } from '@reweave/runtime';
+import { checkSize, type Key, type Slice } from '../schema/paging.ts';
+import { type Bind, type Condition, matchRuns } from './match.ts';
+
+const MOST_IDS = 1000;
+const UNFINISHED = RUN_STATUSES.filter((status) => !isFinished(status));
+
+export interface RunConditions {
+  search?: string;
+  ids?: string[];
+  workflow?: string;
+  status?: string[];
+  level?: number[];
+  retrying?: boolean;
+  waiting?: boolean;
+  degraded?: boolean;
+  from?: number;
+  to?: number;
+}
+
+export interface FoundRuns {
+  /** `columns` are those of the slice's keys. */
+  pageIds(columns: string[], slice: Slice): Promise<string[]>;
+  count(): Promise<number>;
+  unfinishedIds(): Promise<string[]>;
+}
+
+function oneOf(column: string, values: Key[]): Condition {
+  return (bind) => (values.length === 0 ? 'FALSE' : `"${column}" IN (${[...new Set(values)].map(bind).join(', ')})`);
+}
+
+function conditionsOf(filter: RunConditions): Condition[] {
+  const { ids, workflow, status, level, retrying, waiting, degraded, from, to } = filter;
+  const conditions: (Condition | false | undefined)[] = [
+    ids && oneOf('id', ids),
+    workflow !== undefined && oneOf('workflow', [workflow]),
+    status && oneOf('status', status),
+    level && oneOf('level', level),
+    retrying !== undefined && (() => `"retryingCount" ${retrying ? '>' : '='} 0`),
+    waiting !== undefined && (() => `"waitingCount" ${waiting ? '>' : '='} 0`),
+    // Implied by the above, and it lets the index of states find the few such runs.
+    (retrying || waiting) && oneOf('status', UNFINISHED),
+    // The indexes that cover the other conditions lack this column, which has one of its own.
+    degraded !== undefined && (() => `"id" ${degraded ? 'IN' : 'NOT IN'} (SELECT "id" FROM "Run" WHERE "degraded")`),
+    from !== undefined && ((bind) => `"startedAt" >= ${bind(from)}`),
+    to !== undefined && ((bind) => `"startedAt" < ${bind(to)}`),
+  ];
+  return conditions.filter((condition) => typeof condition === 'function');
+}
+
+function beyond(columns: string[], side: '<' | '>', keys: Key[] | undefined): Condition | undefined {
+  return keys && ((bind) => `("${columns.join('", "')}") ${side} (${keys.map(bind).join(', ')})`);
+}
+
+/** The runs that meet every condition. */
+export async function findRuns(store: Store, filter: RunConditions): Promise<FoundRuns> {
+  checkSize('The number of ids', filter.ids?.length ?? 0, MOST_IDS);
+  const match = await matchRuns(store, filter.search ?? '');
+  const conditions = conditionsOf(filter);
+  const select = <Row>(columns: string, more: (Condition | undefined)[], rest = ''): Promise<Row[]> => {
+    const values: Key[] = [];
+    const bind: Bind = (value) => `$${values.push(value)}`;
+    const where = [...conditions, ...more].flatMap((condition) => condition?.(bind) ?? []).join(' AND ');
+    return store.database.query(`SELECT ${columns} FROM "Run" ${where && `WHERE ${where}`} ${rest}`, ...values);
+  };
+  const ids = async (more: (Condition | undefined)[], rest = ''): Promise<string[]> =>
+    (await select<{ id: string }>('"id"', [...more, match?.first], rest)).map(({ id }) => id);
+  return {
+    pageIds: (columns, { above, below, direction, take }) =>
+      ids(
+        [beyond(columns, '>', above), beyond(columns, '<', below)],
+        `ORDER BY ${columns.map((name) => `"${name}" ${direction}`).join(', ')} LIMIT ${take}`,
+      ),
+    async count() {
+      if (match && conditions.length === 0) return match.count();
+      return (await select<{ count: number }>('COUNT(*) AS "count"', [match?.all]))[0]?.count ?? 0;
+    },
+    unfinishedIds: () => ids([oneOf('status', UNFINISHED)]),
+  };
+}
+
+/** The workflows that have runs. Each name costs one step in an index, however many runs it has. */
+export async function workflowsWithRuns({ database }: Store): Promise<string[]> {
+  const rows = await database.query<{ name: string }>(
+    `WITH RECURSIVE names ("name") AS (
+      SELECT MIN("workflow") FROM "Run"
+      UNION ALL SELECT (SELECT MIN("workflow") FROM "Run" WHERE "workflow" > "name") FROM names WHERE "name" IS NOT NULL
+    ) SELECT "name" FROM names WHERE "name" IS NOT NULL`,
+  );
+  return rows.map(({ name }) => name);
+}
