@@ -7,11 +7,13 @@ import { Button } from './button.tsx';
 interface ModalProps {
   onClose(): void;
   wide?: boolean;
+  /** A click beside it leaves it open. */
+  sticky?: boolean;
   children?: ReactNode;
 }
 
 /** Open for as long as it is rendered. Focus goes back to where it was. */
-export function Modal({ onClose, wide, children }: ModalProps): ReactNode {
+export function Modal({ onClose, wide, sticky, children }: ModalProps): ReactNode {
   const [opener] = useState(document.activeElement as HTMLElement | null);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -24,6 +26,7 @@ export function Modal({ onClose, wide, children }: ModalProps): ReactNode {
               event.preventDefault();
               (event.target as HTMLElement).focus();
             }}
+            onInteractOutside={(event) => sticky && event.preventDefault()}
             onCloseAutoFocus={() => opener?.focus()}
             className={clsx('popover relative mx-auto overflow-hidden outline-none', wide ? 'max-w-3xl' : 'max-w-lg')}
           >
@@ -42,7 +45,7 @@ export interface DialogProps extends ModalProps {
 
 export function Dialog({ title, description, children, ...modal }: DialogProps): ReactNode {
   return (
-    <Modal {...modal}>
+    <Modal sticky {...modal}>
       <header className="flex flex-col gap-1 p-5 pb-0">
         <Radix.Title className="wrap-anywhere pr-8 font-semibold text-base tracking-tight">{title}</Radix.Title>
         <Radix.Description className="wrap-anywhere text-muted max-md:pr-8">{description}</Radix.Description>
