@@ -1,12 +1,17 @@
 const QUOTED_LENGTH = 300;
 const LISTED_NAMES = 5;
 
+/** A message that has one line and then a blank one, as a program's failure does, names its cause in that line. */
+export function causeIn(message: string): string {
+  return /^(.+)\n\n/.exec(message.trim())?.[1] ?? message.trim();
+}
+
 /**
  * Someone else's message on one short line. A long one loses its indented lines, which in a stack trace are the frames,
  * and then its middle, as some languages name the error first and others last.
  */
 export function essenceOf(message: string): string {
-  const text = message.trim();
+  const text = causeIn(message);
   const kept = text.length > QUOTED_LENGTH ? text.split('\n').filter((line) => !/^\s/.test(line)) : [text];
   const characters = [...kept.join(' ').replace(/\s+/g, ' ')];
   if (characters.length > QUOTED_LENGTH) characters.splice(QUOTED_LENGTH / 2, characters.length - QUOTED_LENGTH, '…');

@@ -1,11 +1,34 @@
+-- DropIndex
+DROP INDEX "GraphMutation_by_run";
+
+-- DropIndex
+DROP INDEX "GraphMutation_by_time";
+
 -- AlterTable
 ALTER TABLE "Run" ADD COLUMN     "costKnown" BOOLEAN NOT NULL DEFAULT true,
 ADD COLUMN     "degraded" BOOLEAN NOT NULL DEFAULT false,
 ADD COLUMN     "title" TEXT COLLATE "C";
 
 -- AlterTable
+ALTER TABLE "RunSource" ADD COLUMN     "longKey" TEXT COLLATE "C";
+
+-- AlterTable
 ALTER TABLE "GraphMutation" ADD COLUMN     "model" TEXT COLLATE "C",
 ADD COLUMN     "nodeId" TEXT COLLATE "C" NOT NULL DEFAULT '';
+
+-- AlterTable
+ALTER TABLE "Escalation" ADD COLUMN     "closedAt" DOUBLE PRECISION;
+
+-- CreateTable
+CREATE TABLE "Exchange" (
+    "runId" TEXT COLLATE "C" NOT NULL,
+    "nodeId" TEXT COLLATE "C" NOT NULL,
+    "attempt" INTEGER NOT NULL,
+    "sent" TEXT COLLATE "C",
+    "received" TEXT COLLATE "C",
+
+    CONSTRAINT "Exchange_pkey" PRIMARY KEY ("runId","nodeId","attempt")
+);
 
 -- CreateTable
 CREATE TABLE "RunSearch" (
@@ -14,3 +37,12 @@ CREATE TABLE "RunSearch" (
 
     CONSTRAINT "RunSearch_pkey" PRIMARY KEY ("runId")
 );
+
+-- CreateIndex
+CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number");
+
+-- CreateIndex
+CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number", "workflow", "type", "level", "strategy", "system", "helped", "nodeId", "model", "repairCostUsd");
+
+-- CreateIndex
+CREATE INDEX "Escalation_closedAt_id_idx" ON "Escalation"("closedAt", "id");

@@ -1,5 +1,22 @@
 DROP TRIGGER IF EXISTS "Event_no_delete";
 
+-- AlterTable
+ALTER TABLE "RunSource" ADD COLUMN "longKey" TEXT;
+
+-- AlterTable
+ALTER TABLE "Escalation" ADD COLUMN "closedAt" REAL;
+
+-- CreateTable
+CREATE TABLE "Exchange" (
+    "runId" TEXT NOT NULL,
+    "nodeId" TEXT NOT NULL,
+    "attempt" INTEGER NOT NULL,
+    "sent" TEXT,
+    "received" TEXT,
+
+    PRIMARY KEY ("runId", "nodeId", "attempt")
+);
+
 -- CreateTable
 CREATE TABLE "RunSearch" (
     "runId" TEXT NOT NULL PRIMARY KEY,
@@ -74,7 +91,10 @@ CREATE TABLE "new_GraphMutation" (
 INSERT INTO "new_GraphMutation" ("at", "checksum", "helped", "id", "level", "number", "record", "repairCostUsd", "runId", "strategy", "system", "type", "workflow") SELECT "at", "checksum", "helped", "id", "level", "number", "record", "repairCostUsd", "runId", "strategy", "system", "type", "workflow" FROM "GraphMutation";
 DROP TABLE "GraphMutation";
 ALTER TABLE "new_GraphMutation" RENAME TO "GraphMutation";
-CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number", "strategy", "level", "helped", "repairCostUsd");
-CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number", "workflow", "type", "level", "strategy", "system", "helped");
+CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number");
+CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number", "workflow", "type", "level", "strategy", "system", "helped", "nodeId", "model", "repairCostUsd");
 PRAGMA foreign_keys=ON;
 PRAGMA defer_foreign_keys=OFF;
+
+-- CreateIndex
+CREATE INDEX "Escalation_closedAt_id_idx" ON "Escalation"("closedAt", "id");

@@ -1,4 +1,4 @@
-import { canResend, type Failure, type FailureKind } from '../diagnosis/failure.ts';
+import { canResend, type Failure, type FailureKind, isServiceFault } from '../diagnosis/failure.ts';
 import { breakerFingerprint } from '../diagnosis/fingerprint.ts';
 import type { BreakerState } from './names.ts';
 
@@ -91,6 +91,13 @@ export function afterFailure(
   policy: CircuitPolicy,
 ): Circuit {
   if (isLate(circuit, ticket)) return circuit;
+  const scope = failure.countedAgainst;
+  // Faults of the service and of requests never add up: a refused request shows that the service is there.
+  const isOtherSort = isServiceFault(scope, failure.kind) !== isServiceFault(scope, circuit.lastErrorKind);
+  if (isOtherSort && circuit.consecutiveFailures > 0) {
+    const afresh = afterSuccess(circuit, ticket, now);
+    return afterFailure(afresh, { epoch: afresh.epoch }, failure, now, policy);
+  }
   const waitMs = canResend(failure) ? failure.retryAfterMs : undefined;
   const waitUntil = waitMs === undefined ? undefined : Math.max(now + waitMs, circuit.waitUntil ?? 0);
   const counted: Circuit = {

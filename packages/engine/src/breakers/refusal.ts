@@ -1,7 +1,7 @@
-import type { Failure } from '../diagnosis/failure.ts';
+import { type Failure, isServiceFault } from '../diagnosis/failure.ts';
 import { fingerprint } from '../diagnosis/fingerprint.ts';
 import { type Circuit, TIMER_SLACK_MS } from './circuit.ts';
-import type { BreakerRef } from './names.ts';
+import type { BreakerRef, BreakerScope } from './names.ts';
 
 interface Obstacle {
   why: string;
@@ -24,10 +24,15 @@ export function admits(circuit: Circuit, now: number): boolean {
   return obstacleOf(circuit, now) === undefined;
 }
 
+/** Whether only the runs' own requests or outputs opened it. It then changes the order of repairs, and refuses nothing. */
+export function isAdvisory(circuit: Pick<Circuit, 'changedBy' | 'lastErrorKind'>, scope: BreakerScope): boolean {
+  return !circuit.changedBy && !isServiceFault(scope, circuit.lastErrorKind);
+}
+
 /** Why an attempt may not be made now, if it may not. Only a wait, as against an outage, has `retryAfterMs`. */
 export function refusalOf(circuit: Circuit, { id, scope, name }: BreakerRef, now: number): Failure | undefined {
   const obstacle = obstacleOf(circuit, now);
-  if (!obstacle) return undefined;
+  if (!obstacle || isAdvisory(circuit, scope)) return undefined;
   const { why, ...wait } = obstacle;
   const message = `The ${scope.toLowerCase()} ${name} ${why}`;
   const openedBy = circuit.openedBy ?? fingerprint(id);

@@ -26,5 +26,6 @@ export function overconfidence(output: Json | undefined, accuracy: Accuracy | un
 
 /** Whether a wrong input could have caused the failure, as it could not an outage or a rate limit. */
 export function pointsUpstream(failure: Failure): boolean {
+  if (failure.needsPerson) return false;
   return isRejection(failure) || (failure.kind === 'ACTION_FAILED' && !failure.didNothing);
 }

@@ -62,6 +62,8 @@ export interface Failure {
   topic?: string;
   /** The length of the list or text under the node's `split` key, as this attempt got it. */
   splitSize?: number;
+  /** Equal for failures that read alike once the values from their runs' own data are left out. */
+  way?: string;
   /** The breaker that it counted against, or that refused the attempt. */
   breakerId?: string;
   /** With `CIRCUIT_OPEN`: the fingerprint of the failure that opened the breaker, so that both share an incident. */
@@ -91,4 +93,27 @@ export function isTooBig({ kind }: Failure): boolean {
 export function isOutage(failure: Failure): boolean {
   if (failure.causes) return failure.causes.every((cause) => isOutage(cause.failure));
   return failure.kind === 'CIRCUIT_OPEN' || failure.countedAgainst === 'PROVIDER' || failure.countedAgainst === 'MODEL';
+}
+
+const SERVICE_FAULTS: ReadonlySet<FailureKind> = new Set([
+  'NETWORK',
+  'SERVER_ERROR',
+  'OVERLOADED',
+  'RATE_LIMIT',
+  'AUTH',
+  'QUOTA',
+]);
+const KIND_OF_STATUS: Record<number, FailureKind> = { 502: 'SERVER_ERROR', 503: 'OVERLOADED', 504: 'SERVER_ERROR' };
+
+/** The kind that an action's failure has as a fault of its service, or else its own. */
+export function kindForBreaker({ kind, status = 0, unreachable }: Failure): FailureKind {
+  return unreachable ? 'NETWORK' : (KIND_OF_STATUS[status] ?? kind);
+}
+
+/**
+ * Whether a failure in that scope would have met any other run too. An error, a throw or a timeout of an action may
+ * come from what this run gave it.
+ */
+export function isServiceFault(scope: BreakerScope | undefined, kind: FailureKind | undefined): boolean {
+  return (scope !== 'SKILL' && scope !== 'NODE') || (kind !== undefined && SERVICE_FAULTS.has(kind));
 }

@@ -9,6 +9,16 @@ export interface Choice {
   recommendation?: Recommendation;
 }
 
+const DECIDED: Record<ResolutionAction, string> = {
+  APPROVE: 'approved this',
+  RETRY: 'retried this',
+  APPLY_PATCH: 'applied a patch to this',
+  PROVIDE_OUTPUT: 'supplied its output',
+  SKIP: 'skipped this',
+  RAISE_BUDGET: 'raised the budget',
+  ABORT: 'aborted the run',
+};
+
 function openEscalation(state: RunState, id: string): Escalation {
   const escalation = state.escalations.get(id);
   if (!escalation) throw new ReweaveError('NOT_FOUND', `There is no escalation ${id}.`);
@@ -16,15 +26,39 @@ function openEscalation(state: RunState, id: string): Escalation {
   if (!resolution) return escalation;
   const { by, action, note } = resolution;
   const how =
-    status === 'EXPIRED' ? 'expired' : action ? `was decided by ${by}, who chose ${action}` : `was closed by ${by}`;
-  throw new ReweaveError('CONFLICT', `Escalation ${id} already ${how}${note ? `: ${note}` : '.'}`);
+    status === 'EXPIRED'
+      ? 'This has expired'
+      : action
+        ? `${by} has already ${DECIDED[action]}`
+        : `${by} has closed this`;
+  throw new ReweaveError('CONFLICT', `${how}${note ? `: ${note}` : '.'}`);
 }
 
-/** What a decision comes to. A bare `APPROVE` approves what waits for approval, or else the best recommendation. */
-export function choose(state: RunState, escalationId: string, { action: given, recommendationId }: Decision): Choice {
+const USED_BY = { output: 'PROVIDE_OUTPUT', patch: 'APPLY_PATCH', budget: 'RAISE_BUDGET' } as const;
+
+/** What a decision comes to. A field that it would not use is refused, as whoever sent it expects it to have effect. */
+export function choose(state: RunState, escalationId: string, decision: Decision): Choice {
+  const choice = actionOf(state, escalationId, decision);
+  const { escalation, action } = choice;
+  for (const [field, user] of Object.entries(USED_BY) as [keyof typeof USED_BY, ResolutionAction][]) {
+    // Clients send null for what they leave out.
+    if (action !== user && (decision[field] ?? undefined) !== undefined)
+      throw refusal(`${action} takes no \`${field}\`, so nothing was decided. That field goes with ${user}.`);
+  }
+  if (decision.remember && !(escalation.rememberable ?? escalation.actions).includes(action))
+    throw refusal(`${action} would never be applied to a later failure like this, so it cannot be remembered.`);
+  return choice;
+}
+
+function refusal(message: string): ReweaveError {
+  return new ReweaveError('BAD_USER_INPUT', message);
+}
+
+/** A bare `APPROVE` approves what waits for approval, or else the best recommendation. */
+function actionOf(state: RunState, escalationId: string, { action: given, recommendationId }: Decision): Choice {
   const escalation = openEscalation(state, escalationId);
   const { recommendations, actions } = escalation;
-  const refusal = (message: string): ReweaveError => new ReweaveError('BAD_USER_INPUT', message);
+
   if (recommendationId !== undefined) {
     const recommendation = recommendations.find(({ id }) => id === recommendationId);
     if (!recommendation) throw refusal(`Escalation ${escalationId} has no recommendation ${recommendationId}.`);

@@ -5,7 +5,7 @@ import type { EscalationStatus, Resolution } from './escalation.ts';
 /** Closes the node's escalation, if it has one. With no `by`, it has closed itself. */
 export function closeEscalation(
   turn: Turn,
-  { escalationId: id }: NodeState,
+  { escalationId: id }: Pick<NodeState, 'escalationId'>,
   { by = 'reweave', ...rest }: Partial<Omit<Resolution, 'at'>>,
   status: EscalationStatus = 'RESOLVED',
 ): void {

@@ -65,6 +65,10 @@ export interface Resolution {
   by: string;
   action?: ResolutionAction;
   note?: string;
+  /** What the person supplied, if anything. */
+  output?: Json;
+  patch?: Json;
+  budget?: Budget;
   /** Present if the decision is to be remembered. */
   fix?: RememberedFix;
 }
@@ -75,12 +79,21 @@ export interface RememberedFix {
   id: string;
   nodeId: string;
   fingerprint: string;
+  /** Of the node as it was written then. An edit ends the fix. */
+  definition?: string;
   by: string;
   summary: string;
   /** With neither this nor `repairKey`, it is a plain retry. */
   patch?: Patch;
   /** A suggested repair that no patch can express, which is approved whenever the ladder proposes it again. */
   repairKey?: string;
+}
+
+export interface Approval {
+  action: Json;
+  digest: string;
+  /** A digest of the module that it calls. */
+  code?: string;
 }
 
 export interface Escalation {
@@ -103,9 +116,13 @@ export interface Escalation {
   recommendations: Recommendation[];
   /** The decisions that it accepts. */
   actions: ResolutionAction[];
+  /** Those of them that would be applied to a later failure, if they were remembered. */
+  rememberable?: ResolutionAction[];
   spent: Spend;
   /** The exact action that waits for approval, with secrets redacted. */
-  approval?: { action: Json; digest: string };
+  approval?: Approval;
+  /** It is about the run as a whole, and `nodeId` only says how far that had got. */
+  ofRun?: boolean;
   /** The breakers of its routes, if the node is parked: it resumes by itself once one of them lets it through. */
   parkedOn?: string[];
   /** The nodes that were computed from a wrong output. */

@@ -15,11 +15,18 @@ export const ESCALATION_EVOLVERS: Evolvers<EscalationEvents> = {
     state.escalations.set(id, { ...escalation });
     state.index.touched.escalations.add(id);
     if (kind === 'BUDGET') state.index.budgetEscalationId = id;
-    changeNode(state, nodeId, (node) => {
-      node.escalationId = id;
-      if (!isFinished(state.head.status)) node.status = 'WAITING';
-    });
+    if (escalation.ofRun) state.head.heldBy = id;
+    else
+      changeNode(state, nodeId, (node) => {
+        node.escalationId = id;
+        if (!isFinished(state.head.status)) node.status = 'WAITING';
+      });
   },
+
+  EscalationHeld: (state, { id, ...held }) =>
+    changeEscalation(state, id, (escalation) =>
+      Object.assign(escalation, held, { deadlineAt: undefined, parkedOn: undefined }),
+    ),
 
   EscalationReminded: (state, { id, deadlineAt }) =>
     changeEscalation(state, id, (escalation) => {
@@ -30,7 +37,8 @@ export const ESCALATION_EVOLVERS: Evolvers<EscalationEvents> = {
     changeEscalation(state, id, (escalation) => {
       Object.assign(escalation, { status, resolution });
       if (escalation.kind === 'BUDGET') state.index.budgetEscalationId = undefined;
-      changeNode(state, escalation.nodeId, (node) => Object.assign(node, { escalationId: undefined }));
+      if (escalation.ofRun) state.head.heldBy = undefined;
+      else changeNode(state, escalation.nodeId, (node) => Object.assign(node, { escalationId: undefined }));
     }),
 
   NodeParked: (state, { nodeId }) => changeNode(state, nodeId, (node) => Object.assign(node, { status: 'WAITING' })),

@@ -25,6 +25,7 @@ function summaryOf(node: NodeState, failure: Failure, affected: NodeState[]): st
   if (node.output !== undefined)
     return `The output of ${id} seems wrong (${error}), and ${obstacle ?? 'no repair is left'}.`;
   if (node.next === 'check') return `The check of ${id} cannot answer: ${error}`;
+  if (failure.needsPerson && !obstacle) return `${id} needs a decision: ${error}`;
   if (isOutage(failure) && !obstacle) return `${id} has no route that works: ${error}`;
   return `${id} failed with ${error}, ${helper ? `${helper}, ` : ''}and ${obstacle ?? 'no repair is left'}.`;
 }
@@ -37,13 +38,20 @@ function parking(node: NodeState, failure: Failure): Partial<Escalation> {
   return failure.causes ? { parkedOn, incidentId: fingerprint(...parkedOn) } : { parkedOn };
 }
 
+function whyNotEntered(isOff: boolean, { needsPerson }: Failure): string {
+  if (isOff) return 'The workflow has `repair: off`.';
+  return needsPerson
+    ? 'No repair may act on this failure.'
+    : 'Whatever it tried would run the action again, which is not safe.';
+}
+
 /** Level 5. The rubber-stamp guard lets no package through that is silent on a lower level. */
 export function escalateFailure(turn: Turn, node: NodeState, cause: Cause): void {
   const { state } = turn;
   const { failure, diagnosis } = cause;
   const isOff = state.workflow.repair === 'off';
   const affected = builtOn(state, node);
-  if (!isOff && !node.climb?.steps.length) {
+  if (!isOff && !failure.needsPerson && !node.climb?.steps.length) {
     const warning = `${named(node.spec.id)} reached a person with no lower level entered, so each was made to say why.`;
     turn.warn('RUBBER_STAMP', node.spec.id, warning);
   }
@@ -54,10 +62,7 @@ export function escalateFailure(turn: Turn, node: NodeState, cause: Cause): void
     summary: summaryOf(node, failure, affected),
     failure,
     diagnosis,
-    ladder: ladderOf(
-      node,
-      isOff ? 'The workflow has `repair: off`.' : 'Whatever it tried would run the action again, which is not safe.',
-    ),
+    ladder: ladderOf(node, whyNotEntered(isOff, failure)),
     advice: adviceOn(state, node, failure),
     affected: node.output === undefined ? undefined : affected.map(({ spec }) => spec.id),
     ...(isOff ? {} : parking(node, failure)),

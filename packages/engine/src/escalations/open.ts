@@ -1,20 +1,36 @@
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import type { Failure } from '../diagnosis/failure.ts';
 import { failureFingerprint, fingerprint } from '../diagnosis/fingerprint.ts';
-import type { Json } from '../json.ts';
 import type { Climb } from '../ladder/climb.ts';
+import { ownObstacle, sharedObstacle } from '../ladder/guards.ts';
 import type { Repair } from '../ladder/repair.ts';
 import { type Cause, inPlace, mutate } from '../mutations/log.ts';
 import { builtOn } from '../run/requeue.ts';
-import { isFinished, type NodeState } from '../run/state.ts';
+import { isFinished, type NodeState, type RunState } from '../run/state.ts';
 import type { Turn } from '../run/turn.ts';
 import { named, quote } from '../words.ts';
-import type { Escalation, LadderStep } from './escalation.ts';
+import type { Approval, Escalation, LadderStep, ResolutionAction } from './escalation.ts';
 import { ABORT, type Advice, adviceOn, bypasses, KEEP_OUTPUT, raiseBudget } from './recommend.ts';
 
 type Draft = Pick<Escalation, 'kind' | 'summary'> & Partial<Escalation> & { advice: Advice[] };
 
 const LOWER_LEVELS = [1, 2, 3, 4] as const;
+
+/** Whether the ladder, with no person there, would get as far as this decision and be allowed to carry it out. */
+function isRememberable(
+  state: RunState,
+  node: NodeState,
+  draft: Omit<Draft, 'advice'>,
+  action: ResolutionAction,
+): boolean {
+  const { kind, failure } = draft;
+  const isLadders = kind === 'FAILURE' || kind === 'APPROVAL';
+  if (!isLadders || failure?.needsPerson || state.workflow.repair === 'off' || node.spec.role) return false;
+  if (sharedObstacle(builtOn(state, node))) return false;
+  if (action === 'SKIP') return true;
+  const runsAgain = action === 'RETRY' || action === 'APPLY_PATCH' || (action === 'APPROVE' && kind === 'APPROVAL');
+  return runsAgain && failure?.kind !== 'CONTENT_FILTER' && (node.next === 'check' || !ownObstacle(node));
+}
 
 export function open(turn: Turn, node: NodeState, { advice, ...draft }: Draft): void {
   const { head, workflow, escalations } = turn.state;
@@ -37,6 +53,7 @@ export function open(turn: Turn, node: NodeState, { advice, ...draft }: Draft): 
     ladder: [],
     recommendations: advice.map((one, place) => ({ id: `${id}.r${place + 1}`, ...one })),
     actions: [...actions],
+    rememberable: draft.failure && [...actions].filter((action) => isRememberable(turn.state, node, draft, action)),
     spent: head.spent,
     ...draft,
   };
@@ -74,8 +91,17 @@ export function suggestRepair(turn: Turn, node: NodeState, { failure, diagnosis 
   });
 }
 
+function whyAsked({ spec, approved, approvedCode, prior }: NodeState, { code }: Approval): string {
+  const id = named(spec.id);
+  if (approved && code !== approvedCode)
+    return `The code of ${id} has changed since it was approved, so it waits for a new approval.`;
+  if (approved) return `${id} has changed since it was approved, and waits for a new approval.`;
+  if (!prior?.standsIn) return `${id} waits for approval.`;
+  return `${id} took effect in run ${prior.standsIn} and was not undone, so it runs a second time only if it is approved.`;
+}
+
 /** Each approval is an incident of its own, as each is of one exact action. */
-export function requestApproval(turn: Turn, node: NodeState, approval: { action: Json; digest: string }): void {
+export function requestApproval(turn: Turn, node: NodeState, approval: Approval): void {
   const id = named(node.spec.id);
   const approve: Advice = {
     action: 'APPROVE',
@@ -83,9 +109,7 @@ export function requestApproval(turn: Turn, node: NodeState, approval: { action:
     detail: 'It runs exactly as shown, or asks again.',
     expectedCost: 1,
   };
-  const summary = node.approved
-    ? `${id} has changed since it was approved, and waits for a new approval.`
-    : `${id} waits for approval.`;
+  const summary = whyAsked(node, approval);
   open(turn, node, { kind: 'APPROVAL', summary, approval, advice: [approve, ...bypasses(node), ABORT] });
 }
 
@@ -102,7 +126,7 @@ export function requestBudget(turn: Turn, node: NodeState, limit: string): void 
     failure,
     diagnosis,
     ladder: ladderOf(node, 'Nothing is tried once the budget is spent.'),
-    advice: [raiseBudget(state.head, turn.now), ABORT],
+    advice: [raiseBudget(state.head, turn.now, node.unaffordable), ABORT],
   });
 }
 

@@ -4,8 +4,9 @@ import { ownObstacle, refusalOf } from '../ladder/guards.ts';
 import { standInsFor } from '../ladder/models.ts';
 import { alternatives, switchModel } from '../ladder/remedies.ts';
 import type { Repair } from '../ladder/repair.ts';
-import { activeMs } from '../run/spend.ts';
-import type { NodeState, RunHead, RunState } from '../run/state.ts';
+import { activeMs } from '../run/budget.ts';
+import { NO_SPEND, sum } from '../run/spend.ts';
+import type { NodeState, RunHead, RunState, Spend } from '../run/state.ts';
 import { named } from '../words.ts';
 import type { Recommendation } from './escalation.ts';
 
@@ -104,8 +105,8 @@ export function adviceOn(state: RunState, node: NodeState, failure: Failure): Ad
   ];
 }
 
-export function raiseBudget(head: RunHead, now: number): Advice {
-  const used = { ...head.spent, timeMs: activeMs(head, now) };
+export function raiseBudget(head: RunHead, now: number, nextCall: Spend = NO_SPEND): Advice {
+  const used = { ...sum(head.spent, nextCall), timeMs: activeMs(head, now) };
   const limits = Object.entries(head.budget) as [keyof Budget, number | undefined][];
   const budget = Object.fromEntries(
     limits.flatMap(([unit, limit]) =>

@@ -8,11 +8,13 @@ import { complaintOf, drop, loopBack } from '../ladder/remedies.ts';
 import type { Repair } from '../ladder/repair.ts';
 import { applyRepair, upsetBy } from '../mutations/apply.ts';
 import { altersGraph } from '../mutations/log.ts';
+import { definitionOf } from '../run/breaker-path.ts';
+import { spentLimit } from '../run/budget.ts';
 import { complete } from '../run/gate.ts';
 import type { InputOf } from '../run/inputs.ts';
 import { builtOn, interrupt, invalidate, requeue } from '../run/requeue.ts';
-import { nodeOf, spendsMoney } from '../run/run-index.ts';
-import { spentLimit } from '../run/spend.ts';
+import { release } from '../run/restored.ts';
+import { nodeOf } from '../run/run-index.ts';
 import type { NodeState, RunState } from '../run/state.ts';
 import type { Turn } from '../run/turn.ts';
 import { abort } from '../saga/abort.ts';
@@ -32,6 +34,7 @@ interface Case extends Choice {
 interface Plan {
   /** What could be remembered of it. */
   repair?: Repair;
+  budget?: Budget;
   carryOut(): void;
 }
 
@@ -60,7 +63,7 @@ function repairing(decided: Case, proposal: Repair): Plan {
 }
 
 function checkBudget({ head, workflow }: RunState, node: NodeState, budget: Budget, now: number): void {
-  const limit = spentLimit({ ...head, budget }, now, spendsMoney(node.spec));
+  const limit = spentLimit({ ...head, budget }, now, node);
   if (limit) refuse(`That budget would be spent already: ${limit}.`);
   const unpriced = workflow.policy.models.find(({ usdPerMillion }) => !usdPerMillion);
   if (budget.usd !== undefined && head.budget.usd === undefined && unpriced)
@@ -71,8 +74,8 @@ const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
   APPROVE(decided) {
     const { turn, node, escalation, recommendation } = decided;
     if (recommendation?.repair) return repairing(decided, recommendation.repair);
-    const approved = escalation.approval?.digest;
-    return { carryOut: () => (approved ? requeue(turn, node, { approved }) : uphold(turn, node)) };
+    const { digest: approved, code: approvedCode } = escalation.approval ?? {};
+    return { carryOut: () => (approved ? requeue(turn, node, { approved, approvedCode }) : uphold(turn, node)) };
   },
 
   RETRY(decided) {
@@ -127,7 +130,7 @@ const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
       turn.emit('BudgetRaised', { budget });
       turn.emit('NodeDeferred', { nodeId: node.spec.id });
     };
-    return { carryOut };
+    return { budget, carryOut };
   },
 
   ABORT({ turn, escalation, decision: { by, note } }) {
@@ -153,11 +156,18 @@ function memoryOf({ summary, patch, key }: Repair): Pick<RememberedFix, 'summary
 export function resolve(turn: Turn, { escalationId, decision }: InputOf<'resolve'>): void {
   const choice = choose(turn.state, escalationId, decision);
   const { escalation, action } = choice;
+  if (escalation.ofRun) {
+    release(turn, action, decision);
+    return;
+  }
   const { id, nodeId, fingerprint, failure } = escalation;
   const node = nodeOf(turn.state, nodeId);
-  const { repair, carryOut } = PLANS[action]({ ...choice, turn, node, decision });
+  const { repair, budget, carryOut } = PLANS[action]({ ...choice, turn, node, decision });
   const { by, note, remember } = decision;
-  const fix = remember && failure && repair ? { id, nodeId, fingerprint, by, ...memoryOf(repair) } : undefined;
-  closeEscalation(turn, node, { by, action, note, fix });
+  const definition = definitionOf(turn.state.index.authored.get(nodeId));
+  const fix =
+    remember && failure && repair ? { id, nodeId, fingerprint, definition, by, ...memoryOf(repair) } : undefined;
+  const output = action === 'PROVIDE_OUTPUT' ? decision.output : undefined;
+  closeEscalation(turn, node, { by, action, note, fix, output, patch: repair?.patch, budget });
   carryOut();
 }

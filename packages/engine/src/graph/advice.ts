@@ -9,7 +9,7 @@ export interface HealingAdvice {
 
 function adviceFor({ id, method, optional }: NodeSpec): string | undefined {
   if (isRepeatable(method) || isUndoable(method) || method.pivot || optional) return undefined;
-  return `${named(id)} cannot heal: once it has started, any failure goes to a person, and a crash aborts the run. Declare \`idempotent: true\` if it is safe to run twice, or give it an \`undo\`. If it is neither, say so with \`pivot: true\`.`;
+  return `${named(id)} cannot heal: once it has started, any failure or crash goes to a person. Declare \`idempotent: true\` if it is safe to run twice, or give it an \`undo\`. If it is neither, say so with \`pivot: true\`.`;
 }
 
 /** The nodes that no repair may run again, and what to declare about each. */

@@ -92,13 +92,16 @@ export interface ModelFacts {
 
 /** What a run keeps of the settings. */
 export interface Policy {
-  /** Every model that the settings or the workflow name. A repair may use no other. */
+  /** The facts of every model that the settings or the workflow name. */
   models: ModelFacts[];
   fallback: string[];
+  /** Those that the settings name outright. With none, a node's other models review it. */
   reviewers: string[];
   planner: string[];
   retry: { delayMs: number; maxDelayMs: number; maxWaitMs: number };
   maxNodes: number;
+  /** Of all of a run's outputs together. */
+  maxBytes?: number;
 }
 
 /** A validated workflow with its defaults filled in. It is plain JSON, and a run keeps the one that it started with. */

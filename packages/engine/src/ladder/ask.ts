@@ -3,7 +3,7 @@ import { consumersOf, nodeOf } from '../run/run-index.ts';
 import type { NodeState } from '../run/state.ts';
 import type { Turn } from '../run/turn.ts';
 import type { Climb } from './climb.ts';
-import { reviewersOf } from './models.ts';
+import { allowedModelsOf, reviewersOf } from './models.ts';
 
 const SHOWN_NEIGHBOURS = 40;
 
@@ -32,6 +32,7 @@ function askPlanner(turn: Turn, node: NodeState, { failure, steps }: Climb): voi
     failure,
     neighbours,
     tried: steps.map(({ summary }) => summary),
+    models: allowedModelsOf(state, node.spec),
   });
 }
 

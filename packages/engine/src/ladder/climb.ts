@@ -16,12 +16,6 @@ export interface Setback {
   topic?: string;
 }
 
-export interface Effort {
-  /** Runs of a whole node. */
-  runs: number;
-  usd: number;
-}
-
 /** A repair that has been applied, and is not yet known to have helped. */
 export interface OpenRepair {
   id: string;
@@ -31,8 +25,8 @@ export interface OpenRepair {
   /** The nodes whose work it repairs. */
   covers: string[];
   provedBy: string;
-  /** What had gone into those nodes before it. */
-  effort: Effort;
+  /** How many runs of a whole node had gone into those before it. */
+  effort: { runs: number };
 }
 
 /** One node's way up the ladder. It lasts for the run, so that no repair is tried twice. */

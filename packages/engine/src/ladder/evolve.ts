@@ -3,10 +3,12 @@ import { canResend, type Failure, isRejection } from '../diagnosis/failure.ts';
 import { setbackOf } from '../diagnosis/setback.ts';
 import type { LadderStep } from '../escalations/escalation.ts';
 import { applyChange } from '../mutations/evolve.ts';
+import type { Mutation } from '../mutations/mutation.ts';
 import { lastAction } from '../run/attempts.ts';
 import type { AboutNode, Evolvers, LadderEvents } from '../run/events.ts';
 import type { Circumstances } from '../run/inputs.ts';
 import { changeNode } from '../run/run-index.ts';
+import { bill, NO_SPEND } from '../run/spend.ts';
 import type { NodeState, RunState } from '../run/state.ts';
 import { type Climb, MAX_TRIES } from './climb.ts';
 
@@ -50,6 +52,17 @@ function addStep(climb: Climb, step: LadderStep): void {
   climb.steps = [...climb.steps, step].slice(-KEPT_STEPS);
 }
 
+/** A repair pays for the reviews and plans that led to it, and for the calls that the nodes it touched make next. */
+function openBill(state: RunState, { repairId, nodeId, nodeIds, type, strategy }: Mutation): void {
+  if (strategy === 'MODEL_FAILOVER') return;
+  changeNode(state, nodeId, (node) => {
+    if (node.unbilled || state.mutations.get(repairId)?.actualUsd) bill(state, repairId, node.unbilled ?? NO_SPEND);
+    node.unbilled = undefined;
+  });
+  for (const id of type === 'ESCALATE_HUMAN' ? [] : nodeIds)
+    changeNode(state, id, (node) => Object.assign(node, { billedTo: repairId }));
+}
+
 export const LADDER_EVOLVERS: Evolvers<AboutNode<LadderEvents>> = {
   NodeBlamed: (state, { nodeId, accuser, ...finding }) =>
     changeNode(state, nodeId, (node) => {
@@ -89,6 +102,7 @@ export const LADDER_EVOLVERS: Evolvers<AboutNode<LadderEvents>> = {
     }),
 
   RepairStarted(state, { nodeId, repair, level, summary, key }) {
+    changeNode(state, nodeId, (node) => Object.assign(node, { billedTo: repair.id }));
     changeClimb(state, nodeId, (climb) => {
       addStep(climb, { level, summary });
       climb.open = [...climb.open, repair];
@@ -107,9 +121,11 @@ export const LADDER_EVOLVERS: Evolvers<AboutNode<LadderEvents>> = {
     state.mutations.set(id, { ...mutation });
     state.index.touched.mutations.add(id);
     if (level > (state.head.level ?? 0)) state.head.level = level;
-    if (graphVersion === state.head.graphVersion) return;
+    const isNewVersion = graphVersion !== state.head.graphVersion;
     state.head.graphVersion = graphVersion;
-    applyChange(state, mutation);
+    if (isNewVersion) applyChange(state, mutation);
+    if (!undoes) openBill(state, mutation);
+    if (!isNewVersion) return;
     if (type !== 'REPLACE_NODE' && type !== 'SPLIT_PARALLEL') return;
     changeClimb(state, nodeId, (climb) => {
       renewTries(climb);
@@ -118,12 +134,12 @@ export const LADDER_EVOLVERS: Evolvers<AboutNode<LadderEvents>> = {
     });
   },
 
-  RepairJudged: (state, { nodeId, repairId, unrestored = [], helperFailure, ...verdict }) =>
+  RepairJudged: (state, { nodeId, repairId, unrestored = [], helperFailure, helped, actualCost }) =>
     changeClimb(state, nodeId, (climb) => {
       const repair = climb.open.find(({ id }) => id === repairId);
       const mutations = repair?.mutationIds.flatMap((id) => state.mutations.get(id) ?? []) ?? [];
       for (const mutation of mutations) {
-        Object.assign(mutation, verdict);
+        Object.assign(mutation, { helped, actualCost, actualUsd: mutation.actualUsd ?? 0 });
         if (unrestored.includes(mutation.id)) {
           mutation.compensationLimits += ' It did not help, and stays: a change that cannot be undone came after it.';
         }
@@ -131,8 +147,8 @@ export const LADDER_EVOLVERS: Evolvers<AboutNode<LadderEvents>> = {
       }
       climb.open = climb.open.filter((other) => other !== repair);
       climb.helperFailure = helperFailure ?? climb.helperFailure;
-      if (verdict.helped && repair?.provedBy === climb.accuser) climb.accuser = undefined;
-      if (verdict.helped && climb.blames === 0) climb.level = 0;
-      if (!verdict.helped && mutations.some(({ saga }) => saga === 'COMPENSATABLE')) climb.undone += 1;
+      if (helped && repair?.provedBy === climb.accuser) climb.accuser = undefined;
+      if (helped && climb.blames === 0) climb.level = 0;
+      if (!helped && mutations.some(({ saga }) => saga === 'COMPENSATABLE')) climb.undone += 1;
     }),
 };

@@ -1,15 +1,19 @@
 import { waitsFor } from '../diagnosis/signatures.ts';
+import { modelsOf } from '../graph/action.ts';
 import { callsModels, isRepeatable } from '../graph/method.ts';
+import { authoredIdOf } from '../graph/workflow.ts';
 import { upsetBy } from '../mutations/apply.ts';
 import { addedBy, alteredBy, graphRefusal } from '../mutations/graph-guards.ts';
 import { altersGraph } from '../mutations/log.ts';
 import { MUTATION_RULES } from '../mutations/mutation.ts';
+import { hasMoney } from '../run/budget.ts';
 import { builtOn } from '../run/requeue.ts';
-import { hasMoney } from '../run/spend.ts';
+import { nodeOf } from '../run/run-index.ts';
 import type { NodeState, RunState } from '../run/state.ts';
 import { canUndo } from '../saga/compensation.ts';
 import { type Effect, standing } from '../saga/effect.ts';
 import { named } from '../words.ts';
+import { allowedModelsOf } from './models.ts';
 import type { Repair } from './repair.ts';
 
 const MAX_UNDONE_REPAIRS = 3;
@@ -75,6 +79,20 @@ const refusedContent: Guard = (_, node, { changes }) => {
     : undefined;
 };
 
+/** A merged call holds the data of each of its tasks, so each must allow its models. */
+const ownModels: Guard = (state, _, { changes }) => {
+  for (const spec of changes.filter(altersGraph).flatMap(({ after }) => after)) {
+    const { action } = spec.method;
+    const sources = action.type === 'joint' ? action.tasks.map(({ id }) => nodeOf(state, id).spec) : [spec];
+    for (const source of spec.dropped ? [] : sources) {
+      const foreign = modelsOf(action).filter((id) => !allowedModelsOf(state, source).includes(id));
+      if (foreign.length > 0)
+        return `The data of ${named(authoredIdOf(source.id))} may not go to ${named(foreign)}, which its \`models\` leave out.`;
+    }
+  }
+  return undefined;
+};
+
 const soundGraph: Guard = (state, _, { changes }) => graphRefusal(state, changes);
 
 /** Whether the node's repairs keep cancelling each other, and this is one more that could. */
@@ -88,7 +106,7 @@ const thrashing: Guard = (_, node, repair) =>
     ? `${MAX_UNDONE_REPAIRS} repairs have been made and undone, so no more are made.`
     : undefined;
 
-const FOR_ANYONE = [soundGraph, commitment, withinBudget];
+const FOR_ANYONE = [soundGraph, ownModels, commitment, withinBudget];
 /** A person who decides has seen the side effects, the refusal and the history. */
 const WITHOUT_A_PERSON = [refusedContent, neverTwice, thrashing];
 

@@ -6,8 +6,8 @@ import { addedBy, outgrows } from '../mutations/graph-guards.ts';
 import { causeOf, isCompensatable, mutationsOf, revert } from '../mutations/judge.ts';
 import { altersGraph } from '../mutations/log.ts';
 import type { Level } from '../mutations/mutation.ts';
-import { nodeOf, spendsMoney } from '../run/run-index.ts';
-import { spentLimit } from '../run/spend.ts';
+import { spentLimit } from '../run/budget.ts';
+import { nodeOf } from '../run/run-index.ts';
 import type { NodeState } from '../run/state.ts';
 import type { Turn } from '../run/turn.ts';
 import { named, quote } from '../words.ts';
@@ -110,8 +110,8 @@ export function climbLadder(turn: Turn, node: NodeState): void {
   const { state, random } = turn;
   const { climb } = node;
   if (!climb) throw new Error(`${node.spec.id} has not failed.`);
-  if (state.workflow.repair !== 'off') {
-    if (node.next !== 'check' && spentLimit(state.head, turn.now, spendsMoney(node.spec))) {
+  if (state.workflow.repair !== 'off' && !climb.failure.needsPerson) {
+    if (node.next !== 'check' && spentLimit(state.head, turn.now, node)) {
       // The scheduler asks for more, and the climb goes on from here once there is some.
       turn.emit('NodeDeferred', { nodeId: node.spec.id, next: 'climb' });
       return;

@@ -1,3 +1,4 @@
+import { ALL_CLOSED } from '../breakers/names.ts';
 import { canResend, isOutage, isRejection, isTooBig } from '../diagnosis/failure.ts';
 import { modelsOf } from '../graph/action.ts';
 import { callsModels } from '../graph/method.ts';
@@ -73,7 +74,8 @@ export function* fixTheNode(situation: Situation): Offers {
     yield* replace(situation);
     yield* amend(situation);
   } else {
-    if (diagnosis.temporal === 'TRANSIENT') yield* resend(situation);
+    const { node: own, skill } = climb.circumstances.breakers ?? ALL_CLOSED;
+    if (diagnosis.temporal === 'TRANSIENT' && own !== 'OPEN' && skill !== 'OPEN') yield* resend(situation);
     yield* replace(situation);
     yield* resend(situation);
   }

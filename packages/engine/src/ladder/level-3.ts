@@ -39,7 +39,8 @@ function* restate({ state, node, climb }: Situation): Generator<Repair> {
     description && `Its goal: ${description}`,
     schema && 'The answer must be JSON that fits the schema, and nothing else.',
     climb.failure.kind === 'TRUNCATED_OUTPUT' && 'Be as brief as the task allows.',
-    `What went wrong: ${quote(climb.failure.message)}`,
+    // A complaint goes in as feedback, which the next one replaces.
+    !isRejection(climb.failure) && `What went wrong: ${quote(climb.failure.message)}`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -48,6 +49,7 @@ function* restate({ state, node, climb }: Situation): Generator<Repair> {
     level: 3,
     strategy: 'RESTATE',
     key: 'restate',
+    feedback: complaintOf(climb),
   });
 }
 

@@ -3,10 +3,11 @@ import { callsModels, isRepeatable } from '../graph/method.ts';
 import { inOrder, reach } from '../graph/traverse.ts';
 import type { NodeSpec } from '../graph/workflow.ts';
 import { GraphEdit } from '../mutations/graph-edit.ts';
+import { hasMoney } from '../run/budget.ts';
 import { consumersOf, isDone, needsOf, nodeOf } from '../run/run-index.ts';
-import { hasMoney } from '../run/spend.ts';
 import type { RunState } from '../run/state.ts';
 import { named } from '../words.ts';
+import { allowedModelsOf } from './models.ts';
 import { alternatives, drop, repairOf } from './remedies.ts';
 import type { Offers, Situation } from './situation.ts';
 
@@ -72,11 +73,13 @@ function merge(state: RunState, owner: string, cycle: NodeSpec[]): GraphEdit | u
       ? [{ id, llm: method.action, with: { ...method.with, ...spec.with }, schema }]
       : [],
   );
-  if (cycle.length !== 2 || tasks.length !== 2) return undefined;
+  const isShared = (model: string): boolean => cycle.every((spec) => allowedModelsOf(state, spec).includes(model));
+  const models = [...new Set(tasks.flatMap(({ llm }) => llm.models))].filter(isShared);
+  if (cycle.length !== 2 || tasks.length !== 2 || models.length === 0) return undefined;
   const edit = new GraphEdit(state);
   const from = edit.freeId(owner, 'joint');
   const needs = [...new Set(cycle.flatMap((spec) => spec.needs))].filter((need) => need !== owner);
-  const action: JointAction = { type: 'joint', models: tasks[0]?.llm.models ?? [], tasks };
+  const action: JointAction = { type: 'joint', models, tasks };
   edit.add(
     { id: from, role: { type: 'joint', of: owner }, needs, method: { action } },
     `Merged ${named(tasks.map(({ id }) => id))} into one call.`,
@@ -110,7 +113,7 @@ export function* fixTopology(situation: Situation): Offers {
       : `Buffers would cost ${BUFFERS_COST}x these nodes${isAffordable ? '' : ', which is more than the budget has left'}.`,
     merged
       ? `A merge would cost ${MERGE_COST}x, but ties their failures together.`
-      : `A merge would cost ${MERGE_COST}x, but only two LLM nodes can be merged.`,
+      : `A merge would cost ${MERGE_COST}x, but only two LLM nodes that share a model can be merged.`,
   ];
   const terms = { level: 4, covers, evidence } as const;
   if (!undraftable && isAffordable) {

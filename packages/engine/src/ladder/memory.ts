@@ -1,14 +1,18 @@
 import { ReweaveError } from '../errors.ts';
 import type { RememberedFix } from '../escalations/escalation.ts';
 import { changesOf } from '../mutations/from-patch.ts';
+import { definitionOf } from '../run/breaker-path.ts';
 import { refusalOf } from './guards.ts';
 import { loopBack } from './remedies.ts';
 import type { Repair } from './repair.ts';
 import type { Situation } from './situation.ts';
 
-function fixesFor({ node, climb: { circumstances, setbacks } }: Situation): RememberedFix[] {
+function fixesFor({ state, node, climb: { circumstances, setbacks } }: Situation): RememberedFix[] {
+  const definition = definitionOf(state.index.authored.get(node.spec.id));
+  // One that was chosen for an earlier failure of this run is no answer to the present one.
+  const present = setbacks.at(-1)?.fingerprint;
   return (circumstances.fixes ?? []).filter(
-    (fix) => fix.nodeId === node.spec.id && setbacks.some(({ fingerprint }) => fingerprint === fix.fingerprint),
+    (fix) => fix.nodeId === node.spec.id && fix.definition === definition && fix.fingerprint === present,
   );
 }
 

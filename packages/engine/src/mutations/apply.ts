@@ -1,10 +1,10 @@
 import { reach } from '../graph/traverse.ts';
-import type { Effort } from '../ladder/climb.ts';
+import type { OpenRepair } from '../ladder/climb.ts';
 import type { Repair } from '../ladder/repair.ts';
 import { breakersOf } from '../run/breaker-path.ts';
+import { timeLeftMs } from '../run/budget.ts';
 import { builtOn, hasStarted, invalidate, requeue, withdraw } from '../run/requeue.ts';
 import { needsOf, nodeOf } from '../run/run-index.ts';
-import { timeLeftMs } from '../run/spend.ts';
 import type { NodeState, RunState } from '../run/state.ts';
 import type { Turn } from '../run/turn.ts';
 import { alteredBy, removedBy } from './graph-guards.ts';
@@ -22,9 +22,8 @@ export function awaitsFellows(state: RunState, { spec: { role } }: NodeState): b
   return role !== undefined && withHelpers(state, [role.of]).some(({ spec, flight }) => spec.role && flight);
 }
 
-export function effortOn(state: RunState, ids: string[]): Effort {
-  const add = (sum: Effort, node: NodeState): Effort => ({ runs: sum.runs + node.runs, usd: sum.usd + node.usd });
-  return withHelpers(state, ids).reduce(add, { runs: 0, usd: 0 });
+export function effortOn(state: RunState, ids: string[]): OpenRepair['effort'] {
+  return { runs: withHelpers(state, ids).reduce((sum, { runs }) => sum + runs, 0) };
 }
 
 /** The other nodes whose work the change makes void. */
@@ -69,6 +68,10 @@ export function applyRepair(turn: Turn, node: NodeState, repair: Repair, cause: 
   });
   if (level === 4) {
     const breakers = covers.flatMap((covered) => Object.values(breakersOf(state, nodeOf(state, covered))));
-    turn.order({ type: 'halfOpen', breakers: breakers.filter((breaker) => breaker !== undefined) });
+    turn.order({
+      type: 'halfOpen',
+      breakers: breakers.filter((breaker) => breaker !== undefined),
+      reason: 'A repair changed the graph around it.',
+    });
   }
 }

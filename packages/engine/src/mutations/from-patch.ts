@@ -39,11 +39,12 @@ function checkPrompt(text: string, spec: NodeSpec): void {
 }
 
 function llmAction({ edit }: Patching, spec: NodeSpec, llm: NonNullable<Work['llm']>): LlmAction {
-  const { policy } = edit.state.workflow;
   const present = spec.method.action.type === 'llm' ? spec.method.action : undefined;
-  const { prompt = present?.prompt, system = present?.system, models = present?.models ?? policy.fallback } = llm;
-  const unknown = models.find((model) => !policy.models.some(({ id }) => id === model));
-  if (unknown) refuse(`Neither the settings nor the workflow name the model ${named(unknown)}.`);
+  const {
+    prompt = present?.prompt,
+    system = present?.system,
+    models = present?.models ?? edit.state.workflow.policy.fallback,
+  } = llm;
   if (!prompt || models.length === 0) refuse('A new LLM step needs a `prompt` and `models`.');
   for (const text of [llm.prompt, llm.system]) checkPrompt(text ?? '', spec);
   if (llm.prompt && stringifyJson(spec.method.with ?? {}).includes('secrets'))

@@ -1,5 +1,6 @@
 import { ReweaveError } from '../errors.ts';
-import type { NodeSpec, Skill } from '../graph/workflow.ts';
+import type { Method, NodeSpec, Skill } from '../graph/workflow.ts';
+import { allowedModelsOf } from '../ladder/models.ts';
 import type { RunState } from '../run/state.ts';
 import { named } from '../words.ts';
 import type { GraphChange, MutationType } from './mutation.ts';
@@ -67,7 +68,15 @@ export class GraphEdit {
       approve === true && (method.skill === skill.name || alternatives?.includes(skill.name) === true);
     const isDeclared = owner.alternatives?.includes(skill.name);
     const approve = owner.approve || (!isDeclared && this.state.workflow.nodes.some(isGuarded));
-    return { method: skill.method, approve: approve || undefined };
+    return { method: this.#withinModelsOf(owner, skill.method), approve: approve || undefined };
+  }
+
+  /** Less the models that the owner's data may not go to. If none would be left, the guards refuse it as it is. */
+  #withinModelsOf(owner: NodeSpec, method: Method): Method {
+    const { action } = method;
+    if (action.type !== 'llm') return method;
+    const models = action.models.filter((id) => allowedModelsOf(this.state, owner).includes(id));
+    return models.length === 0 ? method : { ...method, action: { ...action, models } };
   }
 }
 

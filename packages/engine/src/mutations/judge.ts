@@ -42,13 +42,10 @@ function inverseOf(state: RunState, change: GraphChange): GraphChange {
   };
 }
 
-function costOf(
-  state: RunState,
-  { id, covers, effort }: OpenRepair,
-): { repairId: string; actualCost: number; actualUsd: number } {
-  const { runs, usd } = effortOn(state, covers);
+function costOf(state: RunState, { id, covers, effort }: OpenRepair): { repairId: string; actualCost: number } {
+  const { runs } = effortOn(state, covers);
   const actualCost = Number((Math.max(runs - effort.runs, 0) / covers.length).toFixed(2));
-  return { repairId: id, actualCost, actualUsd: Math.max(usd - effort.usd, 0) };
+  return { repairId: id, actualCost };
 }
 
 function keep(turn: Turn, { spec }: NodeState, repair: OpenRepair): void {

@@ -2,6 +2,7 @@ import { ALL_CLOSED, type PathStates } from '../breakers/names.ts';
 import type { Diagnosis } from '../diagnosis/diagnosis.ts';
 import type { Failure } from '../diagnosis/failure.ts';
 import type { Repair } from '../ladder/repair.ts';
+import { lastAction } from '../run/attempts.ts';
 import type { NodeState, RunState } from '../run/state.ts';
 import type { Turn } from '../run/turn.ts';
 import { type GraphChange, MUTATION_RULES, type MutationType } from './mutation.ts';
@@ -15,6 +16,7 @@ export interface Cause {
 
 type Terms = Pick<Repair, 'level' | 'strategy' | 'expectedCost' | 'proposedBy' | 'decisionId' | 'evidence'> & {
   repairId?: string;
+  model?: string;
   undoes?: string;
 };
 
@@ -49,6 +51,7 @@ export function mutate(turn: Turn, node: NodeState, change: GraphChange, cause: 
       at: turn.now,
       nodeId: node.spec.id,
       nodeIds: [...new Set([...change.before, ...change.after].map((spec) => spec.id))],
+      model: terms.model ?? lastAction(node)?.model,
       wave: node.wave,
       graphVersion: state.head.graphVersion + (altersGraph(change) && strategy !== 'MODEL_FAILOVER' ? 1 : 0),
       trigger: `${failure.kind}: ${failure.message.slice(0, TRIGGER_LENGTH)}`,

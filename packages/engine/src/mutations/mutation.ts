@@ -102,7 +102,7 @@ export interface Mutation extends GraphChange {
   breakers: PathStates;
   /** Of the whole repair, as a multiple of one run of the nodes that it repairs. */
   expectedCost: number;
-  /** The three that follow are of the whole repair too, and are set once it is judged. */
+  /** The three that follow are of the whole repair too. `actualUsd` grows with its calls, and the others are set once it is judged. */
   actualCost?: number;
   actualUsd?: number;
   helped?: boolean;

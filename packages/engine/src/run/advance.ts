@@ -4,10 +4,12 @@ import type { Json, JsonObject } from '../json.ts';
 import { awaitsFellows } from '../mutations/apply.ts';
 import { orderFinalUndos } from '../saga/compensation.ts';
 import { startUndo } from '../saga/coordinator.ts';
+import { hasRoomFor, spentLimit } from './budget.ts';
+import { isToCompare } from './prior.ts';
 import { isReady, isSmallPart, laneOf, nodeOf, spendsMoney } from './run-index.ts';
-import { hasMoney, spentLimit } from './spend.ts';
 import { start } from './start.ts';
 import { isFinished, type NodeState, type RunState, type RunStatus } from './state.ts';
+import { watchTime } from './time-limit.ts';
 import type { Turn } from './turn.ts';
 
 /** How many small parts go ahead, and how many more for each part that fits. A split that cannot work stays narrow. */
@@ -34,12 +36,11 @@ function isHeldBySplit(state: RunState, node: NodeState): boolean {
 function mayStart(turn: Turn, node: NodeState): boolean {
   const { head, index } = turn.state;
   const { spec } = node;
-  if (spec.dropped || node.next === 'reuse') return true;
+  if (spec.dropped || isToCompare(node)) return true;
   if (spec.method.snapshot && index.busyTrees.has(spec.method.snapshot)) return false;
   if (isHeldBySplit(turn.state, node)) return false;
-  const limit = spentLimit(head, turn.now, spendsMoney(spec));
-  // Calls in flight are paid for first, or a wide fan-out would spend its whole width at once.
-  if (!limit) return !spendsMoney(spec) || hasMoney(head, index.counts.modelFlights);
+  const limit = spentLimit(head, turn.now, node);
+  if (!limit) return !spendsMoney(spec) || hasRoomFor(turn.state, spec);
   // A parked node that was let out as a probe now waits for money, and no longer for its route.
   closeEscalation(turn, node, { note: 'The budget is spent.' });
   if (!index.budgetEscalationId) requestBudget(turn, node, limit);
@@ -92,6 +93,10 @@ function advanceAbort(turn: Turn, status: RunStatus): void {
 export function advance(turn: Turn): void {
   const { head, index } = turn.state;
   if (isFinished(head.status)) return;
+  if (head.heldBy) {
+    if (head.status !== 'PAUSED') turn.emit('RunStatusChanged', { status: 'PAUSED' });
+    return;
+  }
   if (head.ending) {
     advanceAbort(turn, head.ending);
     return;
@@ -99,6 +104,7 @@ export function advance(turn: Turn): void {
   let node = nextToStart(turn);
   for (; node && !turn.draining; node = nextToStart(turn)) start(turn, node);
   startUndo(turn);
+  watchTime(turn);
   const status = statusOf(turn.state, node !== undefined);
   if (status === 'PAUSED' && index.counts.done === index.counts.nodes) conclude(turn);
   else if (status !== head.status) turn.emit('RunStatusChanged', { status });

@@ -12,7 +12,9 @@ export function addAttempt(node: NodeState, attempt: Omit<Attempt, 'number'>): v
   if (node.attempts.length > KEPT_ATTEMPTS) node.attempts.shift();
 }
 
-/** The attempt that the node's latest result came from. A hedge's loser may have started after it. */
-export function lastAction(node: NodeState): Attempt | undefined {
-  return node.attempts.findLast(({ purpose, abandoned }) => purpose === 'ACTION' && !abandoned);
+/** The attempt that the node's latest result came from. After a hedge, that need not be the last to have started. */
+export function lastAction({ attempts, answeredBy }: NodeState): Attempt | undefined {
+  return attempts.findLast(({ number, purpose, abandoned }) =>
+    answeredBy === undefined ? purpose === 'ACTION' && !abandoned : number === answeredBy,
+  );
 }

@@ -1,6 +1,7 @@
 import { type BreakerRef, breakerRef } from '../breakers/names.ts';
-import { type Failure, type FailureKind, isRejection } from '../diagnosis/failure.ts';
+import { type Failure, type FailureKind, isRejection, kindForBreaker } from '../diagnosis/failure.ts';
 import { fingerprint } from '../diagnosis/fingerprint.ts';
+import { modelsOf } from '../graph/action.ts';
 import { callsModels } from '../graph/method.ts';
 import type { Method, NodeSpec, Workflow } from '../graph/workflow.ts';
 import { stringifyJson } from '../json.ts';
@@ -29,9 +30,19 @@ function remembered(definition: NodeSpec | Method, make: () => BreakerRef): Brea
   return ref;
 }
 
+/** Changes with any edit of the node. */
+export function definitionOf(spec: NodeSpec | undefined): string {
+  return fingerprint(stringifyJson(spec));
+}
+
 /** The breaker of a node as its author wrote it. An edit gives it a new one. */
 export function nodeBreaker(workflow: Workflow, spec: NodeSpec): BreakerRef {
-  return remembered(spec, () => breakerRef('NODE', `${workflow.name}/${spec.id}`, fingerprint(stringifyJson(spec))));
+  return remembered(spec, () => breakerRef('NODE', `${workflow.name}/${spec.id}`, definitionOf(spec)));
+}
+
+export function skillBreaker(method: Method): BreakerRef | undefined {
+  const { skill, action } = method;
+  return skill ? remembered(method, () => breakerRef('SKILL', skill, fingerprint(stringifyJson(action)))) : undefined;
 }
 
 /** The skill and node breakers on the node's path. Its own says nothing of a helper, or of an alternative in its place. */
@@ -43,11 +54,17 @@ export function breakersOf(
   const { skill } = method;
   const authored = index.authored.get(spec.id);
   return {
-    skill: skill
-      ? remembered(method, () => breakerRef('SKILL', skill, fingerprint(stringifyJson(method.action))))
-      : undefined,
+    skill: skillBreaker(method),
     node: authored && (!skill || skill === authored.method.skill) ? nodeBreaker(workflow, authored) : undefined,
   };
+}
+
+/** The breakers of each model of the node's chain, and of its provider. */
+export function modelBreakersOf({ spec }: NodeState): BreakerRef[] {
+  return modelsOf(spec.method.action).flatMap((model) => [
+    breakerRef('MODEL', model),
+    breakerRef('PROVIDER', model.split('/', 1)[0] as string),
+  ]);
 }
 
 /** Those that must admit the next try. None refuses what a person has asked for, and a replay is that. */
@@ -59,6 +76,7 @@ export function gatekeepers(state: RunState, node: NodeState): BreakerRef[] {
 
 /** The one breaker whose domain the failure lies in, if the models' breakers have not had it already. */
 export function domainOf(state: RunState, node: NodeState, failure: Failure): BreakerRef | undefined {
+  if (failure.needsPerson) return undefined;
   const path = breakersOf(state, node);
   if (isRejection(failure)) return path.node;
   if (failure.countedAgainst || node.flight?.type !== 'perform' || !ACTION_FAULTS.has(failure.kind)) return undefined;
@@ -72,7 +90,11 @@ export function countFailure(turn: Turn, node: NodeState, failure: Failure, brea
   const marked = breaker
     ? { ...failure, breakerId: breaker.id, countedAgainst: counts ? breaker.scope : undefined }
     : failure;
-  turn.order({ type: 'count', nodeId: node.spec.id, results: counts ? [{ breaker, failure: marked }] : [] });
+  turn.order({
+    type: 'count',
+    nodeId: node.spec.id,
+    results: counts ? [{ breaker, failure: { ...marked, kind: kindForBreaker(failure) } }] : [],
+  });
   return marked;
 }
 

@@ -3,6 +3,7 @@ import type { Scores } from '../diagnosis/diagnosis.ts';
 import type { Failure } from '../diagnosis/failure.ts';
 import type { NodeSpec } from '../graph/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
+import type { Reads } from './state.ts';
 
 /** What the engine knows of an action's context. The runtime adds the run's id and input, `with`, and the hashed key. */
 export interface Job {
@@ -31,8 +32,10 @@ export type Command =
   | {
       type: 'perform';
       job: Job;
-      /** With `approve`: act only if the rendered action has this digest. */
-      approved?: string;
+      /** Act only if the rendered action, and the module that it calls, have these digests. */
+      approval?: { digest?: string; code?: string };
+      /** Do not act. Give the digest of the work as far as `reads` goes, and hold `output` against the schema. */
+      compare?: { reads?: Reads; output?: Json };
       /** Models that are not to be sent this request again. */
       skipModels: string[];
       /** Whether to walk the fallback chain past its first model. */
@@ -45,15 +48,15 @@ export type Command =
   /** Asks each model whether the output is correct. Answered by `reviewed`. */
   | { type: 'review'; job: Job; output: Json; complaint: string; models: string[] }
   /** Asks the planner for a patch. Answered by `planned`. */
-  | { type: 'plan'; job: Job; failure: Failure; neighbours: NodeSpec[]; tried: string[] }
+  | { type: 'plan'; job: Job; failure: Failure; neighbours: NodeSpec[]; tried: string[]; models: string[] }
   /** Runs an undo, or restores a snapshot, after the delay. Answered by `undone`. */
   | { type: 'undo'; job: Job; output?: Json; delayMs: number }
   /** Ends what is in flight for the node, which is answered all the same. `patient` lets it try to finish first. */
   | { type: 'interrupt'; nodeId: string; patient: boolean }
-  /** Answered by `woke` at that time. */
-  | { type: 'wake'; nodeId: string; at: number }
+  /** Answered by `woke` at that time. With no node, it is for the run's time budget. */
+  | { type: 'wake'; nodeId?: string; at: number }
   /** Moves those that are open to half-open. */
-  | { type: 'halfOpen'; breakers: BreakerRef[] }
+  | { type: 'halfOpen'; breakers: BreakerRef[]; reason: string }
   /** Tells breakers how a try went, and frees every other that admitted it. */
   | { type: 'count'; nodeId: string; results: { breaker: BreakerRef; failure?: Failure }[] }
   /** Adds an output to the history behind accuracy and drift, in the same commit. A later word on the same try replaces it. */

@@ -1,3 +1,4 @@
+import { ReweaveError } from '../errors.ts';
 import { resolve } from '../escalations/resolve.ts';
 import { watchDeadline } from '../escalations/timeout.ts';
 import { planned, reviewed } from '../ladder/answers.ts';
@@ -11,9 +12,11 @@ import { calling } from './model-calls.ts';
 import { checked, discard, HANDED_OVER, performed, putBack } from './outcomes.ts';
 import { initialState } from './records.ts';
 import { flag, probe, retryNow } from './requests.ts';
+import { hold } from './restored.ts';
 import { resume } from './resume.ts';
 import { nodeOf } from './run-index.ts';
 import type { NodeState, RunState } from './state.ts';
+import { stopAtTimeLimit } from './time-limit.ts';
 import { type Decided, Turn } from './turn.ts';
 
 type Handler<T extends Input['type']> = (turn: Turn, input: InputOf<T>) => void;
@@ -35,9 +38,10 @@ function landing<T extends Answer>(
 }
 
 function woke(turn: Turn, { nodeId }: InputOf<'woke'>): void {
-  const node = nodeOf(turn.state, nodeId);
-  if (node.retryAt === undefined) watchDeadline(turn, node);
-  else if (node.retryAt <= turn.now) turn.emit('NodeDeferred', { nodeId });
+  const node = nodeId === undefined ? undefined : nodeOf(turn.state, nodeId);
+  if (!node) stopAtTimeLimit(turn);
+  else if (node.retryAt === undefined) watchDeadline(turn, node);
+  else if (node.retryAt <= turn.now) turn.emit('NodeDeferred', { nodeId: node.spec.id });
   else turn.order({ type: 'wake', nodeId, at: node.retryAt });
 }
 
@@ -59,6 +63,7 @@ const HANDLERS: { [T in Input['type']]: Handler<T> } = {
   woke,
   concluded,
   resumed: resume,
+  restored: hold,
   resolve,
   cancel,
   compensate,
@@ -67,6 +72,8 @@ const HANDLERS: { [T in Input['type']]: Handler<T> } = {
   probe,
 };
 
+const REQUESTS = new Set<Input['type']>(['resolve', 'cancel', 'compensate', 'retryNow', 'flag', 'probe']);
+
 function handle<T extends Input['type']>(turn: Turn, type: T, input: InputOf<T>): void {
   HANDLERS[type](turn, input);
 }
@@ -74,9 +81,16 @@ function handle<T extends Input['type']>(turn: Turn, type: T, input: InputOf<T>)
 /** Applies one input to the run, in place. A refused request throws a `ReweaveError`, and has changed nothing. */
 export function decide(state: RunState, input: Input, moment: Moment): Decided {
   const turn = new Turn(state, moment);
-  handle(turn, input.type, input);
-  advance(turn);
-  return turn;
+  let mayRefuse = REQUESTS.has(input.type);
+  try {
+    handle(turn, input.type, input);
+    mayRefuse = false;
+    advance(turn);
+    return turn;
+  } catch (error) {
+    if (!(error instanceof ReweaveError) || (mayRefuse && turn.events.length === 0)) throw error;
+    throw new Error(`The engine failed on ${input.type}, and its state is not to be trusted.`, { cause: error });
+  }
 }
 
 export function begin(data: EventData['RunStarted'], moment: Moment): Decided & { state: RunState } {

@@ -7,15 +7,20 @@ import type { Json } from '../json.ts';
 import type { OpenRepair } from '../ladder/climb.ts';
 import type { Level, Mutation } from '../mutations/mutation.ts';
 import type { Circumstances, RecoveryStrategy } from './inputs.ts';
-import type { Flight, NodeState, Purpose, RunState, RunStatus, Usage, Warning } from './state.ts';
-
-/** A result that a replay takes over from the run that it replays. */
-export interface Reused {
-  nodeId: string;
-  output: Json;
-  scores?: Scores;
-  readInput?: boolean;
-}
+import type {
+  Flight,
+  Footprint,
+  NodeState,
+  Prior,
+  Purpose,
+  Reads,
+  Reservation,
+  RunState,
+  RunStatus,
+  Spend,
+  Usage,
+  Warning,
+} from './state.ts';
 
 export interface EffectRef {
   nodeId: string;
@@ -23,7 +28,15 @@ export interface EffectRef {
 }
 
 export interface RunEvents {
-  RunStarted: { id: string; workflow: Workflow; input: Json; startedBy?: string; replayOf?: string; reused?: Reused[] };
+  RunStarted: {
+    id: string;
+    workflow: Workflow;
+    input: Json;
+    title?: string;
+    startedBy?: string;
+    replayOf?: string;
+    prior?: Prior[];
+  };
   RunStatusChanged: { status: RunStatus };
   RunRecovered: { strategy: RecoveryStrategy; interrupted: string[]; damage?: string };
   RunAborted: { ending: 'FAILED' | 'CANCELLED'; reason: string; by?: string };
@@ -40,13 +53,17 @@ export interface NodeEvents {
   NodeStarted: unknown;
   /** Anything but its action is now in flight. */
   NodeExamined: { by: Exclude<Flight['type'], 'perform'> };
-  ModelCalled: { purpose: Purpose; model: string; prompt: string; failoverId?: string };
+  ModelCalled: { purpose: Purpose; model: string; prompt: string; failoverId?: string; reserved?: Reservation };
+  /** The budget has less left than this, the least that the call would cost. */
+  CallRefused: { cost: Spend };
   ModelAnswered: { attempt: number; usage?: Usage; failure?: Failure; abandoned?: boolean };
   /** Its action gave an output that has yet to pass its check. */
-  OutputProduced: { output: Json; scores?: Scores; readInput?: boolean };
+  OutputProduced: { output: Json; scores?: Scores } & Footprint;
   /** With no `output`, the candidate is the output. */
-  NodeCompleted: { output?: Json; scores?: Scores; suppliedBy?: string; readInput?: boolean };
+  NodeCompleted: { output?: Json; scores?: Scores; suppliedBy?: string } & Footprint;
   NodeSkipped: unknown;
+  /** What a replay keeps of the node's earlier work. */
+  WorkCompared: { keeps: 'output' | 'key' | 'nothing' };
   /** `output` is one that its schema or scores rejected at once. */
   NodeFailed: {
     failure: Failure;
@@ -55,9 +72,10 @@ export interface NodeEvents {
     output?: Json;
     scores?: Scores;
     knockOnOf?: string;
+    reads?: Reads;
   };
   /** Its action is to run again. `forced` work was asked for by a person. */
-  NodeQueued: { retryAt?: number; feedback?: string; forced?: boolean; approved?: string };
+  NodeQueued: { retryAt?: number; feedback?: string; forced?: boolean; approved?: string; approvedCode?: string };
   /** It waits for a turn in which to go on where it was. */
   NodeDeferred: { next?: NodeState['next']; by?: string };
   /** An output that it was computed from is being redone. */
@@ -80,7 +98,6 @@ export interface LadderEvents {
     repairId: string;
     helped: boolean;
     actualCost: number;
-    actualUsd: number;
     unrestored?: string[];
     helperFailure?: string;
   };
@@ -88,6 +105,8 @@ export interface LadderEvents {
 
 export interface EscalationEvents {
   EscalationOpened: { escalation: Escalation };
+  /** It now waits for a person for as long as that takes, and under another incident. */
+  EscalationHeld: { id: string; summary: string; incidentId: string };
   EscalationReminded: { id: string; deadlineAt: number };
   EscalationClosed: { id: string; status: EscalationStatus; resolution: Resolution };
   /** Its probe failed, and it waits on under the same escalation. */

@@ -9,7 +9,7 @@ import { addAttempt, attemptCount, lastAction } from './attempts.ts';
 import type { AboutNode, Evolvers, NodeEvents } from './events.ts';
 import { changeNode, nodeOf } from './run-index.ts';
 import { charge } from './spend.ts';
-import type { Flight, NodeState, NodeStatus, RunState } from './state.ts';
+import type { Flight, Footprint, NodeState, NodeStatus, RunState } from './state.ts';
 
 const STATUS_IN_FLIGHT: Record<Flight['type'], NodeStatus> = {
   perform: 'RUNNING',
@@ -45,6 +45,11 @@ function land(state: RunState, node: NodeState, at: number, result: { output?: J
   if (attempt) attempt.finishedAt ??= at;
 }
 
+function noteFootprint(node: NodeState, { reads, bytes }: Footprint): void {
+  if (reads) node.reads = reads;
+  if (bytes !== undefined) node.bytes = bytes;
+}
+
 function clearResult(node: NodeState): void {
   Object.assign(node, { output: undefined, retryAt: undefined, knockOnOf: undefined, reused: undefined });
   Object.assign(node, { doubters: undefined, upheld: undefined, status: 'PENDING' });
@@ -68,43 +73,63 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       takeOff(node, 'perform');
       node.tries += 1;
       node.runs += weightOf(node.spec);
-      node.scores = node.candidate = undefined;
+      node.reused = node.reads = undefined;
+      node.scores = node.candidate = node.answeredBy = node.unaffordable = undefined;
       if (!callsModels(method.action)) addAttempt(node, { purpose: 'ACTION', skill: method.skill, startedAt: at });
       registerEffect(state, node);
     }),
 
-  NodeExamined: (state, { nodeId, by }) => changeNode(state, nodeId, (node) => takeOff(node, by)),
+  NodeExamined: (state, { nodeId, by }, at) =>
+    changeNode(state, nodeId, (node) => {
+      takeOff(node, by);
+      if (by === 'preview' && (node.compared || !node.prior?.digest)) node.shownAt = at;
+    }),
+
+  WorkCompared: (state, { nodeId, keeps }) =>
+    changeNode(state, nodeId, (node) => {
+      const { key, output, scores, reads } = node.prior ?? {};
+      Object.assign(node, { compared: true, status: 'PENDING' });
+      if (keeps === 'output') Object.assign(node, { candidate: output, scores, reads, reused: true });
+      if (keeps === 'key' && key) Object.assign(node, { keyRunId: key.runId, generation: key.generation });
+    }),
 
   ModelCalled: (state, { nodeId, ...call }, at) =>
     changeNode(state, nodeId, (node) => {
       const skill = call.purpose === 'ACTION' ? node.spec.method.skill : undefined;
       addAttempt(node, { ...call, skill, startedAt: at });
+      node.unaffordable = undefined;
+      if (call.purpose === 'ACTION') node.answeredBy = undefined;
     }),
+
+  CallRefused: (state, { nodeId, cost }) =>
+    changeNode(state, nodeId, (node) => Object.assign(node, { unaffordable: cost })),
 
   ModelAnswered: (state, { nodeId, attempt: number, ...answer }, at) =>
     changeNode(state, nodeId, (node) => {
       const attempt = node.attempts.findLast((candidate) => candidate.number === number);
-      if (attempt) charge(state, node, Object.assign(attempt, answer, { finishedAt: at }));
+      if (!attempt) return;
+      charge(state, node, Object.assign(attempt, answer, { finishedAt: at, reserved: undefined }));
+      if (attempt.purpose === 'ACTION' && !answer.failure && !answer.abandoned) node.answeredBy = number;
     }),
 
-  OutputProduced: (state, { nodeId, output, scores, readInput }, at) =>
+  OutputProduced: (state, { nodeId, output, scores, ...footprint }, at) =>
     changeNode(state, nodeId, (node) => {
       land(state, node, at, { output });
       Object.assign(node, { candidate: output, scores });
-      if (readInput) node.readInput = true;
+      noteFootprint(node, footprint);
     }),
 
-  NodeCompleted: (state, { nodeId, output, scores, suppliedBy, readInput }, at) =>
+  NodeCompleted: (state, { nodeId, output, scores, suppliedBy, ...footprint }, at) =>
     changeNode(state, nodeId, (node) => {
       if (!node.flight?.stale) land(state, node, at, { output });
       if (node.climb) doubt(state, node, false);
       node.output = output === undefined ? node.candidate : output;
       node.scores = scores ?? node.scores;
       node.status = 'COMPLETED';
-      if (node.next === 'reuse') node.reused = true;
+
       if (suppliedBy) node.upheld = true;
-      if (readInput) node.readInput = true;
-      node.candidate = node.next = node.forced = undefined;
+      noteFootprint(node, footprint);
+      node.candidate = node.rejected = node.next = node.forced = undefined;
     }),
 
   NodeSkipped: (state, { nodeId }) =>
@@ -113,7 +138,7 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       Object.assign(node, { status: 'SKIPPED', output: node.spec.default ?? null, candidate: undefined });
     }),
 
-  NodeFailed: (state, { nodeId, output, scores, knockOnOf, ...found }, at) =>
+  NodeFailed: (state, { nodeId, output, scores, knockOnOf, reads, ...found }, at) =>
     changeNode(state, nodeId, (node) => {
       const { failure, diagnosis } = found;
       const uncheckable = node.flight?.type === 'check' && !isRejection(failure) && !failure.blockedOn && !knockOnOf;
@@ -121,6 +146,7 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       const attempt = lastAction(node);
       if (attempt) Object.assign(attempt, { failure: attempt.failure ?? failure, diagnosis });
       if (output !== undefined) node.candidate = output;
+      noteFootprint(node, { reads });
       if (failure.countedAgainst === 'NODE') node.counted = true;
       if (pointsUpstream(failure)) doubt(state, node, true);
       Object.assign(node, { status: 'FAILED', scores: scores ?? node.scores, knockOnOf, forced: undefined });
@@ -128,8 +154,9 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       noteFailure(state, node, found);
     }),
 
-  NodeQueued: (state, { nodeId, retryAt, feedback, forced, approved }) =>
+  NodeQueued: (state, { nodeId, retryAt, feedback, forced, approved, approvedCode }) =>
     changeNode(state, nodeId, (node) => {
+      if (feedback) node.rejected = node.candidate === undefined ? node.rejected : node.candidate;
       clearResult(node);
       Object.assign(node, {
         retryAt,
@@ -137,6 +164,7 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
         feedback: feedback ?? node.feedback,
         approved: approved ?? node.approved,
       });
+      if (approved) node.approvedCode = approvedCode;
       if (retryAt !== undefined) node.status = 'RETRYING';
       if (node.next === 'check') node.tries += 1;
       else node.next = undefined;
@@ -148,10 +176,17 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       Object.assign(node, { status: 'PENDING', retryAt: undefined, knockOnOf: undefined, next: next ?? node.next });
     }),
 
-  NodeInvalidated: (state, { nodeId }) =>
+  NodeInvalidated: (state, { nodeId, because }) =>
     changeNode(state, nodeId, (node) => {
       clearResult(node);
-      Object.assign(node, { next: undefined, candidate: undefined, feedback: undefined, approved: undefined });
+      Object.assign(node, {
+        next: undefined,
+        candidate: undefined,
+        feedback: undefined,
+        rejected: undefined,
+        approved: undefined,
+      });
+      node.billedTo = nodeOf(state, because).billedTo;
       node.generation += 1;
       // One that has been blamed keeps its count, or a chain of accusers could renew each other's tries without end.
       if (node.climb?.blames === 0) renewTries(node.climb);
@@ -169,7 +204,8 @@ export const NODE_EVOLVERS: Evolvers<AboutNode<NodeEvents>> = {
       for (const attempt of node.attempts) {
         if (attempt.number <= after) continue;
         attempt.finishedAt ??= at;
-        if (attempt.purpose === 'ACTION' && failure) attempt.failure ??= failure;
+        attempt.reserved = undefined;
+        if (attempt.purpose === 'ACTION' && failure && !node.interrupted) attempt.failure ??= failure;
         if (!attempt.failure) attempt.abandoned = true;
       }
     }),

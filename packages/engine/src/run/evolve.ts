@@ -1,11 +1,13 @@
+import type { Escalation } from '../escalations/escalation.ts';
 import { ESCALATION_EVOLVERS } from '../escalations/evolve.ts';
 import { LADDER_EVOLVERS } from '../ladder/evolve.ts';
+import { standing } from '../saga/effect.ts';
 import { SAGA_EVOLVERS } from '../saga/evolve.ts';
 import type { EventData, EventOf, EventType, Evolvers, RunEvent, RunEvents } from './events.ts';
 import { NODE_EVOLVERS } from './evolve-nodes.ts';
 import { initialState, takeTouched } from './records.ts';
 import { changeNode, isDone } from './run-index.ts';
-import { isFinished, type RunHead, type RunState, type RunStatus } from './state.ts';
+import { isFinished, type NodeState, type RunHead, type RunState, type RunStatus } from './state.ts';
 
 /** Time that a run spends paused or finished does not count against its budget. */
 function setStatus(head: RunHead, status: RunStatus, at: number): void {
@@ -13,6 +15,13 @@ function setStatus(head: RunHead, status: RunStatus, at: number): void {
   head.pausedAt = status === 'PAUSED' || isFinished(status) ? at : undefined;
   head.finishedAt = isFinished(status) ? at : undefined;
   head.status = status;
+}
+
+/** Whether an abort found it still at work, or waiting for leave to go on, as against failed for good. */
+function wasCutOff(lastEscalations: Map<string, Escalation>, { spec, flight, status }: NodeState): boolean {
+  if (status !== 'WAITING') return flight !== undefined || status === 'RETRYING';
+  const asked = lastEscalations.get(spec.id);
+  return asked?.kind === 'BUDGET' || !asked?.failure;
 }
 
 const RUN_EVOLVERS: Evolvers<RunEvents> = {
@@ -31,14 +40,18 @@ const RUN_EVOLVERS: Evolvers<RunEvents> = {
   RunAborted(state, { ending, reason }, at) {
     Object.assign(state.head, { ending, failureReason: reason, undosOrdered: undefined });
     setStatus(state.head, 'COMPENSATING', at);
+    const asked = new Map([...state.escalations.values()].map((escalation) => [escalation.nodeId, escalation]));
     for (const [id, node] of state.nodes) {
       if (isDone(node) || node.status === 'PENDING' || node.status === 'COMPENSATED') continue;
-      changeNode(state, id, () => Object.assign(node, { status: 'FAILED', retryAt: undefined }));
+      changeNode(state, id, () =>
+        Object.assign(node, { status: 'FAILED', retryAt: undefined, interrupted: wasCutOff(asked, node) || undefined }),
+      );
     }
   },
 
-  RunFinished({ head }, { status, output }, at) {
+  RunFinished({ head, nodes }, { status, output }, at) {
     setStatus(head, status, at);
+    head.standing = head.ending && [...nodes].filter(([, node]) => standing(node).length > 0).map(([id]) => id);
     head.output = output;
   },
 
@@ -56,6 +69,7 @@ const RUN_EVOLVERS: Evolvers<RunEvents> = {
 
   WarningRaised(state, { warning }) {
     state.warnings.set(warning.id, warning);
+    if (warning.kind === 'DEGRADED') state.head.degraded = true;
     state.index.touched.warnings.add(warning.id);
   },
 };

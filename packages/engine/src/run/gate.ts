@@ -13,7 +13,8 @@ import { countSuccess } from './breaker-path.ts';
 import type { NodeEvents } from './events.ts';
 import type { Circumstances, GateResult } from './inputs.ts';
 import { jobOf } from './job.ts';
-import type { NodeState } from './state.ts';
+import { nodeOf } from './run-index.ts';
+import type { Footprint, NodeState } from './state.ts';
 import type { Turn } from './turn.ts';
 
 /** What the gate holds against an output: its schema's or its check's complaint, or the score that falls furthest short. */
@@ -32,11 +33,22 @@ export function rejectionOf({ minScores = {} }: NodeSpec, { rejection, scores = 
   };
 }
 
+function warnOfDrafts(turn: Turn, { spec }: NodeState): void {
+  const drafts = (spec.role ? [] : (spec.addedNeeds ?? []))
+    .map((id) => nodeOf(turn.state, id).spec)
+    .flatMap(({ role, standsFor = '' }) => (role?.type === 'draft' ? standsFor : []));
+  if (drafts.length > 0)
+    turn.warn('DEGRADED', spec.id, `The output of ${named(spec.id)} was built on a draft of ${named(drafts)}.`);
+}
+
 /** With no `output`, the candidate is the output. */
 export function complete(turn: Turn, node: NodeState, result: NodeEvents['NodeCompleted']): void {
   if (node.flight && !node.flight.stale) countSuccess(turn, node);
   turn.emit('NodeCompleted', { nodeId: node.spec.id, ...result });
-  if (!result.suppliedBy) observe(turn, node, node.output, false);
+  if (!result.suppliedBy) {
+    observe(turn, node, node.output, false);
+    warnOfDrafts(turn, node);
+  }
   closeEscalation(turn, node, { note: 'Its route is back.' });
   proveRepairs(turn, node);
 }
@@ -57,29 +69,30 @@ export function startCheck(turn: Turn, node: NodeState): void {
 export function admit(
   turn: Turn,
   node: NodeState,
-  result: GateResult & { readInput?: boolean },
+  result: GateResult & Footprint,
   circumstances: Circumstances,
   output?: Json,
 ): void {
   const { spec } = node;
+  const footprint = { reads: result.reads, bytes: result.bytes };
   const scores = result.scores && { ...node.scores, ...result.scores };
   const failure = rejectionOf(spec, result);
   if (failure) {
-    fail(turn, node, { failure, circumstances, output, scores });
+    fail(turn, node, { failure, circumstances, output, scores, reads: result.reads });
     return;
   }
   const needsCheck = output !== undefined && spec.check !== undefined;
   const doubt = overconfidence(output ?? node.candidate, circumstances.accuracy);
   const needsAudit = doubt !== undefined && !turn.draining && reviewersOf(turn.state, node).length > 0;
   if (!needsCheck && !needsAudit) {
-    complete(turn, node, { output, scores, readInput: result.readInput });
+    complete(turn, node, { output, scores, ...footprint });
     return;
   }
   turn.emit('OutputProduced', {
     nodeId: spec.id,
     output: output === undefined ? (node.candidate ?? null) : output,
     scores: scores ?? node.scores,
-    readInput: result.readInput,
+    ...footprint,
   });
   if (needsCheck || !doubt) startCheck(turn, node);
   else askReviewers(turn, node, 'audit', doubt);

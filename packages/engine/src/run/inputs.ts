@@ -3,7 +3,7 @@ import type { Accuracy, PastOutcome, Scores, Traffic, Verdict } from '../diagnos
 import type { Failure, ModelFailure } from '../diagnosis/failure.ts';
 import type { Decision, RememberedFix } from '../escalations/escalation.ts';
 import type { Json } from '../json.ts';
-import type { Purpose, Usage } from './state.ts';
+import type { CallSize, Footprint, Purpose, Reads, Usage } from './state.ts';
 
 /** What the rest of the tenant knows that bears on one outcome. */
 export interface Circumstances {
@@ -24,19 +24,16 @@ export interface GateResult {
 }
 
 export type Outcome =
-  | ({
-      type: 'output';
-      output: Json;
-      /** The output held a secret. */
-      redacted?: boolean;
-      /** Its function looked at the run's input. */
-      readInput?: boolean;
-    } & GateResult)
-  | { type: 'failure'; failure: Failure }
-  /** Nothing ran: the rendered action has not been approved. */
-  | { type: 'unapproved'; action: Json; digest: string }
+  | ({ type: 'output'; output: Json /** Its prompt held a secret. */; masked?: boolean } & Footprint & GateResult)
+  | { type: 'failure'; failure: Failure; reads?: Reads }
+  /** Nothing ran: the rendered action has not been approved. `code` is a digest of the module that it would call. */
+  | { type: 'unapproved'; action: Json; digest: string; code?: string }
+  /** Nothing ran: this is the digest of the work, and what the schema has against the earlier output. */
+  | { type: 'compared'; digest: string; rejection?: Failure }
   /** A shutdown ended it, and it is safe to start again. */
   | { type: 'handedOver' };
+
+export type OutcomeOf<T extends Outcome['type']> = Extract<Outcome, { type: T }>;
 
 /** What a person or a client asks of a run. A refusal is a `ReweaveError`, and changes nothing. */
 export type Request =
@@ -66,15 +63,18 @@ export type Input =
       purpose: Purpose;
       model: string;
       prompt: string;
+      size?: CallSize;
       after?: ModelFailure;
       breakers?: PathStates;
     }
   | { type: 'called'; nodeId: string; attempt: number; usage?: Usage; failure?: Failure; abandoned?: boolean }
-  | { type: 'woke'; nodeId: string }
+  | { type: 'woke'; nodeId?: string }
   /** The workflow's output, rendered once every node is done. */
   | { type: 'concluded'; output?: Json; failure?: Failure }
   /** A shutdown ended what was in flight for the node, and it is safe to start again. */
   | { type: 'handedOver'; nodeId: string }
+  /** The run has come out of a backup, and may have gone on since that was made. */
+  | { type: 'restored'; incidentId: string }
   /** A process has taken the run up. `crashed` if its last owner died. */
   | { type: 'resumed'; crashed: boolean; strategy: RecoveryStrategy; damage?: string };
 

@@ -21,8 +21,10 @@ export function jobOf(state: RunState, node: NodeState): Job {
     addedNeeds: spec.addedNeeds?.map(nameOf) ?? [],
     attempt: Math.max(node.tries, 1),
     key: keyOf(node),
+    keyRunId: node.keyRunId,
     draft: isDraft(state, node),
     feedback: node.feedback,
+    rejected: node.rejected,
     parts: spec.parts?.flatMap(leavesOf),
   };
 }

@@ -2,7 +2,7 @@ import { inOrder } from '../graph/traverse.ts';
 import type { NodeSpec } from '../graph/workflow.ts';
 import { byOrder } from '../saga/effect.ts';
 import type { EventOf } from './events.ts';
-import { emptyIndex, indexNode } from './run-index.ts';
+import { emptyIndex, indexNode, nodeOf } from './run-index.ts';
 import type { NodeState, RunRecords, RunState, Touched } from './state.ts';
 
 const byId = <T extends { id: string }>(records: T[]): Map<string, T> =>
@@ -63,7 +63,7 @@ export function takeTouched(state: RunState): Touched {
 }
 
 export function newNode(spec: NodeSpec, position: number): NodeState {
-  return { spec, position, wave: 0, status: 'PENDING', attempts: [], tries: 0, runs: 0, usd: 0, generation: 0 };
+  return { spec, position, wave: 0, status: 'PENDING', attempts: [], tries: 0, runs: 0, generation: 0 };
 }
 
 export function waveOf(state: RunState, spec: NodeSpec): number {
@@ -71,7 +71,7 @@ export function waveOf(state: RunState, spec: NodeSpec): number {
 }
 
 export function initialState({ at, data }: EventOf<'RunStarted'>): RunState {
-  const { id, workflow, input, startedBy, replayOf, reused = [] } = data;
+  const { id, workflow, input, title, startedBy, replayOf, prior = [] } = data;
   const state = restore({
     workflow,
     input,
@@ -79,6 +79,7 @@ export function initialState({ at, data }: EventOf<'RunStarted'>): RunState {
       id,
       status: 'EXECUTING',
       startedAt: at,
+      title,
       startedBy,
       replayOf,
       budget: workflow.budget,
@@ -94,15 +95,8 @@ export function initialState({ at, data }: EventOf<'RunStarted'>): RunState {
     deadLetters: [],
     warnings: [],
   });
-  const results = new Map(reused.map((result) => [result.nodeId, result]));
-  for (const spec of inOrder(workflow.nodes)) {
-    const node = state.nodes.get(spec.id) as NodeState;
-    const result = results.get(spec.id);
-    node.wave = waveOf(state, spec);
-    if (!result) continue;
-    const { output: candidate, scores, readInput } = result;
-    Object.assign(node, { next: 'reuse', candidate, scores, readInput });
-  }
+  for (const spec of inOrder(workflow.nodes)) nodeOf(state, spec.id).wave = waveOf(state, spec);
+  for (const earlier of prior) nodeOf(state, earlier.nodeId).prior = earlier;
   state.index.touched.nodes = new Set(state.nodes.keys());
   return state;
 }

@@ -17,6 +17,7 @@ export function retryNow(turn: Turn, { nodeId, by }: InputOf<'retryNow'>): void 
 export function flag(turn: Turn, { nodeId, by, reason }: InputOf<'flag'>): void {
   const { state } = turn;
   const node = nodeOf(state, nodeId);
+  if (reason.trim() === '') throw new ReweaveError('BAD_USER_INPUT', 'Say what is wrong with the output.');
   if (node.spec.role)
     throw new ReweaveError('BAD_USER_INPUT', `${named(nodeId)} is a helper. Flag ${named(node.spec.role.of)} instead.`);
   if (node.escalationId) throw new ReweaveError('CONFLICT', `${named(nodeId)} already has an open escalation.`);

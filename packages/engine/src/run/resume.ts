@@ -2,8 +2,11 @@ import { deadLetter, type LetterDraft } from '../dead-letters/write.ts';
 import type { Failure } from '../diagnosis/failure.ts';
 import { watchDeadline } from '../escalations/timeout.ts';
 import { isRepeatable } from '../graph/method.ts';
+import { fail } from '../ladder/fail.ts';
 import { inPlace, mutate } from '../mutations/log.ts';
 import { abort } from '../saga/abort.ts';
+import { canUndo, isFinishedPivot } from '../saga/compensation.ts';
+import { standing } from '../saga/effect.ts';
 import { named } from '../words.ts';
 import type { InputOf } from './inputs.ts';
 import { discard, putBack } from './outcomes.ts';
@@ -21,18 +24,38 @@ function isStillOut({ flight, spec }: NodeState): boolean {
   return flight?.type === 'perform' && !flight.stale && spec.method.action.type === 'worker';
 }
 
+/** The nodes that may not simply run again, each with the reason. */
+function blockersOf(cutOff: NodeState[]): Map<NodeState, string> {
+  const blockers = new Map<NodeState, string>();
+  for (const node of cutOff) {
+    const { flight, spec, crashes = 0 } = node;
+    if (flight?.type === 'perform' && !isRepeatable(spec.method))
+      blockers.set(node, `The outcome of ${named(spec.id)} is unknown, and it is not declared \`idempotent\`.`);
+    else if (crashes >= MAX_CRASHES)
+      blockers.set(node, `That has happened ${MAX_CRASHES} times with ${named(spec.id)} in flight.`);
+  }
+  return blockers;
+}
+
+/** Whether an abort would take back all of the run's unsafe work. A finished pivot is meant to stay. */
+function canBeTakenBack({ nodes }: RunState): boolean {
+  return [...nodes.values()]
+    .flatMap(standing)
+    .every(
+      (effect) =>
+        isFinishedPivot(effect) || isRepeatable(effect.method) || (canUndo(effect) && effect.status !== 'STUCK'),
+    );
+}
+
 function whyAbort(
-  { workflow }: RunState,
-  cutOff: NodeState[],
+  state: RunState,
+  blocker: string | undefined,
   { crashed, strategy }: InputOf<'resumed'>,
-): [string, NodeState?] | undefined {
-  if (strategy === 'ABORT') return ['Neither its log nor its checkpoint can be trusted.'];
-  const unsafe = cutOff.find(({ flight, spec }) => flight?.type === 'perform' && !isRepeatable(spec.method));
-  if (unsafe)
-    return [`The outcome of ${named(unsafe.spec.id)} is unknown, and it is not declared \`idempotent\`.`, unsafe];
-  if (crashed && workflow.onCrash === 'abort') return ['The workflow has `onCrash: abort`.'];
-  const deadly = cutOff.find(({ crashes = 0 }) => crashes >= MAX_CRASHES);
-  return deadly && [`That has happened ${MAX_CRASHES} times with ${named(deadly.spec.id)} in flight.`, deadly];
+): string | undefined {
+  if (strategy === 'ABORT') return 'Neither its log nor its checkpoint can be trusted.';
+  if (state.workflow.onCrash === 'abort' && (crashed || blocker))
+    return blocker ?? 'The workflow has `onCrash: abort`.';
+  return canBeTakenBack(state) ? blocker : undefined;
 }
 
 function logNearMiss(turn: Turn, node: NodeState): void {
@@ -46,18 +69,21 @@ function logNearMiss(turn: Turn, node: NodeState): void {
   mutate(turn, node, change, { failure: CUT_OFF, diagnosis }, { level: 1, strategy: 'RESUME', expectedCost: 1 });
 }
 
-/** Puts the recovery on record, and aborts the run unless all that was in flight can be repeated. */
+/** Puts the recovery on record. If work was cut off that may not run again, it aborts the run or else asks a person. */
 function recover(turn: Turn, cutOff: NodeState[], input: InputOf<'resumed'>): void {
   const { state } = turn;
   const { crashed, strategy, damage } = input;
   const interrupted = cutOff.map(({ spec }) => spec.id);
   turn.emit('RunRecovered', { strategy, interrupted, damage });
-  const isOver = state.head.ending !== undefined || isFinished(state.head.status);
-  const [reason, node] = (isOver ? undefined : whyAbort(state, cutOff, input)) ?? [];
+  const isOver = state.head.ending !== undefined || isFinished(state.head.status) || state.head.heldBy !== undefined;
+  const blockers = blockersOf(isOver ? [] : cutOff);
+  const [[node, blocker] = []] = blockers;
+  const reason = isOver ? undefined : whyAbort(state, blocker, input);
   const message = [
     crashed && 'The process that ran it died.',
     damage && `Its record is damaged: ${damage}`,
-    reason ?? 'It went on.',
+    reason ??
+      (blocker ? `${blocker} A person decides, as an abort could not undo all that the run did.` : 'It went on.'),
   ];
   const letter: LetterDraft = {
     category: 'EXECUTION',
@@ -68,6 +94,8 @@ function recover(turn: Turn, cutOff: NodeState[], input: InputOf<'resumed'>): vo
   };
   if (reason) abort(turn, letter);
   else deadLetter(turn, { ...letter, retryable: false, recovered: true });
+  for (const blocked of reason ? [] : blockers.keys())
+    fail(turn, blocked, { failure: { ...CUT_OFF, needsPerson: true }, circumstances: {} });
 }
 
 /** Takes a run up where its last owner left it: what was in flight is gone, and so are its timers. */
@@ -82,7 +110,7 @@ export function resume(turn: Turn, input: InputOf<'resumed'>): void {
   // Ordered before an abort can interrupt them, so that their tasks are withdrawn.
   for (const node of flying.filter(isStillOut)) turn.order({ ...performCommand(state, node), breakers: [] });
   if (input.crashed || isNewDamage || cutOff.length > 0) recover(turn, cutOff, input);
-  for (const node of lost) {
+  for (const node of lost.filter(({ flight }) => flight)) {
     if (node.flight?.type === 'perform' && !node.flight.stale) logNearMiss(turn, node);
     if (node.flight?.stale) discard(turn, node, { failure: CUT_OFF });
     else putBack(turn, node, CUT_OFF);

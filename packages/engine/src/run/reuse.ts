@@ -1,57 +1,90 @@
-import { isRepeatable } from '../graph/method.ts';
-import { inOrder } from '../graph/traverse.ts';
 import type { NodeSpec, Workflow } from '../graph/workflow.ts';
-import { type Json, stringifyJson } from '../json.ts';
+import { stringifyJson } from '../json.ts';
 import { withHelpers } from '../mutations/apply.ts';
 import { standing } from '../saga/effect.ts';
-import type { Reused } from './events.ts';
-import type { NodeState, RunState } from './state.ts';
+import type { Job } from './commands.ts';
+import { jobOf } from './job.ts';
+import { isDone, nodeOf } from './run-index.ts';
+import type { NodeState, Prior, RunState } from './state.ts';
 
-/**
- * The finished results that a replay under this definition may keep. `readsInput` is given if the input was edited.
- *
- * An edit invalidates all that lies downstream of it. Work that was only undone is done again on the same inputs, so
- * what follows it is recomputed where that is harmless, and kept where it would repeat a side effect.
- */
-export function reusable(
-  state: RunState,
-  workflow: Workflow,
-  readsInput?: (node: NodeSpec, functionRead: boolean) => boolean,
-): Reused[] {
-  const edited = new Set<string>();
-  const reused = new Map<string, Reused>();
-  for (const spec of inOrder(workflow.nodes)) {
-    const { id: nodeId, needs } = spec;
-    const node = state.nodes.get(nodeId);
-    const isChanged = stringifyJson(spec) !== stringifyJson(state.index.authored.get(nodeId));
-    // After a repair the result may be a helper's work, and what those read is not followed.
-    const readInput = node?.readInput === true || node?.climb !== undefined;
-    if (isChanged || readsInput?.(spec, readInput) || needs.some((need) => edited.has(need))) edited.add(nodeId);
-    const output = node && resultOf(node);
-    if (edited.has(nodeId) || !node || output === undefined || hasUndonePart(state, node.spec)) continue;
-    if (hasActed(state, node) || needs.every((need) => reused.has(need))) {
-      reused.set(nodeId, { nodeId, output, scores: node.scores, readInput });
-    }
+/** What a node of a finished run leaves to a replay. The runtime renders the jobs, to tell whether the work is the same. */
+export interface Legacy {
+  prior: Prior;
+  /** The work as its author wrote it, on the inputs that it had. Absent if `prior` is complete as it is. */
+  job?: Job;
+  /** What repairs ran in its place or beside it. The result holds only while these are the same work too. */
+  repairs: Job[];
+  /** The nodes as written that repairs gave it, or a draft of. The result holds only while theirs do. */
+  producers: string[];
+}
+
+const isSame = (a: unknown, b: unknown): boolean => stringifyJson(a) === stringifyJson(b);
+
+/** The node of the run that this one continues: its namesake, or else one that has left the file and did the same. */
+function predecessorOf(state: RunState, spec: NodeSpec, departed: Set<NodeSpec>): NodeSpec | undefined {
+  const namesake = state.index.authored.get(spec.id);
+  if (namesake) return namesake;
+  const renamed = [...departed].find(({ method }) => isSame(method.action, spec.method.action));
+  if (renamed) departed.delete(renamed);
+  return renamed;
+}
+
+/** An output that has been blamed or flagged is its node's candidate too, until someone upholds it. */
+function hasSoundResult(state: RunState, node: NodeState): boolean {
+  const wasUndone = ({ status }: NodeState): boolean => status === 'COMPENSATED';
+  return (
+    node.status === 'COMPLETED' && node.candidate === undefined && !withHelpers(state, [node.spec.id]).some(wasUndone)
+  );
+}
+
+function legacyOf(state: RunState, written: NodeSpec, spec: NodeSpec): Legacy | undefined {
+  const node = nodeOf(state, written.id);
+  const none = { repairs: [], producers: [] };
+  const hasWorked = node.tries > 0 || node.output !== undefined;
+  if (!hasWorked) return node.prior && { prior: { ...node.prior, nodeId: spec.id }, ...none };
+
+  const crew = withHelpers(state, [written.id]);
+  const stands = crew.flatMap(standing).some(({ status }) => status === 'DONE' || status === 'STUCK');
+  const prior: Prior = { nodeId: spec.id, standsIn: stands ? state.head.id : node.prior?.standsIn };
+  if (!written.needs.every((id) => isDone(state.nodes.get(id)))) return { prior, ...none };
+
+  const isAsWritten = isSame(node.spec.method, written.method);
+  const job = jobOf(state, { ...node, spec: written, feedback: undefined, rejected: undefined });
+  prior.reads = isAsWritten ? node.reads : undefined;
+  if (!hasSoundResult(state, node)) {
+    const key = { runId: node.keyRunId ?? state.head.id, generation: node.generation };
+    const hasFailed = node.output === undefined && isAsWritten && written.id === spec.id;
+    return { prior: { ...prior, key: hasFailed ? key : undefined }, job, ...none };
   }
-  return [...reused.values()];
+  Object.assign(prior, {
+    output: node.output,
+    scores: node.scores,
+    recheck: !isSame([written.check, written.minScores], [spec.check, spec.minScores]),
+    degraded: [...state.warnings.values()].some(({ kind, nodeId }) => kind === 'DEGRADED' && nodeId === written.id),
+  });
+  const isOtherSkill = ({ spec: { method } }: NodeState): boolean =>
+    method.skill !== undefined && method.skill !== written.method.skill;
+  const given = crew.flatMap(({ spec }) => [
+    ...(spec.addedNeeds ?? []),
+    ...(spec.role?.type === 'draft' ? [spec.standsFor ?? ''] : []),
+  ]);
+  return {
+    prior,
+    job,
+    repairs: crew.filter(isOtherSkill).map((member) => jobOf(state, member)),
+    producers: given.filter((id) => id !== written.id && state.index.authored.has(id)),
+  };
 }
 
-/** A replay that ended before it reached a result that it was to reuse still holds that result. */
-function resultOf({ status, output, next, candidate }: NodeState): Json | undefined {
-  if (next === 'reuse') return candidate;
-  return status === 'COMPLETED' ? output : undefined;
-}
-
-/** Whether a side effect stands behind the node's result, in this run or in the one that it was taken from. */
-function hasActed(state: RunState, node: NodeState): boolean {
-  if (node.reused || node.next === 'reuse') return !isRepeatable(node.spec.method);
-  return withHelpers(state, [node.spec.id])
-    .flatMap(standing)
-    .some(({ method }) => !isRepeatable(method));
-}
-
-function hasUndonePart(state: RunState, { parts = [] }: NodeSpec): boolean {
-  return parts
-    .flatMap((id) => state.nodes.get(id) ?? [])
-    .some(({ status, spec }) => status === 'COMPENSATED' || hasUndonePart(state, spec));
+/** What each node of this definition inherits from the run, by its id. */
+export function legaciesOf(state: RunState, workflow: Workflow): Map<string, Legacy> {
+  const ids = new Set(workflow.nodes.map(({ id }) => id));
+  const departed = new Set(state.workflow.nodes.filter(({ id }) => !ids.has(id)));
+  return new Map(
+    workflow.nodes.flatMap((spec) => {
+      const written = predecessorOf(state, spec, departed);
+      const legacy = written && legacyOf(state, written, spec);
+      return legacy ? [[spec.id, legacy]] : [];
+    }),
+  );
 }

@@ -15,6 +15,11 @@ export interface RunIndex {
   /** It may hold nodes that are no longer ready. */
   ready: ReadyQueue;
   counts: Record<keyof typeof COUNTED, number>;
+  flying: Set<string>;
+  /** The size of all outputs together. */
+  bytes: number;
+  /** When it has asked to be woken for the end of its time budget. */
+  timeEndsAt?: number;
   /** The work trees of the nodes in flight. */
   busyTrees: Set<string>;
   /** The effects whose undo is due, the next one last. */
@@ -50,6 +55,8 @@ export function emptyIndex(authored: NodeSpec[]): RunIndex {
     unmet: new Map(),
     ready: new ReadyQueue(),
     counts: Object.fromEntries(COUNTERS.map(([name]) => [name, 0])) as RunIndex['counts'],
+    flying: new Set(),
+    bytes: 0,
     busyTrees: new Set(),
     doomed: [],
     touched: {
@@ -104,6 +111,8 @@ function offer(state: RunState, node: NodeState): void {
 
 function tally({ index }: RunState, node: NodeState, sign: 1 | -1): void {
   for (const [name, counts] of COUNTERS) if (counts(node)) index.counts[name] += sign;
+  if (node.flight) index.flying[sign > 0 ? 'add' : 'delete'](node.spec.id);
+  index.bytes += sign * (node.bytes ?? 0);
   const tree = node.flight && node.spec.method.snapshot;
   if (tree) index.busyTrees[sign > 0 ? 'add' : 'delete'](tree);
 }

@@ -64,6 +64,12 @@ export interface Spend {
   tokens: number;
 }
 
+/** `least` is the prompt and `maxTokens`. With no `maxTokens`, `most` adds the longest answer that any model gives. */
+export interface Reservation {
+  least: Spend;
+  most: Spend;
+}
+
 /** The most that a model call may cost, worked out before it is made. */
 export interface CallSize {
   inputTokens: number;
@@ -77,6 +83,33 @@ export interface CallSize {
 export interface Reads {
   input?: string[];
   needs?: string[];
+}
+
+/** What an action took in and gave out, beside its output. */
+export interface Footprint {
+  /** Absent unless it is a function. */
+  reads?: Reads;
+  /** The size of its output. */
+  bytes?: number;
+}
+
+/** What a node did in the run that this one replays, or in one before that. */
+export interface Prior {
+  nodeId: string;
+  /** Of its rendered action. Absent if that can no longer be told. */
+  digest?: string;
+  reads?: Reads;
+  /** Its result, if that stands and may be used for the same work. */
+  output?: Json;
+  scores?: Scores;
+  /** Its check has been edited since, so the result must pass it anew. */
+  recheck?: boolean;
+  /** The result was built on a draft. */
+  degraded?: boolean;
+  /** What its idempotency key was made from, if it failed. */
+  key?: { runId: string; generation: number };
+  /** The run in which it had a side effect that still stands. */
+  standsIn?: string;
 }
 
 /** One run of an action, or one call of a model. */
@@ -94,6 +127,8 @@ export interface Attempt {
   diagnosis?: Diagnosis;
   /** It lost a hedge, or its result was no longer wanted. */
   abandoned?: boolean;
+  /** What the budget holds back for it while it is in flight. */
+  reserved?: Reservation;
   /** The logged switch that led to this model. */
   failoverId?: string;
 }
@@ -108,7 +143,7 @@ export interface Warning {
 }
 
 /**
- * The command that a node waits on. `preview` is a `perform` that only renders the action for approval, and `audit` a
+ * The command that a node waits on. `preview` is a `perform` that only renders the action, for approval or to compare it, and `audit` a
  * `review` of an output that has not failed.
  */
 export interface Flight {
@@ -135,23 +170,44 @@ export interface NodeState {
   scores?: Scores;
   /** The output comes from the run that this one replays. */
   reused?: boolean;
-  /** Its function has looked at the run's input. */
-  readInput?: boolean;
+  reads?: Reads;
+  prior?: Prior;
+  /** Its work has been compared with `prior`. */
+  compared?: boolean;
+  /** The run that made its idempotency key, if that is an earlier one. */
+  keyRunId?: string;
   /** The latest, oldest first. The event log has them all. */
   attempts: Attempt[];
   tries: number;
   /** Its tries, in which a part counts as its share of the whole. */
   runs: number;
-  usd: number;
-  /** What its next turn is for, if not a run of its action: to verify `candidate`, to go on up the ladder, or to reuse `candidate`. */
-  next?: 'check' | 'climb' | 'reuse';
+  /** The attempt whose answer its latest try used. */
+  answeredBy?: number;
+  /** The repair that its model calls are now part of the cost of. */
+  billedTo?: string;
+  /** What reviews and plans have cost that no repair has followed yet. */
+  unbilled?: Spend;
+  /** The least that the call would cost which the budget refused it. */
+  unaffordable?: Spend;
+  /** The size of its output. */
+  bytes?: number;
+  /** An abort cut it off, and it had not failed. */
+  interrupted?: boolean;
+  /** What its next turn is for, if not a run of its action: to verify `candidate`, or to go on up the ladder. */
+  next?: 'check' | 'climb';
   /** Rises whenever the work is no longer the same work, which gives it a new idempotency key. */
   generation: number;
   flight?: Flight;
   retryAt?: number;
   feedback?: string;
+  /** The answer that `feedback` is about. */
+  rejected?: Json;
   /** The digest of the action that a person approved. */
   approved?: string;
+  /** The digest of the module that it called then. */
+  approvedCode?: string;
+  /** When its action was rendered for approval, which is what `"now"` then stands for. */
+  shownAt?: number;
   /** Its next try was asked for by a person. */
   forced?: boolean;
   /** Its open escalation. */
@@ -192,11 +248,15 @@ export interface RunHead {
   /** How it will end, once its undos have run. */
   ending?: 'FAILED' | 'CANCELLED';
   undosOrdered?: boolean;
+  /** The open escalation until whose decision nothing is started or undone. */
+  heldBy?: string;
+  /** Once it has been aborted: the nodes whose side effects were not undone. */
+  standing?: string[];
   budget: Budget;
   spent: Spend;
-  /** The part of `spent` that went on anything but first tries. */
+  /** The part of `spent` that went on repairs: the sum of the costs in the mutation log. */
   spentOnRepairs: Spend;
-  /** The most that one model call has cost, which is what a call in flight is expected to cost. */
+  /** The most that one model call has cost, which is what a repair's calls are expected to. */
   largestCall?: Spend;
   pausedMs: number;
   pausedAt?: number;

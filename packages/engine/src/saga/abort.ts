@@ -8,6 +8,7 @@ import type { Turn } from '../run/turn.ts';
 
 /** Ends all work. The undos are ordered once nothing is in flight, when it is known what happened. */
 function end(turn: Turn, ending: 'FAILED' | 'CANCELLED', reason: string, by?: string): void {
+  closeEscalation(turn, { escalationId: turn.state.head.heldBy }, { by, note: reason });
   for (const node of turn.state.nodes.values()) {
     closeEscalation(turn, node, { by, note: reason });
     interrupt(turn, node);

@@ -27,6 +27,8 @@ export function undoEnded(turn: Turn, { nodeId, key, failure }: InputOf<'undone'
   const { index } = turn.state;
   const failures = (index.undoing?.undoFailures ?? 0) + 1;
   index.undoing = undefined;
+  // Another step's fault ended it, so it starts again and the try does not count.
+  if (failure?.cutOff) return;
   if (!failure) {
     turn.emit('UndoFinished', { nodeId, key });
     return;

@@ -4,6 +4,7 @@ import { sketch } from './sketch.ts';
 import { transcriptOf } from './transcript.ts';
 
 const USAGE = { inputTokens: 900, outputTokens: 100, usd: 0.01 };
+const SIZE = { inputTokens: 900, usdPerMillion: { input: 10, output: 10 } };
 const HARMLESS = new Set(['BLOCKED', 'RATE_LIMIT', 'OVERLOADED', 'CONTEXT_OVERFLOW', 'CIRCUIT_OPEN']);
 const MAX_INPUTS = 20_000;
 
@@ -57,7 +58,7 @@ export class Story {
   constructor(definition, script = {}) {
     this.script = script;
     const begun = begin(
-      { id: 'run', workflow: sketch(definition), input: {}, reused: script.reused },
+      { id: 'run', workflow: sketch(definition), input: {}, prior: script.prior },
       { now: 0, random: 1 },
     );
     this.state = begun.state;
@@ -141,7 +142,7 @@ export class Story {
   #next() {
     const work = this.due.filter(({ type }) => type !== 'wake');
     if (work.length > 0) return work[this.script.pick?.(work.length) ?? 0];
-    return this.due.filter(({ nodeId }) => this.node(nodeId).retryAt !== undefined).sort((a, b) => a.at - b.at)[0];
+    return this.due.filter(({ nodeId }) => this.node(nodeId)?.retryAt !== undefined).sort((a, b) => a.at - b.at)[0];
   }
 
   #carryOut(command) {
@@ -194,7 +195,7 @@ export class Story {
 
   #call(nodeId, purpose, model, after, ask) {
     const before = this.node(nodeId).attempts.at(-1);
-    this.give({ type: 'calling', nodeId, purpose, model, prompt: 'Do it.', after });
+    this.give({ type: 'calling', nodeId, purpose, model, prompt: 'Do it.', size: SIZE, after });
     const attempt = this.node(nodeId).attempts.at(-1);
     if (attempt === before) return fails('BUDGET_EXCEEDED', 'no budget');
     const answer = ask();
@@ -228,9 +229,10 @@ export class Story {
   }
 
   #perform(command) {
-    const { job, approved, breakers } = command;
+    const { job, approval, compare, breakers } = command;
     const digest = JSON.stringify([job.node.method, job.needs]);
-    if (job.node.approve && approved !== digest) return { type: 'unapproved', action: job.needs, digest };
+    if (compare) return { type: 'compared', digest };
+    if (approval && approval.digest !== digest) return { type: 'unapproved', action: job.needs, digest };
     const refusal = breakers.map(({ id }) => this.#refusal(id)).find(Boolean);
     const answer = refusal ?? (job.node.method.action.models ? this.#walk(command) : this.#step(job));
     if (!(answer instanceof Failed)) return { type: 'output', output: answer };

@@ -1,27 +1,70 @@
-import { type Action, type Json, type JsonObject, stringifyJson } from '@reweave/engine';
+import {
+  type Action,
+  type Approval,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type Reads,
+  stringifyJson,
+} from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import { prepare } from './carry-out.ts';
 import { digestOf } from './context.ts';
-import type { Step } from './step.ts';
+
+import type { Context, Step } from './step.ts';
+
+/** Makes the step anew, with parts of its context replaced. */
+type Open = (masks: Partial<Context>) => Step;
 
 /** They change from try to try, and a retry of what was approved needs no new approval. */
-const MASKS = { attempt: 1, idempotencyKey: '[idempotency key]' };
+const OF_THE_TRY = { attempt: 1, idempotencyKey: '[idempotency key]' };
+
+/** A replay is another run, in which a node may have another name. */
+const OF_THE_RUN = { ...OF_THE_TRY, runId: '[run]', nodeId: '[node]' };
 
 function describe(action: Action, step: Step): JsonObject {
   return { ...prepare(action, step).describe(), with: step.context.with };
 }
 
-/** `open` makes the step anew, with parts of its context replaced. */
-export function approvalOf(action: Action, open: (masks: typeof MASKS) => Step): { digest: string; shown(): Json } {
-  const step = open(MASKS);
+export function approvalOf(action: Action, open: Open): Omit<Approval, 'action'> & { shown(): Json } {
+  const step = open(OF_THE_TRY);
   const described = describe(action, step);
   return {
     digest: digestOf(step.context.runId, described),
+
     shown: () => withinLimit(step.redactor.json(described), step.scope.limits.valueBytes),
   };
 }
 
-function withinLimit(described: JsonObject, mostBytes: number): JsonObject {
+/**
+ * Equal for the same work: the same rendered action, which for code includes the `input` and `needs` that it is given.
+ * Of those, a function's `reads` say which fields count.
+ */
+export function workDigestOf(action: Action, open: Open, reads?: Reads): string {
+  const { input, needs, with: given, ...rest } = describe(action, open(OF_THE_RUN));
+  // Other actions have `with` in what they render, and may leave parts of it unread.
+  if (input === undefined) return digestOf(sorted(rest));
+  const read = reads ? [fieldsOf(input, reads.input), fieldsOf(needs ?? null, reads.needs)] : [input, needs ?? null];
+  return digestOf(sorted([rest, given ?? null, read]));
+}
+
+function fieldsOf(value: Json, names: string[] | undefined): Json {
+  if (!names) return null;
+  return isJsonObject(value) ? [Object.keys(value).sort(), names.map((name) => value[name] ?? null)] : value;
+}
+
+function sorted(value: Json): Json {
+  if (Array.isArray(value)) return value.map(sorted);
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort()
+      .map((key) => [key, sorted(value[key] as Json)]),
+  );
+}
+
+/** Cuts the long fields, and marks each cut. */
+export function withinLimit(described: JsonObject, mostBytes: number): JsonObject {
   if (Buffer.byteLength(stringifyJson(described)) <= mostBytes) return described;
   const share = Math.floor(mostBytes / 8 / Object.keys(described).length);
   const shorten = (value: Json): Json =>

@@ -1,7 +1,7 @@
-import type { CommandOf, Failure, Outcome } from '@reweave/engine';
+import { type CommandOf, type Failure, modelsOf, type Outcome, stringifyJson } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { withSnapshot } from '../recovery/git-snapshot.ts';
-import { approvalOf } from './approval.ts';
+import { approvalOf, withinLimit, workDigestOf } from './approval.ts';
 import { carryOut, prepare } from './carry-out.ts';
 import { lengthOf } from './cut.ts';
 import { cannotStart, interrupted, overLimit, presentable, unbuildable } from './failures.ts';
@@ -11,17 +11,20 @@ import { HANDOVER } from './performer.ts';
 import { admit, openStep, type Stage } from './stage.ts';
 import type { Answer, Context, Prepared, Step } from './step.ts';
 
+/** Of what an attempt sent, and of an output that it gave. */
+const RECORDED_BYTES = 2 ** 20;
+
 export async function perform(command: CommandOf<'perform'>, stage: Stage): Promise<Outcome> {
   const { node } = command.job;
   const { action } = node.method;
   let step: Step;
   let prepared: Prepared;
   try {
+    const withheld = command.compare ? compare(command, stage) : unapproved(command, stage);
+    if (withheld) return withheld;
     step = actionStep(command, stage);
     prepared = prepare(action, step);
-    const approval = node.approve ? approvalOf(action, (masks) => actionStep(command, stage, masks)) : undefined;
-    if (approval && approval.digest !== command.approved)
-      return { type: 'unapproved', action: approval.shown(), digest: approval.digest };
+    recordSent(prepared, step);
   } catch (error) {
     return { type: 'failure', failure: presentable(unbuildable(error), stage.redactor) };
   }
@@ -29,6 +32,30 @@ export async function perform(command: CommandOf<'perform'>, stage: Stage): Prom
   const answer = await (snapshot === undefined ? carryOut(prepared, step) : carryOutInTree(snapshot, prepared, step));
   if ('failure' in answer && stage.assignment.signal.reason === HANDOVER) return { type: 'handedOver' };
   return outcomeOf(answer, step);
+}
+
+function compare(command: CommandOf<'perform'>, stage: Stage): Outcome {
+  const { job, compare: { reads, output } = {} } = command;
+  // Both sides of a comparison are rendered at this one time.
+  const open = (masks: Partial<Context>): Step => actionStep({ ...command, job: { ...job, now: 0 } }, stage, masks);
+  const rejection = output === undefined ? undefined : schemaRejection(job.node.schema, output);
+  return { type: 'compared', digest: workDigestOf(job.node.method.action, open, reads), rejection };
+}
+
+function unapproved(command: CommandOf<'perform'>, stage: Stage): Outcome | undefined {
+  if (!command.approval) return undefined;
+  const { digest, code, shown } = approvalOf(command.job.node.method.action, (masks) =>
+    actionStep(command, stage, masks),
+  );
+  if (digest === command.approval.digest && code === command.approval.code) return undefined;
+  return { type: 'unapproved', action: shown(), digest, code };
+}
+
+/** Less the run's input and the outputs of its needs, which are on record already. A model's calls record themselves. */
+function recordSent(prepared: Prepared, { assignment, context, redactor, job }: Step): void {
+  if (modelsOf(job.node.method.action).length > 0) return;
+  const { input, needs, parts, ...action } = prepared.describe();
+  assignment.recordExchange?.({ sent: withinLimit(redactor.json({ ...action, with: context.with }), RECORDED_BYTES) });
 }
 
 function actionStep({ job, skipModels, failover }: CommandOf<'perform'>, stage: Stage, over?: Partial<Context>): Step {
@@ -59,17 +86,18 @@ function outcomeOf(answer: Answer, step: Step): Outcome {
     const splitSize = split === undefined ? undefined : lengthOf(step.context.with[split]);
     return presentable({ ...failure, splitSize }, step.redactor);
   };
-  if ('failure' in answer) return { type: 'failure', failure: finish(answer.failure) };
+  if ('failure' in answer) return { type: 'failure', failure: finish(answer.failure), reads: answer.reads };
   try {
-    const { output, redacted } = admit(answer.output, step);
+    const { output } = admit(answer.output, step);
     const scored = answer.scores === undefined ? undefined : readScores(admit(answer.scores, step).output);
     const unreadable: Failure | undefined = answer.unreadable
       ? { kind: 'INVALID_OUTPUT', message: answer.unreadable }
       : undefined;
     const rejection = unreadable ?? schemaRejection(step.schema, output) ?? scored?.rejection;
-    const outcome: Outcome = { type: 'output', output };
-    if (redacted || answer.redacted) outcome.redacted = true;
-    if (answer.readInput) outcome.readInput = true;
+    const outcome: Outcome = { type: 'output', output, bytes: Buffer.byteLength(stringifyJson(output)) };
+    if (answer.reads) outcome.reads = answer.reads;
+    const { type } = step.job.node.method.action;
+    if (type === 'call' || type === 'worker') step.received(withinLimit({ output }, RECORDED_BYTES));
     if (scored?.scores) outcome.scores = scored.scores;
     if (rejection) outcome.rejection = finish(rejection);
     return outcome;

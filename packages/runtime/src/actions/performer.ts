@@ -35,7 +35,7 @@ export interface Assignment extends RunScope {
  * answers or records holds a secret or passes a limit. Skill and node breakers are the caller's business.
  */
 export interface Performer {
-  /** Runs the action within its deadline, then the schema. With `approve` and no matching digest it only renders. */
+  /** Runs the action within its deadline, then the schema. To `compare`, or with no matching `approval`, it only renders. */
   perform(command: CommandOf<'perform'>, assignment: Assignment): Promise<Outcome>;
   check(command: CommandOf<'check'>, assignment: Assignment): Promise<GateResult>;
   /** A reviewer that fails, or whose answer cannot be read, gives no verdict. */

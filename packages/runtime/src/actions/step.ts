@@ -52,6 +52,8 @@ export interface Step {
   scope: Scope;
   /** Puts what came back on the attempt's record, in place of what was there. Each call costs a commit. */
   received(reply: JsonObject): void;
+  /** A secret in its context was masked, as it is bound for a model. */
+  masked?: boolean;
   /** What the answer should fit. It also decides how text is read. */
   schema?: Json;
   /** The part of a fallback chain that may be asked. */
@@ -61,7 +63,7 @@ export interface Step {
 /** What an action gave, not yet limited or redacted. `unreadable` says why the output is not the JSON that was wanted. */
 export type Answer =
   | { output: unknown; scores?: unknown; redacted?: boolean; readInput?: boolean; reads?: Reads; unreadable?: string }
-  | { failure: Failure };
+  | { failure: Failure; reads?: Reads };
 
 /** An action with its templates rendered. Preparing one has no effect, and throws if it cannot be built. */
 export interface Prepared {

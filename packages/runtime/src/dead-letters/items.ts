@@ -36,9 +36,9 @@ export function failedBy(error: unknown): Progress {
 
 async function startRun(desk: Desk, job: Row.Replay, runId: string): Promise<Progress> {
   const newInput: Json | undefined = job.input === null ? undefined : parseJson(job.input);
-  const { state, workflow, input, reused } = await planRun(desk, runId, newInput);
+  const { state, workflow, input, prior } = await planRun(desk, runId, newInput);
   if (!isFinished(state.head.status)) return NOT_YET;
-  const options = { input, idempotencyKey: replayKey(runId), startedBy: job.startedBy, replay: { of: runId, reused } };
+  const options = { input, idempotencyKey: replayKey(runId), startedBy: job.startedBy, replay: { of: runId, prior } };
   // With the input known to be within its limits, the only limit left to meet is that of the queue, which clears.
   await acceptInput(workflow, input, desk.settings);
   try {

@@ -1,17 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import {
   isFinished,
   type Json,
-  type Reused,
+  type Prior,
   ReweaveError,
   type RunRecords,
   type RunState,
-  reusable,
   type Workflow,
 } from '@reweave/engine';
 import type { Row, Store } from '../store/index.ts';
-import { readsInput } from '../workflows/index.ts';
 import type { Desk } from './desk.ts';
+import { type Forecast, inherit } from './inherit.ts';
 import { lineageOf, type Try } from './lineage.ts';
 
 export type Letter = Pick<Row.DeadLetter, 'id' | 'runId' | 'workflow' | 'category' | 'retryable' | 'recovered'>;
@@ -28,7 +26,8 @@ export interface NewRun {
   state: RunState;
   workflow: Workflow;
   input: Json;
-  reused: Reused[];
+  prior: Prior[];
+  forecast: Map<string, Forecast>;
 }
 
 function skip(reason: string): Step {
@@ -52,7 +51,7 @@ export async function stepFor({ database }: Store, letter: Letter | null, askedA
   return { type: 'run', runId: last.id, lineage };
 }
 
-export async function planRun({ store, catalog }: Desk, runId: string, newInput?: Json): Promise<NewRun> {
+export async function planRun({ store, catalog, runs }: Desk, runId: string, newInput?: Json): Promise<NewRun> {
   const { state, strategy, damage } = await store.ledger.load(runId);
   // An abort writes sound rows over the damaged ones, so afterwards only its letter tells that something was lost.
   if (strategy === 'ABORT' || [...state.deadLetters.values()].some(({ context }) => context.strategy === 'ABORT')) {
@@ -64,13 +63,7 @@ export async function planRun({ store, catalog }: Desk, runId: string, newInput?
   const current = catalog?.list().find(({ name, workflow }) => workflow && name === state.workflow.name);
   const workflow = current?.workflow ?? state.workflow;
   const input = newInput ?? state.input;
-  const edited = !isDeepStrictEqual(input, state.input);
-  return {
-    state,
-    workflow,
-    input,
-    reused: reusable(state, workflow, edited ? (node, read) => readsInput(node, workflow, read) : undefined),
-  };
+  return { state, workflow, input, ...(await inherit(runs, state, { runId, workflow, input })) };
 }
 
 export function stuckNodes({ nodes }: Pick<RunRecords, 'nodes'>): string[] {

@@ -4,6 +4,7 @@ import { type Effect, type EffectStatus, type Json, parseJson, ReweaveError, str
 import { isUnavailable, type Store } from '../store/index.ts';
 import { acceptInput } from '../workflows/index.ts';
 import type { Desk } from './desk.ts';
+import type { Forecast } from './inherit.ts';
 import type { Try } from './lineage.ts';
 import { type Letter, planRun, type Step, stepFor, stuckNodes } from './plan.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
@@ -21,6 +22,8 @@ export interface PreviewItem {
   reused: string[];
   /** Nodes that run, or whose undo does. */
   rerun: string[];
+  /** Nodes whose side effects stand, which run again only if their work has changed and a person approves. */
+  awaitsApproval: string[];
   /** The side effects that it may repeat, in sentences. */
   warnings: string[];
   /** One of those may or may not have happened the first time. */
@@ -62,7 +65,8 @@ async function repeats(store: Store, lineage: Try[], rerun: Set<string>): Promis
   }
   return {
     warnings: found.map(
-      ({ effect, runId }) => `\`${effect.nodeId}\` ${REPEATS[effect.status]} in run ${runId}, and will run again.`,
+      ({ effect, runId }) =>
+        `\`${effect.nodeId}\` ${REPEATS[effect.status]} in run ${runId}, and will run again, under its old idempotency key if its work is unchanged.`,
     ),
     unknownOutcome: found.some(({ effect }) => effect.status === 'UNKNOWN' || effect.status === 'RUNNING'),
   };
@@ -82,13 +86,14 @@ async function detailsOf(desk: Desk, step: Step, newInput?: Json): Promise<Parti
           : [`Run ${last} has replayed this work since, and the undo may take back what it did.`],
     };
   }
-  const { state, workflow, input, reused } = await planRun(desk, step.runId, newInput);
+  const { state, workflow, input, forecast } = await planRun(desk, step.runId, newInput);
   await acceptInput(workflow, input, desk.settings);
-  const rerun = new Set(workflow.nodes.map(({ id }) => id));
-  for (const { nodeId } of reused) rerun.delete(nodeId);
+  const nodesThat = (wanted: Forecast): string[] => [...forecast.keys()].filter((id) => forecast.get(id) === wanted);
+  const rerun = new Set(nodesThat('run'));
   return {
-    reused: reused.map(({ nodeId }) => nodeId),
+    reused: nodesThat('reuse'),
     rerun: [...rerun],
+    awaitsApproval: nodesThat('ask'),
     definitionChanged: !isDeepStrictEqual(parseJson(stringifyJson(workflow)), state.workflow),
     ...(await repeats(desk.store, step.lineage, rerun)),
   };
@@ -100,7 +105,7 @@ async function itemOf(desk: Desk, letter: Letter, step: Step, input?: Json): Pro
     return { action: 'SKIP' as const, reason: error.message };
   });
   const links = { letterId: letter.id, runId: letter.runId ?? undefined, workflow: letter.workflow ?? undefined };
-  const lists = { reused: [], rerun: [], warnings: [] };
+  const lists = { reused: [], rerun: [], awaitsApproval: [], warnings: [] };
   return { ...links, action: 'RUN', ...lists, unknownOutcome: false, definitionChanged: false, ...details };
 }
 

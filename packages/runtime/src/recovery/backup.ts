@@ -8,6 +8,7 @@ import { explain } from '../store/sqlite/errors.ts';
 import { withStore } from '../store/store.ts';
 import { databaseFile } from '../store/tenants.ts';
 import { copyTables } from './copy-tables.ts';
+import { holdRestored } from './hold-restored.ts';
 import { verifyRuns } from './verify.ts';
 
 export interface Copied {
@@ -75,7 +76,7 @@ function existingFile(directory: string, tenant: string): string {
   throw new ReweaveError('NOT_FOUND', `There is no database at ${file}. Check the directory and the tenant.`);
 }
 
-/** Fills an empty tenant, on SQLite or PostgreSQL, from a backup, which is only read. */
+/** Fills an empty tenant, on SQLite or PostgreSQL, from a backup, which is only read. Its unfinished runs wait for a person. */
 export async function restoreBackup(settings: StoreSettings, tenant: string, directory: string): Promise<Copied> {
   const file = existingFile(directory, tenant);
   if (statSync(`${file}-wal`, { throwIfNoEntry: false })?.size) {
@@ -87,7 +88,8 @@ export async function restoreBackup(settings: StoreSettings, tenant: string, dir
     await mkdir(dirname(copy));
     await copyFile(file, copy);
     await chmod(copy, 0o600);
-    return withStore({ dataDirectory }, tenant, (source) => copyInto(settings, source)).catch((error) => {
+    const restore = (source: Store): Promise<Copied> => holdRestored(source).then(() => copyInto(settings, source));
+    return withStore({ ...settings, database: undefined, dataDirectory }, tenant, restore).catch((error) => {
       throw error instanceof ReweaveError ? new ReweaveError(error.code, error.message.replace(copy, file)) : error;
     });
   });

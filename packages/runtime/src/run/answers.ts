@@ -5,6 +5,7 @@ import {
   type Input,
   type Json,
   jobOf,
+  modelBreakersOf,
   type NodeState,
   type Outcome,
   type Purpose,
@@ -14,7 +15,9 @@ import {
   rejectionOf,
 } from '@reweave/engine';
 import type { Assignment } from '../actions/performer.ts';
+import type { Breakers } from '../breakers/breakers.ts';
 import type { CallRecorder } from '../providers/models.ts';
+import type { ExchangePart } from '../store/exchanges.ts';
 import { circumstancesOf } from './history.ts';
 import type { RunServices } from './services.ts';
 
@@ -25,11 +28,21 @@ export interface Client {
   state: RunState;
   fence: number;
   recorder(nodeId: string, purpose: Purpose): CallRecorder;
+  recordExchange(nodeId: string, part: ExchangePart): void;
 }
 
 export function assignmentOf(client: Client, nodeId: string, purpose: Purpose, signal: AbortSignal): Assignment {
   const { head, workflow, input } = client.state;
-  return { runId: head.id, workflow, input, fence: client.fence, signal, recorder: client.recorder(nodeId, purpose) };
+  const recordExchange = purpose === 'ACTION' ? (part: ExchangePart) => client.recordExchange(nodeId, part) : undefined;
+  return {
+    runId: head.id,
+    workflow,
+    input,
+    fence: client.fence,
+    signal,
+    recorder: client.recorder(nodeId, purpose),
+    recordExchange,
+  };
 }
 
 export async function performed(
@@ -73,23 +86,38 @@ export async function examined(
  * nothing if the signal cut that short.
  */
 export async function vetted(
-  { performer }: RunServices,
+  { performer, breakers }: RunServices,
   client: Client,
   request: Request,
   signal: AbortSignal,
 ): Promise<Request | undefined> {
-  if (request.type !== 'resolve' || request.decision.output === undefined) return request;
+  if (request.type !== 'resolve') return request;
   const { state } = client;
   const { escalation, action } = choose(state, request.escalationId, request.decision);
-  if (action !== 'PROVIDE_OUTPUT') return request;
   const { nodeId } = escalation;
   const node = state.nodes.get(nodeId) as NodeState;
+  if (action === 'RETRY' && node.next !== 'check') await clearRoutes(breakers, node, request.decision.by);
+  if (action !== 'PROVIDE_OUTPUT' || request.decision.output === undefined) return request;
   const assignment = assignmentOf(client, nodeId, 'CHECK', signal);
   const { output, ...result } = await performer.vet(jobOf(state, node), request.decision.output, assignment);
   const rejection = rejectionOf(node.spec, result);
   if (!rejection) return { ...request, decision: { ...request.decision, output, scores: result.scores } };
   if (signal.aborted) return undefined;
   throw new ReweaveError('BAD_USER_INPUT', `The output does not pass the gate of \`${nodeId}\`: ${rejection.message}`);
+}
+
+/** A person's retry is a real try: it probes the models' open breakers, and is refused if all are forced open. */
+async function clearRoutes(breakers: Breakers, node: NodeState, by: string): Promise<void> {
+  const refs = modelBreakersOf(node);
+  await breakers.halfOpen(refs, `${by} asked for a try.`);
+  const reasons = new Set<string>();
+  for (let at = 0; at < refs.length; at += 2) {
+    const admission = await breakers.admit(refs.slice(at, at + 2));
+    if ('permit' in admission) admission.permit.release();
+    if ('permit' in admission || admission.probeEnded || admission.refusal.retryAfterMs !== undefined) return;
+    reasons.add(admission.refusal.message);
+  }
+  if (reasons.size > 0) throw new ReweaveError('CONFLICT', `No try can be made. ${[...reasons].join(' ')}`);
 }
 
 function judged({ spec }: NodeState, result: GateResult, output: Json): { failed: boolean; output: Json } {

@@ -1,4 +1,6 @@
+import { EventEmitter, once } from 'node:events';
 import {
+  admissionOf,
   type Decided,
   decide,
   type Input,
@@ -13,9 +15,11 @@ import {
 } from '@reweave/engine';
 import { HANDOVER } from '../actions/performer.ts';
 import type { CallRecorder } from '../providers/models.ts';
+import type { Exchange, ExchangePart } from '../store/exchanges.ts';
 import type { Batch } from '../store/index.ts';
 import { vetted } from './answers.ts';
 import { type Author, CommitLine, type Ending, type Tenure } from './commit-line.ts';
+import { ExchangeBuffer } from './exchange-buffer.ts';
 import { type Effectful, Flights, type Tower } from './flights.ts';
 import { observationOf, pathStates } from './history.ts';
 import type { RunServices } from './services.ts';
@@ -32,6 +36,8 @@ export class RunDriver implements Tower, Author {
   error?: unknown;
   readonly #flights: Flights;
   readonly #line: CommitLine;
+  readonly #exchanges: ExchangeBuffer;
+  readonly #decisions = new EventEmitter().setMaxListeners(0);
   readonly #leaving = new AbortController();
   #end: (ending: Ending) => void = () => {};
   #holds = 0;
@@ -45,6 +51,7 @@ export class RunDriver implements Tower, Author {
     this.fence = tenure.fence;
     this.#flights = new Flights(services, this);
     this.#line = new CommitLine(services, this, tenure);
+    this.#exchanges = new ExchangeBuffer(services.clock, () => this.#line.schedule());
     this.ended = new Promise((resolve) => {
       this.#end = resolve;
     });
@@ -121,16 +128,36 @@ export class RunDriver implements Tower, Author {
 
   recorder(nodeId: string, purpose: Purpose): CallRecorder {
     return {
-      calling: async (call) => {
+      calling: async ({ sent, ...call }, signal) => {
+        const wanted = { size: call.size, isHedge: call.after !== undefined };
+        while (
+          purpose !== 'UNDO' &&
+          this.isOpen &&
+          !signal?.aborted &&
+          admissionOf(this.state, nodeId, wanted) === 'wait'
+        )
+          await this.#nextDecision(signal);
+        if (signal?.aborted) return undefined;
         const node = this.state.nodes.get(nodeId) as NodeState;
         const breakers = call.after && pathStates(this.services.breakers, this.state, node);
         const before = node.attempts.at(-1);
         this.report({ type: 'calling', nodeId, purpose, breakers, ...call });
         const attempt = node.attempts.at(-1);
-        return attempt !== before && (await this.stored()) ? attempt?.number : undefined;
+        if (!attempt || attempt === before) return undefined;
+        if (sent) this.#exchanges.record(nodeId, attempt.number, { sent });
+        return (await this.stored()) ? attempt.number : undefined;
       },
-      called: (attempt, result) => this.report({ type: 'called', nodeId, attempt, ...result }),
+      called: (attempt, { received, ...result }) => {
+        if (received) this.#exchanges.record(nodeId, attempt, { received });
+        this.report({ type: 'called', nodeId, attempt, ...result });
+      },
     };
+  }
+
+  recordExchange(nodeId: string, part: ExchangePart): void {
+    const attempt = this.state.nodes.get(nodeId)?.attempts.at(-1);
+    if (attempt && !attempt.model && attempt.finishedAt === undefined)
+      this.#exchanges.record(nodeId, attempt.number, part);
   }
 
   /** Starts nothing more, and lets the run go once what is in flight has ended or been handed over. */
@@ -151,6 +178,10 @@ export class RunDriver implements Tower, Author {
     this.end('lost', error);
   }
 
+  takeExchanges(): Exchange[] {
+    return this.#exchanges.take();
+  }
+
   carryOut(command: Effectful): void {
     this.#flights.carryOut(command);
   }
@@ -166,11 +197,18 @@ export class RunDriver implements Tower, Author {
     this.error ??= error;
     this.#line.cut();
     this.#flights.stop();
+    this.#exchanges.stop();
+    this.#decisions.emit('decided');
     this.#end(ending);
+  }
+
+  async #nextDecision(signal?: AbortSignal): Promise<void> {
+    await once(this.#decisions, 'decided', { signal }).catch(() => {});
   }
 
   #decide(input: Input): void {
     const { clock } = this.services;
     this.accept(decide(this.state, input, { now: clock.now(), random: clock.random(), draining: this.draining }));
+    this.#decisions.emit('decided');
   }
 }

@@ -53,7 +53,7 @@ function isTask({ type, job: { node } }: Work): boolean {
 export class Flights {
   readonly #flying = new Set<Flight>();
   readonly #byNode = new Map<string, Flight>();
-  readonly #timers = new Map<string, () => void>();
+  readonly #timers = new Map<string | undefined, () => void>();
   readonly #permits: Permits;
   #isHandingOver = false;
 
@@ -74,7 +74,7 @@ export class Flights {
     if (command.type === 'count') {
       this.#permits.count(command).catch(crash);
     } else if (command.type === 'halfOpen') {
-      breakers.halfOpen(command.breakers, 'A repair changed the graph around it.').catch(crash);
+      breakers.halfOpen(command.breakers, command.reason).catch(crash);
     } else if (command.type === 'wake') {
       const { nodeId, at } = command;
       const wake = (): void => this.tower.report({ type: 'woke', nodeId });

@@ -1,7 +1,6 @@
 import {
   type Accuracy,
   type BreakerState,
-  breakerRef,
   breakersOf,
   type Circumstances,
   CONFIDENT_ABOVE,
@@ -9,7 +8,7 @@ import {
   confidenceOf,
   isConfident,
   type Json,
-  modelsOf,
+  modelBreakersOf,
   type NodeSpec,
   type NodeState,
   type PastOutcome,
@@ -21,7 +20,6 @@ import {
   type Traffic,
 } from '@reweave/engine';
 import type { Breakers } from '../breakers/breakers.ts';
-import { splitModelId } from '../providers/index.ts';
 import { sha256 } from '../store/chain.ts';
 import type { Sql } from '../store/database.ts';
 import { isUnavailable, type Observation } from '../store/index.ts';
@@ -50,9 +48,10 @@ export function observationOf(state: RunState, { job, output, scores }: CommandO
 }
 
 /** The breakers of the node's first model, and of that model's provider. */
-function modelBreakers({ spec }: NodeState): string[] {
-  const [model] = modelsOf(spec.method.action);
-  return model ? [breakerRef('MODEL', model).id, breakerRef('PROVIDER', splitModelId(model).provider).id] : [];
+function modelBreakers(node: NodeState): string[] {
+  return modelBreakersOf(node)
+    .slice(0, 2)
+    .map(({ id }) => id);
 }
 
 export function pathStates(breakers: Breakers, state: RunState, node: NodeState): PathStates {

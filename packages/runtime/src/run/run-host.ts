@@ -1,4 +1,16 @@
-import { type Request, ReweaveError, type RunRecords, recordsOf, type Workflow } from '@reweave/engine';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  type ErrorCode,
+  type EventData,
+  type Job,
+  type Reads,
+  type Request,
+  ReweaveError,
+  type RunRecords,
+  recordsOf,
+  type Workflow,
+} from '@reweave/engine';
+import type { RunScope } from '../actions/performer.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable } from '../store/index.ts';
 import { acceptInput } from '../workflows/index.ts';
@@ -8,10 +20,12 @@ import { isAtRest } from './driver.ts';
 import type { Fleet } from './fleet.ts';
 import { newRunId } from './run-id.ts';
 import type { Runs, StartOptions } from './runs.ts';
+import { titleOf } from './title.ts';
 
 /** A tenant's runs, as this process offers them. */
 export class RunHost implements Runs {
   readonly #courier: Courier;
+  #entering = 0;
   /** Called when a run has been left in the queue. */
   onQueued: () => void = () => {};
 
@@ -26,32 +40,33 @@ export class RunHost implements Runs {
     workflow: Workflow,
     { input: given, idempotencyKey, startedBy, replay }: StartOptions = {},
   ): Promise<string> {
-    const { fleet } = this;
-    const { store, clock } = fleet.services;
+    if (idempotencyKey?.trim() === '')
+      refuse('BAD_USER_INPUT', 'The idempotency key is empty. Give one that names this work, or leave it out.');
     const input = await acceptInput(workflow, given, this.settings);
-    const earlier = (): Promise<string | undefined> | undefined =>
-      idempotencyKey === undefined ? undefined : store.ledger.findByKey(workflow.name, idempotencyKey);
-    const isQueued = fleet.room <= 0;
-    if (isQueued && (await this.#isQueueFull())) {
-      const { queuedRuns } = this.settings.limits;
-      return (
-        (await earlier()) ??
-        refuse('LIMIT_EXCEEDED', `${queuedRuns} runs are queued already (limits.queuedRuns). Try again later.`)
-      );
-    }
-    if (fleet.isClosing) refuse('UNAVAILABLE', 'Reweave is shutting down. Try again once it is back.');
-    const id = newRunId(clock.now());
-    const driver = fleet.launch(
-      { id, workflow, input, startedBy, replayOf: replay?.of, reused: replay?.reused },
-      idempotencyKey,
-    );
-    if (await driver.stored()) {
-      if (isQueued) this.onQueued();
-      return id;
-    }
-    await driver.ended;
-    if (driver.error) throw driver.error;
-    return (await earlier()) ?? refuse('UNAVAILABLE', 'The run could not be stored. Try again.');
+    const id = newRunId(this.fleet.services.clock.now());
+    const title = titleOf(workflow, input, this.settings);
+    const start = { id, workflow, input, title, startedBy, replayOf: replay?.of, prior: replay?.prior };
+    const outcome = await (this.fleet.room > 0
+      ? this.#launch(start, idempotencyKey)
+      : this.#enqueue(start, idempotencyKey));
+    if (outcome === 'stored') return id;
+    const earlier = idempotencyKey && (await this.#earlier(start, idempotencyKey));
+    if (earlier) return earlier;
+    if (outcome === 'refused') refuse('UNAVAILABLE', 'The run could not be stored. Try again.');
+    const { queuedRuns } = this.settings.limits;
+    return refuse('LIMIT_EXCEEDED', `${queuedRuns} runs are queued already (limits.queuedRuns). Try again later.`);
+  }
+
+  async digestOfWork(job: Job, run: RunScope, reads?: Reads): Promise<string | undefined> {
+    const command = { type: 'perform' as const, job, compare: { reads }, skipModels: [], failover: true, breakers: [] };
+    const recorder = { calling: async () => undefined, called() {} };
+    const outcome = await this.fleet.services.performer.perform(command, {
+      ...run,
+      fence: 0,
+      signal: AbortSignal.abort(),
+      recorder,
+    });
+    return outcome.type === 'compared' ? outcome.digest : undefined;
   }
 
   request(runId: string, request: Request): Promise<void> {
@@ -80,14 +95,44 @@ export class RunHost implements Runs {
     return undefined;
   }
 
-  async #isQueueFull(): Promise<boolean> {
+  async #launch(start: EventData['RunStarted'], idempotencyKey?: string): Promise<'stored' | 'refused'> {
+    if (this.fleet.isClosing) refuse('UNAVAILABLE', 'Reweave is shutting down. Try again once it is back.');
+    const driver = this.fleet.launch(start, idempotencyKey);
+    if (await driver.stored()) return 'stored';
+    await driver.ended;
+    if (driver.error) throw driver.error;
+    return 'refused';
+  }
+
+  /** Starts that are on their way to the store hold a place in the queue too. */
+  async #enqueue(start: EventData['RunStarted'], idempotencyKey?: string): Promise<'stored' | 'refused' | 'full'> {
     const { store, clock } = this.fleet.services;
+    const places = this.settings.limits.queuedRuns - this.#entering;
     const last = 'SELECT 1 FROM "Run" WHERE "wakeAt" <= $1 LIMIT 1 OFFSET $2';
-    const { queuedRuns } = this.settings.limits;
-    return queuedRuns < 1 || (await store.database.query(last, clock.now(), queuedRuns - 1)).length > 0;
+    if (places < 1) return 'full';
+    this.#entering += 1;
+    try {
+      if ((await store.database.query(last, clock.now(), places - 1)).length > 0) return 'full';
+      const outcome = await this.#launch(start, idempotencyKey);
+      this.onQueued();
+      return outcome;
+    } finally {
+      this.#entering -= 1;
+    }
+  }
+
+  /** The run that has this key. A replay's key stands for the run that it replays, whatever its input. */
+  async #earlier({ workflow, input, replayOf }: EventData['RunStarted'], key: string): Promise<string | undefined> {
+    const { ledger } = this.fleet.services.store;
+    const id = await ledger.findByKey(workflow.name, key);
+    if (!id || replayOf || isDeepStrictEqual(await ledger.inputOf(id), input)) return id;
+    return refuse(
+      'CONFLICT',
+      `Run ${id} has this idempotency key and another input. Give other work a key of its own.`,
+    );
   }
 }
 
-function refuse(code: 'LIMIT_EXCEEDED' | 'UNAVAILABLE', message: string): never {
+function refuse(code: ErrorCode, message: string): never {
   throw new ReweaveError(code, message);
 }

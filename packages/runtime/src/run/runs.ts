@@ -1,18 +1,21 @@
-import type { Json, Request, Reused, RunRecords, Workflow } from '@reweave/engine';
+import type { Job, Json, Prior, Reads, Request, RunRecords, Workflow } from '@reweave/engine';
+import type { RunScope } from '../actions/performer.ts';
 
 export interface StartOptions {
   input?: Json;
   /** Starting a workflow twice with one key gives one run. */
   idempotencyKey?: string;
   startedBy?: string;
-  /** Makes it a replay of that run, in which these results stand. */
-  replay?: { of: string; reused: Reused[] };
+  /** Makes it a replay of that run, whose nodes did this. */
+  replay?: { of: string; prior: Prior[] };
 }
 
 /** A tenant's runs, wherever they are driven. Refusals are `ReweaveError`s. */
 export interface Runs {
   /** Checks the input, and resolves with the run's id once the run is stored. */
   start(workflow: Workflow, options?: StartOptions): Promise<string>;
+  /** Equal for the same work, as far as `reads` goes. Nothing if the job cannot be rendered. It has no effect. */
+  digestOfWork(job: Job, run: RunScope, reads?: Reads): Promise<string | undefined>;
   /** Resolves once the request has been carried out and stored, by this process or by the run's owner. */
   request(runId: string, request: Request): Promise<void>;
   /**

@@ -6,10 +6,11 @@ import type { Rows, RunRow } from './rows.ts';
 type Table = keyof Rows;
 
 /** A row that is there already under this key is written over, or kept. A table with no rule refuses it. */
-const CONFLICTS: Record<Table, { key: string[]; overwrite: boolean } | undefined> = {
+const CONFLICTS: Record<Table, { key: string[]; overwrite: boolean | 'unlessNull' } | undefined> = {
   RunSource: undefined,
   Event: undefined,
   Node: { key: ['runId', 'id'], overwrite: true },
+  Exchange: { key: ['runId', 'nodeId', 'attempt'], overwrite: 'unlessNull' },
   GraphMutation: { key: ['id'], overwrite: true },
   Escalation: { key: ['id'], overwrite: true },
   Warning: { key: ['id'], overwrite: true },
@@ -49,7 +50,9 @@ export function quoted(names: readonly string[]): string {
 export function onConflict(table: Table, columns: string[]): string {
   const rule = CONFLICTS[table];
   if (!rule) return '';
-  const updates = columns.filter((name) => !rule.key.includes(name)).map((name) => `"${name}" = excluded."${name}"`);
+  const newValue = (name: string): string =>
+    rule.overwrite === 'unlessNull' ? `coalesce(excluded."${name}", "${table}"."${name}")` : `excluded."${name}"`;
+  const updates = columns.filter((name) => !rule.key.includes(name)).map((name) => `"${name}" = ${newValue(name)}`);
   return `ON CONFLICT (${quoted(rule.key)}) DO ${rule.overwrite ? `UPDATE SET ${updates.join(', ')}` : 'NOTHING'}`;
 }
 

@@ -1,6 +1,7 @@
 import { stringifyJson, takeTouched } from '@reweave/engine';
 import { GENESIS, isBroken, linkHash, sha256 } from './chain.ts';
 import type { Change } from './changes.ts';
+import { exchangeRow } from './exchanges.ts';
 import type { Batch, ChainHead, CommitResult } from './journal.ts';
 import * as row from './rows.ts';
 
@@ -42,7 +43,7 @@ export function prepareCommit(batch: Batch): Commit {
     durable: batch.durable,
     run,
     rows: {
-      RunSource: before ? [] : [row.sourceRow(state)],
+      RunSource: before ? [] : [row.sourceRow(state, batch.origin?.idempotencyKey)],
       Event: events,
       Node: (before ? touched.nodes : [...state.nodes.values()]).map((node) => row.nodeRow(run.id, seq, node)),
       GraphMutation: touched.mutations.map((mutation) => row.mutationRow(run, mutation, state)),
@@ -50,6 +51,7 @@ export function prepareCommit(batch: Batch): Commit {
       DeadLetter: touched.deadLetters.map((letter) => row.deadLetterRow(run.id, run.workflow, letter)),
       Warning: touched.warnings.map((warning) => row.warningRow(run, warning)),
       RememberedFix: touched.escalations.flatMap((escalation) => row.fixRows(run, escalation)),
+      Exchange: (batch.exchanges ?? []).map((exchange) => exchangeRow(run.id, exchange)),
       Observation: batch.observations.map((observation) => row.observationRow(run.id, observation)),
     },
     answers: batch.answers.map(row.answerRow),

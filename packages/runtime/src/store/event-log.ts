@@ -5,7 +5,7 @@ import type { Sql } from './database.ts';
 import type { Event, Run } from './generated/sqlite/browser.ts';
 import type { ChainHead } from './journal.ts';
 
-const PAGE_SIZE = 500;
+const PAGE_SIZE = 128;
 
 /** One run's log, as its row describes it. */
 export interface Log {

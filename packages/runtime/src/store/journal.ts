@@ -1,5 +1,6 @@
 import type { ErrorCode, RunEvent, RunState, Scores } from '@reweave/engine';
 import type { Commit } from './commit.ts';
+import type { Exchange } from './exchanges.ts';
 
 /** The last link of a run's hash chain. */
 export interface ChainHead {
@@ -42,6 +43,7 @@ export interface Batch {
   durable: boolean;
   answers: Answer[];
   observations: Observation[];
+  exchanges?: Exchange[];
   /** Observed outputs that have proved wrong. */
   disproved: Pick<Observation, 'nodeId' | 'generation'>[];
 }

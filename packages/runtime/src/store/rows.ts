@@ -21,9 +21,10 @@ export interface Rows {
   RunSource: Row.RunSource[];
   Event: Row.Event[];
   Node: Row.Node[];
+  Exchange: Row.Exchange[];
   GraphMutation: Row.GraphMutation[];
   Escalation: Omit<Row.Escalation, 'announced'>[];
-  DeadLetter: Omit<Row.DeadLetter, 'replayRunId'>[];
+  DeadLetter: Omit<Row.DeadLetter, 'replayRunId' | `dismiss${string}`>[];
   Warning: Row.Warning[];
   RememberedFix: Omit<Row.RememberedFix, 'revokedAt' | 'revokedBy'>[];
   Observation: Row.Observation[];
@@ -76,13 +77,18 @@ export function runRow(
   };
 }
 
-export function sourceChecksum({ runId, workflow, input }: Omit<Row.RunSource, 'checksum'>): string {
+export function sourceChecksum({
+  runId,
+  workflow,
+  input,
+}: Pick<Row.RunSource, 'runId' | 'workflow' | 'input'>): string {
   return checksum(runId, `${workflow}\n${input}`);
 }
 
-export function sourceRow({ head, workflow, input }: RunState): Row.RunSource {
+export function sourceRow({ head, workflow, input }: RunState, key?: string): Row.RunSource {
+  const longKey = key === undefined || storedKey(key) === key ? null : stringifyJson(key);
   const source = { runId: head.id, workflow: stringifyJson(workflow), input: stringifyJson(input) };
-  return { ...source, checksum: sourceChecksum(source) };
+  return { ...source, longKey, checksum: sourceChecksum(source) };
 }
 
 export function nodeRow(runId: string, seq: number, node: NodeState): Row.Node {
@@ -102,7 +108,14 @@ export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation,
 export function escalationRow({ id: runId, workflow }: RunRow, escalation: Escalation): Rows['Escalation'][number] {
   const { id, nodeId, kind, status, audience, incidentId, openedAt, deadlineAt = null, reminders } = escalation;
   const columns = { id, runId, number: numberOf(id), workflow, nodeId, kind, status, audience, incidentId, openedAt };
-  return { ...columns, deadlineAt, reminders, parked: escalation.parkedOn !== undefined, ...sealed(runId, escalation) };
+  return {
+    ...columns,
+    deadlineAt,
+    closedAt: escalation.resolution?.at ?? null,
+    reminders,
+    parked: escalation.parkedOn !== undefined,
+    ...sealed(runId, escalation),
+  };
 }
 
 export function fixRows({ id: runId, workflow }: RunRow, { nodeId, resolution }: Escalation): Rows['RememberedFix'] {

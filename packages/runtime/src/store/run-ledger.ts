@@ -1,5 +1,6 @@
 import {
   evolve,
+  type Json,
   parseJson,
   type RecoveryStrategy,
   ReweaveError,
@@ -37,6 +38,7 @@ export interface RunLedger {
   load(runId: string): Promise<LoadedRun>;
   /** From its rows, for display. */
   read(runId: string): Promise<RunRecords | undefined>;
+  inputOf(runId: string): Promise<Json | undefined>;
   /** The run that was started with this idempotency key. */
   findByKey(workflow: string, key: string): Promise<string | undefined>;
 }
@@ -114,6 +116,14 @@ export function createLedger(database: Database, signingKey?: string): RunLedger
       const { workflow, input, head, lists } = checkpoint;
       return { workflow, input, head, ...lists } as RunRecords;
     },
+    async inputOf(runId) {
+      const [source] = await database.query<{ input: string }>(
+        'SELECT "input" FROM "RunSource" WHERE "runId" = $1',
+        runId,
+      );
+      return source && parseJson(source.input);
+    },
+
     findByKey: (workflow, key) => findRunByKey(database, workflow, key),
   };
   return ledger;

@@ -1,0 +1,34 @@
+import type { Exchange, ExchangePart } from '../store/exchanges.ts';
+import type { Clock } from './clock.ts';
+
+/** Most attempts end sooner than this, and their record then goes with the commit of their result. */
+const LONGEST_WAIT_MS = 250;
+
+/** Holds what attempts have sent and received until the run's next commit. */
+export class ExchangeBuffer {
+  readonly #unstored = new Map<string, Exchange>();
+  #cancelTimer?: () => void;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly askForCommit: () => void,
+  ) {}
+
+  record(nodeId: string, attempt: number, part: ExchangePart): void {
+    const key = `${attempt} ${nodeId}`;
+    this.#unstored.set(key, { ...this.#unstored.get(key), nodeId, attempt, ...part });
+    this.#cancelTimer ??= this.clock.after(LONGEST_WAIT_MS, this.askForCommit);
+  }
+
+  take(): Exchange[] {
+    const taken = [...this.#unstored.values()];
+    this.stop();
+    return taken;
+  }
+
+  stop(): void {
+    this.#unstored.clear();
+    this.#cancelTimer?.();
+    this.#cancelTimer = undefined;
+  }
+}
