@@ -1,4 +1,4 @@
-import Database from 'libsql';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
 import { scratchProject } from '../support/index.ts';
 import { expectRefusal, FLOW, projectWith, step } from './steps.ts';
@@ -11,10 +11,10 @@ describe('verify', () => {
     const [damaged, sound] = [(await project.json('run', FLOW)).value.id, (await project.json('run', FLOW)).value.id];
     expect(await project.json('verify')).toMatchObject({ code: 0, value: { intact: true, runs: 2, damaged: [] } });
 
-    const database = new Database(project.path('.reweave/default/reweave.db'));
+    const database = new DatabaseSync(project.path('.reweave/default/reweave.db'));
     const triggers = database.prepare("SELECT name FROM sqlite_master WHERE type = 'trigger'").all();
     for (const { name } of triggers) database.exec(`DROP TRIGGER "${name}"`);
-    database.prepare('UPDATE Event SET at = 0 WHERE runId = ? AND seq = 2').run([damaged]);
+    database.prepare('UPDATE Event SET at = 0 WHERE runId = ? AND seq = 2').run(damaged);
     database.close();
 
     const { code, stdout } = await project.exec('verify');

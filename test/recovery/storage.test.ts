@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { verifyRun } from '@reweave/runtime';
-import Driver from 'libsql';
 import { expect, test } from 'vitest';
 import { stage } from './stage.ts';
 
@@ -12,7 +13,7 @@ const FAULTS = {
     return () => database.query('PRAGMA max_page_count = 1000000');
   },
   async 'is locked'({ settings }) {
-    const outsider = new Driver(join(settings.dataDirectory, 'default', 'reweave.db'), { timeout: 5000 });
+    const outsider = new DatabaseSync(join(settings.dataDirectory, 'default', 'reweave.db'), { timeout: 5000 });
     outsider.exec('BEGIN IMMEDIATE');
     return () => {
       outsider.exec('COMMIT');
@@ -44,4 +45,29 @@ test.each(Object.keys(FAULTS))('while the database says "%s" a run waits, and lo
   const { nodes, deadLetters } = await reach(runId, 'COMPLETED');
   expect([service.seen(), nodes[0].output === large, deadLetters]).toEqual([['do a', 'do b'], true, []]);
   expect([await verifyRun(store, runId), await store.db.run.count()]).toMatchObject([{ intact: true }, 1]);
+});
+
+test('a corrupt database ends the run with its cause, and is not tried again', async () => {
+  const { open, define, service, settings, logged } = await stage();
+  const release = service.hold('do a');
+  const runtime = await open('serve');
+  const { database } = runtime.store;
+  const runId = await runtime.runs.start(
+    await define({ nodes: { a: service.act(), b: service.act({ needs: ['a'] }) } }),
+  );
+  await service.reached('do a');
+
+  const [{ rootpage }] = await database.query(`SELECT rootpage FROM sqlite_schema WHERE name = 'Event'`);
+  await database.query('PRAGMA wal_checkpoint(TRUNCATE)');
+  // From another process, since closing a file drops all of this one's locks on it.
+  const file = join(settings.dataDirectory, 'default', 'reweave.db');
+  execFileSync('dd', ['if=/dev/zero', `of=${file}`, 'bs=4096', `seek=${rootpage - 1}`, 'count=1', 'conv=notrunc'], {
+    stdio: 'ignore',
+  });
+  await database.query('PRAGMA shrink_memory');
+  release();
+
+  await expect(runtime.runs.rested(runId)).rejects.toThrow('is corrupt');
+  await expect.poll(() => logged.join('\n')).toMatch(/Recovery has stopped.*is corrupt/);
+  expect([service.seen(), await runtime.store.isWritable()]).toEqual([['do a'], false]);
 });

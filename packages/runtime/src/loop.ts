@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { CorruptDatabase } from './store/errors.ts';
 
 const AFTER_FAILURE_MS = 1000;
 
@@ -10,7 +11,7 @@ export interface Loop {
   close(): Promise<void>;
 }
 
-/** Repeats `pass`, which gives the delay before the next. It outlives any failure, and does not keep the process alive. */
+/** Repeats `pass`, which gives the delay before the next. Only a corrupt database ends it early. It does not keep the process alive. */
 export function startLoop(name: string, log: Logger, pass: (signal: AbortSignal) => Promise<number>): Loop {
   const closing = new AbortController();
   let wake = (): void => {};
@@ -19,7 +20,12 @@ export function startLoop(name: string, log: Logger, pass: (signal: AbortSignal)
       const { promise: due, resolve } = withResolver();
       wake = resolve;
       const delayMs = await pass(closing.signal).catch((error) => {
-        log.warn(`${name} will be tried again: ${error.message}`);
+        if (error instanceof CorruptDatabase) {
+          log.error(`${name} has stopped: ${error.message}`);
+          closing.abort();
+        } else {
+          log.warn(`${name} will be tried again: ${error.message}`);
+        }
         return AFTER_FAILURE_MS;
       });
       const timer = setTimeout(resolve, delayMs).unref();

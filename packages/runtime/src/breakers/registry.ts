@@ -64,7 +64,7 @@ export class CircuitBreakerRegistry {
     return true;
   }
 
-  /** Hears of each attempt that had a result, and whether it counted against that breaker. */
+  /** Hears of each attempt that had a result, and whether it failed. */
   protected attempted(_ref: BreakerRef, _failed: boolean): void {}
 
   /** The most lasting obstacle is the one to report: an outage, then a wait, then a probe. */
@@ -93,7 +93,7 @@ export class CircuitBreakerRegistry {
           const counts = ref.id === failure.breakerId;
           if (counts) this.get(ref).onFailure(ticket, failure);
           else this.breakers.get(ref.id)?.release(ticket);
-          this.attempted(ref, counts);
+          this.attempted(ref, true);
         }
       },
       release: () => {

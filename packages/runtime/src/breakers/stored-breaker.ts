@@ -1,6 +1,6 @@
 import { type Circuit, NEW_CIRCUIT, withProbe } from '@reweave/engine';
 import { Mutex } from 'async-mutex';
-import type { Store } from '../store/index.ts';
+import { CorruptDatabase, type Store } from '../store/index.ts';
 import { timerMs } from '../timers.ts';
 import { CircuitBreaker, type CircuitBreakerOptions, type CircuitChange } from './circuit-breaker.ts';
 import { type BreakerRow, readBreaker, writeBreaker } from './table.ts';
@@ -86,7 +86,8 @@ export class StoredBreaker extends CircuitBreaker {
 
   #saveInTime(): void {
     if (this.#isClosed) return;
-    this.save().catch(() => {
+    this.save().catch((error) => {
+      if (error instanceof CorruptDatabase) return;
       clearTimeout(this.#retry);
       this.#retry = setTimeout(() => this.#saveInTime(), RETRY_MS).unref();
     });

@@ -1,6 +1,6 @@
 import { sleep } from '../run/clock.ts';
 import type { Fleet } from '../run/fleet.ts';
-import { isUnavailable } from '../store/index.ts';
+import { CorruptDatabase, isUnavailable } from '../store/index.ts';
 
 const WATCH_MS = 50;
 /** Runs are rebuilt this many at a time, so that the first are moving again while the rest are read. */
@@ -81,7 +81,7 @@ export class RecoveryBootstrapper {
     try {
       return await this.fleet.adopt(id, ownerId);
     } catch (error) {
-      if (isUnavailable(error)) throw error;
+      if (isUnavailable(error) || error instanceof CorruptDatabase) throw error;
       this.#quarantined.set(id, clock.now() + QUARANTINE_MS);
       log.error({ runId: id, err: error }, 'The run could not be recovered.');
       return false;

@@ -11,7 +11,8 @@ upkeepSuite(newPlace);
 
 test('retention knows every table that hangs on a run', async () => {
   const tables = await (await scratchStore()).database.query<{ name: string }>(
-    `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'runId' ORDER BY 1`,
+    `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'runId'
+      AND t.name NOT GLOB '_*' ORDER BY 1`,
   );
   expect(tables.map(({ name }) => name)).toEqual([...RUN_TABLES, 'RememberedFix', 'ReplayItem'].sort());
 });

@@ -6,7 +6,7 @@ const PAGE_SIZE = 200;
 /** One transaction removes whole runs until it has removed this many events. */
 const EVENTS_A_BATCH = 5000;
 
-/** Every table with a `runId`, but for those whose rows outlive the run: remembered fixes, and the items of replay jobs. */
+/** Every table with a `runId`, but for those whose rows outlive the run: remembered fixes, tallies, and the items of replay jobs. */
 export const RUN_TABLES = [
   'RunSource',
   'Event',
@@ -19,6 +19,7 @@ export const RUN_TABLES = [
   'RunRequest',
   'Observation',
   'Task',
+  'RunSearch',
 ];
 
 /** A replay stays as long as the run that it replays, whose letters are followed through it to the latest try. */

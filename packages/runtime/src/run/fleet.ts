@@ -1,4 +1,5 @@
 import { begin, type EventData, ReweaveError } from '@reweave/engine';
+import { CorruptDatabase } from '../store/index.ts';
 import { RunDriver } from './driver.ts';
 import type { Leases } from './lease-manager.ts';
 import type { RunServices } from './services.ts';
@@ -127,6 +128,7 @@ export class Fleet {
       if (this.#drivers.size === 0) this.#letEnd?.();
       if (ending === 'lost' && !driver.error)
         this.services.log.warn({ runId }, 'Another process has taken the run over.');
+      else if (driver.error instanceof CorruptDatabase) this.services.log.error({ runId }, driver.error.message);
       else if (driver.error && !(driver.error instanceof ReweaveError))
         this.services.log.error({ runId, err: driver.error }, 'The loop of the run broke.');
       this.onVacancy();

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Feed } from './database.ts';
+import { CorruptDatabase } from './errors.ts';
 
 export type Topic =
   | 'run'
@@ -12,7 +13,8 @@ export type Topic =
   | 'replay'
   | 'token'
   | 'rollCall'
-  | 'present';
+  | 'present'
+  | 'probe';
 
 /** Says only what to read again: the tables hold the truth. One change may be told twice. */
 export interface Change {
@@ -28,6 +30,9 @@ export interface Changes {
   /** Call it once the change is stored. Commits publish their own. */
   publish(change: Change): void;
 }
+
+/** A change that nobody listens for. */
+export const PROBE: Change = { topic: 'probe', id: '' };
 
 /** How long a change stays in its table for other processes to read. */
 export const CHANGE_LIFE_MS = 10 * 60_000;
@@ -90,8 +95,8 @@ export class ChangeHub implements Changes {
       this.#unsent.clear();
       try {
         await this.feed.send(entries.map(([, change]) => change));
-      } catch {
-        if (this.#closed) break;
+      } catch (error) {
+        if (this.#closed || error instanceof CorruptDatabase) break;
         for (const [key, change] of entries) this.#unsent.set(key, change);
         await sleep(RESEND_MS);
       }

@@ -41,6 +41,8 @@ export interface Database extends Sql {
   writing<T>(work: (sql: Transaction) => Promise<T>): Promise<T>;
   /** One transaction, which also tells other processes of the commits that are stored. */
   commit(commits: Commit[]): Promise<CommitResult[]>;
+  /** Makes a small write, to learn whether it can. */
+  probe(): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -5,9 +5,16 @@ export function unavailable(message: string, cause?: unknown): ReweaveError {
   return new ReweaveError('UNAVAILABLE', message, { cause });
 }
 
+/** It is `UNAVAILABLE` to a client, but no wait mends it. */
+export class CorruptDatabase extends ReweaveError {
+  constructor(message: string, cause: unknown) {
+    super('UNAVAILABLE', message, { cause });
+  }
+}
+
 /** Whether trying again later may help. */
 export function isUnavailable(error: unknown): boolean {
-  return error instanceof ReweaveError && error.code === 'UNAVAILABLE';
+  return error instanceof ReweaveError && error.code === 'UNAVAILABLE' && !(error instanceof CorruptDatabase);
 }
 
 /** Prisma rewrites an error that has a `code`, so one that is meant for users crosses it in this. */
@@ -15,7 +22,7 @@ class Carried extends Error {}
 
 /** For what a driver gives Prisma. */
 export function carry(error: unknown): never {
-  throw isUnavailable(error) ? new Carried(String(error), { cause: error }) : error;
+  throw error instanceof ReweaveError ? new Carried(String(error), { cause: error }) : error;
 }
 
 function uncarry(error: unknown): never {

@@ -11,3 +11,28 @@ export function* inParts<Key>(keys: readonly Key[]): Generator<Key[]> {
 export function placeholders(values: readonly unknown[]): string {
   return values.map((_, index) => `$${index + 1}`).join(', ');
 }
+
+/** A driver copies all that a statement is given, and PostgreSQL's gets it as one string. */
+export const TEXT_PER_STATEMENT = 4 * 2 ** 20;
+
+/** The length of the rows' text. */
+export function textLength(rows: readonly object[]): number {
+  let length = 0;
+  for (const row of rows) for (const value of Object.values(row)) if (typeof value === 'string') length += value.length;
+  return length;
+}
+
+/** Cuts rows into batches that each suit one statement. A row that is too large for that goes alone. */
+export function* inBatches<Row extends object>(rows: readonly Row[], mostRows = Infinity): Generator<Row[]> {
+  let [batch, length]: [Row[], number] = [[], 0];
+  for (const row of rows) {
+    const added = textLength([row]);
+    if (batch.length === mostRows || (batch.length > 0 && length + added > TEXT_PER_STATEMENT)) {
+      yield batch;
+      [batch, length] = [[], 0];
+    }
+    batch.push(row);
+    length += added;
+  }
+  if (batch.length > 0) yield batch;
+}

@@ -9,6 +9,8 @@ import { migrate } from './migrate.ts';
 import { createLedger, type RunLedger } from './run-ledger.ts';
 import { checkTenant, databaseFile } from './tenants.ts';
 
+const TRIAL_LASTS_MS = 1000;
+
 export type StoreSettings = Pick<Settings, 'dataDirectory'> &
   Partial<Pick<Settings, 'database' | 'synchronous' | 'signingKeyEnv' | 'env'>>;
 
@@ -23,6 +25,8 @@ export interface Store {
   ledger: RunLedger;
   changes: Changes;
   signingKey?: string;
+  /** Whether it takes writes. Callers within a second of each other share one trial. */
+  isWritable(): Promise<boolean>;
   /** Waits for the commits and changes that it has been given. */
   close(): Promise<void>;
 }
@@ -62,6 +66,18 @@ export async function openStore(settings: StoreSettings, tenant: string): Promis
     await changes.close();
     await database.close();
   };
+  let trial: Promise<boolean> | undefined;
+  const isWritable = async (): Promise<boolean> => {
+    if (journal.isFailing) return false;
+    trial ??= database
+      .probe()
+      .then(
+        () => true,
+        () => false,
+      )
+      .finally(() => setTimeout(() => (trial = undefined), TRIAL_LASTS_MS).unref());
+    return trial;
+  };
   const ledger = createLedger(database, signingKey);
   return {
     tenant,
@@ -71,6 +87,7 @@ export async function openStore(settings: StoreSettings, tenant: string): Promis
     ledger,
     changes,
     signingKey,
+    isWritable,
     close: () => (closing ??= close()),
   };
 }

@@ -8,6 +8,7 @@ import { insertFromJson, type Pool } from './pool.ts';
 
 const ADVANCE = `UPDATE "Run" AS old SET
     ${[...rules.PROGRESS_COLUMNS, 'status', 'level'].map((name) => `"${name}" = run."${name}"`).join(', ')},
+    "tallied" = FALSE,
     "ownerId" = CASE WHEN "releases" THEN NULL ELSE old."ownerId" END,
     "wakeAt" = CASE WHEN "releases" THEN run."wakeAt" ELSE old."wakeAt" END,
     "sentAt" = CASE WHEN "releases" THEN NULL ELSE old."sentAt" END

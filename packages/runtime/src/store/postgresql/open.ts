@@ -1,4 +1,5 @@
 import { PrismaPg } from '@prisma/adapter-pg';
+import { PROBE } from '../changes.ts';
 import { type Database, TRANSACTION_OPTIONS } from '../database.ts';
 import { withClearErrors } from '../errors.ts';
 import { PrismaClient } from '../generated/postgresql/client.ts';
@@ -50,6 +51,7 @@ export function openPostgresql(url: string, tenant: string): Database {
     reading: (work) => pool.transaction('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY', work),
     writing: (work) => pool.transaction('BEGIN ISOLATION LEVEL READ COMMITTED', work),
     commit: (commits) => writeCommits(pool, feed, commits),
+    probe: () => feed.send([PROBE]),
     async close() {
       await feed.close();
       await prisma.$disconnect();

@@ -1,26 +1,54 @@
-import { PrismaLibSql } from '@prisma/adapter-libsql';
+// Prisma on the store's own connection. The stock adapters let a query run inside another caller's transaction, or
+// open a connection for each transaction, without its pragmas.
+import {
+  type ColumnType,
+  ColumnTypeEnum,
+  type SqlDriverAdapterFactory,
+  type SqlQuery,
+  type SqlQueryable,
+  type SqlResultSet,
+  type Transaction,
+} from '@prisma/driver-adapter-utils';
 import { carry } from '../errors.ts';
 import { bound, type Connection } from './connection.ts';
 
-type Client = ReturnType<PrismaLibSql['createClient']>;
-type Adapter = Awaited<ReturnType<PrismaLibSql['connect']>>;
-type Query = { sql: string; args: unknown[] };
+const ABOUT = { provider: 'sqlite', adapterName: 'reweave' } as const;
 
-function execute(connection: Connection, { sql, args }: Query): object {
-  const statement = connection.prepare(sql, `prisma ${sql}`).safeIntegers(true);
+/** By a column's declared type or, for an expression, by the type of its first value. */
+const COLUMN_TYPES: Record<string, ColumnType> = {
+  TEXT: ColumnTypeEnum.Text,
+  REAL: ColumnTypeEnum.Double,
+  INTEGER: ColumnTypeEnum.Int32,
+  BOOLEAN: ColumnTypeEnum.Boolean,
+  string: ColumnTypeEnum.Text,
+  number: ColumnTypeEnum.UnknownNumber,
+  bigint: ColumnTypeEnum.Int64,
+};
+
+function read(connection: Connection, { sql, args }: SqlQuery): SqlResultSet {
+  const statement = connection.prepare(sql, `prisma ${sql}`);
+  statement.setReadBigInts(true);
+  statement.setReturnArrays(true);
+  const rows: unknown[][] = statement.all(...args.map(bound));
   const columns = statement.columns();
-  const values = args.map(bound);
-  if (columns.length === 0) return { columns, columnTypes: [], rows: [], rowsAffected: statement.run(values).changes };
+  const typeOfValues = (at: number): string => typeof rows.find((row) => row[at] !== null)?.[at];
   return {
-    columns: columns.map(({ name }) => name),
-    columnTypes: columns.map(({ type }) => type ?? ''),
-    rows: statement.raw(true).all(values),
+    columnNames: columns.map(({ name }) => name),
+    columnTypes: columns.map(({ type }, at) => COLUMN_TYPES[type ?? typeOfValues(at)] ?? ColumnTypeEnum.Int32),
+    rows: rows.map((row) => row.map((value) => (typeof value === 'bigint' ? String(value) : value))),
   };
 }
 
-/** A deferred transaction that goes on to write fails at once if another process has written meanwhile. */
-async function begin(connection: Connection): Promise<object> {
-  const { release } = await connection.hold(() => connection.exec('BEGIN IMMEDIATE'));
+function queryable(connection: Connection, run: <T>(text: string, work: () => T) => Promise<T>): SqlQueryable {
+  return {
+    ...ABOUT,
+    queryRaw: (query) => run(query.sql, () => read(connection, query)).catch(carry),
+    executeRaw: ({ sql, args }) => run(sql, () => connection.prepare(sql).run(...args.map(bound)).changes).catch(carry),
+  };
+}
+
+async function begin(connection: Connection): Promise<Transaction> {
+  const { release } = await connection.hold(() => connection.beginWriting());
   let open = true;
   const end = async (commit: boolean): Promise<void> => {
     // Prisma may roll back after a commit that failed, by when the connection is someone else's.
@@ -32,40 +60,26 @@ async function begin(connection: Connection): Promise<object> {
       release();
     }
   };
-  const run = async (query: Query): Promise<object> => {
-    if (!open) throw new Error('The transaction has ended.');
-    return connection.within(() => execute(connection, query));
-  };
   return {
-    execute: (query: Query) => run(query).catch(carry),
+    ...queryable(connection, async (_, work) => {
+      if (!open) throw new Error('The transaction has ended.');
+      return connection.within(work);
+    }),
+    // Prisma then sends no COMMIT or ROLLBACK of its own.
+    options: { usePhantomQuery: true },
     commit: () => end(true).catch(carry),
     rollback: () => end(false),
   };
 }
 
-/** Prisma on the store's own connection. The stock client opens one for each transaction, without its pragmas. */
-export class SharedConnectionAdapter extends PrismaLibSql {
-  constructor(private readonly connection: Connection) {
-    super({ url: connection.file });
-  }
-
-  override createClient(): Client {
-    const { connection } = this;
-    const client = {
-      execute: (query: Query) => connection.alone(query.sql, () => execute(connection, query)).catch(carry),
-      transaction: () => begin(connection).catch(carry),
-      close: () => {},
-    };
-    return client as unknown as Client;
-  }
-
-  /** A stock adapter serves one call at a time, so reads would queue behind a write that waits for a lock. */
-  override async connect(): Promise<Adapter> {
-    const fresh = (): Promise<Adapter> => super.connect();
-    return Object.assign(await fresh(), {
-      queryRaw: async (query) => (await fresh()).queryRaw(query),
-      executeRaw: async (query) => (await fresh()).executeRaw(query),
-      startTransaction: async (level) => (await fresh()).startTransaction(level),
-    } satisfies Partial<Adapter>);
-  }
+export function adapterOn(connection: Connection): SqlDriverAdapterFactory {
+  return {
+    ...ABOUT,
+    connect: async () => ({
+      ...queryable(connection, (text, work) => connection.alone(text, work)),
+      executeScript: (text) => connection.use(() => connection.exec(text)).catch(carry),
+      startTransaction: () => begin(connection).catch(carry),
+      dispose: async () => {},
+    }),
+  };
 }

@@ -1,17 +1,18 @@
 // The commit path on SQLite: prepared statements on the bare driver, with no turn of the event loop inside a transaction.
-import type Driver from 'libsql';
+import type { StatementSyncInstance } from '@photostructure/sqlite';
 import { type Commit, changesOf } from '../commit.ts';
 import * as rules from '../commit-rules.ts';
 import type { CommitResult } from '../journal.ts';
 import type { Rows } from '../rows.ts';
+import { inBatches } from '../statements.ts';
 import { bound, type Connection, placeholders } from './connection.ts';
 import type { PolledFeed } from './feed.ts';
 
 const PROGRESS = rules.PROGRESS_COLUMNS.map((name) => `"${name}" = ?`).join(', ');
 const OWNED = '"id" = ? AND "fence" = ? AND "headSeq" BETWEEN ? AND ?';
 // SQLite rewrites the indexes on every column that an update names, changed or not, so the usual step names none.
-const ADVANCE = `UPDATE "Run" SET ${PROGRESS} WHERE "status" = ? AND "level" IS ? AND ${OWNED}`;
-const RESTATE = `UPDATE "Run" SET ${PROGRESS}, "status" = ?, "level" = ? WHERE ${OWNED}`;
+const ADVANCE = `UPDATE "Run" SET ${PROGRESS} WHERE "status" = ? AND "level" IS ? AND NOT "tallied" AND ${OWNED}`;
+const RESTATE = `UPDATE "Run" SET ${PROGRESS}, "status" = ?, "level" = ?, "tallied" = FALSE WHERE ${OWNED}`;
 const RELEASE = 'UPDATE "Run" SET "ownerId" = NULL, "wakeAt" = $2 WHERE "id" = $1';
 
 /** A call of the driver costs as much as a small row does, so rows go in together. */
@@ -25,7 +26,7 @@ function insertText(table: keyof Rows | 'Run', columns: string[], count: number)
 }
 
 export class CommitWriter {
-  readonly #inserts = new Map<string, Driver.Statement>();
+  readonly #inserts = new Map<string, StatementSyncInstance>();
 
   constructor(
     private readonly connection: Connection,
@@ -53,7 +54,7 @@ export class CommitWriter {
   }
 
   #refusal(commit: Commit): CommitResult {
-    const [found] = this.connection.prepare(rules.FIND_EARLIER_TRY).all([commit.run.id, commit.head.seq]);
+    const [found] = this.connection.prepare(rules.FIND_EARLIER_TRY).all(commit.run.id, commit.head.seq);
     return rules.refusalOf(commit, found as rules.EarlierTry | undefined);
   }
 
@@ -61,8 +62,7 @@ export class CommitWriter {
     for (const table of rules.TABLES) {
       const rows: object[] = [];
       for (const commit of commits) for (const row of commit.rows[table]) rows.push(row);
-      for (let at = 0; at < rows.length; at += ROWS_A_STATEMENT)
-        this.#insert(table, rows.slice(at, at + ROWS_A_STATEMENT));
+      for (const batch of inBatches(rows, ROWS_A_STATEMENT)) this.#insert(table, batch);
     }
     for (const { run, answers, disproved } of commits) {
       for (const { id, answer } of answers) this.#run(rules.ANSWER, [id, answer]);
@@ -80,7 +80,7 @@ export class CommitWriter {
   }
 
   #run(text: string, values: unknown[]): boolean {
-    return this.connection.prepare(text).run(values.map(bound)).changes > 0;
+    return this.connection.prepare(text).run(...values.map(bound)).changes > 0;
   }
 
   /** A table's rows all come from one function, so they have the same columns in the same order. */
@@ -93,6 +93,6 @@ export class CommitWriter {
     }
     const values: unknown[] = [];
     for (const row of rows) for (const value of Object.values(row)) values.push(bound(value));
-    return statement.run(values).changes > 0;
+    return statement.run(...values).changes > 0;
   }
 }

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import { Mutex } from 'async-mutex';
-import Driver from 'libsql';
 import { quoted } from '../commit-rules.ts';
 import { type Transaction, type Value, WAIT_MS } from '../database.ts';
-import { unavailable } from '../errors.ts';
+import { CorruptDatabase, unavailable } from '../errors.ts';
 import { explain, isLocked } from './errors.ts';
 
 const CACHED_STATEMENTS = 500;
 const LONGEST_NAP_MS = 20;
 const WRITES = /\b(INSERT|UPDATE|DELETE)\b/i;
 
-/** The driver ends the process on a value that it cannot bind, a boolean for one. */
+/** The driver binds no `undefined`, and SQLite has no booleans. */
 export function bound(value: unknown): unknown {
   if (typeof value === 'boolean') return Number(value);
   return value ?? null;
@@ -25,16 +25,20 @@ export function placeholders(count: number): string {
  * The driver is synchronous, so its busy timeout would stop the event loop. This waits as long, but between turns.
  */
 export class Connection {
-  readonly #driver: Driver.Database;
+  readonly #driver: DatabaseSyncInstance;
   readonly #mutex = new Mutex();
-  readonly #statements = new Map<string, Driver.Statement>();
+  readonly #statements = new Map<string, StatementSyncInstance>();
 
-  constructor(readonly file: string) {
-    this.#driver = new Driver(file, { timeout: 0 });
+  /** `damage` is shared by a file's connections. Once one has found the file corrupt, none writes to it. */
+  constructor(
+    readonly file: string,
+    private readonly damage: { found?: CorruptDatabase },
+  ) {
+    this.#driver = new DatabaseSync(file, { timeout: 0 });
   }
 
   /** For the holder of the connection. The statement is kept, as the driver frees one only when it is collected. */
-  prepare(text: string, key = text): Driver.Statement {
+  prepare(text: string, key = text): StatementSyncInstance {
     let statement = this.#statements.get(key);
     if (!statement) {
       if (this.#statements.size >= CACHED_STATEMENTS) this.#statements.clear();
@@ -62,11 +66,11 @@ export class Connection {
         }
       };
       try {
-        if (!this.#driver.open) throw unavailable(`The database ${this.file} has been closed.`);
+        if (!this.#driver.isOpen) throw unavailable(`The database ${this.file} has been closed.`);
         return { result: first(), release };
       } catch (error) {
         release();
-        if (!isLocked(error) || performance.now() > deadline) throw explain(error, this.file);
+        if (!isLocked(error) || performance.now() > deadline) throw this.#explained(error);
       }
       await sleep(napMs);
     }
@@ -79,9 +83,15 @@ export class Connection {
     return result;
   }
 
+  /** For the holder of the connection. A deferred transaction would fail at once if another process wrote meanwhile. */
+  beginWriting(): void {
+    if (this.damage.found) throw this.damage.found;
+    this.exec('BEGIN IMMEDIATE');
+  }
+
   /** For the holder of the connection. */
   atomically<T>(work: () => T): T {
-    this.exec('BEGIN IMMEDIATE');
+    this.beginWriting();
     try {
       const result = work();
       this.exec('COMMIT');
@@ -94,10 +104,10 @@ export class Connection {
   /** For the holder of a transaction. SQLite ends one by itself on a full disk, and what followed would be committed. */
   within<T>(work: () => T): T {
     try {
-      if (!this.#driver.inTransaction) throw unavailable(`A transaction on ${this.file} was rolled back. Try again.`);
+      if (!this.#driver.isTransaction) throw unavailable(`A transaction on ${this.file} was rolled back. Try again.`);
       return work();
     } catch (error) {
-      throw explain(error, this.file);
+      throw this.#explained(error);
     }
   }
 
@@ -105,17 +115,14 @@ export class Connection {
     return this.alone(text, () => this.#all<Row>(text, values));
   }
 
-  /**
-   * Runs one statement outside any caller's transaction. A write takes the lock first: the driver leaves a statement
-   * that has met a lock in progress, and nothing can be committed on its connection after that.
-   */
+  /** Runs one statement outside any caller's transaction. */
   alone<T>(text: string, run: () => T): Promise<T> {
     return this.use(WRITES.test(text) ? () => this.atomically(run) : run);
   }
 
   /** `begin` must take every lock that `work` needs. */
-  async transaction<T>(begin: string, work: (sql: Transaction) => Promise<T>): Promise<T> {
-    const { release } = await this.hold(() => this.exec(begin));
+  async transaction<T>(begin: () => void, work: (sql: Transaction) => Promise<T>): Promise<T> {
+    const { release } = await this.hold(begin);
     try {
       const result = await work({
         query: async (text, ...values) => this.within(() => this.#all(text, values)),
@@ -132,16 +139,22 @@ export class Connection {
   close(): Promise<void> {
     return this.#mutex.runExclusive(() => {
       this.#statements.clear();
-      if (this.#driver.open) this.#driver.close();
+      if (this.#driver.isOpen) this.#driver.close();
     });
   }
 
+  #explained(thrown: unknown): unknown {
+    const error = explain(thrown, this.file);
+    if (error instanceof CorruptDatabase) this.damage.found = error;
+    return error;
+  }
+
   #rollBack(): void {
-    if (this.#driver.open && this.#driver.inTransaction) this.exec('ROLLBACK');
+    if (this.#driver.isOpen && this.#driver.isTransaction) this.exec('ROLLBACK');
   }
 
   #all<Row>(text: string, values: Value[]): Row[] {
-    return this.prepare(text).all(values.map(bound)) as Row[];
+    return this.prepare(text).all(...values.map(bound)) as Row[];
   }
 
   #insert(table: string, rows: Record<string, Value>[]): void {
@@ -150,6 +163,6 @@ export class Connection {
     const statement = this.prepare(
       `INSERT INTO "${table}" (${quoted(columns)}) VALUES (${placeholders(columns.length)})`,
     );
-    for (const row of rows) statement.run(columns.map((name) => bound(row[name])));
+    for (const row of rows) statement.run(...columns.map((name) => bound(row[name])));
   }
 }

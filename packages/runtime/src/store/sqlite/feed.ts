@@ -28,8 +28,8 @@ export class PolledFeed implements Feed {
     const now = Date.now();
     const { lastInsertRowid: id } = this.connection
       .prepare('INSERT INTO "Change" ("origin", "at", "changes") VALUES (?, ?, ?)')
-      .run([this.#origin, now, JSON.stringify(changes)]);
-    if (Number(id) % PRUNE_EVERY === 0) this.connection.prepare(PRUNE).run([id, now - CHANGE_LIFE_MS]);
+      .run(this.#origin, now, JSON.stringify(changes));
+    if (Number(id) % PRUNE_EVERY === 0) this.connection.prepare(PRUNE).run(id, now - CHANGE_LIFE_MS);
   }
 
   send(changes: Change[]): Promise<void> {
@@ -44,14 +44,14 @@ export class PolledFeed implements Feed {
   }
 
   #latest(): number {
-    return (this.connection.prepare(LATEST).all([]) as [{ id: number }])[0].id;
+    return (this.connection.prepare(LATEST).all() as [{ id: number }])[0].id;
   }
 
   #poll(wanted: boolean): Change[] {
     try {
       const latest = this.#latest();
       const due = wanted && latest > this.#cursor;
-      const rows = due ? this.connection.prepare(SINCE).all([this.#cursor, latest, this.#origin]) : [];
+      const rows = due ? this.connection.prepare(SINCE).all(this.#cursor, latest, this.#origin) : [];
       this.#cursor = latest;
       return (rows as { changes: string }[]).flatMap(({ changes }) => JSON.parse(changes));
     } catch {

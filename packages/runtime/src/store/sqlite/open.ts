@@ -1,9 +1,11 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { PROBE } from '../changes.ts';
 import { type Database, TRANSACTION_OPTIONS } from '../database.ts';
-import { withClearErrors } from '../errors.ts';
+import { type CorruptDatabase, withClearErrors } from '../errors.ts';
 import { PrismaClient } from '../generated/sqlite/client.ts';
 import type { Dialect } from '../migrate.ts';
+import { adapterOn } from './adapter.ts';
 import { CommitWriter } from './commits.ts';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
@@ -28,12 +30,14 @@ const DIALECT: Dialect = {
 const PRAGMAS = `PRAGMA journal_mode = WAL; PRAGMA foreign_keys = OFF; PRAGMA wal_autocheckpoint = 4000;
   PRAGMA journal_size_limit = ${32 * 2 ** 20}; PRAGMA cache_size = -8000`;
 
-async function connect(file: string, pragmas: string): Promise<Connection> {
+const LEAST_FREE_BYTES = 2 ** 16;
+
+async function connect(file: string, pragmas: string, damage: { found?: CorruptDatabase }): Promise<Connection> {
   let connection: Connection | undefined;
   try {
     // Results and prompts are for this user alone.
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    connection = new Connection(file);
+    connection = new Connection(file, damage);
     await connection.use(() => connection?.exec(pragmas));
     return connection;
   } catch (error) {
@@ -43,16 +47,12 @@ async function connect(file: string, pragmas: string): Promise<Connection> {
 }
 
 export async function openSqlite(file: string, synchronous: 'normal' | 'full'): Promise<Database> {
-  const connection = await connect(file, `${PRAGMAS}; PRAGMA synchronous = ${synchronous}`);
-  const reader = await connect(file, 'PRAGMA query_only = ON');
+  const damage = {};
+  const connection = await connect(file, `${PRAGMAS}; PRAGMA synchronous = ${synchronous}`, damage);
+  const reader = await connect(file, 'PRAGMA query_only = ON', damage);
   const feed = new PolledFeed(connection);
   const writer = new CommitWriter(connection, feed, synchronous);
-  const adapter = {
-    provider: 'sqlite',
-    adapterName: '@prisma/adapter-libsql',
-    // It brings network clients with it, which a command that makes no Prisma query need not load.
-    connect: async () => new (await import('./adapter.ts')).SharedConnectionAdapter(connection).connect(),
-  } as const;
+  const adapter = adapterOn(connection);
   const prisma = withClearErrors(new PrismaClient({ adapter, transactionOptions: TRANSACTION_OPTIONS }));
   return {
     provider: 'sqlite',
@@ -61,13 +61,20 @@ export async function openSqlite(file: string, synchronous: 'normal' | 'full'): 
     prisma,
     feed,
     query: (text, ...values) => connection.query(text, ...values),
-    reading: (work) => reader.transaction('BEGIN; PRAGMA schema_version', work),
-    writing: (work) => connection.transaction('BEGIN IMMEDIATE', work),
+    reading: (work) => reader.transaction(() => reader.exec('BEGIN; PRAGMA schema_version'), work),
+    writing: (work) => connection.transaction(() => connection.beginWriting(), work),
     commit: (commits) => writer.write(commits),
+    async probe() {
+      await feed.send([PROBE]);
+      // The WAL writes over its own space for a while, so a small write can succeed on a full disk.
+      const { blocks, bfree, bavail, bsize } = statfsSync(file);
+      const freeBytes = bsize * (process.getuid?.() === 0 ? bfree : bavail);
+      if (blocks > 0 && freeBytes < LEAST_FREE_BYTES) throw explain({ code: 'ENOSPC' }, file);
+    },
     async close() {
       await prisma.$disconnect();
       await reader.close();
-      // The driver really closes only when it is collected, too late to leave the data in one file. If this cannot be
+      // The driver really closes only when its statements are collected, too late to leave the data in one file. If this cannot be
       // done, the WAL keeps it.
       await connection.use(() => connection.exec('PRAGMA wal_checkpoint(TRUNCATE)')).catch(() => {});
       await connection.close();

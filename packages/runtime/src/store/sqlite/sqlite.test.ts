@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Driver from 'libsql';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { verifyRun } from '../../recovery/verify.ts';
 import { scratchDirectory, scratchStore } from '../testing/scratch-store.ts';
@@ -14,10 +14,15 @@ const request = (id: string, text = '{}') => ({ data: { id, runId: 'r', at: 1, r
 async function shared() {
   const dataDirectory = scratchDirectory();
   const store = await scratchStore({ dataDirectory });
-  const outsider = new Driver(join(dataDirectory, 'default/reweave.db'));
+  const outsider = new DatabaseSync(join(dataDirectory, 'default/reweave.db'));
   onTestFinished(() => void outsider.close());
   return { store, outsider };
 }
+
+test('SQLite is 3.51.3 or later, as earlier ones can lose a commit while another process checkpoints', async () => {
+  const [{ version }] = await (await scratchStore()).database.query('SELECT sqlite_version() AS "version"');
+  expect(version.localeCompare('3.51.3', 'en', { numeric: true })).toBeGreaterThanOrEqual(0);
+});
 
 describe("the stock adapters' faults", () => {
   test("no write is rolled back with another caller's transaction", async () => {
@@ -86,7 +91,9 @@ test('a full disk writes nothing by halves, and work goes on when it clears', as
   const large = 'x'.repeat(200_000);
   const commit = run.step(0, large).prepare({ durable: true });
   const full = { name: 'ReweaveError', code: 'UNAVAILABLE', message: expect.stringContaining('the disk is full') };
+  expect(await store.isWritable()).toBe(true);
   await expect(store.journal.commit(() => commit)).rejects.toMatchObject(full);
+  expect(await store.isWritable()).toBe(false);
   await expect(
     store.db.$transaction([
       store.db.runRequest.create(request('small')),
@@ -102,6 +109,7 @@ test('a full disk writes nothing by halves, and work goes on when it clears', as
     'stored',
     { intact: true, events: 3 },
   ]);
+  await expect.poll(() => store.isWritable()).toBe(true);
 });
 
 test('closing leaves everything in the one file', async () => {
@@ -116,6 +124,7 @@ test('closing leaves everything in the one file', async () => {
 test('a read-only database is named as such', async () => {
   const store = await scratchStore();
   await store.database.query('PRAGMA query_only = ON');
+  expect(await store.isWritable()).toBe(false);
   await expect(new ScriptedRun(store).commit()).rejects.toThrow(/reweave\.db cannot be written.*read-only/);
 });
 
@@ -123,7 +132,7 @@ test('only a durable commit is synced, unless the settings ask for all', async (
   const levels: unknown[] = [];
   const { atomically } = Connection.prototype;
   const spy = vi.spyOn(Connection.prototype, 'atomically').mockImplementation(function (this: Connection, work) {
-    levels.push(...this.prepare('SELECT * FROM pragma_synchronous').all([]));
+    levels.push(...this.prepare('SELECT * FROM pragma_synchronous').all());
     return atomically.call(this, work);
   });
   onTestFinished(() => spy.mockRestore());
@@ -139,7 +148,7 @@ test.each([
   ['a directory', (file: string) => mkdirSync(file), 'cannot be opened'],
   [
     "another program's database",
-    (file: string) => new Driver(file).exec('CREATE TABLE orders (id)'),
+    (file: string) => new DatabaseSync(file).exec('CREATE TABLE orders (id)'),
     "another program's tables",
   ],
 ])('%s in the place of the database gets one message', async (_, put, message) => {
