@@ -4,6 +4,7 @@ import {
   type BreakerState,
   breakerRef,
   type Failure,
+  isAdvisory,
   NEW_CIRCUIT,
   refusalOf,
   type Ticket,
@@ -41,7 +42,8 @@ export class CircuitBreakerRegistry {
 
   /** Whether `admit` would let an attempt past the breaker with that id. It takes no probe slot. */
   isAvailable(id: string): boolean {
-    return admits(this.breakers.get(id)?.circuit ?? NEW_CIRCUIT, Date.now());
+    const circuit = this.breakers.get(id)?.circuit ?? NEW_CIRCUIT;
+    return isAdvisory(circuit, id.slice(0, id.indexOf(':')) as BreakerRef['scope']) || admits(circuit, Date.now());
   }
 
   /** Admits one attempt past all of these breakers or none, taking the probe slot of each that is half-open. */

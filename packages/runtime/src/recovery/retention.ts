@@ -19,6 +19,7 @@ export const RUN_TABLES = [
   'RunRequest',
   'Observation',
   'Task',
+  'Exchange',
   'RunSearch',
 ];
 

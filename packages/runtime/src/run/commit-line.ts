@@ -23,6 +23,8 @@ export interface Author {
   state: RunState;
   /** When the run next needs an owner, if this one can let it go with what is pending. */
   release(): Batch['release'];
+  /** The requests to models, and their replies, since the last call. */
+  takeExchanges(): Batch['exchanges'];
   /** What led to the command is stored. */
   carryOut(command: Effectful): void;
   /** May be called more than once. The first ending counts. */
@@ -103,7 +105,8 @@ export class CommitLine {
     if (this.#isCut) throw new Error('The state in memory is not to be trusted.');
     const pending = { ...this.pending, release: this.author.release() };
     const durable = pending.commands.some(isUnsafe);
-    const commit = prepareCommit({ ...pending, ...this.tenure, state: this.author.state, durable });
+    const exchanges = this.author.takeExchanges();
+    const commit = prepareCommit({ ...pending, ...this.tenure, state: this.author.state, durable, exchanges });
     this.pending = nothingPending();
     this.#isDirty = false;
     this.#isOpen = pending.release === undefined;

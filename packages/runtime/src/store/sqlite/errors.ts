@@ -17,7 +17,8 @@ const PROBLEMS: Record<string, string> = {
   'disk I/O error': 'cannot be read or written: the disk reported an error. Check that it has space and is sound',
   'database disk image is malformed': CORRUPT,
   'database or disk is full': FULL,
-  'unable to open database file': 'cannot be opened. Check that it is a file, and that it and its directory can be written',
+  'unable to open database file':
+    'cannot be opened. Check that it is a file, and that it and its directory can be written',
   'locking protocol': LOCKED,
   'file is not a database': NO_DATABASE,
   EACCES: READ_ONLY,

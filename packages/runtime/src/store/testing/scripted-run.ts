@@ -75,7 +75,7 @@ export class ScriptedRun {
     const kind = { type: 'LOOP_BACK', level: 1, strategy: 'RETRY', diagnosis: { system: 'CRASH', evidence: [] } };
     return this.add('MutationApplied', {
       nodeId: 'n0',
-      mutation: { id, repairId: id, nodeId: 'n0', at: 1, graphVersion: 0, ...kind },
+      mutation: { id, repairId: id, nodeId: 'n0', nodeIds: ['n0'], at: 1, graphVersion: 0, ...kind },
     });
   }
 
