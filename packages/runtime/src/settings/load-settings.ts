@@ -1,10 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { parseEnv } from 'node:util';
 import { Problems } from '../files/problems.ts';
 import { readDocument } from '../files/read-document.ts';
-import { readText } from '../files/read-text.ts';
 import { messageOf } from '../files/wording.ts';
+import { readDotEnv } from './dot-env.ts';
 import { checkProvider, resolveProviders } from './resolve-providers.ts';
 import { fillSecrets, secretsNamedIn } from './secrets.ts';
 import type { Limits, Settings, TemporalSettings } from './settings.ts';
@@ -37,39 +36,24 @@ export interface SettingsOptions {
   env?: Settings['env'];
 }
 
-type Place = Pick<Settings, 'directory' | 'dataDirectory' | 'env'>;
+type Place = Pick<Settings, 'directory' | 'dataDirectory' | 'env' | 'dotEnv'>;
 
 export async function loadSettings(options: SettingsOptions): Promise<Settings> {
   const { config = FILE_NAMES.find((name) => existsSync(path.resolve(options.directory, name))) ?? {} } = options;
   const file = typeof config === 'string' ? path.resolve(options.directory, config) : undefined;
   const directory = file ? path.dirname(file) : path.resolve(options.directory);
   const dataDirectory = options.data ? path.resolve(options.directory, options.data) : path.join(directory, '.reweave');
-  const env = { ...(await readDotEnv(path.join(directory, '.env'))), ...(options.env ?? process.env) };
+  const dotEnv = await readDotEnv(path.join(directory, '.env'), FILE_LIMIT);
+  const env = { ...dotEnv, ...(options.env ?? process.env) };
 
   const { value, problems } = file
     ? await readDocument(file, FILE_LIMIT)
     : { value: config, problems: new Problems({ name: 'settings' }) };
   const written = problems.parse(settingsFile, value ?? {});
-  const settings = written && withDefaults(written, { directory, dataDirectory, env }, problems);
+  const settings = written && withDefaults(written, { directory, dataDirectory, env, dotEnv }, problems);
   if (settings) crossCheck(settings, problems);
   if (!settings || problems.any) throw problems.toError();
   return settings;
-}
-
-async function readDotEnv(file: string): Promise<Settings['env']> {
-  // Python projects often keep a virtual environment under this name.
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return {};
-  // Node 20 makes what comes before a name part of it: a line of spaces, an indented comment, a tab.
-  const nameIn = (key: string): string =>
-    key
-      .slice(key.lastIndexOf('\n') + 1)
-      .trim()
-      .replace(/^export\s+/, '');
-  const entries = Object.entries(parseEnv(await readText(file, FILE_LIMIT))).map(([key, value]) => [
-    nameIn(key),
-    value,
-  ]);
-  return Object.fromEntries(entries.filter(([name = '']) => !name.startsWith('#')));
 }
 
 function withDefaults(file: SettingsFile, place: Place, problems: Problems): Settings {

@@ -28,7 +28,7 @@ export const modelId = field({ type: 'string', pattern: '^[^/]+/.+$' }, (value) 
   const id = textOf(value).trim();
   return /^[^/\s,]+\/[^\s,]+$/.test(id)
     ? id
-    : refuse(`Write one model as provider/model, as in openai/gpt-5, not ${quote(id)}.`);
+    : refuse(`Write one model as provider/model, as in openai/gpt-6.1-sol, not ${quote(id)}.`);
 });
 
 // No refusal here repeats the value, since it may be a key.

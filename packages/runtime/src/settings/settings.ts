@@ -57,6 +57,8 @@ export interface Settings {
   dataDirectory: string;
   /** The process's environment, over `.env`. It holds secrets: never store or log it. */
   env: Record<string, string | undefined>;
+  /** What `.env` holds, also where the process's environment overrides it. Never store or log it. */
+  dotEnv: Record<string, string | undefined>;
   /** Plain values for templates. They win over a workflow's own. */
   vars: JsonObject;
   /** Those in the file, and the built-in ones under their type's name. */

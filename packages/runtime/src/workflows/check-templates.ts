@@ -47,7 +47,7 @@ export function checkHeadTemplates({ title, output }: HeadFile, reading: Reading
   checkTemplates(output, ['output'], { names: OF_THE_RUN, needs: reading.nodeIds }, reading);
 }
 
-export function checkTemplates(value: unknown, at: Path, readable: Readable, reading: Reading): void {
+function checkTemplates(value: unknown, at: Path, readable: Readable, reading: Reading): void {
   eachText(value, (text, inner) => {
     if (!isTemplate(text)) return;
     const path = [...at, ...inner];
@@ -69,7 +69,11 @@ function awaitedIn(text: string, { nodeIds }: Reading): Set<string | undefined> 
   return new Set(ids.filter((id) => nodeIds.has(id)));
 }
 
-function faultOf({ name, key }: Read, readable: Readable, { nodeIds, settings }: Reading): (() => string) | undefined {
+function faultOf(
+  { name, key }: Read,
+  readable: Readable,
+  { nodeIds, settings, vars }: Reading,
+): (() => string) | undefined {
   if (!readable.names.includes(name)) {
     const hint = (): string => (nodeIds.has(name) ? ` Did you mean needs.${name}?` : suggest(name, readable.names));
     return () => `Unknown name ${quote(name)} in a template.${hint()}`;
@@ -77,8 +81,10 @@ function faultOf({ name, key }: Read, readable: Readable, { nodeIds, settings }:
   if (name === 'secrets' && key === undefined)
     return () => 'A template names each secret that it reads, as in secrets.MY_KEY.';
   if (name === 'secrets' && !settings.env[key ?? '']) return () => unsetSecret(key ?? '');
+  if (name === 'vars' && key !== undefined && !Object.hasOwn(vars, key))
+    return () => `There is no vars.${key} in this file or in the settings.${suggest(key, Object.keys(vars))}`;
   const known = name === 'needs' || name === 'with' ? readable[name] : undefined;
-  if (!known || key === undefined || key === 'size' || known.has(key)) return undefined;
+  if (!known || key === undefined || known.has(key)) return undefined;
   if (name === 'with') return () => `The template reads with.${key}, which is not given.${suggest(key, known)}`;
   if (nodeIds.has(key)) return () => `The template reads needs.${key}, so add ${quote(key)} to this node's needs.`;
   return () => {
