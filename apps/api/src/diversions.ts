@@ -1,43 +1,102 @@
-import { breakerRef, modelsOf, type Workflow } from '@reweave/engine';
-import type { Row } from '@reweave/runtime';
+import {
+  type Action,
+  breakerRef,
+  type Method,
+  modelsOf,
+  type NodeSpec,
+  nodeBreaker,
+  skillBreaker,
+  type Workflow,
+} from '@reweave/engine';
 import { splitModelId } from '@reweave/runtime';
 import type { Context } from './context.ts';
 
-/** The ways to do one job, in the order in which they are tried. Each is a model or a skill and its breakers. */
-type Routes = { name: string; breakers: string[] }[];
+export const DIVERSION_OUTCOMES = ['DIVERTED', 'SKIPPED', 'PARKED'] as const;
 
-const known = new WeakMap<Workflow, Routes[]>();
+export interface Diversion {
+  workflow: string;
+  outcome: (typeof DIVERSION_OUTCOMES)[number];
+  to?: string;
+}
 
-function modelRoutes(models: string[]): Routes {
-  return models.map((name) => ({
-    name,
-    breakers: [breakerRef('MODEL', name).id, breakerRef('PROVIDER', splitModelId(name).provider).id],
+/** A model or a skill, and the breakers that must admit it. */
+interface Route {
+  name: string;
+  breakers: string[];
+}
+
+/** The ways to do one thing, in the order in which they are tried. */
+interface Job {
+  routes: Route[];
+  /** The breaker of an optional node, which is dropped when that is open and no route is left. */
+  droppedBy?: string;
+}
+
+function routesOf(action: Action, name: string, gates: string[]): Route[] {
+  const models = modelsOf(action).map((model) => ({
+    name: model,
+    breakers: [...gates, breakerRef('MODEL', model).id, breakerRef('PROVIDER', splitModelId(model).provider).id],
   }));
+  return models.length > 0 ? models : [{ name, breakers: gates }];
 }
 
-function routesOf(workflow: Workflow): Routes[] {
-  const skillRoute = (name: string): Routes[number] => ({ name, breakers: [breakerRef('SKILL', name).id] });
-  const chains = [...workflow.nodes, ...workflow.skills].map(({ method }) => modelsOf(method.action).join());
-  const substitutions = workflow.nodes.flatMap(({ id, method: { skill }, alternatives }): Routes[] => {
-    const own = [breakerRef('NODE', `${workflow.name}/${id}`).id, ...(skill ? skillRoute(skill).breakers : [])];
-    return alternatives ? [[{ name: id, breakers: own }, ...alternatives.map(skillRoute)]] : [];
-  });
-  return [...[...new Set(chains)].filter(Boolean).map((chain) => modelRoutes(chain.split(','))), ...substitutions];
+function skillGate(method: Method): string[] {
+  const breaker = skillBreaker(method);
+  return breaker ? [breaker.id] : [];
 }
 
-/** Where the project's workflows send the work that this breaker refuses. */
-export function divertsTo({ scope, name }: Row.Breaker, { catalog, runtime }: Context): string[] {
-  // A node's breaker is named here without its version.
-  const { id } = breakerRef(scope as Parameters<typeof breakerRef>[0], name);
-  const jobs = catalog.list().flatMap(({ workflow }) => {
-    if (workflow && !known.has(workflow)) known.set(workflow, routesOf(workflow));
-    return (workflow && known.get(workflow)) ?? [];
+/** Only `repair: auto` changes a graph without a person, and `repair: off` does not even fail over. */
+function jobsOf(workflow: Workflow, node: NodeSpec): Job[] {
+  const { id, method, check, optional, alternatives = [] } = node;
+  const isAuto = workflow.repair === 'auto';
+  const own = nodeBreaker(workflow, node).id;
+  const substitutes = (isAuto ? alternatives : []).flatMap((name) => {
+    const skill = workflow.skills.find((each) => each.name === name)?.method;
+    return skill ? routesOf(skill.action, name, skillGate(skill)).map((route) => ({ ...route, name })) : [];
   });
-  const healthy = ({ breakers }: Routes[number]): boolean =>
-    breakers.every((other) => other !== id && runtime.breakers.stateOf(other) !== 'OPEN');
-  const diverted = jobs.flatMap((routes) => {
-    const place = routes.findIndex(({ breakers }) => breakers.includes(id));
-    return place < 0 ? [] : (routes.slice(place + 1).find(healthy)?.name ?? []);
+  const jobs: Job[] = [
+    {
+      routes: [...routesOf(method.action, id, [own, ...skillGate(method)]), ...substitutes],
+      droppedBy: isAuto && optional ? own : undefined,
+    },
+    ...(check ? [{ routes: routesOf(check, id, []) }] : []),
+  ];
+  return workflow.repair === 'off' ? jobs.map(({ routes }) => ({ routes: routes.slice(0, 1) })) : jobs;
+}
+
+const known = new WeakMap<Workflow, Map<string, Job[]>>();
+
+function jobsByBreaker(workflow: Workflow): Map<string, Job[]> {
+  const jobs = known.get(workflow) ?? new Map<string, Job[]>();
+  if (known.has(workflow)) return jobs;
+  for (const job of workflow.nodes.flatMap((node) => jobsOf(workflow, node))) {
+    for (const id of new Set(job.routes.flatMap(({ breakers }) => breakers))) {
+      if (!jobs.get(id)?.push(job)) jobs.set(id, [job]);
+    }
+  }
+  known.set(workflow, jobs);
+  return jobs;
+}
+
+/** Whether a route of one of the project's workflows goes through this breaker. */
+export function isOnRoute(id: string, { catalog }: Context): boolean {
+  return catalog.list().some(({ workflow }) => workflow && jobsByBreaker(workflow).has(id));
+}
+
+/** What each of the project's workflows does with the work that this breaker refuses, or would refuse if it were open. */
+export function diversionsOf(id: string, { catalog, runtime }: Context): Diversion[] {
+  const isHealthy = ({ breakers }: Route): boolean =>
+    breakers.every((other) => other !== id && runtime.breakers.isAvailable(other));
+  return catalog.list().flatMap(({ workflow }) => {
+    if (!workflow) return [];
+    const diversions = new Map<string, Diversion>();
+    for (const { routes, droppedBy } of jobsByBreaker(workflow).get(id) ?? []) {
+      const taken = routes.findIndex(isHealthy);
+      const isReached = taken < 0 || taken > routes.findIndex(({ breakers }) => breakers.includes(id));
+      const to = routes[taken]?.name;
+      const outcome = to ? 'DIVERTED' : droppedBy === id ? 'SKIPPED' : 'PARKED';
+      if (isReached) diversions.set(`${outcome} ${to}`, { workflow: workflow.name, outcome, to });
+    }
+    return [...diversions.values()];
   });
-  return [...new Set(diverted)];
 }

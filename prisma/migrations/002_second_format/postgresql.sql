@@ -39,6 +39,9 @@ CREATE TABLE "RunSearch" (
 );
 
 -- CreateIndex
+CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");
+
+-- CreateIndex
 CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number");
 
 -- CreateIndex

@@ -97,4 +97,7 @@ PRAGMA foreign_keys=ON;
 PRAGMA defer_foreign_keys=OFF;
 
 -- CreateIndex
+CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");
+
+-- CreateIndex
 CREATE INDEX "Escalation_closedAt_id_idx" ON "Escalation"("closedAt", "id");

@@ -1,19 +1,15 @@
-import { parseJson } from '@reweave/engine';
 import {
   type NewToken as Created,
   createToken,
   listTokens,
   ROLES,
-  type Row,
   revokeToken,
   type TokenView,
 } from '@reweave/runtime';
+import './audit.ts';
 import type { Context } from '../context.ts';
 import { builder, forRoles } from './builder.ts';
-import { connectionOf, pageArguments } from './connection.ts';
 import { Role } from './enums.ts';
-import { given, tableListing } from './listings.ts';
-import { connect } from './paging.ts';
 
 const Viewer = builder.objectRef<Context>('Viewer').implement({
   description: 'Whoever is asking.',
@@ -52,34 +48,6 @@ const NewToken = builder.objectRef<Created>('NewToken').implement({
   }),
 });
 
-const AuditEntry = builder.objectRef<Row.AuditEntry>('AuditEntry').implement({
-  description: 'Something that a person or a client did.',
-  fields: (t) => ({
-    id: t.exposeID('id', { description: 'Unique.' }),
-    at: t.expose('at', { type: 'DateTime', description: 'When.' }),
-    by: t.exposeString('by', { description: 'Who.' }),
-    action: t.exposeString('action', { description: "The mutation's name, `signIn` or `signOut`." }),
-    subject: t.exposeString('subject', { description: 'The id of what it acted on.' }),
-    reason: t.exposeString('reason', { nullable: true, description: 'Why, if they said.' }),
-    details: t.field({
-      type: 'JSON',
-      nullable: true,
-      description: 'More on what was done. Never an input or an output.',
-      resolve: ({ details }) => details && parseJson(details),
-    }),
-  }),
-});
-
-const AuditFilter = builder.inputType('AuditFilter', {
-  description: 'An entry must meet every condition that is given.',
-  fields: (t) => ({
-    by: t.string({ description: 'Who did it.' }),
-    action: t.string({ description: 'What they did.' }),
-    subject: t.string({ description: 'What they did it to.' }),
-  }),
-});
-
-const AuditEntryConnection = connectionOf(AuditEntry);
 const extensions = forRoles('ADMIN');
 
 builder.queryFields((t) => ({
@@ -94,21 +62,6 @@ builder.queryFields((t) => ({
     extensions,
     description: 'Newest first, revoked ones too. For admins.',
     resolve: (_, __, { runtime }) => listTokens(runtime.store),
-  }),
-  auditTrail: t.field({
-    type: AuditEntryConnection,
-    extensions,
-    description: 'What people and clients did, newest first. For admins.',
-    args: { filter: t.arg({ type: AuditFilter, description: 'Which entries.' }), ...pageArguments },
-    resolve: (_, args, { db, settings }) =>
-      connect(
-        args,
-        settings.limits,
-        tableListing(db.auditEntry, given(args.filter), {
-          order: { at: 'number', id: 'string' },
-          view: (row: Row.AuditEntry) => row,
-        }),
-      ),
   }),
 }));
 

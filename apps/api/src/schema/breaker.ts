@@ -1,11 +1,13 @@
 import {
   type FailureKind,
+  isAdvisory,
   ReweaveError,
   type BreakerScope as Scope,
   type BreakerState as State,
 } from '@reweave/engine';
 import { failureView, type Row, splitModelId } from '@reweave/runtime';
-import { divertsTo } from '../diversions.ts';
+import { type BreakerRecord, listBreakers, providerBreakers, waitOf } from '../breaker-rows.ts';
+import { DIVERSION_OUTCOMES, type Diversion as Diverted, diversionsOf } from '../diversions.ts';
 import { stateOf, type Traffic } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -14,21 +16,34 @@ import { Failure } from './failure.ts';
 import { tableListing } from './listings.ts';
 import { connect } from './paging.ts';
 
-const WORST_FIRST: State[] = ['OPEN', 'HALF_OPEN', 'CLOSED'];
+const DiversionOutcome = builder.enumType('DiversionOutcome', {
+  description:
+    '`DIVERTED` work takes another model or skill. A `SKIPPED` node is optional. `PARKED` work has no other route, and waits.',
+  values: DIVERSION_OUTCOMES,
+});
+
+const Diversion = builder.objectRef<Diverted>('Diversion').implement({
+  description: 'What a workflow does with work that a breaker refuses.',
+  fields: (t) => ({
+    workflow: t.exposeString('workflow', { description: 'Its name.' }),
+    outcome: t.expose('outcome', { type: DiversionOutcome, description: 'What becomes of the work.' }),
+    to: t.exposeString('to', { nullable: true, description: 'The model or skill that diverted work goes to.' }),
+  }),
+});
 
 const BreakerTraffic = builder.objectRef<Traffic>('BreakerTraffic').implement({
   description: "One minute of a breaker's attempts.",
   fields: (t) => ({
     at: t.expose('at', { type: 'DateTime', description: 'The start of the minute.' }),
-    successes: t.exposeInt('successes', { description: 'Those that did not count against it.' }),
-    failures: t.exposeInt('failures', { description: 'Those that did.' }),
+    successes: t.exposeInt('successes', { description: 'Those that succeeded.' }),
+    failures: t.exposeInt('failures', { description: 'Those that failed, whichever breaker they counted against.' }),
   }),
 });
 
-const Breaker = builder.objectRef<Row.Breaker>('Breaker').implement({
+const Breaker = builder.objectRef<BreakerRecord>('Breaker').implement({
   description: 'Guards one failure domain, for all runs of a tenant.',
   fields: (t) => ({
-    id: t.exposeID('id', { description: 'Such as `provider:openai` or `model:openai/gpt-5`.' }),
+    id: t.exposeID('id', { description: 'Such as `provider:openai` or `model:openai/gpt-6.1-sol`.' }),
     scope: t.field({
       type: BreakerScope,
       description: 'The kind of thing it guards.',
@@ -42,14 +57,28 @@ const Breaker = builder.objectRef<Row.Breaker>('Breaker').implement({
       resolve: (_, __, { settings }) => settings.breaker.threshold,
     }),
     probeAt: t.expose('probeAt', { type: 'DateTime', nullable: true, description: 'When it next admits a probe.' }),
-    waitUntil: t.expose('waitUntil', {
+    waitUntil: t.field({
       type: 'DateTime',
       nullable: true,
-      description: 'The end of a wait that the provider asked for. Nothing is admitted before it, in any state.',
+      description:
+        'The end of a wait that the provider asked for, while it lasts. Nothing is admitted before it, in any state.',
+      resolve: waitOf,
+    }),
+    advisory: t.boolean({
+      description: 'Only bad inputs or rejected outputs opened it, so it keeps no run from trying.',
+      resolve: (breaker) =>
+        breaker.state !== 'CLOSED' &&
+        isAdvisory(
+          {
+            changedBy: breaker.changedBy ?? undefined,
+            lastErrorKind: (breaker.lastErrorKind ?? undefined) as FailureKind,
+          },
+          breaker.scope as Scope,
+        ),
     }),
     forced: t.boolean({
       description: 'An operator opened it, and it stays open until it is set again.',
-      resolve: ({ state, changedBy }) => state === 'OPEN' && changedBy !== null,
+      resolve: ({ state, changedBy }) => state === 'OPEN' && Boolean(changedBy),
     }),
     changedAt: t.expose('changedAt', { type: 'DateTime', nullable: true, description: 'When it came to this state.' }),
     changedBy: t.exposeString('changedBy', { nullable: true, description: 'The operator who put it in this state.' }),
@@ -77,7 +106,13 @@ const Breaker = builder.objectRef<Row.Breaker>('Breaker').implement({
     divertsTo: t.stringList({
       description:
         'The healthy models or skills that get its traffic while it is open. Empty if that work has to wait.',
-      resolve: (breaker, _, context) => divertsTo(breaker, context),
+      resolve: ({ id }, _, context) => [...new Set(diversionsOf(id, context).flatMap(({ to }) => to ?? []))],
+    }),
+    diversions: t.field({
+      type: [Diversion],
+      description:
+        'What each workflow does while it is open, or would do. One whose nodes fare differently is listed for each way.',
+      resolve: ({ id }, _, context) => diversionsOf(id, context),
     }),
     traffic: t.field({
       type: [BreakerTraffic],
@@ -106,11 +141,8 @@ builder.queryFields((t) => ({
   breakers: t.field({
     type: [Breaker],
     description:
-      'Worst first. A provider or model has one from its first call, a skill or node from its first failure.',
-    resolve: async (_, __, { db }) => {
-      const rows = await db.breaker.findMany({ orderBy: [{ consecutiveFailures: 'desc' }, { id: 'asc' }] });
-      return rows.sort((a, b) => WORST_FIRST.indexOf(stateOf(a)) - WORST_FIRST.indexOf(stateOf(b)));
-    },
+      'Worst first. A provider that is set up always has one, a model from its first call, and a skill or node from its first failure.',
+    resolve: (_, __, context) => listBreakers(context),
   }),
   breakerHistory: t.field({
     type: BreakerChangeConnection,
@@ -139,9 +171,13 @@ builder.mutationField('setBreaker', (t) =>
       state: t.arg({ type: BreakerState, required: true, description: 'Its new state.' }),
       reason: t.arg.string({ required: true, description: 'Why, for the record.' }),
     },
-    resolve: async (_, { id, state, reason }, { runtime, viewer, loaders, audit }) => {
+    resolve: async (_, { id, state, reason }, context) => {
+      const { runtime, viewer, loaders, audit } = context;
       if (reason.trim() === '') throw new ReweaveError('BAD_USER_INPUT', 'Give a reason, for whoever sees this next.');
-      await runtime.breakers.set(id, state, { by: viewer.name, reason });
+      await runtime.breakers.set(providerBreakers(context).find((ref) => ref.id === id) ?? id, state, {
+        by: viewer.name,
+        reason,
+      });
       await audit({ action: 'setBreaker', subject: id, reason, details: { state } });
       return found(await loaders.breaker.load(id), 'breaker', id);
     },

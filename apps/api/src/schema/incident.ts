@@ -4,8 +4,8 @@ import type { IncidentRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { Audience, EscalationKind } from './enums.ts';
-import { given } from './listings.ts';
-import { openIncidents } from './open-incidents.ts';
+import { given, groupListing } from './listings.ts';
+import { openIncidents, searchIncidents } from './open-incidents.ts';
 import { type Connection, connect } from './paging.ts';
 import { Escalation, Incident } from './refs.ts';
 
@@ -44,6 +44,9 @@ const IncidentFilter = builder.inputType('IncidentFilter', {
     workflow: t.string({ description: 'Its workflow.' }),
     kind: t.field({ type: [EscalationKind], description: 'One of these kinds.' }),
     audience: t.field({ type: [Audience], description: 'One of these audiences.' }),
+    search: t.string({
+      description: 'Each of its words is part of the summary, the workflow or the node id, in any letter case.',
+    }),
   }),
 });
 
@@ -66,11 +69,13 @@ builder.queryFields((t) => ({
     type: IncidentConnection,
     description: 'The open incidents, newest first. Past decisions are in `escalations`.',
     args: { filter: t.arg({ type: IncidentFilter, description: 'Which incidents.' }), ...pageArguments },
-    resolve: (_, args, context): Connection<IncidentRecord> => {
-      const { workflow, kind, audience } = given(args.filter);
+    resolve: async (_, args, context): Promise<Connection<IncidentRecord>> => {
+      const { workflow, kind, audience, search } = given(args.filter);
       const filter = { workflow: workflow === undefined ? undefined : [workflow], kind, audience };
-      const listing = openIncidents(context.runtime.store, filter);
-      return connect(args, context.settings.limits, { ...listing, view: ({ id }) => load(context, id) });
+      const { store } = context.runtime;
+      const listing = { ...openIncidents(store, filter), view: ({ id }: { id: string }) => load(context, id) };
+      const matching = search?.trim() ? groupListing(await searchIncidents(store, filter, search), listing) : listing;
+      return connect(args, context.settings.limits, matching);
     },
   }),
 }));

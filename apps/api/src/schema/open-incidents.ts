@@ -10,8 +10,13 @@ interface Opening {
 /** Each column's accepted values. A column without any is not filtered by. */
 type Filter = Record<'workflow' | 'kind' | 'audience', string[] | undefined>;
 
-/** Pages in the database, as each run that waits for approval is an incident of its own. */
-export function openIncidents({ database }: Store, filter: Filter): Omit<Listing<Opening, never>, 'view'> {
+/** PostgreSQL reads no JSON that escapes a NUL or half a surrogate pair, so those escapes are changed first. */
+const SUMMARY = {
+  sqlite: `"record" ->> 'summary'`,
+  postgresql: String.raw`CAST(REPLACE(REPLACE("record", '\u0000', '\u0020'), '\ud', '\u0') AS json) ->> 'summary'`,
+};
+
+function conditionOf(filter: Filter): { matches: string; values: string[] } {
   const values: string[] = [];
   let matches = `"status" = 'OPEN'`;
   for (const [column, accepted] of Object.entries(filter)) {
@@ -19,6 +24,25 @@ export function openIncidents({ database }: Store, filter: Filter): Omit<Listing
     const places = [...new Set(accepted)].map((value) => `$${values.push(value)}`);
     matches += places.length > 0 ? ` AND "${column}" IN (${places})` : ' AND FALSE';
   }
+  return { matches, values };
+}
+
+/** Words are compared here, as SQLite knows the letter case of ASCII alone. */
+export async function searchIncidents({ database }: Store, filter: Filter, search: string): Promise<Opening[]> {
+  const { matches, values } = conditionOf(filter);
+  const rows = await database.query<Opening & { text: string }>(
+    `SELECT "incidentId" AS "id", "openedAt" AS "at", "workflow" || ' ' || "nodeId" || ' ' || (${SUMMARY[database.provider]}) AS "text"
+      FROM "Escalation" WHERE ${matches} ORDER BY 2 DESC`,
+    ...values,
+  );
+  const words = search.toLowerCase().split(/\s+/);
+  const found = rows.filter(({ text }) => words.every((word) => text.toLowerCase().includes(word)));
+  return [...new Map(found.map((row) => [row.id, row])).values()];
+}
+
+/** Pages in the database, as each run that waits for approval is an incident of its own. */
+export function openIncidents({ database }: Store, filter: Filter): Omit<Listing<Opening, never>, 'view'> {
+  const { matches, values } = conditionOf(filter);
   const read = ({ above, below, direction, take }: Slice): Promise<Opening[]> => {
     const bound: Key[] = [...values];
     const beyond = (side: '<' | '>', keys?: Key[]): string =>

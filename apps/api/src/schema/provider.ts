@@ -1,5 +1,6 @@
 import { breakerRef } from '@reweave/engine';
 import type { ProviderSettings } from '@reweave/runtime';
+import { waitOf } from '../breaker-rows.ts';
 import { stateOf } from '../records.ts';
 import { builder } from './builder.ts';
 import { BreakerState } from './enums.ts';
@@ -25,6 +26,12 @@ const Provider = builder.objectRef<ProviderSettings>('Provider').implement({
       resolve: ({ apiKeyEnv }, _, { settings }) => !apiKeyEnv || Boolean(settings.env[apiKeyEnv]),
     }),
     simulated: t.exposeBoolean('simulated', { description: 'Its answers come from a simulator, not from a model.' }),
+    waitUntil: t.field({
+      type: 'DateTime',
+      nullable: true,
+      description: 'The end of a wait that it asked for, while it lasts.',
+      resolve: async ({ name }, _, { loaders }) => waitOf(await loaders.breaker.load(breakerRef('PROVIDER', name).id)),
+    }),
     state: t.field({
       type: BreakerState,
       description: "Its breaker's state.",

@@ -32,11 +32,15 @@ export function refreshAll(): void {
   everything.set(undefined);
 }
 
-/** The page's one WebSocket. It reconnects for as long as the page is signed in. */
-export function openSocket(): Client {
+export function socketUrl(): string {
+  return `${location.origin.replace('http', 'ws')}/graphql`;
+}
+
+/** The WebSocket that all views share. It reconnects for as long as the page is signed in. */
+function openSocket(): Client {
   let silence: ReturnType<typeof setTimeout> | undefined;
   socket ??= createClient({
-    url: `${location.origin.replace('http', 'ws')}/graphql`,
+    url: socketUrl(),
     lazyCloseTimeout: SETTLE_MS,
     keepAlive: PING_EVERY_MS,
     retryAttempts: Number.POSITIVE_INFINITY,

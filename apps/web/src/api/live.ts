@@ -60,9 +60,10 @@ export function useLive<Data, V extends Record<string, unknown>>(
   query: TadaDocumentNode<Data, V>,
   variables: NoInfer<V>,
   topics: readonly Topic[] = [],
+  options: { refetchInterval?: number } = {},
 ): Live<Data> {
   return useFollowedQuery(
-    { queryKey: [print(query), writeJson(variables)], queryFn: () => ask(query, variables) },
+    { ...options, queryKey: [print(query), writeJson(variables)], queryFn: () => ask(query, variables) },
     topics,
   );
 }

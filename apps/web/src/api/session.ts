@@ -10,12 +10,18 @@ async function askSession(init?: RequestInit): Promise<Response> {
   });
 }
 
+const RECHECK_MS = 3000;
+let nextCheck: ReturnType<typeof setTimeout> | undefined;
+
+/** Asks again until the server answers. */
 export async function checkSession(): Promise<void> {
   try {
     const { signedIn } = await (await askSession()).json();
     session.set(signedIn ? 'in' : 'out');
   } catch {
     session.set('unreachable');
+    clearTimeout(nextCheck);
+    nextCheck = setTimeout(checkSession, RECHECK_MS);
   }
 }
 

@@ -18,6 +18,16 @@ export async function audit({ db }: Store, { details, ...action }: HumanAction):
   await db.auditEntry.create({ data, select: { id: true } });
 }
 
+/** The actions that the trail holds. It takes one step in the index for each, however many entries there are. */
+export async function auditedActions({ database }: Store): Promise<string[]> {
+  const rows = await database.query<{ action: string }>(`WITH RECURSIVE seen("action") AS (
+      SELECT MIN("action") FROM "AuditEntry"
+      UNION ALL
+      SELECT (SELECT MIN("action") FROM "AuditEntry" WHERE "action" > seen."action") FROM seen WHERE "action" IS NOT NULL
+    ) SELECT "action" FROM seen WHERE "action" IS NOT NULL`);
+  return rows.map(({ action }) => action);
+}
+
 /** Starts are as many as runs, so their entries go when the runs do. Every other entry is kept for good. */
 export async function pruneAuditTrail({ db }: Store, before: number): Promise<void> {
   await db.auditEntry.deleteMany({ where: { action: 'startRun', at: { lt: before } } });

@@ -1,38 +1,34 @@
-import { ArrowRight, Lock, Timer } from 'lucide-react';
+import { ArrowRight, CornerLeftUp, Lock, Timer } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { sum } from '../../lib/collections.ts';
 import { plural } from '../../lib/format.ts';
 import { Badge, SimulatedBadge } from '../../ui/badge.tsx';
-import { DialogButton } from '../../ui/dialog-button.tsx';
-import { TextField } from '../../ui/field.tsx';
-import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Ago, Countdown } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
-import { BREAKER_LOOKS } from '../../words/looks.ts';
 import { ForOperators } from '../shell/viewer.tsx';
+import { Meanwhile as Holding, isHolding, Line, lookOf, MeanwhileFragment } from './meanwhile.tsx';
+import { Override } from './override.tsx';
 
-export const BreakerFragment = graphql(`
-  fragment Breaker on Breaker {
-    id scope name state consecutiveFailures threshold probeAt forced simulated divertsTo lastFailureAt reason changedBy
+export const BreakerFragment = graphql(
+  `fragment Breaker on Breaker {
+    ...Meanwhile
+    id scope name consecutiveFailures threshold simulated lastFailureAt reason changedBy
     lastFailure { kind message }
     traffic { at successes failures }
-  }
-`);
+  }`,
+  [MeanwhileFragment],
+);
 
 export type Breaker = ResultOf<typeof BreakerFragment>;
 
-const SetBreaker = graphql(`
-  mutation SetBreaker($id: ID!, $state: BreakerState!, $reason: String!) { setBreaker(id: $id, state: $state, reason: $reason) { id } }
-`);
-
-export function BreakerTile({ breaker }: { breaker: Breaker }): ReactNode {
-  const { name, state, consecutiveFailures, threshold, lastFailure, lastFailureAt } = breaker;
-  const look = BREAKER_LOOKS[state];
-  const down = state !== 'CLOSED';
+/** A model's tile is given its `provider`, whose breaker counts the outages of all its models. */
+export function BreakerTile({ breaker, provider }: { breaker: Breaker; provider?: Breaker }): ReactNode {
+  const { name, consecutiveFailures, threshold, lastFailure, lastFailureAt } = breaker;
+  const look = lookOf(breaker);
+  const down = isHolding(breaker);
   return (
     <li
       aria-label={name}
@@ -48,7 +44,7 @@ export function BreakerTile({ breaker }: { breaker: Breaker }): ReactNode {
       </div>
       {down && (
         <div className="flex flex-col gap-1 rounded-md bg-tone-soft px-2.5 py-2">
-          <Meanwhile breaker={breaker} />
+          <Holding breaker={breaker} />
           {breaker.forced && (
             <p className="wrap-anywhere pl-5 text-muted">
               {breaker.changedBy}: {breaker.reason}
@@ -56,6 +52,7 @@ export function BreakerTile({ breaker }: { breaker: Breaker }): ReactNode {
           )}
         </div>
       )}
+      {provider && <ProviderNote model={breaker} provider={provider} />}
       <Traffic traffic={breaker.traffic} />
       {lastFailure && (
         <p className="wrap-anywhere line-clamp-2 text-muted text-xs" title={lastFailure.message}>
@@ -81,11 +78,48 @@ export function BreakerTile({ breaker }: { breaker: Breaker }): ReactNode {
   );
 }
 
+function ProviderNote({ model, provider }: { model: Breaker; provider: Breaker }): ReactNode {
+  if (isHolding(provider))
+    return (
+      <Line icon={CornerLeftUp}>
+        Held back by its provider {provider.name}, which is {lookOf(provider).label.toLowerCase()}
+      </Line>
+    );
+  const sharesOutage = provider.consecutiveFailures > 0 && model.traffic.some(({ failures }) => failures > 0);
+  return sharesOutage && <Line icon={CornerLeftUp}>Outages count against its provider {provider.name}</Line>;
+}
+
+function Traffic({ traffic }: Pick<Breaker, 'traffic'>): ReactNode {
+  const busiest = Math.max(1, ...traffic.map(({ successes, failures }) => successes + failures));
+  const failed = sum(traffic, ({ failures }) => failures);
+  const calls = failed + sum(traffic, ({ successes }) => successes);
+  return (
+    <div>
+      <div aria-hidden className="flex h-8 gap-0.5">
+        {traffic.map(({ at, successes, failures }) => (
+          <div
+            key={at}
+            title={`${plural(successes + failures, 'call')}, ${failures} failed`}
+            className="flex grow flex-col justify-end overflow-hidden rounded-xs bg-hover/60"
+          >
+            <div data-tone="bad" className="bg-tone-fill" style={{ height: `${(100 * failures) / busiest}%` }} />
+            <div className="bg-wire" style={{ height: `${(100 * successes) / busiest}%` }} />
+          </div>
+        ))}
+      </div>
+      <p className="mt-1 flex justify-between text-muted text-xs tabular-nums">
+        <span>Last {traffic.length} minutes</span>
+        {plural(calls, 'call')}, {failed} failed
+      </p>
+    </div>
+  );
+}
+
 /** When a breaker that is not closed is tried again, and where its traffic goes until then. */
 export function Meanwhile({
   breaker: { state, forced, probeAt, divertsTo },
 }: {
-  breaker: Pick<Breaker, 'state' | 'forced' | 'probeAt' | 'divertsTo'>;
+  breaker: Pick<Breaker, 'state' | 'forced' | 'probeAt'> & { divertsTo: string[] };
 }): ReactNode {
   const line = 'flex gap-1.5 *:first:mt-0.75 *:first:text-muted';
   return (
@@ -115,65 +149,4 @@ export function Meanwhile({
       </p>
     </>
   );
-}
-
-function Traffic({ traffic }: Pick<Breaker, 'traffic'>): ReactNode {
-  const busiest = Math.max(1, ...traffic.map(({ successes, failures }) => successes + failures));
-  const failed = sum(traffic, ({ failures }) => failures);
-  const calls = failed + sum(traffic, ({ successes }) => successes);
-  return (
-    <div>
-      <div aria-hidden className="flex h-8 gap-0.5">
-        {traffic.map(({ at, successes, failures }) => (
-          <div
-            key={at}
-            title={`${plural(successes + failures, 'call')}, ${failures} failed`}
-            className="flex grow flex-col justify-end overflow-hidden rounded-xs bg-hover/60"
-          >
-            <div data-tone="bad" className="bg-tone-fill" style={{ height: `${(100 * failures) / busiest}%` }} />
-            <div className="bg-wire" style={{ height: `${(100 * successes) / busiest}%` }} />
-          </div>
-        ))}
-      </div>
-      <p className="mt-1 flex justify-between text-muted text-xs tabular-nums">
-        <span>Last {traffic.length} minutes</span>
-        {plural(calls, 'call')}, {failed} failed
-      </p>
-    </div>
-  );
-}
-
-const OVERRIDES = {
-  OPEN: {
-    verb: 'Force open',
-    description: 'Nothing is sent this way until someone resets it. Traffic takes another route, or waits.',
-  },
-  CLOSED: {
-    verb: 'Reset',
-    description: 'The breaker closes and forgets its failures. Traffic comes back at once, with no probe.',
-  },
-};
-
-function Override({ breaker: { id, name, state, forced } }: { breaker: Breaker }): ReactNode {
-  const offered = [...(forced ? [] : ['OPEN' as const]), ...(state === 'CLOSED' ? [] : ['CLOSED' as const])];
-  return offered.map((next) => {
-    const { verb, description } = OVERRIDES[next];
-    const dialog = (close: () => void): ReactNode => (
-      <FormDialog
-        title={`${verb}: ${name}`}
-        description={description}
-        submitLabel={verb}
-        danger={next === 'OPEN'}
-        onClose={close}
-        onSubmit={({ reason = '' }) => change(SetBreaker, { id, state: next, reason })}
-      >
-        <TextField label="Reason" name="reason" required />
-      </FormDialog>
-    );
-    return (
-      <DialogButton key={next} dialog={dialog} className="text-ink text-xs">
-        {verb}
-      </DialogButton>
-    );
-  });
 }

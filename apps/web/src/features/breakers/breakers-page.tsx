@@ -4,36 +4,33 @@ import { Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
-import { groupBy, keysOf } from '../../lib/collections.ts';
+import { groupBy } from '../../lib/collections.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Page, PageBody } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Steady } from '../../ui/steady.tsx';
 import { label } from '../../words/labels.ts';
-import { BREAKER_LOOKS } from '../../words/looks.ts';
 import { BreakerHistory } from './breaker-history.tsx';
 import { type Breaker, BreakerFragment, BreakerTile } from './breaker-tile.tsx';
+import { isHolding, lookOf } from './meanwhile.tsx';
 
 const BreakersQuery = graphql(`query Breakers { breakers { ...Breaker } }`, [BreakerFragment]);
 
 export function BreakersPage(): ReactNode {
-  const query = useLive(BreakersQuery, {}, ['breakerChanged']);
-  const byState = groupBy(query.data?.breakers ?? [], ({ state }) => state);
-  const tally = keysOf(BREAKER_LOOKS).map((state) => {
-    const look = BREAKER_LOOKS[state];
-    return (
-      byState.has(state) && (
-        <Badge key={state} {...look} label={`${byState.get(state)?.length} ${look.label.toLowerCase()}`} />
-      )
-    );
-  });
+  // Traffic changes with no notice.
+  const query = useLive(BreakersQuery, {}, ['breakerChanged'], { refetchInterval: 3000 });
+  const byLook = groupBy(query.data?.breakers ?? [], lookOf);
+  const tally = [...byLook].map(([look, { length }]) => (
+    <Badge key={look.label} {...look} label={`${length} ${look.label.toLowerCase()}`} />
+  ));
   return (
     <Page title="Breakers" note="What is down, and what traffic does about it" actions={tally}>
       <Loaded query={query}>
         {({ breakers }) =>
           breakers.length === 0 ? (
             <Empty icon={Zap} title="Nothing has failed">
-              A provider, model, skill or node gets a breaker here at its first failure. There is nothing to set up.
+              A provider gets a breaker here once it is set up, a model at its first call, and a skill or node at its
+              first failure.
             </Empty>
           ) : (
             <PageBody>
@@ -54,7 +51,9 @@ const SCOPES = ['PROVIDER', 'MODEL', 'SKILL', 'NODE'];
 /** The server sends the worst first. Scopes with nothing down follow, from the widest to the narrowest. */
 function Scopes({ breakers }: { breakers: readonly Breaker[] }): ReactNode {
   const byScope = groupBy(breakers, ({ scope }): string => scope);
-  const order = new Set([...breakers.filter(({ state }) => state !== 'CLOSED').map(({ scope }) => scope), ...SCOPES]);
+  const order = new Set([...breakers.filter(isHolding).map(({ scope }) => scope), ...SCOPES]);
+  const providerOf = ({ scope, name }: Breaker): Breaker | undefined =>
+    scope === 'MODEL' ? byScope.get('PROVIDER')?.find((provider) => name.startsWith(`${provider.name}/`)) : undefined;
   return [...order]
     .filter((scope) => byScope.has(scope))
     .map((scope) => (
@@ -62,7 +61,7 @@ function Scopes({ breakers }: { breakers: readonly Breaker[] }): ReactNode {
         <h2 className="mb-2 font-semibold">{label(scope)}s</h2>
         <ul className="grid grid-cols-[repeat(auto-fill,minmax(min(100%,20rem),1fr))] gap-3">
           {byScope.get(scope)?.map((breaker) => (
-            <BreakerTile key={breaker.id} breaker={breaker} />
+            <BreakerTile key={breaker.id} breaker={breaker} provider={providerOf(breaker)} />
           ))}
         </ul>
       </section>

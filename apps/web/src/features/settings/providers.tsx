@@ -8,13 +8,17 @@ import { Code } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { BREAKER_LOOKS } from '../../words/looks.ts';
+import { WAITING } from '../breakers/meanwhile.tsx';
 
-const ProvidersQuery = graphql(`query Providers { providers { name type baseUrl apiKeyEnv ready simulated state } }`);
+const ProvidersQuery = graphql(
+  `query Providers { providers { name type baseUrl apiKeyEnv ready simulated state waitUntil } }`,
+);
 
 type Provider = ResultOf<typeof ProvidersQuery>['providers'][number];
 
-function status({ ready, state }: Provider): ReactNode {
+function status({ ready, state, waitUntil }: Provider): ReactNode {
   if (!ready) return <State label="No key set" tone="neutral" icon={KeyRound} />;
+  if (state === 'CLOSED' && waitUntil) return <State {...WAITING} label="Asked for a wait" />;
   const look = BREAKER_LOOKS[state];
   return <State {...look} label={state === 'CLOSED' ? 'Ready' : `Breaker ${look.label.toLowerCase()}`} />;
 }

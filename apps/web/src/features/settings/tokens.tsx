@@ -5,16 +5,20 @@ import { type Enum, graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { keysOf } from '../../lib/collections.ts';
 import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { SelectField, TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { ListBody, Toolbar } from '../../ui/page.tsx';
+import { Sentence } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { label } from '../../words/labels.ts';
+import { useViewer } from '../shell/viewer.tsx';
 
 const TokensQuery = graphql(`query Tokens { tokens { id name role createdAt createdBy lastUsedAt revokedAt } }`);
 const CreateToken = graphql(
@@ -32,7 +36,7 @@ const ROLES: Record<Enum<'Role'>, string> = {
 };
 
 const COLUMNS: Column<Token>[] = [
-  { title: 'Name', className: 'font-medium', cell: ({ name }) => name },
+  { title: 'Name', className: 'font-medium', cell: (token) => <Name token={token} /> },
   { title: 'Role', className: 'w-22 md:w-32', cell: ({ role }) => label(role) },
   {
     title: 'Created',
@@ -92,6 +96,11 @@ export function Tokens(): ReactNode {
           <div className="p-5">
             <Value label="the token" value={secret} />
           </div>
+          <footer className="flex justify-end border-t bg-sunken px-5 py-3">
+            <Button variant="primary" onClick={() => setSecret(undefined)}>
+              I have saved it
+            </Button>
+          </footer>
         </Dialog>
       )}
     </>
@@ -127,16 +136,37 @@ function CreateDialog({ onCreated, onClose }: { onCreated(secret: string): void;
   );
 }
 
-function Revoke({ token: { id, name } }: { token: Token }): ReactNode {
+/** No two live tokens share a name. */
+function useIsOwn({ name, revokedAt }: Token): boolean {
+  return useViewer().name === name && !revokedAt;
+}
+
+function Name({ token }: { token: Token }): ReactNode {
+  return (
+    <span className="flex flex-wrap items-center gap-x-2">
+      {token.name} {useIsOwn(token) && <Badge label="You" />}
+    </span>
+  );
+}
+
+function Revoke({ token }: { token: Token }): ReactNode {
+  const { id, name } = token;
+  const isOwn = useIsOwn(token);
   const dialog = (close: () => void): ReactNode => (
     <FormDialog
       title={`Revoke ${name}`}
       description="It stops working at once, in open consoles and subscriptions too. This cannot be undone."
-      submitLabel="Revoke"
+      submitLabel={isOwn ? 'Revoke and sign out' : 'Revoke'}
       danger
       onClose={close}
       onSubmit={() => change(RevokeToken, { id })}
-    />
+    >
+      {isOwn && (
+        <Notice tone="warn">
+          <Sentence text="You are signed in with this token, and will be signed out. To come back you need another: make it first, or run `reweave token create` on the server." />
+        </Notice>
+      )}
+    </FormDialog>
   );
   return (
     <DialogButton dialog={dialog} className="-my-1">

@@ -1,14 +1,18 @@
 import clsx from 'clsx';
-import { Menu, X } from 'lucide-react';
+import { Hourglass, type LucideIcon, Menu, X } from 'lucide-react';
+import { useLinkStatus } from 'next/link';
 import { usePathname } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
+import { connection } from '../../api/changes.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { formatNumber } from '../../lib/format.ts';
+import { useStore } from '../../lib/store.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Link } from '../../ui/link.tsx';
 import type { Tone } from '../../ui/tone.ts';
+import { isHolding } from '../breakers/meanwhile.tsx';
 import { AccountMenu } from './account-menu.tsx';
 import { ConnectionState } from './connection.tsx';
 import { DemoControl } from './demo-control.tsx';
@@ -20,7 +24,7 @@ import { useViewer } from './viewer.tsx';
 const CountsQuery = graphql(`
   query Counts {
     incidents(first: 1) { totalCount }
-    breakers { state }
+    breakers { state waitUntil }
     deadLetters(filter: { recovered: false }, first: 1) { totalCount }
   }
 `);
@@ -29,7 +33,7 @@ function useCounts(): Record<string, { count?: number; tone: Tone }> {
   const { data } = useLive(CountsQuery, {}, ['escalationChanged', 'breakerChanged', 'deadLetterChanged']);
   return {
     '/inbox/': { count: data?.incidents.totalCount, tone: 'warn' },
-    '/breakers/': { count: data?.breakers.filter(({ state }) => state !== 'CLOSED').length, tone: 'bad' },
+    '/breakers/': { count: data?.breakers.filter(isHolding).length, tone: 'bad' },
     '/dead-letters/': { count: data?.deadLetters.totalCount, tone: 'neutral' },
   };
 }
@@ -63,12 +67,20 @@ export function Navigation(): ReactNode {
   );
 }
 
+/** A link that is followed while the server is down waits for it, and says so. */
+function ScreenIcon({ icon: Icon }: { icon: LucideIcon }): ReactNode {
+  const { pending } = useLinkStatus();
+  const isLost = useStore(connection) === 'lost';
+  if (pending && isLost) return <Hourglass role="img" aria-label="Opens when the server is back" className="size-4" />;
+  return <Icon className="size-4" />;
+}
+
 function ScreenLinks({ onFollow }: { onFollow(): void }): ReactNode {
   const here = usePathname().replace('/run/', '/runs/');
   const counts = useCounts();
   return (
     <nav aria-label="Main" className="flex grow flex-col gap-px">
-      {SCREENS.map(({ path, title, icon: Icon }) => {
+      {SCREENS.map(({ path, title, icon }) => {
         const { count, tone } = counts[path] ?? {};
         return (
           <Link
@@ -78,7 +90,7 @@ function ScreenLinks({ onFollow }: { onFollow(): void }): ReactNode {
             aria-current={path === here ? 'page' : undefined}
             className="flex h-8 items-center gap-2.5 rounded-md pr-1.5 pl-2.5 font-medium text-muted hover:bg-ink/4 hover:text-ink aria-[current]:bg-ink/7 aria-[current]:text-ink max-md:h-10"
           >
-            <Icon className="size-4" />
+            <ScreenIcon icon={icon} />
             <span className="grow">{title}</span>
             {count ? <Badge tone={tone} label={formatNumber(count)} /> : null}
           </Link>

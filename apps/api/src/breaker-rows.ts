@@ -1,0 +1,37 @@
+import { type BreakerRef, breakerRef } from '@reweave/engine';
+import type { Row } from '@reweave/runtime';
+import type { Context } from './context.ts';
+import { isOnRoute } from './diversions.ts';
+import { stateOf } from './records.ts';
+
+export type BreakerRecord = Pick<Row.Breaker, 'id' | 'scope' | 'name' | 'state' | 'probeAt' | 'consecutiveFailures'> &
+  Partial<Row.Breaker>;
+
+/** The end of a stated wait that is not over yet. */
+export function waitOf({ waitUntil }: Partial<Row.Breaker> = {}): number | undefined {
+  return waitUntil && waitUntil > Date.now() ? waitUntil : undefined;
+}
+
+export function providerBreakers({ settings }: Context): BreakerRef[] {
+  return [...settings.providers.keys()].map((name) => breakerRef('PROVIDER', name));
+}
+
+function isInUse({ id, name }: BreakerRef, context: Context): boolean {
+  const { providers, env } = context.settings;
+  const { baseUrl, apiKeyEnv = '' } = providers.get(name) ?? {};
+  return Boolean(baseUrl || env[apiKeyEnv]) || isOnRoute(id, context);
+}
+
+function rankOf(breaker: BreakerRecord): number {
+  const state = stateOf(breaker);
+  return [state === 'OPEN', state === 'HALF_OPEN', waitOf(breaker) !== undefined, true].indexOf(true);
+}
+
+/** Worst first. A provider that is set up or named by a workflow is listed before it has a row. */
+export async function listBreakers(context: Context): Promise<BreakerRecord[]> {
+  const rows = await context.db.breaker.findMany({ orderBy: [{ consecutiveFailures: 'desc' }, { id: 'asc' }] });
+  const uncalled = providerBreakers(context)
+    .filter((ref) => !rows.some(({ id }) => id === ref.id) && isInUse(ref, context))
+    .map((ref) => ({ ...ref, state: 'CLOSED', probeAt: null, consecutiveFailures: 0 }));
+  return [...rows, ...uncalled].sort((a, b) => rankOf(a) - rankOf(b));
+}
