@@ -36,6 +36,8 @@ export interface Limits {
   workflowBytes: number;
   /** One input or output. */
   valueBytes: number;
+  /** All outputs of one run together. */
+  runBytes: number;
   nesting: number;
   requestBytes: number;
   queryDepth: number;
@@ -71,6 +73,7 @@ export interface Settings {
   breaker: { threshold: number; cooldownMs: number };
   retry: Policy['retry'];
   leaseMs: number;
+  drainMs: number;
   retentionMs: number;
   synchronous: 'normal' | 'full';
   /** The variable that holds the key that signs chain heads. */
