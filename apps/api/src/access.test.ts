@@ -60,6 +60,7 @@ const FIELDS = {
   revokeRememberedFix: [WRITERS, 'NOT_FOUND', { id: 'fix' }],
   setBreaker: [WRITERS, 'NOT_FOUND', { id: 'breaker' }],
   replayDeadLetters: [WRITERS, 'NOT_FOUND', { ids: ['letter'] }],
+  dismissDeadLetters: [WRITERS, 'NOT_FOUND', { ids: ['letter'] }],
   cancelReplay: [WRITERS, 'NOT_FOUND', { id: 'replay' }],
   createToken: [ADMINS, 'own'],
   revokeToken: [ADMINS, 'NOT_FOUND', { id: 'token' }],

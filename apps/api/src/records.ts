@@ -22,7 +22,7 @@ import {
 
 export interface RunRecord
   extends RunHeadView,
-    Pick<Row.Run, 'updatedAt' | 'nodeCount' | 'doneCount' | 'retryingCount' | 'waitingCount'> {
+    Pick<Row.Run, 'idempotencyKey' | 'updatedAt' | 'nodeCount' | 'doneCount' | 'retryingCount' | 'waitingCount'> {
   seq: number;
   head: RunHead;
 }
@@ -33,8 +33,7 @@ export interface NodeRecord extends RunNodeView {
   removed: boolean;
 }
 
-export type DeadLetterRecord = Omit<DeadLetter, 'nodeId'> &
-  Pick<Row.DeadLetter, 'runId' | 'workflow' | 'nodeId' | 'replayRunId'>;
+export type DeadLetterRecord = Omit<DeadLetter, 'nodeId'> & Omit<Row.DeadLetter, 'record' | 'category' | 'mode'>;
 
 export interface IncidentRecord {
   id: string;
@@ -56,11 +55,12 @@ export type NodeRow = Pick<Row.Node, 'runId' | 'id' | 'status' | 'removed' | 'se
 
 export function runRecord(row: Row.Run): RunRecord {
   const head: RunHead = parseJson(row.record);
-  const { updatedAt, nodeCount, doneCount, retryingCount, waitingCount } = row;
+  const { idempotencyKey, updatedAt, nodeCount, doneCount, retryingCount, waitingCount } = row;
   return {
     ...runHeadView(head, row.workflow),
     head,
     seq: row.headSeq,
+    idempotencyKey,
     updatedAt,
     nodeCount,
     doneCount,

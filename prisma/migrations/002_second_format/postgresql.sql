@@ -4,6 +4,12 @@ DROP INDEX "GraphMutation_by_run";
 -- DropIndex
 DROP INDEX "GraphMutation_by_time";
 
+-- DropIndex
+DROP INDEX "DeadLetter_by_recovery";
+
+-- DropIndex
+DROP INDEX "DeadLetter_at_id_idx";
+
 -- AlterTable
 ALTER TABLE "Run" ADD COLUMN     "costKnown" BOOLEAN NOT NULL DEFAULT true,
 ADD COLUMN     "degraded" BOOLEAN NOT NULL DEFAULT false,
@@ -18,6 +24,11 @@ ADD COLUMN     "nodeId" TEXT COLLATE "C" NOT NULL DEFAULT '';
 
 -- AlterTable
 ALTER TABLE "Escalation" ADD COLUMN     "closedAt" DOUBLE PRECISION;
+
+-- AlterTable
+ALTER TABLE "DeadLetter" ADD COLUMN     "dismissReason" TEXT COLLATE "C",
+ADD COLUMN     "dismissedAt" DOUBLE PRECISION,
+ADD COLUMN     "dismissedBy" TEXT COLLATE "C";
 
 -- CreateTable
 CREATE TABLE "Exchange" (
@@ -49,3 +60,9 @@ CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number",
 
 -- CreateIndex
 CREATE INDEX "Escalation_closedAt_id_idx" ON "Escalation"("closedAt", "id");
+
+-- CreateIndex
+CREATE INDEX "DeadLetter_by_recovery" ON "DeadLetter"("recovered", "dismissedAt", "at", "fingerprint");
+
+-- CreateIndex
+CREATE INDEX "DeadLetter_dismissedAt_at_id_idx" ON "DeadLetter"("dismissedAt", "at", "id");

@@ -1,10 +1,21 @@
 DROP TRIGGER IF EXISTS "Event_no_delete";
 
+-- DropIndex
+DROP INDEX "DeadLetter_by_recovery";
+
+-- DropIndex
+DROP INDEX "DeadLetter_at_id_idx";
+
 -- AlterTable
 ALTER TABLE "RunSource" ADD COLUMN "longKey" TEXT;
 
 -- AlterTable
 ALTER TABLE "Escalation" ADD COLUMN "closedAt" REAL;
+
+-- AlterTable
+ALTER TABLE "DeadLetter" ADD COLUMN "dismissReason" TEXT;
+ALTER TABLE "DeadLetter" ADD COLUMN "dismissedAt" REAL;
+ALTER TABLE "DeadLetter" ADD COLUMN "dismissedBy" TEXT;
 
 -- CreateTable
 CREATE TABLE "Exchange" (
@@ -101,3 +112,9 @@ CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "i
 
 -- CreateIndex
 CREATE INDEX "Escalation_closedAt_id_idx" ON "Escalation"("closedAt", "id");
+
+-- CreateIndex
+CREATE INDEX "DeadLetter_by_recovery" ON "DeadLetter"("recovered", "dismissedAt", "at", "fingerprint");
+
+-- CreateIndex
+CREATE INDEX "DeadLetter_dismissedAt_at_id_idx" ON "DeadLetter"("dismissedAt", "at", "id");

@@ -23,6 +23,9 @@ DeadLetter.implement({
     recovered: t.exposeBoolean('recovered', {
       description: 'True only once the replayed work has succeeded, or for a crash that the run survived.',
     }),
+    dismissedAt: t.expose('dismissedAt', { type: 'DateTime', nullable: true, description: 'When it was dismissed.' }),
+    dismissedBy: t.exposeString('dismissedBy', { nullable: true, description: 'Who dismissed it.' }),
+    dismissReason: t.exposeString('dismissReason', { nullable: true, description: 'Why they did.' }),
     context: t.expose('context', { type: 'JSON', description: 'What was known of the work at the time.' }),
     run: t.field({
       type: Run,
@@ -72,6 +75,7 @@ export const DeadLetterFilter = builder.inputType('DeadLetterFilter', {
     mode: t.field({ type: [FailureMode], description: 'One of these modes.' }),
     fingerprint: t.string({ description: 'Its group.' }),
     recovered: t.boolean({ description: 'Whether it has been recovered.' }),
+    dismissed: t.boolean({ description: 'True for only the dismissed letters, which are otherwise left out.' }),
   }),
 });
 
@@ -135,10 +139,22 @@ builder.queryFields((t) => ({
   }),
 }));
 
+builder.mutationField('dismissDeadLetters', (t) =>
+  t.int({
+    description:
+      'Takes dead letters out of lists, counts and replays, and lets retention remove their runs. Gives the number that were not dismissed already.',
+    args: {
+      ids: t.arg.idList({ required: true, description: 'If one is unknown, none is dismissed.' }),
+      reason: t.arg.string({ required: true, description: 'Why, for the record.' }),
+    },
+    resolve: (_, { ids, reason }, { deadLetters, viewer }) => deadLetters.dismiss(ids, { by: viewer.name, reason }),
+  }),
+);
+
 builder.subscriptionField('deadLetterChanged', (t) =>
   t.field({
     type: DeadLetter,
-    description: 'A dead letter as it is written, replayed or recovered.',
+    description: 'A dead letter as it is written, replayed, recovered or dismissed.',
     subscribe: (_, __, { feeds, onOverflow }) => feeds.deadLetter.follow(onOverflow),
     resolve: (letter) => letter,
   }),

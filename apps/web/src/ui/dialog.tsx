@@ -9,11 +9,13 @@ interface ModalProps {
   wide?: boolean;
   /** A click beside it leaves it open. */
   sticky?: boolean;
+  /** So does Escape. */
+  keepOpen?: boolean;
   children?: ReactNode;
 }
 
 /** Open for as long as it is rendered. Focus goes back to where it was. */
-export function Modal({ onClose, wide, sticky, children }: ModalProps): ReactNode {
+export function Modal({ onClose, wide, sticky, keepOpen, children }: ModalProps): ReactNode {
   const [opener] = useState(document.activeElement as HTMLElement | null);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -27,6 +29,7 @@ export function Modal({ onClose, wide, sticky, children }: ModalProps): ReactNod
               (event.target as HTMLElement).focus();
             }}
             onInteractOutside={(event) => sticky && event.preventDefault()}
+            onEscapeKeyDown={(event) => keepOpen && event.preventDefault()}
             onCloseAutoFocus={() => opener?.focus()}
             className={clsx('popover relative mx-auto overflow-hidden outline-none', wide ? 'max-w-3xl' : 'max-w-lg')}
           >

@@ -24,6 +24,7 @@ export interface DeadLetterEntry extends DeadLetter {
   workflow?: string;
   /** The latest run that replays it. */
   replayRunId?: string;
+  dismissed?: { at: number; by: string; reason: string };
 }
 
 export interface NewDeadLetter {
@@ -45,6 +46,8 @@ export interface DeadLetterFilter {
   mode?: readonly FailureMode[] | null;
   fingerprint?: string | null;
   recovered?: boolean | null;
+  /** True for only the dismissed entries, which are otherwise left out. */
+  dismissed?: boolean | null;
 }
 
 export interface Page {
@@ -73,16 +76,32 @@ export function deadLetterWhere(filter?: DeadLetterFilter | null): Prisma.DeadLe
     mode: filter?.mode ? { in: [...filter.mode] } : undefined,
     fingerprint: filter?.fingerprint ?? undefined,
     recovered: filter?.recovered ?? undefined,
+    dismissedAt: filter?.dismissed ? { not: null } : null,
   };
 }
 
-function entryOf({ record, runId, workflow, replayRunId, recovered }: Row.DeadLetter): DeadLetterEntry {
+function entryOf(row: Row.DeadLetter): DeadLetterEntry {
+  const {
+    record,
+    runId,
+    workflow,
+    replayRunId,
+    recovered,
+    dismissedAt: at,
+    dismissedBy: by,
+    dismissReason: reason,
+  } = row;
   const links = { runId: runId ?? undefined, workflow: workflow ?? undefined, replayRunId: replayRunId ?? undefined };
-  return { ...parseJson(record), ...links, recovered };
+  return {
+    ...parseJson(record),
+    ...links,
+    recovered,
+    dismissed: at === null ? undefined : { at, by: by ?? '', reason: reason ?? '' },
+  };
 }
 
 /** The row of a letter that no run's commit writes. */
-export function outsideRow(entry: NewDeadLetter, workflow?: string): Row.DeadLetter {
+export function outsideRow(entry: NewDeadLetter, workflow?: string): ReturnType<typeof deadLetterRow> {
   const { category, mode, message, runId, nodeId, context = {} } = entry;
   const letter: DeadLetter = {
     id: randomUUID(),
@@ -96,7 +115,7 @@ export function outsideRow(entry: NewDeadLetter, workflow?: string): Row.DeadLet
     recovered: false,
     context,
   };
-  return { ...deadLetterRow(runId ?? null, workflow ?? null, letter), replayRunId: null };
+  return deadLetterRow(runId ?? null, workflow ?? null, letter);
 }
 
 export async function enqueue({ db, changes }: Store, written: unknown): Promise<DeadLetterEntry> {
@@ -123,7 +142,7 @@ export async function readEntries(
 
 /** Removes the recovered entries, and gives their number. An unfinished run keeps its own, as part of its checkpoint. */
 export async function flush({ database, changes }: Store): Promise<number> {
-  const text = `DELETE FROM "DeadLetter" WHERE "id" IN (SELECT "id" FROM "DeadLetter" AS "letter" WHERE "recovered" = true
+  const text = `DELETE FROM "DeadLetter" WHERE "id" IN (SELECT "id" FROM "DeadLetter" AS "letter" WHERE "recovered" = true AND "dismissedAt" IS NULL
     AND NOT EXISTS (SELECT 1 FROM "Run" WHERE "id" = "letter"."runId" AND "finishedAt" IS NULL) LIMIT ${FLUSH_PAGE}) RETURNING "id"`;
   for (let flushed = 0; ; await nextTurn()) {
     const removed = await database.query<{ id: string }>(text);

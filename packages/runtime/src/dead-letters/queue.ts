@@ -3,6 +3,7 @@ import type { Loop } from '../loop.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
 import type { Desk } from './desk.ts';
+import { type Dismissal, dismiss } from './dismiss.ts';
 import { startDriftWatch } from './drift-watch.ts';
 import * as entries from './entries.ts';
 import { createJob, findJob, getJob, haltJob, type ReplayJob } from './jobs.ts';
@@ -21,6 +22,8 @@ export interface DeadLetters {
   listUnrecoveredEntries(filter?: entries.DeadLetterFilter, page?: entries.Page): Promise<entries.DeadLetterEntry[]>;
   /** Removes the recovered entries of finished runs, and gives their number. */
   flush(): Promise<number>;
+  /** Takes entries out of lists, counts and replays, and gives the number that were not dismissed already. */
+  dismiss(ids: readonly string[], dismissal: Dismissal): Promise<number>;
   preview(request: ReplayRequest): Promise<ReplayPreview>;
   /** Resolves once the job is stored. The same request again gives the same job. */
   replay(request: ReplayRequest): Promise<ReplayJob>;
@@ -56,6 +59,7 @@ export function openDeadLetters(runtime: Omit<Desk, 'catalog'>, catalog?: Desk['
     readEntries: (filter, page) => entries.readEntries(store, filter, page),
     listUnrecoveredEntries: (filter, page) => entries.readEntries(store, { ...filter, recovered: false }, page),
     flush: () => entries.flush(store),
+    dismiss: (ids, dismissal) => dismiss(store, ids, dismissal),
     preview: (request) => preview(desk, request),
     async replay(request) {
       const id = await createJob(desk, request);

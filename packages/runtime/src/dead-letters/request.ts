@@ -15,6 +15,7 @@ export const LETTER_COLUMNS = {
   category: true,
   retryable: true,
   recovered: true,
+  dismissedAt: true,
 } as const;
 
 export interface ReplayRequest {
@@ -42,16 +43,22 @@ function checkCount(count: number): void {
   );
 }
 
-async function named({ db }: Store, ids: string[], filter: ReplayRequest['filter']): Promise<Letter[]> {
-  checkCount(ids.length);
-  const letters: Letter[] = [];
+export async function checkKnown({ db }: Store, ids: string[]): Promise<void> {
   for (const part of inParts(ids)) {
-    const id = { in: part };
-    const known = new Set((await db.deadLetter.findMany({ where: { id }, select: { id: true } })).map((row) => row.id));
+    const rows = await db.deadLetter.findMany({ where: { id: { in: part } }, select: { id: true } });
+    const known = new Set(rows.map(({ id }) => id));
     const unknown = part.find((wanted) => !known.has(wanted));
     if (unknown !== undefined) throw new ReweaveError('NOT_FOUND', `There is no dead letter ${unknown}.`);
-    const where = { ...deadLetterWhere(filter), id };
-    letters.push(...(await db.deadLetter.findMany({ where, select: LETTER_COLUMNS, orderBy: { id: 'asc' } })));
+  }
+}
+
+async function named(store: Store, ids: string[], filter: ReplayRequest['filter']): Promise<Letter[]> {
+  checkCount(ids.length);
+  await checkKnown(store, ids);
+  const letters: Letter[] = [];
+  for (const part of inParts(ids)) {
+    const where = { ...(filter && deadLetterWhere(filter)), id: { in: part } };
+    letters.push(...(await store.db.deadLetter.findMany({ where, select: LETTER_COLUMNS, orderBy: { id: 'asc' } })));
   }
   return letters;
 }
@@ -61,7 +68,7 @@ export async function selectLetters(store: Store, { ids, filter }: ReplayRequest
   if (ids) return named(store, [...new Set(ids)].sort(), filter);
   if (!filter)
     throw new ReweaveError('BAD_USER_INPUT', 'Give `ids` or a `filter`. An empty filter takes every dead letter.');
-  const where = { AND: [deadLetterWhere(filter), { retryable: true, recovered: false }] };
+  const where = { AND: [deadLetterWhere(filter), { retryable: true, recovered: false, dismissedAt: null }] };
   checkCount(await store.db.deadLetter.count({ where }));
   return store.db.deadLetter.findMany({ where, select: LETTER_COLUMNS, orderBy: [{ at: 'asc' }, { id: 'asc' }] });
 }

@@ -1,0 +1,49 @@
+import { ReweaveError } from '@reweave/engine';
+import { audit } from '../access/audit.ts';
+import type { Row, Store } from '../store/index.ts';
+import { inParts, placeholders } from '../store/statements.ts';
+import { checkKnown } from './request.ts';
+
+const LONGEST_REASON = 2000;
+
+type Dismissed = Pick<Row.DeadLetter, 'id' | 'runId' | 'workflow'>;
+
+export interface Dismissal {
+  by: string;
+  reason: string;
+}
+
+function checkWords({ by, reason }: Dismissal): void {
+  if (!by?.trim()) throw new ReweaveError('BAD_USER_INPUT', 'Say who dismisses the dead letters, with `by`.');
+  if (!reason?.trim()) throw new ReweaveError('BAD_USER_INPUT', 'Give a reason for dismissing the dead letters.');
+  if (reason.length > LONGEST_REASON || reason.includes('\0'))
+    throw new ReweaveError('BAD_USER_INPUT', `The reason must be text of up to ${LONGEST_REASON} characters.`);
+}
+
+/** Gives the number that were not dismissed already. Those that were keep their first reason. */
+export async function dismiss(store: Store, ids: readonly string[], dismissal: Dismissal): Promise<number> {
+  checkWords(dismissal);
+  const { by, reason } = dismissal;
+  // In one order, so that two requests cannot wait for each other's rows.
+  const wanted = [...new Set(ids)].sort();
+  await checkKnown(store, wanted);
+  const at = Date.now();
+  const dismissed = await store.database.writing(async (sql) => {
+    const done: Dismissed[] = [];
+    for (const part of inParts(wanted)) {
+      const { length } = part;
+      const text = `UPDATE "DeadLetter" SET "dismissedAt" = $${length + 1}, "dismissedBy" = $${length + 2}, "dismissReason" = $${length + 3}
+        WHERE "id" IN (${placeholders(part)}) AND "dismissedBy" IS NULL RETURNING "id", "runId", "workflow"`;
+      done.push(...(await sql.query<Dismissed>(text, ...part, at, by, reason)));
+    }
+    return done;
+  });
+  const [first] = dismissed;
+  if (first === undefined) return 0;
+  const shared = (key: keyof Dismissed): string | undefined =>
+    (dismissed.every((letter) => letter[key] === first[key]) && first[key]) || undefined;
+  const details = { count: dismissed.length, workflow: shared('workflow'), runId: shared('runId') };
+  await audit(store, { by, action: 'dismissDeadLetters', subject: first.id, reason, details });
+  for (const { id } of dismissed) store.changes.publish({ topic: 'deadLetter', id });
+  return dismissed.length;
+}
