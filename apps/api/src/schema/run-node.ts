@@ -21,6 +21,7 @@ const Attempt = builder.objectRef<AttemptView>('Attempt').implement({
     inputTokens: t.exposeInt('inputTokens', { nullable: true, description: 'The tokens that the model read.' }),
     outputTokens: t.exposeInt('outputTokens', { nullable: true, description: 'The tokens that it wrote.' }),
     costUsd: t.exposeFloat('costUsd', { description: 'What those tokens cost.' }),
+    costKnown: t.exposeBoolean('costKnown', { description: 'False if the model has no price: `costUsd` is then 0.' }),
     estimated: t.exposeBoolean('estimated', { description: 'The provider reported no usage, so this is an estimate.' }),
     abandoned: t.exposeBoolean('abandoned', { description: 'It lost a hedge, or its result was no longer wanted.' }),
     failure: t.expose('failure', { type: Failure, nullable: true, description: 'What went wrong.' }),
@@ -81,6 +82,11 @@ RunNode.implement({
     }),
     escalationId: t.exposeID('escalationId', { nullable: true, description: 'Its open escalation.' }),
     costUsd: t.exposeFloat('costUsd', { description: 'What all its attempts cost.' }),
+    costKnown: t.exposeBoolean('costKnown', { description: 'Whether that is whole: false if a model has no price.' }),
+    model: t.exposeString('model', {
+      nullable: true,
+      description: 'The model that its action called last. After a failover it is not the first of its chain.',
+    }),
     tokens: t.exposeFloat('tokens', { description: 'The tokens of all its attempts.' }),
     startedAt: t.expose('startedAt', {
       type: 'DateTime',

@@ -67,6 +67,12 @@ export function formatUsd(usd: number): string {
   return usd.toLocaleString('en', { style: 'currency', currency: 'USD', ...digits });
 }
 
+/** A model with no price adds nothing to a sum, which is then only a lower bound. */
+export function formatCost(usd: number, known: boolean): string {
+  if (known) return formatUsd(usd);
+  return usd > 0 ? `${formatUsd(usd)} or more` : 'Unknown';
+}
+
 export function formatNumber(value: number): string {
   return value.toLocaleString('en');
 }

@@ -10,6 +10,7 @@ import {
   Coins,
   Flag,
   Hand,
+  Lock,
   OctagonX,
   RotateCw,
   ScanSearch,
@@ -64,6 +65,11 @@ export const REPLAY_LOOKS: Record<Enum<'ReplayStatus'>, Look> = {
 };
 
 export const HEALED: Look = { label: 'Healed', tone: 'repair', icon: Wrench };
+
+export const DEGRADED: Look = { label: 'Degraded', tone: 'warn', icon: TriangleAlert };
+
+/** A side effect that a cancelled or failed run has left behind. */
+export const STANDING: Look = { label: 'Still stands', tone: 'bad', icon: Lock };
 
 /** Whether a repair helped. It is not known until the node has been tried again. */
 export function helpLook(helped: boolean | null): Look {

@@ -13,6 +13,7 @@ export interface AttemptView {
   inputTokens: number | null;
   outputTokens: number | null;
   costUsd: number;
+  costKnown: boolean;
   estimated: boolean;
   abandoned: boolean;
   failure: FailureView | null;
@@ -31,7 +32,9 @@ export interface RunNodeView {
   retryAt: string | null;
   knockOnOf: string | null;
   escalationId: string | null;
+  model: string | null;
   costUsd: number;
+  costKnown: boolean;
   tokens: number;
   startedAt: string | null;
   finishedAt: string | null;
@@ -50,6 +53,7 @@ function attemptView(attempt: Attempt): AttemptView {
     inputTokens: attempt.usage?.inputTokens ?? null,
     outputTokens: attempt.usage?.outputTokens ?? null,
     costUsd: attempt.usage?.usd ?? 0,
+    costKnown: !attempt.usage?.unpriced,
     estimated: attempt.usage?.estimated ?? false,
     abandoned: attempt.abandoned ?? false,
     failure: orNull(attempt.failure, failureView),
@@ -71,7 +75,9 @@ export function runNodeView(node: NodeState): RunNodeView {
     retryAt: orNull(node.retryAt, timeView),
     knockOnOf: node.knockOnOf ?? null,
     escalationId: node.escalationId ?? null,
+    model: attempts.findLast(({ purpose, abandoned }) => purpose === 'ACTION' && !abandoned)?.model ?? null,
     costUsd: attempts.reduce((sum, { costUsd }) => sum + costUsd, 0),
+    costKnown: attempts.every(({ costKnown }) => costKnown),
     tokens: attempts.reduce((sum, { inputTokens, outputTokens }) => sum + (inputTokens ?? 0) + (outputTokens ?? 0), 0),
     startedAt: attempts[0]?.startedAt ?? null,
     finishedAt: attempts.at(-1)?.finishedAt ?? null,

@@ -14,8 +14,8 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Ago, Elapsed } from '../../ui/time.tsx';
 import { MutationDialog } from '../mutations/mutation-dialog.tsx';
+import { RunBadges } from '../runs/run-badges.tsx';
 import { runLook } from '../runs/run-look.ts';
-import { HealedBadge } from '../runs/run-table.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
 import { EventsTab } from './events/events-tab.tsx';
 import { GraphTab } from './graph-tab.tsx';
@@ -91,7 +91,7 @@ function Heading({ run }: { run: Run }): ReactNode {
       <span role="status" aria-label="State of the run" className="flex">
         <Badge {...runLook(run)} />
       </span>
-      <HealedBadge run={run} />
+      <RunBadges run={run} />
     </div>
   );
 }

@@ -4,13 +4,14 @@ import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { type Live, useFollowed } from '../../api/live.ts';
 import { DefinitionFragment } from '../graph/definition.ts';
 import { MutationRowFragment } from '../mutations/mutation-row.tsx';
+import { RunBadgesFragment } from '../runs/run-badges.tsx';
 import { RunLookFragment } from '../runs/run-look.ts';
 import { mergeNodes } from './merge-nodes.ts';
 
 const RunQuery = graphql(
   `query Run($id: ID!, $since: Int) {
     run(id: $id) {
-      ...RunLook
+      ...RunLook ...RunBadges
       id workflow seq level graphVersion failureReason replayOf startedAt startedBy finishedAt
       nodeCount doneCount costUsd repairCostUsd tokens budget { usd tokens }
       nodes(changedSince: $since) { id status removed knockOnOf retryAt definition { ...Definition } }
@@ -19,7 +20,7 @@ const RunQuery = graphql(
       warnings { id kind message }
     }
   }`,
-  [RunLookFragment, DefinitionFragment, MutationRowFragment],
+  [RunLookFragment, RunBadgesFragment, DefinitionFragment, MutationRowFragment],
 );
 
 export type Run = NonNullable<ResultOf<typeof RunQuery>['run']>;

@@ -2,34 +2,23 @@ import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { formatNumber, formatUsd, plural } from '../../lib/format.ts';
 import { runHref } from '../../lib/url.ts';
-import { Badge, State } from '../../ui/badge.tsx';
+import { State } from '../../ui/badge.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Ago, Elapsed } from '../../ui/time.tsx';
-import { levelName } from '../../words/labels.ts';
-import { HEALED } from '../../words/looks.ts';
+import { RunBadges, RunBadgesFragment } from './run-badges.tsx';
 import { RunLookFragment, runLook } from './run-look.ts';
 
 export const RunRowFragment = graphql(
   `fragment RunRow on Run {
-    ...RunLook id workflow level failureReason replayOf nodeCount doneCount costUsd startedAt finishedAt
+    ...RunLook ...RunBadges id workflow level failureReason replayOf nodeCount doneCount costUsd startedAt finishedAt
   }`,
-  [RunLookFragment],
+  [RunLookFragment, RunBadgesFragment],
 );
 
 type Run = ResultOf<typeof RunRowFragment>;
-
-/** How a completed run got there, if not by itself. */
-export function HealedBadge({ run: { status, level } }: { run: Pick<Run, 'status' | 'level'> }): ReactNode {
-  if (status !== 'COMPLETED' || !level) return null;
-  return level === 5 ? (
-    <Badge label="Escalated" title="It reached the inbox on its way" />
-  ) : (
-    <Badge {...HEALED} label={`Healed at level ${level}`} title={levelName(level)} />
-  );
-}
 
 function noteOn({ failureReason, waitingCount, retryingCount, finishedAt, replayOf }: Run): string {
   const troubles = [
@@ -56,7 +45,7 @@ const COLUMNS: Column<Run>[] = [
         <Link href={runHref(run.id)} className="stretched max-w-full shrink-0 truncate font-medium">
           {run.workflow}
         </Link>
-        <HealedBadge run={run} />
+        <RunBadges run={run} />
         <span className="max-w-full truncate text-muted">
           <Sentence text={noteOn(run)} />
         </span>
