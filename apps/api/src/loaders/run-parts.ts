@@ -1,6 +1,6 @@
 import { type Escalation, type Json, type Mutation, parseJson, type Warning, type Workflow } from '@reweave/engine';
 import type { Row, Store } from '@reweave/runtime';
-import { placeholders } from '@reweave/runtime';
+import { placeholders, readExchanges } from '@reweave/runtime';
 import { groupBy } from '../group-by.ts';
 import { type NodeRecord, type NodeRow, nodeRecord } from '../records.ts';
 import { type ById, batched, type Loader } from './batch.ts';
@@ -13,6 +13,7 @@ export interface RunLoaders {
   warnings: Loader<string, Warning[]>;
   nodes: Loader<{ runId: string; afterSeq: number }, NodeRow[]>;
   node: Loader<{ runId: string; id: string }, NodeRecord | undefined>;
+  exchanges: Loader<{ runId: string; nodeId: string }, Awaited<ReturnType<typeof readExchanges>>>;
   events: Loader<{ runId: string; from: number; to: number }, Row.Event[]>;
 }
 
@@ -71,6 +72,10 @@ export function runLoaders(store: Store): RunLoaders {
       const rows = await anyOf<NodeRow>(store, 'Node', '"runId" = ? AND "id" = ?', lists);
       const rowsOf = groupBy(rows, ({ runId, id }) => `${runId} ${id}`);
       return ({ runId, id }) => rowsOf(`${runId} ${id}`).map(nodeRecord)[0];
+    }),
+    exchanges: batched(async (keys) => {
+      const lists = await Promise.all(keys.map(({ runId, nodeId }) => readExchanges(store, runId, nodeId)));
+      return (key) => lists[keys.indexOf(key)] ?? [];
     }),
     events: batched(async (keys) => {
       const lists = keys.map(({ runId, from, to }) => [runId, from, to]);

@@ -38,7 +38,7 @@ export const BulkResult = builder.objectRef<Outcomes>('BulkResult').implement({
 });
 
 /** A few at a time, so that their commits share transactions. */
-export async function inBulk(ids: string[], act: (id: string) => Promise<void>): Promise<Outcomes> {
+export async function inBulk(ids: string[], act: (id: string) => Promise<unknown>): Promise<Outcomes> {
   const outcomes: Outcomes = { succeeded: 0, refusals: [] };
   const queue = ids.values();
   const work = async (): Promise<void> => {

@@ -1,11 +1,13 @@
 import { type Request, ReweaveError } from '@reweave/engine';
 import type { Context } from '../context.ts';
 import type { RunRecord } from '../records.ts';
+import { findRuns } from '../search/find-runs.ts';
 import { builder, found } from './builder.ts';
 import { BulkResult, inBulk } from './bulk.ts';
+import { given } from './listings.ts';
 import { checkSize } from './paging.ts';
 import { Run } from './refs.ts';
-import { RunFilter, runsWhere, UNFINISHED } from './run-queries.ts';
+import { RunFilter } from './run-queries.ts';
 
 const MOST_IDS = 10_000;
 
@@ -25,16 +27,29 @@ const node = builder.args((t) => ({
   nodeId: t.string({ required: true, description: "The node's id." }),
 }));
 
-async function send(context: Context, action: string, runId: string, request: Request): Promise<void> {
+async function ask(context: Context, action: string, runId: string, request: Request): Promise<RunRecord> {
   await context.runtime.runs.request(runId, request);
-  const details = 'nodeId' in request ? { nodeId: request.nodeId } : undefined;
+  const run = found(await context.loaders.run.load(runId), 'run', runId);
+  const details = { workflow: run.workflow, ...('nodeId' in request && { nodeId: request.nodeId }) };
   await context.audit({ action, subject: runId, reason: 'reason' in request ? request.reason : undefined, details });
+  return run;
 }
 
-async function ask(context: Context, action: string, runId: string, request: Request): Promise<RunRecord> {
-  await send(context, action, runId, request);
-  return found(await context.loaders.run.load(runId), 'run', runId);
+async function unfinishedIds({ runtime }: Context, filter?: typeof RunFilter.$inferInput | null): Promise<string[]> {
+  return (await findRuns(runtime.store, given(filter))).unfinishedIds();
 }
+
+builder.queryField('unfinishedRunIds', (t) =>
+  t.idList({
+    description: `The unfinished runs that meet a filter, newest first, to show and then pass to \`cancelRuns\`. \`LIMIT_EXCEEDED\` above ${MOST_IDS}.`,
+    args: { filter: t.arg({ type: RunFilter, description: 'Which runs.' }) },
+    resolve: async (_, { filter }, context) => {
+      const ids = await unfinishedIds(context, filter);
+      checkSize('The number of such runs', ids.length, MOST_IDS);
+      return ids.sort().reverse();
+    },
+  }),
+);
 
 builder.mutationFields((t) => ({
   startRun: t.field({
@@ -44,11 +59,12 @@ builder.mutationFields((t) => ({
     resolve: async (
       _,
       { input: { workflow, input, idempotencyKey } },
-      { runtime, catalog, viewer, loaders, audit },
+      { runtime, db, catalog, viewer, loaders, audit },
     ) => {
+      const repeated = idempotencyKey && (await db.run.count({ where: { workflow, idempotencyKey } })) > 0;
       const options = { input, idempotencyKey: idempotencyKey ?? undefined, startedBy: viewer.name };
       const runId = await runtime.runs.start(catalog.get(workflow), options);
-      await audit({ action: 'startRun', subject: runId, details: { workflow } });
+      if (!repeated) await audit({ action: 'startRun', subject: runId, details: { workflow } });
       return found(await loaders.run.load(runId), 'run', runId);
     },
   }),
@@ -63,17 +79,18 @@ builder.mutationFields((t) => ({
     type: BulkResult,
     description: 'Cancels many runs. Give either `ids` or `filter`.',
     args: {
-      ids: t.arg.idList({ description: 'These runs.' }),
-      filter: t.arg({ type: RunFilter, description: 'Every unfinished run that meets this.' }),
+      ids: t.arg.idList({
+        description: 'Exactly these runs. Use it for a set that a person was shown: see `unfinishedRunIds`.',
+      }),
+      filter: t.arg({ type: RunFilter, description: 'Every unfinished run that meets this when the request arrives.' }),
       ...reason,
     },
     resolve: async (_, { ids, filter, reason }, context) => {
       if (!ids === !filter) throw new ReweaveError('BAD_USER_INPUT', 'Give either ids or a filter.');
       checkSize('The number of ids', ids?.length ?? 0, MOST_IDS);
-      const where = { AND: [runsWhere(filter), { status: { in: UNFINISHED } }] };
-      const runIds = ids ?? (await context.db.run.findMany({ where, select: { id: true } })).map((run) => run.id);
+      const runIds = ids ?? (await unfinishedIds(context, filter));
       const request: Request = { type: 'cancel', by: context.viewer.name, reason: reason ?? undefined };
-      return inBulk([...new Set(runIds)], (runId) => send(context, 'cancelRuns', runId, request));
+      return inBulk([...new Set(runIds)], (runId) => ask(context, 'cancelRuns', runId, request));
     },
   }),
   compensateRun: t.field({
@@ -99,7 +116,15 @@ builder.mutationFields((t) => ({
     description:
       "Flags an output of a finished run as wrong. That opens an escalation, and counts in the skill's accuracy.",
     args: { ...node, reason: t.arg.string({ required: true, description: 'What is wrong with it.' }) },
-    resolve: (_, { runId, nodeId, reason }, context) =>
-      ask(context, 'flagOutput', runId, { type: 'flag', nodeId, reason, by: context.viewer.name }),
+    resolve: (_, { runId, nodeId, reason }, context) => {
+      if (!reason.trim())
+        throw new ReweaveError('BAD_USER_INPUT', 'The reason is blank. Say what is wrong with the output.');
+      return ask(context, 'flagOutput', runId, {
+        type: 'flag',
+        nodeId,
+        reason: reason.trim(),
+        by: context.viewer.name,
+      });
+    },
   }),
 }));

@@ -3,6 +3,8 @@ import type { Row } from '@reweave/runtime';
 import { followEvents } from '../live/events.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
+import { eventTypesOf, filteredEvents } from './event-filter.ts';
+import { given } from './listings.ts';
 import { connect } from './paging.ts';
 import { Run } from './refs.ts';
 
@@ -18,15 +20,37 @@ const RunEvent = builder.objectRef<Row.Event>('RunEvent').implement({
   }),
 });
 
+const RunEventFilter = builder.inputType('RunEventFilter', {
+  description: 'An event must meet every condition that is given.',
+  fields: (t) => ({
+    type: t.stringList({ description: 'It is of one of these types.' }),
+    nodeId: t.string({ description: 'Its data has this `nodeId`.' }),
+  }),
+});
+
+builder.objectField(Run, 'eventTypes', (t) =>
+  t.stringList({
+    description: 'The types of its events, in alphabetical order.',
+    resolve: ({ id, nodeCount }, _, { runtime, allowance }) => {
+      allowance.spendNodes(nodeCount);
+      return eventTypesOf(runtime.store, id);
+    },
+  }),
+);
+
 const RunEventConnection = connectionOf(RunEvent);
 
 builder.objectField(Run, 'events', (t) =>
   t.field({
     type: RunEventConnection,
     description: "Its events, oldest first. Here a cursor is an event's `seq` in decimal, so any page is one query.",
-    args: pageArguments,
-    resolve: ({ id: runId, seq: lastSeq }, args, { loaders, settings }) =>
-      connect<Row.Event, Row.Event>(args, settings.limits, {
+    args: { filter: t.arg({ type: RunEventFilter, description: 'Which events.' }), ...pageArguments },
+    resolve: ({ id: runId, seq: lastSeq, nodeCount }, args, { loaders, settings, runtime, allowance }) => {
+      if (args.filter) {
+        allowance.spendNodes(nodeCount);
+        return connect(args, settings.limits, filteredEvents(runtime.store, runId, given(args.filter)));
+      }
+      return connect<Row.Event, Row.Event>(args, settings.limits, {
         order: { seq: 'number' },
         oldestFirst: true,
         // Events are numbered with no gap, so a page is a range, and the pages of many runs are one query.
@@ -38,7 +62,8 @@ builder.objectField(Run, 'events', (t) =>
         },
         count: async () => lastSeq,
         view: (row) => row,
-      }),
+      });
+    },
   }),
 );
 

@@ -1,6 +1,7 @@
 import { type EffectReport, effectReports, type NodeState, parseJson, ReweaveError, restore } from '@reweave/engine';
 import { applyDiffs, escalationView, graphMutationView, graphNodeView, warningView } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { groupBy } from '../group-by.ts';
 import { nodeRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { NodeStatus, SideEffectStatus } from './enums.ts';
@@ -29,6 +30,15 @@ function slice<T>(items: T[], idOf: (item: T) => string, { first, after }: PageA
   const size = typeof first === 'number' ? checkSize('first', first, context.settings.limits.nodes) : items.length;
   context.allowance.spendNodes(Math.min(size, items.length));
   return items.slice(start, start + size);
+}
+
+/** The node and all that needs it, directly or not. */
+function withConsumers(nodes: NodeState[], id: string): Set<string> {
+  const edges = nodes.flatMap(({ spec }) => spec.needs.map((need) => ({ need, consumer: spec.id })));
+  const edgesFrom = groupBy(edges, ({ need }) => need);
+  const reached = new Set([id]);
+  for (const each of reached) for (const { consumer } of edgesFrom(each)) reached.add(consumer);
+  return reached;
 }
 
 const idOf = ({ id }: { id: string }): string => id;
@@ -107,7 +117,12 @@ builder.objectFields(Run, (t) => ({
   sideEffects: t.field({
     type: [SideEffect],
     description: 'The side effects that stand, and what an abort would do about each.',
-    resolve: async ({ id, head, nodeCount }, _, { loaders, allowance }) => {
+    args: {
+      from: t.arg.string({
+        description: 'Only those of this node and of the nodes computed from it, which a redo of it affects.',
+      }),
+    },
+    resolve: async ({ id, head, nodeCount }, { from }, { loaders, allowance }) => {
       allowance.spendNodes(nodeCount);
       const [workflow, rows] = await Promise.all([
         loaders.workflow.load(id),
@@ -115,7 +130,9 @@ builder.objectFields(Run, (t) => ({
       ]);
       const nodes = rows.map((row) => parseJson<NodeState>(row.record));
       const unread = { input: null, mutations: [], escalations: [], deadLetters: [], warnings: [] };
-      return effectReports(restore({ ...unread, workflow: found(workflow, 'run', id), head, nodes }));
+      const reports = effectReports(restore({ ...unread, workflow: found(workflow, 'run', id), head, nodes }));
+      const wanted = typeof from === 'string' && withConsumers(nodes, from);
+      return wanted ? reports.filter(({ nodeId }) => wanted.has(nodeId)) : reports;
     },
   }),
 }));

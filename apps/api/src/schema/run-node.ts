@@ -1,33 +1,11 @@
 import type { Json } from '@reweave/engine';
-import { type AttemptView, graphNodeView } from '@reweave/runtime';
+import { graphNodeView } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import type { NodeRecord } from '../records.ts';
-import { builder } from './builder.ts';
-import { AttemptPurpose, NodeStatus } from './enums.ts';
-import { Diagnosis, Failure } from './failure.ts';
+import { Attempt } from './attempt.ts';
+import { NodeStatus } from './enums.ts';
 import { GraphNode } from './graph.ts';
 import { RunNode } from './refs.ts';
-
-const Attempt = builder.objectRef<AttemptView>('Attempt').implement({
-  description: 'One run of an action, or one call of a model.',
-  fields: (t) => ({
-    number: t.exposeInt('number', { description: 'Counts from 1 within its node.' }),
-    purpose: t.expose('purpose', { type: AttemptPurpose, description: 'What it was made for.' }),
-    model: t.exposeString('model', { nullable: true, description: 'As `provider/model`.' }),
-    skill: t.exposeString('skill', { nullable: true, description: 'The skill that its action came from.' }),
-    prompt: t.exposeString('prompt', { nullable: true, description: 'As it was sent, with secrets redacted.' }),
-    startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When it started.' }),
-    finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true, description: 'Null while in flight.' }),
-    inputTokens: t.exposeInt('inputTokens', { nullable: true, description: 'The tokens that the model read.' }),
-    outputTokens: t.exposeInt('outputTokens', { nullable: true, description: 'The tokens that it wrote.' }),
-    costUsd: t.exposeFloat('costUsd', { description: 'What those tokens cost.' }),
-    costKnown: t.exposeBoolean('costKnown', { description: 'False if the model has no price: `costUsd` is then 0.' }),
-    estimated: t.exposeBoolean('estimated', { description: 'The provider reported no usage, so this is an estimate.' }),
-    abandoned: t.exposeBoolean('abandoned', { description: 'It lost a hedge, or its result was no longer wanted.' }),
-    failure: t.expose('failure', { type: Failure, nullable: true, description: 'What went wrong.' }),
-    diagnosis: t.expose('diagnosis', { type: Diagnosis, nullable: true, description: 'Why it went wrong.' }),
-  }),
-});
 
 async function inputOf({ runId, spec }: NodeRecord, { loaders, allowance }: Context): Promise<Json> {
   allowance.spendNodes(spec.needs.length);
@@ -56,7 +34,8 @@ RunNode.implement({
     input: t.field({
       type: 'JSON',
       nullable: true,
-      description: '`needs`, the outputs of the nodes that it needs as they are now, and `with`, as written.',
+      description:
+        '`needs`, the outputs of the nodes that it needs as they are now, and `with`, as written. See `Attempt.sent` for what was sent.',
       resolve: (node, _, context) => inputOf(node, context),
     }),
     output: t.expose('output', { type: 'JSON', nullable: true, description: 'Once it has passed the gate.' }),
@@ -74,6 +53,9 @@ RunNode.implement({
     scores: t.expose('scores', { type: 'JSON', nullable: true, description: 'Its quality vector, by name.' }),
     optional: t.boolean({ description: 'Whether it may be skipped.', resolve: ({ spec }) => spec.optional ?? false }),
     reused: t.exposeBoolean('reused', { description: 'Its output comes from the run that this one replays.' }),
+    interrupted: t.exposeBoolean('interrupted', {
+      description: 'The end of its run cut it off. It did not fail, even if its status is `FAILED`.',
+    }),
     removed: t.exposeBoolean('removed', { description: 'A repair added it and was undone. Its trace is kept.' }),
     retryAt: t.expose('retryAt', { type: 'DateTime', nullable: true, description: 'When its back-off ends.' }),
     knockOnOf: t.exposeString('knockOnOf', {
@@ -94,9 +76,20 @@ RunNode.implement({
       description: 'When its first attempt began.',
     }),
     finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true, description: 'When its latest ended.' }),
-    attempts: t.expose('attempts', {
+    attempts: t.field({
       type: [Attempt],
       description: 'Oldest first. Each model tried in a fallback chain is an attempt.',
+      resolve: ({ runId, id, attempts }) => attempts.map((attempt) => ({ ...attempt, runId, nodeId: id })),
+    }),
+    attempt: t.field({
+      type: Attempt,
+      nullable: true,
+      description: 'One of its attempts, for reading large requests and replies one at a time.',
+      args: { number: t.arg.int({ required: true, description: "The attempt's number." }) },
+      resolve: ({ runId, id, attempts }, { number }) => {
+        const attempt = attempts.find((each) => each.number === number);
+        return attempt && { ...attempt, runId, nodeId: id };
+      },
     }),
   }),
 });

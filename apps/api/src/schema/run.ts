@@ -39,6 +39,13 @@ Run.implement({
       description: 'It dropped an optional node, or kept a result built on a draft.',
     }),
     title: t.exposeString('title', { nullable: true, description: "The workflow's `title`, rendered for this run." }),
+    idempotencyKey: t.exposeString('idempotencyKey', {
+      nullable: true,
+      description: 'The key that it was started with.',
+    }),
+    standing: t.exposeStringList('standing', {
+      description: 'Once it has failed or been cancelled: the nodes whose side effects were not undone.',
+    }),
     repairCostUsd: t.exposeFloat('repairCostUsd', { description: 'The part of that not spent on first tries.' }),
     tokens: t.exposeFloat('tokens', { description: 'The input and output tokens of its model calls.' }),
     budget: t.expose('budget', { type: Budget, description: 'Its limits, with any raise.' }),

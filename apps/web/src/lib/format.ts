@@ -89,6 +89,13 @@ export function plural(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** Names for a `Sentence`: "`a`, `b` and 3 more". */
+export function listNames(names: readonly string[], most = 8): string {
+  const distinct = [...new Set(names)];
+  const rest = distinct.length > most ? [`${formatNumber(distinct.length - most)} more`] : [];
+  return new Intl.ListFormat('en-GB').format([...distinct.slice(0, most).map((name) => `\`${name}\``), ...rest]);
+}
+
 /** Keeps both ends, as generated ids differ at the end. */
 export function shorten(text: string, length: number): string {
   const letters = [...text];

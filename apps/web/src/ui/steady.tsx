@@ -4,13 +4,16 @@ import { holdOrder } from '../lib/hold-order.ts';
 
 interface SteadyProps<T> {
   rows: readonly T[];
-  children(rows: readonly T[]): ReactNode;
+  /** `gone` has the ids of held rows that have left the list. What they say may no longer be true. */
+  children(rows: readonly T[], gone: ReadonlySet<string>): ReactNode;
 }
 
 /** Keeps a live list from moving under the pointer. Its rows still update in place. */
 export function Steady<T extends { id: string }>({ rows, children }: SteadyProps<T>): ReactNode {
   const [held, setHeld] = useState<readonly T[]>();
   const shown = held ? holdOrder(held, rows) : { rows, waiting: 0 };
+  const current = new Set(rows.map(({ id }) => id));
+  const gone = new Set(shown.rows.map(({ id }) => id).filter((id) => !current.has(id)));
   return (
     <div
       className="relative"
@@ -29,7 +32,7 @@ export function Steady<T extends { id: string }>({ rows, children }: SteadyProps
           </button>
         </div>
       )}
-      {children(shown.rows)}
+      {children(shown.rows, gone)}
     </div>
   );
 }

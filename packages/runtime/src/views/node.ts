@@ -29,6 +29,7 @@ export interface RunNodeView {
   rejectedOutput: Json;
   scores: Scores | null;
   reused: boolean;
+  interrupted: boolean;
   retryAt: string | null;
   knockOnOf: string | null;
   escalationId: string | null;
@@ -72,6 +73,7 @@ export function runNodeView(node: NodeState): RunNodeView {
     rejectedOutput: node.status === 'VERIFYING' ? null : (node.candidate ?? null),
     scores: node.scores ?? null,
     reused: node.reused ?? false,
+    interrupted: node.interrupted ?? false,
     retryAt: orNull(node.retryAt, timeView),
     knockOnOf: node.knockOnOf ?? null,
     escalationId: node.escalationId ?? null,

@@ -15,6 +15,7 @@ export interface RunHeadView {
   costKnown: boolean;
   degraded: boolean;
   title: string | null;
+  standing: string[];
   repairCostUsd: number;
   tokens: number;
   budget: BudgetView;
@@ -54,6 +55,7 @@ export function runHeadView(head: RunHead, workflow: string): RunHeadView {
     costKnown: !head.unpriced,
     degraded: head.degraded ?? false,
     title: head.title ?? null,
+    standing: head.standing ?? [],
     repairCostUsd: head.spentOnRepairs.usd,
     tokens: head.spent.tokens,
     budget: budgetView(head.budget),
