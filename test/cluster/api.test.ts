@@ -1,9 +1,12 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createSchema } from '../../apps/api/src/schema/index.ts';
+import { tallyRuns } from '../../apps/api/src/statistics/tally.ts';
 import { makeHistory } from '../../apps/api/src/testing/history.ts';
 import { expectIncidentPages, GATED } from '../../apps/api/src/testing/incident-pages.ts';
 import { everyField, operationFor, rootFields } from '../../apps/api/src/testing/operations.ts';
+import { expectSearches, SEARCHED } from '../../apps/api/src/testing/searches.ts';
 import { type Served, serve } from '../../apps/api/src/testing/served.ts';
+import { driveTraffic, expectFiguresToEqualLists, serveTraffic } from '../../apps/api/src/testing/traffic.ts';
 import { type Postgres, startPostgres } from './postgres.ts';
 
 let postgres: Postgres;
@@ -13,7 +16,7 @@ let other: Served;
 beforeAll(async () => {
   postgres = await startPostgres();
   const config = { database: await postgres.createDatabase(), limits: { queryCost: 1e12, queryDepth: 30 } };
-  api = await serve({ config, files: GATED });
+  api = await serve({ config, files: { ...GATED, ...SEARCHED } });
   other = await serve({ config, directory: api.directory });
   await makeHistory(api);
 });
@@ -37,7 +40,7 @@ test.each(lists)('$name answers with every field on PostgreSQL', async ({ field 
 });
 
 test('two servers tally each run once', async () => {
-  await expect.poll(() => api.store.db.run.count({ where: { tallied: true } })).toBe(2);
+  await expect.poll(() => api.store.db.run.count({ where: { tallied: true, finishedAt: { not: null } } })).toBe(2);
   const { total } = await api.ask('{ statistics { total { runs completed failed } } }');
   expect(total).toEqual({ runs: await api.store.db.run.count(), completed: 1, failed: 1 });
 });
@@ -51,3 +54,14 @@ test("one server takes the claims and the subscribers of the other's run", async
 });
 
 test('open incidents are filtered and paged on PostgreSQL', () => expectIncidentPages(api));
+
+test('runs are searched on PostgreSQL', () => expectSearches(api));
+
+test('under mixed traffic each figure equals its list on PostgreSQL', async () => {
+  const busy = await serveTraffic({ database: await postgres.createDatabase() });
+  onTestFinished(busy.close);
+  await driveTraffic(busy, 7, async () => {
+    await expectFiguresToEqualLists(busy);
+    await Promise.all([tallyRuns(busy.store), tallyRuns(busy.store)]);
+  });
+});

@@ -18,7 +18,7 @@ import type { Logger } from 'pino';
 import type { Project } from './context.ts';
 import { createFeeds, type Feeds } from './live/feeds.ts';
 import { createLoaders, type Loaders } from './loaders/index.ts';
-import { pruneTallies, RUNS_PER_TALLY, tallyRuns } from './statistics/tally.ts';
+import { pruneTallies, tallyRuns } from './statistics/tally.ts';
 import type { Tracer } from './tracing/tracer.ts';
 
 const TALLY_MS = 1000;
@@ -43,11 +43,10 @@ export interface Host extends Project {
 
 function keepBooks({ store, log, settings }: Runtime, { tracer }: Host): Loop[] {
   const tallying = startLoop('Tallying runs', log, async () => {
-    const ids = await tallyRuns(store);
-    if (ids.length === 0) return TALLY_MS;
-    // A run is tallied once, by one server, which makes this the moment to trace it.
-    await tracer?.trace(store, ids);
-    return ids.length < RUNS_PER_TALLY ? TALLY_MS : BREATH_MS;
+    const { ended, more } = await tallyRuns(store);
+    // One server hears of a run's end, once, which makes this the moment to trace it.
+    if (ended.length > 0) await tracer?.trace(store, ended);
+    return more ? BREATH_MS : TALLY_MS;
   });
   const pruning = startLoop('Pruning', log, async () => {
     await pruneTallies(store);

@@ -30,6 +30,16 @@ ALTER TABLE "DeadLetter" ADD COLUMN     "dismissReason" TEXT COLLATE "C",
 ADD COLUMN     "dismissedAt" DOUBLE PRECISION,
 ADD COLUMN     "dismissedBy" TEXT COLLATE "C";
 
+-- AlterTable
+ALTER TABLE "Tally" DROP CONSTRAINT "Tally_pkey",
+ADD COLUMN     "attempts" INTEGER NOT NULL DEFAULT 0,
+ADD COLUMN     "degraded" INTEGER NOT NULL DEFAULT 0,
+ADD COLUMN     "failures" INTEGER NOT NULL DEFAULT 0,
+ADD COLUMN     "repairs" INTEGER NOT NULL DEFAULT 0,
+ADD COLUMN     "timeMs" DOUBLE PRECISION NOT NULL DEFAULT 0,
+ADD COLUMN     "unpriced" INTEGER NOT NULL DEFAULT 0,
+ADD CONSTRAINT "Tally_pkey" PRIMARY KEY ("topic", "spanMs", "at", "workflow", "name", "level");
+
 -- CreateTable
 CREATE TABLE "Exchange" (
     "runId" TEXT COLLATE "C" NOT NULL,
@@ -48,6 +58,20 @@ CREATE TABLE "RunSearch" (
 
     CONSTRAINT "RunSearch_pkey" PRIMARY KEY ("runId")
 );
+
+-- CreateTable
+CREATE TABLE "RunTally" (
+    "runId" TEXT COLLATE "C" NOT NULL,
+    "workflow" TEXT COLLATE "C" NOT NULL,
+    "entries" TEXT COLLATE "C" NOT NULL,
+    "ended" BOOLEAN NOT NULL,
+    "removed" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "RunTally_pkey" PRIMARY KEY ("runId")
+);
+
+-- CreateIndex
+CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");
 
 -- CreateIndex
 CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");

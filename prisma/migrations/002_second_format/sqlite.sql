@@ -34,6 +34,15 @@ CREATE TABLE "RunSearch" (
     "text" TEXT NOT NULL
 );
 
+-- CreateTable
+CREATE TABLE "RunTally" (
+    "runId" TEXT NOT NULL PRIMARY KEY,
+    "workflow" TEXT NOT NULL,
+    "entries" TEXT NOT NULL,
+    "ended" BOOLEAN NOT NULL,
+    "removed" BOOLEAN NOT NULL DEFAULT false
+);
+
 -- RedefineTables
 PRAGMA defer_foreign_keys=ON;
 PRAGMA foreign_keys=OFF;
@@ -104,8 +113,36 @@ DROP TABLE "GraphMutation";
 ALTER TABLE "new_GraphMutation" RENAME TO "GraphMutation";
 CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number");
 CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number", "workflow", "type", "level", "strategy", "system", "helped", "nodeId", "model", "repairCostUsd");
+CREATE TABLE "new_Tally" (
+    "topic" TEXT NOT NULL,
+    "spanMs" INTEGER NOT NULL,
+    "at" REAL NOT NULL,
+    "workflow" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "level" INTEGER NOT NULL,
+    "count" INTEGER NOT NULL,
+    "degraded" INTEGER NOT NULL DEFAULT 0,
+    "unpriced" INTEGER NOT NULL DEFAULT 0,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "failures" INTEGER NOT NULL DEFAULT 0,
+    "repairs" INTEGER NOT NULL DEFAULT 0,
+    "helped" INTEGER NOT NULL,
+    "didNotHelp" INTEGER NOT NULL,
+    "timeMs" REAL NOT NULL DEFAULT 0,
+    "costUsd" REAL NOT NULL,
+    "repairCostUsd" REAL NOT NULL,
+    "tokens" REAL NOT NULL,
+
+    PRIMARY KEY ("topic", "spanMs", "at", "workflow", "name", "level")
+);
+INSERT INTO "new_Tally" ("at", "costUsd", "count", "didNotHelp", "helped", "level", "name", "repairCostUsd", "spanMs", "tokens", "topic", "workflow") SELECT "at", "costUsd", "count", "didNotHelp", "helped", "level", "name", "repairCostUsd", "spanMs", "tokens", "topic", "workflow" FROM "Tally";
+DROP TABLE "Tally";
+ALTER TABLE "new_Tally" RENAME TO "Tally";
 PRAGMA foreign_keys=ON;
 PRAGMA defer_foreign_keys=OFF;
+
+-- CreateIndex
+CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");
 
 -- CreateIndex
 CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");

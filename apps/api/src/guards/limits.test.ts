@@ -93,7 +93,7 @@ test('a client can start only workflows of the project', async () => {
 });
 
 test("an internal error's text goes to the log only", async () => {
-  vi.spyOn(api.store.database, 'query').mockRejectedValue(new Error('no such table: Tally'));
+  vi.spyOn(api.store.database, 'reading').mockRejectedValue(new Error('no such table: Tally'));
   const query = '{ statistics { total { runs } } }';
   const replies = [(await api.post(query)).errors, (await api.subscribe(query)).errors];
   vi.restoreAllMocks();

@@ -4,15 +4,15 @@ import type { RequestHandler } from 'express';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { Gateway } from '../gateway.ts';
 import { METRICS, type Metric } from '../statistics/metrics.ts';
-import { PERIODS, readSums } from '../statistics/tally.ts';
+import { readSums } from '../statistics/sums.ts';
 import { credentialOf, requireCaller } from './identity.ts';
 
 async function render(stores: Store[], metrics: Metric[]): Promise<string> {
   const registry = new Registry();
-  const sums = await Promise.all(stores.map((store) => readSums(store, 'run', PERIODS.MONTH.spanMs, 0)));
-  for (const { name, help, labels = [], read } of metrics) {
+  const sums = await Promise.all(stores.map((store) => readSums(store, { topic: 'run' })));
+  for (const { name, help, labels = [], mayFall, read } of metrics) {
     const options = { name: `reweave_${name}`, help, labelNames: labels, registers: [registry] };
-    const metric = name.endsWith('_total') ? new Counter(options) : new Gauge(options);
+    const metric = name.endsWith('_total') && !mayFall ? new Counter(options) : new Gauge(options);
     for (const [index, store] of stores.entries()) {
       for (const [values, amount] of await read(store, sums[index] ?? [])) metric.inc(values, amount);
     }

@@ -34,6 +34,7 @@ GraphMutation.implement({
     strategy: t.exposeString('strategy', { nullable: true, description: 'Its rule, such as `MODEL_FAILOVER`.' }),
     saga: t.expose('saga', { type: SagaType, nullable: true, description: 'Whether it can be undone.' }),
     nodeId: t.exposeString('nodeId', { description: 'The node that was being repaired.' }),
+    model: t.exposeString('model', { nullable: true, description: 'The model whose call failed, if one did.' }),
     nodeIds: t.exposeStringList('nodeIds', { description: 'The nodes that it touched.' }),
     wave: t.exposeInt('wave', { description: "The repaired node's depth in the graph." }),
     graphVersion: t.exposeInt('graphVersion', { description: "The graph's version once this was applied." }),
@@ -67,6 +68,11 @@ const MutationFilter = builder.inputType('MutationFilter', {
   fields: (t) => ({
     runId: t.id({ description: 'Its run.' }),
     workflow: t.string({ description: "That run's workflow." }),
+    nodeId: t.string({ description: 'It repairs this node as written, or a helper of it.' }),
+    model: t.string({ description: "It answers a failure of this model's." }),
+    onePerRepair: t.boolean({
+      description: 'If true, it is the first mutation of a repair, which is what `statistics` counts.',
+    }),
     type: t.field({ type: [MutationType], description: 'One of these types.' }),
     level: t.intList({ description: 'One of these levels.' }),
     strategy: t.stringList({ description: 'One of these strategies.' }),
@@ -92,11 +98,12 @@ builder.queryFields((t) => ({
     description: 'The mutations of all runs, newest first.',
     args: { filter: t.arg({ type: MutationFilter, description: 'Which mutations.' }), ...pageArguments },
     resolve: (_, args, { db, settings }) => {
-      const { type, level, strategy, system, from, to, ...equal } = given(args.filter);
+      const { type, level, strategy, system, from, to, onePerRepair, ...equal } = given(args.filter);
       const lists = { type: oneOf(type), level: oneOf(level), strategy: oneOf(strategy), system: oneOf(system) };
       // A bound on the time makes SQLite count in the index that holds every filter, rather than in the wide rows.
       const at = { gte: from ?? (equal.runId ? undefined : 0), lt: to };
-      const where: Prisma.GraphMutationWhereInput = { ...equal, ...lists, at };
+      const repairCostUsd = onePerRepair ? { not: null } : undefined;
+      const where: Prisma.GraphMutationWhereInput = { ...equal, ...lists, at, repairCostUsd };
       // The mutations of one repair have one time, and as text `m10` would sort before `m9`.
       const order = { at: 'number', runId: 'string', number: 'number' } as const;
       return connect(args, settings.limits, tableListing(db.graphMutation, where, { order, view: mutationRecord }));

@@ -5,6 +5,7 @@ import { guardRootFields } from '../guards/root-fields.ts';
 import { builder } from './builder.ts';
 import { withDemo } from './demo.ts';
 import './access.ts';
+import './audit.ts';
 import './breaker.ts';
 import './dead-letter.ts';
 import './decision.ts';

@@ -113,10 +113,12 @@ test('statistics are the same before and after runs are tallied, and count each 
     api.ask(
       `{ statistics(period: ${period}) { total { runs failed unfinished escalated } series { runs } repairs { strategy applied } } }`,
     );
-  await api.store.database.writing((sql) => sql.script('DELETE FROM "Tally"; UPDATE "Run" SET "tallied" = FALSE'));
+  await api.store.database.writing((sql) =>
+    sql.script('DELETE FROM "Tally"; DELETE FROM "RunTally"; UPDATE "Run" SET "tallied" = FALSE'),
+  );
   const before = await read('HOUR');
   await Promise.all([tallyRuns(api.store), tallyRuns(api.store)]);
-  expect(await api.store.db.run.count({ where: { tallied: true } })).toBe(RUNS / 2);
+  expect(await api.store.db.run.count({ where: { tallied: true } })).toBe(RUNS);
   for (const period of ['HOUR', 'DAY', 'WEEK', 'MONTH']) {
     const { total, series, repairs } = await read(period);
     expect(total).toEqual({ runs: RUNS, failed: RUNS / 2, unfinished: RUNS / 2, escalated: RUNS });

@@ -1,16 +1,13 @@
-import { isFinished, RUN_STATUSES } from '@reweave/engine';
-import { type Prisma, verifyRun } from '@reweave/runtime';
+import { verifyRun } from '@reweave/runtime';
 import { groupBy } from '../group-by.ts';
 import { runRecord } from '../records.ts';
 import { findRuns } from '../search/find-runs.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { RunStatus } from './enums.ts';
-import { given, oneOf } from './listings.ts';
+import { given } from './listings.ts';
 import { connect } from './paging.ts';
 import { Run } from './refs.ts';
-
-export const UNFINISHED = RUN_STATUSES.filter((status) => !isFinished(status));
 
 export const RunFilter = builder.inputType('RunFilter', {
   description: 'A run must meet every condition that is given.',
@@ -30,24 +27,6 @@ export const RunFilter = builder.inputType('RunFilter', {
     to: t.field({ type: 'DateTime', description: 'It started before this time.' }),
   }),
 });
-
-function some(wanted: boolean | undefined): { gt: number } | number | undefined {
-  return wanted === undefined ? undefined : wanted ? { gt: 0 } : 0;
-}
-
-export function runsWhere(filter: typeof RunFilter.$inferInput | null | undefined): Prisma.RunWhereInput {
-  const { workflow, status, level, retrying, waiting, from, to } = given(filter);
-  return {
-    workflow,
-    status: oneOf(status),
-    level: oneOf(level),
-    retryingCount: some(retrying),
-    waitingCount: some(waiting),
-    // Implied by the above, and it lets the index of states find the few such runs.
-    AND: retrying || waiting ? { status: { in: UNFINISHED } } : undefined,
-    startedAt: { gte: from, lt: to },
-  };
-}
 
 const Integrity = builder
   .objectRef<{ intact: boolean; firstBadSeq?: number; problem?: string }>('Integrity')

@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { relative, sep } from 'node:path';
 import type { Workflow as Definition } from '@reweave/engine';
 import { graphNodeView } from '@reweave/runtime';
 import { workflowsWithRuns } from '../search/find-runs.ts';
@@ -55,6 +55,10 @@ builder.queryFields((t) => ({
     resolve: (_, __, { catalog, settings }) =>
       catalog
         .list()
-        .flatMap(({ file, error }) => (error ? { message: error, file: relative(settings.directory, file) } : [])),
+        .flatMap(({ file, error }) =>
+          error
+            ? { message: error.replaceAll(settings.directory + sep, ''), file: relative(settings.directory, file) }
+            : [],
+        ),
   }),
 }));

@@ -51,7 +51,7 @@ export async function indexRuns(store: Store, ids: string[]): Promise<void> {
   for (let start = 0; start < ids.length; start += RUNS_A_READ) {
     const part = ids.slice(start, start + RUNS_A_READ);
     const sources = await store.database.query<Source>(
-      `SELECT "id", r."idempotencyKey" AS "key", r."title", s."input", NULL AS "longKey"
+      `SELECT "id", r."idempotencyKey" AS "key", r."title", s."input", s."longKey"
       FROM "Run" r LEFT JOIN "RunSource" s ON s."runId" = "id"
       WHERE "id" IN (${placeholders(part)}) AND NOT EXISTS (SELECT 1 FROM "RunSearch" WHERE "runId" = "id")
       ORDER BY "id"`,

@@ -6,15 +6,17 @@ import {
   isFinished,
   RUN_STATUSES,
 } from '@reweave/engine';
-import { checkpoints, listWorkerQueues, type Store } from '@reweave/runtime';
+import { checkpoints, deadLetterWhere, listWorkerQueues, type Store } from '@reweave/runtime';
 import { stateOf } from '../records.ts';
-import { PERIODS, readSums, type Sum } from './tally.ts';
+import type { Figures } from './entries.ts';
+import { readSums, type Sum } from './sums.ts';
 
 type Sample = [labels: Record<string, string | number>, value: number];
 
 export interface Metric {
-  /** One that ends in `_total` is a counter. */
+  /** One that ends in `_total` is a counter, unless it may fall. */
   name: string;
+  mayFall?: boolean;
   help: string;
   labels?: string[];
   /** It holds a name that a user chose, or money, so it needs a token. */
@@ -25,7 +27,7 @@ export interface Metric {
 
 const zeros = (label: string, values: readonly (string | number)[]): Sample[] =>
   values.map((value) => [{ [label]: value }, 0]);
-const total = (sums: Sum[], figure: 'costUsd' | 'repairCostUsd' | 'tokens'): Sample[] => [
+const total = (sums: Sum[], figure: keyof Figures): Sample[] => [
   [{}, sums.reduce((sum, cell) => sum + cell[figure], 0)],
 ];
 
@@ -40,7 +42,9 @@ function byStatus(sums: Sum[], finished: boolean): Sample[] {
 export const METRICS: Metric[] = [
   {
     name: 'runs_finished_total',
-    help: 'Runs that have ended.',
+    // A run that is undone or retried leaves the state in which it had ended.
+    mayFall: true,
+    help: 'Runs that have ended, by the state that they are in now.',
     labels: ['status'],
     read: (_, sums) => byStatus(sums, true),
   },
@@ -51,14 +55,26 @@ export const METRICS: Metric[] = [
     read: (_, sums) => byStatus(sums, false),
   },
   {
+    name: 'runs_degraded',
+    help: 'Runs that completed without an optional node, or on a draft.',
+    read: (_, sums) =>
+      total(
+        sums.filter(({ name }) => name === 'COMPLETED'),
+        'degraded',
+      ),
+  },
+  {
+    name: 'runs_unpriced_total',
+    help: 'Runs that called a model with no price, whose spend is not whole.',
+    read: (_, sums) => total(sums, 'unpriced'),
+  },
+  {
     name: 'repairs_total',
     help: 'Repairs applied, by level of the ladder.',
     labels: ['level'],
     read: async (store) => [
       ...zeros('level', [1, 2, 3, 4, 5]),
-      ...(await readSums(store, 'repair', PERIODS.MONTH.spanMs, 0)).map(
-        ({ level, count }): Sample => [{ level }, count],
-      ),
+      ...(await readSums(store, { topic: 'repair' })).map(({ level, count }): Sample => [{ level }, count]),
     ],
   },
   { name: 'spend_usd_total', help: 'Spend on model calls.', secret: true, read: (_, sums) => total(sums, 'costUsd') },
@@ -79,6 +95,11 @@ export const METRICS: Metric[] = [
     ],
   },
   {
+    name: 'breakers_waiting',
+    help: 'Breakers that admit nothing until the end of a wait that their provider stated.',
+    read: async ({ db }) => [[{}, await db.breaker.count({ where: { waitUntil: { gt: Date.now() } } })]],
+  },
+  {
     name: 'breaker_state',
     help: 'Each breaker: 0 closed, 1 open, 2 half-open.',
     labels: ['breaker'],
@@ -88,10 +109,14 @@ export const METRICS: Metric[] = [
   },
   {
     name: 'dead_letters',
-    help: 'Dead letters that have not been recovered.',
+    help: 'Dead letters that are neither recovered nor dismissed.',
     labels: ['category'],
     read: async ({ db }) => {
-      const groups = await db.deadLetter.groupBy({ by: ['category'], where: { recovered: false }, _count: true });
+      const groups = await db.deadLetter.groupBy({
+        by: ['category'],
+        where: deadLetterWhere({ recovered: false }),
+        _count: true,
+      });
       return [
         ...zeros('category', DEAD_LETTER_CATEGORIES),
         ...groups.map(({ _count, ...labels }): Sample => [labels, _count]),

@@ -1,33 +1,29 @@
 import type { WarningKind } from '@reweave/engine';
 import type { Store } from '@reweave/runtime';
 import { groupBy } from '../group-by.ts';
-import { PERIODS, type Period, readSums, type Sum, startOf } from './tally.ts';
+import { type Figures, HEALING_LEVELS, type Topic } from './entries.ts';
+import { type Interval, type Period, periodOf } from './spans.ts';
+import { readSums, type Sum } from './sums.ts';
 
-const HEALING_LEVELS = [1, 2, 3, 4];
-
-export interface RunTotals {
-  from: number;
-  to: number;
+export interface RunTotals extends Interval {
   runs: number;
   completed: number;
   failed: number;
   cancelled: number;
   unfinished: number;
   healed: number;
+  degraded: number;
   escalated: number;
   healedByLevel: { level: number; runs: number }[];
   costUsd: number;
   repairCostUsd: number;
+  unpricedRuns: number;
   tokens: number;
 }
 
-export interface RepairTotals {
-  strategy: string;
-  level: number;
-  applied: number;
-  helped: number;
-  didNotHelp: number;
-  costUsd: number;
+export interface WorkflowTotals {
+  workflow: string;
+  total: RunTotals;
 }
 
 export interface WarningTotals {
@@ -36,31 +32,32 @@ export interface WarningTotals {
 }
 
 /** Each part is read only if it is asked for. */
-export interface Statistics {
-  from: number;
-  to: number;
+export interface Statistics extends Interval {
   bucketMs: number;
   total(): Promise<RunTotals>;
   series(): Promise<RunTotals[]>;
-  repairs(): Promise<RepairTotals[]>;
+  workflows(): Promise<WorkflowTotals[]>;
+  repairs(): Promise<Sum[]>;
+  nodes(): Promise<Sum[]>;
+  models(): Promise<Sum[]>;
   warnings(): Promise<WarningTotals[]>;
 }
 
-function add(sums: Sum[], figure: Exclude<keyof Sum, 'name'> = 'count'): number {
+function add(sums: Sum[], figure: keyof Figures = 'count'): number {
   return sums.reduce((total, sum) => total + sum[figure], 0);
 }
 
-function runTotals(sums: Sum[], from: number, to: number): RunTotals {
+function runTotals(sums: Sum[], { from, to }: Interval): RunTotals {
   const withStatus = groupBy(sums, ({ name }) => name);
   const [completed, failed, cancelled] = [
     add(withStatus('COMPLETED')),
     add(withStatus('FAILED')),
     add(withStatus('CANCELLED')),
   ];
-  const healedByLevel = HEALING_LEVELS.map((level) => ({
-    level,
-    runs: add(withStatus('COMPLETED').filter((sum) => sum.level === level)),
-  }));
+  const healedByLevel = HEALING_LEVELS.map((level) => {
+    const reached = withStatus('COMPLETED').filter((sum) => sum.level === level);
+    return { level, runs: add(reached) - add(reached, 'degraded') };
+  });
   return {
     from,
     to,
@@ -70,44 +67,49 @@ function runTotals(sums: Sum[], from: number, to: number): RunTotals {
     cancelled,
     unfinished: add(sums) - completed - failed - cancelled,
     healed: healedByLevel.reduce((total, { runs }) => total + runs, 0),
+    degraded: add(withStatus('COMPLETED'), 'degraded'),
     escalated: add(sums.filter(({ level }) => level === 5)),
     healedByLevel,
     costUsd: add(sums, 'costUsd'),
     repairCostUsd: add(sums, 'repairCostUsd'),
+    unpricedRuns: add(sums, 'unpriced'),
     tokens: add(sums, 'tokens'),
   };
 }
 
-function repairTotals(sums: Sum[]): RepairTotals[] {
-  return sums
-    .map(({ name, count, level, helped, didNotHelp, costUsd }) => ({
-      strategy: name,
-      applied: count,
-      level,
-      helped,
-      didNotHelp,
-      costUsd,
-    }))
-    .sort((a, b) => b.applied - a.applied || a.level - b.level || a.strategy.localeCompare(b.strategy));
+function byName(a: Sum, b: Sum): number {
+  return a.workflow.localeCompare(b.workflow) || a.name.localeCompare(b.name);
 }
 
-export function statisticsOf(store: Store, period: Period, workflow?: string): Statistics {
-  const { spanMs, spans } = PERIODS[period];
-  const from = startOf(period, Date.now());
-  const to = from + spans * spanMs;
+function mostRepairedFirst(a: Sum, b: Sum): number {
+  return b.repairs - a.repairs || b.failures - a.failures || byName(a, b);
+}
+
+export function statisticsOf(store: Store, period: Period, timeZone: string, workflow?: string): Statistics {
+  const { from, to, bucketMs, buckets } = periodOf(period, timeZone, Date.now());
+  const whole = (topic: Topic, byWorkflow = false): Promise<Sum[]> =>
+    readSums(store, { topic, buckets: [{ from, to }], workflow, byWorkflow });
+  // One reading for both, so that the bars add up to the total.
   let reading: Promise<Sum[]> | undefined;
-  const runs = (): Promise<Sum[]> => (reading ??= readSums(store, 'run', spanMs, from, workflow));
+  const runs = (): Promise<Sum[]> => (reading ??= readSums(store, { topic: 'run', buckets, workflow }));
   return {
     from,
     to,
-    bucketMs: spanMs,
-    total: async () => runTotals(await runs(), from, to),
+    bucketMs,
+    total: async () => runTotals(await runs(), { from, to }),
     async series() {
-      const inSpan = groupBy(await runs(), ({ at }) => String(at));
-      const starts = Array.from({ length: spans }, (_, index) => from + index * spanMs);
-      return starts.map((at) => runTotals(inSpan(String(at)), at, at + spanMs));
+      const inBucket = groupBy(await runs(), ({ bucket }) => String(bucket));
+      return buckets.map((interval, bucket) => runTotals(inBucket(String(bucket)), interval));
     },
-    repairs: async () => repairTotals(await readSums(store, 'repair', spanMs, from, workflow)),
+    async workflows() {
+      const sums = await whole('run', true);
+      const sumsOf = groupBy(sums, (sum) => sum.workflow);
+      const names = [...new Set(sums.map((sum) => sum.workflow))].sort();
+      return names.map((name) => ({ workflow: name, total: runTotals(sumsOf(name), { from, to }) }));
+    },
+    repairs: async () => (await whole('repair')).sort((a, b) => b.count - a.count || a.level - b.level || byName(a, b)),
+    nodes: async () => (await whole('node', true)).sort(mostRepairedFirst),
+    models: async () => (await whole('model')).sort(mostRepairedFirst),
     async warnings() {
       const groups = await store.db.warning.groupBy({
         by: ['kind'],

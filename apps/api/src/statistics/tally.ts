@@ -1,107 +1,157 @@
+// Keeps the tallies equal to the sum of the entries in `RunTally`. A commit to a run clears its `tallied`.
+import { isFinished, type RunStatus } from '@reweave/engine';
 import type { Row, Store } from '@reweave/runtime';
-import { DAY_MS, HOUR_MS, MINUTE_MS, placeholders } from '@reweave/runtime';
 import { indexRuns } from '../search/index-runs.ts';
+import {
+  addFigures,
+  COUNTED_RUN,
+  type CountedRun,
+  type Entry,
+  entriesOf,
+  FIGURES,
+  type Figures,
+  noFigures,
+  type Sql,
+  TOPICS,
+} from './entries.ts';
+import { type Columns, jsonRows } from './json-rows.ts';
+import { floorTo, keptFrom, SPANS } from './spans.ts';
 
-export const RUNS_PER_TALLY = 400;
+const RUNS_A_BATCH = 200;
+/** A batch takes no more runs once it has this many nodes. */
+const NODES_A_BATCH = 1000;
 
-export const PERIODS = {
-  HOUR: { spanMs: MINUTE_MS, spans: 60 },
-  DAY: { spanMs: HOUR_MS, spans: 24 },
-  WEEK: { spanMs: 6 * HOUR_MS, spans: 28 },
-  MONTH: { spanMs: DAY_MS, spans: 30 },
+/** The span of the totals that `/metrics` gives. */
+export const ALL_TIME = 0;
+
+const KEY: Columns = {
+  topic: 'TEXT',
+  spanMs: 'INTEGER',
+  at: 'DOUBLE PRECISION',
+  workflow: 'TEXT',
+  name: 'TEXT',
+  level: 'INTEGER',
 };
 
-export type Period = keyof typeof PERIODS;
-export type Sum = Omit<Row.Tally, 'spanMs' | 'workflow' | 'topic'>;
-
-const KEYS = '"spanMs", "at", "workflow", "topic", "name", "level"';
-const FIGURES = ['count', 'helped', 'didNotHelp', 'costUsd', 'repairCostUsd', 'tokens'];
-const COLUMNS = `${KEYS}, ${FIGURES.map((name) => `"${name}"`).join(', ')}`;
-
-export function startOf(period: Period, now: number): number {
-  const { spanMs, spans } = PERIODS[period];
-  return (Math.floor(now / spanMs) - spans + 1) * spanMs;
+interface Counted {
+  run: CountedRun;
+  entries: Entry[];
 }
 
-/** For each topic, rows shaped like those of `Tally`. A repair's first mutation has its cost. */
-const SOURCES = {
-  run: (cell: string, runs: string): string =>
-    `SELECT ${cell}, 'run', r."status", COALESCE(r."level", 0),
-      COUNT(*), 0, 0, SUM(r."costUsd"), SUM(r."repairCostUsd"), SUM(r."tokens")
-    FROM "Run" r WHERE ${runs}`,
-  repair: (cell: string, runs: string): string =>
-    `SELECT ${cell}, 'repair', m."strategy", m."level",
-      COUNT(*), COUNT(*) FILTER (WHERE m."helped"), COUNT(*) FILTER (WHERE NOT m."helped"), SUM(m."repairCostUsd"), 0, 0
-    FROM "Run" r CROSS JOIN "GraphMutation" m WHERE ${runs} AND m."runId" = r."id" AND m."repairCostUsd" IS NOT NULL`,
-};
+/** What one transaction adds to the tallies. */
+class Changes {
+  readonly #cells = new Map<string, Figures>();
 
-type Topic = keyof typeof SOURCES;
-
-function spanOf(spanMs: number): string {
-  return `CAST(r."startedAt" AS BIGINT) / ${spanMs} * ${spanMs}`;
-}
-
-function talliesOf(topic: Topic, runs: string, spanMs: number): string {
-  return `${SOURCES[topic](`${spanMs}, ${spanOf(spanMs)}, r."workflow"`, runs)} GROUP BY 2, 3, 5, 6`;
-}
-
-/**
- * Adds some finished runs to the tallies, and returns their ids. The mark and the sums are one transaction, so each run
- * counts once, however many servers do this.
- */
-export async function tallyRuns(store: Store): Promise<string[]> {
-  const { database } = store;
-  const due = await database.query<{ id: string }>(
-    `SELECT "id" FROM "Run" WHERE "tallied" = FALSE AND "status" || '' IN ('COMPLETED', 'FAILED', 'CANCELLED') LIMIT ${RUNS_PER_TALLY}`,
-  );
-  if (due.length === 0) return [];
-  await indexRuns(
-    store,
-    due.map(({ id }) => id),
-  );
-  return database.writing(async (sql) => {
-    const marked = await sql.query<{ id: string }>(
-      `UPDATE "Run" SET "tallied" = TRUE WHERE "id" IN (${placeholders(due)}) AND "tallied" IS NOT TRUE RETURNING "id"`,
-      ...due.map(({ id }) => id),
-    );
-    const ids = marked.map(({ id }) => id);
-    const add = FIGURES.map((name) => `"${name}" = "Tally"."${name}" + excluded."${name}"`).join(', ');
-    for (const { spanMs } of ids.length > 0 ? Object.values(PERIODS) : []) {
-      const runs = `r."id" IN (${placeholders(ids)})`;
-      const rows = `${talliesOf('run', runs, spanMs)} UNION ALL ${talliesOf('repair', runs, spanMs)}`;
-      await sql.query(`INSERT INTO "Tally" (${COLUMNS}) ${rows} ON CONFLICT (${KEYS}) DO UPDATE SET ${add}`, ...ids);
+  add(workflow: string, entries: Entry[], sign: 1 | -1, spans = [...SPANS, ALL_TIME]): void {
+    const now = Date.now();
+    for (const entry of entries) {
+      const { topic, at, name, level } = entry;
+      for (const spanMs of spans) {
+        const start = spanMs === ALL_TIME ? 0 : floorTo(spanMs, at);
+        const isRead = spanMs === ALL_TIME ? topic === 'run' || topic === 'repair' : start >= keptFrom(spanMs, now);
+        if (!isRead) continue;
+        const key = JSON.stringify([topic, spanMs, start, workflow, name, level]);
+        const cell = this.#cells.get(key) ?? noFigures();
+        this.#cells.set(key, cell);
+        addFigures(cell, entry, sign);
+      }
     }
-    return ids;
-  });
-}
+  }
 
-/** The tallies by day stay, as the counters in `/metrics` are sums of them. */
-export async function pruneTallies({ db }: Store): Promise<void> {
-  for (const period of ['HOUR', 'DAY', 'WEEK'] as const) {
-    await db.tally.deleteMany({ where: { spanMs: PERIODS[period].spanMs, at: { lt: startOf(period, Date.now()) } } });
+  async write(store: Store, sql: Sql): Promise<void> {
+    const rows = [...this.#cells].map(([key, cell]) => [...JSON.parse(key), ...FIGURES.map((name) => cell[name])]);
+    const columns: Columns = { ...KEY, ...Object.fromEntries(FIGURES.map((name) => [name, 'DOUBLE PRECISION'])) };
+    const key = `"${Object.keys(KEY).join('", "')}"`;
+    // In one order, so that two servers cannot each hold a row that the other waits for.
+    await sql.query(
+      `INSERT INTO "Tally" ("${Object.keys(columns).join('", "')}") ${jsonRows(store, columns)} ORDER BY 1, 2, 3, 4, 5, 6
+      ON CONFLICT (${key}) DO UPDATE SET ${FIGURES.map((name) => `"${name}" = "Tally"."${name}" + excluded."${name}"`).join(', ')}`,
+      JSON.stringify(rows),
+    );
   }
 }
 
-/** The tallies, plus the runs that are not in them yet. It is one statement, so no run is missed or counted twice. */
-export function readSums(
-  { database }: Store,
-  topic: Topic,
-  spanMs: number,
-  from: number,
-  workflow = '',
-): Promise<Sum[]> {
-  const sums = FIGURES.map((name) => `CAST(SUM("${name}") AS DOUBLE PRECISION) AS "${name}"`).join(', ');
-  // Only runs are charted over time, and the fewer the groups, the quicker the rest.
-  const [at, cell, groups] = topic === 'run' ? ['"at"', spanOf(spanMs), '2, 5, 6'] : ['0', '0', '5, 6'];
-  // The `+ 0` keeps the planner on the index of `tallied`.
-  const untallied = `r."tallied" = FALSE AND r."startedAt" + 0 >= $1 AND $2 IN ('', r."workflow")`;
-  return database.query(
-    `SELECT ${at} AS "at", "name", "level", ${sums} FROM (
-      SELECT ${COLUMNS} FROM "Tally"
-      WHERE "spanMs" = ${spanMs} AND "at" >= $1 AND "topic" = '${topic}' AND $2 IN ('', "workflow")
-      UNION ALL ${SOURCES[topic](`0, ${cell}, ''`, untallied)} GROUP BY ${groups}
-    ) AS cells GROUP BY 1, 2, 3`,
-    from,
-    workflow,
+/** The runs at rest that have changed since they were tallied. */
+async function countSome({ database }: Store): Promise<{ counted: Counted[]; more: boolean }> {
+  // COALESCE keeps the planner on the index of `tallied`.
+  const due = await database.query<CountedRun>(
+    `SELECT ${COUNTED_RUN} FROM "Run" r WHERE "tallied" = FALSE AND COALESCE("ownerId", '') = '' LIMIT ${RUNS_A_BATCH}`,
   );
+  const counted: Counted[] = [];
+  let nodes = 0;
+  for (const run of due) {
+    if (nodes >= NODES_A_BATCH) return { counted, more: true };
+    counted.push({ run, entries: await entriesOf(database, run, TOPICS) });
+    nodes += run.nodeCount;
+  }
+  return { counted, more: due.length === RUNS_A_BATCH };
+}
+
+/** Marks the runs that are still as they were read, and that no other server has tallied, and gives those. */
+async function mark(store: Store, sql: Sql, counted: Counted[]): Promise<Counted[]> {
+  const marked = await sql.query<{ id: string }>(
+    `UPDATE "Run" SET "tallied" = TRUE WHERE "tallied" IS NOT TRUE
+      AND ("id", "headSeq") IN (${jsonRows(store, { id: 'TEXT', headSeq: 'INTEGER' })}) RETURNING "id"`,
+    JSON.stringify(counted.map(({ run }) => [run.id, run.headSeq])),
+  );
+  const ids = new Set(marked.map(({ id }) => id));
+  return counted.filter(({ run }) => ids.has(run.id));
+}
+
+/** Puts the runs' entries in place of their earlier ones, and gives the ids of those that have ended for the first time. */
+async function replace(store: Store, sql: Sql, counted: Counted[]): Promise<string[]> {
+  const changes = new Changes();
+  const earlier = await sql.query<Row.RunTally>(
+    `DELETE FROM "RunTally" WHERE "runId" IN (${jsonRows(store, { id: 'TEXT' })}) RETURNING *`,
+    JSON.stringify(counted.map(({ run }) => [run.id])),
+  );
+  for (const { workflow, entries } of earlier) changes.add(workflow, JSON.parse(entries), -1);
+  for (const { run, entries } of counted) changes.add(run.workflow, entries, 1);
+  await changes.write(store, sql);
+
+  const hadEnded = new Set(earlier.filter(({ ended }) => ended).map(({ runId }) => runId));
+  const hasEnded = ({ id, status }: CountedRun): boolean => hadEnded.has(id) || isFinished(status as RunStatus);
+  await sql.query(
+    `INSERT INTO "RunTally" ("runId", "workflow", "entries", "ended")
+    ${jsonRows(store, { runId: 'TEXT', workflow: 'TEXT', entries: 'TEXT', ended: 'BOOLEAN' })}`,
+    JSON.stringify(counted.map(({ run, entries }) => [run.id, run.workflow, JSON.stringify(entries), hasEnded(run)])),
+  );
+  return counted.flatMap(({ run }) => (hasEnded(run) && !hadEnded.has(run.id) ? run.id : []));
+}
+
+/** Takes some of the runs that retention has removed out of the charts. True if there were any. */
+async function forgetSome(store: Store): Promise<boolean> {
+  const removed = `SELECT "runId" FROM "RunTally" WHERE "removed" = TRUE LIMIT ${RUNS_A_BATCH}`;
+  if ((await store.database.query(removed)).length === 0) return false;
+  await store.database.writing(async (sql) => {
+    const changes = new Changes();
+    const rows = await sql.query<Row.RunTally>(`DELETE FROM "RunTally" WHERE "runId" IN (${removed}) RETURNING *`);
+    for (const { workflow, entries } of rows) changes.add(workflow, JSON.parse(entries), -1, SPANS);
+    await changes.write(store, sql);
+  });
+  return true;
+}
+
+/**
+ * Brings the tallies and the search index up to date for one batch of runs. The mark and the sums are one transaction,
+ * so each run counts once, and is in `ended` once, however many servers do this.
+ */
+export async function tallyRuns(store: Store): Promise<{ ended: string[]; more: boolean }> {
+  const forgot = await forgetSome(store);
+  const { counted, more } = await countSome(store);
+  if (counted.length === 0) return { ended: [], more: forgot };
+  await indexRuns(
+    store,
+    counted.map(({ run }) => run.id),
+  );
+  const ended = await store.database.writing(async (sql) => replace(store, sql, await mark(store, sql, counted)));
+  return { ended, more: more || forgot };
+}
+
+export async function pruneTallies({ db }: Store): Promise<void> {
+  for (const spanMs of SPANS) {
+    await db.tally.deleteMany({
+      where: { topic: { in: [...TOPICS] }, spanMs, at: { lt: keptFrom(spanMs, Date.now()) } },
+    });
+  }
 }

@@ -20,6 +20,7 @@ export interface GraphMutationView extends Origin, GraphDiffView {
   strategy: string;
   saga: SagaType | null;
   nodeId: string;
+  model: string | null;
   nodeIds: string[];
   wave: number;
   graphVersion: number;
@@ -66,6 +67,7 @@ export function graphMutationView(mutation: Mutation, { runId, workflow }: Origi
     strategy: mutation.strategy,
     saga: mutation.saga ?? null,
     nodeId: mutation.nodeId,
+    model: mutation.model ?? null,
     nodeIds: mutation.nodeIds,
     wave: mutation.wave,
     graphVersion: mutation.graphVersion,
