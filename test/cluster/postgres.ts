@@ -24,8 +24,8 @@ export async function untilAnswered(ask: () => Promise<unknown>, deadline = Date
   });
 }
 
-/** PostgreSQL will not run as root. */
-function account() {
+/** PostgreSQL and its pooler will not run as root. */
+export function account() {
   const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
   return process.getuid?.() === 0 ? { uid: id('-u'), gid: id('-g') } : undefined;
 }

@@ -11,6 +11,7 @@ import { LeaseManager, type Leases } from './run/lease-manager.ts';
 import type { RunHost } from './run/run-host.ts';
 import type { Settings } from './settings/index.ts';
 import type { Store } from './store/index.ts';
+import { startExpiringClaims } from './tasks/index.ts';
 
 const SWEEP_MS = 250;
 const IDLE_MS = 3_600_000;
@@ -52,7 +53,7 @@ function startSweeping(fleet: Fleet, runs: RunHost, recovery: RecoveryBootstrapp
   return loop;
 }
 
-export function onOneMachine({ settings, tenant, mode, log }: Place): Standing {
+export function onOneMachine({ store, settings, tenant, mode, log }: Place): Standing {
   const leases = new LeaseManager(join(settings.dataDirectory, tenant, 'owners'), settings.leaseMs);
   return {
     leases,
@@ -60,6 +61,7 @@ export function onOneMachine({ settings, tenant, mode, log }: Place): Standing {
       const recovery = new RecoveryBootstrapper(fleet);
       const loops = [startSweeping(fleet, runs, recovery, mode === 'serve')];
       if (mode) loops.push(startLoop('Clearing leases', log, () => leases.sweep().then(() => IDLE_MS)));
+      if (mode) loops.push(startExpiringClaims(store, settings, log));
       return { recovery, loops };
     },
     close: () => leases.close(),
@@ -73,7 +75,7 @@ export async function inCluster({ store, settings, mode, log }: Place): Promise<
     outbox,
     watch: () => ({
       recovery: { bootstrap: () => outbox.remind(0) },
-      loops: mode === 'serve' ? [outbox.startReminding()] : [],
+      loops: mode === 'serve' ? [outbox.startReminding(), startExpiringClaims(store, settings, log)] : [],
     }),
     close: () => outbox.close(),
   };

@@ -31,6 +31,18 @@ export type CircuitChange = (circuit: Circuit) => Circuit;
 
 const UNEXPLAINED: Failure = { kind: 'ACTION_FAILED', message: 'The attempt failed.' };
 
+/** Machines that share a breaker may differ by this much. */
+const SKEW_MS = 1000;
+const TIMES = ['changedAt', 'lastErrorAt', 'probeAt', 'probeExpiresAt', 'waitUntil'] as const;
+
+/** If its latest news lies ahead, the clock has been set back, and its waits are counted from now. */
+function afterClockJump(circuit: Circuit, now: number): Circuit {
+  const aheadMs = Math.max(circuit.changedAt, circuit.lastErrorAt ?? 0) - now;
+  if (aheadMs <= SKEW_MS) return circuit;
+  const moved = TIMES.flatMap((name) => (circuit[name] ? [[name, circuit[name] - aheadMs]] : []));
+  return { ...circuit, ...Object.fromEntries(moved) };
+}
+
 /**
  * Opens after `threshold` failures in a row, and after the cooldown admits one probe, whose result closes or reopens it.
  * Where attempts overlap, use `admit` and hand its ticket back with the result, so that a late one changes nothing.
@@ -105,7 +117,7 @@ export class CircuitBreaker {
   /** Makes the transitions that time has made due. */
   protected catchUp(): void {
     const now = Date.now();
-    const advance: CircuitChange = (circuit) => afterTime(circuit, now, this.policy);
+    const advance: CircuitChange = (circuit) => afterTime(afterClockJump(circuit, now), now, this.policy);
     while (advance(this.current) !== this.current) this.apply(advance);
   }
 

@@ -45,7 +45,7 @@ it('survives a restart, with its last error, history and traffic', async () => {
   const traffic = await rows('BreakerTraffic');
   const total = ({ id }, column) => traffic.reduce((sum, row) => sum + (row.breakerId === id ? row[column] : 0), 0);
   expect([total(provider, 'calls'), total(provider, 'errors'), total(model, 'calls'), total(model, 'errors')]).toEqual([
-    6, 5, 6, 0,
+    6, 5, 6, 5,
   ]);
 });
 

@@ -43,7 +43,10 @@ export class CircuitBreakerRegistry {
   /** Whether `admit` would let an attempt past the breaker with that id. It takes no probe slot. */
   isAvailable(id: string): boolean {
     const circuit = this.breakers.get(id)?.circuit ?? NEW_CIRCUIT;
-    return isAdvisory(circuit, id.slice(0, id.indexOf(':')) as BreakerRef['scope']) || admits(circuit, Date.now());
+    return (
+      isAdvisory(circuit, id.slice(0, id.indexOf(':')).toUpperCase() as BreakerRef['scope']) ||
+      admits(circuit, Date.now())
+    );
   }
 
   /** Admits one attempt past all of these breakers or none, taking the probe slot of each that is half-open. */

@@ -67,7 +67,7 @@ export class StoredBreaker extends CircuitBreaker {
   }
 
   protected override holdProbe(id: string): void {
-    this.#ownProbe = { id, renewUntil: Date.now() + LONGEST_PROBE_MS };
+    this.#ownProbe = { id, renewUntil: performance.now() + LONGEST_PROBE_MS };
     super.holdProbe(id);
   }
 
@@ -106,12 +106,14 @@ export class StoredBreaker extends CircuitBreaker {
   /** A transition that time brings is stored when it falls due, so that watchers see it with no traffic. */
   #setTimer(): void {
     clearTimeout(this.#timer);
-    const { probeAt, probeId, probeExpiresAt } = this.current;
+    const { probeAt, probeId, probeExpiresAt, changedAt } = this.current;
     const dueAt = probeAt ?? probeExpiresAt;
     if (dueAt === undefined || this.#isClosed) return;
     const own = this.#ownProbe;
-    const renews = own !== undefined && own.id === probeId && Date.now() < own.renewUntil;
-    const delayMs = renews ? this.policy.probeTimeoutMs / RENEWALS_PER_TIMEOUT : dueAt - Date.now();
+    const renews = own !== undefined && own.id === probeId && performance.now() < own.renewUntil;
+    const delayMs = renews
+      ? this.policy.probeTimeoutMs / RENEWALS_PER_TIMEOUT
+      : dueAt - Math.max(Date.now(), changedAt);
     const onTime = (): void => {
       if (renews) this.#renew(own.id);
       this.catchUp();

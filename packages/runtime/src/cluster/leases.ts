@@ -25,7 +25,7 @@ export function rollCallMs({ leaseMs }: Settings): number {
 export function clusterLeases(): Leases & ChildLedger {
   return {
     ownerId: `${hostname()}/${process.pid}/${randomUUID()}`,
-    lastSeen: () => Date.now(),
+    lastSeen: () => performance.now(),
     endChildrenOf() {},
     track: () => () => {},
   };

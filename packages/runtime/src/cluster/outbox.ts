@@ -80,12 +80,12 @@ export class Outbox {
 
   async #pass(): Promise<number> {
     if (!(await this.#send(this.#fresh.splice(0, BATCH_SIZE)))) this.#fresh.length = 0;
-    if (Date.now() >= this.#sweepAt) {
+    if (performance.now() >= this.#sweepAt) {
       const overdue = await this.store.database.query<Entry>(UNSENT, Date.now() - OVERDUE_MS);
       const hasMore = (await this.#send(overdue)) && overdue.length === BATCH_SIZE;
-      this.#sweepAt = hasMore ? 0 : Date.now() + SWEEP_MS;
+      this.#sweepAt = hasMore ? 0 : performance.now() + SWEEP_MS;
     }
-    return this.#fresh.length > 0 ? 0 : Math.max(0, this.#sweepAt - Date.now());
+    return this.#fresh.length > 0 ? 0 : Math.max(0, this.#sweepAt - performance.now());
   }
 
   /** Resolves with whether Temporal took them all. Those that it did not are left for a sweep. */

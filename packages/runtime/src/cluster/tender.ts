@@ -7,6 +7,7 @@ const CALLS = 6;
 interface Whereabouts {
   ownerId: string | null;
   wakeAt: number | null;
+  updatedAt: number;
 }
 
 /** What a worker does with a run that Temporal has placed on it. */
@@ -35,10 +36,10 @@ export class Tender {
         if (ending === 'lost') break;
         continue;
       }
-      const { ownerId, wakeAt } = await this.#find(runId);
+      const { ownerId, wakeAt, updatedAt } = await this.#find(runId);
       if (ownerId === null) {
         if (wakeAt === null) return null;
-        const delayMs = Math.ceil(wakeAt - fleet.services.clock.now());
+        const delayMs = Math.ceil(wakeAt - fleet.timeFor(updatedAt));
         if (delayMs > 0) return delayMs;
       } else if (ownerId !== fleet.leases.ownerId && !(await this.#fallsSilent(runId, ownerId))) {
         continue;
@@ -71,8 +72,8 @@ export class Tender {
 
   /** A run that has been deleted needs nobody. */
   async #find(runId: string): Promise<Whereabouts> {
-    const select = 'SELECT "ownerId", "wakeAt" FROM "Run" WHERE "id" = $1';
+    const select = 'SELECT "ownerId", "wakeAt", "updatedAt" FROM "Run" WHERE "id" = $1';
     const [run] = await this.fleet.services.store.database.query<Whereabouts>(select, runId);
-    return run ?? { ownerId: null, wakeAt: null };
+    return run ?? { ownerId: null, wakeAt: null, updatedAt: 0 };
   }
 }

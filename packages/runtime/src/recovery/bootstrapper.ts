@@ -8,6 +8,13 @@ const BATCH_SIZE = 64;
 /** A run that could not be taken up is left alone this long, so that it does not crowd out the others. */
 const QUARANTINE_MS = 60_000;
 
+/** Takes the time, and what that would be had the clock never been set back, which holds for a run from before. */
+const DUE = `SELECT "id", "ownerId" FROM "Run" WHERE "wakeAt" <= $2 AND ("wakeAt" <= $1 OR "updatedAt" > $1)
+  ORDER BY "wakeAt" LIMIT $3`;
+/** A run that is not at rest is due at once, even if it was let go by a clock that was ahead of this one. */
+const AHEAD = `SELECT "id", "ownerId" FROM "Run" WHERE "status" IN ('EXECUTING', 'VERIFYING', 'COMPENSATING')
+  AND "wakeAt" + 0 > $1 LIMIT $2`;
+
 interface Stray {
   id: string;
   ownerId: string | null;
@@ -59,9 +66,11 @@ export class RecoveryBootstrapper {
       if (ownerId !== fleet.leases.ownerId && fleet.leases.lastSeen(ownerId) !== undefined) continue;
       found.push(await store.database.query<Stray>('SELECT "id", "ownerId" FROM "Run" WHERE "ownerId" = $1', ownerId));
     }
-    const due = 'SELECT "id", "ownerId" FROM "Run" WHERE "wakeAt" <= $1 ORDER BY "wakeAt" LIMIT $2';
-    found.push(await store.database.query<Stray>(due, clock.now(), limit));
-    for (const [id, until] of this.#quarantined) if (until <= clock.now()) this.#quarantined.delete(id);
+    const now = clock.now();
+    const due = await store.database.query<Stray>(DUE, now, fleet.undisturbed.now(), limit);
+    found.push(due);
+    if (due.length < limit) found.push(await store.database.query<Stray>(AHEAD, now, limit - due.length));
+    for (const [id, until] of this.#quarantined) if (until <= clock.steady()) this.#quarantined.delete(id);
     return found.flat().filter(({ id }) => !fleet.has(id) && !this.#quarantined.has(id));
   }
 
@@ -77,12 +86,12 @@ export class RecoveryBootstrapper {
 
   async #adopt({ id, ownerId }: Stray): Promise<boolean> {
     const { clock, log } = this.fleet.services;
-    if (ownerId === this.fleet.leases.ownerId) this.#quarantined.set(id, clock.now() + QUARANTINE_MS / 10);
+    if (ownerId === this.fleet.leases.ownerId) this.#quarantined.set(id, clock.steady() + QUARANTINE_MS / 10);
     try {
       return await this.fleet.adopt(id, ownerId);
     } catch (error) {
       if (isUnavailable(error) || error instanceof CorruptDatabase) throw error;
-      this.#quarantined.set(id, clock.now() + QUARANTINE_MS);
+      this.#quarantined.set(id, clock.steady() + QUARANTINE_MS);
       log.error({ runId: id, err: error }, 'The run could not be recovered.');
       return false;
     }

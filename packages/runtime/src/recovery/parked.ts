@@ -1,4 +1,4 @@
-import type { Escalation } from '@reweave/engine';
+import { type Escalation, parseJson } from '@reweave/engine';
 import type { Runs } from '../run/runs.ts';
 import type { RunServices } from '../run/services.ts';
 import { isUnavailable } from '../store/index.ts';
@@ -8,7 +8,7 @@ const WIDEST_WAVE = 64;
 interface Outage {
   /** The escalations that were let out last, oldest first. */
   released: Parked[];
-  /** When to try again with no sign that anything has changed. */
+  /** When to try again with no sign that anything has changed, by the steady clock. */
   dueAt: number;
   wasClosed: boolean;
 }
@@ -44,14 +44,15 @@ export class ParkedNodes {
     const { parkedOn = [], openedAt } = parked[0];
     const states = parkedOn.filter((id) => breakers.isAvailable(id)).map((id) => breakers.stateOf(id));
     const isClosed = states.includes('CLOSED');
-    const outage = known ?? { released: [], dueAt: openedAt + this.cooldownMs, wasClosed: isClosed };
+    const parkedMs = Math.max(0, clock.now() - openedAt);
+    const outage = known ?? { released: [], dueAt: clock.steady() + this.cooldownMs - parkedMs, wasClosed: isClosed };
     const hasPassed = isClosed && (await this.#hasPassed(outage.released[0]));
     const isWorthProbing =
-      states.includes('HALF_OPEN') || (isClosed && (!outage.wasClosed || clock.now() >= outage.dueAt));
+      states.includes('HALF_OPEN') || (isClosed && (!outage.wasClosed || clock.steady() >= outage.dueAt));
     if (!hasPassed && !isWorthProbing) return { ...outage, wasClosed: isClosed };
     const released = hasPassed ? parked : parked.slice(0, 1);
     await Promise.all(released.map((escalation) => this.#probe(escalation)));
-    return { released, dueAt: clock.now() + this.cooldownMs, wasClosed: isClosed };
+    return { released, dueAt: clock.steady() + this.cooldownMs, wasClosed: isClosed };
   }
 
   /** They take turns, so that one node that can never pass does not hold up the rest. */
@@ -66,7 +67,7 @@ export class ParkedNodes {
       Math.min(2 * (released.length || 1), WIDEST_WAVE),
     );
     if (rows.length === 0 && released.length > 0) return this.#next(incidentId, []);
-    return rows.map(({ runId, record }) => ({ ...JSON.parse(record), runId }));
+    return rows.map(({ runId, record }) => ({ ...parseJson<Escalation>(record), runId }));
   }
 
   async #hasPassed(probe?: Parked): Promise<boolean> {

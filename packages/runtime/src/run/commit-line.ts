@@ -107,6 +107,8 @@ export class CommitLine {
     const durable = pending.commands.some(isUnsafe);
     const exchanges = this.author.takeExchanges();
     const commit = prepareCommit({ ...pending, ...this.tenure, state: this.author.state, durable, exchanges });
+    // By the run's own clock, from which its next owner goes on.
+    commit.run.updatedAt = this.services.clock.now();
     this.pending = nothingPending();
     this.#isDirty = false;
     this.#isOpen = pending.release === undefined;

@@ -1,5 +1,6 @@
 import { begin, type EventData, ReweaveError } from '@reweave/engine';
 import { CorruptDatabase } from '../store/index.ts';
+import { type Clock, neverBack } from './clock.ts';
 import { RunDriver } from './driver.ts';
 import type { Leases } from './lease-manager.ts';
 import type { RunServices } from './services.ts';
@@ -19,6 +20,8 @@ export class Fleet {
   readonly #adopting = new Map<string, Promise<unknown>>();
   /** Runs that it claimed, or may have, and could not rebuild, with their last real owner. That is no crash of its own. */
   readonly #halfTaken = new Map<string, string | null>();
+  /** The time as it would be had the clock never been set back. */
+  readonly undisturbed: Clock;
   #isClosing = false;
   #letEnd?: () => void;
 
@@ -26,7 +29,9 @@ export class Fleet {
     readonly services: RunServices,
     readonly leases: Leases,
     private readonly options: FleetOptions,
-  ) {}
+  ) {
+    this.undisturbed = neverBack(services.clock);
+  }
 
   get isClosing(): boolean {
     return this.#isClosing;
@@ -55,13 +60,21 @@ export class Fleet {
     return ownerId === this.leases.ownerId ? !this.has(runId) : this.leases.lastSeen(ownerId) === undefined;
   }
 
+  /** The time for a run that was last written then. If that lies ahead, the run keeps to the clock as it was. */
+  timeFor(updatedAt: number): number {
+    const now = this.services.clock.now();
+    return updatedAt > now ? Math.max(updatedAt, this.undisturbed.now()) : now;
+  }
+
   /** Begins a new run. With no room for it, it is only stored, for whoever next has some. */
   launch(start: EventData['RunStarted'], idempotencyKey?: string): RunDriver {
-    const { clock } = this.services;
+    const clock = neverBack(this.services.clock);
     const isQueued = this.room <= 0;
     const begun = begin(start, { now: clock.now(), random: clock.random(), draining: isQueued });
     const origin = { ownerId: isQueued ? undefined : this.leases.ownerId, idempotencyKey };
-    const driver = this.#enlist(new RunDriver(this.services, begun.state, { fence: 1, origin }, isQueued));
+    const driver = this.#enlist(
+      new RunDriver({ ...this.services, clock }, begun.state, { fence: 1, origin }, isQueued),
+    );
     driver.accept(begun);
     return driver;
   }
@@ -102,10 +115,20 @@ export class Fleet {
     }
     if (last !== null && last !== ownerId) this.leases.endChildrenOf(last);
     const { state, head, strategy, damage } = await store.ledger.load(runId);
+    const [run] = await store.database.query<{ updatedAt: number }>(
+      'SELECT "updatedAt" FROM "Run" WHERE "id" = $1',
+      runId,
+    );
+    const clock = neverBack(this.services.clock, this.timeFor(run?.updatedAt ?? 0));
     this.#halfTaken.delete(runId);
     if (damage) log.warn({ runId, strategy }, `The record of the run is damaged. ${damage}`);
     const driver = this.#enlist(
-      new RunDriver(this.services, state, { fence, head }, this.#isClosing || this.options.passive === true),
+      new RunDriver(
+        { ...this.services, clock },
+        state,
+        { fence, head },
+        this.#isClosing || this.options.passive === true,
+      ),
     );
     if (this.#isClosing) driver.leave();
     else if (this.options.passive) driver.drain();

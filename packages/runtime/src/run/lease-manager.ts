@@ -14,11 +14,12 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { ReweaveError } from '@reweave/engine';
 import type { ChildLedger } from '../actions/performer.ts';
+import { Silences } from '../silences.ts';
 
 /** Who may own runs, and whether they still live. The store's fencing token makes a wrong guess about that harmless. */
 export interface Leases {
   ownerId: string;
-  /** When that owner last showed life, or nothing if it is dead or its lease has run out. */
+  /** A value that changes with that owner's every heartbeat, or nothing if it is dead or its lease has run out. */
   lastSeen(ownerId: string): number | undefined;
   /** Ends the processes that a dead owner left running. */
   endChildrenOf(ownerId: string): void;
@@ -74,6 +75,7 @@ export class LeaseManager implements Leases, ChildLedger {
   readonly ownerId = randomUUID();
   readonly #machine = machine();
   readonly #heartbeat: Worker;
+  readonly #silences = new Silences();
 
   constructor(
     private readonly root: string,
@@ -103,7 +105,7 @@ export class LeaseManager implements Leases, ChildLedger {
   lastSeen(ownerId: string): number | undefined {
     const card = this.#cardOf(ownerId);
     if (!card || (card.machine === this.#machine && !signal(card.pid, 0))) return undefined;
-    return Date.now() - card.seenAt < card.leaseMs ? card.seenAt : undefined;
+    return this.#silences.hasLasted(ownerId, card.seenAt, card.leaseMs) ? undefined : card.seenAt;
   }
 
   track(pid: number): () => void {
@@ -131,7 +133,9 @@ export class LeaseManager implements Leases, ChildLedger {
 
   /** Clears away the folders of owners that have been dead for a while. */
   async sweep(): Promise<void> {
-    for (const ownerId of readdirSync(this.root)) {
+    const ownerIds = readdirSync(this.root);
+    this.#silences.keepOnly(ownerIds);
+    for (const ownerId of ownerIds) {
       const changedAt = statSync(join(this.root, ownerId), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
       if (Date.now() - changedAt < 60_000 || this.lastSeen(ownerId) !== undefined) continue;
       this.endChildrenOf(ownerId);

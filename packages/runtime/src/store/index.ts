@@ -4,6 +4,7 @@ export { CorruptDatabase, isUnavailable } from './errors.ts';
 export { readExchanges } from './exchanges.ts';
 export type * as Row from './generated/sqlite/browser.ts';
 export type { Prisma, PrismaClient } from './generated/sqlite/client.ts';
+export { storedKey } from './idempotency-store.ts';
 export * from './journal.ts';
 export { noSuchRun } from './run-ledger.ts';
 export { inParts, placeholders } from './statements.ts';

@@ -1,3 +1,4 @@
+export { startExpiringClaims } from './expiry.ts';
 export * from './queue.ts';
 export * from './tasks.ts';
 export * from './worker-queues.ts';

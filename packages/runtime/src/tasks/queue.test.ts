@@ -1,8 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { pino } from 'pino';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { HANDOVER } from '../actions/performer.ts';
 import { loadSettings } from '../settings/index.ts';
 import { scratchDirectory, scratchStore } from '../store/testing/scratch-store.ts';
 import { ScriptedRun } from '../store/testing/scripted-run.ts';
+import { startExpiringClaims } from './expiry.ts';
 import { openTaskQueue } from './queue.ts';
 import { listWorkerQueues, pruneTasks } from './worker-queues.ts';
 
@@ -14,6 +16,7 @@ const poll = (more = {}) => ({ queue: 'maths', max: 1, waitMs: 30_000, by: 'py',
 async function twoProcesses(config = {}) {
   const settings = await loadSettings({ directory: scratchDirectory(), config, env: {} });
   const [store, other] = [await scratchStore(settings), await scratchStore(settings)];
+  onTestFinished(startExpiringClaims(other, settings, pino({ level: 'silent' })).close);
   return { store, owner: openTaskQueue(store, settings), server: openTaskQueue(other, settings) };
 }
 
@@ -59,7 +62,7 @@ describe('an answer is refused', () => {
     expect(await result).toMatchObject({ output: 1 });
   });
 
-  test('if it is late, and the task goes to no other worker', async () => {
+  test('if it is late and the run wants the work no more', async () => {
     const { owner, server } = await twoProcesses({ lease: '100ms' });
     const result = owner.dispatch(order(), never);
     const [{ token }] = await server.claim(poll());

@@ -3,12 +3,9 @@ import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
 import { toJson } from '../values/json-values.ts';
 import { completion, withoutSecrets } from './answers.ts';
-import { Doorbell } from './doorbell.ts';
-import { type Desk, dispatch } from './run-side.ts';
+import { deskAt, dispatch } from './run-side.ts';
 import type { TaskResult, Tasks } from './tasks.ts';
 import { type ClaimedTask, type ClaimRequest, claim, finish, heartbeat } from './worker-side.ts';
-
-const LEASES_PER_CLAIM = 3;
 
 /** Both sides of the queues. They meet only in the store, so each may be in its own process. */
 export interface TaskQueue extends Tasks {
@@ -16,16 +13,16 @@ export interface TaskQueue extends Tasks {
   claim(request: ClaimRequest): Promise<ClaimedTask[]>;
   /** Renews a claim. False if the task is no longer the worker's. */
   heartbeat(token: string): Promise<boolean>;
-  /** These two refuse a late or repeated answer with `CONFLICT`. One that is refused for what it holds leaves the claim. */
+  /** These two give `CONFLICT` if the task is answered, or has gone to someone else. A bad answer leaves the claim. */
   complete(token: string, output: Json, scores?: Json): Promise<void>;
   fail(token: string, failure: Json): Promise<void>;
 }
 
 /** It holds nothing while no call is waiting, so it needs no closing. */
-export function openTaskQueue({ db, changes }: Store, settings: Settings): TaskQueue {
-  const desk: Desk = { db, doorbell: new Doorbell(changes), claimMs: settings.leaseMs * LEASES_PER_CLAIM };
+export function openTaskQueue(store: Store, settings: Settings): TaskQueue {
+  const desk = deskAt(store, settings);
   const answer = async (token: string, result: TaskResult): Promise<void> =>
-    finish(desk, token, await withoutSecrets(db, settings, token, result));
+    finish(desk, token, await withoutSecrets(store.db, settings, token, result));
   return {
     dispatch: (order, signal) => dispatch(desk, order, signal),
     claim: (request) => claim(desk, request),

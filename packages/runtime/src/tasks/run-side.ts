@@ -1,16 +1,22 @@
 import { parseJson, stringifyJson } from '@reweave/engine';
 import { HANDOVER } from '../actions/performer.ts';
-import type { Store } from '../store/index.ts';
-import { type Doorbell, queueKey, taskKey } from './doorbell.ts';
+import type { Settings } from '../settings/settings.ts';
+import { CorruptDatabase, type Store } from '../store/index.ts';
+import { Doorbell, queueKey, taskKey } from './doorbell.ts';
 import type { TaskOrder, TaskResult } from './tasks.ts';
 
 const STORE_RETRY_MS = 1000;
+const LEASES_PER_CLAIM = 3;
 
 export interface Desk {
   db: Store['db'];
   doorbell: Doorbell;
   /** How long a claim lasts without a heartbeat. */
   claimMs: number;
+}
+
+export function deskAt({ db, changes }: Store, { leaseMs }: Settings): Desk {
+  return { db, doorbell: new Doorbell(changes), claimMs: leaseMs * LEASES_PER_CLAIM };
 }
 
 export function ended(result: TaskResult): { status: string; endedAt: number; result: string } {
@@ -33,17 +39,10 @@ async function enqueue({ db, doorbell }: Desk, { id, queue, runId, fence, contex
 /** The task's result, or how long to wait before looking again. */
 async function look(desk: Desk, order: TaskOrder): Promise<TaskResult | number> {
   const { id } = order;
-  const task = await desk.db.task.findUnique({ where: { id }, select: { result: true, expiresAt: true } });
+  const task = await desk.db.task.findUnique({ where: { id }, select: { result: true } });
   if (!task) return (await enqueue(desk, order)) ? 0 : desk.claimMs;
-  if (task.result) return parseJson(task.result);
-  // A claim made just now cannot expire sooner than this, so claims and heartbeats need not ring.
-  if (task.expiresAt === null) return desk.claimMs;
-  if (task.expiresAt > Date.now()) return task.expiresAt - Date.now();
-  await desk.db.task.updateMany({
-    where: { id, status: 'CLAIMED', expiresAt: task.expiresAt },
-    data: ended({ type: 'expired' }),
-  });
-  return 0;
+  // Whatever ends a task rings, so this is only in case a ring is lost.
+  return task.result ? parseJson(task.result) : desk.claimMs;
 }
 
 async function withdraw({ db }: Desk, id: string, handover: boolean): Promise<TaskResult> {
@@ -65,7 +64,10 @@ export async function dispatch(desk: Desk, order: TaskOrder, signal: AbortSignal
   };
   try {
     while (!signal.aborted) {
-      const seen = await step().catch(() => STORE_RETRY_MS);
+      const seen = await step().catch((error) => {
+        if (error instanceof CorruptDatabase) throw error;
+        return STORE_RETRY_MS;
+      });
       if (typeof seen !== 'number') return seen;
       await watch.next(seen, signal);
     }

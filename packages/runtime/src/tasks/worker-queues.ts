@@ -20,7 +20,7 @@ export async function listWorkerQueues({ db }: Store): Promise<WorkerQueueReport
   const polls = new Map((await db.workerQueue.findMany()).map((poll) => [poll.name, poll]));
   const groups = await db.task.groupBy({
     by: ['status', 'queue'],
-    where: { OR: [{ status: 'QUEUED' }, { status: 'CLAIMED', expiresAt: { gt: now } }] },
+    where: { status: { in: ['QUEUED', 'CLAIMED'] } },
     _count: true,
     _min: { queuedAt: true },
   });

@@ -1,5 +1,6 @@
-import { type JsonObject, parseJson, ReweaveError } from '@reweave/engine';
+import { type JsonObject, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { digest, newSecret } from '../access/secret.ts';
+import type { Row } from '../store/index.ts';
 import { queueKey, taskKey } from './doorbell.ts';
 import { type Desk, ended } from './run-side.ts';
 import type { TaskResult } from './tasks.ts';
@@ -21,10 +22,14 @@ export interface ClaimedTask {
   expiresAt: number;
 }
 
+/** How long a late answer waits for its step's next try, which may be sitting out a back-off. */
+const NEXT_TRY_MS = 5000;
+
 const WHY_ENDED: Record<TaskResult['type'], string> = {
   completed: 'This task has already been completed.',
   failed: 'This task has already been reported as failed.',
-  expired: 'The claim on this task has expired. Send heartbeatTask before expiresAt to keep a task.',
+  expired:
+    'The claim on this task has expired, and its step has gone to another worker, an undo or a person. Send heartbeatTask before expiresAt to keep a task.',
   withdrawn: 'This task was withdrawn: its run was cancelled, or its step timed out.',
 };
 
@@ -55,12 +60,13 @@ async function claimNow(desk: Desk, queue: string, max: number): Promise<Claimed
 
 export async function claim(desk: Desk, { queue, max, waitMs, by, signal }: ClaimRequest): Promise<ClaimedTask[]> {
   const poll = { lastPollAt: Date.now(), lastPolledBy: by };
+  const until = performance.now() + waitMs;
   const watch = desk.doorbell.watch(queueKey(queue));
   try {
     await desk.db.workerQueue.upsert({ where: { name: queue }, create: { name: queue, ...poll }, update: poll });
     while (!signal.aborted) {
       const tasks = await claimNow(desk, queue, max);
-      const leftMs = poll.lastPollAt + waitMs - Date.now();
+      const leftMs = until - performance.now();
       if (tasks.length > 0 || leftMs <= 0) return tasks;
       await watch.next(leftMs, signal);
     }
@@ -70,8 +76,8 @@ export async function claim(desk: Desk, { queue, max, waitMs, by, signal }: Clai
   }
 }
 
-function held(token: string): { claim: string; status: string; expiresAt: { gt: number } } {
-  return { claim: digest(token), status: 'CLAIMED', expiresAt: { gt: Date.now() } };
+function held(token: string): { claim: string; status: string } {
+  return { claim: digest(token), status: 'CLAIMED' };
 }
 
 export async function heartbeat({ db, claimMs }: Desk, token: string): Promise<boolean> {
@@ -79,11 +85,41 @@ export async function heartbeat({ db, claimMs }: Desk, token: string): Promise<b
   return count === 1;
 }
 
-export async function finish({ db, doorbell }: Desk, token: string, result: TaskResult): Promise<void> {
+/** Tries of one piece of work share its key, and those of a check its output too. */
+function workOf({ context }: Pick<Row.Task, 'context'>): string {
+  const { idempotencyKey, output } = parseJson<JsonObject>(context);
+  return stringifyJson([idempotencyKey, output]);
+}
+
+/** Gives an expired task's answer to the next try of the same work, unless a worker has claimed that. */
+async function answerNextTry({ db, doorbell, claimMs }: Desk, late: Row.Task, result: TaskResult): Promise<boolean> {
+  const { runId, queue } = late;
+  const patience = AbortSignal.timeout(Math.min(NEXT_TRY_MS, claimMs));
+  const watch = doorbell.watch(queueKey(queue));
+  try {
+    for (; !patience.aborted; await watch.next(NEXT_TRY_MS, patience)) {
+      const waiting = await db.task.findMany({ where: { runId, queue, status: { not: 'ENDED' } } });
+      const next = waiting.find((task) => workOf(task) === workOf(late));
+      if (!next) continue;
+      const { count } = await db.task.updateMany({ where: { id: next.id, status: 'QUEUED' }, data: ended(result) });
+      if (count === 0) return false;
+      doorbell.ring(taskKey(next.id));
+      await db.task.updateMany({ where: { id: late.id }, data: ended(result) });
+      return true;
+    }
+    return false;
+  } finally {
+    watch.close();
+  }
+}
+
+export async function finish(desk: Desk, token: string, result: TaskResult): Promise<void> {
+  const { db, doorbell } = desk;
   const { count } = await db.task.updateMany({ where: held(token), data: ended(result) });
-  const task = await db.task.findUnique({ where: { claim: digest(token) }, select: { id: true, result: true } });
+  const task = await db.task.findUnique({ where: { claim: digest(token) } });
   if (!task) throw new ReweaveError('NOT_FOUND', 'No task has this token. Pass the token that claimTasks gave.');
   if (count === 1) return doorbell.ring(taskKey(task.id));
-  const earlier: TaskResult = task.result ? parseJson(task.result) : { type: 'expired' };
-  throw new ReweaveError('CONFLICT', WHY_ENDED[earlier.type]);
+  const { type } = parseJson<TaskResult>(task.result as string);
+  if (type === 'expired' && (await answerNextTry(desk, task, result))) return;
+  throw new ReweaveError('CONFLICT', WHY_ENDED[type]);
 }

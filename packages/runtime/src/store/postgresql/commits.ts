@@ -1,8 +1,9 @@
-// The commit path on PostgreSQL: a fixed number of statements, however many commits share the transaction.
+// The commit path on PostgreSQL: a few statements, however many commits share the transaction, unless rows are large.
 import { type Commit, changesOf } from '../commit.ts';
 import * as rules from '../commit-rules.ts';
 import type { Sql } from '../database.ts';
 import type { CommitResult } from '../journal.ts';
+import { inBatches, TEXT_PER_STATEMENT } from '../statements.ts';
 import type { NotifiedFeed } from './feed.ts';
 import { insertFromJson, type Pool } from './pool.ts';
 
@@ -38,14 +39,18 @@ async function writeRuns(sql: Sql, commits: Commit[]): Promise<Set<string>> {
 async function writeRows(sql: Sql, commits: Commit[]): Promise<void> {
   const inserts: string[] = [];
   const values: string[] = [];
+  const send = (): Promise<unknown> => sql.query(`WITH ${inserts.splice(0).join(', ')} SELECT`, ...values.splice(0));
   for (const table of rules.TABLES) {
-    const rows = commits.flatMap((commit): object[] => commit.rows[table]);
-    if (!rows[0]) continue;
-    const columns = Object.keys(rows[0]);
-    const argument = values.push(JSON.stringify(rows));
-    inserts.push(`"into${table}" AS (${insertFromJson(table, columns, argument)} ${rules.onConflict(table, columns)})`);
+    for (const rows of inBatches(commits.flatMap((commit): object[] => commit.rows[table]))) {
+      const columns = Object.keys(rows[0] as object);
+      const argument = values.push(JSON.stringify(rows));
+      inserts.push(
+        `"into${argument}" AS (${insertFromJson(table, columns, argument)} ${rules.onConflict(table, columns)})`,
+      );
+      if (values.reduce((sum, { length }) => sum + length, 0) > TEXT_PER_STATEMENT) await send();
+    }
   }
-  if (inserts.length > 0) await sql.query(`WITH ${inserts.join(', ')} SELECT`, ...values);
+  if (inserts.length > 0) await send();
   for (const { run, answers, disproved } of commits) {
     for (const { id, answer } of answers) await sql.query(rules.ANSWER, id, answer);
     for (const { nodeId, generation } of disproved) await sql.query(rules.DISPROVE, run.id, nodeId, generation);

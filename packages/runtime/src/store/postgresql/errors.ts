@@ -27,6 +27,11 @@ export function serverName(url: string): string {
 /** Takes what the driver threw. An error in a statement is left as it is. */
 export function explain(error: unknown, url: string): unknown {
   const { code = '', severity, message } = error as { code?: string; severity?: string; message: string };
+  if (message?.includes('statement pooling'))
+    return unavailable(
+      `${serverName(url)} is behind a pooler in statement mode. Use transaction or session mode.`,
+      error,
+    );
   // Only an error that the server sent has a severity.
   const problem = severity ? PROBLEMS.find(([prefix]) => code.startsWith(prefix))?.[1] : UNREACHABLE;
   return problem ? unavailable(`${serverName(url)} ${problem} (${message || code}).`, error) : error;

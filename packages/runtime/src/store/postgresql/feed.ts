@@ -6,6 +6,8 @@ import { clientConfig, type Pool } from './pool.ts';
 
 /** How often it reconnects if need be, and reads in case a notification went astray. */
 const CHECK_MS = 1000;
+/** How often it reads behind a pooler, which may pass no notifications on. */
+const POLL_MS = 50;
 const PRUNE_EVERY = 256;
 
 const RECORD = `WITH "row" AS (INSERT INTO "Change" VALUES (pg_current_xact_id()::text::bigint, $1, $2, $3))
@@ -27,6 +29,7 @@ export class NotifiedFeed implements Feed {
   #timer?: NodeJS.Timeout;
   #reading?: Promise<void>;
   #due = false;
+  #isPooled = false;
 
   constructor(
     private readonly pool: Pool,
@@ -38,10 +41,7 @@ export class NotifiedFeed implements Feed {
   async start(): Promise<void> {
     const [row] = await this.pool.query<{ cursor: string }>('SELECT pg_current_snapshot()::text AS "cursor"');
     this.#cursor = String(row?.cursor);
-    this.#timer = setInterval(
-      () => (this.#client || !this.#deliver ? this.#wake() : this.#connect()),
-      CHECK_MS,
-    ).unref();
+    this.#checkEvery(CHECK_MS);
   }
 
   async record(sql: Sql, changes: Change[]): Promise<void> {
@@ -56,7 +56,7 @@ export class NotifiedFeed implements Feed {
 
   listen(deliver: (changes: Change[]) => void): () => void {
     this.#deliver = deliver;
-    if (!this.#client) void this.#connect();
+    this.#check();
     return () => {
       this.#deliver = undefined;
     };
@@ -66,6 +66,16 @@ export class NotifiedFeed implements Feed {
     clearInterval(this.#timer);
     this.#timer = undefined;
     await Promise.all([this.#reading, this.#client?.end()]);
+  }
+
+  #checkEvery(delayMs: number): void {
+    clearInterval(this.#timer);
+    this.#timer = setInterval(() => this.#check(), delayMs).unref();
+  }
+
+  #check(): void {
+    if (this.#deliver && !this.#client && !this.#isPooled) void this.#connect();
+    else this.#wake();
   }
 
   async #connect(): Promise<void> {
@@ -78,10 +88,16 @@ export class NotifiedFeed implements Feed {
     client.on('error', drop).on('notification', ({ payload }) => {
       if (payload !== this.#origin && this.#deliver) this.#wake();
     });
-    await client
-      .connect()
-      .then(() => client.query(`LISTEN ${pg.escapeIdentifier(this.channel)}`))
-      .catch(drop);
+    const listen = async (): Promise<void> => {
+      await client.connect();
+      // A pooler makes up the process id that it tells its clients.
+      const { rows } = await client.query('SELECT pg_backend_pid() AS "pid"');
+      this.#isPooled = rows[0].pid !== (client as pg.Client & { processID: number }).processID;
+      if (!this.#isPooled) return void (await client.query(`LISTEN ${pg.escapeIdentifier(this.channel)}`));
+      drop();
+      if (this.#timer) this.#checkEvery(POLL_MS);
+    };
+    await listen().catch(drop);
     this.#wake();
   }
 

@@ -2,6 +2,7 @@ import pg from 'pg';
 import { quoted } from '../commit-rules.ts';
 import { type Transaction, type Value, WAIT_MS } from '../database.ts';
 import { carry } from '../errors.ts';
+import { inBatches } from '../statements.ts';
 import { explain } from './errors.ts';
 
 const SCHEMA_PREFIX = 'reweave_';
@@ -29,34 +30,34 @@ export function clientConfig(url: string): pg.ClientConfig {
 const TYPES = new pg.TypeOverrides();
 TYPES.setTypeParser(pg.types.builtins.INT8, Number);
 
-/** Connections to one tenant's schema, which are made again as needed after the server has been away. */
+/**
+ * Connections to one tenant's schema, which are made again as needed after the server has been away. A pooler may give
+ * each transaction another session, so every statement runs in a transaction that names the schema for itself.
+ */
 export class Pool {
   readonly driver: pg.Pool;
+  readonly #setUp: string;
 
   constructor(
     private readonly url: string,
     schema: string,
   ) {
-    const setUp = `SET search_path = ${pg.escapeIdentifier(schema)}; SET lock_timeout = ${WAIT_MS};
-      SET idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}`;
-    this.driver = new pg.Pool({
-      ...clientConfig(url),
-      allowExitOnIdle: true,
-      onConnect: (client) => client.query(setUp),
-    });
+    this.#setUp = `SET LOCAL search_path = ${pg.escapeIdentifier(schema)}; SET LOCAL lock_timeout = ${WAIT_MS};
+      SET LOCAL idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}`;
+    this.driver = new pg.Pool({ ...clientConfig(url), allowExitOnIdle: true, pipeline: true });
     // A lost connection fails the statement that is on it, and the pool drops it. Unheard, these would end the process.
     this.driver.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   }
 
-  query<Row>(text: string, ...values: Value[]): Promise<Row[]> {
-    return this.#on(this.driver).query(text, ...values);
+  async query<Row>(text: string, ...values: Value[]): Promise<Row[]> {
+    return (await this.#alone({ text, values, types: TYPES })).rows;
   }
 
   async transaction<T>(begin: string, work: (sql: Transaction) => Promise<T>): Promise<T> {
     const client = await this.#explained(this.driver.connect());
     const sql = this.#on(client);
     try {
-      await sql.script(begin);
+      await sql.script(`${begin}; ${this.#setUp}`);
       const result = await work(sql);
       await sql.script('COMMIT');
       client.release();
@@ -68,31 +69,51 @@ export class Pool {
     }
   }
 
-  /** The same connections, with their faults explained. */
+  /** The same connections, with their faults explained. Prisma takes one for itself only for a transaction. */
   forPrisma(): pg.Pool {
-    const clear = <T extends pg.Pool | pg.PoolClient>(client: T): T =>
+    const over = <T extends pg.Pool | pg.PoolClient>(client: T, run: (query: pg.QueryConfig) => Promise<unknown>): T =>
       Object.assign(Object.create(client), {
-        query: (query: pg.QueryConfig) => this.#explained(client.query(query)).catch(carry),
+        query: (query: pg.QueryConfig) => run(query).catch(carry),
         on: client.on.bind(client),
         removeListener: client.removeListener.bind(client),
       });
-    return Object.assign(clear(this.driver), {
-      connect: () => this.#explained(this.driver.connect()).then(clear, carry),
-    });
+    const forTransaction = (client: pg.PoolClient): pg.PoolClient =>
+      over(client, (query) =>
+        this.#explained(client.query(query.text === 'BEGIN' ? { text: `BEGIN; ${this.#setUp}` } : query)),
+      );
+    return Object.assign(
+      over(this.driver, (query) => this.#alone(query)),
+      { connect: () => this.#explained(this.driver.connect()).then(forTransaction, carry) },
+    );
+  }
+
+  /** One statement in a transaction of its own. The three are sent together, and a failure turns the last into a rollback. */
+  async #alone(query: pg.QueryConfig): Promise<pg.QueryResult> {
+    const client = await this.#explained(this.driver.connect());
+    const sent = [client.query(`BEGIN; ${this.#setUp}`), client.query(query), client.query('COMMIT')] as const;
+    try {
+      const [, result] = await this.#explained(Promise.all(sent));
+      client.release();
+      return result;
+    } catch (error) {
+      client.release(true);
+      throw error;
+    }
   }
 
   #explained<T>(promise: Promise<T>): Promise<T> {
     return promise.catch((error) => Promise.reject(explain(error, this.url)));
   }
 
-  #on(client: pg.Pool | pg.PoolClient): Transaction {
+  #on(client: pg.PoolClient): Transaction {
     const query = async <Row>(text: string, ...values: Value[]): Promise<Row[]> =>
       (await this.#explained(client.query({ text, values, types: TYPES }))).rows;
     return {
       query,
       script: async (text) => void (await query(text)),
       async insert(table, rows) {
-        if (rows[0]) await query(insertFromJson(table, Object.keys(rows[0]), 1), JSON.stringify(rows));
+        for (const batch of inBatches(rows))
+          await query(insertFromJson(table, Object.keys(rows[0] as object), 1), JSON.stringify(batch));
       },
     };
   }

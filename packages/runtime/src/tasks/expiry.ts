@@ -1,0 +1,32 @@
+import type { Logger } from 'pino';
+import { type Loop, startLoop } from '../loop.ts';
+import type { Settings } from '../settings/settings.ts';
+import { Silences } from '../silences.ts';
+import type { Store } from '../store/index.ts';
+import { taskKey } from './doorbell.ts';
+import { deskAt, ended } from './run-side.ts';
+
+const LOOKS_PER_CLAIM = 30;
+
+/**
+ * Ends the claims of workers that have fallen silent. Only servers do this, and each counts only the time for which it
+ * has been watching: while no server is up, no worker can be heard.
+ */
+export function startExpiringClaims(store: Store, settings: Settings, log: Logger): Loop {
+  const { db, doorbell, claimMs } = deskAt(store, settings);
+  const silences = new Silences();
+  return startLoop('Watching claims', log, async () => {
+    const claims = await store.database.query<{ id: string; expiresAt: number }>(
+      `SELECT "id", "expiresAt" FROM "Task" WHERE "status" = 'CLAIMED'`,
+    );
+    // On a full disk heartbeats are refused, which is no silence of the workers'.
+    const watched = claims.length > 0 && (await store.isWritable()) ? claims : [];
+    silences.keepOnly(watched.map(({ id }) => id));
+    for (const { id, expiresAt } of watched) {
+      if (!silences.hasLasted(id, expiresAt, claimMs)) continue;
+      await db.task.updateMany({ where: { id, status: 'CLAIMED', expiresAt }, data: ended({ type: 'expired' }) });
+      doorbell.ring(taskKey(id));
+    }
+    return claimMs / LOOKS_PER_CLAIM;
+  });
+}
