@@ -36,7 +36,8 @@ test('tenants that share two sessions stay apart, and leave nothing on them', as
       }
     }
     for (const id of ids) {
-      expect((await runs.rested(id)).head.output).toEqual({ say: tenant });
+      await runs.rested(id);
+      expect((await store.ledger.read(id)).head.output).toEqual({ say: tenant });
       expect(await verifyRun(store, id)).toMatchObject({ intact: true });
     }
     const [raw] = await store.db.$transaction((tx) => tx.$queryRaw`SELECT max("workflow") AS "name" FROM "Run"`);

@@ -24,6 +24,8 @@ test.each(formats)('a database of format %i opens whole, and its paused run resu
   });
   expect(failed).toMatchObject({ status: 'FAILED', nodes: [{ status: 'COMPENSATED' }, { status: 'FAILED' }] });
   expect(deadLetters.nodes).toEqual([{ runId: failed.id, category: 'TOOL', mode: 'EXECUTION', recovered: false }]);
+  const search = 'query($search: String) { runs(filter: { search: $search }) { totalCount } }';
+  await expect.poll(() => served.ask(search, { search: paused.id.slice(-7) })).toEqual({ runs: { totalCount: 1 } });
 
   await served.resolve({ id: paused.escalations[0].id, action: 'APPROVE' });
   const resumed = await served.reach(paused.id, 'COMPLETED');

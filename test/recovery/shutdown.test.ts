@@ -67,3 +67,14 @@ test('a decision whose check a shutdown cuts short is not taken for a bad output
   await Promise.all([first.close(), refused]);
   expect((await read(runId)).escalations).toMatchObject([{ status: 'OPEN' }]);
 });
+
+test('SIGTERM waits no longer than `drain`, and leaves what it cut off to the crash rules', async () => {
+  const { open, launch, service, reach } = await stage({ drain: '300ms' });
+  service.hold('do a');
+  const { owner, runId } = await launch({ nodes: { a: service.act({ undo: service.undo }) } });
+  await service.reached('do a');
+  expect(await owner.stop('SIGTERM')).toMatchObject({ code: 143, stderr: expect.stringContaining('`drain`') });
+  await open('serve');
+  await reach(runId, 'FAILED');
+  expect(service.seen()).toEqual(['do a', 'undo a']);
+});

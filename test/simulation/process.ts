@@ -58,6 +58,10 @@ export class Process implements Clock {
     return this.world.timeline.now;
   }
 
+  steady(): number {
+    return this.world.timeline.now;
+  }
+
   random(): number {
     return this.world.random.next();
   }

@@ -33,7 +33,7 @@ export async function drive(
 ): Promise<Driven> {
   surviveStrayErrors((message) => terminal.note(message));
   const runtime = await openRuntime({ settings, tenant });
-  const stopped = stopRequested(terminal);
+  const stopped = stopRequested(terminal, settings);
   let ids: string[];
   let signalCode: number | undefined;
   try {

@@ -23,9 +23,13 @@ export const RUN_TABLES = [
   'RunSearch',
 ];
 
-/** A replay stays as long as the run that it replays, whose letters are followed through it to the latest try. */
+/**
+ * A replay stays as long as the run that it replays, whose letters are followed through it to the latest try.
+ * A dismissed letter stays while a replay job has it, which would take a missing one for recovered.
+ */
 const REMOVE_RUN = `DELETE FROM "Run" WHERE "id" = $1 AND "finishedAt" < $2 AND "updatedAt" < $2 AND "ownerId" IS NULL
-  AND NOT EXISTS (SELECT 1 FROM "DeadLetter" WHERE "runId" = $1 AND NOT "recovered")
+  AND NOT EXISTS (SELECT 1 FROM "DeadLetter" AS "letter" WHERE "runId" = $1 AND NOT "recovered" AND ("dismissedAt" IS NULL
+    OR "letter"."id" IN (SELECT "letterId" FROM "ReplayItem" WHERE "status" IN ('PENDING', 'STARTING', 'RUNNING', 'WAITING'))))
   AND NOT EXISTS (SELECT 1 FROM "Escalation" WHERE "runId" = $1 AND "status" || '' = 'OPEN')
   AND NOT EXISTS (SELECT 1 FROM "Run" AS "replayed" WHERE "replayed"."id" = "Run"."replayOf")
   RETURNING "id"`;

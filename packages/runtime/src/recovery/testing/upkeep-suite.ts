@@ -23,6 +23,8 @@ export function upkeepSuite(newPlace: NewPlace) {
       const old = (options = {}) => new ScriptedRun(store, { ...daysAgo(40), ...options });
       await Promise.all(Array.from({ length: 210 }, () => old().finish()));
       await takeSnapshot(store, (await old().mutation().letter({ recovered: true }).finish()).id);
+      const dismissed = await old().letter().finish('FAILED');
+      await store.db.deadLetter.updateMany({ where: { runId: dismissed.id }, data: { dismissedAt: Date.now() } });
       const paused = old().add('RunStatusChanged', { status: 'PAUSED' });
       await paused.commit({ release: {} });
       const failed = await old().letter().finish('FAILED');
@@ -32,7 +34,7 @@ export function upkeepSuite(newPlace: NewPlace) {
         ({ id }) => id,
       );
 
-      expect(await pruneRuns(store, daysAgo(30).at)).toBe(211);
+      expect(await pruneRuns(store, daysAgo(30).at)).toBe(212);
       expect((await store.db.run.findMany({ orderBy: { id: 'asc' } })).map(({ id }) => id)).toEqual(spared);
       for (const table of RUN_TABLES) {
         expect(
