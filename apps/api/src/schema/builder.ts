@@ -1,6 +1,6 @@
 import SchemaBuilder from '@pothos/core';
 import { type Json, parseNumber, ReweaveError } from '@reweave/engine';
-import type { Role } from '@reweave/runtime';
+import { type Role, shown } from '@reweave/runtime';
 import { Kind, type ValueNode, valueFromASTUntyped } from 'graphql';
 import type { Context } from '../context.ts';
 
@@ -50,7 +50,7 @@ function literalJson(node: ValueNode, variables?: Record<string, unknown> | null
 
 builder.scalarType('JSON', {
   description: 'Any JSON value. A whole number keeps all of its digits.',
-  serialize: (value) => value,
+  serialize: shown,
   parseValue: (value) => value as Json,
   parseLiteral: literalJson,
 });

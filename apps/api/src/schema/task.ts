@@ -1,5 +1,5 @@
 import { ReweaveError } from '@reweave/engine';
-import { type ClaimedTask, listWorkerQueues, MAX_POLL_MS, type WorkerQueueReport } from '@reweave/runtime';
+import { type ClaimedTask, listWorkerQueues, MAX_POLL_MS, verbatim, type WorkerQueueReport } from '@reweave/runtime';
 import { builder, forRoles } from './builder.ts';
 import { checkSize } from './paging.ts';
 
@@ -9,10 +9,11 @@ const Task = builder.objectRef<ClaimedTask>('Task').implement({
   description: 'One attempt at a `worker` step, held by the worker that claimed it.',
   fields: (t) => ({
     token: t.exposeString('token', { description: 'Proves the claim to the other three mutations.' }),
-    context: t.expose('context', {
+    context: t.field({
       type: 'JSON',
       description:
         "The action's context: `runId`, `nodeId`, `input`, `needs`, `with`, `attempt`, `idempotencyKey` and more.",
+      resolve: ({ context }) => verbatim(context),
     }),
     expiresAt: t.expose('expiresAt', { type: 'DateTime', description: 'When the claim ends without a heartbeat.' }),
   }),

@@ -10,14 +10,14 @@ interface Description {
   error?: string;
 }
 
-/** Prompts, inputs and outputs stay out: a collector is not where they were entrusted. */
+/** Prompts, inputs, outputs and the text of failures stay out: a collector is not where they were entrusted. */
 function describeAttempt(nodeId: string, attempt: Attempt, runEnd: number): Description {
   const { model, usage, failure } = attempt;
   return {
     name: 'reweave.attempt',
     startedAt: attempt.startedAt,
     finishedAt: attempt.finishedAt ?? runEnd,
-    error: failure?.message,
+    error: failure?.kind,
     attributes: {
       'reweave.node.id': nodeId,
       'reweave.attempt.number': attempt.number,
@@ -57,7 +57,7 @@ function describeRun({ head, workflow }: RunRecords, tenant: string): Descriptio
     name: 'reweave.run',
     startedAt: head.startedAt,
     finishedAt: head.finishedAt ?? head.startedAt,
-    error: head.status === 'FAILED' ? (head.failureReason ?? '') : undefined,
+    error: head.status === 'FAILED' ? head.status : undefined,
     attributes: {
       'reweave.tenant': tenant,
       'reweave.workflow': workflow.name,

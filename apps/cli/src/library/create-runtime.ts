@@ -10,18 +10,17 @@ import {
   openRuntime,
   parseBudget,
   parseWorkflow,
-  plainCopy,
   type RunView,
   runView,
 } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
+import { given } from './given.ts';
 import type { Checkpoints, Compensations, Escalations, Runs, Runtime, RuntimeOptions } from './runtime.ts';
 import { watchRun } from './watch-run.ts';
 
 async function rested({ runs, store }: Internals, id: string): Promise<RunView> {
   const records = await runs.rested(id);
-  // The caller may change what it is given.
-  return plainCopy(runView(records ?? (await readRun(store, id))));
+  return given(runView(records ?? (await readRun(store, id))));
 }
 
 function runsOf(internals: Internals, catalog: Catalog): Runs {
@@ -35,7 +34,7 @@ function runsOf(internals: Internals, catalog: Catalog): Runs {
     },
     async get(id) {
       const records = await store.ledger.read(id);
-      return records && runView(records);
+      return records && given(runView(records));
     },
     wait: (id) => rested(internals, id),
     watch: (id) => watchRun(internals, id),
@@ -81,7 +80,7 @@ function checkpointsOf({ store }: Internals): Checkpoints {
       const done = (await readRun(store, runId)).nodes.filter(
         ({ status, removed }) => status === 'COMPLETED' && !removed,
       );
-      return Object.fromEntries(done.map(({ spec, output }) => [spec.id, output ?? null]));
+      return Object.fromEntries(done.map(({ spec, output }) => [spec.id, given(output ?? null)]));
     },
     health: () => checkpoints(store),
   };
@@ -94,15 +93,15 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
   const internals = await openRuntime({ settings, tenant });
   const catalog = await openCatalog(settings, { watch: true });
   const queue = openDeadLetters(internals, catalog);
-  const { enqueue, readEntries, listUnrecoveredEntries, flush } = queue;
   return {
     runs: runsOf(internals, catalog),
     escalations: escalationsOf(internals),
     deadLetters: {
-      enqueue,
-      readEntries,
-      listUnrecoveredEntries,
-      flush,
+      enqueue: (entry) => queue.enqueue(entry).then(given),
+      readEntries: (filter, page) => queue.readEntries(filter, page).then(given),
+      listUnrecoveredEntries: (filter, page) => queue.listUnrecoveredEntries(filter, page).then(given),
+      flush: queue.flush,
+      dismiss: queue.dismiss,
       replay: async (request) => queue.settled((await queue.replay(request)).id),
     },
     compensations: compensationsOf(internals),

@@ -74,6 +74,8 @@ export interface DeadLetters {
   listUnrecoveredEntries(filter?: DeadLetterFilter, page?: Page): Promise<DeadLetterEntry[]>;
   /** Runs the entries' work again, as new runs. Resolves once each has ended or waits for a person. */
   replay(request: ReplayRequest): Promise<ReplayJob>;
+  /** Takes entries out of lists, counts and replays, and gives the number that were not dismissed already. */
+  dismiss(ids: readonly string[], attribution: Required<Attribution>): Promise<number>;
   /** Removes the recovered entries, and gives their number. */
   flush(): Promise<number>;
 }

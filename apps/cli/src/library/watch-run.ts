@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAtRest, type Runtime, type RunView, runView } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
+import { given } from './given.ts';
 
 /** Reading a run costs time in proportion to its size, so a watcher does not read it after every step. */
 const PAUSE_MS = 25;
@@ -20,12 +21,12 @@ export async function* watchRun({ store, runs }: Runtime, id: string): AsyncGene
     for (; !isOver; await sleep(PAUSE_MS)) {
       if (!hasChanged) continue;
       hasChanged = false;
-      const run = runView(await readRun(store, id));
+      const run = given(runView(await readRun(store, id)));
       yield run;
       if (isAtRest(run.status)) return;
     }
     await rested;
-    yield runView(await readRun(store, id));
+    yield given(runView(await readRun(store, id)));
   } finally {
     unsubscribe();
   }

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import {
   type Action,
   type Approval,
@@ -10,7 +11,7 @@ import {
 import { clip } from '../files/wording.ts';
 import { prepare } from './carry-out.ts';
 import { digestOf } from './context.ts';
-
+import { moduleStamp } from './module-stamp.ts';
 import type { Context, Step } from './step.ts';
 
 /** Makes the step anew, with parts of its context replaced. */
@@ -30,9 +31,11 @@ export function approvalOf(action: Action, open: Open): Omit<Approval, 'action'>
   const step = open(OF_THE_TRY);
   const described = describe(action, step);
   return {
-    digest: digestOf(step.context.runId, described),
-
-    shown: () => withinLimit(step.redactor.json(described), step.scope.limits.valueBytes),
+    // A digest of the true values would let a reader of the store test guesses at a secret.
+    digest: digestOf(step.context.runId, step.redactor.json(described)),
+    code:
+      action.type === 'call' ? moduleStamp(path.resolve(step.assignment.workflow.directory, action.module)) : undefined,
+    shown: () => withinLimit(step.redactor.masked(described), step.scope.limits.valueBytes),
   };
 }
 
@@ -41,11 +44,13 @@ export function approvalOf(action: Action, open: Open): Omit<Approval, 'action'>
  * Of those, a function's `reads` say which fields count.
  */
 export function workDigestOf(action: Action, open: Open, reads?: Reads): string {
-  const { input, needs, with: given, ...rest } = describe(action, open(OF_THE_RUN));
+  const step = open(OF_THE_RUN);
+  const digest = (work: Json): string => digestOf(sorted(step.redactor.json(work)));
+  const { input, needs, with: given, ...rest } = describe(action, step);
   // Other actions have `with` in what they render, and may leave parts of it unread.
-  if (input === undefined) return digestOf(sorted(rest));
+  if (input === undefined) return digest(rest);
   const read = reads ? [fieldsOf(input, reads.input), fieldsOf(needs ?? null, reads.needs)] : [input, needs ?? null];
-  return digestOf(sorted([rest, given ?? null, read]));
+  return digest([rest, given ?? null, read]);
 }
 
 function fieldsOf(value: Json, names: string[] | undefined): Json {

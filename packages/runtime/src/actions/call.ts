@@ -47,13 +47,10 @@ export function prepareNamed({ name }: NamedAction, { context, services }: Step)
 
 async function invoke(run: StepFunction, context: Context, signal: AbortSignal): Promise<Answer> {
   if (signal.aborted) return { failure: interrupted(signal, false) };
-  let readInput = false;
-  const onRead = (): void => {
-    readInput = true;
-  };
+  const onRead = (): void => {};
   try {
     const output = await run(privateCopy(context, signal, onRead));
-    return { output, readInput };
+    return { output };
   } catch (error) {
     const message = error instanceof Error ? error.name : 'The function threw something that is not an error.';
     return { failure: reportedFailure({ kind: 'ACTION_FAILED', message }, error) };

@@ -1,9 +1,11 @@
-import type { Failure, GateResult, Job, Json } from '@reweave/engine';
+import { type Failure, type GateResult, isJsonObject, type Job, type Json } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
+import { toJson } from '../values/json-values.ts';
+import { revealed } from '../values/references.ts';
 import { attempt } from './carry-out.ts';
 import { overLimit, presentable } from './failures.ts';
 import { asRejection, checkSchema, readVerdict, schemaRejection } from './gate.ts';
-import { admit, openStep, type Stage } from './stage.ts';
+import { admit, admitScores, openStep, type Stage } from './stage.ts';
 import type { Answer } from './step.ts';
 
 export async function check(job: Job, output: Json, stage: Stage): Promise<GateResult> {
@@ -24,22 +26,28 @@ function resultOf(answer: Answer, stage: Stage): GateResult {
   });
   if ('failure' in answer) return broken(answer.failure);
   try {
-    const verdict = admit(answer.output, stage).output;
+    const verdict = toJson(answer.output, 'The output', stage.services.settings.limits);
+    // The complaint about anything else quotes its start, which could be half a secret.
+    if (!isJsonObject(verdict) || typeof verdict.pass !== 'boolean') return readVerdict(stage.redactor.masked(verdict));
     // A worker can also pass scores beside its answer.
-    return readVerdict(verdict, answer.scores === undefined ? undefined : admit(answer.scores, stage).output);
+    return readVerdict({ ...verdict, scores: admitScores(verdict.scores ?? answer.scores, stage) });
   } catch (error) {
     return broken(overLimit(error));
   }
 }
 
-/** A person's output goes through all that an action's would. */
+/** A person's output, in its stored form, goes through all that an action's would. */
 export async function vet(job: Job, supplied: Json, stage: Stage): Promise<GateResult & { output: Json }> {
-  let output: Json;
+  let admitted: ReturnType<typeof admit>;
   try {
-    ({ output } = admit(supplied, stage));
+    admitted = admit(revealed(supplied, stage.services.settings), stage);
   } catch (error) {
     return { output: null, rejection: { kind: 'INVALID_OUTPUT', message: messageOf(error) } };
   }
-  const rejection = schemaRejection(job.node.schema, output);
-  return { output, ...(rejection ? { rejection } : await check(job, output, stage)) };
+  const { plain, output } = admitted;
+  const rejection = schemaRejection(job.node.schema, plain);
+  return {
+    output,
+    ...(rejection ? { rejection: presentable(rejection, stage.redactor) } : await check(job, output, stage)),
+  };
 }

@@ -1,5 +1,5 @@
 import { type Job, type Json, type JsonObject, ReweaveError, stringifyJson } from '@reweave/engine';
-import { readSecret } from '../settings/secrets.ts';
+import { readSecret, secretFault } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { sha256 } from '../store/chain.ts';
 import { secretsReadBy } from '../templates/reads.ts';
@@ -18,8 +18,14 @@ export function idempotencyKeyOf(runId: string, job: Job, purpose: Purpose): str
 
 export function scopeOf(names: Scope['names'], { workflow }: RunScope, settings: Settings, now?: number): Scope {
   const secret = (name: string): string => {
-    if (secretsReadBy(workflow).has(name)) return readSecret(name, settings.env);
-    throw new ReweaveError('FORBIDDEN', `The workflow does not name the secret ${name}, so a repair may not read it.`);
+    if (!secretsReadBy(workflow).has(name))
+      throw new ReweaveError(
+        'FORBIDDEN',
+        `The workflow does not name the secret ${name}, so a repair may not read it.`,
+      );
+    const fault = secretFault(name, settings.env);
+    if (fault) throw new ReweaveError('BAD_USER_INPUT', fault);
+    return readSecret(name, settings.env);
   };
   return { names: { ...names, vars: workflow.vars ?? {} }, limits: settings.limits, secret, now };
 }

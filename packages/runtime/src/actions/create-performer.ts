@@ -1,6 +1,6 @@
-import type { Workflow } from '@reweave/engine';
 import { renderJson } from '../templates/render.ts';
-import { type Redactor, redactorFor } from '../values/redactor.ts';
+import { redactorFor } from '../values/redactor.ts';
+import { lookUp, resolve } from '../values/references.ts';
 import { check, vet } from './check.ts';
 import { scopeOf } from './context.ts';
 import { presentable, unbuildable } from './failures.ts';
@@ -12,16 +12,10 @@ import type { Services } from './step.ts';
 import { undo } from './undo.ts';
 
 export function createPerformer(services: Services): Performer {
-  const redactors = new WeakMap<Workflow, Redactor>();
-  const redactorOf = (workflow: Workflow): Redactor => {
-    const redactor = redactors.get(workflow) ?? redactorFor(workflow, services.settings);
-    redactors.set(workflow, redactor);
-    return redactor;
-  };
   const stageOf = (assignment: Assignment): Stage => ({
     assignment,
     services,
-    redactor: redactorOf(assignment.workflow),
+    redactor: redactorFor(assignment.workflow, services.settings),
   });
 
   return {
@@ -32,9 +26,11 @@ export function createPerformer(services: Services): Performer {
     undo: (command, assignment) => undo(command, stageOf(assignment)),
     vet: (job, output, assignment) => vet(job, output, stageOf(assignment)),
     conclude(needs, run) {
-      const redactor = redactorOf(run.workflow);
+      const redactor = redactorFor(run.workflow, services.settings);
       try {
-        const scope = scopeOf({ runId: run.runId, input: run.input, needs }, run, services.settings);
+        // The result is only stored and shown, so a mask will do for a variable that has changed.
+        const given = resolve({ input: run.input, needs }, (reference) => lookUp(reference, services.settings));
+        const scope = scopeOf({ runId: run.runId, ...given }, run, services.settings);
         return { output: admit(renderJson(run.workflow.output ?? null, scope), { services, redactor }).output };
       } catch (error) {
         return { failure: presentable(unbuildable(error), redactor) };

@@ -2,11 +2,12 @@ import { FAILURE_KINDS, type Failure, type FailureKind, isJsonObject, type Json 
 import { clip, messageOf } from '../files/wording.ts';
 import { tryParseJson, withoutAbsent } from '../values/json-values.ts';
 import type { Redactor } from '../values/redactor.ts';
+import { ChangedSecret } from '../values/references.ts';
 
 const LONGEST_MESSAGE = 8000;
 const LONGEST_NAME = 400;
 
-/** An action that answers with one of these has done nothing. */
+/** An action that names one of these has done nothing. */
 const HARMLESS_KINDS: FailureKind[] = ['RATE_LIMIT', 'OVERLOADED', 'CONTEXT_OVERFLOW'];
 
 /** `plain` is what the exit code, status or throw says by itself. `details` is what the action said, in any shape. */
@@ -23,7 +24,8 @@ export function reportedFailure(plain: Failure, details: unknown): Failure {
     ...{ kind, message: message ?? plain.message, blockedOn, blame, topic },
     // An action that names its failure's kind knows better than its status whether another try can help.
     retryable: kind === plain.kind ? plain.retryable : undefined,
-    didNothing: plain.didNothing || blockedOn !== undefined || HARMLESS_KINDS.includes(kind) || undefined,
+    didNothing:
+      plain.didNothing || blockedOn !== undefined || (ownKind && HARMLESS_KINDS.includes(ownKind)) || undefined,
   });
 }
 
@@ -34,8 +36,14 @@ export function failureIn(text: string): Json | undefined {
   return isJsonObject(value) ? value.failure : undefined;
 }
 
+/** For a step that could not be opened or rendered. */
 export function unbuildable(error: unknown): Failure {
+  if (error instanceof ChangedSecret) return secretChanged(error.message);
   return { kind: 'INVALID_REQUEST', message: messageOf(error), unbuildable: true, didNothing: true };
+}
+
+export function secretChanged(message: string): Failure {
+  return { ...cannotStart(message), needsPerson: true };
 }
 
 /** A program, module or function that is not there. */
@@ -59,7 +67,7 @@ export function interrupted({ reason }: AbortSignal, started: boolean): Failure 
 
 /** Fit to be stored. It is redacted before it is shortened, or half a secret could be left. */
 export function presentable(failure: Failure, redactor: Redactor): Failure {
-  const clean = (text: string | undefined): string | undefined => text && clip(redactor.text(text), LONGEST_NAME);
+  const clean = (text: string | undefined): string | undefined => text && clip(redactor.name(text), LONGEST_NAME);
   return withoutAbsent({
     ...failure,
     message: clip(redactor.text(failure.message), LONGEST_MESSAGE),

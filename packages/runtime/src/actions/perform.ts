@@ -1,6 +1,7 @@
 import { type CommandOf, type Failure, modelsOf, type Outcome, stringifyJson } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { withSnapshot } from '../recovery/git-snapshot.ts';
+import { MASK, revealed } from '../values/references.ts';
 import { approvalOf, withinLimit, workDigestOf } from './approval.ts';
 import { carryOut, prepare } from './carry-out.ts';
 import { lengthOf } from './cut.ts';
@@ -8,7 +9,7 @@ import { cannotStart, interrupted, overLimit, presentable, unbuildable } from '.
 import { readScores, schemaRejection } from './gate.ts';
 import { jointSchema } from './joint.ts';
 import { HANDOVER } from './performer.ts';
-import { admit, openStep, type Stage } from './stage.ts';
+import { admit, admitScores, openStep, type Stage } from './stage.ts';
 import type { Answer, Context, Prepared, Step } from './step.ts';
 
 /** Of what an attempt sent, and of an output that it gave. */
@@ -31,14 +32,19 @@ export async function perform(command: CommandOf<'perform'>, stage: Stage): Prom
   const { snapshot } = node.method;
   const answer = await (snapshot === undefined ? carryOut(prepared, step) : carryOutInTree(snapshot, prepared, step));
   if ('failure' in answer && stage.assignment.signal.reason === HANDOVER) return { type: 'handedOver' };
-  return outcomeOf(answer, step);
+  const outcome = outcomeOf(answer, step);
+  return outcome.type === 'output' && step.masked && stringifyJson(prepared.describe()).includes(MASK)
+    ? { ...outcome, masked: true }
+    : outcome;
 }
 
 function compare(command: CommandOf<'perform'>, stage: Stage): Outcome {
   const { job, compare: { reads, output } = {} } = command;
   // Both sides of a comparison are rendered at this one time.
   const open = (masks: Partial<Context>): Step => actionStep({ ...command, job: { ...job, now: 0 } }, stage, masks);
-  const rejection = output === undefined ? undefined : schemaRejection(job.node.schema, output);
+  const misfit =
+    output === undefined ? undefined : schemaRejection(job.node.schema, revealed(output, stage.services.settings));
+  const rejection = misfit && presentable(misfit, stage.redactor);
   return { type: 'compared', digest: workDigestOf(job.node.method.action, open, reads), rejection };
 }
 
@@ -55,7 +61,9 @@ function unapproved(command: CommandOf<'perform'>, stage: Stage): Outcome | unde
 function recordSent(prepared: Prepared, { assignment, context, redactor, job }: Step): void {
   if (modelsOf(job.node.method.action).length > 0) return;
   const { input, needs, parts, ...action } = prepared.describe();
-  assignment.recordExchange?.({ sent: withinLimit(redactor.json({ ...action, with: context.with }), RECORDED_BYTES) });
+  assignment.recordExchange?.({
+    sent: withinLimit(redactor.masked({ ...action, with: context.with }), RECORDED_BYTES),
+  });
 }
 
 function actionStep({ job, skipModels, failover }: CommandOf<'perform'>, stage: Stage, over?: Partial<Context>): Step {
@@ -88,16 +96,19 @@ function outcomeOf(answer: Answer, step: Step): Outcome {
   };
   if ('failure' in answer) return { type: 'failure', failure: finish(answer.failure), reads: answer.reads };
   try {
-    const { output } = admit(answer.output, step);
-    const scored = answer.scores === undefined ? undefined : readScores(admit(answer.scores, step).output);
+    const { plain, output } = admit(answer.output, step);
+    const scored = answer.scores === undefined ? undefined : readScores(admitScores(answer.scores, step));
     const unreadable: Failure | undefined = answer.unreadable
       ? { kind: 'INVALID_OUTPUT', message: answer.unreadable }
       : undefined;
-    const rejection = unreadable ?? schemaRejection(step.schema, output) ?? scored?.rejection;
+    const rejection = unreadable ?? schemaRejection(step.schema, plain) ?? scored?.rejection;
     const outcome: Outcome = { type: 'output', output, bytes: Buffer.byteLength(stringifyJson(output)) };
     if (answer.reads) outcome.reads = answer.reads;
     const { type } = step.job.node.method.action;
-    if (type === 'call' || type === 'worker') step.received(withinLimit({ output }, RECORDED_BYTES));
+    if (type === 'call' || type === 'worker')
+      step.assignment.recordExchange?.({
+        received: withinLimit(step.redactor.masked({ output: plain }), RECORDED_BYTES),
+      });
     if (scored?.scores) outcome.scores = scored.scores;
     if (rejection) outcome.rejection = finish(rejection);
     return outcome;

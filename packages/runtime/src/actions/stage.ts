@@ -1,15 +1,28 @@
-import type { Job, Json } from '@reweave/engine';
+import type { Job, Json, JsonObject } from '@reweave/engine';
 import { toJson } from '../values/json-values.ts';
+import { shown } from '../values/references.ts';
+import { isScores } from '../values/scores.ts';
 import { contextOf, scopeOf } from './context.ts';
+import { asksModel, forCode, forPrompt } from './reveal.ts';
 import type { Context, Purpose, Step } from './step.ts';
 
 /** What all the steps of one assignment share. */
 export type Stage = Pick<Step, 'assignment' | 'services' | 'redactor'>;
 
-/** Renders `with`, and throws if that cannot be done. */
-export function openStep(stage: Stage, job: Job, purpose: Purpose, over?: Partial<Context>): Step {
+/**
+ * Takes the job and `over.output` in their stored form, and gives a step that holds their true values, with `with`
+ * rendered. It throws if either cannot be done.
+ */
+export function openStep(stage: Stage, stored: Job, purpose: Purpose, over: Partial<Context> = {}): Step {
   const { assignment, services, redactor } = stage;
-  const context = contextOf(job, purpose, assignment, services.settings, over);
+  let masked = false;
+  const reveal: (value: Json) => Json = asksModel(stored, purpose)
+    ? (value) => forPrompt(value, stage, () => (masked = true))
+    : (value) => forCode(value, stage);
+  const job = revealJob(stored, reveal);
+  const given = { ...over, input: reveal(assignment.input) };
+  if (over.output !== undefined) given.output = reveal(over.output);
+  const context = contextOf(job, purpose, assignment, services.settings, given);
   return {
     purpose,
     job,
@@ -17,17 +30,31 @@ export function openStep(stage: Stage, job: Job, purpose: Purpose, over?: Partia
     services,
     redactor,
     context,
+    masked,
     scope: scopeOf(context, assignment, services.settings, job.now),
-    received: (reply) => assignment.recordExchange?.({ received: redactor.json(reply) }),
+    received: (reply) => assignment.recordExchange?.({ received: redactor.masked(reply) }),
   };
 }
 
-/** An output as it may be stored. It throws if that is past a limit. */
+function revealJob(job: Job, reveal: (value: Json) => Json): Job {
+  const needs: JsonObject = Object.fromEntries(Object.entries(job.needs).map(([id, output]) => [id, reveal(output)]));
+  // It is only ever quoted back to a model.
+  const rejected = shown(job.rejected);
+  return { ...job, needs, parts: job.parts?.map((part) => reveal(part)), rejected };
+}
+
+/** An output as JSON keeps it, and its stored form. It throws if that is past a limit. */
 export function admit(
-  output: unknown,
+  given: unknown,
   { services, redactor }: Omit<Stage, 'assignment'>,
-): { output: Json; redacted: boolean } {
-  const plain = toJson(output, 'The output', services.settings.limits);
-  const clean = redactor.json(plain);
-  return { output: clean, redacted: clean !== plain };
+): { plain: Json; output: Json } {
+  const plain = toJson(given, 'The output', services.settings.limits);
+  return { plain, output: redactor.json(plain) };
+}
+
+/** Scores stay numbers. Anything else is masked, as it will be quoted in a complaint. */
+export function admitScores(given: unknown, { services, redactor }: Omit<Stage, 'assignment'>): Json {
+  const scores = toJson(given, 'The output', services.settings.limits);
+  if (!isScores(scores)) return redactor.masked(scores);
+  return Object.fromEntries(Object.entries(scores).map(([name, score]) => [redactor.promptText(name), score]));
 }

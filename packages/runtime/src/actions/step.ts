@@ -41,7 +41,7 @@ export interface Services {
 
 export type Purpose = 'action' | 'check' | 'undo';
 
-/** One use of one action. */
+/** One use of one action. Its `job` and `context` hold true values, and its `assignment` stored ones. */
 export interface Step {
   purpose: Purpose;
   job: Job;
@@ -62,8 +62,7 @@ export interface Step {
 
 /** What an action gave, not yet limited or redacted. `unreadable` says why the output is not the JSON that was wanted. */
 export type Answer =
-  | { output: unknown; scores?: unknown; redacted?: boolean; readInput?: boolean; reads?: Reads; unreadable?: string }
-  | { failure: Failure; reads?: Reads };
+  { output: unknown; scores?: unknown; reads?: Reads; unreadable?: string } | { failure: Failure; reads?: Reads };
 
 /** An action with its templates rendered. Preparing one has no effect, and throws if it cannot be built. */
 export interface Prepared {

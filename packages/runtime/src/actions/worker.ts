@@ -1,7 +1,8 @@
 import type { JsonObject, WorkerAction } from '@reweave/engine';
 import type { TaskResult } from '../tasks/tasks.ts';
+import { revealed } from '../values/references.ts';
 import { digestOf, givenTo } from './context.ts';
-import { interrupted, reportedFailure } from './failures.ts';
+import { interrupted, reportedFailure, secretChanged } from './failures.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 
 export function prepareWorker({ queue }: WorkerAction, step: Step): Prepared {
@@ -10,11 +11,14 @@ export function prepareWorker({ queue }: WorkerAction, step: Step): Prepared {
     describe: () => ({ worker: queue, ...givenTo(context) }),
     outlivesProcess: true,
     async start(signal): Promise<Answer> {
-      // A person may supply several outputs within one attempt, and each needs a check of its own.
-      const id = digestOf(context.idempotencyKey, purpose, job.attempt, context.output).slice(0, 32);
       const { runId, fence } = assignment;
-      const order = { id, queue, runId, fence, context: redactor.json(context as JsonObject) };
-      return answerOf(await services.tasks.dispatch(order, signal), queue, signal);
+      const stored = redactor.json(context as JsonObject);
+      // A person may supply several outputs within one attempt, and each needs a check of its own.
+      const work = [context.idempotencyKey, purpose, job.attempt, stored.output];
+      // A replay that has kept its key must not meet the task of the run before it.
+      const id = digestOf(...work, ...(job.keyRunId ? [runId] : [])).slice(0, 32);
+      const result = await services.tasks.dispatch({ id, queue, runId, fence, context: stored }, signal);
+      return answerOf(revealed(result, services.settings), queue, signal);
     },
   };
 }
@@ -22,8 +26,9 @@ export function prepareWorker({ queue }: WorkerAction, step: Step): Prepared {
 function answerOf(result: TaskResult, queue: string, signal: AbortSignal): Answer {
   switch (result.type) {
     case 'completed':
-      return { output: result.output, scores: result.scores, redacted: result.redacted };
+      return { output: result.output, scores: result.scores };
     case 'failed': {
+      if ('unrevealed' in result) return { failure: secretChanged(String(result.failure)) };
       // A worker may pass the object with or without the wrapper that stdout needs.
       const details = Object(result.failure).failure ?? result.failure;
       return { failure: reportedFailure({ kind: 'ACTION_FAILED', message: 'The worker failed the task.' }, details) };

@@ -1,8 +1,9 @@
-import { type Json, parseJson, type Request, type RunStatus, stringifyJson, type Workflow } from '@reweave/engine';
+import { parseJson, type Request, type RunStatus, stringifyJson, type Workflow } from '@reweave/engine';
 import type { Settings } from '../settings/index.ts';
 import { unavailable } from '../store/errors.ts';
 import { noSuchRun } from '../store/run-ledger.ts';
-import { redactorFor } from '../values/redactor.ts';
+import { mapJson } from '../values/json-values.ts';
+import { type Redactor, redactorFor } from '../values/redactor.ts';
 import { sleep } from './clock.ts';
 import type { Fleet } from './fleet.ts';
 import { Mailbox } from './mailbox.ts';
@@ -92,6 +93,21 @@ export class Courier {
       return parseJson(source.workflow);
     };
     const workflow = this.fleet.driverOf(runId)?.state.workflow ?? (await stored());
-    return redactorFor(workflow, this.settings).json(parseJson(stringifyJson(request)) as Json) as Request;
+    return withoutSecrets(parseJson(stringifyJson(request)), redactorFor(workflow, this.settings));
   }
+}
+
+/** Ids and names are left alone: a short secret can be a part of one by chance. */
+function withoutSecrets(request: Request, redactor: Redactor): Request {
+  if ('reason' in request && request.reason) request.reason = redactor.text(request.reason);
+  if (request.type !== 'resolve') return request;
+  const { decision } = request;
+  if (decision.note) decision.note = redactor.text(decision.note);
+  if (decision.output !== undefined) decision.output = redactor.json(decision.output);
+  // All that a patch says in its own words is a prompt.
+  if (decision.patch !== undefined)
+    decision.patch = mapJson(decision.patch, (value) =>
+      typeof value === 'string' ? redactor.promptText(value) : value,
+    );
+  return request;
 }

@@ -1,4 +1,5 @@
 import { ReweaveError } from '@reweave/engine';
+import { SHORTEST_SECRET } from '../values/secret-forms.ts';
 import { USUAL_KEYS } from './built-in.ts';
 import type { Settings } from './settings.ts';
 
@@ -6,6 +7,14 @@ const PLACEHOLDER = /\{\{\s*secrets\.(\w+)\s*\}\}/g;
 
 export function unsetSecret(name: string): string {
   return `The secret ${name} is not set. Set it in the environment or in .env.`;
+}
+
+/** Why a workflow cannot read this variable as a secret. */
+export function secretFault(name: string, env: Settings['env']): string | undefined {
+  const value = Object.hasOwn(env, name) ? env[name] : undefined;
+  if (!value) return unsetSecret(name);
+  if (value.length >= SHORTEST_SECRET) return undefined;
+  return `The secret ${name} is shorter than ${SHORTEST_SECRET} characters, so it cannot be kept hidden. If it is no secret, put it under vars and write {{ vars.${name} }}.`;
 }
 
 export function readSecret(name: string, env: Settings['env']): string {

@@ -1,11 +1,15 @@
 import { type Json, parseJson, ReweaveError } from '@reweave/engine';
 import { digest } from '../access/secret.ts';
+import { messageOf } from '../files/wording.ts';
 import type { Limits, Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
+import { revealed } from '../values/references.ts';
 import { isScores, MOST_SCORES } from '../values/scores.ts';
+import type { Desk } from './run-side.ts';
 import type { TaskResult } from './tasks.ts';
+import { type ClaimedTask, finish } from './worker-side.ts';
 
 export function completion(output: Json, given: Json | undefined, limits: Limits): TaskResult {
   const scores = given === undefined ? undefined : toJson(given, 'The quality vector', limits);
@@ -18,7 +22,7 @@ export function completion(output: Json, given: Json | undefined, limits: Limits
   return { type: 'completed', output: toJson(output, 'The output', limits), scores };
 }
 
-/** An answer waits in the store for its run's owner, so it is redacted before it gets there. */
+/** An answer waits in the store for its run's owner, so it is put in its stored form first. */
 export async function withoutSecrets(
   db: Store['db'],
   settings: Settings,
@@ -31,6 +35,19 @@ export async function withoutSecrets(
   const redactor = redactorFor(parseJson(source.workflow), settings);
   if (result.type === 'failed') return { ...result, failure: redactor.json(result.failure) };
   if (result.type !== 'completed') return result;
-  const output = redactor.json(result.output);
-  return { ...result, output, scores: redactor.json(result.scores), redacted: output !== result.output || undefined };
+  return { ...result, output: redactor.json(result.output), scores: redactor.json(result.scores) };
+}
+
+/** Gives workers true values. A task whose secret has changed since it was queued is ended instead. */
+export async function withSecrets(desk: Desk, settings: Settings, tasks: ClaimedTask[]): Promise<ClaimedTask[]> {
+  const given: ClaimedTask[] = [];
+  for (const task of tasks) {
+    try {
+      given.push({ ...task, context: revealed(task.context, settings) });
+    } catch (error) {
+      const result = { type: 'failed' as const, failure: messageOf(error), unrevealed: true };
+      await finish(desk, task.token, result);
+    }
+  }
+  return given;
 }

@@ -3,80 +3,127 @@ import { keyVariables } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { secretsReadBy } from '../templates/reads.ts';
 import { mapJson } from './json-values.ts';
+import { ESCAPED_OPEN, holds, MASK, NUMBER, OPEN, referenceTo, verbatim } from './references.ts';
+import { formsOf, SHORTEST_SECRET } from './secret-forms.ts';
 
-const REDACTED = '[redacted]';
+/** The lengths from which a value is hidden in the store, and from a model. */
+const READ_BY_WORKFLOW = { hidden: SHORTEST_SECRET, fromModels: 8 };
+/** Local servers take stand-in keys such as `ollama` or `EMPTY`. */
+const OWN_KEY = { hidden: 8, fromModels: 8 };
+const IN_DOT_ENV = { hidden: 8, fromModels: 16 };
 
-/** Shorter values turn up in ordinary text. Local servers take stand-in keys such as `ollama` or `EMPTY`. */
-const SHORTEST_SECRET = 4;
-const SHORTEST_KEY = 8;
+export interface Secret {
+  name: string;
+  value: string;
+  shortestLine: number;
+  keptFromModels: boolean;
+}
 
-/** Takes known secrets out of text and JSON. */
+function patternOf(texts: Iterable<string>): RegExp {
+  const choices = [...texts]
+    .sort((a, b) => b.length - a.length)
+    .map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return new RegExp([...choices, OPEN].join('|'), 'g');
+}
+
+/** Takes known secrets out of text and JSON: for good, or in exchange for references. */
 export class Redactor {
-  readonly #pattern: RegExp | undefined;
+  readonly #forms = new Map<string, Secret & { form: string }>();
+  readonly #pattern: RegExp;
+  readonly #workflow: Workflow | undefined;
+  /** The variables whose values no model is given. */
+  readonly keptFromModels = new Set<string>();
 
-  constructor(secrets: string[]) {
-    const forms = [...new Set(secrets.flatMap(formsOf))].filter((form) => form.length >= SHORTEST_SECRET);
-    const choices = forms
-      .sort((a, b) => b.length - a.length)
-      .map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    this.#pattern = choices.length > 0 ? new RegExp(choices.join('|'), 'g') : undefined;
+  /** A bare text is a secret that is only ever masked. */
+  constructor(secrets: (Secret | string)[], workflow?: Workflow) {
+    for (const given of secrets) {
+      const secret =
+        typeof given === 'string'
+          ? { name: '', value: given, shortestLine: SHORTEST_SECRET, keptFromModels: true }
+          : given;
+      if (secret.keptFromModels) this.keptFromModels.add(secret.name);
+      for (const [text, form] of formsOf(secret.value, secret.shortestLine)) {
+        const known = this.#forms.get(text);
+        if (!known || (secret.keptFromModels && !known.keptFromModels)) this.#forms.set(text, { ...secret, form });
+      }
+    }
+    this.#pattern = patternOf(this.#forms.keys());
+    this.#workflow = workflow;
   }
 
+  /** For a message or a note, which no step works on. */
   text(text: string): string {
-    return this.#pattern ? text.replace(this.#pattern, REDACTED) : text;
+    return this.#forms.size === 0 ? text : text.replace(this.#pattern, (found) => (found === OPEN ? found : MASK));
   }
 
-  /** The very same value if it holds no secret. */
+  /** As `text`, but a name that the workflow itself gives to a node or a topic stays, as repairs go by it. */
+  name(name: string): string {
+    const masked = this.text(name);
+    if (masked === name || !this.#workflow) return masked;
+    const { nodes, skills } = this.#workflow;
+    const isOwn =
+      nodes.some(({ id }) => id === name) || skills.some((skill) => skill.name === name || skill.topics.includes(name));
+    return isOwn ? name : masked;
+  }
+
+  /** Masks only what is kept from models. */
+  promptText(text: string): string {
+    if (this.keptFromModels.size === 0) return text;
+    return text.replace(this.#pattern, (found) => (this.#forms.get(found)?.keptFromModels ? MASK : found));
+  }
+
+  /** The stored form of a true value, from which `revealed` gets it back. The very same value if there is nothing to hide. */
   json<T>(value: T): T {
-    if (!this.#pattern || value === undefined) return value;
-    let found = false;
-    const clean = (text: string): string => {
-      const cleaned = this.text(text);
-      found ||= cleaned !== text;
-      return cleaned;
+    return this.#replace(value, ({ name, value, form }) => referenceTo(name, value, form));
+  }
+
+  /** As `json`, for a record that is only ever shown. */
+  masked<T>(value: T): T {
+    return this.#replace(value, () => MASK);
+  }
+
+  #replace<T>(value: T, standIn: (secret: Secret & { form: string }) => string): T {
+    if (this.#forms.size === 0) return verbatim(value);
+    if (!holds(value, (text) => text.search(this.#pattern) >= 0, true)) return value;
+    const text = (written: string): string =>
+      written.replace(this.#pattern, (found) => {
+        const secret = this.#forms.get(found);
+        return secret ? standIn(secret) : ESCAPED_OPEN;
+      });
+    const scalar = (item: Json): Json => {
+      if (typeof item === 'string') return text(item);
+      if (typeof item !== 'number' && typeof item !== 'bigint') return item;
+      const digits = text(String(item));
+      return digits === String(item) ? item : digits.includes(MASK) ? MASK : NUMBER + digits;
     };
-    const cleanScalar = (scalar: Json): Json => {
-      if (typeof scalar === 'number') return clean(String(scalar)) === String(scalar) ? scalar : REDACTED;
-      return typeof scalar === 'string' ? clean(scalar) : scalar;
-    };
-    const copy = mapJson(value as Json, cleanScalar, clean);
-    return found ? (copy as T) : value;
+    return mapJson(value as Json, scalar, text) as T;
   }
 }
 
-function formsOf(secret: string): string[] {
-  const escaped = JSON.stringify(secret).slice(1, -1);
-  const formEncoded = new URLSearchParams({ '': secret }).toString().slice(1);
-  const urlEncoded = encodeURIComponent(Buffer.from(secret).toString());
+function secretsOf(workflow: Workflow | undefined, settings: Settings): Secret[] {
+  const { env, dotEnv } = settings;
+  const among = (names: Iterable<string>, { hidden, fromModels }: typeof OWN_KEY): Secret[] =>
+    [...names].flatMap((name) =>
+      [...new Set([env[name], dotEnv[name]])]
+        .filter((value): value is string => typeof value === 'string' && value.length >= hidden)
+        .map((value) => ({ name, value, shortestLine: hidden, keptFromModels: value.length >= fromModels })),
+    );
   return [
-    secret,
-    secret.trim(),
-    escaped,
-    escaped.replaceAll('/', '\\/'),
-    urlEncoded,
-    formEncoded,
-    ...base64Forms(secret),
+    ...among(workflow ? secretsReadBy(workflow) : [], READ_BY_WORKFLOW),
+    ...among(keyVariables(settings), OWN_KEY),
+    ...among(Object.keys(dotEnv), IN_DOT_ENV),
   ];
 }
 
-/** The part of its base64 that is the same whatever surrounds it, at each of the three alignments (as in Basic auth). */
-function base64Forms(secret: string): string[] {
-  if (secret.length < SHORTEST_KEY) return [];
-  return [0, 1, 2].map((shift) => {
-    const bytes = Buffer.from(' '.repeat(shift) + secret);
-    return bytes.toString('base64').slice(Math.ceil((shift * 4) / 3), Math.floor((bytes.length * 4) / 3));
-  });
-}
+const redactors = new WeakMap<Settings, WeakMap<Workflow | Settings, Redactor>>();
 
-/** Knows the settings' keys, and every secret that the workflow's templates read. */
+/** Knows the settings' keys, the values in `.env`, and every secret that the workflow's templates read. */
 export function redactorFor(workflow: Workflow | undefined, settings: Settings): Redactor {
-  const valuesOf = (names: Iterable<string>, shortest: number): string[] =>
-    [...names]
-      .map((name) => settings.env[name])
-      .filter((value) => typeof value === 'string')
-      .filter((value) => value.length >= shortest);
-  return new Redactor([
-    ...valuesOf(keyVariables(settings), SHORTEST_KEY),
-    ...valuesOf(workflow ? secretsReadBy(workflow) : [], SHORTEST_SECRET),
-  ]);
+  const known = redactors.get(settings) ?? new WeakMap<Workflow | Settings, Redactor>();
+  let redactor = known.get(workflow ?? settings);
+  if (!redactor) {
+    redactor = new Redactor(secretsOf(workflow, settings), workflow);
+    redactors.set(settings, known.set(workflow ?? settings, redactor));
+  }
+  return redactor;
 }

@@ -8,6 +8,8 @@ import { mentions } from '../templates/reads.ts';
 import { schemaComplaint } from '../values/json-schema.ts';
 import { checkNesting, toJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
+import { revealed } from '../values/references.ts';
+import { withDefaults } from '../values/schema/defaults.ts';
 
 /** Reads a run's input from JSON text, or from a JSON or YAML file. */
 export async function readInput(source: { text: string } | { file: string }, limits: ValueLimits): Promise<Json> {
@@ -33,12 +35,19 @@ function parseInput(text: string, what: string, limits: ValueLimits): Json {
   return input;
 }
 
-/** The input as a run keeps it: within the limits, fitting the schema, and without secrets. No input is `{}`. */
+/** The stored form of an input, which is within the limits and fits the schema. No input is `{}`. */
 export async function acceptInput(workflow: Workflow, input: unknown, settings: Settings): Promise<Json> {
-  const value = redactorFor(workflow, settings).json(toJson(input ?? {}, 'The input', settings.limits));
+  const redactor = redactorFor(workflow, settings);
+  const value = withDefaults(workflow.input, toJson(input ?? {}, 'The input', settings.limits));
   const complaint = workflow.input === undefined ? undefined : schemaComplaint(workflow.input, value, 'input');
-  if (!complaint) return value;
-  throw new ReweaveError('BAD_USER_INPUT', `The input does not fit the schema of ${workflow.name}: ${complaint}.`);
+  if (!complaint) return redactor.json(value);
+  const message = `The input does not fit the schema of ${workflow.name}: ${redactor.text(complaint)}.`;
+  throw new ReweaveError('BAD_USER_INPUT', message);
+}
+
+/** As `acceptInput`, for an input that is in its stored form already, as a replay's is. */
+export async function acceptStoredInput(workflow: Workflow, stored: unknown, settings: Settings): Promise<Json> {
+  return acceptInput(workflow, revealed(stored, settings), settings);
 }
 
 const GIVEN_THE_CONTEXT = ['run', 'call', 'worker'];

@@ -1,0 +1,32 @@
+import { createHash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+
+/** How long calls go by a stamp before the file is looked at again. */
+const FRESH_MS = 1000;
+
+const known = new Map<string, { facts: string; stamp: string; checkedAt: number }>();
+
+/** A digest of the file as it is now. The calls that follow run this version, or a later one. */
+export function moduleStamp(file: string): string {
+  try {
+    const { mtimeMs, ctimeMs, size } = statSync(file);
+    const facts = `${mtimeMs}-${ctimeMs}-${size}`;
+    const last = known.get(file);
+    const stamp = last?.facts === facts ? last.stamp : createHash('sha256').update(readFileSync(file)).digest('hex');
+    known.set(file, { facts, stamp, checkedAt: performance.now() });
+    return stamp;
+  } catch {
+    known.delete(file);
+    return 'missing';
+  }
+}
+
+export function recentStamp(file: string): string {
+  const last = known.get(file);
+  return last && performance.now() - last.checkedAt < FRESH_MS ? last.stamp : moduleStamp(file);
+}
+
+/** After a failure, whose fix may be on its way, the next call looks at the file at once. */
+export function suspectModule(file: string): void {
+  known.delete(file);
+}

@@ -1,0 +1,48 @@
+/** Shorter values turn up in ordinary text, so they cannot be hidden. */
+export const SHORTEST_SECRET = 4;
+const SHORTEST_IN_BASE64 = 8;
+
+const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+/** The part of its base64 that is the same whatever surrounds it, at one of three alignments (as in Basic auth). */
+function inBase64(text: string, shift: number): string {
+  if (text.length < SHORTEST_IN_BASE64) return '';
+  const bytes = Buffer.from(' '.repeat(shift) + text);
+  return bytes.toString('base64').slice(Math.ceil((shift * 4) / 3), Math.floor((bytes.length * 4) / 3));
+}
+
+/** Stored references name these, so an encoding never changes under its name. */
+const ENCODINGS: Record<string, (text: string) => string> = {
+  plain: (text) => text,
+  trim: (text) => text.trim(),
+  json: inJson,
+  slash: (text) => inJson(text).replaceAll('/', '\\/'),
+  shell: (text) => text.replaceAll("'", "'\\''"),
+  url: (text) => encodeURIComponent(Buffer.from(text).toString()),
+  form: (text) => new URLSearchParams({ '': text }).toString().slice(1),
+  base0: (text) => inBase64(text, 0),
+  base1: (text) => inBase64(text, 1),
+  base2: (text) => inBase64(text, 2),
+};
+
+/** The whole value, then its lines. A key on one line often spells its breaks as `\n`. */
+function piecesOf(value: string): string[] {
+  return [value, ...value.split(/\n|\\n/).map((line) => line.trim())];
+}
+
+/** Each text by which a value, or a line of it, can be known, with the name of that form. */
+export function formsOf(value: string, shortestLine: number): [text: string, form: string][] {
+  return piecesOf(value)
+    .flatMap((piece, line) =>
+      piece.length < shortestLine
+        ? []
+        : Object.entries(ENCODINGS).map(([name, encode]): [string, string] => [encode(piece), `${name}.${line}`]),
+    )
+    .filter(([text]) => text.length >= SHORTEST_SECRET);
+}
+
+export function inForm(value: string, form: string): string | undefined {
+  const [name = '', line] = form.split('.');
+  const piece = piecesOf(value)[Number(line)];
+  return piece === undefined ? undefined : ENCODINGS[name]?.(piece);
+}
