@@ -22,12 +22,14 @@ import {
 } from '../records.ts';
 import { type ById, batched, byId, type Loader } from './batch.ts';
 import { readIncidents } from './incidents.ts';
+import { inputCaptions } from './input-caption.ts';
 import { type RunLoaders, runLoaders } from './run-parts.ts';
 
 const TRAFFIC_MINUTES = 15;
 
 export interface Loaders extends RunLoaders {
   run: ById<RunRecord>;
+  inputCaption: ById<string>;
   mutation: ById<GraphMutationView>;
   escalation: ById<EscalationView>;
   incident: ById<IncidentRecord>;
@@ -85,6 +87,7 @@ export function createLoaders(store: Store): Loaders {
       (job) => job,
     ),
     incident: batched((ids) => readIncidents(store, ids)),
+    inputCaption: inputCaptions(store),
     traffic: trafficOfBreaker(store),
     latestLetter: latestLetterOfGroup(store),
     ...runLoaders(store),

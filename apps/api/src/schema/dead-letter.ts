@@ -1,4 +1,4 @@
-import { deadLetterWhere, type DeadLetterFilter as Filter } from '@reweave/runtime';
+import { deadLetterWhere, type DeadLetterFilter as Filter, repeatedLetters } from '@reweave/runtime';
 import { deadLetterRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -6,6 +6,8 @@ import { DeadLetterCategory, FailureMode } from './enums.ts';
 import { given, groupListing, tableListing } from './listings.ts';
 import { connect } from './paging.ts';
 import { DeadLetter, Run } from './refs.ts';
+
+const MOST_IDS = 10_000;
 
 DeadLetter.implement({
   description: 'Work that failed for good, kept so that it can be replayed.',
@@ -48,6 +50,7 @@ interface Group {
   firstSeenAt: number;
   lastSeenAt: number;
   filter: Filter;
+  repeats(): Promise<number>;
 }
 
 const DeadLetterGroup = builder.objectRef<Group>('DeadLetterGroup').implement({
@@ -55,6 +58,10 @@ const DeadLetterGroup = builder.objectRef<Group>('DeadLetterGroup').implement({
   fields: (t) => ({
     fingerprint: t.exposeString('fingerprint', { description: 'What they share.' }),
     count: t.exposeInt('count', { description: 'How many there are.' }),
+    repeats: t.int({
+      description: 'How many of them a failed replay added, for work that the group held already.',
+      resolve: (group) => group.repeats(),
+    }),
     firstSeenAt: t.expose('firstSeenAt', { type: 'DateTime', description: 'When the first was written.' }),
     lastSeenAt: t.expose('lastSeenAt', { type: 'DateTime', description: 'When the latest was.' }),
     latest: t.field({
@@ -76,6 +83,7 @@ export const DeadLetterFilter = builder.inputType('DeadLetterFilter', {
     fingerprint: t.string({ description: 'Its group.' }),
     recovered: t.boolean({ description: 'Whether it has been recovered.' }),
     dismissed: t.boolean({ description: 'True for only the dismissed letters, which are otherwise left out.' }),
+    until: t.field({ type: 'DateTime', description: 'Written at or before this time.' }),
   }),
 });
 
@@ -108,12 +116,31 @@ builder.queryFields((t) => ({
         }),
       ),
   }),
+  deadLetterIds: t.idList({
+    description: `The ids of the oldest ${MOST_IDS} dead letters that meet a filter, for \`dismissDeadLetters\`.`,
+    args: { filter: listArguments.filter },
+    resolve: async (_, { filter }, { db }) => {
+      const where = deadLetterWhere(filter);
+      const rows = await db.deadLetter.findMany({
+        where,
+        select: { id: true },
+        orderBy: { at: 'asc' },
+        take: MOST_IDS,
+      });
+      return rows.map(({ id }) => id);
+    },
+  }),
   deadLetterGroups: t.field({
     type: DeadLetterGroupConnection,
     description: 'Dead letters by fingerprint, with the group that was last seen first.',
     args: listArguments,
-    resolve: async (_, args, { db, settings }) => {
+    resolve: async (_, args, { db, settings, runtime }) => {
       const filter = given(args.filter);
+      let repeated: Promise<Map<string, string>> | undefined;
+      const repeatsOf = async (fingerprint: string): Promise<number> => {
+        repeated ??= repeatedLetters(runtime.store, deadLetterWhere(filter));
+        return [...(await repeated).values()].filter((other) => other === fingerprint).length;
+      };
       const groups = await db.deadLetter.groupBy({
         by: ['fingerprint'],
         where: deadLetterWhere(filter),
@@ -128,6 +155,7 @@ builder.queryFields((t) => ({
           firstSeenAt: _min.at ?? 0,
           lastSeenAt: _max.at ?? 0,
           filter,
+          repeats: () => repeatsOf(fingerprint),
         }),
       );
       return connect(

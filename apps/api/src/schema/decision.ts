@@ -1,16 +1,9 @@
-import {
-  type Decision,
-  type Escalation as EscalationState,
-  parseJson,
-  previewPatch,
-  type Recommendation,
-  ReweaveError,
-  restore,
-} from '@reweave/engine';
+import { type Decision, previewPatch, restore } from '@reweave/engine';
 import { parseBudget, repairView, schemaProblems } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import { builder, found } from './builder.ts';
-import { BulkResult, inBulk, type Outcomes } from './bulk.ts';
+import { BulkResult } from './bulk.ts';
+import { decide, decideIncident } from './decide.ts';
 import { ResolutionAction } from './enums.ts';
 import { Repair } from './graph.ts';
 import { given } from './listings.ts';
@@ -38,65 +31,6 @@ function decisionOf({ id: _, output, ...input }: Input, { viewer }: Context): De
   return { ...rest, by: viewer.name, output, budget: budget === undefined ? undefined : parseBudget(budget) };
 }
 
-async function resolve(
-  context: Context,
-  action: string,
-  { id, runId }: { id: string; runId: string },
-  decision: Decision,
-): Promise<void> {
-  await context.runtime.runs.request(runId, { type: 'resolve', escalationId: id, decision });
-  const { recommendationId, remember } = decision;
-  const details = { runId, action: decision.action, recommendationId, remember };
-  await context.audit({ action, subject: id, reason: decision.note, details });
-}
-
-const sameAs =
-  (a: Recommendation) =>
-  (b: Recommendation): boolean =>
-    a.action === b.action && a.repair?.strategy === b.repair?.strategy && a.repair?.key === b.repair?.key;
-
-/** An exact action, or the repair that is suggested. */
-function toApprove({ approval, recommendations }: EscalationState): string | undefined {
-  return approval?.digest ?? recommendations[0]?.repair?.key;
-}
-
-/** The decision that a person took on the escalation they were shown, as it applies to another of its incident. */
-function carryOver(decision: Decision, shown: EscalationState, other: EscalationState): Decision {
-  if (other.id === shown.id) return decision;
-  const chosen = shown.recommendations.find(({ id }) => id === decision.recommendationId);
-  if ((chosen?.action ?? decision.action) === 'APPROVE' && toApprove(other) !== toApprove(shown)) {
-    throw new ReweaveError('CONFLICT', 'It waits for something other than what was shown. Approve it by itself.');
-  }
-  const match = chosen && other.recommendations.find(sameAs(chosen));
-  if (chosen && !match)
-    throw new ReweaveError('BAD_USER_INPUT', `It does not have the recommendation "${chosen.title}".`);
-  return { ...decision, recommendationId: match?.id, remember: false };
-}
-
-async function resolveIncident(input: Input, context: Context): Promise<Outcomes> {
-  const decision = decisionOf(input, context);
-  const { escalation, openCount } = found(await context.loaders.incident.load(input.id), 'incident', input.id);
-  if (openCount === 0) {
-    throw new ReweaveError('CONFLICT', `This incident is closed. The last decision was by ${escalation.resolvedBy}.`);
-  }
-  const rows = await context.db.escalation.findMany({ where: { incidentId: input.id, status: 'OPEN' } });
-  const open = new Map(
-    rows.map((row): [string, EscalationState & { runId: string }] => [
-      row.id,
-      { ...parseJson(row.record), runId: row.runId },
-    ]),
-  );
-  const shown = found(open.get(escalation.id), 'open escalation', escalation.id);
-  // If the decision itself is wrong, that is one error rather than a refusal for each.
-  await resolve(context, 'resolveIncident', shown, decision);
-  open.delete(shown.id);
-  const { succeeded, refusals } = await inBulk([...open.keys()], async (id) => {
-    const other = found(open.get(id), 'escalation', id);
-    await resolve(context, 'resolveIncident', other, carryOver(decision, shown, other));
-  });
-  return { succeeded: succeeded + 1, refusals };
-}
-
 const input = builder.args((t) => ({
   input: t.field({ type: ResolveEscalationInput, required: true, description: 'The decision.' }),
 }));
@@ -111,16 +45,23 @@ builder.mutationFields((t) => ({
     args: input,
     resolve: async (_, { input }, context) => {
       const load = async () => found(await context.loaders.escalation.load(input.id), 'escalation', input.id);
-      await resolve(context, 'resolveEscalation', await load(), decisionOf(input, context));
+      await decide(context, 'resolveEscalation', await load(), decisionOf(input, context));
       return load();
     },
   }),
   resolveIncident: t.field({
     type: BulkResult,
     description:
-      "Decides the incident's `escalation`, then its other open ones alike. An approval covers only the very same action or repair.",
-    args: input,
-    resolve: (_, { input }, context) => resolveIncident(input, context),
+      'Decides several escalations of an incident alike. An approval covers only the very same action or repair.',
+    args: {
+      ...input,
+      escalationIds: t.arg.idList({
+        description:
+          'Those that were shown, with the one that was read first. No other is decided. Without it all that are open are, but not by an abort, a supplied output, or a retry that may repeat a side effect.',
+      }),
+    },
+    resolve: (_, { input, escalationIds }, context) =>
+      decideIncident(context, input.id, escalationIds ?? undefined, decisionOf(input, context)),
   }),
 }));
 

@@ -47,6 +47,43 @@ test('an incident is one row, can be taken and released, and is decided at once'
   expect(trail.nodes).toEqual(Array(3).fill({ by: 'ana', reason: 'Remounted.' }));
 });
 
+test('a decision on an incident reaches only the escalations that are named, and without names harms no unseen run', async () => {
+  const api = await served({ config: { breaker: { threshold: 100 } } });
+  const runs = await paused(api, 4, 'breakable', (run) => ({ order: { number: run } }));
+  const [first, second, third, unseen] = runs.map(({ escalations }) => escalations[0].id);
+  const id = runs[0].escalations[0].incidentId;
+  const decide = (input, ids?) =>
+    api.post(
+      `mutation($input: ResolveEscalationInput!, $ids: [ID!]) {
+        resolveIncident(input: $input, escalationIds: $ids) { succeeded refusals { id code } }
+      }`,
+      { input: { id, ...input }, ids },
+    );
+  const output = { action: 'PROVIDE_OUTPUT', output: { saved: 1 } };
+  const refusals = [await decide(output), await decide({ action: 'ABORT' }), await decide(output, [first, 'absent'])];
+  expect(refusals.map(codeOf)).toEqual(['BAD_USER_INPUT', 'BAD_USER_INPUT', 'NOT_FOUND']);
+
+  await api.resolve({ id: third, ...output });
+  const { recommendations } = await api.ask(
+    'query($id: ID!) { escalation(id: $id) { recommendations { id action } } }',
+    { id: second },
+  );
+  const recommendationId = recommendations.find(({ action }) => action === 'ABORT').id;
+  expect((await decide({ recommendationId }, [first, second, third])).data.resolveIncident).toEqual({
+    succeeded: 2,
+    refusals: [{ id: third, code: 'CONFLICT' }],
+  });
+  const list = (given) => api.ask(`{ escalations(${given}) { nodes { id suppliedOutput run { caption } } } }`);
+  expect((await list('filter: { status: [OPEN] }')).nodes).toMatchObject([
+    { id: unseen, run: { caption: 'number: 3' } },
+  ]);
+  expect((await list('order: CLOSED')).nodes).toMatchObject([
+    { id: first },
+    { id: second },
+    { id: third, suppliedOutput: { saved: 1 } },
+  ]);
+});
+
 test('approving an incident approves only the action that was shown', async () => {
   const pay = { nodes: { pay: { call: './steps.mjs#load', with: { amount: '{{ input.amount }}' }, approve: true } } };
   const api = await served({ files: { 'workflows/pay.json': pay } });

@@ -1,15 +1,16 @@
-import type { LadderStep as Step } from '@reweave/engine';
+import type { Skill as SkillDefinition, LadderStep as Step } from '@reweave/engine';
 import type { Prisma, RecommendationView } from '@reweave/runtime';
 import { escalationRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
-import { Audience, EscalationKind, EscalationStatus, ResolutionAction } from './enums.ts';
+import { Audience, EscalationKind, EscalationStatus, enumOf, ResolutionAction } from './enums.ts';
 import { Diagnosis, Failure } from './failure.ts';
 import { Repair } from './graph.ts';
 import { given, oneOf, tableListing } from './listings.ts';
 import { connect } from './paging.ts';
 import { Escalation, Incident, Run, RunNode } from './refs.ts';
 import { Budget } from './run.ts';
+import './run-caption.ts';
 
 export const LadderStep = builder.objectRef<Step>('LadderStep').implement({
   description: 'What one level of the ladder did.',
@@ -32,6 +33,14 @@ const Recommendation = builder.objectRef<RecommendationView>('Recommendation').i
   }),
 });
 
+const Skill = builder.objectRef<SkillDefinition>('Skill').implement({
+  description: 'A named way to do a job, which a patch may use.',
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'What a patch knows it by.' }),
+    description: t.exposeString('description', { nullable: true, description: 'What its author says of it.' }),
+  }),
+});
+
 Escalation.implement({
   description: 'A question to a person about one node of one run.',
   fields: (t) => ({
@@ -40,6 +49,10 @@ Escalation.implement({
     workflow: t.exposeString('workflow', { description: "That run's workflow." }),
     nodeId: t.exposeString('nodeId', { nullable: true, description: 'Its node.' }),
     kind: t.expose('kind', { type: EscalationKind, description: 'Why a person is asked.' }),
+    ofRun: t.exposeBoolean('ofRun', {
+      description:
+        'It holds a whole run after a restore: `APPROVE` lets that go on, and `SKIP` ends it and undoes nothing.',
+    }),
     incidentId: t.exposeID('incidentId', { description: 'Shared by escalations with one cause.' }),
     status: t.expose('status', { type: EscalationStatus, description: 'Whether it still waits.' }),
     audience: t.expose('audience', { type: Audience, description: 'Whom it is for.' }),
@@ -54,6 +67,10 @@ Escalation.implement({
     }),
     recommendations: t.expose('recommendations', { type: [Recommendation], description: 'Best first.' }),
     actions: t.expose('actions', { type: [ResolutionAction], description: 'The decisions that it accepts.' }),
+    rememberable: t.expose('rememberable', {
+      type: [ResolutionAction],
+      description: 'Those of them that `remember` would apply to a later failure.',
+    }),
     costUsd: t.exposeFloat('costUsd', { description: 'What had been spent when it opened.' }),
     tokens: t.exposeFloat('tokens', { description: 'The same in tokens.' }),
     pendingAction: t.expose('pendingAction', {
@@ -72,6 +89,28 @@ Escalation.implement({
     resolvedAt: t.expose('resolvedAt', { type: 'DateTime', nullable: true, description: 'When it closed.' }),
     resolvedWith: t.expose('resolvedWith', { type: ResolutionAction, nullable: true, description: 'The decision.' }),
     note: t.exposeString('note', { nullable: true, description: 'Why it was decided so.' }),
+    suppliedOutput: t.expose('suppliedOutput', {
+      type: 'JSON',
+      nullable: true,
+      description: 'The output, if it was decided with `PROVIDE_OUTPUT`.',
+    }),
+    appliedPatch: t.expose('appliedPatch', {
+      type: 'JSON',
+      nullable: true,
+      description: 'The patch that was applied.',
+    }),
+    newBudget: t.expose('newBudget', { type: Budget, nullable: true, description: 'The limits that were set.' }),
+    description: t.string({
+      nullable: true,
+      description: "Its node's `description`.",
+      resolve: async ({ runId, nodeId }, _, { loaders }) =>
+        (await loaders.node.load({ runId, id: nodeId }))?.spec.description,
+    }),
+    skills: t.field({
+      type: [Skill],
+      description: 'Those of the definition that its run started with.',
+      resolve: async ({ runId }, _, { loaders }) => found(await loaders.workflow.load(runId), 'run', runId).skills,
+    }),
     run: t.field({
       type: Run,
       description: 'Its run, whose `sideEffects` say what an abort would undo.',
@@ -104,6 +143,12 @@ const EscalationFilter = builder.inputType('EscalationFilter', {
   }),
 });
 
+const EscalationOrder = enumOf(
+  'EscalationOrder',
+  ['OPENED', 'CLOSED'],
+  'The time by which a list is ordered. `CLOSED` leaves out those that are open.',
+);
+
 const EscalationConnection = connectionOf(Escalation);
 
 builder.queryFields((t) => ({
@@ -117,11 +162,17 @@ builder.queryFields((t) => ({
   escalations: t.field({
     type: EscalationConnection,
     description: 'The escalations of all runs, newest first.',
-    args: { filter: t.arg({ type: EscalationFilter, description: 'Which escalations.' }), ...pageArguments },
+    args: {
+      filter: t.arg({ type: EscalationFilter, description: 'Which escalations.' }),
+      order: t.arg({ type: EscalationOrder, description: '`OPENED` if absent.' }),
+      ...pageArguments,
+    },
     resolve: (_, args, { db, settings }) => {
       const { status, kind, audience, ...equal } = given(args.filter);
+      const byClosing = args.order === 'CLOSED';
       const where: Prisma.EscalationWhereInput = {
         ...equal,
+        closedAt: byClosing ? { not: null } : undefined,
         status: oneOf(status),
         kind: oneOf(kind),
         audience: oneOf(audience),
@@ -129,7 +180,10 @@ builder.queryFields((t) => ({
       return connect(
         args,
         settings.limits,
-        tableListing(db.escalation, where, { order: { openedAt: 'number', id: 'string' }, view: escalationRecord }),
+        tableListing(db.escalation, where, {
+          order: { [byClosing ? 'closedAt' : 'openedAt']: 'number', id: 'string' },
+          view: escalationRecord,
+        }),
       );
     },
   }),

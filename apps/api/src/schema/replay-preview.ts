@@ -12,9 +12,13 @@ const ReplayInput = builder.inputType('ReplayInput', {
     ids: t.idList({ description: 'These dead letters.' }),
     filter: t.field({ type: DeadLetterFilter, description: 'Those that meet this.' }),
     perSecond: t.float({ description: 'How many to start each second.' }),
+    plan: t.string({
+      description:
+        'The `plan` of its preview. Then it does only what that showed, and is refused with `CONFLICT` if that is out of date.',
+    }),
     input: t.field({
       type: 'JSON',
-      description: "Stands in for each run's input. Whatever read the input runs again.",
+      description: "Stands in for each run's input. A step whose work it changes runs again.",
     }),
   }),
 });
@@ -47,6 +51,10 @@ const ReplayPlan = builder.objectRef<Preview['items'][number]>('ReplayPlan').imp
     reason: t.exposeString('reason', { nullable: true, description: 'Why it would be skipped.' }),
     reusedNodeIds: t.exposeStringList('reused', { description: 'The nodes whose results would stand.' }),
     rerunNodeIds: t.exposeStringList('rerun', { description: 'The nodes that would run.' }),
+    awaitingNodeIds: t.exposeStringList('awaitsApproval', {
+      description:
+        'The nodes whose side effects stand. They run again only if their work has changed and a person approves.',
+    }),
     warnings: t.exposeStringList('warnings', { description: 'What a person should know first.' }),
     definitionChanged: t.exposeBoolean('definitionChanged', { description: 'The workflow has been edited since.' }),
   }),
@@ -60,6 +68,7 @@ const ReplayPreview = builder.objectRef<Preview>('ReplayPreview').implement({
     unknownOutcomes: t.exposeInt('unknownOutcomes', {
       description: 'Those that would repeat an action which may already have had its effect.',
     }),
+    plan: t.exposeString('plan', { description: 'A digest of all this, for `replayDeadLetters`.' }),
     items: t.expose('items', { type: [ReplayPlan], description: 'The first 200.' }),
   }),
 });

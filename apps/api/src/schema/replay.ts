@@ -29,8 +29,16 @@ const ReplayItem = builder.objectRef<Row.ReplayItem>('ReplayItem').implement({
       description: 'Where it stands.',
       resolve: ({ status }) => ITEM_STATUSES.find((known) => known === status) ?? 'RUNNING',
     }),
+    waitingOn: t.id({
+      nullable: true,
+      description: 'The escalation that it waits on, while it is `RUNNING` and its run is paused.',
+      resolve: async ({ status, runId }, _, { loaders }) =>
+        status === 'WAITING' && runId
+          ? (await loaders.escalations.load(runId)).find((each) => each.status === 'OPEN')?.id
+          : null,
+    }),
     runId: t.exposeID('runId', { nullable: true, description: 'The run that does the work.' }),
-    message: t.exposeString('message', { nullable: true, description: 'Why it failed or was skipped.' }),
+    message: t.exposeString('message', { nullable: true, description: 'Why it failed, waits or was skipped.' }),
   }),
 });
 

@@ -48,6 +48,8 @@ export interface DeadLetterFilter {
   recovered?: boolean | null;
   /** True for only the dismissed entries, which are otherwise left out. */
   dismissed?: boolean | null;
+  /** Written at or before this time. */
+  until?: number | null;
 }
 
 export interface Page {
@@ -76,6 +78,7 @@ export function deadLetterWhere(filter?: DeadLetterFilter | null): Prisma.DeadLe
     mode: filter?.mode ? { in: [...filter.mode] } : undefined,
     fingerprint: filter?.fingerprint ?? undefined,
     recovered: filter?.recovered ?? undefined,
+    at: { lte: filter?.until ?? undefined },
     dismissedAt: filter?.dismissed ? { not: null } : null,
   };
 }
@@ -136,7 +139,7 @@ export async function readEntries(
 ): Promise<DeadLetterEntry[]> {
   const { after, limit } = page;
   const later = after && { at: { gte: after.at }, OR: [{ at: { gt: after.at } }, { id: { gt: after.id } }] };
-  const where = { ...deadLetterWhere(filter), ...later };
+  const where = { AND: [deadLetterWhere(filter), later ?? {}] };
   return (await db.deadLetter.findMany({ where, orderBy: [{ at: 'asc' }, { id: 'asc' }], take: limit })).map(entryOf);
 }
 

@@ -2,4 +2,5 @@ export { type DeadLetterEntry, type DeadLetterFilter, deadLetterWhere, type NewD
 export { type ReplayJob, type ReplayStatus, replayJobs } from './jobs.ts';
 export type { ReplayPreview } from './preview.ts';
 export { type DeadLetters, openDeadLetters } from './queue.ts';
+export { repeatedLetters } from './repeats.ts';
 export type { ReplayRequest } from './request.ts';

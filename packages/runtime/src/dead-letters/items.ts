@@ -15,6 +15,7 @@ import { acceptInput } from '../workflows/index.ts';
 import type { Desk } from './desk.ts';
 import { lineageOf, replayKey } from './lineage.ts';
 import { planRun, stepFor, stuckNodes } from './plan.ts';
+import { itemOf } from './preview.ts';
 import { LETTER_COLUMNS } from './request.ts';
 
 export interface Progress {
@@ -34,9 +35,12 @@ export function failedBy(error: unknown): Progress {
   return { status: 'FAILED', message, fingerprint: fingerprint(gist(message)) };
 }
 
+function inputOf(job: Row.Replay): Json | undefined {
+  return job.input === null ? undefined : parseJson(job.input);
+}
+
 async function startRun(desk: Desk, job: Row.Replay, runId: string): Promise<Progress> {
-  const newInput: Json | undefined = job.input === null ? undefined : parseJson(job.input);
-  const { state, workflow, input, prior } = await planRun(desk, runId, newInput);
+  const { state, workflow, input, prior } = await planRun(desk, runId, inputOf(job));
   if (!isFinished(state.head.status)) return NOT_YET;
   const options = { input, idempotencyKey: replayKey(runId), startedBy: job.startedBy, replay: { of: runId, prior } };
   // With the input known to be within its limits, the only limit left to meet is that of the queue, which clears.
@@ -69,11 +73,18 @@ async function follow({ store }: Desk, job: Row.Replay, runId: string): Promise<
   return { status: 'SKIPPED', message: `Run ${runId} already replays it, with another input.` };
 }
 
-export async function startItem(desk: Desk, job: Row.Replay, letterId: string): Promise<Progress> {
+export async function startItem(
+  desk: Desk,
+  job: Row.Replay,
+  { letterId, plan }: Pick<Row.ReplayItem, 'letterId' | 'plan'>,
+): Promise<Progress> {
   const letter = await desk.store.db.deadLetter.findUnique({ where: { id: letterId }, select: LETTER_COLUMNS });
   if (!letter || letter.recovered) return { status: 'SUCCEEDED', message: 'It was already recovered.' };
   const step = await stepFor(desk.store, letter, job.startedAt);
   if (step.type === 'skip') return { status: 'SKIPPED', message: step.reason };
+  // A job may last hours, in which a workflow's file can be edited.
+  if (plan !== null && step.type !== 'follow' && (await itemOf(desk, letter, step, inputOf(job))).plan !== plan)
+    return { status: 'SKIPPED', message: 'What its replay would do has changed since the preview.' };
   return { run: startRun, compensate: startUndos, follow }[step.type](desk, job, step.runId);
 }
 

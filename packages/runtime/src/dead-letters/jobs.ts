@@ -4,6 +4,8 @@ import { sha256 } from '../store/chain.ts';
 import type { Row, Store } from '../store/index.ts';
 import type { Desk } from './desk.ts';
 import { acceptNewInput } from './new-input.ts';
+import type { Letter } from './plan.ts';
+import { digestOf, itemsOf } from './preview.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
 
 export type ReplayStatus = 'RUNNING' | 'COMPLETED' | 'CANCELLED' | 'STOPPED';
@@ -65,25 +67,54 @@ export async function getJob(store: Store, id: string): Promise<ReplayJob> {
   return job;
 }
 
+/** Each letter's plan, if together they are still what was previewed. */
+async function plansAsShown(
+  desk: Desk,
+  letters: Letter[],
+  request: ReplayRequest,
+): Promise<Map<string, string> | undefined> {
+  const plans = new Map<string, string>();
+  for await (const { letterId, plan } of itemsOf(desk, letters, request.input)) plans.set(letterId, plan);
+  return digestOf(plans) === request.plan ? plans : undefined;
+}
+
+/** A request that is sent again is out of date through its own job, which it gets. */
+async function jobFor({ db }: Store, plan: string): Promise<string> {
+  const job = await db.replay.findFirst({ where: { plan }, orderBy: { startedAt: 'desc' }, select: { id: true } });
+  if (job) return job.id;
+  throw new ReweaveError(
+    'CONFLICT',
+    'The dead letters, or what a replay would do with them, have changed since the preview. Nothing was started. Read the new preview first.',
+  );
+}
+
 /** Stores a job and gives its id, or that of the job which is doing, or has done, just this. */
 export async function createJob(desk: Desk, request: ReplayRequest): Promise<string> {
   const { database, changes } = desk.store;
   const perSecond = rateOf(request);
   const letters = await selectLetters(desk.store, request);
+  const { plan = null } = request;
+  const plans = plan === null ? undefined : await plansAsShown(desk, letters, request);
+  if (plan !== null && !plans) return jobFor(desk.store, plan);
   const input = request.input === undefined ? null : stringifyJson(await acceptNewInput(desk, letters, request.input));
   const liveKey = sha256(stringifyJson([letters.map(({ id }) => id).sort(), input]));
   const [newId, now] = [randomUUID(), Date.now()];
   const id = await database.writing(async (sql) => {
     const [job] = await sql.query<{ id: string }>(
-      `INSERT INTO "Replay" ("id", "liveKey", "status", "startedBy", "startedAt", "nextAt", "perSecond", "input")
-        VALUES ($1, $2, 'RUNNING', $3, $4, $4, $5, $6) ON CONFLICT ("liveKey") DO UPDATE SET "liveKey" = $2 RETURNING "id"`,
-      ...[newId, liveKey, request.by ?? 'reweave', now, perSecond, input],
+      `INSERT INTO "Replay" ("id", "liveKey", "status", "startedBy", "startedAt", "nextAt", "perSecond", "input", "plan")
+        VALUES ($1, $2, 'RUNNING', $3, $4, $4, $5, $6, $7) ON CONFLICT ("liveKey") DO UPDATE SET "liveKey" = $2 RETURNING "id"`,
+      ...[newId, liveKey, request.by ?? 'reweave', now, perSecond, input, plan],
     );
     if (job && job.id !== newId) return job.id;
     const item = { replayId: newId, status: 'PENDING', updatedAt: now };
     await sql.insert(
       'ReplayItem',
-      letters.map(({ id: letterId }, position) => ({ ...item, letterId, position })),
+      letters.map(({ id: letterId }, position) => ({
+        ...item,
+        letterId,
+        position,
+        plan: plans?.get(letterId) ?? null,
+      })),
     );
     return newId;
   });

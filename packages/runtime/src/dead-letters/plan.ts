@@ -12,7 +12,10 @@ import type { Desk } from './desk.ts';
 import { type Forecast, inherit } from './inherit.ts';
 import { lineageOf, type Try } from './lineage.ts';
 
-export type Letter = Pick<Row.DeadLetter, 'id' | 'runId' | 'workflow' | 'category' | 'retryable' | 'recovered'>;
+export type Letter = Pick<
+  Row.DeadLetter,
+  'id' | 'runId' | 'workflow' | 'category' | 'retryable' | 'recovered' | 'dismissedAt'
+>;
 
 export type Step =
   | { type: 'skip'; reason: string }
@@ -37,6 +40,7 @@ function skip(reason: string): Step {
 /** What a replay that was asked for at that time does about a letter. */
 export async function stepFor({ database }: Store, letter: Letter | null, askedAt: number): Promise<Step> {
   if (!letter || letter.recovered) return skip('It is already recovered.');
+  if (letter.dismissedAt !== null) return skip('It was dismissed.');
   if (!letter.retryable || !letter.runId) return skip('A replay cannot recover it.');
   const lineage = await lineageOf(database, letter.runId);
   const [own, last] = [lineage.find(({ id }) => id === letter.runId), lineage.at(-1)];

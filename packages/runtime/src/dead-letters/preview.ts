@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { type Effect, type EffectStatus, type Json, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
+import { sha256 } from '../store/chain.ts';
 import { isUnavailable, type Store } from '../store/index.ts';
 import { acceptInput } from '../workflows/index.ts';
 import type { Desk } from './desk.ts';
@@ -30,6 +31,8 @@ export interface PreviewItem {
   unknownOutcome: boolean;
   /** The workflow's file is no longer what the run started with. */
   definitionChanged: boolean;
+  /** A digest of the run that it starts, or else its action. */
+  plan: string;
 }
 
 export interface ReplayPreview {
@@ -40,6 +43,8 @@ export interface ReplayPreview {
   unknownOutcomes: number;
   /** The first 200. */
   items: PreviewItem[];
+  /** A digest of the letters and of what is planned for each. */
+  plan: string;
 }
 
 const REPEATS: Partial<Record<EffectStatus, string>> = {
@@ -90,36 +95,60 @@ async function detailsOf(desk: Desk, step: Step, newInput?: Json): Promise<Parti
   await acceptInput(workflow, input, desk.settings);
   const nodesThat = (wanted: Forecast): string[] => [...forecast.keys()].filter((id) => forecast.get(id) === wanted);
   const rerun = new Set(nodesThat('run'));
+  const repeated = await repeats(desk.store, step.lineage, rerun);
   return {
+    plan: sha256(stringifyJson([step.runId, workflow, input, [...forecast], repeated.warnings])),
     reused: nodesThat('reuse'),
     rerun: [...rerun],
     awaitsApproval: nodesThat('ask'),
     definitionChanged: !isDeepStrictEqual(parseJson(stringifyJson(workflow)), state.workflow),
-    ...(await repeats(desk.store, step.lineage, rerun)),
+    ...repeated,
   };
 }
 
-async function itemOf(desk: Desk, letter: Letter, step: Step, input?: Json): Promise<PreviewItem> {
+export async function itemOf(desk: Desk, letter: Letter, step: Step, input?: Json): Promise<PreviewItem> {
   const details = await detailsOf(desk, step, input).catch((error) => {
     if (!(error instanceof ReweaveError) || isUnavailable(error)) throw error;
     return { action: 'SKIP' as const, reason: error.message };
   });
   const links = { letterId: letter.id, runId: letter.runId ?? undefined, workflow: letter.workflow ?? undefined };
   const lists = { reused: [], rerun: [], awaitsApproval: [], warnings: [] };
-  return { ...links, action: 'RUN', ...lists, unknownOutcome: false, definitionChanged: false, ...details };
+  return {
+    ...links,
+    action: 'RUN',
+    plan: details.action ?? '',
+    ...lists,
+    unknownOutcome: false,
+    definitionChanged: false,
+    ...details,
+  };
+}
+
+/** What a replay would do now with each of these letters. */
+export async function* itemsOf(desk: Desk, letters: Letter[], input?: Json): AsyncGenerator<PreviewItem> {
+  for (const letter of letters) {
+    yield itemOf(desk, letter, await stepFor(desk.store, letter, Date.now()), input);
+    await nextTurn();
+  }
+}
+
+/** Takes each letter's plan, by its id. */
+export function digestOf(plans: Map<string, string>): string {
+  return sha256(stringifyJson([...plans]));
 }
 
 /** What `replay` would do now. It changes nothing. */
 export async function preview(desk: Desk, request: ReplayRequest): Promise<ReplayPreview> {
   rateOf(request);
   const letters = await selectLetters(desk.store, request);
-  const result: ReplayPreview = { total: letters.length, replayable: 0, skipped: 0, unknownOutcomes: 0, items: [] };
-  for (const letter of letters) {
-    const item = await itemOf(desk, letter, await stepFor(desk.store, letter, Date.now()), request.input);
-    result[item.action === 'SKIP' ? 'skipped' : 'replayable']++;
-    if (item.unknownOutcome) result.unknownOutcomes++;
-    if (result.items.length < LISTED) result.items.push(item);
-    await nextTurn();
+  const counts = { total: letters.length, replayable: 0, skipped: 0, unknownOutcomes: 0 };
+  const items: PreviewItem[] = [];
+  const plans = new Map<string, string>();
+  for await (const item of itemsOf(desk, letters, request.input)) {
+    counts[item.action === 'SKIP' ? 'skipped' : 'replayable']++;
+    if (item.unknownOutcome) counts.unknownOutcomes++;
+    if (items.length < LISTED) items.push(item);
+    plans.set(item.letterId, item.plan);
   }
-  return result;
+  return { ...counts, items, plan: digestOf(plans) };
 }

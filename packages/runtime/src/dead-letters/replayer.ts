@@ -21,7 +21,7 @@ const BUSY_MS = 100;
 /** Turns that fell due this recently are made up for, as timers fire late. */
 const CATCH_UP_MS = 20;
 
-type Item = Pick<Row.ReplayItem, 'replayId' | 'letterId' | 'status' | 'updatedAt'>;
+type Item = Pick<Row.ReplayItem, 'replayId' | 'letterId' | 'status' | 'updatedAt' | 'plan'>;
 
 async function advance(
   { db, changes }: Store,
@@ -65,7 +65,12 @@ async function judgeItems(store: Store): Promise<number> {
 /** Takes up items whose process died as it started them. */
 async function resumeItems(desk: Desk): Promise<void> {
   const { db } = desk.store;
-  const where = { status: 'STARTING', updatedAt: { lt: Date.now() - desk.settings.leaseMs } };
+  const [now, { leaseMs }] = [Date.now(), desk.settings];
+  // A time in the future was written before the clock was set back.
+  const where = {
+    status: 'STARTING',
+    OR: [{ updatedAt: { lt: now - leaseMs } }, { updatedAt: { gt: now + leaseMs } }],
+  };
   for (const item of await db.replayItem.findMany({ where })) {
     await start(desk, await db.replay.findUniqueOrThrow({ where: { id: item.replayId } }), item);
   }
@@ -73,7 +78,7 @@ async function resumeItems(desk: Desk): Promise<void> {
 
 async function start(desk: Desk, job: Row.Replay, item: Item): Promise<void> {
   const { store } = desk;
-  await advance(store, item, await startItem(desk, job, item.letterId).catch(failedBy));
+  await advance(store, item, await startItem(desk, job, item).catch(failedBy));
   // The job may have been halted while an item that was put back was out of the queue.
   if (await store.db.replay.count({ where: { id: job.id, status: 'RUNNING' } })) return;
   await store.db.replayItem.updateMany({ where: { replayId: job.id, status: 'PENDING' }, data: { status: 'SKIPPED' } });
@@ -82,7 +87,10 @@ async function start(desk: Desk, job: Row.Replay, item: Item): Promise<void> {
 async function takeTurn(desk: Desk, job: Row.Replay): Promise<number> {
   const { database } = desk.store;
   const now = Date.now();
-  if (job.nextAt > now) return Math.min(job.nextAt - now, BUSY_MS);
+  const intervalMs = 1000 / job.perSecond;
+  // Further ahead than one turn, and a little for another machine's clock, means that the clock was set back.
+  const dueAt = job.nextAt > now + intervalMs + IDLE_MS ? now : job.nextAt;
+  if (dueAt > now) return Math.min(dueAt - now, BUSY_MS);
   const [repeated] = await database.query<{ message: string }>(REPEATED_FAILURE, job.id);
   if (repeated) {
     await haltJob(
@@ -93,7 +101,7 @@ async function takeTurn(desk: Desk, job: Row.Replay): Promise<number> {
     );
     return 0;
   }
-  const nextAt = Math.max(job.nextAt, now - CATCH_UP_MS) + 1000 / job.perSecond;
+  const nextAt = Math.max(dueAt, now - CATCH_UP_MS) + intervalMs;
   const [item] = await database.writing(async (sql) =>
     (await sql.query(TAKE_TURN, job.id, job.nextAt, nextAt)).length > 0 ? sql.query<Item>(TAKE_ITEM, job.id, now) : [],
   );

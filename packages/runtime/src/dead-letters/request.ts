@@ -3,6 +3,7 @@ import type { Store } from '../store/index.ts';
 import { inParts } from '../store/statements.ts';
 import { type DeadLetterFilter, deadLetterWhere } from './entries.ts';
 import type { Letter } from './plan.ts';
+import { repeatedLetters } from './repeats.ts';
 
 const DEFAULT_PER_SECOND = 10;
 const RATES = { least: 0.001, most: 1000 };
@@ -20,12 +21,14 @@ export const LETTER_COLUMNS = {
 
 export interface ReplayRequest {
   ids?: readonly string[] | null;
-  /** With no `ids`, it takes only the letters that a replay can recover. */
+  /** With no `ids`, it takes only the letters that a replay can recover, and the latest for each piece of work. */
   filter?: DeadLetterFilter | null;
   /** 10 if absent. */
   perSecond?: number | null;
   /** Stands in for each run's input. */
   input?: Json;
+  /** The `plan` of its preview. Then only what that showed is done, or the request is refused with `CONFLICT`. */
+  plan?: string | null;
   by?: string;
 }
 
@@ -70,5 +73,11 @@ export async function selectLetters(store: Store, { ids, filter }: ReplayRequest
     throw new ReweaveError('BAD_USER_INPUT', 'Give `ids` or a `filter`. An empty filter takes every dead letter.');
   const where = { AND: [deadLetterWhere(filter), { retryable: true, recovered: false, dismissedAt: null }] };
   checkCount(await store.db.deadLetter.count({ where }));
-  return store.db.deadLetter.findMany({ where, select: LETTER_COLUMNS, orderBy: [{ at: 'asc' }, { id: 'asc' }] });
+  const repeated = await repeatedLetters(store, where);
+  const letters = await store.db.deadLetter.findMany({
+    where,
+    select: LETTER_COLUMNS,
+    orderBy: [{ at: 'asc' }, { id: 'asc' }],
+  });
+  return letters.filter(({ id }) => !repeated.has(id));
 }

@@ -33,7 +33,8 @@ async function attempt(target: Target, row: Notification): Promise<{ problem: st
 /** Says whether the receiver is taking notifications. */
 async function deliver({ store: { db }, log, delayMs }: Outbox, target: Target, row: Notification): Promise<boolean> {
   const { id, attempts } = row;
-  const claim = { attempts: attempts + 1, dueAt: Date.now() + CLAIM_MS };
+  const now = Date.now();
+  const claim = { attempts: attempts + 1, dueAt: now + CLAIM_MS, createdAt: Math.min(row.createdAt, now) };
   const { count } = await db.notification.updateMany({ where: { id, attempts }, data: claim });
   if (count === 0) return true;
   const failure = await attempt(target, row);
@@ -49,8 +50,11 @@ async function deliver({ store: { db }, log, delayMs }: Outbox, target: Target, 
 
 /** Sends what is due to one receiver, oldest first, until it refuses one or the signal ends it. */
 export async function deliverDue(outbox: Outbox, target: Target, signal: AbortSignal): Promise<void> {
+  const now = Date.now();
+  // One that was made in the future has had the clock set back under it.
+  const OR = [{ dueAt: { lte: now } }, { createdAt: { gt: now + CLAIM_MS } }];
   const due = await outbox.store.db.notification.findMany({
-    where: { target: target.id, dueAt: { lte: Date.now() } },
+    where: { target: target.id, OR },
     orderBy: { dueAt: 'asc' },
     take: BATCH,
   });

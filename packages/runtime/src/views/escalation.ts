@@ -13,6 +13,9 @@ import { type DiagnosisView, diagnosisView, type FailureView, failureView } from
 import { type Origin, type RepairView, repairView } from './mutation.ts';
 import { orNull, timeView } from './time.ts';
 
+/** An escalation of format 1 does not say what can be remembered of it. */
+const FIXES: ResolutionAction[] = ['RETRY', 'APPLY_PATCH', 'SKIP'];
+
 export interface BudgetView {
   usd: number | null;
   tokens: number | null;
@@ -33,6 +36,7 @@ export interface EscalationView extends Origin {
   id: string;
   nodeId: string;
   kind: EscalationKind;
+  ofRun: boolean;
   incidentId: string;
   status: EscalationStatus;
   audience: Audience;
@@ -44,6 +48,7 @@ export interface EscalationView extends Origin {
   ladder: LadderStep[];
   recommendations: RecommendationView[];
   actions: ResolutionAction[];
+  rememberable: ResolutionAction[];
   costUsd: number;
   tokens: number;
   pendingAction: Json;
@@ -53,6 +58,9 @@ export interface EscalationView extends Origin {
   resolvedAt: string | null;
   resolvedWith: ResolutionAction | null;
   note: string | null;
+  suppliedOutput: Json;
+  appliedPatch: Json;
+  newBudget: BudgetView | null;
 }
 
 export function budgetView({ usd, tokens, timeMs }: Budget): BudgetView {
@@ -80,6 +88,7 @@ export function escalationView(escalation: Escalation, { runId, workflow }: Orig
     workflow,
     nodeId: escalation.nodeId,
     kind: escalation.kind,
+    ofRun: escalation.ofRun ?? false,
     incidentId: escalation.incidentId,
     status: escalation.status,
     audience: escalation.audience,
@@ -91,6 +100,11 @@ export function escalationView(escalation: Escalation, { runId, workflow }: Orig
     ladder: escalation.ladder,
     recommendations: escalation.recommendations.map(recommendationView),
     actions: escalation.actions,
+    rememberable:
+      escalation.rememberable ??
+      (escalation.kind === 'FAILURE' && escalation.failure
+        ? escalation.actions.filter((action) => FIXES.includes(action))
+        : []),
     costUsd: escalation.spent.usd,
     tokens: escalation.spent.tokens,
     pendingAction: escalation.approval?.action ?? null,
@@ -100,5 +114,8 @@ export function escalationView(escalation: Escalation, { runId, workflow }: Orig
     resolvedAt: orNull(resolution?.at, timeView),
     resolvedWith: resolution?.action ?? null,
     note: resolution?.note ?? null,
+    suppliedOutput: resolution?.output ?? null,
+    appliedPatch: resolution?.patch ?? null,
+    newBudget: orNull(resolution?.budget, budgetView),
   };
 }

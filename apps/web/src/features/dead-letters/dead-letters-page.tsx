@@ -8,7 +8,7 @@ import { Replays } from './replays.tsx';
 
 export function DeadLettersPage(): ReactNode {
   return (
-    <Page title="Dead letters" note="Work that failed for good, kept until a replay succeeds">
+    <Page title="Dead letters" note="Work that failed for good, kept until it is recovered or dismissed">
       <Tabs
         label="Dead letters"
         tabs={[

@@ -4,7 +4,6 @@ import { useAnswer, useLive } from '../../api/live.ts';
 import { runHref } from '../../lib/url.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
-import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Disclosure } from '../../ui/disclosure.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Code } from '../../ui/sentence.tsx';
@@ -13,11 +12,14 @@ import { Ago } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { RUN_LOOKS } from '../../words/looks.ts';
 import { ForOperators } from '../shell/viewer.tsx';
-import { type LetterFilter, ReplayOneDialog } from './replay-dialogs.tsx';
 import { RunLink } from './run-link.tsx';
+import type { LetterFilter, Selection } from './selection.ts';
 
 const LetterFragment = graphql(`
-  fragment Letter on DeadLetter { id runId workflow nodeId at retryable recovered replayRun { id status } }
+  fragment Letter on DeadLetter {
+    id runId workflow nodeId at message category retryable recovered dismissedAt dismissedBy dismissReason
+    run { caption replayOf } replayRun { id status }
+  }
 `);
 
 const LettersQuery = graphql(
@@ -29,16 +31,22 @@ const LettersQuery = graphql(
 
 const ContextQuery = graphql(`query LetterContext($id: ID!) { deadLetter(id: $id) { context } }`);
 
-export function Letters({ filter, after }: { filter: LetterFilter; after?: string | null }): ReactNode {
+interface LettersProps {
+  filter: LetterFilter;
+  after?: string | null;
+  onSelect?(selection: Selection): void;
+}
+
+export function Letters({ filter, after, onSelect }: LettersProps): ReactNode {
   const [more, setMore] = useState(false);
   return (
     <Loaded query={useLive(LettersQuery, { filter, after }, ['deadLetterChanged', 'replayChanged'])}>
       {({ deadLetters: { nodes, pageInfo } }) => (
         <>
-          <LetterRows letters={nodes} />
+          <LetterRows letters={nodes} onSelect={onSelect} />
           {pageInfo.hasNextPage &&
             (more ? (
-              <Letters filter={filter} after={pageInfo.endCursor} />
+              <Letters filter={filter} after={pageInfo.endCursor} onSelect={onSelect} />
             ) : (
               <Button onClick={() => setMore(true)} className="mx-5 my-2">
                 Show older
@@ -50,41 +58,70 @@ export function Letters({ filter, after }: { filter: LetterFilter; after?: strin
   );
 }
 
-function LetterRows({ letters }: { letters: ResultOf<typeof LetterFragment>[] }): ReactNode {
+function LetterRows({
+  letters,
+  onSelect,
+}: { letters: ResultOf<typeof LetterFragment>[] } & Pick<LettersProps, 'onSelect'>): ReactNode {
   return (
     <ul aria-label="Dead letters" className="divide-y">
-      {letters.map(({ id, runId, workflow, nodeId, at, retryable, recovered, replayRun }) => (
-        <li
-          key={id}
-          className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2 *:open:order-last *:open:w-full md:px-5"
-        >
-          {runId ? <RunLink id={runId} workflow={workflow} nodeId={nodeId} /> : 'Outside any run'}
-          {nodeId && <Code>{nodeId}</Code>}
-          <span className="text-muted text-xs">
-            <Ago at={at} />
-          </span>
-          <Disclosure label="Context">
-            <Context id={id} />
-          </Disclosure>
-          <span className="ml-auto flex items-center gap-3">
-            {replayRun ? (
-              <Link href={runHref(replayRun.id)} className="flex py-0.5">
-                <Badge
-                  {...RUN_LOOKS[replayRun.status]}
-                  label={`Replay ${RUN_LOOKS[replayRun.status].label.toLowerCase()}`}
-                />
-              </Link>
-            ) : (
-              recovered && <Badge {...RUN_LOOKS.COMPLETED} label="Recovered" />
+      {letters.map(
+        ({
+          id,
+          runId,
+          workflow,
+          nodeId,
+          at,
+          retryable,
+          recovered,
+          replayRun,
+          run,
+          message,
+          category,
+          ...dismissal
+        }) => (
+          <li
+            key={id}
+            className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2 *:open:order-last *:open:w-full md:px-5"
+          >
+            {runId ? <RunLink id={runId} workflow={workflow} nodeId={nodeId} /> : 'Outside any run'}
+            {run?.caption && <span className="max-w-full truncate md:max-w-80">{run.caption}</span>}
+            {run?.replayOf && <Badge label="From a replay" />}
+            {nodeId && <Code>{nodeId}</Code>}
+            <span className="text-muted text-xs">
+              <Ago at={at} />
+            </span>
+            <Disclosure label="Context">
+              <Context id={id} />
+            </Disclosure>
+            <span className="ml-auto flex items-center gap-3">
+              {replayRun ? (
+                <Link href={runHref(replayRun.id)} className="flex py-0.5">
+                  <Badge
+                    {...RUN_LOOKS[replayRun.status]}
+                    label={`Replay ${RUN_LOOKS[replayRun.status].label.toLowerCase()}`}
+                  />
+                </Link>
+              ) : (
+                recovered && <Badge {...RUN_LOOKS.COMPLETED} label="Recovered" />
+              )}
+              {onSelect && !recovered && (
+                <ForOperators>
+                  {retryable && (
+                    <Button onClick={() => onSelect({ action: 'replay', id, message, category })}>Replay</Button>
+                  )}
+                  <Button onClick={() => onSelect({ action: 'dismiss', id, message, category })}>Dismiss</Button>
+                </ForOperators>
+              )}
+            </span>
+            {dismissal.dismissedAt && (
+              <p className="wrap-anywhere w-full text-muted">
+                Dismissed by {dismissal.dismissedBy} <Ago at={dismissal.dismissedAt} />:{' '}
+                <span className="text-ink">{dismissal.dismissReason}</span>
+              </p>
             )}
-            {retryable && !recovered && (
-              <ForOperators>
-                <DialogButton dialog={(close) => <ReplayOneDialog id={id} onClose={close} />}>Replay</DialogButton>
-              </ForOperators>
-            )}
-          </span>
-        </li>
-      ))}
+          </li>
+        ),
+      )}
     </ul>
   );
 }

@@ -2,35 +2,43 @@ import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { groupBy } from '../../lib/collections.ts';
 import { formatNumber, plural } from '../../lib/format.ts';
+import { Disclosure } from '../../ui/disclosure.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Sentence, Sentences } from '../../ui/sentence.tsx';
 
 export const PreviewFragment = graphql(`
   fragment Preview on ReplayPreview {
-    matched total unknownOutcomes items { action reason reusedNodeIds rerunNodeIds definitionChanged warnings }
+    matched total unknownOutcomes items { action reason reusedNodeIds rerunNodeIds awaitingNodeIds definitionChanged warnings }
   }
 `);
 
+const WARNINGS_SHOWN = 5;
+
 type PreviewData = ResultOf<typeof PreviewFragment>;
+
+function named(ids: string[]): string {
+  return ids.length > 3 ? plural(ids.length, 'node') : ids.map((id) => `\`${id}\``).join(', ');
+}
 
 function planOf({
   action,
   reason,
   reusedNodeIds,
   rerunNodeIds,
+  awaitingNodeIds,
   definitionChanged,
 }: PreviewData['items'][number]): string {
   if (action === 'SKIP') return `Skipped. ${reason ?? ''}`;
   if (action === 'COMPENSATE') return 'Tries its stuck undo again.';
-  const rerun =
-    rerunNodeIds.length > 3 ? plural(rerunNodeIds.length, 'node') : rerunNodeIds.map((id) => `\`${id}\``).join(', ');
+  const asks =
+    awaitingNodeIds.length > 0 ? ` Asks a person before it repeats the side effect of ${named(awaitingNodeIds)}.` : '';
   const reused = reusedNodeIds.length > 0 ? ` and reuses ${plural(reusedNodeIds.length, 'result')}` : '';
-  return `Runs ${rerun || 'nothing'} again${reused}.${definitionChanged ? ' The workflow has been edited since.' : ''}`;
+  return `Runs ${named(rerunNodeIds) || 'nothing'} again${reused}.${asks}${definitionChanged ? ' The workflow has been edited since.' : ''}`;
 }
 
 /** What a replay would do, with letters that would fare alike counted together. */
 export function Preview({ preview: { matched, total, unknownOutcomes, items } }: { preview: PreviewData }): ReactNode {
-  const warnings = [...new Set(items.flatMap((item) => item.warnings))].slice(0, 5);
+  const warnings = [...new Set(items.flatMap((item) => item.warnings))];
   return (
     <>
       <div className="divide-y rounded-lg border *:px-3 *:py-2">
@@ -40,7 +48,7 @@ export function Preview({ preview: { matched, total, unknownOutcomes, items } }:
             {items.length < matched && ` The first ${items.length}:`}
           </p>
         )}
-        {[...groupBy(items, planOf)].slice(0, 6).map(([plan, { length }]) => (
+        {[...groupBy(items, planOf)].map(([plan, { length }]) => (
           <p key={plan} className="wrap-anywhere flex gap-3">
             <span className="grow">
               <Sentence text={plan} />
@@ -54,7 +62,12 @@ export function Preview({ preview: { matched, total, unknownOutcomes, items } }:
           {unknownOutcomes > 0 && (
             <p>{plural(unknownOutcomes, 'replay')} would repeat an action that may already have had its effect.</p>
           )}
-          <Sentences texts={warnings} />
+          <Sentences texts={warnings.slice(0, WARNINGS_SHOWN)} />
+          {warnings.length > WARNINGS_SHOWN && (
+            <Disclosure label={`${warnings.length - WARNINGS_SHOWN} more`}>
+              <Sentences texts={warnings.slice(WARNINGS_SHOWN)} />
+            </Disclosure>
+          )}
         </Notice>
       )}
     </>

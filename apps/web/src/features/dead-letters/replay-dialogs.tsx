@@ -1,44 +1,58 @@
 import { type ReactNode, useState } from 'react';
-import { change } from '../../api/client.ts';
-import { graphql, type VariablesOf } from '../../api/graphql.ts';
-import { useAnswer } from '../../api/live.ts';
+import { ask, change } from '../../api/client.ts';
+import { graphql, type ResultOf, type VariablesOf } from '../../api/graphql.ts';
+import { type Live, useAnswer, useFollowed } from '../../api/live.ts';
 import { formatDuration, plural } from '../../lib/format.ts';
-import { parseJson, printJson } from '../../lib/json.ts';
+import { parseJson, printJson, writeJson } from '../../lib/json.ts';
 import { useUrl } from '../../lib/url.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
-import { CodeField } from '../../ui/code-field.tsx';
 import { TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
+import { SchemaForm } from '../../ui/schema-form/schema-form.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Preview, PreviewFragment } from './preview.tsx';
+import type { LetterFilter } from './selection.ts';
 
 const PreviewQuery = graphql(
-  `query ReplayPreview($input: ReplayInput!) { replayPreview(input: $input) { ...Preview } }`,
+  `query ReplayPreview($input: ReplayInput!) { replayPreview(input: $input) { plan ...Preview } }`,
   [PreviewFragment],
 );
 
-const InputQuery = graphql(`query LetterInput($id: ID!) { deadLetter(id: $id) { run { input } } }`);
+const InputQuery = graphql(`
+  query LetterInput($id: ID!) { deadLetter(id: $id) { category workflow run { input } } workflows { name inputSchema } }
+`);
 
 const Replay = graphql(`mutation Replay($input: ReplayInput!) { replayDeadLetters(input: $input) { id } }`);
 
 type ReplayInput = VariablesOf<typeof Replay>['input'];
-export type LetterFilter = NonNullable<ReplayInput['filter']>;
+type PreviewData = ResultOf<typeof PreviewQuery>['replayPreview'];
 
 const REUSE = 'A replay is a new run. It reuses the finished results that still stand.';
 
-/** Starts a replay, and goes to where its progress shows. */
-function useReplay(): (input: ReplayInput) => Promise<void> {
+/** Previews a replay, and starts just what was previewed. After a refusal it previews again. */
+function useReplay(input: ReplayInput): { preview: Live<PreviewData>; start(perSecond?: number): Promise<void> } {
   const url = useUrl();
-  return async (input) => {
-    const { replayDeadLetters } = await change(Replay, { input });
-    url.go({ tab: 'replays', replay: replayDeadLetters.id, page: null });
+  const [refusals, setRefusals] = useState(0);
+  const preview = useFollowed<PreviewData>(
+    writeJson([input, refusals]),
+    async (previous) => previous ?? (await ask(PreviewQuery, { input })).replayPreview,
+    [],
+  );
+  const start = async (perSecond?: number): Promise<void> => {
+    try {
+      const { replayDeadLetters } = await change(Replay, { input: { ...input, perSecond, plan: preview.data?.plan } });
+      url.go({ tab: 'replays', replay: replayDeadLetters.id, page: null });
+    } catch (error) {
+      setRefusals(refusals + 1);
+      throw error;
+    }
   };
+  return { preview, start };
 }
 
-export function ReplayGroupDialog({ filter, onClose }: { filter: LetterFilter; onClose(): void }): ReactNode {
-  const replay = useReplay();
-  const query = useAnswer(PreviewQuery, { input: { filter } });
-  const total = query.data?.replayPreview.total ?? 0;
+export function ReplayGroupDialog({ filter, onClose }: { filter?: LetterFilter; onClose(): void }): ReactNode {
+  const { preview, start } = useReplay({ filter });
+  const total = preview.data?.total ?? 0;
   const [rate, setRate] = useState('5');
   const perSecond = Number(rate);
   return (
@@ -46,11 +60,11 @@ export function ReplayGroupDialog({ filter, onClose }: { filter: LetterFilter; o
       title="Replay a group"
       description={REUSE}
       submitLabel={`Replay ${plural(total, 'letter')}`}
-      disabled={total === 0 || !(perSecond > 0)}
+      disabled={total === 0 || preview.outdated || !(perSecond > 0)}
       onClose={onClose}
-      onSubmit={() => replay({ filter, perSecond })}
+      onSubmit={() => start(perSecond)}
     >
-      <Loaded query={query}>{({ replayPreview }) => <Preview preview={replayPreview} />}</Loaded>
+      <Loaded query={preview}>{(data) => <Preview preview={data} />}</Loaded>
       <TextField
         label="Replays to start each second"
         hint={
@@ -68,32 +82,31 @@ export function ReplayGroupDialog({ filter, onClose }: { filter: LetterFilter; o
 }
 
 export function ReplayOneDialog({ id, onClose }: { id: string; onClose(): void }): ReactNode {
-  const replay = useReplay();
   const query = useAnswer(InputQuery, { id });
+  const letter = query.data?.deadLetter;
+  const schema = query.data?.workflows.find(({ name }) => name === letter?.workflow)?.inputSchema;
+  const original = printJson(letter?.run?.input);
   const [edited, setEdited] = useState<string>();
-  const { value: input, problem } = edited === undefined ? {} : parseJson(edited);
-  const settled = parseJson(useDebounced(edited ?? '')).value;
-  const preview = useAnswer(PreviewQuery, { input: { ids: [id], input: settled } }).data?.replayPreview;
+  const settled = useDebounced(edited);
+  const { value: input, problem } = settled === undefined || settled === original ? {} : parseJson(settled);
+  const { preview, start } = useReplay({ ids: [id], input });
+  const undo = letter?.category === 'COMPENSATION';
   return (
     <FormDialog
       title="Replay this letter"
-      description={`${REUSE} Whatever read an input that you edit runs again.`}
+      description={
+        undo ? "It tries the run's stuck undos again." : `${REUSE} A step that your edit changes runs again.`
+      }
       submitLabel="Replay"
-      disabled={Boolean(problem)}
+      wide={Boolean(schema) && !undo}
+      disabled={Boolean(problem) || settled !== edited || preview.outdated || !preview.data?.total}
       onClose={onClose}
-      onSubmit={() => replay({ ids: [id], input })}
+      onSubmit={() => start()}
     >
       <Loaded query={query}>
-        {({ deadLetter }) => (
-          <CodeField
-            label="Input"
-            value={edited ?? printJson(deadLetter?.run?.input)}
-            onChange={setEdited}
-            problems={problem ? [problem] : []}
-          />
-        )}
+        {() => !undo && <SchemaForm label="Input" schema={schema} text={edited ?? original} onChange={setEdited} />}
       </Loaded>
-      {preview && <Preview preview={preview} />}
+      {!problem && <Loaded query={preview}>{(data) => <Preview preview={data} />}</Loaded>}
     </FormDialog>
   );
 }

@@ -1,45 +1,31 @@
 import { ChevronRight, RotateCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { change } from '../../api/client.ts';
-import { type Enum, graphql, type ResultOf } from '../../api/graphql.ts';
+import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { formatNumber, plural } from '../../lib/format.ts';
 import { useUrl } from '../../lib/url.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
-import { Badge, type Look, State } from '../../ui/badge.tsx';
+import { Badge } from '../../ui/badge.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { ListBody } from '../../ui/page.tsx';
 import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Ago } from '../../ui/time.tsx';
-import { NODE_LOOKS, REPLAY_LOOKS } from '../../words/looks.ts';
+import { REPLAY_LOOKS } from '../../words/looks.ts';
 import { ForOperators } from '../shell/viewer.tsx';
-import { RunLink } from './run-link.tsx';
+import { Outcomes, WAITING } from './outcomes.tsx';
 
 const ReplaysQuery = graphql(
   `query Replays($first: Int, $after: String, $last: Int, $before: String) {
     replays(first: $first, after: $after, last: $last, before: $before) {
       totalCount pageInfo { ...Pager }
-      nodes { id status total succeeded failed perSecond startedBy startedAt stopReason }
+      nodes { id status total succeeded failed skipped waiting perSecond startedBy startedAt stopReason }
     }
   }`,
   [PagerFragment],
 );
-
-const OutcomesQuery = graphql(`
-  query ReplayOutcomes($id: ID!) {
-    replay(id: $id) { items(first: 50) { totalCount nodes { status runId message deadLetter { id workflow } } } }
-  }
-`);
-
-const OUTCOMES: Record<Enum<'ReplayItemStatus'>, Look> = {
-  PENDING: NODE_LOOKS.PENDING,
-  RUNNING: NODE_LOOKS.RUNNING,
-  SUCCEEDED: { ...NODE_LOOKS.COMPLETED, label: 'Recovered' },
-  FAILED: { ...NODE_LOOKS.FAILED, label: 'Failed again' },
-  SKIPPED: NODE_LOOKS.SKIPPED,
-};
 
 const CancelReplay = graphql(`mutation CancelReplay($id: ID!) { cancelReplay(id: $id) { id } }`);
 
@@ -70,9 +56,17 @@ export function Replays(): ReactNode {
 
 function ReplayRow({ replay }: { replay: ResultOf<typeof ReplaysQuery>['replays']['nodes'][number] }): ReactNode {
   const url = useUrl();
-  const { id, status, total, succeeded, failed, startedBy, stopReason } = replay;
+  const { id, status, total, succeeded, failed, skipped, waiting, startedBy, stopReason } = replay;
   const open = url.get('replay') === id;
-  const left = total - succeeded - failed;
+  const left = total - succeeded - failed - skipped - waiting;
+  const figures = [
+    `${formatNumber(succeeded)} recovered`,
+    `${formatNumber(failed)} failed again`,
+    waiting > 0 && `${formatNumber(waiting)} waiting for a person`,
+    skipped > 0 && `${formatNumber(skipped)} skipped`,
+    left > 0 && `${formatNumber(left)} to go`,
+  ];
+  const stalled = status === 'RUNNING' && waiting > 0 && left === 0;
   return (
     <li>
       <div className="relative flex flex-wrap items-center gap-x-6 gap-y-2 px-4 py-3 hover:bg-sunken md:px-5">
@@ -88,7 +82,7 @@ function ReplayRow({ replay }: { replay: ResultOf<typeof ReplaysQuery>['replays'
               >
                 Replay of {plural(total, 'letter')}
               </button>
-              <Badge {...REPLAY_LOOKS[status]} />
+              <Badge {...(stalled ? WAITING : REPLAY_LOOKS[status])} />
             </p>
             <p className="text-muted text-xs">
               Started <Ago at={replay.startedAt} />
@@ -101,7 +95,7 @@ function ReplayRow({ replay }: { replay: ResultOf<typeof ReplaysQuery>['replays'
             )}
           </div>
         </div>
-        {status === 'RUNNING' && (
+        {status === 'RUNNING' && !stalled && (
           <ForOperators>
             <ActionButton action={() => change(CancelReplay, { id })} className="relative">
               Cancel
@@ -109,13 +103,14 @@ function ReplayRow({ replay }: { replay: ResultOf<typeof ReplaysQuery>['replays'
           </ForOperators>
         )}
         <div className="flex w-full flex-col gap-1.5 text-muted text-xs tabular-nums md:w-72">
-          {formatNumber(succeeded)} recovered, {formatNumber(failed)} failed again
-          {left > 0 && `, ${formatNumber(left)} ${status === 'RUNNING' ? 'to go' : 'left'}`}
+          {figures.filter(Boolean).join(', ')}
           <Meter
             total={total}
             parts={[
               { tone: 'good', value: succeeded },
               { tone: 'bad', value: failed },
+              { tone: 'warn', value: waiting },
+              { tone: 'neutral', value: skipped },
             ]}
           />
         </div>
@@ -126,35 +121,5 @@ function ReplayRow({ replay }: { replay: ResultOf<typeof ReplaysQuery>['replays'
         </div>
       )}
     </li>
-  );
-}
-
-function Outcomes({ id }: { id: string }): ReactNode {
-  return (
-    <Loaded query={useLive(OutcomesQuery, { id }, ['replayChanged', 'deadLetterChanged'])}>
-      {({ replay }) => {
-        const { nodes = [], totalCount = 0 } = replay?.items ?? {};
-        return (
-          <ul aria-label="Outcomes" className="divide-y *:px-4 *:py-2 md:*:px-5">
-            {nodes.map(({ status, runId, message, deadLetter }, index) => (
-              <li key={deadLetter?.id ?? index} className="flex flex-wrap items-center gap-x-3">
-                <span className="flex w-28">
-                  <State {...OUTCOMES[status]} />
-                </span>
-                {runId ? <RunLink id={runId} workflow={deadLetter?.workflow} /> : deadLetter?.workflow}
-                {message && (
-                  <span className="min-w-0 grow basis-64 truncate text-muted">
-                    <Sentence text={message} />
-                  </span>
-                )}
-              </li>
-            ))}
-            {totalCount > nodes.length && (
-              <li className="text-muted text-xs">And {formatNumber(totalCount - nodes.length)} more.</li>
-            )}
-          </ul>
-        );
-      }}
-    </Loaded>
   );
 }

@@ -1,25 +1,22 @@
 import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql.ts';
-import { useLive } from '../../api/live.ts';
+import { useAnswer } from '../../api/live.ts';
 import { groupBy } from '../../lib/collections.ts';
-import { formatNumber } from '../../lib/format.ts';
-import { href, runHref } from '../../lib/url.ts';
+import { runHref } from '../../lib/url.ts';
 import { Section } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Code, Sentence } from '../../ui/sentence.tsx';
-import { Ago } from '../../ui/time.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { Value } from '../../ui/value.tsx';
 import { levelName } from '../../words/labels.ts';
 import { Diagnosis } from '../mutations/diagnosis.tsx';
 import { isRepair, MutationRows } from '../mutations/mutation-row.tsx';
 import { Attempts } from '../run/attempts.tsx';
 import { SideEffects } from '../run/side-effects.tsx';
+import { Members } from './members.tsx';
 import type { Escalation } from './use-escalation.ts';
 
-const MembersQuery = graphql(`
-  query IncidentMembers($id: ID!) {
-    escalations(filter: { incidentId: $id, status: [OPEN] }, first: 10) { totalCount nodes { id runId workflow nodeId openedAt } }
-  }
-`);
+const InputQuery = graphql(`query EscalationInput($id: ID!) { run(id: $id) { input } }`);
 
 /** What a person may want to know before deciding. */
 export function Background({ escalation }: { escalation: Escalation }): ReactNode {
@@ -29,6 +26,8 @@ export function Background({ escalation }: { escalation: Escalation }): ReactNod
   );
   return (
     <>
+      <Input key={runId} runId={runId} />
+      {incident.openCount > 1 && <Members incidentId={incident.id} current={escalation.id} />}
       {diagnosis && (
         <Section title="Diagnosis">
           <Diagnosis diagnosis={diagnosis} />
@@ -65,7 +64,6 @@ export function Background({ escalation }: { escalation: Escalation }): ReactNod
       <Section title="Side effects that stand">
         <SideEffects key={runId} runId={runId} />
       </Section>
-      {incident.openCount > 1 && <Members id={incident.id} />}
     </>
   );
 }
@@ -97,29 +95,12 @@ function Ladder({ steps }: { steps: Escalation['ladder'] }): ReactNode {
   );
 }
 
-function Members({ id }: { id: string }): ReactNode {
-  const list = useLive(MembersQuery, { id }, ['escalationChanged']).data?.escalations;
-  if (!list) return null;
+function Input({ runId }: { runId: string }): ReactNode {
   return (
-    <Section
-      title="Runs in this incident"
-      note={`${list.nodes.length} of ${formatNumber(list.totalCount)}. Open one to decide it alone.`}
-    >
-      <ul className="divide-y rounded-lg border">
-        {list.nodes.map((member) => (
-          <li key={member.id} className="relative flex items-center gap-3 px-3 py-2 hover:bg-sunken">
-            <Link href={href('/inbox/', { incident: id, escalation: member.id })} className="stretched font-medium">
-              {member.workflow}
-            </Link>
-            <span className="grow truncate font-mono text-muted text-xs">
-              {member.nodeId} · {member.runId}
-            </span>
-            <span className="text-muted text-xs">
-              <Ago at={member.openedAt} />
-            </span>
-          </li>
-        ))}
-      </ul>
+    <Section title="The run's input">
+      <Loaded query={useAnswer(InputQuery, { id: runId })}>
+        {({ run }) => <Value label="the run's input" value={run?.input} />}
+      </Loaded>
     </Section>
   );
 }

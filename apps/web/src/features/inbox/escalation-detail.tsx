@@ -2,12 +2,12 @@ import { ArrowLeft, CircleCheck, RefreshCw, SearchX, TimerOff, UserRound } from 
 import { type ReactNode, useState } from 'react';
 import { change } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
-import { formatUsd } from '../../lib/format.ts';
 import { runHref, useUrl } from '../../lib/url.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Facts, Section } from '../../ui/card.tsx';
+import { Cost } from '../../ui/cost.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { PageBody } from '../../ui/page.tsx';
@@ -18,10 +18,11 @@ import { label } from '../../words/labels.ts';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
 import { ForOperators, useViewer } from '../shell/viewer.tsx';
 import { Background } from './background.tsx';
+import { Decided } from './decided.tsx';
 import { DecisionDialog } from './decisions/decision-dialog.tsx';
 import type { Choice } from './decisions/decision-form.tsx';
+import { Fields } from './fields.tsx';
 import { outcomeOf } from './outcome.ts';
-import { PendingAction } from './pending-action.tsx';
 import { Recommendations } from './recommendations.tsx';
 import { type Escalation, useEscalation } from './use-escalation.ts';
 
@@ -54,10 +55,17 @@ export function EscalationDetail({
               <Head escalation={escalation} />
               {escalation.pendingAction !== null && (
                 <Section title={open ? 'The exact action that will run' : 'The action that was put to a person'}>
-                  <PendingAction action={escalation.pendingAction} />
+                  <Fields value={escalation.pendingAction} />
                 </Section>
               )}
-              {open && <Recommendations escalation={escalation} onChoose={setChoice} />}
+              {open ? (
+                <Recommendations
+                  escalation={escalation}
+                  onChoose={(chosen) => setChoice({ ...chosen, alone: Boolean(escalationId) })}
+                />
+              ) : (
+                <Decided escalation={escalation} />
+              )}
               <Background escalation={escalation} />
             </article>
             {choice && <DecisionDialog choice={choice} onClose={() => setChoice(undefined)} />}
@@ -89,17 +97,21 @@ function Head({ escalation }: { escalation: Escalation }): ReactNode {
       <h2 className="wrap-anywhere font-medium text-base tracking-tight">
         <Sentence text={escalation.summary} />
       </h2>
+      {escalation.description && <p className="wrap-anywhere -mt-2 text-muted">{escalation.description}</p>}
       <Facts
         facts={{
-          Run: (
+          [open && incident.runCount > 1 ? 'This run' : 'Run']: (
             <Link href={runHref(escalation.runId, escalation.nodeId)} className="link">
-              {escalation.workflow}
+              {escalation.run.caption} <span className="font-mono text-xs">…{escalation.runId.slice(-7)}</span>
             </Link>
           ),
+          Workflow: escalation.workflow,
           'Runs affected': open && incident.runCount > 1 && incident.runCount,
           Opened: <Ago at={escalation.openedAt} />,
           Deadline: open && escalation.deadlineAt && <Countdown to={escalation.deadlineAt} />,
-          'Spent so far': escalation.costUsd > 0 && formatUsd(escalation.costUsd),
+          'Spent so far': (escalation.costUsd > 0 || !escalation.run.costKnown) && (
+            <Cost usd={escalation.costUsd} known={escalation.run.costKnown} />
+          ),
         }}
       />
       {!open && (

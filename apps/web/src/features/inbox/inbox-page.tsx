@@ -19,17 +19,18 @@ import { MutationDialog } from '../mutations/mutation-dialog.tsx';
 import { EscalationDetail } from './escalation-detail.tsx';
 import { InboxRow, IncidentRow, IncidentRowFragment } from './incident-row.tsx';
 import { OutcomeFragment, outcomeOf } from './outcome.ts';
+import { RunNameFragment } from './run-name.tsx';
 
 const InboxQuery = graphql(
   `query Inbox($decided: Boolean!, $audience: [Audience!], $first: Int, $after: String, $last: Int, $before: String) {
     incidents(filter: { audience: $audience }, first: $first, after: $after, last: $last, before: $before) @skip(if: $decided) {
       totalCount pageInfo { ...Pager } nodes { ...IncidentRow }
     }
-    escalations(filter: { audience: $audience, status: [RESOLVED, EXPIRED] }, first: $first, after: $after, last: $last, before: $before) @include(if: $decided) {
-      totalCount pageInfo { ...Pager } nodes { ...Outcome id kind workflow summary openedAt resolvedAt }
+    escalations(filter: { audience: $audience, status: [RESOLVED, EXPIRED] }, order: CLOSED, first: $first, after: $after, last: $last, before: $before) @include(if: $decided) {
+      totalCount pageInfo { ...Pager } nodes { ...Outcome id kind workflow summary description openedAt resolvedAt run { ...RunName } }
     }
   }`,
-  [IncidentRowFragment, OutcomeFragment, PagerFragment],
+  [IncidentRowFragment, OutcomeFragment, PagerFragment, RunNameFragment],
 );
 
 const AUDIENCES = ['HUMAN', 'INFRASTRUCTURE', 'SKILL_ACQUISITION', 'RESOURCE_MANAGEMENT'] as const;
@@ -101,6 +102,7 @@ function Rows({ incidents, escalations, filtered }: ResultOf<typeof InboxQuery> 
                     incident={incident}
                     current={incident.id === search.get('incident')}
                     base={String(search)}
+                    gone={!incidents.nodes.includes(incident)}
                   />
                 ))}
               </ul>

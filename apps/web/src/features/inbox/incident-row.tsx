@@ -9,10 +9,14 @@ import { Sentence } from '../../ui/sentence.tsx';
 import { Ago, Countdown } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
+import { RunName, RunNameFragment } from './run-name.tsx';
 
-export const IncidentRowFragment = graphql(`
-  fragment IncidentRow on Incident { id kind summary audience workflows runCount openedAt deadlineAt assignee }
-`);
+export const IncidentRowFragment = graphql(
+  `fragment IncidentRow on Incident {
+    id kind summary audience workflows runCount openedAt deadlineAt assignee escalation { description run { ...RunName } }
+  }`,
+  [RunNameFragment],
+);
 
 interface RowProps {
   to: string;
@@ -21,10 +25,13 @@ interface RowProps {
   where: string;
   at: string;
   summary: string;
+  description?: string | null;
+  /** Absent if the row stands for several. */
+  run?: ResultOf<typeof RunNameFragment>;
   children: ReactNode;
 }
 
-export function InboxRow({ to, current, kind, where, at, summary, children }: RowProps): ReactNode {
+export function InboxRow({ to, current, kind, where, at, summary, description, run, children }: RowProps): ReactNode {
   return (
     <li className="relative flex flex-col gap-1 px-4 py-3 hover:bg-sunken has-aria-[current]:bg-hover/60 has-aria-[current]:shadow-[inset_2px_0_var(--color-ink)] md:px-5">
       <p className="flex items-center gap-2 text-muted text-xs">
@@ -34,8 +41,13 @@ export function InboxRow({ to, current, kind, where, at, summary, children }: Ro
       </p>
       <Link href={to} aria-current={current || undefined} className="stretched wrap-anywhere">
         <span className="line-clamp-2">
-          <Sentence text={summary} />
+          <Sentence text={summary} /> {kind === 'APPROVAL' && <span className="text-muted">{description}</span>}
         </span>
+        {run && (
+          <span className="mt-0.5 block font-medium">
+            <RunName run={run} />
+          </span>
+        )}
       </Link>
       <p className="flex flex-wrap items-center gap-x-3 text-muted text-xs *:flex *:items-center *:gap-1">{children}</p>
     </li>
@@ -47,10 +59,13 @@ export function IncidentRow({
   incident,
   current,
   base,
+  gone,
 }: {
   incident: ResultOf<typeof IncidentRowFragment>;
   current?: boolean;
   base?: string;
+  /** It has left the list, and is only held in place under the pointer. */
+  gone?: boolean;
 }): ReactNode {
   const { id, kind, summary, workflows, runCount, openedAt, deadlineAt, audience, assignee } = incident;
   return (
@@ -61,10 +76,16 @@ export function IncidentRow({
       where={workflows.join(', ')}
       at={openedAt}
       summary={summary}
+      description={incident.escalation.description}
+      run={runCount > 1 ? undefined : incident.escalation.run}
     >
-      <span className={runCount > 1 ? 'font-medium text-ink' : ''}>{plural(runCount, 'run')}</span>
+      {gone ? (
+        <span className="font-medium text-ink">No longer in this list</span>
+      ) : (
+        <span className={runCount > 1 ? 'font-medium text-ink' : ''}>{plural(runCount, 'run')}</span>
+      )}
       <span>{label(audience)}</span>
-      {deadlineAt && (
+      {deadlineAt && !gone && (
         <span>
           <Timer role="img" aria-label="Due" className="size-3" />
           <Countdown to={deadlineAt} coarse />

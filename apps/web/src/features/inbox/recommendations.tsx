@@ -5,10 +5,11 @@ import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Section } from '../../ui/card.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
-import { decisionWords } from '../../words/labels.ts';
 import { GraphDiff } from '../graph/graph-diff.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
 import type { Choice } from './decisions/decision-form.tsx';
+import { wordsFor } from './outcome.ts';
+import { ReadOnlyNote } from './read-only-note.tsx';
 import type { Escalation } from './use-escalation.ts';
 
 export function Recommendations({
@@ -18,10 +19,11 @@ export function Recommendations({
   escalation: Escalation;
   onChoose(choice: Choice): void;
 }): ReactNode {
-  const { recommendations, actions, kind } = escalation;
+  const { recommendations, actions } = escalation;
   const canPatch = actions.includes('APPLY_PATCH');
   return (
     <Section title="What to do" note={recommendations.length > 1 && 'Best first'}>
+      <ReadOnlyNote task="decide" />
       <ol aria-label="Recommendations" className="divide-y rounded-lg border empty:hidden">
         {recommendations.map((recommendation, index) => (
           <li key={recommendation.id} className="flex flex-col gap-3 p-3">
@@ -47,7 +49,7 @@ export function Recommendations({
                     className="min-w-28"
                     onClick={() => onChoose({ escalation, action: recommendation.action, recommendation })}
                   >
-                    {decisionWords(recommendation.action, kind).verb}
+                    {wordsFor(escalation, recommendation.action).verb}
                   </Button>
                 </ForOperators>
               </div>

@@ -5,20 +5,22 @@ import { DiagnosisFragment } from '../mutations/diagnosis.tsx';
 import { MutationRowFragment } from '../mutations/mutation-row.tsx';
 import { AttemptFragment } from '../run/attempts.tsx';
 import { OutcomeFragment } from './outcome.ts';
+import { RunNameFragment } from './run-name.tsx';
 
 const EscalationFragment = graphql(
   `fragment Escalation on Escalation {
     ...Outcome
     id runId workflow nodeId kind audience summary openedAt deadlineAt resolvedAt note
+    description rememberable suppliedOutput appliedPatch newBudget { usd tokens timeMs } skills { name description }
     actions costUsd tokens pendingAction parkedOn affectedNodeIds
     diagnosis { ...Diagnosis }
     ladder { level summary }
     recommendations { id title detail action expectedCost budget { usd tokens timeMs } repair { diff { ...GraphDiff } } }
-    node { schema rejectedOutput definition { needs models } attempts { ...Attempt } }
-    run { budget { usd tokens timeMs } mutations { ...MutationRow nodeId } }
+    node { schema rejectedOutput definition { needs models prompt } attempts { ...Attempt } }
+    run { ...RunName costKnown budget { usd tokens timeMs } mutations { ...MutationRow nodeId } }
     incident { id open runCount openCount assignee }
   }`,
-  [OutcomeFragment, DiagnosisFragment, GraphDiffFragment, AttemptFragment, MutationRowFragment],
+  [OutcomeFragment, DiagnosisFragment, GraphDiffFragment, AttemptFragment, MutationRowFragment, RunNameFragment],
 );
 
 const DetailQuery = graphql(

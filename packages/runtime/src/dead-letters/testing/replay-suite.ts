@@ -45,7 +45,7 @@ export function replaySuite(newDatabase: () => Promise<string | undefined>) {
       await expect.poll(() => letters.job(job.id)).toMatchObject({ status: 'COMPLETED', failed: 1 });
       expect(await letters.listUnrecoveredEntries()).toHaveLength(2);
       project.mend('do-tell');
-      expect(await replayed(letters, EVERY)).toMatchObject({ total: 2, succeeded: 2 });
+      expect(await replayed(letters, EVERY)).toMatchObject({ total: 1, succeeded: 1 });
       expect([project.log(), await db.run.count(), await letters.listUnrecoveredEntries()]).toEqual([
         ['do load 1', 'do tell 1'],
         3,
@@ -152,6 +152,52 @@ export function replaySuite(newDatabase: () => Promise<string | undefined>) {
       const stopReason = expect.stringContaining('The service is down');
       expect(await letters.settled(id)).toMatchObject({ status: 'STOPPED', waiting: 5, skipped: 2, stopReason });
     });
+  });
+
+  describe('a replay with the plan of its preview', () => {
+    test('is refused once another letter matches, and is one job however often it is sent', async () => {
+      const { letters, entries, ...project } = await failedRuns(2);
+      const { plan } = await letters.preview(EVERY);
+      await project.fail(3);
+      project.mend('do-tell');
+      await expect(letters.replay({ ...EVERY, plan })).rejects.toMatchObject({ code: 'CONFLICT' });
+      const shown = { ...EVERY, plan, filter: { until: Math.max(...entries.map(({ at }) => at)) } };
+      const job = await replayed(letters, shown);
+      expect([job, await letters.replay(shown)]).toMatchObject(Array(2).fill({ id: job.id, total: 2, succeeded: 2 }));
+      expect(project.log()).not.toContain('do tell 3');
+    });
+
+    test('does nothing that an edit of the workflow has changed, before the request or before its turn', async () => {
+      const { letters, ...project } = await failedRuns(2);
+      project.mend('do-tell');
+      const slowly = { filter: {}, perSecond: 0.001 };
+      const { id } = await letters.replay({ ...slowly, plan: (await letters.preview(slowly)).plan });
+      await expect.poll(() => letters.job(id)).toMatchObject({ succeeded: 1 });
+      const { plan } = await letters.preview(EVERY);
+      await project.close();
+      project.define({ ...LOAD_AND_TELL, charge: step() });
+      const { letters: edited, db } = await project.open();
+      await expect(edited.replay({ ...EVERY, plan })).rejects.toMatchObject({ code: 'CONFLICT' });
+      // As after the clock has been set back by a day.
+      await db.replay.updateMany({ data: { nextAt: Date.now() + 86_400_000 } });
+      expect(await edited.settled(id)).toMatchObject({ succeeded: 1, skipped: 1 });
+      expect(project.log().join()).not.toContain('charge');
+    });
+  });
+
+  test('a dismissed letter keeps its first reason, and is left out of lists and replays', async () => {
+    const { letters, ids, db } = await failedRuns(2);
+    const dismiss = (wanted: string[], reason: string) => letters.dismiss(wanted, { by: 'ana', reason });
+    await expect(dismiss(ids, ' ')).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
+    await expect(dismiss([...ids, 'absent'], 'Test orders')).rejects.toMatchObject({ code: 'NOT_FOUND' });
+    expect([await dismiss([ids[0], ids[0]], 'A test order'), await dismiss([ids[0]], 'Again')]).toEqual([1, 0]);
+    expect(await letters.readEntries()).toMatchObject([{ id: ids[1] }]);
+    expect(await letters.readEntries({ dismissed: true })).toMatchObject([
+      { id: ids[0], recovered: false, dismissed: { by: 'ana', reason: 'A test order' } },
+    ]);
+    expect(await letters.preview(EVERY)).toMatchObject({ total: 1 });
+    expect(await replayed(letters, { ids: [ids[0]] })).toMatchObject({ skipped: 1 });
+    expect(await db.auditEntry.findMany()).toMatchObject([{ action: 'dismissDeadLetters', reason: 'A test order' }]);
   });
 
   test('entries can be added and paged, and bad requests are refused', async () => {

@@ -23,27 +23,33 @@ export function BudgetEditor(props: DecisionProps): ReactNode {
   const [typed, setTyped] = useState(
     Object.fromEntries(limits.map(({ key, unit }) => [key, String((suggested?.[key] ?? budget[key] ?? 0) / unit)])),
   );
-  const raised = limits.filter(({ key, unit }) => Number(typed[key]) * unit > (budget[key] ?? 0));
+  const changed = limits.filter(({ key, unit }) => Number(typed[key]) !== (budget[key] ?? 0) / unit);
+  const isUnset = ({ key }: (typeof LIMITS)[number]): boolean => !(Number(typed[key]) > 0);
   const input = {
     action: 'RAISE_BUDGET',
-    budget: Object.assign({}, ...raised.map(({ key, toInput }) => toInput(Number(typed[key])))),
+    budget: Object.assign({}, ...changed.map(({ key, toInput }) => toInput(Number(typed[key])))),
   } as const;
   return (
     <DecisionForm
       {...props}
       description="The run goes on under the new limits. The workflow's own budget stays as it is."
-      input={raised.length > 0 ? input : undefined}
+      input={changed.length > 0 && !limits.some(isUnset) ? input : undefined}
     >
-      {limits.map(({ key, label, format }) => (
+      {limits.map((limit) => (
         <TextField
-          key={key}
-          label={label}
-          hint={`The limit is now ${format(budget[key] ?? 0)}.`}
+          key={limit.key}
+          label={limit.label}
+          aria-invalid={isUnset(limit)}
+          hint={
+            <span className={isUnset(limit) ? 'text-bad' : ''}>
+              The limit is now {limit.format(budget[limit.key] ?? 0)}.{isUnset(limit) && ' Give a number above zero.'}
+            </span>
+          }
           type="number"
           step="any"
           min={0}
-          value={typed[key]}
-          onChange={({ target }) => setTyped({ ...typed, [key]: target.value })}
+          value={typed[limit.key]}
+          onChange={({ target }) => setTyped({ ...typed, [limit.key]: target.value })}
         />
       ))}
     </DecisionForm>

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { GraphDiff } from '../../graph/graph-diff.tsx';
-import { SideEffects } from '../../run/side-effects.tsx';
-import { PendingAction } from '../pending-action.tsx';
+import { Fields } from '../fields.tsx';
 import { BudgetEditor } from './budget-editor.tsx';
 import { DecisionForm, type DecisionProps } from './decision-form.tsx';
 import { OutputEditor } from './output-editor.tsx';
@@ -19,8 +18,7 @@ export function DecisionDialog(props: DecisionProps): ReactNode {
       description={recommendation.detail}
       input={{ recommendationId: recommendation.id }}
     >
-      {action === 'ABORT' && <SideEffects runId={escalation.runId} />}
-      {action === 'APPROVE' && escalation.pendingAction !== null && <PendingAction action={escalation.pendingAction} />}
+      {action === 'APPROVE' && escalation.pendingAction !== null && <Fields value={escalation.pendingAction} />}
       {recommendation.repair && <GraphDiff diff={recommendation.repair.diff} />}
     </DecisionForm>
   );

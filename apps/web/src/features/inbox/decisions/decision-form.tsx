@@ -1,23 +1,29 @@
 import { type ReactNode, useState } from 'react';
-import { change } from '../../../api/client.ts';
-import { type Enum, graphql, type VariablesOf } from '../../../api/graphql.ts';
-import { useLive } from '../../../api/live.ts';
+import { ask, change } from '../../../api/client.ts';
+import { type Enum, graphql, type ResultOf, type VariablesOf } from '../../../api/graphql.ts';
+import { useFollowed, useLive } from '../../../api/live.ts';
 import { plural } from '../../../lib/format.ts';
+import { writeJson } from '../../../lib/json.ts';
 import { Checkbox, TextField } from '../../../ui/field.tsx';
 import { FormDialog } from '../../../ui/form-dialog.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { Sentence } from '../../../ui/sentence.tsx';
+import { Loaded } from '../../../ui/states.tsx';
 import { toast } from '../../../ui/toast.tsx';
-import { decisionWords } from '../../../words/labels.ts';
-import { OutcomeFragment, outcomeOf } from '../outcome.ts';
+import { SideEffects } from '../../run/side-effects.tsx';
+import { OutcomeFragment, outcomeOf, wordsFor } from '../outcome.ts';
+import { RunName } from '../run-name.tsx';
 import type { Escalation, Recommendation } from '../use-escalation.ts';
+import { Covered, type Member, readMembers } from './covered.tsx';
 
 const ResolveOne = graphql(
   `mutation Resolve($input: ResolveEscalationInput!) { resolveEscalation(input: $input) { id } }`,
 );
 
 const ResolveAll = graphql(`
-  mutation ResolveIncident($input: ResolveEscalationInput!) { resolveIncident(input: $input) { succeeded refused refusals { message } } }
+  mutation ResolveIncident($input: ResolveEscalationInput!, $ids: [ID!]) {
+    resolveIncident(input: $input, escalationIds: $ids) { succeeded refused refusals { message } }
+  }
 `);
 
 const OutcomeQuery = graphql(`query Outcome($id: ID!) { escalation(id: $id) { ...Outcome } }`, [OutcomeFragment]);
@@ -26,6 +32,8 @@ export interface Choice {
   escalation: Escalation;
   action: Enum<'ResolutionAction'>;
   recommendation?: Recommendation;
+  /** One run of the incident was opened, to be decided by itself. */
+  alone?: boolean;
 }
 
 export interface DecisionProps {
@@ -40,70 +48,120 @@ interface DecisionFormProps extends DecisionProps {
   /** What to send. Absent while what was typed will not do. */
   input?: Input;
   wide?: boolean;
+  edited?: boolean;
   children?: ReactNode;
 }
 
-/** Those that mend a cause. They can be remembered, and apply to a whole incident unless a person says otherwise. */
+/** Those that mend a cause. They apply to a whole incident, unless one run of it was opened. */
 const FIXES = ['RETRY', 'APPLY_PATCH', 'SKIP'];
 
-async function resolveAll(id: string, input: Input): Promise<string> {
-  const { succeeded, refused, refusals } = (await change(ResolveAll, { input: { ...input, id } })).resolveIncident;
-  if (refused > 0) throw new Error(`Decided ${succeeded} of ${succeeded + refused}. ${refusals[0]?.message ?? ''}`);
-  return ` for ${plural(succeeded, 'escalation')}`;
+class PartlyDone extends Error {}
+
+function tooLate(outcome?: ResultOf<typeof OutcomeFragment> | null): string | undefined {
+  return outcome && outcome.status !== 'OPEN'
+    ? `This closed while you were deciding. ${outcomeOf(outcome)}.`
+    : undefined;
 }
 
-/** What every decision shares: who it applies to, the note, and what happens if someone else was quicker. */
+/** What every decision shares: which runs it applies to, the note, and what happens if someone else was quicker. */
 export function DecisionForm({
-  choice: { escalation, action },
+  choice: { escalation, action, alone },
   description,
   input,
   children,
   ...dialog
 }: DecisionFormProps): ReactNode {
-  const { id, incident, kind } = escalation;
-  const isFix = FIXES.includes(action) && kind === 'FAILURE';
-  const [all, setAll] = useState(isFix && incident.openCount > 1);
-  const [sending, setSending] = useState(false);
-  const outcome = useLive(OutcomeQuery, { id }, ['escalationChanged']).data?.escalation;
-  const taken = outcome && outcome.status !== 'OPEN' && !sending && outcomeOf(outcome);
-  const { verb, done } = decisionWords(action, kind);
+  const { id, incident, kind, run } = escalation;
+  const abort = action === 'ABORT';
+  const shared = incident.openCount > 1;
+  const [all, setAll] = useState(shared && !alone && !escalation.ofRun && kind === 'FAILURE' && FIXES.includes(action));
+  const [phase, setPhase] = useState<'open' | 'sending' | 'over'>('open');
+  const [readings, setReadings] = useState(0);
+  // Read once, so that the decision goes to the runs that were shown and to none that has joined since.
+  const listed = useFollowed<Member[]>(
+    String(readings),
+    async (previous) => previous ?? (shared ? readMembers(incident.id, abort) : []),
+    [],
+  );
+  const members = listed.outdated ? undefined : listed.data;
+  const ids = [...new Set([id, ...(members ?? []).map((member) => member.id)])];
+  const count = members ? ids.length : incident.openCount;
+  const late = tooLate(useLive(OutcomeQuery, { id }, ['escalationChanged']).data?.escalation);
+  const { verb, done } = wordsFor(escalation, action);
+
+  const decideAll = async (decision: Input): Promise<string> => {
+    if (abort) {
+      const now = new Map((await readMembers(incident.id, true)).map((member) => [member.id, writeJson(member)]));
+      if (members?.some((member) => now.has(member.id) && now.get(member.id) !== writeJson(member))) {
+        setReadings(readings + 1);
+        throw new Error(
+          'These runs have had more side effects since they were listed, so none was aborted. Look again.',
+        );
+      }
+    }
+    const { resolveIncident: result } = await change(ResolveAll, { input: { ...decision, id: incident.id }, ids });
+    if (result.refused === 0) return `${done} for ${plural(result.succeeded, 'escalation')}.`;
+    const reasons = [...new Set(result.refusals.map(({ message }) => message))].slice(0, 3).join(' ');
+    throw new PartlyDone(`${done} for ${result.succeeded} of ${ids.length}, and not for the rest. ${reasons}`);
+  };
+  const decideOne = async (decision: Input): Promise<string> => {
+    await change(ResolveOne, { input: { ...decision, id } });
+    return `${done}.`;
+  };
   const submit = async ({ note, remember }: Record<string, string | undefined>): Promise<void> => {
-    const decision = { ...input, note, remember: Boolean(remember) };
-    setSending(true);
-    const sent = all
-      ? resolveAll(incident.id, decision)
-      : change(ResolveOne, { input: { ...decision, id } }).then(() => '');
-    toast(`${done}${await sent.finally(() => setSending(false))}.`);
+    setPhase('sending');
+    try {
+      toast(await (all ? decideAll : decideOne)({ ...input, note, remember: remember ? true : undefined }));
+    } catch (error) {
+      const partly = error instanceof PartlyDone;
+      const lost = !partly && tooLate((await ask(OutcomeQuery, { id }).catch(() => undefined))?.escalation);
+      setPhase(partly || lost ? 'over' : 'open');
+      throw lost ? new Error(lost) : error;
+    }
   };
   return (
     <FormDialog
       {...dialog}
       title={verb}
       description={<Sentence text={description} />}
-      submitLabel={all ? `${verb} for all ${incident.openCount}` : verb}
-      danger={action === 'ABORT'}
-      disabled={!input || Boolean(taken && !all)}
+      submitLabel={all ? `${verb} for all ${count}` : verb}
+      danger={abort}
+      disabled={!input || phase === 'over' || (phase === 'open' && Boolean(late)) || (all && !members)}
       onSubmit={submit}
     >
-      {taken && (
+      {phase === 'open' && late && (
         <Notice tone="warn" role="alert">
-          This has been decided meanwhile. {taken}.
+          {late}
         </Notice>
       )}
+      {!all && (
+        <p className="flex items-baseline gap-2 font-medium">
+          <span className="shrink-0 font-normal text-muted">{escalation.workflow}</span>
+          <RunName run={run} />
+        </p>
+      )}
+      {abort && !all && <SideEffects runId={run.id} />}
       {children}
-      {incident.openCount > 1 && (
+      {shared && (
         <Checkbox
-          label={`Decide all ${incident.openCount} escalations of this incident`}
-          hint="Otherwise only the one that you are looking at."
+          label={`Decide all ${count} escalations of this incident`}
+          hint={
+            all
+              ? 'Only the runs listed here. Any other needs a decision of its own.'
+              : 'Otherwise only the run that is named above.'
+          }
           checked={all}
           onChange={({ target }) => setAll(target.checked)}
         />
       )}
-      {isFix && (
+      {all && (
+        <Loaded query={{ ...listed, data: members }}>{(list) => <Covered members={list} abort={abort} />}</Loaded>
+      )}
+      {escalation.rememberable.includes(action) && (
         <Checkbox
           name="remember"
           label="Remember this fix"
-          hint="The same failure will then heal by itself. You can revoke it under Mutations."
+          hint="It will be applied to the same failure without asking. You can revoke it under Mutations."
         />
       )}
       <TextField label="Note (optional)" name="note" placeholder="Why, for the record" />

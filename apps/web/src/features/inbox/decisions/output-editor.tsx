@@ -1,9 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import { ask } from '../../../api/client.ts';
 import { graphql } from '../../../api/graphql.ts';
-import { isRecord, type Parsed, parseJson, printJson, skeletonOf } from '../../../lib/json.ts';
+import { isRecord, type Parsed, parseJson, printJson, readJson, writeJson } from '../../../lib/json.ts';
 import { CodeField } from '../../../ui/code-field.tsx';
 import { Disclosure } from '../../../ui/disclosure.tsx';
+import { Notice } from '../../../ui/notice.tsx';
+import { SchemaForm } from '../../../ui/schema-form/schema-form.tsx';
 import { Segmented } from '../../../ui/segmented.tsx';
 import { Value } from '../../../ui/value.tsx';
 import { DecisionForm, type DecisionProps } from './decision-form.tsx';
@@ -14,34 +16,41 @@ const ProblemsQuery = graphql(
 );
 
 export function OutputEditor(props: DecisionProps): ReactNode {
-  const { id, nodeId, node } = props.choice.escalation;
-  const schema = node?.schema;
-  const draft = (!schema || isRecord(node?.rejectedOutput) ? node?.rejectedOutput : undefined) ?? skeletonOf(schema);
-  const [format, setFormat] = useState<'text' | 'json'>(typeof draft === 'string' ? 'text' : 'json');
+  const { id, kind, nodeId, node } = props.choice.escalation;
+  const { schema, rejectedOutput: rejected } = node ?? {};
+  const takesText = !schema || (isRecord(schema) && schema.type === 'string');
+  const draft = takesText || typeof rejected === 'object' ? (rejected ?? '') : '';
+  const [format, setFormat] = useState<'text' | 'json'>(takesText && typeof draft === 'string' ? 'text' : 'json');
   const [text, setText] = useState(typeof draft === 'string' ? draft : printJson(draft));
   const parsed: Parsed = format === 'text' ? { value: text } : parseJson(text);
-  const { result, error, current } = useCheck(JSON.stringify({ output: parsed.value }), (json) =>
-    ask(ProblemsQuery, { id, ...JSON.parse(json) }),
+  const { result, error, current } = useCheck(parsed.problem ? '' : writeJson(parsed.value), async (json) =>
+    json ? (await ask(ProblemsQuery, { id, output: readJson(json) })).outputProblems : [],
   );
-  const problems = parsed.problem ? [parsed.problem] : error ? [error.message] : (result?.outputProblems ?? []);
-  const fits = current && problems.length === 0;
+  const problems = error ? [error.message] : (result ?? []);
+  const fits = current && !parsed.problem && problems.length === 0;
+  const verdict = fits && schema ? 'It fits the schema.' : undefined;
+  const editor = { label: 'Output', onChange: setText, problems, verdict };
   return (
     <DecisionForm
       {...props}
+      wide={!takesText}
       description={`The run goes on as if \`${nodeId}\` had answered this. It still has to pass the node's gate.`}
       input={fits ? { action: 'PROVIDE_OUTPUT', output: parsed.value } : undefined}
     >
+      {kind === 'APPROVAL' && (
+        <Notice tone="warn">
+          The action that waits for approval will not run. Later steps go on as if it had, with this as its result.
+        </Notice>
+      )}
       {!schema && (
         <Segmented label="Format" value={format} options={{ text: 'Text', json: 'JSON' }} onChange={setFormat} />
       )}
       <div>
-        <CodeField
-          label="Output"
-          value={text}
-          onChange={setText}
-          problems={problems}
-          verdict={fits && schema ? 'It fits the schema.' : undefined}
-        />
+        {format === 'text' ? (
+          <CodeField {...editor} value={text} />
+        ) : (
+          <SchemaForm {...editor} schema={schema} text={text} />
+        )}
         {Boolean(schema) && (
           <Disclosure label="The schema">
             <Value label="the schema" value={schema} />

@@ -1,0 +1,93 @@
+import { Lock, Undo2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ask } from '../../../api/client.ts';
+import { graphql, type ResultOf } from '../../../api/graphql.ts';
+import { plural } from '../../../lib/format.ts';
+import { Badge } from '../../../ui/badge.tsx';
+import { Notice } from '../../../ui/notice.tsx';
+import { Sentence } from '../../../ui/sentence.tsx';
+import { RunName, RunNameFragment } from '../run-name.tsx';
+
+/** More could not be read through. The rest of a larger incident takes another decision. */
+const MOST_COVERED = 1000;
+
+const CoveredQuery = graphql(
+  `query Covered($id: ID!, $effects: Boolean!, $before: String) {
+    escalations(filter: { incidentId: $id, status: [OPEN] }, before: $before, last: 50) {
+      pageInfo { hasPreviousPage startCursor }
+      nodes { id workflow run { ...RunName sideEffects @include(if: $effects) { status undoable summary } } }
+    }
+  }`,
+  [RunNameFragment],
+);
+
+type Page = ResultOf<typeof CoveredQuery>['escalations'];
+export type Member = Page['nodes'][number];
+
+/** The open escalations of an incident, oldest first. */
+export async function readMembers(incidentId: string, effects: boolean): Promise<Member[]> {
+  const members: Member[] = [];
+  for (let before: string | null = null; members.length < MOST_COVERED; ) {
+    const page: Page = (await ask(CoveredQuery, { id: incidentId, effects, before })).escalations;
+    members.push(...page.nodes.toReversed());
+    if (!page.pageInfo.hasPreviousPage) break;
+    before = page.pageInfo.startCursor;
+  }
+  return members;
+}
+
+function standing({ run }: Member): NonNullable<Member['run']['sideEffects']> {
+  return (run.sideEffects ?? []).filter(({ status }) => status !== 'UNDONE');
+}
+
+function staysOf(member: Member): number {
+  return standing(member).filter(({ undoable }) => !undoable).length;
+}
+
+/** Each run that a decision on a whole incident reaches. For an abort, those with what cannot be undone come first. */
+export function Covered({ members, abort }: { members: Member[]; abort: boolean }): ReactNode {
+  const runs = [...new Map(members.map((member) => [member.run.id, member])).values()];
+  const effects = runs.flatMap(standing).length;
+  const staying = runs.reduce((sum, member) => sum + staysOf(member), 0);
+  return (
+    <div className="flex flex-col gap-2">
+      {abort && (
+        <Notice tone={staying > 0 ? 'warn' : 'neutral'} icon={staying > 0 ? Lock : Undo2}>
+          {effects === 0
+            ? 'None of these runs has had a side effect, so there is nothing to undo.'
+            : `These runs have had ${plural(effects, 'side effect')}: ${effects - staying} will be undone, and ${staying} cannot be.`}
+        </Notice>
+      )}
+      <ul
+        aria-label="Runs that it applies to"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+        tabIndex={0}
+        className="max-h-64 divide-y overflow-y-auto rounded-lg border"
+      >
+        {runs
+          .toSorted((a, b) => staysOf(b) - staysOf(a))
+          .map((member) => (
+            <li key={member.id} className="flex flex-col gap-1 px-3 py-2">
+              <p className="flex justify-between gap-3">
+                <RunName run={member.run} />
+                <span className="shrink-0 text-muted text-xs">{member.workflow}</span>
+              </p>
+              {standing(member).map(({ summary, undoable }, index) => (
+                // biome-ignore lint/suspicious/noArrayIndexKey: one node may have had the same effect twice
+                <p key={index} className="wrap-anywhere flex items-start justify-between gap-3 text-muted text-xs">
+                  <span>
+                    <Sentence text={summary} />
+                  </span>
+                  {undoable ? (
+                    <Badge label="Can be undone" tone="good" icon={Undo2} />
+                  ) : (
+                    <Badge label="Cannot be undone" tone="warn" icon={Lock} />
+                  )}
+                </p>
+              ))}
+            </li>
+          ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,13 @@
+import { Eye } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useViewer } from '../shell/viewer.tsx';
+
+/** Tells a viewer why there are no buttons. */
+export function ReadOnlyNote({ task }: { task: string }): ReactNode {
+  if (useViewer().canOperate) return null;
+  return (
+    <p className="flex items-center gap-1.5 text-muted text-xs">
+      <Eye /> You are signed in as a viewer. To {task}, sign in with an operator's or an admin's token.
+    </p>
+  );
+}
