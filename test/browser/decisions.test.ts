@@ -79,7 +79,9 @@ async function abortAll(workflow: string) {
     { workflow },
   );
   for (const { id, runId } of escalations.nodes) {
-    await stage.served.ask('mutation($id: ID!) { resolveEscalation(input: { id: $id, action: ABORT }) { id } }', { id });
+    await stage.served.ask('mutation($id: ID!) { resolveEscalation(input: { id: $id, action: ABORT }) { id } }', {
+      id,
+    });
     await stage.served.reach(runId, 'FAILED');
   }
 }
@@ -146,7 +148,10 @@ test('aborting a whole incident shows the side effects of every run', async () =
   const { page } = await open('charged', { order: 2 });
   await choose(page, 'Abort run');
   await dialog(page).getByLabel('Decide all 2').check();
-  await shows(dialog(page), /0 will be undone, and 2 cannot be.*order: 1.*Cannot be undone.*order: 2.*Cannot be undone/);
+  await shows(
+    dialog(page),
+    /0 will be undone, and 2 cannot be.*order: 1.*Cannot be undone.*order: 2.*Cannot be undone/,
+  );
   await submit(page).click();
   await shows(incident(page), 'Aborted by');
 });

@@ -34,6 +34,7 @@ const FIELDS = {
   breakerHistory: [READERS, 'nothing', { breakerId: 'breaker' }],
   deadLetter: [READERS, 'nothing', { id: 'letter' }],
   deadLetters: [READERS, 'nothing'],
+  unfinishedRunIds: [READERS, 'nothing'],
   deadLetterIds: [READERS, 'nothing'],
   deadLetterGroups: [READERS, 'nothing'],
   replayPreview: [READERS, 'NOT_FOUND', { ids: ['letter'] }],

@@ -11,6 +11,12 @@ DROP INDEX "DeadLetter_by_recovery";
 DROP INDEX "DeadLetter_at_id_idx";
 
 -- AlterTable
+ALTER TABLE "Replay" ADD COLUMN     "plan" TEXT COLLATE "C";
+
+-- AlterTable
+ALTER TABLE "ReplayItem" ADD COLUMN     "plan" TEXT COLLATE "C";
+
+-- AlterTable
 ALTER TABLE "Run" ADD COLUMN     "costKnown" BOOLEAN NOT NULL DEFAULT true,
 ADD COLUMN     "degraded" BOOLEAN NOT NULL DEFAULT false,
 ADD COLUMN     "title" TEXT COLLATE "C";

@@ -7,6 +7,12 @@ DROP INDEX "DeadLetter_by_recovery";
 DROP INDEX "DeadLetter_at_id_idx";
 
 -- AlterTable
+ALTER TABLE "Replay" ADD COLUMN "plan" TEXT;
+
+-- AlterTable
+ALTER TABLE "ReplayItem" ADD COLUMN "plan" TEXT;
+
+-- AlterTable
 ALTER TABLE "RunSource" ADD COLUMN "longKey" TEXT;
 
 -- AlterTable

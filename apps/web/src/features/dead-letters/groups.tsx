@@ -88,14 +88,14 @@ export function Groups(): ReactNode {
             <>
               <ListBody>
                 <Steady rows={groups.nodes}>
-                  {(rows) => (
+                  {(rows, gone) => (
                     <ul aria-label="Causes" className="divide-y border-b">
                       {rows.map((group) => (
                         <GroupRow
                           key={group.id}
                           group={group}
                           filter={{ ...filter, fingerprint: group.id }}
-                          gone={!groups.nodes.includes(group)}
+                          gone={gone.has(group.id)}
                           onSelect={show === 'waiting' && !query.outdated ? setSelection : undefined}
                         />
                       ))}

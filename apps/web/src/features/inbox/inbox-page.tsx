@@ -94,7 +94,7 @@ function Rows({ incidents, escalations, filtered }: ResultOf<typeof InboxQuery> 
       <ListBody>
         {incidents && (
           <Steady rows={incidents.nodes}>
-            {(rows) => (
+            {(rows, gone) => (
               <ul aria-label="Incidents" className="divide-y border-b">
                 {rows.map((incident) => (
                   <IncidentRow
@@ -102,7 +102,7 @@ function Rows({ incidents, escalations, filtered }: ResultOf<typeof InboxQuery> 
                     incident={incident}
                     current={incident.id === search.get('incident')}
                     base={String(search)}
-                    gone={!incidents.nodes.includes(incident)}
+                    gone={gone.has(incident.id)}
                   />
                 ))}
               </ul>

@@ -11,6 +11,7 @@ import { Sentence } from '../../../ui/sentence.tsx';
 import { Loaded } from '../../../ui/states.tsx';
 import { toast } from '../../../ui/toast.tsx';
 import { SideEffects } from '../../run/side-effects.tsx';
+import { WhatGoesAgain } from '../../run/what-goes-again.tsx';
 import { OutcomeFragment, outcomeOf, wordsFor } from '../outcome.ts';
 import { RunName } from '../run-name.tsx';
 import type { Escalation, Recommendation } from '../use-escalation.ts';
@@ -54,6 +55,9 @@ interface DecisionFormProps extends DecisionProps {
 
 /** Those that mend a cause. They apply to a whole incident, unless one run of it was opened. */
 const FIXES = ['RETRY', 'APPLY_PATCH', 'SKIP'];
+
+/** Those after which the node, or what was built on it, runs again. */
+const REDOES = [...FIXES, 'PROVIDE_OUTPUT'];
 
 class PartlyDone extends Error {}
 
@@ -142,6 +146,13 @@ export function DecisionForm({
       )}
       {abort && !all && <SideEffects runId={run.id} />}
       {children}
+      {REDOES.includes(action) && kind !== 'APPROVAL' && !escalation.ofRun && escalation.nodeId && (
+        <WhatGoesAgain
+          runId={run.id}
+          nodeId={escalation.nodeId}
+          itself={action === 'RETRY' || action === 'APPLY_PATCH'}
+        />
+      )}
       {shared && (
         <Checkbox
           label={`Decide all ${count} escalations of this incident`}
