@@ -76,8 +76,11 @@ describe('decisions', () => {
     expect(offered().resolve({ action: 'APPROVE' }).state.head.output).toEqual({ save: 'mirrored' });
   });
 
-  test('PROVIDE_OUTPUT lets the run go on, and is never remembered', () => {
-    const story = stuck().resolve({ action: 'PROVIDE_OUTPUT', output: 0, remember: true });
+  test('PROVIDE_OUTPUT lets the run go on, and cannot be remembered', () => {
+    expect(() => stuck().resolve({ action: 'PROVIDE_OUTPUT', output: 1, remember: true })).toThrow(
+      /cannot be remembered/,
+    );
+    const story = stuck().resolve({ action: 'PROVIDE_OUTPUT', output: 0 });
     expect([story.state.head.output, story.state.escalations.get('run.e1').resolution.fix]).toEqual([
       { tell: 0 },
       undefined,
@@ -105,7 +108,7 @@ describe('decisions', () => {
   test('the first decision wins, and the second is told whose it was', () => {
     const story = stuck().resolve({ action: 'PROVIDE_OUTPUT', output: 1, by: 'first' });
     expect(() => story.resolve({ action: 'ABORT' }, 'run.e1')).toThrow(
-      expect.objectContaining({ code: 'CONFLICT', message: expect.stringMatching(/first.*PROVIDE_OUTPUT/) }),
+      expect.objectContaining({ code: 'CONFLICT', message: expect.stringMatching(/first has already supplied/) }),
     );
   });
 
@@ -149,17 +152,17 @@ describe('approvals', () => {
 describe('budgets', () => {
   const llm = { llm: ['a/m'] };
 
-  test('a fan-out spends no more than one call past its budget, asks once, and goes on when it is raised', () => {
+  test('a fan-out stays within its budget, asks once, and goes on when it is raised', () => {
     const nodes = Object.fromEntries(Array.from({ length: 8 }, (_, n) => [`n${n}`, llm]));
     const story = play({ budget: { tokens: 2500 }, nodes: { ...nodes, free: {} } });
     expect([story.state.head.spent.tokens, story.state.escalations.size, story.node('free').status]).toEqual([
-      3000,
+      2000,
       1,
       'COMPLETED',
     ]);
     expect(story.escalation).toMatchObject({ kind: 'BUDGET', audience: 'RESOURCE_MANAGEMENT' });
-    expect(() => story.resolve({ action: 'RAISE_BUDGET', budget: { tokens: 3000 } })).toThrow(/spent already/);
-    expect(story.resolve({ action: 'APPROVE' }).state.head.budget).toEqual({ tokens: 6000 });
+    expect(() => story.resolve({ action: 'RAISE_BUDGET', budget: { tokens: 2600 } })).toThrow(/spent already/);
+    expect(story.resolve({ action: 'APPROVE' }).state.head.budget).toEqual({ tokens: 5800 });
     expect(story.resolve({ action: 'RAISE_BUDGET', budget: { tokens: 8000 } }).status).toBe('COMPLETED');
   });
 

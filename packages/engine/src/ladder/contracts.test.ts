@@ -295,7 +295,7 @@ describe('a patch, whoever proposes it', () => {
     ['touches no gate', [{ type: 'REPLACE_NODE', id: 'x', skill: 'lint', schema: {} }], /not a list of mutations/],
     ['removes no node that is not optional', [{ type: 'REMOVE_NODE', id: 'y' }], /Only an optional node/],
     ['uses no unknown skill', [{ type: 'REPLACE_NODE', id: 'x', skill: 'nope' }], /no skill `nope`/],
-    ['uses no unnamed model', [{ type: 'REPLACE_NODE', id: 'x', llm: { models: ['z/m'] } }], /name the model `z\/m`/],
+    ['uses no unnamed model', [{ type: 'REPLACE_NODE', id: 'x', llm: { models: ['z/m'] } }], /may not go to `z\/m`/],
     ['reads no secret', prompt('{{ secrets.KEY }}'), /no secret/],
     ['reads no secret through a tag', prompt('{% echo secrets.KEY %}'), /no secret/],
     ['reads no secret through a path', prompt('{{ input[secrets.KEY] }}'), /no secret/],

@@ -274,7 +274,7 @@ describe("Polya's strategies, with no model to propose them", () => {
   test('RESTATE rebuilds the task from its goal and what went wrong', () => {
     const story = play(
       { nodes: { x: { llm: ['a/m'], description: 'Count the lines.' } } },
-      { steps: { x: ({ node }) => node.restatement ?? rejected } },
+      { steps: { x: ({ node, feedback }) => (node.restatement ? `${node.restatement} ${feedback}` : rejected) } },
     );
     expect(story.log.at(-1)).toBe('3 REPLACE_NODE RESTATE');
     expect(story.node('x').output).toMatch(/Count the lines.*not JSON/s);

@@ -18,7 +18,7 @@ test('level 1: a rate limit is waited out', () => {
 
 test('level 1: a rejected answer gets the complaint, and then a better model', () => {
   const story = play(
-    { nodes: { sum: { llm: ['a/small'] } }, models: { 'a/large': { tier: 2 } } },
+    { nodes: { sum: { llm: ['a/small', 'a/large'] } }, models: { 'a/large': { tier: 2 } } },
     { steps: { sum: ({ model }) => (model === 'a/large' ? 42 : fails('INVALID_OUTPUT', 'not a number')) } },
   );
   expect(story.transcript).toMatchInlineSnapshot(`
@@ -236,6 +236,7 @@ test('level 4: a deadlock of three gets a draft of each', () => {
     build:draft succeeds: "build(sketch)"
     cost:draft succeeds: "cost(build(sketch))"
     plan succeeds: "plan(cost(build(sketch)))"
+      warning: DEGRADED
     build succeeds: "build(plan(cost(build(sketch))))"
     cost succeeds: "cost(build(plan(cost(build(sketch)))))"
     the run is COMPLETED

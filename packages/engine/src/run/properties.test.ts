@@ -116,7 +116,7 @@ function randomStory(seed, after) {
   const request = () => {
     const { id: escalationId = '', recommendations = [] } = story.escalation ?? {};
     const decision = one(
-      { recommendationId: one(...recommendations)?.id, output: 1 },
+      { recommendationId: one(...recommendations)?.id },
       { action: one('APPROVE', 'RETRY', 'RETRY', 'SKIP', 'RAISE_BUDGET') },
       { action: 'APPLY_PATCH', patch: patch() },
       { action: 'PROVIDE_OUTPUT', output: { confidence: 1 } },
@@ -130,6 +130,7 @@ function randomStory(seed, after) {
     story.run(() => chance(0.05));
     try {
       if (chance(0.08)) story.crash();
+      else if (chance(0.03) && !isFinished(story.status)) story.restore();
       else if (chance(0.05)) story.wait(1_000_000);
       else story.give(request());
     } catch (error) {
@@ -233,4 +234,11 @@ property('replay gives the live state, and so do its records', (seed) => {
   const { index } = restore(records);
   expect(index.counts).toEqual(state.index.counts);
   for (const [id, unmet] of index.unmet) expect(state.index.unmet.get(id)).toBe(unmet);
+});
+
+property("the costs of a run's repairs add up to what it says they cost", (seed) => {
+  const { state, mutations } = randomStory(seed);
+  const logged = mutations.reduce((sum, { id, repairId, actualUsd = 0 }) => sum + (id === repairId ? actualUsd : 0), 0);
+  expect(logged).toBeCloseTo(state.head.spentOnRepairs.usd);
+  expect(logged).toBeLessThanOrEqual(state.head.spent.usd + 1e-9);
 });

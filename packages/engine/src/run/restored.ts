@@ -2,7 +2,7 @@ import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import type { Failure } from '../diagnosis/failure.ts';
 import { closeEscalation } from '../escalations/close.ts';
 import type { Decision, ResolutionAction } from '../escalations/escalation.ts';
-import { open } from '../escalations/open.ts';
+import { ladderOf, open } from '../escalations/open.ts';
 import { ABORT, type Advice } from '../escalations/recommend.ts';
 import { isRepeatable } from '../graph/method.ts';
 import { abort } from '../saga/abort.ts';
@@ -58,7 +58,16 @@ export function hold(turn: Turn, { incidentId }: InputOf<'restored'>): void {
   const furthest = all.find(({ flight }) => flight) ?? all.find((node) => !isDone(node)) ?? all[0];
   if (head.status === 'PAUSED' || !furthest) return;
   const advice = head.ending ? [GO_ON, LEAVE] : [GO_ON, LEAVE, ABORT];
-  open(turn, furthest, { kind: 'FAILURE', ofRun: true, summary: RESTORED, incidentId, deadlineAt: undefined, advice });
+  const ladder = ladderOf(furthest, 'Nothing is tried after a restore.');
+  open(turn, furthest, {
+    kind: 'FAILURE',
+    ladder,
+    ofRun: true,
+    summary: RESTORED,
+    incidentId,
+    deadlineAt: undefined,
+    advice,
+  });
   for (const node of all) if (node.flight) land(turn, node);
 }
 

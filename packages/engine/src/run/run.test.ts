@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findCycle, healingAdvice, reusable } from '../index.ts';
+import { findCycle, healingAdvice } from '../index.ts';
 import { fails, inTurn, play, Story } from '../testing/play.ts';
 import { sketch } from '../testing/sketch.ts';
 
@@ -102,16 +102,24 @@ describe('after a crash', () => {
 
   test.each([
     ['resumes what can be repeated', { safe: true }, {}, 'COMPLETED'],
-    ['aborts on an unknown outcome', {}, {}, 'FAILED'],
+    ['aborts on an unknown outcome if all can be undone', { undo: true }, {}, 'FAILED'],
+    ['asks a person if not', {}, {}, 'PAUSED'],
+    ['asks a person about a pivot in flight', { pivot: true }, {}, 'PAUSED'],
+    ['aborts even then under onCrash: abort', {}, { onCrash: 'abort' }, 'FAILED'],
     ['aborts under onCrash: abort', { safe: true }, { onCrash: 'abort' }, 'FAILED'],
     ["waits on for a worker's task", { worker: true }, {}, 'COMPLETED'],
   ])('a run %s', (_, b, rest, status) => {
     const story = crashed(b, rest).crash().run();
     expect([story.status, story.letters.map(({ recovered }) => recovered), new Set(keysOf(story, 'b')).size]).toEqual([
       status,
-      [status === 'COMPLETED'],
+      [status !== 'FAILED'],
       1,
     ]);
+  });
+
+  test('an action with an undo is not compensated behind a finished one that has none', () => {
+    const story = new Story({ nodes: { mail: {}, b: { needs: ['mail'], undo: true } } }).run(at('b'));
+    expect([story.crash().run().status, story.deeds]).toEqual(['PAUSED', ['do mail']]);
   });
 
   test('a step that keeps killing its process is not resumed for ever', () => {
@@ -124,43 +132,6 @@ describe('after a crash', () => {
   test('only the check is run again if only the check was in flight', () => {
     const story = new Story({ nodes: { a: { check: true } } }).run(({ type }) => type === 'check');
     expect([story.crash().run().status, story.deeds]).toEqual(['COMPLETED', ['do a']]);
-  });
-});
-
-describe('a replay', () => {
-  const nodes = {
-    read: { safe: true },
-    book: { needs: ['read'], undo: true },
-    format: { needs: ['book'], safe: true },
-    mail: { needs: ['format'] },
-    last: { needs: ['mail'] },
-  };
-  const failed = (script) => play({ nodes }, { steps: { last: broken }, ...script }).resolve({ action: 'ABORT' });
-  const kept = (story, workflow = story.state.workflow, readsInput = undefined) =>
-    reusable(story.state, workflow, readsInput).map(({ nodeId }) => nodeId);
-
-  test('redoes what was undone and what is safely computed from it, and repeats no side effect that stands', () => {
-    const first = failed();
-    expect(play({ nodes }, { reused: reusable(first.state, first.state.workflow) }).deeds).toEqual([
-      'do book',
-      'do format',
-      'do last',
-    ]);
-  });
-
-  test('that fails early still hands on the results that it never reached', () => {
-    const first = failed();
-    expect(kept(failed({ reused: reusable(first.state, first.state.workflow), steps: { book: broken } }))).toEqual([
-      'read',
-      'mail',
-    ]);
-  });
-
-  test('keeps nothing downstream of an edited definition or input', () => {
-    expect(kept(failed(), sketch({ nodes: { ...nodes, format: { ...nodes.format, with: { a: 1 } } } }))).toEqual([
-      'read',
-    ]);
-    expect(kept(failed(), undefined, ({ id }) => id === 'read')).toEqual([]);
   });
 });
 

@@ -130,6 +130,13 @@ export class Story {
     return this.give({ type: 'resumed', crashed: true, strategy: 'REPLAY', ...rest });
   }
 
+  restore() {
+    this.due = [];
+    this.state = replay(structuredClone(this.events));
+    this.give({ type: 'restored', incidentId: 'restore' }, { draining: true });
+    return this.give({ type: 'resumed', crashed: false, strategy: 'REPLAY' });
+  }
+
   #take({ events, commands }) {
     this.events.push(...JSON.parse(JSON.stringify(events)));
     this.commands.push(...commands);
