@@ -22,15 +22,15 @@ async function fail(workflow: string) {
 
 test('a breaker is seen to open, go half-open and close, with no reload', async () => {
   const page = await visit(stage.served, '/breakers/');
-  await shows(page.getByRole('main'), 'Nothing has failed');
   const tile = page.getByRole('listitem', { name: 'main', exact: true });
+  await shows(tile, /Closed.*0 calls/);
   const chat = async () => stage.served.reach(await stage.served.startRun('chat'), 'COMPLETED');
 
   stage.simulator.break('main', 'overload');
   await chat();
   await shows(tile, /Simulated Closed.*Overloaded.*1 of 5 failures/);
   await Promise.all([chat(), chat(), chat(), chat()]);
-  await shows(tile, /Open Next probe in \ds Traffic goes to spare\/two/);
+  await shows(tile, /Open Next probe in \ds Traffic goes to spare\/two for chat/);
   await shows(tile, 'Half-open');
   stage.simulator.mend('main');
   await chat();
@@ -46,7 +46,7 @@ test('a breaker is seen to open, go half-open and close, with no reload', async 
   await page.keyboard.press('Enter');
   await shows(tile, 'Closed');
   await page.goto('/settings/?tab=audit');
-  await shows(page.getByRole('table'), /It is over.*Planned maintenance/);
+  await shows(page.getByRole('list', { name: 'Audit trail' }), /It is over.*Planned maintenance/);
 });
 
 test('a run that waits out a rate limit does not look healthy, and can be cancelled with the rest of its kind', async () => {

@@ -20,18 +20,14 @@ beforeAll(async () => {
 }, SWEEP_TIMEOUT_MS);
 afterAll(() => project.close());
 
-/** A theme changes only colours, so the second is checked for the rules that depend on them. */
 async function violationsOf(page: Page): Promise<string[]> {
   const found = [];
   for (const colorScheme of ['light', 'dark'] as const) {
     await page.emulateMedia({ colorScheme });
-    const axe = new AxeBuilder({ page })
+    const { violations } = await new AxeBuilder({ page })
       .setLegacyMode()
-      .options({ resultTypes: ['violations'], rules: { 'target-size': { enabled: true } } });
-    const { violations } = await (colorScheme === 'dark'
-      ? axe.withRules(['color-contrast', 'link-in-text-block'])
-      : axe
-    ).analyze();
+      .options({ resultTypes: ['violations'], rules: { 'target-size': { enabled: true } } })
+      .analyze();
     const grave = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     found.push(
       ...grave.flatMap(({ id, nodes }) =>

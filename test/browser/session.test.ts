@@ -34,7 +34,7 @@ test('a viewer sees everything but the buttons, until an admin revokes their tok
   await admin.getByRole('dialog').getByLabel('Name').fill('guest');
   await admin.keyboard.press('Enter');
   const token = await admin.getByRole('dialog', { name: 'Your new token' }).locator('pre').innerText();
-  await admin.keyboard.press('Escape');
+  await admin.getByRole('button', { name: 'I have saved it' }).click();
 
   const failed = await stage.served.run((await stage.pause('stuck')).id);
   await stage.served.resolve({ id: failed.escalations[0].id, action: 'ABORT' });
@@ -84,7 +84,7 @@ test('the palette goes anywhere from the keyboard, and preferences last', async 
   for (const [typed, offered] of [
     ['dark', 'dark theme'],
     ['utc', 'UTC'],
-    [id, id],
+    [id, id.slice(-7)],
   ]) {
     await page.keyboard.press('Control+k');
     await page.getByRole('combobox').fill(typed);
@@ -98,7 +98,18 @@ test('the palette goes anywhere from the keyboard, and preferences last', async 
   expect(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme)).toBe('dark');
 });
 
-test('a page says when the server has gone, and catches up when it is back, with no reload', async () => {
+test('Back shows a list before the server answers', async () => {
+  const { id } = await quick();
+  const page = await visit(stage.served, '/runs/');
+  await shows(page.getByRole('table'), id.slice(-7));
+  await page.getByRole('link', { name: 'Breakers' }).click();
+  await shows(page.getByRole('heading', { level: 1 }), 'Breakers');
+  await page.route('/graphql', () => {});
+  await page.goBack();
+  await shows(page.getByRole('table'), id.slice(-7));
+});
+
+test('a page says when the server has gone, keeps a click on the sidebar, and catches up with no reload', async () => {
   const page = await visit(stage.served, '/runs/?workflow=quick', { expected: /ERR_CONNECTION|ERR_EMPTY|WebSocket/ });
   await shows(page.getByRole('banner'), 'Live');
   const loads = [];
@@ -106,8 +117,12 @@ test('a page says when the server has gone, and catches up when it is back, with
 
   await stage.served.stop('SIGKILL');
   await shows(page.getByRole('main'), 'Connection lost');
+  await page.getByRole('link', { name: 'Mutations' }).click();
+  await page.getByRole('img', { name: 'Opens when the server is back' }).waitFor();
   const { value: missed } = await stage.project.json('run', 'workflows/quick.yaml');
   stage.served = await stage.project.serve(stage.served.port);
+  await shows(page.getByRole('heading', { level: 1 }), 'Mutations');
+  await page.goBack();
   await shows(page.getByRole('table'), missed.id.slice(-7));
   await counts(page.getByText('Connection lost'), 0);
   await shows(page.getByRole('table'), (await quick()).id.slice(-7));

@@ -91,6 +91,7 @@ export function Tokens(): ReactNode {
         <Dialog
           title="Your new token"
           description="Copy it now. It is stored only as a hash, and cannot be shown again."
+          keepOpen
           onClose={() => setSecret(undefined)}
         >
           <div className="p-5">
