@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createSchema } from '../../apps/api/src/schema/index.ts';
 import { tallyRuns } from '../../apps/api/src/statistics/tally.ts';
+import { expectAuditAndIncidentSearch } from '../../apps/api/src/testing/audit-filters.ts';
 import { makeHistory } from '../../apps/api/src/testing/history.ts';
 import { expectIncidentPages, GATED } from '../../apps/api/src/testing/incident-pages.ts';
 import { everyField, operationFor, rootFields } from '../../apps/api/src/testing/operations.ts';
@@ -54,6 +55,8 @@ test("one server takes the claims and the subscribers of the other's run", async
 });
 
 test('open incidents are filtered and paged on PostgreSQL', () => expectIncidentPages(api));
+
+test('incidents are searched and the audit trail is filtered on PostgreSQL', () => expectAuditAndIncidentSearch(api));
 
 test('runs are searched on PostgreSQL', () => expectSearches(api));
 

@@ -25,21 +25,29 @@ const Workflow = builder.objectRef<Definition & { file: string }>('Workflow').im
   }),
 });
 
-const WorkflowError = builder.objectRef<{ file: string; message: string }>('WorkflowError').implement({
-  description: 'A workflow file that does not load.',
-  fields: (t) => ({
-    file: t.exposeString('file', { description: FILE }),
-    message: t.exposeString('message', { description: 'The cause, and where it is.' }),
-  }),
-});
+const WorkflowError = builder
+  .objectRef<{ name: string; file: string; message: string; lastValidInUse: boolean }>('WorkflowError')
+  .implement({
+    description: 'A workflow file that does not load.',
+    fields: (t) => ({
+      file: t.exposeString('file', { description: FILE }),
+      name: t.exposeString('name', { description: "The workflow's name, or the file's if it has never loaded." }),
+      lastValidInUse: t.exposeBoolean('lastValidInUse', {
+        description: 'An earlier version loaded, and can be started.',
+      }),
+      message: t.exposeString('message', { description: 'The cause, and where it is.' }),
+    }),
+  });
 
 builder.queryFields((t) => ({
   workflows: t.field({
     type: [Workflow],
     description: 'The workflows that can be started. Every tenant has the same.',
-    resolve: (_, __, { catalog, settings }) =>
+    args: { name: t.arg.string({ description: 'Only the one with this name.' }) },
+    resolve: (_, { name }, { catalog, settings }) =>
       catalog
         .list()
+        .filter((entry) => entry.name === (name ?? entry.name))
         .flatMap(({ file, workflow }) => (workflow ? { ...workflow, file: relative(settings.directory, file) } : [])),
   }),
   workflowNames: t.stringList({
@@ -52,13 +60,11 @@ builder.queryFields((t) => ({
   workflowErrors: t.field({
     type: [WorkflowError],
     description: 'The files in `workflows/` that do not load.',
-    resolve: (_, __, { catalog, settings }) =>
-      catalog
-        .list()
-        .flatMap(({ file, error }) =>
-          error
-            ? { message: error.replaceAll(settings.directory + sep, ''), file: relative(settings.directory, file) }
-            : [],
-        ),
+    resolve: (_, __, { catalog, settings: { directory } }) =>
+      catalog.list().flatMap(({ name, file, workflow, error }) => {
+        if (!error) return [];
+        const message = error.replaceAll(directory + sep, '');
+        return { name, file: relative(directory, file), message, lastValidInUse: workflow !== undefined };
+      }),
   }),
 }));

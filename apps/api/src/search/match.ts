@@ -1,6 +1,5 @@
 import { ReweaveError } from '@reweave/engine';
-import type { Store } from '@reweave/runtime';
-import { storedKey } from '../../../../packages/runtime/src/store/idempotency-store.ts';
+import { type Store, storedKey } from '@reweave/runtime';
 import { indexNewRuns } from './index-runs.ts';
 import { fold } from './text.ts';
 

@@ -14,5 +14,5 @@ test('retention knows every table that hangs on a run', async () => {
     `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'runId'
       AND t.name NOT GLOB '_*' ORDER BY 1`,
   );
-  expect(tables.map(({ name }) => name)).toEqual([...RUN_TABLES, 'RememberedFix', 'ReplayItem'].sort());
+  expect(tables.map(({ name }) => name)).toEqual([...RUN_TABLES, 'RememberedFix', 'ReplayItem', 'RunTally'].sort());
 });

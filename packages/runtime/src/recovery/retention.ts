@@ -61,6 +61,7 @@ async function removeBatch(sql: Sql, runs: OldRun[], before: number): Promise<nu
     const { id, headSeq } = runs.shift() as OldRun;
     if ((await sql.query(REMOVE_RUN, id, before)).length === 0) continue;
     for (const table of RUN_TABLES) await sql.query(`DELETE FROM "${table}" WHERE "runId" = $1`, id);
+    await sql.query('UPDATE "RunTally" SET "removed" = TRUE WHERE "runId" = $1', id);
     events += headSeq;
     removed++;
   }

@@ -21,7 +21,7 @@ const MutationQuery = graphql(
   `query GraphMutation($id: ID!) {
     graphMutation(id: $id) {
       ...MutationRow
-      runId nodeId proposedBy decisionId saga compensation compensationLimits
+      runId nodeId model proposedBy decisionId saga compensation compensationLimits
       diff { ...GraphDiff }
       diagnosis { ...Diagnosis }
       breakers { node skill model }
@@ -87,6 +87,7 @@ function Detail({ mutation }: { mutation: Mutation }): ReactNode {
           Result: repair && <State {...helpLook(mutation.helped)} />,
           'Expected cost': repair && `${formatMultiple(mutation.expectedCost)} the node`,
           'Actual cost': repair && actual,
+          'Failed model': mutation.model,
           Level: levelLabel(mutation.level),
           Strategy: mutation.strategy && label(mutation.strategy),
           'Proposed by': decisionId ? (

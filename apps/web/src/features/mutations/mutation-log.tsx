@@ -13,6 +13,7 @@ import { Steady } from '../../ui/steady.tsx';
 import { LEVELS, label, levelLabel, SYSTEM_FAULTS } from '../../words/labels.ts';
 import { TIME_PARAMS, TimeFilter, useTimeRange, WorkflowFilter } from '../shell/filters.tsx';
 import { MUTATION_ICONS, MutationRowFragment, MutationRows } from './mutation-row.tsx';
+import { StepFilters } from './step-filters.tsx';
 
 const LogQuery = graphql(
   `query MutationLog($filter: MutationFilter, $first: Int, $after: String, $last: Int, $before: String) {
@@ -26,7 +27,19 @@ const LogQuery = graphql(
 const TYPES = keysOf(MUTATION_ICONS);
 const DIAGNOSES = keysOf(SYSTEM_FAULTS);
 const RESULTS = { yes: 'Helped', no: 'Did not help' };
-const FILTERS = ['workflow', 'type', 'level', 'diagnosis', 'helped', 'strategy', 'run', ...TIME_PARAMS];
+const FILTERS = [
+  'workflow',
+  'step',
+  'model',
+  'rows',
+  'type',
+  'level',
+  'diagnosis',
+  'helped',
+  'strategy',
+  'run',
+  ...TIME_PARAMS,
+];
 
 export function MutationLog(): ReactNode {
   const url = useUrl();
@@ -35,6 +48,9 @@ export function MutationLog(): ReactNode {
   const filter = {
     runId: url.get('run'),
     workflow: url.get('workflow'),
+    nodeId: url.get('step'),
+    model: url.get('model'),
+    onePerRepair: url.get('rows') === 'repairs' || undefined,
     type: orAny(url.all('type', TYPES)),
     level: orAny(url.all('level', LEVELS).map(Number)),
     system: orAny(url.all('diagnosis', DIAGNOSES)),
@@ -47,6 +63,7 @@ export function MutationLog(): ReactNode {
     <>
       <Toolbar>
         <WorkflowFilter />
+        <StepFilters />
         <Filter name="type" label="Type" values={TYPES} labelOf={label} multiple />
         <Filter name="level" label="Level" values={LEVELS} labelOf={levelLabel} multiple />
         <Filter
@@ -59,6 +76,7 @@ export function MutationLog(): ReactNode {
         <Filter name="helped" label="Result" values={keysOf(RESULTS)} labelOf={(result) => RESULTS[result]} />
         <TimeFilter />
         {strategy && <Badge label={label(strategy)} />}
+        {filter.onePerRepair && <Badge label="One row a repair" />}
         {filter.runId && <Badge label={`Run ${filter.runId}`} />}
         <ClearFilters names={FILTERS} />
       </Toolbar>
@@ -79,7 +97,7 @@ export function MutationLog(): ReactNode {
               <ListBody>
                 <Steady rows={mutationLog.nodes}>{(rows) => <MutationRows mutations={rows} acrossRuns />}</Steady>
               </ListBody>
-              <Pager list={mutationLog} noun="mutation" />
+              <Pager list={mutationLog} noun={filter.onePerRepair ? 'repair' : 'mutation'} />
             </>
           );
         }}

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { Page } from '../../ui/page.tsx';
 import { Loading } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
+import { MostRepaired } from './most-repaired.tsx';
 import { MutationDialog } from './mutation-dialog.tsx';
 import { MutationLog } from './mutation-log.tsx';
 import { RememberedFixes } from './remembered-fixes.tsx';
@@ -18,6 +19,7 @@ export function MutationsPage(): ReactNode {
         label="Mutations"
         tabs={[
           { id: 'log', label: 'Log', content: <MutationLog /> },
+          { id: 'steps', label: 'Most repaired', content: <MostRepaired /> },
           { id: 'results', label: 'What works', content: <RepairCharts /> },
           { id: 'fixes', label: 'Remembered fixes', content: <RememberedFixes /> },
         ]}

@@ -3,20 +3,22 @@ import type { ReactNode } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
-import { formatNumber, formatShare, formatUsd } from '../../lib/format.ts';
-import { href, useUrl } from '../../lib/url.ts';
+import { formatNumber, formatShare } from '../../lib/format.ts';
+import { useUrl } from '../../lib/url.ts';
 import { Card } from '../../ui/card.tsx';
 import { AXIS, barProps, ChartTooltip, CURSOR, type Series, Swatch } from '../../ui/chart.tsx';
+import { Cost } from '../../ui/cost.tsx';
 import { Link } from '../../ui/link.tsx';
 import { PageBody, Toolbar } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { label, levelLabel } from '../../words/labels.ts';
+import { repairsHref } from '../overview/lists.ts';
 import { PeriodSwitch, usePeriod, WorkflowFilter } from '../shell/filters.tsx';
 
 const RepairsQuery = graphql(`
   query Repairs($period: Period!, $workflow: String) {
-    statistics(period: $period, workflow: $workflow) { from repairs { strategy level applied helped didNotHelp costUsd } }
+    statistics(period: $period, workflow: $workflow) { from repairs { strategy level applied helped didNotHelp costUsd costKnown } }
   }
 `);
 
@@ -58,7 +60,7 @@ export function RepairCharts(): ReactNode {
               <Card title="By strategy">
                 <StrategyTable
                   repairs={repairs}
-                  listOf={({ strategy, level }) => href('/mutations/', { workflow, strategy, level, from })}
+                  listOf={({ strategy, level }) => repairsHref({ workflow, from }, { strategy, level })}
                 />
               </Card>
             </PageBody>
@@ -129,7 +131,11 @@ function StrategyTable({ repairs, listOf }: { repairs: Totals[]; listOf(totals: 
         { title: 'Level', className: 'text-muted max-md:hidden', cell: (row) => levelLabel(row.level) },
         { title: 'Applied', className: figure, cell: (row) => formatNumber(row.applied) },
         { title: 'Helped', className: figure, cell: (row) => formatShare(row.helped, row.helped + row.didNotHelp) },
-        { title: 'Cost', className: 'w-24 text-right tabular-nums md:w-32', cell: (row) => formatUsd(row.costUsd) },
+        {
+          title: 'Cost',
+          className: 'w-24 text-right tabular-nums md:w-32',
+          cell: (row) => <Cost usd={row.costUsd} known={row.costKnown} />,
+        },
       ]}
     />
   );

@@ -7,8 +7,7 @@ import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { Steady } from '../../ui/steady.tsx';
-import { BREAKER_LOOKS } from '../../words/looks.ts';
-import { Meanwhile } from '../breakers/breaker-tile.tsx';
+import { isHolding, lookOf, Meanwhile } from '../breakers/meanwhile.tsx';
 import { IncidentRow } from '../inbox/incident-row.tsx';
 import type { Overview } from './use-overview.ts';
 
@@ -62,8 +61,12 @@ export function NeedsAPerson({ overview: { incidents, workerQueues } }: { overvi
 
 const MOST_BREAKERS = 3;
 
+function parks({ diversions }: Overview['breakers'][number]): boolean {
+  return diversions.some(({ outcome }) => outcome === 'PARKED');
+}
+
 export function OpenBreakers({ breakers }: Pick<Overview, 'breakers'>): ReactNode {
-  const down = breakers.filter(({ state }) => state !== 'CLOSED');
+  const down = breakers.filter(isHolding).sort((a, b) => Number(parks(b)) - Number(parks(a)));
   return (
     <Card
       title="Open breakers"
@@ -79,7 +82,7 @@ export function OpenBreakers({ breakers }: Pick<Overview, 'breakers'>): ReactNod
               </Link>
               {breaker.simulated && <SimulatedBadge />}
               <span className="ml-auto flex">
-                <Badge {...BREAKER_LOOKS[breaker.state]} />
+                <Badge {...lookOf(breaker)} />
               </span>
             </p>
             <div className="text-muted">

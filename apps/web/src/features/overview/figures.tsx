@@ -1,48 +1,59 @@
 import type { ReactNode } from 'react';
-import { formatNumber, formatShare, formatUsd, plural } from '../../lib/format.ts';
-import { href } from '../../lib/url.ts';
+import { graphql, type ResultOf } from '../../api/graphql.ts';
+import { formatCost, formatNumber, formatShare, formatUsd, plural } from '../../lib/format.ts';
 import { Card } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { levelLabel } from '../../words/labels.ts';
+import { degradedHref, HEALING_LEVELS, healedHref, repairsHref, runsHref, type Scope } from './lists.ts';
 import type { Statistics } from './use-overview.ts';
 
-const HEALING_LEVELS = ['1', '2', '3', '4'];
+export const FiguresFragment = graphql(`
+  fragment Figures on RunTotals {
+    runs completed failed healed degraded escalated costUsd costKnown unpricedRuns repairCostUsd
+  }
+`);
 
-export function healedHref(from: string): string {
-  return href('/runs/', { status: 'COMPLETED', level: HEALING_LEVELS, from });
-}
-
-export function Figures({ statistics: { total, from } }: { statistics: Statistics }): ReactNode {
+export function Figures({ total, scope }: { total: ResultOf<typeof FiguresFragment>; scope: Scope }): ReactNode {
   const troubled = total.healed + total.escalated;
+  const share =
+    total.costUsd > 0 ? `${formatShare(total.repairCostUsd, total.costUsd)} of the spend` : 'Nothing was spent';
   const figures = [
     {
       name: 'Runs',
       value: formatNumber(total.runs),
       note: `${formatNumber(total.completed)} completed, ${formatNumber(total.failed)} failed`,
-      to: href('/runs/', { from }),
+      to: runsHref(scope),
     },
     {
       name: 'Healed without a person',
       value: formatShare(total.healed, troubled),
       note: `${formatNumber(total.healed)} of ${formatNumber(troubled)} healed or escalated`,
-      to: healedHref(from),
+      to: healedHref(scope),
+    },
+    {
+      name: 'Degraded',
+      value: formatNumber(total.degraded),
+      note: 'Completed with less than was asked',
+      to: degradedHref(scope),
     },
     {
       name: 'Spend',
-      value: formatUsd(total.costUsd),
-      note: `${formatUsd(total.costUsd / Math.max(total.runs, 1))} a run`,
-      to: href('/runs/', { from }),
+      value: formatCost(total.costUsd, total.costKnown),
+      note: total.costKnown
+        ? `${formatUsd(total.costUsd / Math.max(total.runs, 1))} a run`
+        : `${plural(total.unpricedRuns, 'run')} used a model with no price`,
+      to: runsHref(scope),
     },
     {
       name: 'Spent on repairs',
-      value: formatUsd(total.repairCostUsd),
-      note: total.costUsd > 0 ? `${formatShare(total.repairCostUsd, total.costUsd)} of the spend` : 'Nothing was spent',
-      to: href('/mutations/', { from }),
+      value: formatCost(total.repairCostUsd, total.costKnown),
+      note: total.costKnown ? share : 'Only priced models are counted',
+      to: repairsHref(scope, { level: null }),
     },
   ];
   return (
-    <div className="grid grid-cols-2 gap-px overflow-hidden rounded-lg border bg-line lg:grid-cols-4">
+    <div className="grid grid-cols-2 gap-px overflow-hidden rounded-lg border bg-line max-lg:*:first:col-span-2 lg:grid-cols-5">
       {figures.map(({ name, value, note, to }) => (
         <Link key={name} href={to} className="flex flex-col bg-surface px-4 py-3 -outline-offset-2 hover:bg-sunken">
           <span className="font-medium text-muted text-xs">{name}</span>
@@ -60,20 +71,17 @@ export function HealedByLevel({ statistics: { total, from } }: { statistics: Sta
       level,
       runs: total.healedByLevel.find((each) => each.level === Number(level))?.runs ?? 0,
       tone: 'repair' as const,
-      status: 'COMPLETED',
+      to: healedHref({ from }, level),
     })),
-    { level: '5', runs: total.escalated, tone: 'warn' as const, status: undefined },
+    { level: '5', runs: total.escalated, tone: 'warn' as const, to: runsHref({ from }, { level: 5 }) },
   ];
   const most = Math.max(...rows.map(({ runs }) => runs));
   return (
     <Card title="How far up the ladder">
       <ul className="flex grow flex-col justify-around py-2">
-        {rows.map(({ level, runs, tone, status }) => (
+        {rows.map(({ level, runs, tone, to }) => (
           <li key={level}>
-            <Link
-              href={href('/runs/', { status, level, from })}
-              className="flex flex-col gap-1 px-4 py-1.5 -outline-offset-2 hover:bg-sunken"
-            >
+            <Link href={to} className="flex flex-col gap-1 px-4 py-1.5 -outline-offset-2 hover:bg-sunken">
               <span className="flex justify-between">
                 {levelLabel(level)}
                 <span className="text-muted tabular-nums">{plural(runs, 'run')}</span>

@@ -4,6 +4,7 @@ import { Play, Workflow } from 'lucide-react';
 import dynamic from 'next/dynamic';
 import type { ReactNode } from 'react';
 import { unique } from '../../lib/collections.ts';
+import { href } from '../../lib/url.ts';
 import { buttonClass } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
@@ -13,7 +14,7 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { Steady } from '../../ui/steady.tsx';
 import { MutationDialog } from '../mutations/mutation-dialog.tsx';
 import { isRepair, MutationRows } from '../mutations/mutation-row.tsx';
-import { PeriodSwitch, usePeriod } from '../shell/filters.tsx';
+import { type Period, PeriodSwitch, usePeriod } from '../shell/filters.tsx';
 import { ForOperators, useViewer } from '../shell/viewer.tsx';
 import { AllClear, NeedsAPerson, OpenBreakers, SeeAll } from './attention.tsx';
 import { Figures, HealedByLevel } from './figures.tsx';
@@ -31,14 +32,14 @@ export function OverviewPage(): ReactNode {
   return (
     <Page title="Overview" actions={<PeriodSwitch period={period} />}>
       <Loaded query={useOverview(period)}>
-        {(data) => (data.runs.nodes.length === 0 ? <Welcome /> : <Dashboard overview={data} />)}
+        {(data) => (data.runs.nodes.length === 0 ? <Welcome /> : <Dashboard overview={data} period={period} />)}
       </Loaded>
       <MutationDialog />
     </Page>
   );
 }
 
-function Dashboard({ overview }: { overview: Overview }): ReactNode {
+function Dashboard({ overview, period }: { overview: Overview; period: Period }): ReactNode {
   const { statistics, mutationLog } = overview;
   // An outage makes the same repair in run after run, which would crowd out every other.
   const repairs = unique(
@@ -52,13 +53,21 @@ function Dashboard({ overview }: { overview: Overview }): ReactNode {
         <NeedsAPerson overview={overview} />
         <OpenBreakers breakers={overview.breakers} />
       </div>
-      <Figures statistics={statistics} />
+      <Figures total={statistics.total} scope={{ from: statistics.from }} />
       <div className={row}>
         <RunsChart statistics={statistics} />
         <HealedByLevel statistics={statistics} />
       </div>
       <div className={row}>
-        <Card title="Latest repairs" aside={<SeeAll href="/mutations/">All mutations</SeeAll>}>
+        <Card
+          title="Latest repairs"
+          aside={
+            <>
+              <SeeAll href={href('/mutations/', { tab: 'steps', period })}>Most repaired</SeeAll>
+              <SeeAll href="/mutations/">All mutations</SeeAll>
+            </>
+          }
+        >
           {mutationLog.nodes.length === 0 && <AllClear>Nothing has needed a repair.</AllClear>}
           <Steady rows={repairs}>{(rows) => <MutationRows mutations={rows} acrossRuns />}</Steady>
         </Card>

@@ -4,17 +4,17 @@ import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import { formatNumber, formatTime } from '../../lib/format.ts';
 import { zone } from '../../lib/preferences.ts';
 import { useStore } from '../../lib/store.ts';
-import { href } from '../../lib/url.ts';
 import { Card } from '../../ui/card.tsx';
 import { AXIS, barProps, ChartTooltip, CURSOR, type Series, Swatch } from '../../ui/chart.tsx';
 import { Link } from '../../ui/link.tsx';
-import { healedHref } from './figures.tsx';
+import { degradedHref, healedHref, runsHref } from './lists.ts';
 import type { Statistics } from './use-overview.ts';
 
 const SERIES: Series[] = [
   { key: 'otherwiseCompleted', name: 'Completed', tone: 'good' },
   { key: 'healed', name: 'Healed', tone: 'repair' },
-  { key: 'unfinished', name: 'Unfinished', tone: 'warn' },
+  { key: 'degraded', name: 'Degraded', tone: 'warn' },
+  { key: 'unfinished', name: 'Unfinished', tone: 'busy' },
   { key: 'failed', name: 'Failed', tone: 'bad' },
   { key: 'cancelled', name: 'Cancelled', tone: 'neutral' },
 ];
@@ -23,12 +23,13 @@ const HOUR_MS = 3_600_000;
 const FEWEST_BARS = 12;
 
 function Legend({ statistics: { total, from } }: { statistics: Statistics }): ReactNode {
-  const runs = (...status: string[]): string => href('/runs/', { status, from });
+  const runs = (...status: string[]): string => runsHref({ from }, { status });
   const entries = [
     { tone: 'good', text: `${formatNumber(total.completed)} completed`, to: runs('COMPLETED') },
-    { tone: 'repair', text: `${formatNumber(total.healed)} of them healed`, to: healedHref(from) },
+    { tone: 'repair', text: `${formatNumber(total.healed)} of them healed`, to: healedHref({ from }) },
+    { tone: 'warn', text: `${formatNumber(total.degraded)} degraded`, to: degradedHref({ from }) },
     {
-      tone: 'warn',
+      tone: 'busy',
       text: `${formatNumber(total.unfinished)} unfinished`,
       to: runs('EXECUTING', 'VERIFYING', 'PAUSED', 'COMPENSATING'),
     },
@@ -61,11 +62,11 @@ export function RunsChart({ statistics }: { statistics: Statistics }): ReactNode
         ),
       ),
     )
-    .map((bucket) => ({ ...bucket, otherwiseCompleted: bucket.completed - bucket.healed }));
+    .map((bucket) => ({ ...bucket, otherwiseCompleted: bucket.completed - bucket.healed - bucket.degraded }));
   const tick = (at: string): string => formatTime(at, statistics.bucketMs > HOUR_MS ? 'day' : 'minute', inZone);
   const openBucket = (index: unknown): void => {
     const bucket = data[Number(index ?? Number.NaN)];
-    if (bucket) router.push(href('/runs/', { from: bucket.from, to: bucket.to }));
+    if (bucket) router.push(runsHref({ from: bucket.from }, { to: bucket.to }));
   };
   return (
     <Card title="Runs by outcome" aside={<Legend statistics={statistics} />}>

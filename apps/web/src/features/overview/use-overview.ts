@@ -1,29 +1,34 @@
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { type Live, useLive } from '../../api/live.ts';
+import { zone } from '../../lib/preferences.ts';
+import { useStore } from '../../lib/store.ts';
+import { MeanwhileFragment } from '../breakers/meanwhile.tsx';
 import { IncidentRowFragment } from '../inbox/incident-row.tsx';
 import { MutationRowFragment } from '../mutations/mutation-row.tsx';
 import type { Period } from '../shell/filters.tsx';
+import { FiguresFragment } from './figures.tsx';
 
 const OverviewQuery = graphql(
-  `query Overview($period: Period!) {
+  `query Overview($period: Period!, $timeZone: String) {
     incidents(first: 3) { totalCount nodes { ...IncidentRow } }
-    breakers { id name state forced probeAt divertsTo simulated }
+    breakers { id name simulated ...Meanwhile }
     workerQueues { name queued unattended }
     mutationLog(first: 50, filter: { level: [1, 2, 3, 4] }) { nodes { ...MutationRow } }
     runs(first: 1) { nodes { id } }
-    statistics(period: $period) {
+    statistics(period: $period, timeZone: $timeZone) {
       from bucketMs
-      total { runs completed failed cancelled unfinished healed escalated costUsd repairCostUsd healedByLevel { level runs } }
-      series { from to runs completed failed cancelled unfinished healed }
+      total { ...Figures cancelled unfinished healedByLevel { level runs } }
+      series { from to runs completed failed cancelled unfinished healed degraded }
       warnings { kind count }
     }
   }`,
-  [IncidentRowFragment, MutationRowFragment],
+  [FiguresFragment, IncidentRowFragment, MeanwhileFragment, MutationRowFragment],
 );
 
 export type Overview = ResultOf<typeof OverviewQuery>;
 export type Statistics = Overview['statistics'];
 
 export function useOverview(period: Period): Live<Overview> {
-  return useLive(OverviewQuery, { period }, ['runChanged', 'escalationChanged', 'breakerChanged']);
+  const timeZone = useStore(zone) === 'utc' ? 'UTC' : Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return useLive(OverviewQuery, { period, timeZone }, ['runChanged', 'escalationChanged', 'breakerChanged']);
 }
