@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cutPiece } from './cut.ts';
+import { bench } from './testing/bench.ts';
 
 const halves = (value) => [cutPiece(value, [0]), cutPiece(value, [1])];
 
@@ -14,6 +15,30 @@ test.each([
   ['a\n\nbcdefghijklmnopqrstuvwxyz', 'a\n\nbcdefghijkl'],
 ])('%j is cut after %j', (text, first) => {
   expect(cutPiece(text, [0])).toBe(first);
+});
+
+test.each([
+  ['sku,note\nA1,"x\n""y"", z"\nA2,b\n', ['sku,note\nA1,"x\n""y"", z"\n', 'sku,note\nA2,b\n']],
+  ['\uFEFFName;Preis (€)\r\na;1,5\r\nb;2', ['\uFEFFName;Preis (€)\r\na;1,5\r\n', '\uFEFFName;Preis (€)\r\nb;2']],
+  ['| a |\n|---|\n| 1 |\n| 2 |', ['| a |\n|---|\n| 1 |\n', '| a |\n|---|\n| 2 |']],
+  ['ann,12\nbob,13', ['ann,12\n', 'bob,13']],
+  ['A1,red\nA2,tan', ['A1,red\n', 'A2,tan']],
+  ['{"a":1,"b":2}\n{"a":3,"b":4}', ['{"a":1,"b":2}\n', '{"a":3,"b":4}']],
+])('only a table with a header has its first row in both halves: %j', (text, expected) => {
+  expect(halves(text)).toEqual(expected);
+});
+
+test.each([
+  [{ run: 'true' }, [1, 2, 3], ['11\n22', '', '33'], '11\n22\n33'],
+  [{ run: 'true' }, 'a b\n\nc d', ['A ', 'B\n', 'C D'], 'A B\n\nC D'],
+  [{ worker: 'w' }, [1, 2, 3], ['1, 2', '3\n', '4'], '1, 2\n3\n4'],
+  [{ worker: 'w' }, 'abcd', ['AB', 'CD'], 'ABCD'],
+  [{ run: 'true' }, 'id,n\na,1\nb,2', ['id,sum\na,1', 'id,sum\nb,2'], 'id,sum\na,1\nb,2'],
+])('the texts of %j over %j are joined', async (action, items, parts, output) => {
+  const { perform } = await bench({ ...action, with: { items }, split: 'items' });
+  expect(await perform({ parts, node: { method: { action: { type: 'join', how: 'default' } } } })).toMatchObject({
+    output,
+  });
 });
 
 test('the halves of a text add up to it, are both smaller, and split no character', () => {

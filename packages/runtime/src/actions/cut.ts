@@ -1,21 +1,31 @@
 import { type Json, ReweaveError } from '@reweave/engine';
+import { tableOf } from './table.ts';
 
 /** The best first: a paragraph, a line, a sentence, a word. */
 const BOUNDARIES = [/\n[ \t\r]*\n/g, /\n/g, /[.!?]\s|[。！？]/g, /\s/g];
 
-/** Halves a list or text, takes the half that each cut names, and so on. The two halves add up to the whole. */
+/**
+ * Halves a list or text, takes the half that each cut names, and so on. The two halves add up to the whole,
+ * except that a table is cut between its rows, and each half has its header.
+ */
 export function cutPiece(value: Json, cuts: (0 | 1)[]): Json {
   if (typeof value !== 'string' && !Array.isArray(value)) {
     throw new ReweaveError('BAD_USER_INPUT', 'The value under split is neither a list nor text, so it cannot be cut.');
   }
-  return cuts.reduce<string | Json[]>((piece, half) => {
+  const table = typeof value === 'string' ? tableOf(value) : undefined;
+  return table ? table.header + halved(table.rows, cuts).join('') : halved(value, cuts);
+}
+
+function halved<T extends string | Json[]>(value: T, cuts: (0 | 1)[]): T {
+  return cuts.reduce((piece, half) => {
     const middle = typeof piece === 'string' ? middleOf(piece) : Math.ceil(piece.length / 2);
-    return half === 0 ? piece.slice(0, middle) : piece.slice(middle);
+    return (half === 0 ? piece.slice(0, middle) : piece.slice(middle)) as T;
   }, value);
 }
 
 export function lengthOf(value: Json | undefined): number | undefined {
-  return typeof value === 'string' || Array.isArray(value) ? value.length : undefined;
+  if (typeof value === 'string') return (tableOf(value)?.rows ?? value).length;
+  return Array.isArray(value) ? value.length : undefined;
 }
 
 /** Only the middle half is searched, so that each cut leaves at most three quarters. */

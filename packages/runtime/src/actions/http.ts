@@ -1,80 +1,97 @@
-import { type Failure, type HttpAction, isJsonObject, type Json, ReweaveError, stringifyJson } from '@reweave/engine';
+import { type Failure, type HttpAction, ReweaveError } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
-import { renderJson, renderTexts } from '../templates/render.ts';
+import { httpFetch } from '../http-fetch.ts';
+import { renderTexts } from '../templates/render.ts';
 import { renderUrl } from '../templates/render-url.ts';
-import { asText, tooLarge } from '../values/json-values.ts';
-import { interrupted, overLimit } from './failures.ts';
-import { answerOf, readBody } from './http-response.ts';
+import { cannotStart, interrupted } from './failures.ts';
+import { renderBody } from './http-body.ts';
+import { answerOf } from './http-response.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 
 const CONNECTING_CALLS = ['connect', 'getaddrinfo'];
 const CONNECTING_CODES =
   /^(UND_ERR_CONNECT_TIMEOUT|ERR_SSL_WRONG_VERSION_NUMBER|ERR_TLS_CERT.*|.*CERT_.*|.*_CERT|UNABLE_TO_VERIFY.*)$/;
+const CONNECTING_MESSAGES = /^(bad port$|Proxy response \(\d+\)|Client network socket disconnected before secure TLS)/;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const MOST_REDIRECTS = 20;
+
+interface Request {
+  url: URL;
+  method: string;
+  headers: [string, string][];
+  body?: string;
+}
 
 export function prepareHttp(action: HttpAction, step: Step): Prepared {
   const { scope, context } = step;
   const { method } = action;
   const url = renderUrl(action.url, scope);
-  const written = renderTexts(action.headers ?? {}, scope);
-  const body = action.body === undefined ? undefined : renderJson(action.body, scope);
+  const headers = renderTexts(action.headers ?? {}, scope);
+  const header = (wanted: string): string | undefined =>
+    Object.entries(headers).find(([name]) => name.toLowerCase() === wanted)?.[1];
+  const body = action.body === undefined ? undefined : renderBody(action.body, header('content-type'), scope);
+  if (body && header('content-type') === undefined) headers['Content-Type'] = body.type;
+  if (header('idempotency-key') === undefined) headers['Idempotency-Key'] = context.idempotencyKey;
 
-  const headers = headersOf(written);
-  if (!headers.has('idempotency-key')) headers.set('idempotency-key', context.idempotencyKey);
-  if (body !== undefined && typeof body !== 'string' && !headers.has('content-type'))
-    headers.set('content-type', 'application/json');
-  // After a redirect of a write nobody could tell whether a failure to connect had done nothing.
-  const redirect = method === 'GET' || method === 'HEAD' ? 'follow' : 'manual';
-  const request = new Request(url, { method, headers, redirect, body: encode(body, headers) });
+  const request: Request = { url: new URL(url), method, headers: encodeHeaders(headers), body: body?.text };
   return {
-    describe: () => ({
-      http: { method, url, headers: written, ...(body !== undefined && { body }) },
-    }),
+    describe: () => ({ http: { method, url, headers, ...(body && { body: body.shown }) } }),
     start: (signal) => send(request, step, signal),
   };
 }
 
-function headersOf(written: Record<string, string>): Headers {
-  const headers = new Headers();
-  for (const [name, value] of Object.entries(written)) {
-    if (/[\r\n\0]/.test(value.trim()))
-      throw new ReweaveError('BAD_USER_INPUT', `The header ${name} would hold a line break, which is refused.`);
+function encodeHeaders(written: Record<string, string>): [string, string][] {
+  return Object.entries(written).map(([name, value]) => {
+    if (/(?![\t\x80-\x9f])\p{Cc}/u.test(value.trim())) {
+      const message = `The header ${name} would hold a line break or another control character, which is refused.`;
+      throw new ReweaveError('BAD_USER_INPUT', message);
+    }
     // A header is bytes. Other scripts go as UTF-8.
-    headers.append(name, Buffer.from(value.trim()).toString('latin1'));
-  }
-  return headers;
+    return [name, Buffer.from(value.trim()).toString('latin1')];
+  });
 }
 
-function encode(body: Json | undefined, headers: Headers): string | undefined {
-  if (body === undefined || typeof body === 'string') return body;
-  const isForm = isJsonObject(body) && /x-www-form-urlencoded/i.test(headers.get('content-type') ?? '');
-  if (!isForm) return stringifyJson(body);
-  return new URLSearchParams(
-    Object.entries(body).map(([name, value]): [string, string] => [name, asText(value)]),
-  ).toString();
-}
-
-async function send(request: Request, step: Step, signal: AbortSignal): Promise<Answer> {
-  const { limits } = step.scope;
+async function send(request: Request, step: Step, signal: AbortSignal, redirects = 0): Promise<Answer> {
+  const { url, ...init } = request;
   try {
-    const response = await fetch(request, { signal });
-    const text = await readBody(response, limits.valueBytes);
-    if (text === undefined && response.ok) return { failure: overLimit(tooLarge('The response', limits)) };
-    return answerOf(response, text ?? '', step.schema);
+    const response = await httpFetch(url, { ...init, signal }, step.services.settings.env);
+    const next = redirects < MOST_REDIRECTS ? redirected(request, response) : undefined;
+    if (!next) return await answerOf(response, step);
+    await response.body?.cancel();
+    return await send(next, step, signal, redirects + 1);
   } catch (error) {
-    return { failure: signal.aborted ? interrupted(signal, true) : lost(error, new URL(request.url).host) };
+    if (error instanceof ReweaveError) return { failure: cannotStart(error.message) };
+    return { failure: signal.aborted ? interrupted(signal, true) : lost(error, url.host) };
   }
+}
+
+/** After a redirect of a write nobody could tell whether a failure to connect had done nothing, so none is followed. */
+function redirected({ url, method, headers }: Request, response: Response): Request | undefined {
+  const location = response.headers.get('location');
+  if (!location || !REDIRECTS.includes(response.status) || (method !== 'GET' && method !== 'HEAD')) return undefined;
+  const target = URL.parse(Buffer.from(location, 'latin1').toString(), url.href);
+  if (!target || !/^https?:$/.test(target.protocol) || target.username || target.password) return undefined;
+  // Any of the author's headers may hold a key.
+  return { url: target, method, headers: target.origin === url.origin ? headers : [] };
 }
 
 function lost(error: unknown, host: string): Failure {
-  const { cause = error } = error as Error;
+  let cause = error;
+  while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
   // A host with several addresses fails with one error for each.
   const causes: NodeJS.ErrnoException[] = cause instanceof AggregateError ? cause.errors : [cause];
   const neverConnected = causes.every(
     ({ syscall = '', code = '', message }) =>
-      CONNECTING_CALLS.includes(syscall) || CONNECTING_CODES.test(code) || message === 'bad port',
+      CONNECTING_CALLS.includes(syscall) || CONNECTING_CODES.test(code) || CONNECTING_MESSAGES.test(message),
   );
   const why = messageOf(causes[0]).trim();
-  if (neverConnected) return { kind: 'ACTION_FAILED', message: `Cannot connect to ${host}: ${why}.`, didNothing: true };
+  if (neverConnected)
+    return {
+      kind: 'ACTION_FAILED',
+      message: `Cannot connect to ${host}: ${why}.`,
+      didNothing: true,
+      unreachable: true,
+    };
   return {
     kind: 'OUTCOME_UNKNOWN',
     message: `The connection to ${host} was lost (${why}), so the request may have been carried out.`,

@@ -1,28 +1,54 @@
-import { isJsonObject, type JoinAction, type Json, type LlmAction } from '@reweave/engine';
+import { authoredIdOf, isJsonObject, type JoinAction, type Json, type LlmAction } from '@reweave/engine';
 import { placeholder } from '../templates/liquid.ts';
 import { renderText } from '../templates/render.ts';
 import { cannotStart } from './failures.ts';
 import { prepareRequest } from './llm/ask.ts';
 import { addedInputs, askFor, feedbackNote, paragraphs, partsNote, tagged } from './llm/prompt.ts';
 import type { Answer, Prepared, Step } from './step.ts';
+import { tableOf } from './table.ts';
 
 export function prepareJoin({ how, llm }: JoinAction, step: Step): Prepared {
   const parts = step.job.parts ?? [];
   if (how === 'default' && llm && !parts.every(Array.isArray)) return prepareMergeInStages(llm, parts, step);
-  return { describe: () => ({ join: how, parts }), start: () => join(how, parts) };
+  return { describe: () => ({ join: how, parts }), start: () => join(how, parts, step) };
 }
 
-function join(how: JoinAction['how'], parts: Json[]): Answer {
+function join(how: JoinAction['how'], parts: Json[], step: Step): Answer {
   if (how === 'gather') return { output: parts };
   if (how === 'fields' && parts.every(isJsonObject))
     return { output: Object.fromEntries(parts.flatMap(Object.entries)) };
   if (parts.every(Array.isArray)) return { output: parts.flat() };
-  if (parts.every((part) => typeof part === 'string')) return { output: parts.join('') };
+  if (parts.every((part) => typeof part === 'string')) return { output: joinTexts(parts, step) };
   return {
     failure: cannotStart(
       'The parts are not all lists or all text, so they cannot be joined. Give the node a merge action.',
     ),
   };
+}
+
+/** Each part starts a new line, unless it goes on with a text that was cut within a line. */
+function joinTexts(parts: string[], { job: { node }, context, assignment }: Step): string {
+  const source = node.split === undefined ? undefined : context.with[node.split];
+  const authored = assignment.workflow.nodes.find(({ id }) => id === authoredIdOf(node.id));
+  // A program's output has lost its last line break.
+  const lostLineEnds = authored?.method.action.type === 'run';
+  const isText = typeof source === 'string';
+  const isUnbroken = isText && !lostLineEnds && !/\s/.test(source);
+  const needsBreak = (before: string, after: string): boolean => {
+    if (before.endsWith('\n')) return lostLineEnds;
+    return !isText || !(isUnbroken || /\s/.test(before.slice(-1) + after.charAt(0)));
+  };
+  const texts = (isText && tableOf(source) ? underOneHeader(parts) : parts).filter((part) => part !== '');
+  return texts
+    .map((text, index) => (index > 0 && needsBreak(texts[index - 1] as string, text) ? `\n${text}` : text))
+    .join('');
+}
+
+/** The parts of a table each had its header, so their results may each have one too. */
+function underOneHeader(parts: string[]): string[] {
+  const header = parts.map((part) => tableOf(part)?.header).find(Boolean);
+  if (!header || !parts.every((part) => part.startsWith(header.trimEnd()))) return parts;
+  return parts.map((part, index) => (index === 0 ? part : part.slice(header.length)));
 }
 
 /** Results that are too many for one prompt are merged half by half, and then those two are. */
@@ -66,7 +92,7 @@ function withoutItsInput(template: string, { job, context, scope }: Step): strin
   const given =
     split === undefined ? context.with : { ...context.with, [split]: placeholder('the input that was cut up') };
   try {
-    return renderText(template, { ...scope, names: { ...context, with: given } });
+    return renderText(template, { ...scope, names: { ...scope.names, with: given } });
   } catch {
     // It does something with its input that a stand-in cannot bear. The template itself still tells the task.
     return template;

@@ -2,6 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { likeliestCause } from './excerpt.ts';
 import { HANDOVER } from './index.ts';
 import { bench, outcomeOf } from './testing/bench.ts';
 
@@ -17,15 +18,16 @@ describe('run', () => {
     ['text\n\n', undefined, 'text\n'],
     ['text\r\n', undefined, 'text'],
     ['\uFEFF{"a":[1]}\n', undefined, { a: [1] }],
-    ['{"id":12345678901234567890}', undefined, { id: '12345678901234567890' }],
+    ['{"id":12345678901234567890}', undefined, { id: 12345678901234567890n }],
     ['[INFO] up', undefined, '[INFO] up'],
     ['42\n', undefined, '42'],
     ['42\n', { type: 'integer' }, 42],
     ['42\n', { type: ['string', 'null'] }, '42'],
     ['true', { enum: [true] }, true],
     ['[1]', { type: 'string' }, '[1]'],
-  ])('reads %j under %j as %j', async (printed, schema, output) => {
-    expect(await outcomeOf({ run: ['printf', '%s', printed], schema })).toEqual({ type: 'output', output });
+  ])('reads %j under %j', async (printed, schema, output) => {
+    const outcome = await outcomeOf({ run: ['printf', '%s', printed], schema });
+    expect([outcome.output, outcome.rejection]).toEqual([output, undefined]);
   });
 
   test('gets its context on stdin, in the folder of the workflow', async () => {
@@ -51,16 +53,22 @@ describe('run', () => {
 
   const saying = (failure, code = 1) => `echo noise; echo '${JSON.stringify({ failure })}'; exit ${code}`;
   test.each([
-    ['echo why >&2; exit 3', { kind: 'ACTION_FAILED', message: 'Exit code 3: why' }],
+    ['echo why >&2; exit 3', { kind: 'ACTION_FAILED', message: 'Exit code 3: why', exitCode: 3 }],
     ['kill -9 $$', { kind: 'ACTION_FAILED', message: 'Killed by SIGKILL.' }],
-    ['exit 75', { kind: 'OVERLOADED', message: 'Exit code 75.', didNothing: true }],
+    ['exit 75', { kind: 'OVERLOADED', message: 'Exit code 75.', exitCode: 75, didNothing: true }],
     [
       saying({ message: 'm', blame: 'b', topic: 't', kind: 'nonsense' }),
-      { kind: 'ACTION_FAILED', message: 'm', blame: 'b', topic: 't' },
+      { kind: 'ACTION_FAILED', message: 'm', blame: 'b', topic: 't', exitCode: 1 },
     ],
-    [saying({ message: 'm', blockedOn: 7 }), { kind: 'BLOCKED', message: 'm', blockedOn: '7', didNothing: true }],
-    [saying({ message: 'm', kind: 'context_overflow' }), { kind: 'CONTEXT_OVERFLOW', message: 'm', didNothing: true }],
-    [saying({ message: 'm', kind: 'TIMEOUT', didNothing: true }), { kind: 'TIMEOUT', message: 'm' }],
+    [
+      saying({ message: 'm', blockedOn: 7 }),
+      { kind: 'BLOCKED', message: 'm', blockedOn: '7', exitCode: 1, didNothing: true },
+    ],
+    [
+      saying({ message: 'm', kind: 'context_overflow' }),
+      { kind: 'CONTEXT_OVERFLOW', message: 'm', exitCode: 1, didNothing: true },
+    ],
+    [saying({ message: 'm', kind: 'TIMEOUT', didNothing: true }), { kind: 'TIMEOUT', message: 'm', exitCode: 1 }],
     [
       ['./no-such-program'],
       { kind: 'ACTION_FAILED', message: expect.stringMatching(/no such program/), didNothing: true, retryable: false },
@@ -73,9 +81,69 @@ describe('run', () => {
       ['echo', '{{ input.gone }}'],
       { kind: 'INVALID_REQUEST', message: expect.stringMatching(/no input.gone/), unbuildable: true, didNothing: true },
     ],
+    [['printf', '\\377'], { kind: 'ACTION_FAILED', message: expect.stringMatching(/not UTF-8/), retryable: false }],
     [['yes'], { kind: 'ACTION_FAILED', message: expect.stringMatching(/limit of 8 MiB/), retryable: false }],
   ])('%j fails', async (run, failure) => {
-    expect(await outcomeOf({ run })).toStrictEqual({ type: 'failure', failure });
+    expect((await outcomeOf({ run })).failure).toStrictEqual(failure);
+  });
+});
+
+describe('a script', () => {
+  test.each([
+    ['false\necho saved', 1],
+    ['tar -cf - missing | gzip > out.gz', 2],
+    ['(exit 3) | head -1 && echo sent', 3],
+    ['x=$(false; echo late)\necho "$x"', 1],
+    ['echo charged\n(exit 75)\necho done', 1],
+    ['(exit 75) | cat', 1],
+    ['cd .\ncd .\n(exit 75)', 75],
+    ['echo "unclosed | cat', 2],
+  ])('%j fails with %i', async (run, exitCode) => {
+    expect((await outcomeOf({ run })).failure).toMatchObject({ exitCode });
+  });
+
+  test.each([
+    ['yes | head -1', 'y'],
+    ['yes | cat | head -1 && echo next', 'y\nnext'],
+    ['if seq 1000000 | grep -q 1; then echo found; fi', 'found'],
+    ['x=$(yes | head -1); echo "$x `yes | head -1`"', 'y y'],
+    ['while :; do echo a; done | head -1', 'a'],
+    ['grep a /dev/null | head -1 || echo "none $?" | cat', 'none 1'],
+    ['cat <<END | tr a b\na|a\nEND\ncase b in a|b) echo "c|d";; esac\necho é | cat', 'b|b\nc|d\né'],
+  ])('%j gives %j', async (run, output) => {
+    expect(await outcomeOf({ run })).toMatchObject({ output });
+  });
+});
+
+describe('what a program wrote', () => {
+  test.each([
+    ['Traceback (most recent call last):\n  File "a"\nKeyError: 1\nValueError: no rate\n', '', 'ValueError: no rate'],
+    ['a.js:1\nthrow new Error(x)\n^\nError: no address\n    at a\n\nNode.js v20\n', '', 'Error: no address'],
+    ['warning: cannot find a cache\n', 'ok 1\nFAILED total\n1 of 2\n', 'FAILED total'],
+    ['\u001b[31mno address\u001b[0m\nframe\nframe\n', 'starting\n', 'no address'],
+  ])('is summed up by its likeliest cause (%#)', (stderr, stdout, cause) => {
+    expect(likeliestCause(stderr, stdout)).toBe(cause);
+  });
+
+  test('is quoted by the start and the end of both streams, with no part of a secret', async () => {
+    const run =
+      'echo first; for i in $(seq 20000); do echo "$i $KEY"; done >&2; echo "error: why" >&2; echo last; exit 4';
+    const { message } = (await outcomeOf({ run, env: { KEY: '{{ secrets.TOKEN }}' } })).failure;
+    expect(message).toMatch(/^Exit code 4: error: why\n\nstderr:\n1 .*is cut.*\n20000 .*\n\nstdout:\nfirst\nlast$/s);
+    expect(message).not.toMatch(/hush|42\+é/);
+  });
+
+  test('is recorded line by line while it runs, and whole at its end', async () => {
+    const { perform, assignment, write } = await bench({
+      run: 'printf "one\\nhalf"; until [ -f go ]; do sleep 0.02; done; echo two >&2',
+    });
+    const records = [];
+    assignment.recordExchange = ({ received }) => received && records.push(received) && write('go', '');
+    await perform();
+    expect([records[0], records.at(-1)]).toEqual([
+      { stdout: 'one\n', stderr: '' },
+      { exitCode: 0, stdout: 'one\nhalf', stderr: 'two\n' },
+    ]);
   });
 });
 
@@ -123,7 +191,7 @@ describe('the children of run', () => {
 
   test('end when Reweave is killed', async () => {
     const { write, at, directory } = await bench({ run: 'true' });
-    const launch = { command: `${LINGER}; wait`, directory, stdin: '', mostBytes: 10 };
+    const launch = { command: ['sh', '-c', `${LINGER}; wait`], directory, stdin: '', mostBytes: 10 };
     const script = `import { runProcess } from '${new URL('./process/run-process.ts', import.meta.url)}';
       await runProcess(${JSON.stringify(launch)}, { track: () => (console.log('up'), () => {}) }, new AbortController().signal);`;
     const owner = spawn(process.execPath, ['--import', 'tsx', write('owner.mjs', script)]);

@@ -1,4 +1,5 @@
 import { CORE_SCHEMA, EVENT_ID, type Event, getScalarValue, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
+import { cutsValue } from './comments.ts';
 import { isMapping, Spelled } from './spelled.ts';
 import { quote, suggest } from './wording.ts';
 import { offsetOf, type Parsed } from './yaml-events.ts';
@@ -21,6 +22,10 @@ export class TreeReader {
   readonly #events: Event[];
   readonly #rules: TreeRules;
   readonly #anchors = new Map<string, { value: unknown; weight: number }>();
+  /** The keys that lead to the value that is being read. */
+  readonly #keys: string[] = [];
+  /** Where the last scalar ended. */
+  #end = 0;
   #next = 0;
   #weight = 0;
   #aliasWeight = 0;
@@ -78,6 +83,7 @@ export class TreeReader {
   #readScalar(event: ScalarEvent): unknown {
     const source = getScalarValue(this.#text, event);
     this.#weight += source.length;
+    this.#end = Math.max(this.#end, event.valueEnd);
     if (event.style !== SCALAR_STYLE.PLAIN || event.tagStart >= 0) return source;
     if (SWALLOWED_KEY.test(source))
       this.#rules.report(
@@ -86,6 +92,11 @@ export class TreeReader {
       );
     const { value } = CORE_SCHEMA.resolveImplicitScalarTag(source);
     const hasSpelling = typeof value === 'number' || typeof value === 'boolean';
+    if (!hasSpelling && cutsValue(this.#text, this.#end, source, this.#keys))
+      this.#rules.report(
+        this.#end,
+        'YAML takes " #" for the start of a comment, and would cut this value there. Put the value in quotes, or the comment on a line of its own.',
+      );
     return hasSpelling && String(value) !== source ? new Spelled(value, source) : value;
   }
 
@@ -100,8 +111,11 @@ export class TreeReader {
     const merged: unknown[] = [];
     while (!this.#ends()) {
       const key = this.#events[this.#next];
-      const [, value] = [this.#read(), this.#read()];
       const name = key?.type === EVENT_ID.SCALAR ? getScalarValue(this.#text, key) : undefined;
+      this.#read();
+      this.#keys.push(name ?? '');
+      const value = this.#read();
+      this.#keys.pop();
       if (name === undefined) this.#refuse(key, 'A key must be text. If this is a template, put it in quotes.');
       else if (name === '<<' && [value].flat().every(isMapping)) merged.push(value);
       else if (own.has(name)) this.#refuse(key, `${quote(name)} is defined twice. Rename or remove one.`);

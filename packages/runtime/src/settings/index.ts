@@ -1,3 +1,4 @@
+export { defaultChain } from './built-in.ts';
 export { loadSettings } from './load-settings.ts';
 export { fillSecrets } from './secrets.ts';
 export * from './settings.ts';

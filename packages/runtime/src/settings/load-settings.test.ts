@@ -60,6 +60,29 @@ temporal: { address: "127.0.0.1:7233", tls: { caFile: ca.pem } }
     expect(env).toEqual({ PATH: process.env.PATH, LATE: '2', FIRST: '1', QUOTED: 'a b', SPACED: 'x', BOTH: 'process' });
   });
 
+  test('take quoted values of .env whole', async () => {
+    const dotEnv = 'A="pa#ss" # note\nB=\'x\ny\'\nC="a\\n\\"b\\""\nD=a=b # note\nE=\nPASSED_ON';
+    expect((await project({ '.env': dotEnv }).settings()).dotEnv).toEqual({
+      A: 'pa#ss',
+      B: 'x\ny',
+      C: 'a\n"b"',
+      D: 'a=b',
+      E: '',
+    });
+  });
+
+  test.each([
+    ['A=pa#ss1234', 'would be cut at its #'],
+    ['A=pa #ss1234', 'would be cut at its #'],
+    ['A="pa"ss1234', 'must end with the same one'],
+    ['A=“pass1234”', 'curly quotes'],
+    ['A: pass1234', 'Expected NAME=value'],
+  ])('refuse %s in .env, without quoting it', async (line, cause) => {
+    const message = await refusal(project({ '.env': `# note\n${line}\n` }).settings());
+    expect(message).toMatch(new RegExp(`^.env:2: .*${cause}`));
+    expect(message).not.toContain('1234');
+  });
+
   test('find the project by its settings file, and take an object too', async () => {
     const { directory, at } = project({ 'other/own.yaml': 'lease: 2s', 'other/.env': 'A=1' });
     expect(await loadSettings({ directory, config: 'other/own.yaml', data: 'kept', env: {} })).toMatchObject({

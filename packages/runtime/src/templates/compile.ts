@@ -1,4 +1,4 @@
-import { ReweaveError } from '@reweave/engine';
+import { parseNumber, ReweaveError } from '@reweave/engine';
 import type { Template } from 'liquidjs';
 import { clip, messageOf, suggest } from '../files/wording.ts';
 import { boundedCache } from '../values/bounded-cache.ts';
@@ -26,11 +26,22 @@ export const compile = boundedCache(10_000, (text): Compiled => {
   const { library, engine } = liquid();
   try {
     const parts = engine.parse(text);
+    if (/\d{16}/.test(text)) keepDigits(parts, new Set([engine]));
     return { parts, reads: readsIn(parts), isExpression: parts.length === 1 && parts[0] instanceof library.Output };
   } catch (error) {
     throw new ReweaveError('BAD_USER_INPUT', explainSyntax(causeOf(error)));
   }
 });
+
+/** Liquid reads each number in a template as a double. */
+function keepDigits(node: unknown, seen: Set<unknown>): void {
+  if (typeof node !== 'object' || node === null || seen.has(node)) return;
+  seen.add(node);
+  const { Token, TokenKind } = liquid().library;
+  if (node instanceof Token && node.kind === TokenKind.Number)
+    Object.assign(node, { content: parseNumber(node.getText()) });
+  else for (const inner of Object.values(node)) keepDigits(inner, seen);
+}
 
 function readsIn(parts: Template[]): Read[] {
   const { library, engine } = liquid();

@@ -1,14 +1,11 @@
 import { createRequire } from 'node:module';
 import type * as LiquidJs from 'liquidjs';
+import { isMapping } from '../files/spelled.ts';
 import { asText } from '../values/json-values.ts';
+import { registerFilters } from './filters.ts';
+import { operatorsOf } from './operators.ts';
 
 const FILE_TAGS = ['include', 'render', 'layout', 'block'];
-
-/** These would read a list or an object as `[object Object]`, or run its items together. */
-const TEXT_FILTERS = `append prepend upcase downcase capitalize strip lstrip rstrip strip_newlines squish remove
-  remove_first remove_last replace replace_first replace_last split truncate truncatewords normalize_whitespace escape
-  escape_once xml_escape newline_to_br strip_html url_encode url_decode cgi_escape uri_escape slugify number_of_words
-  base64_encode base64_decode sha256 hmac_sha256`.split(/\s+/);
 
 /** What an expression gave, as opposed to what the author wrote around it. */
 export class Inserted {
@@ -24,15 +21,20 @@ export class Inserted {
 }
 
 type Library = typeof LiquidJs;
-type Filter = (this: unknown, ...values: unknown[]) => unknown;
 
-let loaded: { library: Library; engine: LiquidJs.Liquid } | undefined;
+interface Loaded {
+  library: Library;
+  engine: LiquidJs.Liquid;
+  Context: Library['Context'];
+}
+
+let loaded: Loaded | undefined;
 
 /** Liquid, made strict and kept away from files. It is loaded when a first template is met. */
-export function liquid(): { library: Library; engine: LiquidJs.Liquid } {
+export function liquid(): Loaded {
   if (!loaded) {
     const library: Library = createRequire(import.meta.url)('liquidjs');
-    loaded = { library, engine: createEngine(library) };
+    loaded = { library, engine: createEngine(library), Context: strictContext(library) };
   }
   return loaded;
 }
@@ -43,6 +45,7 @@ function createEngine(library: Library): LiquidJs.Liquid {
     strictFilters: true,
     lenientIf: true,
     ownPropertyOnly: true,
+    operators: operatorsOf(library),
     outputEscape(this: { context: LiquidJs.Context }, given: unknown): string {
       const value = library.toValue(given);
       // Liquid does not count what `capture` gathers.
@@ -51,24 +54,22 @@ function createEngine(library: Library): LiquidJs.Liquid {
     },
   });
   for (const name of FILE_TAGS) delete engine.tags[name];
-
-  const flatten = (given: unknown): unknown => {
-    const value = library.toValue(given);
-    return typeof value === 'object' && value !== null ? asText(value) : value;
-  };
-  for (const name of TEXT_FILTERS) {
-    const filter = engine.filters[name] as Filter;
-    const handler: Filter = function (...values) {
-      return filter.apply(this, values.map(flatten));
-    };
-    // What the author has escaped is not escaped again in a URL.
-    engine.registerFilter(name, { handler, raw: name === 'url_encode' });
-  }
-  const join = engine.filters.join as Filter;
-  engine.registerFilter('join', function (items: unknown, ...rest: unknown[]) {
-    return join.call(this, Array.isArray(items) ? items.map(flatten) : flatten(items), ...rest);
-  });
+  registerFilters(engine, library);
   return engine;
+}
+
+/** In Liquid's own, a mapping that has no `size` gives the number of its keys. */
+function strictContext(library: Library): Library['Context'] {
+  return class StrictContext extends library.Context {
+    override readProperty(...[holder, key]: Parameters<LiquidJs.Context['readProperty']>): unknown {
+      const lacksSize = library.toValue(key) === 'size' && isMapping(holder) && !Object.hasOwn(holder, 'size');
+      return lacksSize ? undefined : super.readProperty(holder, key);
+    }
+
+    override spawn(scope?: object): LiquidJs.Context {
+      return Object.setPrototypeOf(super.spawn(scope), StrictContext.prototype);
+    }
+  };
 }
 
 /** Stands in for a value that is not at hand. It and each of its properties read as a note in brackets. */

@@ -1,6 +1,6 @@
 import { ReweaveError } from '@reweave/engine';
 import { quote } from '../files/wording.ts';
-import { renderPieces, type Scope } from './render.ts';
+import { type Piece, renderPieces, type Scope } from './render.ts';
 
 const DOT_SEGMENT = /(^|[/\\])(\.|%2e){1,2}([/\\]|$)/i;
 
@@ -22,7 +22,12 @@ export function renderUrl(template: string, scope: Scope): string {
     refuse('would have "." or ".." as a segment of its path, which is refused.');
   // `DELETE /notes/{{ output.id }}` must never become `DELETE /notes/`.
   const query = pieces.findIndex(({ text, inserted }) => !inserted && /[?#]/.test(text));
-  if (pieces.slice(0, query < 0 ? undefined : query).some(({ isNull }) => isNull))
-    refuse('would have null in its path, which is refused.');
+  const path = pieces.slice(0, query < 0 ? undefined : query);
+  if (path.some(({ isNull }) => isNull)) refuse('would have null in its path, which is refused.');
+  const isEmptySegment = ({ text }: Piece, index: number): boolean =>
+    text === '' && !!pieces[index - 1]?.text.endsWith('/') && /^([/?#]|$)/.test(pieces[index + 1]?.text ?? '');
+  if (path.some(isEmptySegment)) refuse('would have an empty segment in its path, which is refused.');
+  const { username, password } = new URL(url);
+  if (username || password) refuse('has a user name or a password in it. Send them in the header Authorization.');
   return url;
 }

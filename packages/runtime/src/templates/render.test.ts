@@ -1,4 +1,4 @@
-import { ReweaveError } from '@reweave/engine';
+import { ReweaveError, stringifyJson } from '@reweave/engine';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { renderJson, renderText } from './render.ts';
@@ -6,10 +6,19 @@ import { renderUrl } from './render-url.ts';
 
 const scope = (input) => ({
   names: { input },
+  now: Date.parse('2027-03-14T08:30:00.250Z'),
   limits: { valueBytes: 10_000, nesting: 100 },
   secret: (name) => `<${name}>`,
 });
-const data = scope({ list: [1, { a: 2 }], n: 3, none: null, text: '{{ secrets.KEY }}' });
+const data = scope({
+  list: [1, { a: 2 }],
+  n: 3,
+  none: null,
+  no: false,
+  id: 1234567890123456789n,
+  big: '1,200.50',
+  text: '{{ secrets.KEY }}',
+});
 
 describe('a template', () => {
   test.each([
@@ -17,6 +26,31 @@ describe('a template', () => {
     ['{{ input.n | plus: 1 }}', 4],
     ['{{ input.none }}', null],
     ['{{ input.gone | default: 5 }}', 5],
+    ['{{ input.no | default: true }}', false],
+    ['{{ "" | default: "a" }}', ''],
+    ['{{ input.none | default: 5 }}', 5],
+    ['{{ input.size | default: "M" }}{{ input.list.size }}{{ input.list[1] | size }}', 'M21'],
+    ['{{ input.list | slice: 1 | map: "size" | json }}', '[null]'],
+    ['{{ 19.99 | times: 100 }}', 1999],
+    ['{{ " 0.1" | plus: 0.2 }}', 0.3],
+    ['{{ 1 | divided_by: 3 }}', 1 / 3],
+    ['{{ -7 | divided_by: 2, true }} {{ -7 | modulo: 3 }} {{ -7.5 | abs | at_most: 9 | at_least: 8 }}', '-4 2 8'],
+    ['{{ 1.005 | round: 2 }} {{ -2.5 | round }} {{ -2.5 | ceil }} {{ -2.5 | floor }}', '1.01 -3 -2 -3'],
+    ['{{ input.list | slice: 1 | sum: "a" }} {{ "0.1,0.2" | split: "," | sum }}', '2 0.3'],
+    [
+      '{{ input.id | json }} {{ input.id | plus: 1 }} {{ input.id | modulo: 10 }}',
+      '1234567890123456789 1234567890123456790 9',
+    ],
+    ['{% if input.id == 1234567890123456789 and input.id > 1234567890123456788 %}a{% endif %}', 'a'],
+    ['{% if input.id == 1234567890123456788 or input.id != "1234567890123456789" %}a{% endif %}', ''],
+    ['{% if input.gone < 5 %}a{% elsif "10" > 9 and "b" > "a" %}b{% endif %}', 'b'],
+    ['{{ "now" | date: "%F %T.%L %z %s" }}', '2027-03-14 08:30:00.250 +0000 1805013000'],
+    ['{{ "today" | date: "%a %-d%q %^b %l %P %:z", "America/Chicago" }}', 'Sun 14th MAR  3 am -05:00'],
+    ['{{ "2027-03-01" | date: "%d.%m.%Y %z", "America/Chicago" }}', '01.03.2027 -0600'],
+    ['{{ "2027-03-01T00:30:00+01:00" | date_to_xmlschema }}', '2027-02-28T23:30:00+00:00'],
+    ['{{ "March 1, 2027" | date }}', 'Monday, March 1, 2027 at 12:00 am +0000'],
+    ['{{ "Fri, 01 Jan 2027 10:00:00 GMT" | date: "%G-%V %j %U %H", -60 }}', '2026-53 001 00 11'],
+    ['{{ input.none | date: "%F" | default: "never" }}', 'never'],
     ['{{ input.list | json }}', '[1,{"a":2}]'],
     ['= {{ input.list }}{{ input.none }}', '= [1,{"a":2}]'],
     ['{{ input.n }}{{ input.n }}', '33'],
@@ -34,6 +68,16 @@ describe('a template', () => {
 
   test.each([
     ['{{ input.lst }}', /there is no input.lst. Did you mean "list"/],
+    ['{{ input.size }}', /there is no input.size/],
+    ['{{ input.big | times: 2 }}', /"1,200.50" is not a number/],
+    ['{{ 1 | plus: input.none }}', /null is not a number/],
+    ['{{ input.list | sum }}', /is not a number/],
+    ['{% if input.big > 100 %}{% endif %}', /is not a number/],
+    ['{{ 1 | divided_by: 0 }}', /divides by zero/],
+    ['{{ input.id | divided_by: 2 }}', /too long to keep its fraction/],
+    ['{{ "01/02/2027" | date: "%F" }}', /is not a date/],
+    ['{{ "2027-02-30" | date: "%F" }}', /is not a date/],
+    ['{{ 1805013000250 | date: "%F" }}', /is not a date/],
     ['{{ input.constructor }}', /there is no input.constructor/],
     ['{% render "package.json" %}', /Unknown tag/],
     ['{% for i in (1..1000000000) %}{% endfor %}', /memory alloc limit/],
@@ -42,6 +86,11 @@ describe('a template', () => {
     ['{% assign s = "ab" %}{% for i in (1..40) %}{% capture s %}{{ s }}{{ s }}{% endcapture %}{% endfor %}', /limit/],
   ])('%j is refused', (template, message) => {
     expect(() => renderText(template, data)).toThrow(message);
+  });
+
+  test('draws the same sample at the same time', () => {
+    const [first, second] = [0, 1].map(() => renderJson('{{ (1..50) | sample: 5 }}', data));
+    expect([new Set(first).size, first]).toEqual([5, second]);
   });
 
   test('passes any value through unchanged', () => {
@@ -65,7 +114,7 @@ describe('a template', () => {
         fc.constantFrom(' }}', ' %}'),
         (open, inside, close) => {
           try {
-            JSON.stringify(renderJson(open + inside.join('') + close, data));
+            stringifyJson(renderJson(open + inside.join('') + close, data));
           } catch (error) {
             expect(error).toBeInstanceOf(ReweaveError);
           }
@@ -109,6 +158,7 @@ describe('a URL', () => {
   test('may have null in its query, but not in its path', () => {
     expect(renderUrl('http://a/b?c={{ input }}', scope(null))).toBe('http://a/b?c=');
     expect(() => renderUrl('http://a/b/{{ input }}?c', scope(null))).toThrow(/null in its path/);
+    expect(() => renderUrl('http://a/b/{{ input }}?c', scope(''))).toThrow(/empty segment/);
   });
 
   test('is http or https', () => {

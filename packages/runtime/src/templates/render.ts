@@ -2,6 +2,7 @@ import { type Json, ReweaveError } from '@reweave/engine';
 import { quote, suggest } from '../files/wording.ts';
 import { asText, mapJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
 import { causeOf, compile, isTemplate } from './compile.ts';
+import { NOW } from './filters.ts';
 import { Inserted, liquid } from './liquid.ts';
 
 const LONGEST_RENDER_MS = 5000;
@@ -26,7 +27,7 @@ export interface Piece {
 }
 
 function evaluate(template: string, scope: Scope, write: (value: unknown) => void): void {
-  const { library, engine } = liquid();
+  const { library, engine, Context } = liquid();
   const { parts, reads } = compile(template);
   const secrets = Object.fromEntries(
     reads.flatMap(({ name, key }) => (name === 'secrets' && key ? [[key, scope.secret(key)]] : [])),
@@ -36,7 +37,8 @@ function evaluate(template: string, scope: Scope, write: (value: unknown) => voi
     renderLimit: LONGEST_RENDER_MS,
     memoryLimit: scope.limits.valueBytes * ALLOCATION_FACTOR,
   };
-  const context = new library.Context({ ...scope.names, secrets }, engine.options, bounds, { liquid: engine });
+  const context = new Context({ ...scope.names, secrets }, engine.options, bounds, { liquid: engine });
+  context.setRegister(NOW, scope.now ?? Date.now());
   try {
     library.toValueSync(engine.renderer.renderTemplates(parts, context, { buffer: '', write }));
   } catch (error) {

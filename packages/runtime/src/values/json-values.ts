@@ -4,6 +4,8 @@ import { formatSize } from '../files/units.ts';
 import { messageOf } from '../files/wording.ts';
 import type { Limits } from '../settings/settings.ts';
 
+const LONGEST_NAMED = 80;
+
 export type ValueLimits = Pick<Limits, 'valueBytes' | 'nesting'>;
 
 /** `what` starts the sentence, as in "The output". */
@@ -73,6 +75,13 @@ export function eachText(value: unknown, visit: (text: string, path: Path) => vo
 export function asText(value: unknown): string {
   if (value === null || value === undefined) return '';
   return typeof value === 'object' ? stringifyJson(value) : String(value);
+}
+
+/** A value as a message names it. It is never cut short, since a part of a secret would not be redacted. */
+export function nameOf(value: unknown): string {
+  const text = stringifyJson(value);
+  if (text.length <= LONGEST_NAMED) return text;
+  return typeof value === 'string' ? 'a long text' : Array.isArray(value) ? 'a list' : 'a mapping';
 }
 
 /** Without its `undefined` properties, so that it equals itself after a round trip through JSON. */

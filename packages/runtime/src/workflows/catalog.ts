@@ -50,16 +50,25 @@ export async function openCatalog(settings: Settings, { watch = false }: { watch
   };
 }
 
+function folderOf({ directory }: Settings): string {
+  return path.join(directory, 'workflows');
+}
+
+/** Absolute, and sorted. */
+export async function workflowFiles(settings: Settings): Promise<string[]> {
+  const names = await readdir(folderOf(settings)).catch((): string[] => []);
+  const wanted = names.filter((name) => WORKFLOW_FILE.test(name) && !NOT_WORKFLOWS.includes(name));
+  return wanted.sort().map((name) => path.join(folderOf(settings), name));
+}
+
 async function scan(settings: Settings, previous: Loaded[]): Promise<Loaded[]> {
-  const folder = path.join(settings.directory, 'workflows');
-  const names = await readdir(folder).catch((): string[] => []);
+  const files = await workflowFiles(settings);
   const known = new Map(previous.map((entry) => [entry.file, entry]));
   const stampOf = async (file: string): Promise<string> =>
     stat(file).then(({ ctimeMs, mtimeMs, size }) => `${ctimeMs} ${mtimeMs} ${size}`, messageOf);
-  const folderStamp = await stampOf(folder);
+  const folderStamp = await stampOf(folderOf(settings));
   const entries: Loaded[] = [];
-  for (const name of names.filter((name) => WORKFLOW_FILE.test(name) && !NOT_WORKFLOWS.includes(name)).sort()) {
-    const file = path.join(folder, name);
+  for (const file of files) {
     const [last, stamp] = [known.get(file), await stampOf(file)];
     // A broken file is also read again when the folder changes, as the module that it lacked may have come.
     const brokenStamp = `${stamp} ${folderStamp}`;

@@ -1,6 +1,6 @@
 import type { Path } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
-import { unsetSecret } from '../settings/secrets.ts';
+import { secretFault } from '../settings/secrets.ts';
 import { compile, isTemplate, type Read } from '../templates/compile.ts';
 import { eachText } from '../values/json-values.ts';
 import type { Reading } from './reading.ts';
@@ -80,7 +80,8 @@ function faultOf(
   }
   if (name === 'secrets' && key === undefined)
     return () => 'A template names each secret that it reads, as in secrets.MY_KEY.';
-  if (name === 'secrets' && !settings.env[key ?? '']) return () => unsetSecret(key ?? '');
+  const unusable = name === 'secrets' && secretFault(key ?? '', settings.env);
+  if (unusable) return () => unusable;
   if (name === 'vars' && key !== undefined && !Object.hasOwn(vars, key))
     return () => `There is no vars.${key} in this file or in the settings.${suggest(key, Object.keys(vars))}`;
   const known = name === 'needs' || name === 'with' ? readable[name] : undefined;

@@ -14,6 +14,7 @@ describe('a mistake in a node is named with its line', () => {
       node('run: [ls], idempotant: true'),
       'nodes.use.idempotant: Unknown field "idempotant". Did you mean "idempotent"?',
     ],
+    [template('{{ vars.nope }}'), 'There is no vars.nope in this file or in the settings.'],
     [node('Run: [ls]'), 'Did you mean "run"?'],
     [node('run: [ls], needs: [fecth]'), 'Unknown node "fecth". Did you mean "fetch"?'],
     [node('run: [ls], needs: "a, b"'), 'Put several needs in brackets'],
@@ -176,5 +177,45 @@ nodes:
       }),
       { seed: 2, numRuns: 1000 },
     );
+  });
+});
+
+describe('a # after a bare value', () => {
+  const load = (lines) => project().load(`nodes:\n  a:\n    ${lines.replaceAll('\n', '\n    ')}\n`);
+
+  test.each([
+    'description: Summarise ticket #{{ input.id }}\nrun: ls',
+    'description: Count the # of faults in {{ input.log }}\nrun: ls',
+    'run: git commit -m "fix # 12"',
+    'with: \n  channel: #general\nrun: ls',
+    'with: \n  type: bug #12\nrun: ls',
+    'run:\n  - echo\n  - #general',
+  ])('is refused in %j', async (lines) => {
+    expect(await refusal(load(lines))).toMatch(/^flow.yaml:\d: YAML takes " #" for the start of a comment/m);
+  });
+
+  test.each([
+    'run: echo hello # was {{ input.name }}',
+    'run: echo hello\ntimeout: 5s #for now',
+    'run: echo hello\nwith: #arguments\n  n: 3 #three\n  url: http://a/#b\n  s: "a #b" #quoted',
+  ])('is a comment in %j', async (lines) => {
+    expect((await load(lines)).nodes[0].method.action.command).toBe('echo hello');
+  });
+});
+
+describe('vars', () => {
+  test("are the file's, with the settings' over them, and a title reads them", async () => {
+    const { load } = project({ 'reweave.yaml': 'vars: { a: settings }' });
+    const title = '{{ vars.b }} {{ input.id }}';
+    const workflow = await load({ title, vars: { a: 'file', b: 1 }, nodes: { a: { run: 'ls' } } });
+    expect(workflow).toMatchObject({ title, vars: { a: 'settings', b: 1 } });
+  });
+
+  test.each([
+    [{ vars: { key: '{{ secrets.KEY }}' } }, /Vars are plain values/],
+    [{ title: '{{ secrets.KEY }}' }, /Unknown name "secrets"/],
+  ])('and titles hold no secret: %j', async (head, message) => {
+    const { load } = project({}, { KEY: 'long enough' });
+    expect(await refusal(load({ ...head, nodes: { a: { run: 'ls' } } }))).toMatch(message);
   });
 });

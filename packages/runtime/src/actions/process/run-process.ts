@@ -1,29 +1,32 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { ChildLedger } from '../performer.ts';
+import { StreamEnds } from './stream-ends.ts';
 import { endWithUs } from './watchdog.ts';
 
 /** Between the request to end and the kill. */
 const GRACE_MS = 500;
 /** How long to wait for output after the group has gone: a daemon that left the group may hold the pipes for good. */
 const DRAIN_MS = 1000;
-const KEPT_STDERR = 32_768;
 
 export interface Launch {
-  command: string | string[];
+  command: string[];
   directory: string;
   env: NodeJS.ProcessEnv;
   stdin: string;
   mostBytes: number;
+  /** Told whenever the process has written something. */
+  wrote?(streams: Streams): void;
 }
+
+export type Streams = Record<'stdout' | 'stderr', StreamEnds>;
 
 export interface Ending {
   code: number | null;
   signal: NodeJS.Signals | null;
-  /** Absent if it passed the limit. */
-  stdout?: string;
-  /** Its end only. */
-  stderr: string;
+  /** All of stdout. Absent if that passed the limit. */
+  output?: Buffer;
+  streams: Streams;
 }
 
 function signalGroup(group: number, signal: NodeJS.Signals): void {
@@ -36,23 +39,26 @@ function signalGroup(group: number, signal: NodeJS.Signals): void {
 
 /** Runs a process in a group of its own, and leaves nothing of that group behind. Rejects only if it never started. */
 export async function runProcess(launch: Launch, children: ChildLedger, abort: AbortSignal): Promise<Ending> {
-  const [program = '', ...args] =
-    typeof launch.command === 'string' ? ['/bin/sh', '-c', launch.command] : launch.command;
+  const [program = '', ...args] = launch.command;
   const child = spawn(program, args, { cwd: launch.directory, env: launch.env, detached: true });
   const group = child.pid;
   if (group === undefined) throw (await once(child, 'error'))[0];
   const releases = [endWithUs(group), children.track(group)];
 
   const chunks: Buffer[] = [];
-  let [bytes, stderr] = [0, ''];
+  let bytes = 0;
   child.stdout.on('data', (chunk: Buffer) => {
     bytes += chunk.length;
     if (bytes <= launch.mostBytes) chunks.push(chunk);
     else signalGroup(group, 'SIGKILL');
   });
-  child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    stderr = (stderr + text).slice(-KEPT_STDERR);
-  });
+  const streams = { stdout: new StreamEnds(), stderr: new StreamEnds() };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].on('data', (chunk: Buffer) => {
+      streams[name].add(chunk);
+      launch.wrote?.(streams);
+    });
+  }
   // A program need not read its context.
   child.stdin.on('error', () => {}).end(launch.stdin);
 
@@ -72,6 +78,5 @@ export async function runProcess(launch: Launch, children: ChildLedger, abort: A
   const [code, signal] = await once(child, 'close');
   clearTimeout(timer);
   for (const release of releases) release();
-  const stdout = bytes <= launch.mostBytes ? new TextDecoder().decode(Buffer.concat(chunks)) : undefined;
-  return { code, signal, stdout, stderr };
+  return { code, signal, output: bytes <= launch.mostBytes ? Buffer.concat(chunks) : undefined, streams };
 }

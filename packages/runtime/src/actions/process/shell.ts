@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import type { SyntaxNode } from 'unbash';
+
+/** `/bin/sh` may have no `pipefail`. With stdin on a socket, as it is here, bash would read `.bashrc`. */
+const BASH = [existsSync('/bin/bash') ? '/bin/bash' : 'bash', '--norc', '-e', '-o', 'pipefail', '-c'];
+/** A failure inside `x=$(…)` counts too. The bash of macOS lacks this option. */
+const PRELUDE = 'shopt -s inherit_errexit 2>/dev/null || :; ';
+
+/**
+ * Opens a stage that writes to a pipe. That its reader stopped early, as `head` does, is no failure (141 is SIGPIPE).
+ * Its exit code 75 is a plain failure, as later stages have run. The function hands `$?` on to the stage.
+ */
+const WRITING_STAGE = ` ( __code=$?; __stage() { trap 'exit 0' PIPE; trap 'case $? in (141) exit 0;; (75) exit 1;; esac' EXIT; return $__code; }; __stage && :; `;
+/** Nor does 75 from the middle of a script say that nothing was done. */
+const [MIDDLE_STARTS, MIDDLE_ENDS] = [`trap '[ $? != 75 ] || exit 1' ERR; `, 'trap - ERR; '];
+
+/** The command that runs a script so that a failed line, or a failed stage of a pipeline, ends it. */
+export async function shellCommand(script: string): Promise<string[]> {
+  const isCompound = /[|;\n]/.test(script.trim());
+  return [...BASH, PRELUDE + (isCompound ? await guarded(script) : script), 'bash'];
+}
+
+/** Nothing is added on a line of its own, so bash's messages name the author's lines. */
+async function guarded(script: string): Promise<string> {
+  const { parse, forEachChild } = await import('unbash');
+  const tree = parse(script);
+  if (tree.errors?.length) return script;
+  const additions: [at: number, text: string][] = [];
+  const [, second, ...later] = tree.commands;
+  const last = later.at(-1);
+  const mindsCodes = /\$\{?\?|PIPESTATUS|\bERR\b|\bset \+/.test(script);
+  if (second && last && !mindsCodes) additions.push([second.pos, MIDDLE_STARTS], [last.pos, MIDDLE_ENDS]);
+
+  const visit = (node: SyntaxNode): void => {
+    // Places within escaped backticks do not count from the start of the script.
+    if (node.type === 'Script' && node.source !== undefined) return;
+    for (const stage of node.type === 'Pipeline' ? node.commands.slice(0, -1) : []) {
+      // A subshell does not see the script's jobs.
+      if (stage.type !== 'Command' || stage.name?.value !== 'jobs')
+        additions.push([stage.pos, WRITING_STAGE], [stage.end, ' )']);
+    }
+    forEachChild(node, visit);
+  };
+  visit(tree);
+  additions.sort(([a], [b]) => a - b);
+  const pieces = additions.map(([at, text], index) => script.slice(additions[index - 1]?.[0] ?? 0, at) + text);
+  return pieces.join('') + script.slice(additions.at(-1)?.[0] ?? 0);
+}
