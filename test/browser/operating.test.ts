@@ -56,7 +56,10 @@ test("a model's tile shows failures that count against its provider, and a state
   stage.simulator.break('main', { fault: 'rate-limit', waitMs: 300_000 });
   await complete('chat');
   const tile = tileOf(page, 'main/one');
-  await shows(tile, /Waiting It asked for a wait, which ends in [45]m.*lone.*spare\/two for chat/);
+  await shows(
+    tile,
+    /Waiting It asked for a wait, which ends in [45]m.*Waiting, with no other route: lone.*spare\/two for chat/,
+  );
   await shows(page.getByRole('navigation'), 'Breakers 1');
   stage.simulator.mend('main');
   await tile.getByRole('button', { name: 'Reset' }).click();
@@ -155,13 +158,6 @@ test("the explorer keeps long integers, subscribes with the header's token, and 
         localStorage.clear();
         localStorage.setItem('graphiql:shouldPersistHeaders', 'true');
         for (const [name, text] of Object.entries(tab)) localStorage.setItem(`graphiql:${name}`, text);
-        localStorage.setItem(
-          'graphiql:tabState',
-          JSON.stringify({
-            activeTabIndex: 0,
-            tabs: [{ id: 'a', title: 'a', operationName: null, response: null, ...tab }],
-          }),
-        );
       },
       { query: `# A test\n${query}`, variables, headers },
     );

@@ -19,7 +19,8 @@ export function providerBreakers({ settings }: Context): BreakerRef[] {
 function isInUse({ id, name }: BreakerRef, context: Context): boolean {
   const { providers, env } = context.settings;
   const { baseUrl, apiKeyEnv = '' } = providers.get(name) ?? {};
-  return Boolean(baseUrl || env[apiKeyEnv]) || isOnRoute(id, context);
+  // The built-in Ollama has an address whether or not anyone runs it.
+  return Boolean((baseUrl && name !== 'ollama') || env[apiKeyEnv]) || isOnRoute(id, context);
 }
 
 function rankOf(breaker: BreakerRecord): number {

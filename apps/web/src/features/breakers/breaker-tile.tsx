@@ -15,7 +15,7 @@ import { Override } from './override.tsx';
 export const BreakerFragment = graphql(
   `fragment Breaker on Breaker {
     ...Meanwhile
-    id scope name consecutiveFailures threshold simulated lastFailureAt reason changedBy
+    id scope name consecutiveFailures threshold simulated lastFailureAt
     lastFailure { kind message }
     traffic { at successes failures }
   }`,
@@ -45,11 +45,6 @@ export function BreakerTile({ breaker, provider }: { breaker: Breaker; provider?
       {down && (
         <div className="flex flex-col gap-1 rounded-md bg-tone-soft px-2.5 py-2">
           <Holding breaker={breaker} />
-          {breaker.forced && (
-            <p className="wrap-anywhere pl-5 text-muted">
-              {breaker.changedBy}: {breaker.reason}
-            </p>
-          )}
         </div>
       )}
       {provider && <ProviderNote model={breaker} provider={provider} />}

@@ -9,7 +9,7 @@ import { Countdown } from '../../ui/time.tsx';
 import { BREAKER_LOOKS } from '../../words/looks.ts';
 
 export const MeanwhileFragment = graphql(`
-  fragment Meanwhile on Breaker { state forced advisory probeAt waitUntil diversions { workflow outcome to } }
+  fragment Meanwhile on Breaker { state forced changedBy reason advisory probeAt waitUntil diversions { workflow outcome to } }
 `);
 
 type Breaker = ResultOf<typeof MeanwhileFragment>;
@@ -42,13 +42,21 @@ export function Meanwhile({ breaker }: { breaker: Breaker }): ReactNode {
   return (
     <>
       <NextTry {...breaker} />
-      <Diversions diversions={breaker.diversions} />
+      <Diversions diversions={breaker.diversions} isWait={breaker.waitUntil !== null} />
     </>
   );
 }
 
-function NextTry({ state, forced, probeAt, waitUntil }: Breaker): ReactNode {
-  if (forced) return <Line icon={Lock}>Forced open until someone resets it</Line>;
+function NextTry({ state, forced, changedBy, reason, probeAt, waitUntil }: Breaker): ReactNode {
+  if (forced)
+    return (
+      <Line icon={Lock}>
+        Forced open until someone resets it
+        <span className="block text-muted">
+          {changedBy}: {reason}
+        </span>
+      </Line>
+    );
   const nextProbe = state === 'OPEN' ? probeAt : null;
   const at = waitUntil ?? nextProbe;
   if (!at) return <Line icon={Timer}>The next call is the probe</Line>;
@@ -69,7 +77,7 @@ const OUTCOMES = {
 };
 
 /** One line for each fate, with the workflows that meet it. Those that stand still come first. */
-export function Diversions({ diversions }: Pick<Breaker, 'diversions'>): ReactNode {
+export function Diversions({ diversions, isWait }: Pick<Breaker, 'diversions'> & { isWait?: boolean }): ReactNode {
   if (diversions.length === 0) return <Line icon={ArrowRight}>No workflow needs it at present</Line>;
   const order = Object.keys(OUTCOMES);
   const sorted = diversions.toSorted((a, b) => order.indexOf(a.outcome) - order.indexOf(b.outcome));
@@ -77,7 +85,7 @@ export function Diversions({ diversions }: Pick<Breaker, 'diversions'>): ReactNo
     const [{ outcome, to }] = group as [Breaker['diversions'][number]];
     return (
       <Line key={key} icon={OUTCOMES[outcome].icon}>
-        {OUTCOMES[outcome].words(to)}{' '}
+        {isWait && outcome === 'PARKED' ? 'Waiting, with no other route:' : OUTCOMES[outcome].words(to)}{' '}
         {group.map(({ workflow }, index) => (
           <Fragment key={workflow}>
             {index > 0 && ', '}
