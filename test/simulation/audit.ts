@@ -32,12 +32,18 @@ const OF_A_RUN: Record<string, (run: RunRecord, world: World) => unknown> = {
     return !isDeepStrictEqual(plain(await ledger.read(state.head.id)), expected) && 'Its rows differ.';
   },
 
-  'every side effect is undone or reported'({ state, effects }) {
+  'every side effect is undone or reported'({ state, effects, wasLeftAsItIs }) {
     const reports = effectReports(state).filter(({ status }) => status !== 'UNDONE');
     const unknown = [...effects].find(([, { node }]) => !reports.some(({ nodeId }) => nodeId === node.id));
     if (unknown) return `Nothing says that ${unknown[0]} stands.`;
-    const due = state.head.ending && reports.find(({ undoable, status }) => undoable && status !== 'STUCK');
+    const due =
+      state.head.ending && !wasLeftAsItIs && reports.find(({ undoable, status }) => undoable && status !== 'STUCK');
     return due && `${due.nodeId} was not undone.`;
+  },
+
+  "one run's input never changes another's result"({ state: { input, head, escalations } }) {
+    const isSpoilt = head.status !== 'COMPLETED' || head.degraded || escalations.size > 0;
+    return input?.isGood && isSpoilt && `It is ${head.status}${head.degraded ? ' and degraded' : ''}.`;
   },
 
   'a failed run leaves a dead letter': ({ state }) =>
@@ -88,6 +94,6 @@ export async function audit(world: World, exchanges: Exchange[]): Promise<void> 
   auditExchanges(world, exchanges);
   for (const { id, breakers, fleet } of world.living) {
     if (fleet.isClosing) witness.fail('a shutdown ends', id);
-    if (breakers.permits !== 0) witness.fail("a breaker's permits come back", `${id} holds ${breakers.permits}.`);
+    if (breakers.permits) witness.fail("a breaker's permits come back", `${id} holds ${breakers.permits}.`);
   }
 }

@@ -1,4 +1,7 @@
-import { type Escalation, type Request, ReweaveError, type RunState, type Workflow } from '@reweave/engine';
+import { type Escalation, isFinished, type Request, ReweaveError, type RunState, type Workflow } from '@reweave/engine';
+import { inherit } from '../../packages/runtime/src/dead-letters/inherit.ts';
+import type { StartOptions } from '../../packages/runtime/src/run/runs.ts';
+import { editedWorkflow } from './graphs.ts';
 import type { Process } from './process.ts';
 import type { World } from './world.ts';
 
@@ -14,6 +17,7 @@ export interface Exchange {
 /** The programs that start runs, and the people who decide on them. */
 export class Clients {
   readonly exchanges: Exchange[] = [];
+  #sent = 0;
 
   constructor(private readonly world: World) {}
 
@@ -21,9 +25,26 @@ export class Clients {
     return this.exchanges.some(({ process, reply }) => !reply && !process.isDead);
   }
 
-  start(workflow: Workflow, key?: string): void {
+  start(workflow: Workflow, options: StartOptions): void {
+    this.#send({ key: options.idempotencyKey }, async (exchange) => {
+      exchange.runId = await exchange.process.runs.start(workflow, options);
+    });
+  }
+
+  /** Replays a run that has ended badly, perhaps after an edit, and with an input that no step reads. */
+  replay(): void {
+    const { random, store, witness } = this.world;
+    const ended = [...witness.runs].filter(([, { state }]) => ['FAILED', 'CANCELLED'].includes(state.head.status));
+    const [runId] = random.pick(ended) ?? [];
+    if (!runId) return;
+    const key = `replay of ${runId}`;
     this.#send({ key }, async (exchange) => {
-      exchange.runId = await exchange.process.runs.start(workflow, { idempotencyKey: key });
+      const { runs } = exchange.process;
+      const { state } = await store.ledger.load(runId);
+      if (!isFinished(state.head.status)) throw new ReweaveError('CONFLICT', 'It has been reopened.');
+      const [workflow, input] = [editedWorkflow(random, state.workflow), { note: random.between(1, 2) }];
+      const { prior } = await inherit(runs, state, { runId, workflow, input });
+      exchange.runId = await runs.start(workflow, { input, idempotencyKey: key, replay: { of: runId, prior } });
     });
   }
 
@@ -39,7 +60,7 @@ export class Clients {
   }
 
   get #name(): string {
-    return `person ${this.exchanges.length}`;
+    return `person ${this.#sent}`;
   }
 
   #decision({ id, nodeId, actions, recommendations }: Escalation): Request {
@@ -62,6 +83,7 @@ export class Clients {
   }
 
   #request({ head: { id: runId } }: RunState, request: Request): void {
+    this.world.witness.runs.get(runId).isUnattended = false;
     this.#send({ runId, request }, ({ process }) => process.runs.request(runId, request));
   }
 
@@ -70,6 +92,7 @@ export class Clients {
     const exchange: Exchange = { ...about, process: random.pick(living) };
     if (!exchange.process) return;
     this.exchanges.push(exchange);
+    this.#sent += 1;
     exchange.process.after(random.between(0, 10), async () => {
       const what = `${about.request?.type ?? 'start'} ${witness.runs.get(about.runId)?.name ?? ''}`;
       witness.note(`${exchange.process.id} is asked to ${what}`);

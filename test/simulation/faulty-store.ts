@@ -74,6 +74,7 @@ export function faultyStore(process: Process) {
       claim,
       load: (runId) => read(() => store.ledger.load(runId)),
       findByKey: (workflow, key) => read(() => store.ledger.findByKey(workflow, key)),
+      inputOf: (runId) => read(() => store.ledger.inputOf(runId)),
     },
     database: {
       query: (text, ...values) =>

@@ -1,7 +1,16 @@
 import { chainFailure, type Job, modelsOf } from '@reweave/engine';
 import { type Assignment, HANDOVER, type Performer } from '../../packages/runtime/src/actions/performer.ts';
 import type { Process } from './process.ts';
-import { type Answer, actionFault, CUT_SHORT, flawIn, NEVER_STARTED, providerFault, rejectionIn } from './script.ts';
+import {
+  type Answer,
+  actionFault,
+  CUT_SHORT,
+  flawIn,
+  inputFault,
+  NEVER_STARTED,
+  providerFault,
+  rejectionIn,
+} from './script.ts';
 
 const USAGE = { inputTokens: 100, outputTokens: 50, usd: 0.001 };
 
@@ -9,15 +18,17 @@ const USAGE = { inputTokens: 100, outputTokens: 50, usd: 0.001 };
 export class ScriptedPerformer implements Performer {
   constructor(private readonly process: Process) {}
 
-  async perform({ job, approved, skipModels, failover }, assignment: Assignment) {
+  async perform({ job, approval, compare, skipModels, failover }, assignment: Assignment) {
     const { world, id: actor } = this.process;
     const { action } = job.node.method;
-    const digest = JSON.stringify(job.needs);
-    if (job.node.approve && approved !== digest) return { type: 'unapproved', action: job.needs, digest };
+    const digest = JSON.stringify([action, job.node.with, job.needs]);
+    if (compare) return { type: 'compared', digest };
+    if (approval && approval.digest !== digest) return { type: 'unapproved', action: job.needs, digest };
     const deed = { actor, runId: assignment.runId, job };
     const chain = modelsOf(action).filter((model) => !skipModels.includes(model));
     const work = (): Answer => {
-      const failure = (chain.length > 0 ? undefined : actionFault(world)) ?? flawIn(job);
+      const failure =
+        (chain.length > 0 ? undefined : actionFault(world)) ?? flawIn(job) ?? inputFault(job, assignment.input);
       world.witness.acted(deed, !failure?.didNothing);
       return failure ? { failure } : { output: action.how === 'gather' ? job.parts : this.#output() };
     };
@@ -30,7 +41,7 @@ export class ScriptedPerformer implements Performer {
 
   async check({ job, output }, assignment: Assignment) {
     const work = (): Answer => {
-      const failure = rejectionIn(job) ?? actionFault(this.process.world);
+      const failure = rejectionIn(job, assignment.input) ?? actionFault(this.process.world);
       return failure ? { failure } : { output: true };
     };
     const purpose = `check ${job.attempt} ${JSON.stringify(output)}`;
@@ -72,8 +83,9 @@ export class ScriptedPerformer implements Performer {
   }
 
   #output() {
-    const { random } = this.process.world;
-    return { value: random.between(0, 1e9), ...(random.chance(0.3) && { confidence: 0.95 }) };
+    const { random, sharedBreakers } = this.process.world;
+    // Reviewers judge at random, which would spoil good runs by itself.
+    return { value: random.between(0, 1e9), ...(!sharedBreakers && random.chance(0.3) && { confidence: 0.95 }) };
   }
 
   async #carryOut(action, purpose: string, job: Job, assignment: Assignment, work: () => Answer): Promise<Answer> {

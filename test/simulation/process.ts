@@ -4,7 +4,7 @@ import { type Clock, sleep } from '../../packages/runtime/src/run/clock.ts';
 import { Fleet } from '../../packages/runtime/src/run/fleet.ts';
 import { RunHost } from '../../packages/runtime/src/run/run-host.ts';
 import { isUnavailable } from '../../packages/runtime/src/store/index.ts';
-import { FickleBreakers } from './breakers.ts';
+import { FickleBreakers, type RealBreakers } from './breakers.ts';
 import { faultyStore } from './faulty-store.ts';
 import { ScriptedPerformer } from './performer.ts';
 import type { World } from './world.ts';
@@ -16,7 +16,7 @@ export class Process implements Clock {
   readonly id: string;
   readonly fleet: Fleet;
   readonly runs: RunHost;
-  readonly breakers: FickleBreakers;
+  readonly breakers: FickleBreakers | RealBreakers;
   readonly listeners = new Set<(change) => void>();
   isDead = false;
   #frozenUntil = 0;
@@ -26,7 +26,7 @@ export class Process implements Clock {
   constructor(readonly world: World) {
     const { random, settings, witness } = world;
     this.id = `p${world.processes.push(this)}`;
-    this.breakers = new FickleBreakers(world);
+    this.breakers = world.sharedBreakers ?? new FickleBreakers(world);
     const services = {
       store: faultyStore(this),
       performer: new ScriptedPerformer(this),
@@ -50,12 +50,12 @@ export class Process implements Clock {
 
   get lastSeen(): number | undefined {
     const { from, until } = this.#silence;
-    if (this.now() >= until) return this.now();
-    return this.now() - from < this.world.settings.leaseMs ? from : undefined;
+    if (this.steady() >= until) return this.steady();
+    return this.steady() - from < this.world.settings.leaseMs ? from : undefined;
   }
 
   now(): number {
-    return this.world.timeline.now;
+    return this.world.timeline.now + this.world.clockErrorMs;
   }
 
   steady(): number {
@@ -69,7 +69,8 @@ export class Process implements Clock {
   after(delayMs: number, callback: () => void): () => void {
     const fire = () => {
       if (this.isDead) return;
-      if (this.now() < this.#frozenUntil) cancel = this.world.timeline.after(this.#frozenUntil - this.now(), fire);
+      if (this.steady() < this.#frozenUntil)
+        cancel = this.world.timeline.after(this.#frozenUntil - this.steady(), fire);
       else callback();
     };
     let cancel = this.world.timeline.after(delayMs, fire);
@@ -81,7 +82,7 @@ export class Process implements Clock {
     const { random, timeline, witness } = this.world;
     witness.note(`${this.id} is gone`);
     this.isDead = true;
-    this.#silence = { from: random.pick([0, this.now()]), until: Number.POSITIVE_INFINITY };
+    this.#silence = { from: random.pick([0, this.steady()]), until: Number.POSITIVE_INFINITY };
     timeline.after(random.between(0, 300), () => new Process(this.world));
   }
 
@@ -89,14 +90,14 @@ export class Process implements Clock {
   freeze(): void {
     const { random, settings, witness } = this.world;
     witness.note(`${this.id} freezes`);
-    this.#frozenUntil = this.now() + settings.leaseMs + random.between(0, 500);
-    this.#silence = { from: this.now(), until: this.#frozenUntil };
+    this.#frozenUntil = this.steady() + settings.leaseMs + random.between(0, 500);
+    this.#silence = { from: this.steady(), until: this.#frozenUntil };
   }
 
   /** Its lease runs out while it works on. */
   silence(): void {
     this.world.witness.note(`${this.id} loses its lease`);
-    this.#silence = { from: 0, until: this.now() + this.world.random.between(100, 600) };
+    this.#silence = { from: 0, until: this.steady() + this.world.random.between(100, 600) };
   }
 
   shutDown(): void {

@@ -1,4 +1,4 @@
-import { evolve, type RunEvent, type RunState, replay } from '@reweave/engine';
+import { authoredIdOf, evolve, type RunEvent, type RunState, replay } from '@reweave/engine';
 
 /** The places in the log between which a piece of work was tried. */
 export interface Span {
@@ -26,18 +26,40 @@ export class RunRecord {
   modelCalls = 0;
   owner: { ownerId: string | null; fence: number };
   wasTakenOver = false;
+  /** The work whose result was accepted. */
+  readonly finished = new Set<string>();
+  /** The nodes as written about which a person has decided something. */
+  readonly decided = new Set<string>();
+  /** It has been restored, and no person has turned to it since. */
+  isUnattended = false;
+  /** A person ended it after a restore, with nothing undone. */
+  wasLeftAsItIs = false;
 
   constructor(readonly name: string) {}
+
+  copy(): RunRecord {
+    const copy = new RunRecord(this.name);
+    for (const [place, { type, at, data }] of this.events.entries())
+      copy.append({ type, at, data: JSON.stringify(data), hash: this.hashes[place] }, false);
+    const { synced, effects, undosBegun, modelCalls, owner, wasTakenOver } = this;
+    return Object.assign(copy, structuredClone({ synced, effects, undosBegun, modelCalls, owner, wasTakenOver }));
+  }
 
   append({ type, at, data, hash }, isSynced: boolean): void {
     const event = { type, at, data: JSON.parse(data) };
     const seq = this.events.push({ type, at, data: JSON.parse(data) });
     this.hashes.push(hash);
+    const heldBy = this.state?.head.heldBy;
     if (this.state) evolve(this.state, event);
     else this.state = replay([event]);
     const { nodeId, key, effects, stuck } = event.data;
     const node = this.state.nodes.get(nodeId);
     if (type === 'NodeStarted') this.#started(node, seq, isSynced);
+    if (type === 'NodeCompleted') this.finished.add(`${nodeId}#${node.generation}`);
+    if (type === 'EscalationClosed' && event.data.resolution.action) {
+      this.decided.add(authoredIdOf(this.state.escalations.get(event.data.id).nodeId));
+      this.wasLeftAsItIs ||= event.data.id === heldBy && event.data.resolution.action === 'SKIP';
+    }
     if (type === 'EffectsWaived') for (const effect of effects) this.waivers.set(effect.key, seq);
     if (type === 'UndosOrdered')
       for (const effect of effects) this.orderedUndos.set(effect.key, this.orderedUndos.get(effect.key) ?? seq);

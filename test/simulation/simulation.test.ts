@@ -6,12 +6,18 @@ const SEEDS = 1000;
 
 /** If the seeds stopped reaching one of these, they would pass and prove less. */
 const REACHED = [
-  ...['action', 'provider', 'refusal', 'store', 'crash', 'freeze', 'silence'].map((fault) => `fault: ${fault}`),
+  ...['action', 'provider', 'refusal', 'store', 'crash', 'freeze', 'silence', 'clock back', 'clock forward'].map(
+    (fault) => `fault: ${fault}`,
+  ),
   ...['COMPLETED', 'FAILED', 'CANCELLED', 'PAUSED'].map((status) => `run: ${status}`),
   ...['RunRecovered', 'RunReopened', 'UndoFailed', 'EffectsWaived', 'NodeInvalidated', 'OutputReviewed'].map(
     (type) => `event: ${type}`,
   ),
   ...MUTATION_TYPES.map((type) => `mutation: ${type}`),
+  ...['output', 'key', 'nothing'].map((kept) => `a replay keeps: ${kept}`),
+  'a restore',
+  'a crash aborts',
+  'a good run meets an open breaker',
   'commit: fenced',
   'commit: duplicate',
   'reply: CONFLICT',

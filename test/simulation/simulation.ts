@@ -2,29 +2,48 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadSettings, openStore, type Settings, type Store } from '@reweave/runtime';
-import { TABLES } from '../../packages/runtime/src/store/commit-rules.ts';
 import { audit, isAtRest } from './audit.ts';
 import { Clients } from './clients.ts';
 import { randomWorkflow } from './graphs.ts';
+import { planNeighbours } from './neighbours.ts';
 import { Process } from './process.ts';
+import { backUp, WIPE } from './restore.ts';
 import type { Witness } from './witness.ts';
 import { World } from './world.ts';
 
 const STORM_MS = 2500;
 /** The virtual time in which everything must come to rest once the faults have stopped. */
 const CALM_MS = 60_000;
-const WIPE = ['Run', 'RunRequest', ...TABLES].map((table) => `DELETE FROM "${table}"`).join('; ');
+
+function planTrouble(world: World, clients: Clients): void {
+  const { random } = world;
+  world.schedule(random.pick([0, 10, 25]), STORM_MS, () => clients.meddle());
+  world.schedule(random.pick([0, 0, 6]), STORM_MS, () => clients.replay());
+  world.schedule(random.pick([0, 0, 1, 2]), STORM_MS / 2, () => random.pick(world.living)?.shutDown());
+  world.schedule(random.pick([0, 0, 1, 2]), STORM_MS / 2, () => world.jumpClock());
+}
 
 function planStorm(world: World, clients: Clients): void {
-  const { random, timeline } = world;
-  const schedule = (count: number, withinMs: number, happen: () => void) => {
-    for (let made = 0; made < count; made += 1) timeline.after(random.between(0, withinMs), happen);
-  };
+  const { random } = world;
   for (let count = random.between(1, 3); count > 0; count -= 1) new Process(world);
   const workflow = randomWorkflow(random, 'flow');
-  schedule(random.between(1, 3), 400, () => clients.start(workflow, random.pick([undefined, 'one', 'two'])));
-  schedule(random.pick([0, 10, 25]), STORM_MS, () => clients.meddle());
-  schedule(random.pick([0, 0, 1, 2]), STORM_MS / 2, () => random.pick(world.living)?.shutDown());
+  const start = () => clients.start(workflow, { idempotencyKey: random.pick([undefined, 'one', 'two']) });
+  world.schedule(random.between(1, 3), 400, start);
+  planTrouble(world, clients);
+}
+
+/** The storm, with a backup early in it. That is restored, left alone for a while, and then has a storm of its own. */
+async function restoreAfterStorm(world: World, clients: Clients, pass: (ms: number) => Promise<void>): Promise<void> {
+  const backupMs = world.random.between(100, 900);
+  await pass(backupMs);
+  const restore = await backUp(world);
+  await pass(STORM_MS + 100 - backupMs);
+  if (world.witness.violation) return;
+  await restore();
+  clients.exchanges.length = 0;
+  world.witness.tally('a restore');
+  await pass(2 * world.settings.leaseMs);
+  planTrouble(world, clients);
 }
 
 /** Plays seeds one after another on one SQLite file, which is emptied between them. */
@@ -50,8 +69,11 @@ export class Simulation {
       !clients.isWaiting &&
       world.living.every(({ fleet }) => fleet.runIds.length === 0 && !fleet.isClosing) &&
       [...witness.runs.values()].every(isAtRest);
-    planStorm(world, clients);
-    await timeline.pass(STORM_MS, () => witness.violation !== undefined);
+    const pass = (durationMs: number) => timeline.pass(durationMs, () => witness.violation !== undefined);
+    if (seed % 10 === 0) planNeighbours(world, clients);
+    else planStorm(world, clients);
+    if (seed % 10 === 5) await restoreAfterStorm(world, clients, pass);
+    await pass(STORM_MS);
     witness.note('the faults stop');
     world.calm();
     await timeline.pass(CALM_MS, () => witness.violation !== undefined || isQuiet());

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRepeatable, isUndoable, type Job, recordsOf } from '@reweave/engine';
+import { authoredIdOf, isRepeatable, isUndoable, type Job, recordsOf } from '@reweave/engine';
 import type { Commit } from '@reweave/runtime';
 import { RunRecord } from './record.ts';
 import type { Timeline } from './timeline.ts';
@@ -54,6 +54,13 @@ export class Witness {
     run.wasTakenOver ||= from !== null;
   }
 
+  /** What happened after the backup is lost to the store, so nothing may follow from the backup until a person says. */
+  restored(records: (readonly [string, RunRecord])[]): void {
+    this.note('the backup is restored');
+    this.runs.clear();
+    for (const [id, run] of records) this.runs.set(id, Object.assign(run, { isUnattended: true }));
+  }
+
   /** `live` is the state that its owner had in memory. */
   stored(actor: string, { run: row, rows, durable, releases }: Commit, live?: string): void {
     const run = this.runs.get(row.id) ?? new RunRecord(`r${this.runs.size + 1}`);
@@ -67,6 +74,9 @@ export class Witness {
       run.append(event, durable);
       const { type, data } = run.events.at(-1);
       this.note(`${actor} stores ${run.name} ${type} ${data.key ?? data.nodeId ?? data.status ?? ''}`);
+      if (type === 'RunAborted' && run.events.slice(-3).some((one) => one.type === 'RunRecovered'))
+        this.#abortedByCrash(run);
+      if (type === 'WorkCompared') this.#compared(run, data);
       this.tally(data.mutation ? `mutation: ${data.mutation.type}` : `event: ${type}`);
     }
     if (releases) run.owner.ownerId = null;
@@ -93,6 +103,8 @@ export class Witness {
     const run = this.runs.get(runId);
     if (this.violation) return;
     this.note(`${actor} runs ${run.name} ${key}${tookEffect ? '' : ', which does nothing'}`);
+    if (run.isUnattended) this.fail('a restore does nothing by itself', `${run.name} ran ${key}.`);
+    if (!isRepeatable(node.method)) this.#repeatsNoEarlierRun(run, node);
     // A frozen owner can start what it had stored, after its successor has moved on. Only the receiver can refuse that.
     const isLate = !this.owns(actor, runId) && node.method.action.type !== 'worker';
     if (isLate && (run.undosBegun.has(key) || isRepeatable(node.method))) return;
@@ -108,6 +120,7 @@ export class Witness {
   undoing({ actor, runId, job: { key } }: Deed): void {
     const run = this.runs.get(runId);
     this.note(`${actor} undoes ${run.name} ${key}`);
+    if (run.isUnattended) this.fail('a restore does nothing by itself', `${run.name} undid ${key}.`);
     run.undosBegun.add(key);
     if (!this.owns(actor, runId)) return;
     if (!run.orderedUndos.has(key))
@@ -121,5 +134,37 @@ export class Witness {
 
   undid({ runId, job: { key } }: Deed): void {
     this.runs.get(runId).effects.delete(key);
+  }
+
+  #abortedByCrash({ name, state, effects, finished, waivers }: RunRecord): void {
+    if (state.workflow.onCrash === 'abort') return;
+    this.tally('a crash aborts');
+    for (const [key, { node }] of effects) {
+      const mayStay = isRepeatable(node.method) || (node.method.pivot && finished.has(key)) || waivers.has(key);
+      if (!mayStay && !isUndoable(node.method))
+        this.fail('a crash undoes all or asks', `${name} was aborted, though ${key} cannot be undone.`);
+    }
+  }
+
+  #compared({ name, state }: RunRecord, { nodeId, keeps }): void {
+    this.tally(`a replay keeps: ${keeps}`);
+    const argumentsIn = ({ workflow }) => workflow.nodes.find(({ id }) => id === nodeId).with;
+    const earlier = this.runs.get(state.head.replayOf).state;
+    const hasRun = earlier.nodes.get(nodeId).output !== undefined;
+    if (keeps === 'output' && hasRun && !isDeepStrictEqual(argumentsIn(state), argumentsIn(earlier)))
+      this.fail('a replay reuses only the same work', `${name} kept the output of ${nodeId}, which was edited.`);
+  }
+
+  #repeatsNoEarlierRun(run: RunRecord, { id }): void {
+    const nodeId = authoredIdOf(id);
+    let earlier = run;
+    // A person's word in one replay holds for those that follow it.
+    while (!earlier.decided.has(nodeId) && earlier.state.head.replayOf) {
+      earlier = this.runs.get(earlier.state.head.replayOf);
+      for (const [key, { node }] of earlier.effects) {
+        if (authoredIdOf(node.id) === nodeId && earlier.finished.has(key) && !isRepeatable(node.method))
+          this.fail('a replay repeats nothing unasked', `${run.name} ran ${id} while ${earlier.name} ${key} stood.`);
+      }
+    }
   }
 }

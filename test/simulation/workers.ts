@@ -12,8 +12,14 @@ interface Task {
 /** External workers. A task outlives the process that queued it, and is done once however often it is dispatched. */
 export class Workers {
   readonly #tasks = new Map<string, Task>();
+  #areDismissed = false;
 
   constructor(private readonly world: World) {}
+
+  /** They claim nothing more. */
+  dismiss(): void {
+    this.#areDismissed = true;
+  }
 
   dispatch(process: Process, id: string, { runId, signal }, work: () => Answer): Promise<Answer> {
     const task = this.#tasks.get(id) ?? { waiters: [] };
@@ -38,7 +44,7 @@ export class Workers {
     const run = witness.runs.get(runId);
     const { fence } = run.owner;
     timeline.after(random.between(1, 200), () => {
-      if (task.answer || task.isClaimed || run.owner.fence !== fence) return;
+      if (this.#areDismissed || task.answer || task.isClaimed || run.owner.fence !== fence) return;
       task.isClaimed = true;
       const answer = work();
       timeline.after(random.between(1, 400), () => {

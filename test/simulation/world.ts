@@ -1,4 +1,5 @@
 import type { Settings, Store } from '@reweave/runtime';
+import type { RealBreakers } from './breakers.ts';
 import type { Process } from './process.ts';
 import { Random } from './random.ts';
 import { Timeline } from './timeline.ts';
@@ -15,7 +16,10 @@ export class World {
   readonly random: Random;
   readonly timeline = new Timeline();
   readonly witness = new Witness(this.timeline);
-  readonly workers = new Workers(this);
+  workers = new Workers(this);
+  /** How far the machine's clock has been set from the true time. */
+  clockErrorMs = 0;
+  sharedBreakers?: RealBreakers;
   /** The dead and the closed too. */
   readonly processes: Process[] = [];
   readonly #rates = new Map<string, number>();
@@ -39,6 +43,18 @@ export class World {
     const strikes = this.random.chance(this.#rates.get(fault) ?? 0);
     if (strikes) this.witness.tally(`fault: ${fault}`);
     return strikes;
+  }
+
+  jumpClock(): void {
+    const byMs = this.random.pick([-1, 1]) * this.random.pick([300, 15_000, 3_600_000]);
+    this.clockErrorMs += byMs;
+    this.witness.note(`the clock jumps by ${byMs} ms`);
+    this.witness.tally(`fault: clock ${byMs < 0 ? 'back' : 'forward'}`);
+  }
+
+  /** Has it happen that many times, at random moments. */
+  schedule(count: number, withinMs: number, happen: () => void): void {
+    for (let made = 0; made < count; made += 1) this.timeline.after(this.random.between(0, withinMs), happen);
   }
 
   calm(): void {
