@@ -14,6 +14,7 @@ import type { RunScope } from '../actions/performer.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable } from '../store/index.ts';
 import { acceptInput } from '../workflows/index.ts';
+import { acceptStoredInput } from '../workflows/input.ts';
 import { sleep } from './clock.ts';
 import { Courier, POLL_MS, whereaboutsOf } from './courier.ts';
 import { isAtRest } from './driver.ts';
@@ -42,7 +43,8 @@ export class RunHost implements Runs {
   ): Promise<string> {
     if (idempotencyKey?.trim() === '')
       refuse('BAD_USER_INPUT', 'The idempotency key is empty. Give one that names this work, or leave it out.');
-    const input = await acceptInput(workflow, given, this.settings);
+    // A replay's input is in its stored form already.
+    const input = await (replay ? acceptStoredInput : acceptInput)(workflow, given, this.settings);
     const id = newRunId(this.fleet.services.clock.now());
     const title = titleOf(workflow, input, this.settings);
     const start = { id, workflow, input, title, startedBy, replayOf: replay?.of, prior: replay?.prior };
