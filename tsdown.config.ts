@@ -19,6 +19,8 @@ export default defineConfig([
     entry: {
       reweave: 'apps/cli/src/main.ts',
       library,
+      // The threads of `call` steps load this by its path.
+      'call-thread': 'packages/runtime/src/actions/threads/call-thread.js',
       // A cluster's worker loads these two by their paths.
       'poller-thread': 'packages/cluster/src/poller-thread.ts',
       workflow: 'packages/cluster/src/workflow.ts',

@@ -1,5 +1,5 @@
 import { type Logger, pino } from 'pino';
-import { type CallContext, createPerformer } from './actions/index.ts';
+import { type CallContext, CallThreads, createPerformer } from './actions/index.ts';
 import { type Breakers, openBreakers } from './breakers/index.ts';
 import { rollCallMs } from './cluster/leases.ts';
 import { passiveStore } from './cluster/passive-store.ts';
@@ -49,7 +49,8 @@ async function assemble({ store, settings, tenant, mode, log }: Place, standing:
   const tasks = openTaskQueue(store, settings);
   const undos: Runtime['undos'] = new Map();
   const models = createModels(settings, breakers);
-  const performer = createPerformer({ settings, models, tasks, children: leases, undos });
+  const threads = new CallThreads((description) => log.error(description));
+  const performer = createPerformer({ settings, models, tasks, threads, children: leases, undos });
   const written = outbox ? passiveStore(store, outbox) : store;
   const services = { store: written, performer, breakers, clock: SYSTEM_CLOCK, log };
   const fleet = new Fleet(services, leases, { capacity: settings.limits.activeRuns, passive: outbox !== undefined });
@@ -62,6 +63,7 @@ async function assemble({ store, settings, tenant, mode, log }: Place, standing:
   const drain = async (): Promise<void> => {
     await Promise.all([...loops.map((loop) => loop.close()), fleet.close()]);
     await fleet.close();
+    threads.close();
     await Promise.all([breakers.close(), standing.close()]);
     await store.close();
   };

@@ -10,7 +10,7 @@ describe('call', () => {
     ['./s.cjs#f', 'Object.assign(module.exports, { f: () => 1 });'],
     ['./s.mjs', 'export default async () => 1;'],
   ])('runs %s', async (call, source) => {
-    expect(await outcomeOf({ call }, { files: { [call.split('#')[0]]: source } })).toEqual({
+    expect(await outcomeOf({ call }, { files: { [call.split('#')[0]]: source } })).toMatchObject({
       type: 'output',
       output: 1,
     });
@@ -18,6 +18,7 @@ describe('call', () => {
 
   test.each([
     ['() => {}', null],
+    ['() => ({ id: 1234567890123456789n })', { id: 1234567890123456789n }],
     ['() => ({ at: new Date(0), gone: undefined })', { at: '1970-01-01T00:00:00.000Z' }],
   ])('gives what JSON keeps of %s', async (source, output) => {
     expect((await (await calling(source)).perform()).output).toStrictEqual(output);
@@ -40,12 +41,12 @@ describe('call', () => {
     ['() => Promise.reject("m")', { kind: 'ACTION_FAILED', message: 'm' }],
     ['() => { throw null }', { kind: 'ACTION_FAILED', message: expect.stringMatching(/not an error/) }],
     [
-      '() => 1n',
-      { kind: 'ACTION_FAILED', message: expect.stringMatching(/cannot be written as JSON/), retryable: false },
-    ],
-    [
       '() => { const a = []; a.push(a, a); return a }',
-      { kind: 'ACTION_FAILED', message: expect.stringMatching(/holds itself/), retryable: false },
+      {
+        kind: 'ACTION_FAILED',
+        message: expect.stringMatching(/cannot be written as JSON: .*circular/),
+        retryable: false,
+      },
     ],
     [
       '1',
@@ -69,9 +70,24 @@ describe('call', () => {
     expect((await (await calling(source)).perform()).failure).toStrictEqual(failure);
   });
 
-  test('is given up at its deadline', async () => {
-    const { perform } = await calling('() => new Promise(() => {})', { timeout: '50ms' });
-    expect((await perform()).failure.kind).toBe('OUTCOME_UNKNOWN');
+  test('reports the fields that it reads, and its context can be copied like plain data', async () => {
+    const source = `(c) => ({
+      none: () => 1,
+      one: () => c.input.id,
+      throws() { throw new Error(c.needs.other); },
+      copies() {
+        const { signal, ...rest } = c;
+        return [structuredClone(rest).input, { ...c.input }, JSON.parse(JSON.stringify(c)).input];
+      },
+    })[c.with.how]()`;
+    const { perform } = await calling(source, {}, { input: { id: 1234567890123456789n, note: 'n' } });
+    const doing = (how) => perform({ needs: { other: 'o' }, node: { with: { how } } });
+    expect((await doing('none')).reads).toEqual({});
+    expect(await doing('one')).toMatchObject({ output: '1234567890123456789', reads: { input: ['id'] } });
+    expect((await doing('throws')).reads).toEqual({ needs: ['other'] });
+    const { output, reads } = await doing('copies');
+    expect(output).toEqual(Array(3).fill({ id: '1234567890123456789', note: 'n' }));
+    expect(reads).toEqual({ input: ['id', 'note'], needs: ['other'] });
   });
 
   test.each(['s.mjs', 's.ts'])('takes up the fix to %s on the next try', async (name) => {

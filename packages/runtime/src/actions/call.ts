@@ -1,88 +1,61 @@
 import path from 'node:path';
-import type { CallAction, Json, NamedAction } from '@reweave/engine';
-import { messageOf, quote, suggest } from '../files/wording.ts';
-import { plainCopy } from '../values/json-values.ts';
+import { type CallAction, type Failure, parseJson } from '@reweave/engine';
+import { quote, suggest } from '../files/wording.ts';
+import { tooLarge } from '../values/json-values.ts';
 import { givenTo } from './context.ts';
-import { cannotStart, interrupted, reportedFailure } from './failures.ts';
-import { type Exports, loadModule, suspectModule } from './modules.ts';
-import type { Answer, CallContext, Context, Prepared, Step } from './step.ts';
+import { cannotStart, interrupted, overLimit, thrownFailure } from './failures.ts';
+import { recentStamp, suspectModule } from './module-stamp.ts';
+import type { Answer, Prepared, Step } from './step.ts';
+import type { Ending } from './threads/lane.ts';
 
-type StepFunction = (context: CallContext) => unknown;
-
-export function prepareCall({ module, name }: CallAction, { context, assignment }: Step): Prepared {
+export function prepareCall(action: CallAction, step: Step): Prepared {
+  const { module, name } = action;
+  const { context, assignment, services } = step;
   const file = path.resolve(assignment.workflow.directory, module);
-  const call = async (signal: AbortSignal): Promise<Answer> => {
-    let exports: Exports;
-    try {
-      exports = await loadModule(file);
-    } catch (error) {
-      return { failure: cannotStart(`Cannot load ${module}: ${messageOf(error)}`) };
-    }
-    // A CommonJS module's exports may be found only under `default`.
-    const holder: Exports = Object.hasOwn(exports, name) ? exports : Object(exports.default);
-    const found = Object.hasOwn(holder, name) ? holder[name] : undefined;
-    const answer: Answer =
-      typeof found === 'function'
-        ? await invoke(found as StepFunction, context, signal)
-        : {
-            failure: cannotStart(`${module} exports no function ${quote(name)}.${suggest(name, Object.keys(exports))}`),
-          };
-    if ('failure' in answer) suspectModule(file);
-    return answer;
-  };
   return {
     describe: () => ({ call: `${module}#${name}`, ...givenTo(context) }),
-    start: (signal) => untilAborted(call(signal), signal),
+    async start(signal): Promise<Answer> {
+      const order = { file, stamp: recentStamp(file), name, context, workflow: assignment.workflow.name, signal };
+      const answer = answerOf(await services.threads.run(order), action, step, signal);
+      if ('failure' in answer) suspectModule(file);
+      return answer;
+    },
   };
 }
 
-export function prepareNamed({ name }: NamedAction, { context, services }: Step): Prepared {
-  const undo = services.undos?.get(name);
-  const missing = `No undo is registered as ${quote(name)} in this process. Register it with compensations.register.`;
-  return {
-    describe: () => ({ named: name, ...givenTo(context) }),
-    start: (signal) => (undo ? untilAborted(invoke(undo, context, signal), signal) : { failure: cannotStart(missing) }),
-  };
-}
-
-async function invoke(run: StepFunction, context: Context, signal: AbortSignal): Promise<Answer> {
-  if (signal.aborted) return { failure: interrupted(signal, false) };
-  const onRead = (): void => {};
-  try {
-    const output = await run(privateCopy(context, signal, onRead));
-    return { output };
-  } catch (error) {
-    const message = error instanceof Error ? error.name : 'The function threw something that is not an error.';
-    return { failure: reportedFailure({ kind: 'ACTION_FAILED', message }, error) };
+function answerOf(ending: Ending, { module, name }: CallAction, { scope }: Step, signal: AbortSignal): Answer {
+  switch (ending.type) {
+    case 'returned':
+      // Quotes and escapes make a text up to six times as long, and it is measured without them.
+      return ending.json.length > scope.limits.valueBytes * 6 + 2
+        ? { failure: overLimit(tooLarge('The output', scope.limits)), reads: ending.reads }
+        : { output: parseJson(ending.json), reads: ending.reads };
+    case 'unwritable':
+      return { failure: overLimit(`The output cannot be written as JSON: ${ending.why}.`), reads: ending.reads };
+    case 'threw':
+      return { failure: thrownFailure(ending.name, ending.details), reads: ending.reads };
+    case 'unloadable':
+      return { failure: cannotStart(`Cannot load ${module}: ${ending.why}`) };
+    case 'missing':
+      return { failure: cannotStart(`${module} exports no function ${quote(name)}.${suggest(name, ending.exported)}`) };
+    case 'withdrawn':
+      return { failure: interrupted(signal, false) };
+    case 'aborted':
+      return { failure: interrupted(signal, ending.started) };
+    case 'fatal':
+      return {
+        failure: ending.started
+          ? { kind: 'ACTION_FAILED', message: `The function ${ending.cause}.` }
+          : cannotStart(`Cannot load ${module}: it ${ending.cause}.`),
+      };
+    case 'cutOff':
+      return { failure: cutOff(ending.cause, ending.started) };
   }
 }
 
-/** A function cannot be stopped, so it is left to itself. */
-function untilAborted(work: Promise<Answer>, signal: AbortSignal): Promise<Answer> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve({ failure: interrupted(signal, true) });
-    signal.addEventListener('abort', giveUp);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
-  });
-}
-
-/** A function may change what it is given. The run's input is the same for all nodes, so it is copied only if read. */
-function privateCopy({ input, ...rest }: Context, signal: AbortSignal, onRead: () => void): CallContext {
-  let copy: Json | undefined;
-  return {
-    ...rest,
-    ...(rest.output !== undefined && { output: plainCopy(rest.output) }),
-    ...(rest.parts && { parts: plainCopy(rest.parts) }),
-    needs: plainCopy(rest.needs),
-    with: plainCopy(rest.with),
-    signal,
-    get input(): Json {
-      onRead();
-      copy ??= plainCopy(input);
-      return copy;
-    },
-    set input(value: Json) {
-      copy = value;
-    },
-  };
+function cutOff(cause: string, started: boolean): Failure {
+  const message = `${cause}, so this step ${started ? 'was cut off, and may have done any part of its work' : 'did not start'}.`;
+  return started
+    ? { kind: 'OUTCOME_UNKNOWN', message, cutOff: true }
+    : { kind: 'ACTION_FAILED', message, cutOff: true, didNothing: true };
 }

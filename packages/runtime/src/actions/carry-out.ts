@@ -1,12 +1,13 @@
 import type { Action } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { timerMs } from '../timers.ts';
-import { prepareCall, prepareNamed } from './call.ts';
+import { prepareCall } from './call.ts';
 import { Deadline, interrupted, unbuildable } from './failures.ts';
 import { prepareHttp } from './http.ts';
 import { prepareJoin } from './join.ts';
 import { prepareJoint } from './joint.ts';
 import { prepareLlm } from './llm.ts';
+import { prepareNamed } from './named.ts';
 import { preparePick } from './pick.ts';
 import { prepareRun } from './run.ts';
 import type { Answer, Prepared, Step } from './step.ts';

@@ -29,6 +29,12 @@ export function reportedFailure(plain: Failure, details: unknown): Failure {
   });
 }
 
+/** For a function that threw. Only an `Error` has a name. */
+export function thrownFailure(name: string | undefined, details: unknown): Failure {
+  const message = name ?? 'The function threw something that is not an error.';
+  return reportedFailure({ kind: 'ACTION_FAILED', message }, details);
+}
+
 /** The `failure` of a JSON object that is the whole text, or its last line. */
 export function failureIn(text: string): Json | undefined {
   const trimmed = text.trim();

@@ -1,5 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { tryParseJson } from '../values/json-values.ts';
+import { revealed, shown } from '../values/references.ts';
 import { bench, outcomeOf, SECRET } from './testing/bench.ts';
 
 const checkedBy = (source, rest) =>
@@ -49,7 +51,7 @@ describe('the gate', () => {
       env: { T: '{{ secrets.TOKEN }}' },
     });
     const vet = (output) => performer.vet(jobOf(), output, assignment);
-    expect(await vet([1, SECRET])).toEqual({ output: [1, '[redacted]'] });
+    expect(shown(await vet([1, SECRET]))).toEqual({ output: [1, '[redacted]'] });
     expect((await vet([1])).rejection.kind).toBe('CHECK_FAILED');
     expect((await vet('text')).rejection.kind).toBe('INVALID_OUTPUT');
     expect((await vet(JSON.parse('['.repeat(101) + ']'.repeat(101)))).rejection.message).toMatch(/limits.nesting/);
@@ -66,13 +68,13 @@ describe('an approval', () => {
 
   test('comes before the action, shows no secret, and holds for a retry', async () => {
     const { perform, at } = await bench(node);
-    const { type, action, digest } = await perform();
+    const { type, action, digest } = await perform({}, { approval: {} });
     expect([type, action.run.at(-1), existsSync(at('made'))]).toEqual([
       'unapproved',
       '1 [idempotency key] [redacted]',
       false,
     ]);
-    expect((await perform({ attempt: 2, key: 'a#2' }, { approved: digest })).type).toBe('output');
+    expect((await perform({ attempt: 2, key: 'a#2' }, { approval: { digest } })).type).toBe('output');
     expect(existsSync(at('made'))).toBe(true);
   });
 
@@ -80,7 +82,8 @@ describe('an approval', () => {
     'does not hold for %j',
     async (change) => {
       const { perform } = await bench(node);
-      expect((await perform(change, { approved: (await perform()).digest })).type).toBe('unapproved');
+      const { digest } = await perform({}, { approval: {} });
+      expect((await perform(change, { approval: { digest } })).type).toBe('unapproved');
     },
   );
 });
@@ -94,13 +97,18 @@ describe('a secret', () => {
     '{{ "me:" | append: secrets.TOKEN | base64_encode }}',
     '{{ "you:" | append: secrets.TOKEN | base64_encode }}',
   ])('is taken out of the output of %s', async (template) => {
-    const { output, redacted } = await outcomeOf({ run: ['printf', '%s', template] });
-    expect([JSON.stringify(output), redacted]).toEqual([expect.stringMatching(/^.{0,8}\[redacted\].{0,5}$/), true]);
+    const { perform, settings, at } = await bench({ run: ['sh', '-c', 'printf %s "$0" | tee sent', template] });
+    const { output } = await perform();
+    expect(JSON.stringify(shown(output))).toMatch(/^.{0,8}\[redacted\].{0,5}$/);
+    const sent = readFileSync(at('sent'), 'utf8');
+    expect(revealed(output, await settings())).toEqual(
+      tryParseJson(sent)?.constructor === Object ? JSON.parse(sent) : sent,
+    );
   });
 
   test('is taken out of a failure before that is shortened', async () => {
     const source =
-      'export const f = (c) => { throw Object.assign(new Error("x".repeat(1992) + c.with.t), { topic: c.with.t }); };';
+      'export const f = (c) => { throw Object.assign(new Error("x".repeat(7992) + c.with.t), { topic: c.with.t }); };';
     const { failure } = await outcomeOf(
       { call: './s.mjs#f', with: { t: '{{ secrets.TOKEN }}' } },
       { files: { 's.mjs': source } },
@@ -111,7 +119,7 @@ describe('a secret', () => {
 
   test("includes a provider's key that a step finds for itself", async () => {
     const files = { '.env': 'GROQ_API_KEY=gsk-12345678' };
-    expect((await outcomeOf({ run: ['cat', '.env'] }, { files })).output).toBe('GROQ_API_KEY=[redacted]');
+    expect(shown((await outcomeOf({ run: ['cat', '.env'] }, { files })).output)).toBe('GROQ_API_KEY=[redacted]');
   });
 
   test('that the workflow does not name cannot be read by a repair', async () => {

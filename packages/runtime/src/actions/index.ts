@@ -3,3 +3,5 @@ export { toJson } from '../values/json-values.ts';
 export { createPerformer } from './create-performer.ts';
 export * from './performer.ts';
 export type { CallContext, Context } from './step.ts';
+export { CallThreads } from './threads/pool.ts';
+export { describeStray } from './threads/stray-error.js';

@@ -5,6 +5,7 @@ import type { Tasks } from '../tasks/tasks.ts';
 import type { Scope } from '../templates/render.ts';
 import type { Redactor } from '../values/redactor.ts';
 import type { Assignment, ChildLedger } from './performer.ts';
+import type { CallThreads } from './threads/pool.ts';
 
 /** What every action is given. */
 export type Context = {
@@ -35,6 +36,7 @@ export interface Services {
   models: Models;
   tasks: Tasks;
   children: ChildLedger;
+  threads: CallThreads;
   /** The undos that `{ named: … }` refers to. */
   undos?: ReadonlyMap<string, (context: CallContext) => unknown>;
 }

@@ -1,11 +1,14 @@
-import { expect, test } from 'vitest';
+import { pino } from 'pino';
+import { expect, onTestFinished, test } from 'vitest';
 import { project } from '../files/testing/project.ts';
 import { scratchStore } from '../store/testing/scratch-store.ts';
-import { openTaskQueue } from '../tasks/index.ts';
+import { openTaskQueue, startExpiringClaims } from '../tasks/index.ts';
 import { bench } from './testing/bench.ts';
 
 async function queued(node, lease = '10s') {
-  const tasks = openTaskQueue(await scratchStore(), await project({ 'reweave.yaml': { lease } }).settings());
+  const [store, settings] = [await scratchStore(), await project({ 'reweave.yaml': { lease } }).settings()];
+  const tasks = openTaskQueue(store, settings);
+  onTestFinished(startExpiringClaims(store, settings, pino({ level: 'silent' })).close);
   const claim = async () =>
     (await tasks.claim({ queue: 'q', max: 1, waitMs: 30_000, by: 'w', signal: new AbortController().signal }))[0];
   return { ...(await bench({ worker: 'q', ...node }, { services: { tasks } })), tasks, claim };
@@ -22,7 +25,7 @@ test('each try of a worker step is a task of its own, and a resumed try finds it
   const retry = await claim();
   expect(retry.context).toEqual({ ...task.context, with: { n: 1 }, attempt: 2 });
   await tasks.complete(retry.token, 'done', { tone: 1 });
-  expect(await second).toEqual({ type: 'output', output: 'done', scores: { tone: 1 } });
+  expect(await second).toMatchObject({ type: 'output', output: 'done', scores: { tone: 1 } });
   expect(await perform({ attempt: 2 })).toEqual(await second);
 });
 

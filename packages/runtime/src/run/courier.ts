@@ -42,8 +42,8 @@ export class Courier {
     const { fleet } = this;
     const { clock } = fleet.services;
     const request = await this.#redacted(runId, given);
-    const deadline = clock.now() + this.settings.leaseMs + REQUEST_PATIENCE_MS;
-    while (clock.now() < deadline && !fleet.isClosing) {
+    const deadline = clock.steady() + this.settings.leaseMs + REQUEST_PATIENCE_MS;
+    while (clock.steady() < deadline && !fleet.isClosing) {
       const driver = fleet.driverOf(runId);
       let outcome = driver?.isOpen ? driver.request(request) : undefined;
       if (!driver) {
@@ -69,7 +69,7 @@ export class Courier {
     const { fleet } = this;
     const { clock } = fleet.services;
     const id = await this.#mailbox.post(runId, request);
-    while (clock.now() < deadline && !fleet.isClosing) {
+    while (clock.steady() < deadline && !fleet.isClosing) {
       this.#mailbox.ring(id);
       await sleep(clock, POLL_MS);
       if (await this.#mailbox.collect(id)) return;

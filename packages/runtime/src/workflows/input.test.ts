@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { project, refusal } from '../files/testing/project.ts';
-import { acceptInput, readInput, readsInput } from './index.ts';
+import { shown } from '../values/references.ts';
+import { acceptInput, readInput } from './index.ts';
+import { acceptStoredInput } from './input.ts';
 
 const limits = { valueBytes: 100, nesting: 3 };
 
@@ -16,12 +18,12 @@ test('an input is read from text, JSON or YAML alike', async () => {
     expect(await readInput(source, limits)).toEqual({ name: '世界', id: '12345678901234567890', n: 1.5 });
 });
 
-test('only the integers that would be rounded become text, however many escapes come first', async () => {
+test('only the integers that would be rounded become bigints, however many escapes come first', async () => {
   const text = `["${'\\n'.repeat(4e6)}\\" 12345678901234567890\\\\", -12345678901234567890, 1234567890123456, 0.12345678901234567890]`;
   const [string, ...numbers] = await readInput({ text }, { ...limits, valueBytes: 9e6 });
   expect([string.trim(), ...numbers]).toEqual([
     '" 12345678901234567890\\',
-    '-12345678901234567890',
+    -12345678901234567890n,
     1234567890123456,
     0.12345678901234568,
   ]);
@@ -44,23 +46,10 @@ test('an accepted input fits the schema and holds no secret', async () => {
     input: { required: ['branch'] },
     nodes: { a: { run: ['echo', '{{ secrets.TOKEN }}'] } },
   });
-  expect(await acceptInput(workflow, { branch: 'a hush-hush' }, await settings())).toEqual({ branch: 'a [redacted]' });
+  const stored = await acceptInput(workflow, { branch: 'a hush-hush' }, await settings());
+  expect(shown(stored)).toEqual({ branch: 'a [redacted]' });
+  expect(await acceptStoredInput(workflow, stored, await settings())).toEqual(stored);
   expect(await refusal(acceptInput(workflow, undefined, await settings()))).toMatch(
     /input must have required property 'branch'/,
   );
-});
-
-test('a node reads the input if it runs code or its templates name it', async () => {
-  const get = (path) => ({ http: { url: `http://a/${path}` } });
-  const workflow = await project().load({
-    skills: { other: get('{{ input.a }}') },
-    nodes: {
-      plain: get('input/{{ runId }}'),
-      code: { run: ['ls'] },
-      url: get('{{ input.a }}'),
-      given: { ...get(''), with: { a: ['{{ input }}'] } },
-      replaced: { ...get(''), alternatives: 'other' },
-    },
-  });
-  expect(workflow.nodes.filter((node) => !readsInput(node, workflow)).map(({ id }) => id)).toEqual(['plain']);
 });

@@ -1,10 +1,9 @@
-import { type Action, type Json, type NodeSpec, parseJson, ReweaveError, type Workflow } from '@reweave/engine';
+import { type Json, parseJson, ReweaveError, type Workflow } from '@reweave/engine';
 import { json } from '../files/fields.ts';
 import { readDocument } from '../files/read-document.ts';
 import { readText } from '../files/read-text.ts';
 import { messageOf } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
-import { mentions } from '../templates/reads.ts';
 import { schemaComplaint } from '../values/json-schema.ts';
 import { checkNesting, toJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
@@ -48,22 +47,4 @@ export async function acceptInput(workflow: Workflow, input: unknown, settings: 
 /** As `acceptInput`, for an input that is in its stored form already, as a replay's is. */
 export async function acceptStoredInput(workflow: Workflow, stored: unknown, settings: Settings): Promise<Json> {
   return acceptInput(workflow, revealed(stored, settings), settings);
-}
-
-const GIVEN_THE_CONTEXT = ['run', 'call', 'worker'];
-
-/**
- * Whether the node's result may depend on the run's input. Code is handed all of it, so code may, unless it is the
- * node's own function and was seen not to read it.
- */
-export function readsInput(node: NodeSpec, workflow: Workflow, functionRead = true): boolean {
-  const alternatives = workflow.skills.filter(({ name }) => node.alternatives?.includes(name));
-  const methods = [node.method, ...alternatives.map(({ method }) => method)];
-  const actions = [...methods.map(({ action }) => action), node.check, node.merge];
-  const isCleared = (action: Action): boolean =>
-    !functionRead && action === node.method.action && action.type === 'call';
-  return (
-    actions.some((action) => action && GIVEN_THE_CONTEXT.includes(action.type) && !isCleared(action)) ||
-    mentions([actions, node.with, methods.map((method) => method.with)], 'input')
-  );
 }

@@ -6,7 +6,7 @@ import { CircuitBreakerRegistry } from '../../breakers/index.ts';
 import { project } from '../../files/testing/project.ts';
 import { createModels } from '../../providers/index.ts';
 import { loadWorkflow } from '../../workflows/index.ts';
-import { createPerformer } from '../index.ts';
+import { CallThreads, createPerformer } from '../index.ts';
 
 export const SECRET = 'hush "hush"/42+é';
 
@@ -24,7 +24,10 @@ export async function bench(node, { files = {}, env = {}, config = {}, input = {
     return () => groups.delete(pid);
   };
   const models = createModels(settings, new CircuitBreakerRegistry());
-  const performer = createPerformer({ settings, models, children: { track }, ...services });
+  const strays = [];
+  const threads = new CallThreads((description) => strays.push(description));
+  onTestFinished(() => threads.close());
+  const performer = createPerformer({ settings, models, threads, children: { track }, ...services });
   const recorded = [];
   const recorder = { calling: async (call) => recorded.push(call), called: (_, result) => recorded.push(result) };
   const controller = new AbortController();
@@ -35,7 +38,7 @@ export async function bench(node, { files = {}, env = {}, config = {}, input = {
   });
   return {
     ...folder,
-    ...{ performer, assignment, recorded, groups, jobOf },
+    ...{ performer, assignment, recorded, groups, strays, jobOf },
     abort: (reason) => controller.abort(reason),
     perform: (job, command) =>
       performer.perform({ job: jobOf(job), skipModels: [], failover: true, ...command }, assignment),

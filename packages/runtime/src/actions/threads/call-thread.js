@@ -1,0 +1,126 @@
+// The program of a thread that runs the functions of `call` steps.
+import { createHook, executionAsyncResource } from 'node:async_hooks';
+import { createRequire } from 'node:module';
+import { workerData } from 'node:worker_threads';
+import { loadModule } from './modules.js';
+import { privateContext } from './private-context.js';
+import { HEARD, LOADING, RUNNING, take, UNPRINTED } from './protocol.js';
+import { describeStray } from './stray-error.js';
+
+/** @import { CallMessage, FromThread, Result, ToThread } from './protocol.js' */
+
+const MOST_UNPRINTED_BYTES = 2 ** 20;
+const FAILURE_FIELDS = ['message', 'blockedOn', 'blame', 'topic', 'kind'];
+
+/** @type {{ port: import('node:worker_threads').MessagePort, shared: Int32Array }} */
+const { port, shared } = workerData;
+/** @type {unknown[]} */
+const inputs = [];
+/** @type {Map<number, AbortController>} */
+const controllers = new Map();
+
+/** @param {FromThread} message */
+const send = (message) => port.postMessage(message);
+
+// Each timer, promise and socket belongs to the call that made it. So the pool knows whose code holds or ends the thread.
+const OWNER = Symbol('owner');
+/** @typedef {{ [OWNER]?: number }} Owned */
+createHook({
+  init(_id, _type, _trigger, resource) {
+    /** @type {Owned} */ (resource)[OWNER] = shared[RUNNING];
+  },
+  before() {
+    shared[RUNNING] = /** @type {Owned} */ (executionAsyncResource())[OWNER] ?? 0;
+  },
+}).enable();
+
+// Node raises an unhandled rejection as an uncaught exception, so this covers both.
+process.on('uncaughtException', (error) => send({ type: 'stray', description: describeStray(error) }));
+
+// Node's own relay may still hold what a function printed when its result has arrived and the command ends.
+for (const stream of /** @type {const} */ (['stdout', 'stderr'])) {
+  process[stream]._writev = (chunks, done) => {
+    const bytes = new Uint8Array(Buffer.concat(chunks.map(({ chunk, encoding }) => Buffer.from(chunk, encoding))));
+    const unprinted = Atomics.add(shared, UNPRINTED, bytes.length) + bytes.length;
+    send({ type: 'print', stream, bytes });
+    if (unprinted > MOST_UNPRINTED_BYTES) Atomics.wait(shared, UNPRINTED, unprinted);
+    done();
+  };
+}
+
+/** @param {unknown} error */
+const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * @param {unknown} output
+ * @returns {string}
+ */
+function jsonOf(output) {
+  try {
+    return JSON.stringify(output) ?? 'null';
+  } catch (error) {
+    if (!/BigInt/.test(String(error))) throw error;
+    return createRequire(import.meta.url)('lossless-json').stringify(output);
+  }
+}
+
+/** @param {unknown} thrown */
+function detailsOf(thrown) {
+  const said = typeof thrown === 'string' ? { message: thrown } : Object(thrown);
+  const fields = FAILURE_FIELDS.map((field) => [field, said[field]]);
+  return Object.fromEntries(fields.filter(([, value]) => typeof value === 'string' || typeof value === 'number'));
+}
+
+/**
+ * @param {CallMessage} call
+ * @param {unknown} input
+ * @param {AbortController} controller
+ * @returns {Promise<Result>}
+ */
+async function carryOut({ id, file, stamp, name, context }, input, controller) {
+  let exports = loadModule(file, stamp);
+  if (exports instanceof Promise) {
+    Atomics.add(shared, LOADING, 1);
+    try {
+      exports = await exports;
+    } catch (error) {
+      return { type: 'unloadable', why: stamp === 'missing' ? 'there is no such file.' : messageOf(error) };
+    } finally {
+      Atomics.sub(shared, LOADING, 1);
+    }
+  }
+  // A CommonJS module's exports may be found only under `default`.
+  const holder = Object.hasOwn(exports, name) ? exports : Object(exports.default);
+  const run = Object.hasOwn(holder, name) ? holder[name] : undefined;
+  if (typeof run !== 'function') return { type: 'missing', exported: Object.keys(exports) };
+  if (!take(shared, id)) return { type: 'withdrawn' };
+  const reads = {};
+  let output;
+  try {
+    output = await run(privateContext(context, input, () => controller.signal, reads));
+  } catch (error) {
+    return { type: 'threw', name: error instanceof Error ? error.name : undefined, details: detailsOf(error), reads };
+  }
+  try {
+    return { type: 'returned', json: jsonOf(output), reads };
+  } catch (error) {
+    return { type: 'unwritable', why: messageOf(error), reads };
+  }
+}
+
+port.on('message', async (/** @type {ToThread} */ message) => {
+  if (message.type !== 'ping') shared[RUNNING] = message.id;
+  Atomics.add(shared, HEARD, 1);
+  if (message.type === 'abort') {
+    const { id, reason } = message;
+    controllers.get(id)?.abort(reason === undefined ? undefined : new Error(reason));
+  } else if (message.type === 'call') {
+    const { id, input, inputPlace } = message;
+    if (input !== undefined) inputs[inputPlace] = input;
+    const controller = new AbortController();
+    controllers.set(id, controller);
+    const result = await carryOut(message, inputs[inputPlace], controller);
+    controllers.delete(id);
+    send({ type: 'result', id, result });
+  }
+});

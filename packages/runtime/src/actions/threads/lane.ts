@@ -1,0 +1,174 @@
+import { Deadline } from '../failures.ts';
+import { MOST_CALLS, type Result } from './protocol.js';
+import { type Death, type Order, Thread } from './thread.ts';
+
+/** How long a function has to end by itself once its signal is aborted. */
+const GRACE_MS = 500;
+
+export type Ending =
+  | Result
+  /** Its signal ended it. */
+  | { type: 'aborted'; started: boolean }
+  /** It brought its thread down. */
+  | { type: 'fatal'; cause: string; started: boolean }
+  /** Another function kept it from ending. */
+  | { type: 'cutOff'; cause: string; started: boolean };
+
+export interface Call extends Order {
+  workflow: string;
+  signal: AbortSignal;
+  /** It has a thread to itself, so whatever happens there is its own doing. */
+  alone?: boolean;
+  /** What an abort does, which depends on where the call is. */
+  onAbort?(): void;
+  end(ending: Ending): void;
+}
+
+interface Running {
+  call: Call;
+  wasHeard(): boolean;
+  /** Known once it has been aborted. */
+  started?: boolean;
+  grace?: NodeJS.Timeout;
+}
+
+export interface LaneEvents {
+  /** The call never started, and needs another place. */
+  returned(call: Call): void;
+  /** Its function harmed the thread. */
+  convicted(call: Call): void;
+  /** It may have harmed the thread. */
+  suspected(call: Call): void;
+  closed(): void;
+  strayed(description: string): void;
+}
+
+/** The calls in one thread: stops those that are aborted, and tells the culprit from the others if the thread ends. */
+export class Lane {
+  readonly thread: Thread;
+  readonly #calls = new Map<number, Running>();
+  /** Calls that have been answered as aborted, and whose functions go on. */
+  readonly #abandoned = new Set<number>();
+
+  constructor(private readonly events: LaneEvents) {
+    this.thread = new Thread({
+      answered: (id, result) => this.#answered(id, result),
+      died: (death) => this.#died(death),
+      strayed: events.strayed,
+    });
+  }
+
+  get isIdle(): boolean {
+    return this.#calls.size === 0;
+  }
+
+  /** It will be ended as soon as its other calls are over. */
+  get isRetiring(): boolean {
+    return this.#abandoned.size > 0;
+  }
+
+  /** The calls of one run wait for each other, as they may rely on their module's state. */
+  accepts({ context }: Call): boolean {
+    if (this.#calls.size >= MOST_CALLS) return false;
+    return !this.thread.isStalled || this.#calls.get(this.thread.running)?.call.context.runId === context.runId;
+  }
+
+  start(call: Call): void {
+    const { id, wasHeard } = this.thread.start(call);
+    const running: Running = { call, wasHeard };
+    this.#calls.set(id, running);
+    call.onAbort = () => this.#abort(id, running);
+  }
+
+  look(now: number): void {
+    const { thread } = this;
+    thread.look(now);
+    if (!thread.isStalled) {
+      // Only an unread message shows that an abandoned function has begun to hold the thread.
+      if (this.isRetiring) thread.send({ type: 'ping' });
+      return;
+    }
+    for (const [id, { call, started }] of this.#calls) {
+      if (started === undefined && id !== thread.running && !this.accepts(call) && thread.withdraw(id))
+        this.events.returned(this.#remove(id));
+    }
+    if (this.isIdle || this.#abandoned.has(thread.running)) thread.end({ cause: 'would not stop' });
+  }
+
+  #remove(id: number): Call {
+    const { call, grace } = this.#calls.get(id) as Running;
+    clearTimeout(grace);
+    this.#calls.delete(id);
+    return call;
+  }
+
+  #answered(id: number, result: Result): void {
+    this.#abandoned.delete(id);
+    const running = this.#calls.get(id);
+    if (!running) return;
+    const { started } = running;
+    this.#remove(id).end(started === undefined ? result : { type: 'aborted', started });
+    this.#endIfSpent();
+  }
+
+  #endIfSpent(): void {
+    if (this.isIdle && this.isRetiring) this.thread.end({ cause: 'would not stop' });
+  }
+
+  #abort(id: number, running: Running): void {
+    const { signal } = running.call;
+    running.started = !this.thread.withdraw(id);
+    if (!running.started && !running.wasHeard()) {
+      this.#remove(id).end(keptWaiting(signal, false));
+      this.#endIfSpent();
+      return;
+    }
+    const reason = signal.reason instanceof Deadline ? signal.reason.message : undefined;
+    const wasHeard = this.thread.send({ type: 'abort', id, reason });
+    running.grace = setTimeout(() => this.#giveUp(id, running, wasHeard()), GRACE_MS);
+  }
+
+  #giveUp(id: number, { call, started = true }: Running, isResponsive: boolean): void {
+    const holder = this.thread.running;
+    if (!isResponsive && (holder === id || !this.#calls.has(holder))) {
+      this.thread.end({ cause: 'would not stop' });
+      return;
+    }
+    // The thread works, for other calls at least, and ending it now would cut those off.
+    this.#remove(id);
+    this.#abandoned.add(id);
+    this.#endIfSpent();
+    call.end(isResponsive ? { type: 'aborted', started } : keptWaiting(call.signal, started));
+  }
+
+  #died({ cause, running, ofMemory }: Death): void {
+    this.events.closed();
+    const calls = [...this.#calls].map(([id, { call, started, wasHeard }]) => {
+      this.#remove(id);
+      return { id, call, isAborted: started !== undefined, started: started ?? !this.thread.withdraw(id), wasHeard };
+    });
+    const wasAbandoned = this.#abandoned.has(running);
+    const isKnown = wasAbandoned || calls.some(({ id }) => id === running);
+    const couldBeAnother = this.isRetiring || calls.some(({ id, started }) => started && id !== running);
+    for (const { id, call, isAborted, started, wasHeard } of calls) {
+      const isCulprit = id === running && !(ofMemory && couldBeAnother);
+      if (isCulprit || (call.alone && wasHeard()) || !this.thread.isUp) {
+        this.events.convicted(call);
+        call.end(isAborted ? { type: 'aborted', started } : { type: 'fatal', cause, started });
+      } else if (!started && !isAborted && id !== running) {
+        this.events.returned(call);
+      } else {
+        const isSuspect = id === running || !isKnown;
+        if (isSuspect) this.events.suspected(call);
+        const who = isSuspect ? 'A function' : 'Another function';
+        call.end({ type: 'cutOff', cause: `${who} in its thread ${cause}`, started });
+      }
+    }
+  }
+}
+
+/** For a call that was aborted while it could not get on. If that was its timeout, the time was not its own. */
+export function keptWaiting({ reason }: AbortSignal, started: boolean): Ending {
+  if (!(reason instanceof Deadline)) return { type: 'aborted', started };
+  return { type: 'cutOff', cause: 'Its thread was busy with other work until its timeout', started };
+}

@@ -1,0 +1,141 @@
+import { type Call, type Ending, keptWaiting, Lane } from './lane.ts';
+
+const LOOK_MS = 50;
+
+// The places for threads, each of which is started when it is first needed.
+const HOMES = ['home 1', 'home 2', 'home 3'];
+/** For calls whose home is held by a function of another run. */
+const SPARES = ['spare 1', 'spare 2'];
+/** For functions that have brought a thread down, until they next return. */
+const APART = ['apart 1', 'apart 2'];
+/** For one call at a time that may have done so. */
+const ALONE = ['alone 1', 'alone 2'];
+/** Threads that have left their place, and are ended once their last wanted call is over. */
+const MOST_RETIRING = 7;
+const MOST_SUSPECTS = 10_000;
+
+const functionOf = ({ file, name }: Call): string => `${file}#${name}`;
+const stepOf = ({ context }: Call): string => `${context.runId} ${context.nodeId}`;
+
+/**
+ * The threads in which one tenant's functions run. The calls of a module, and the modules of a workflow, share a thread
+ * and so their state, until a function harms it.
+ */
+export class CallThreads {
+  readonly #places = new Map<string, Lane>();
+  readonly #lanes = new Set<Lane>();
+  /** By module, and by workflow. */
+  readonly #homes = new Map<string, string>();
+  readonly #culprits = new Set<string>();
+  readonly #suspects = new Set<string>();
+  readonly #waiting = new Set<Call>();
+  #homesGiven = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  /** `onStray` hears of an error that a function throws from a timer, or a promise that it drops. */
+  constructor(private readonly onStray: (description: string) => void) {}
+
+  run(order: Omit<Call, 'end'>): Promise<Ending> {
+    const { signal } = order;
+    return new Promise((resolve) => {
+      if (signal.aborted) return resolve({ type: 'aborted', started: false });
+      const abort = (): void => call.onAbort?.();
+      const end = (ending: Ending): void => {
+        signal.removeEventListener('abort', abort);
+        if (ending.type === 'returned') this.#acquit(call);
+        resolve(ending);
+        if (call.alone) queueMicrotask(() => this.#placeWaiting());
+      };
+      const call: Call = { ...order, end };
+      signal.addEventListener('abort', abort);
+      this.#watch();
+      this.#place(call);
+    });
+  }
+
+  /** Ends the threads, and whatever their functions have left running. */
+  close(): void {
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    for (const { thread } of this.#lanes) thread.end({ cause: 'was stopped by a shutdown' });
+  }
+
+  #acquit(call: Call): void {
+    if (this.#culprits.size > 0) this.#culprits.delete(functionOf(call));
+    if (call.alone) this.#suspects.delete(stepOf(call));
+  }
+
+  #place(call: Call): void {
+    call.alone = this.#suspects.size > 0 && this.#suspects.has(stepOf(call));
+    const isApart = this.#culprits.size > 0 && this.#culprits.has(functionOf(call));
+    for (const place of call.alone ? ALONE : isApart ? APART : [this.#homeOf(call), ...SPARES]) {
+      const lane = this.#laneAt(place);
+      if (call.alone ? lane.isIdle : lane.accepts(call)) {
+        lane.start(call);
+        return;
+      }
+    }
+    this.#wait(call);
+  }
+
+  #wait(call: Call): void {
+    this.#waiting.add(call);
+    call.onAbort = () => {
+      this.#waiting.delete(call);
+      call.end(keptWaiting(call.signal, false));
+    };
+  }
+
+  #placeWaiting(): void {
+    const calls = [...this.#waiting];
+    this.#waiting.clear();
+    for (const call of calls) this.#place(call);
+  }
+
+  #homeOf({ file, workflow }: Call): string {
+    const home =
+      this.#homes.get(file) ?? this.#homes.get(workflow) ?? (HOMES[this.#homesGiven++ % HOMES.length] as string);
+    this.#homes.set(file, home).set(workflow, home);
+    return home;
+  }
+
+  #laneAt(place: string): Lane {
+    const present = this.#places.get(place);
+    if (present && (!present.isRetiring || this.#lanes.size - this.#places.size >= MOST_RETIRING)) return present;
+    const lane = new Lane({
+      returned: (call) => this.#wait(call),
+      convicted: (call) => this.#culprits.add(functionOf(call)),
+      suspected: (call) => {
+        if (this.#suspects.size >= MOST_SUSPECTS) this.#suspects.clear();
+        this.#suspects.add(stepOf(call));
+      },
+      closed: () => {
+        this.#lanes.delete(lane);
+        if (this.#places.get(place) === lane) this.#places.delete(place);
+      },
+      strayed: this.onStray,
+    });
+    this.#places.set(place, lane);
+    this.#lanes.add(lane);
+    return lane;
+  }
+
+  /** The timer also keeps the process alive while a call is in flight. */
+  #watch(): void {
+    if (this.#timer) return;
+    for (const { thread } of this.#lanes) thread.wake(performance.now());
+    this.#timer = setInterval(() => this.#look(), LOOK_MS);
+  }
+
+  #look(): void {
+    for (const lane of this.#lanes) {
+      lane.look(performance.now());
+      const hasLeft = ![...this.#places.values()].includes(lane);
+      if (hasLeft && lane.isIdle) lane.thread.end({ cause: 'was no longer needed' });
+    }
+    this.#placeWaiting();
+    if (this.#waiting.size > 0 || [...this.#lanes].some((lane) => !lane.isIdle)) return;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+  }
+}

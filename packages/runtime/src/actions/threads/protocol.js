@@ -1,0 +1,64 @@
+// A thread loads its files by their paths, from the sources as from the bundle. So they are JavaScript, typed in JSDoc.
+
+/** @import { JsonObject, Json, Reads } from '@reweave/engine' */
+
+// Places in the memory that a thread shares with the pool, which can read them even when the thread is busy or dead.
+
+/** The id of the call whose code ran last, or 0. */
+export const RUNNING = 0;
+/** How many messages the thread has read. */
+export const HEARD = 1;
+/** How many modules are being loaded. */
+export const LOADING = 2;
+/** How many bytes of printed output are on their way. */
+export const UNPRINTED = 3;
+const FIRST_OFFER = 4;
+export const MOST_CALLS = 2 ** 16;
+export const SHARED_BYTES = (FIRST_OFFER + MOST_CALLS) * Int32Array.BYTES_PER_ELEMENT;
+
+/**
+ * Notes that a call is on its way, unless an earlier one still has its place.
+ * @param {Int32Array} shared
+ * @param {number} id
+ */
+export function offer(shared, id) {
+  return Atomics.compareExchange(shared, FIRST_OFFER + (id % MOST_CALLS), 0, id) === 0;
+}
+
+/**
+ * The thread takes an offer to start the call, and the pool to withdraw it. Only the first of them succeeds.
+ * @param {Int32Array} shared
+ * @param {number} id
+ */
+export function take(shared, id) {
+  return Atomics.compareExchange(shared, FIRST_OFFER + (id % MOST_CALLS), id, 0) === id;
+}
+
+/**
+ * @typedef {object} CallMessage
+ * @property {'call'} type
+ * @property {number} id
+ * @property {string} file
+ * @property {string} stamp The version of the file.
+ * @property {string} name
+ * @property {JsonObject} context Without its `input`.
+ * @property {number} inputPlace Where the thread keeps the run's input.
+ * @property {Json} [input] Absent if it is there already.
+ */
+
+/** @typedef {CallMessage | { type: 'abort', id: number, reason?: string } | { type: 'ping' }} ToThread */
+
+/**
+ * @typedef {{ type: 'returned', json: string, reads: Reads }
+ *   | { type: 'unwritable', why: string, reads: Reads }
+ *   | { type: 'threw', name?: string, details: JsonObject, reads: Reads }
+ *   | { type: 'unloadable', why: string }
+ *   | { type: 'missing', exported: string[] }
+ *   | { type: 'withdrawn' }} Result
+ */
+
+/**
+ * @typedef {{ type: 'result', id: number, result: Result }
+ *   | { type: 'print', stream: 'stdout' | 'stderr', bytes: Uint8Array }
+ *   | { type: 'stray', description: string }} FromThread
+ */

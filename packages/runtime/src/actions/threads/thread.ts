@@ -1,0 +1,168 @@
+import { MessageChannel, type MessagePort, receiveMessageOnPort, SHARE_ENV, Worker } from 'node:worker_threads';
+import type { Json } from '@reweave/engine';
+import { formatSize } from '../../files/units.ts';
+import { messageOf } from '../../files/wording.ts';
+import type { Context } from '../step.ts';
+import { MemoryWatch, MOST_BYTES } from './memory-watch.ts';
+import {
+  type FromThread,
+  HEARD,
+  LOADING,
+  offer,
+  type Result,
+  RUNNING,
+  SHARED_BYTES,
+  type ToThread,
+  take,
+  UNPRINTED,
+} from './protocol.js';
+
+/** A thread that has read no message for this long is held by some function. */
+const STALL_MS = 1000;
+const KEPT_INPUTS = 16;
+const LAST_ID = 2 ** 31 - 1;
+
+/** The build gives the program an entry of its own. Given as a file, it would be refused under `node --input-type`. */
+const PROGRAM = new URL(
+  `data:text/javascript,${encodeURIComponent(`import ${JSON.stringify(new URL('./call-thread.js', import.meta.url))}`)}`,
+);
+
+export interface Order {
+  file: string;
+  stamp: string;
+  name: string;
+  context: Context;
+}
+
+export interface Death {
+  /** Goes on from "It", as in "called process.exit(1)". */
+  cause: string;
+  /** The call whose code ran last. */
+  running: number;
+  /** The memory may have been filled by a call other than that one. */
+  ofMemory?: boolean;
+}
+
+export interface ThreadEvents {
+  answered(id: number, result: Result): void;
+  /** No event follows. Every result that it had sent has been passed on. */
+  died(death: Death): void;
+  strayed(description: string): void;
+}
+
+const OUT_OF_MEMORY = {
+  cause: `ran out of memory (a thread may use ${formatSize(MOST_BYTES)}, a third of Node's --max-old-space-size)`,
+  ofMemory: true,
+};
+
+/** One worker thread, and what can be known of it from outside. It keeps no process alive. */
+export class Thread {
+  readonly #shared = new Int32Array(new SharedArrayBuffer(SHARED_BYTES));
+  readonly #worker: Worker;
+  readonly #port: MessagePort;
+  readonly #memory: MemoryWatch;
+  /** The inputs that the thread has, by their place there, the least recently used first. */
+  readonly #inputs = new Map<Json, number>();
+  #lastId = 0;
+  #sent = 0;
+  #progress = { heard: 0, at: 0 };
+  #isDead = false;
+  /** As of the last `look`. */
+  isStalled = false;
+
+  constructor(private readonly events: ThreadEvents) {
+    const { port1, port2 } = new MessageChannel();
+    const workerData = { port: port2, shared: this.#shared };
+    this.#worker = new Worker(PROGRAM, { workerData, transferList: [port2], env: SHARE_ENV });
+    this.#worker.on('error', (error: NodeJS.ErrnoException) =>
+      this.end(error?.code === 'ERR_WORKER_OUT_OF_MEMORY' ? OUT_OF_MEMORY : { cause: `failed: ${messageOf(error)}` }),
+    );
+    this.#worker.on('exit', (code) => this.end({ cause: `called process.exit(${code})` }));
+    this.#worker.unref();
+    this.#port = port1.on('message', (message) => this.#receive(message));
+    this.#port.unref();
+    this.#memory = new MemoryWatch(this.#worker);
+  }
+
+  get running(): number {
+    return Atomics.load(this.#shared, RUNNING);
+  }
+
+  get isUp(): boolean {
+    return Atomics.load(this.#shared, HEARD) > 0;
+  }
+
+  /** Gives the call's id. The thread takes fewer than `MOST_CALLS` at a time. */
+  start({ file, stamp, name, context: { input, ...context } }: Order): { id: number; wasHeard(): boolean } {
+    do this.#lastId = (this.#lastId % LAST_ID) + 1;
+    while (!offer(this.#shared, this.#lastId));
+    const id = this.#lastId;
+    const kept = this.#inputs.get(input);
+    const inputPlace = kept ?? this.#freePlace();
+    const call = { id, file, stamp, name, context, inputPlace, input: kept === undefined ? input : undefined };
+    const wasHeard = this.send({ type: 'call', ...call });
+    this.#inputs.delete(input);
+    this.#inputs.set(input, inputPlace);
+    return { id, wasHeard };
+  }
+
+  /** True if the call had not started, and now never will. */
+  withdraw(id: number): boolean {
+    return take(this.#shared, id);
+  }
+
+  /** Gives a way to tell whether the thread has read it. */
+  send(message: ToThread): () => boolean {
+    this.#port.postMessage(message);
+    const sent = ++this.#sent;
+    return () => ((Atomics.load(this.#shared, HEARD) - sent) | 0) >= 0;
+  }
+
+  /** To be called often while it has work. It ends a thread that has used too much memory. */
+  look(now: number): void {
+    const heard = Atomics.load(this.#shared, HEARD);
+    const isExcused = heard === (this.#sent | 0) || !this.isUp || Atomics.load(this.#shared, LOADING) > 0;
+    if (isExcused || heard !== this.#progress.heard) this.#progress = { heard, at: now };
+    this.isStalled = now - this.#progress.at > STALL_MS;
+    if (this.#memory.isExceeded()) this.end(OUT_OF_MEMORY);
+  }
+
+  /** The time since the last `look` says nothing about the thread. */
+  wake(now: number): void {
+    this.#progress.at = now;
+    this.#memory.resume();
+  }
+
+  end(death: Omit<Death, 'running'>): void {
+    if (this.#isDead) return;
+    this.#isDead = true;
+    const { running } = this;
+    // Not waited for: it ends JavaScript at once, but a blocking call such as `execSync` only when that returns.
+    void this.#worker.terminate();
+    for (let left = receiveMessageOnPort(this.#port); left; left = receiveMessageOnPort(this.#port))
+      this.#receive(left.message);
+    this.#port.close();
+    this.events.died({ ...death, running });
+  }
+
+  #freePlace(): number {
+    if (this.#inputs.size < KEPT_INPUTS) return this.#inputs.size;
+    const [input, place] = this.#inputs.entries().next().value as [Json, number];
+    this.#inputs.delete(input);
+    return place;
+  }
+
+  #receive(message: FromThread): void {
+    if (message.type === 'result') {
+      // One that could not start has left its offer standing.
+      take(this.#shared, message.id);
+      this.events.answered(message.id, message.result);
+    } else if (message.type === 'stray') {
+      this.events.strayed(message.description);
+    } else {
+      process[message.stream].write(message.bytes);
+      Atomics.sub(this.#shared, UNPRINTED, message.bytes.length);
+      Atomics.notify(this.#shared, UNPRINTED);
+    }
+  }
+}
