@@ -117,7 +117,7 @@ test('a wide fan-out is folded, its nodes can be found, and the end of its log i
   const page = await visit(stage.served, `/run/?id=${await run('wide')}`);
   await counts(page.locator('.react-flow__node'), 2);
   await page.getByRole('button', { name: /300 of 300 done/ }).click();
-  await page.getByRole('searchbox').fill('_271');
+  await page.getByRole('searchbox', { name: 'Find a node' }).fill('_271');
   await page.getByRole('button', { name: /part_271/ }).click();
   await page.getByRole('button', { name: 'Flag as wrong' }).click();
   await page.getByLabel('What is wrong').fill('It counted twice');

@@ -34,7 +34,7 @@ interface Stage {
   pause(workflow: string, input?: object): Promise<{ id: string; path: string }>;
 }
 
-/** The built server for a test file, with these workflows and two simulated providers, `main` and `spare`. */
+/** The built server for a test file, with these workflows and three simulated providers: `main`, `spare`, and `free` with no prices. */
 export function useStage(
   workflows: Record<string, object>,
   { script, settings }: { script?: Script; settings?: object } = {},
@@ -56,7 +56,7 @@ export function useStage(
     const provider = (name) => ({ type: 'openai-compatible', baseUrl: stage.simulator.baseUrl(name), simulated: true });
     const model = (family) => ({ family, tier: 1, usdPerMillion: { input: 3, output: 15 } });
     stage.project.settings({
-      providers: { main: provider('main'), spare: provider('spare') },
+      providers: { main: provider('main'), spare: provider('spare'), free: provider('free') },
       models: { 'main/one': model('one'), 'spare/two': model('two') },
       fallback: ['main/one'],
       ...settings,

@@ -17,6 +17,8 @@ async function exchangeOf(
 export const Attempt = builder.objectRef<AttemptRecord>('Attempt').implement({
   description: 'One run of an action, or one call of a model.',
   fields: (t) => ({
+    runId: t.exposeID('runId', { description: 'Its run.' }),
+    nodeId: t.exposeString('nodeId', { description: 'Its node.' }),
     number: t.exposeInt('number', { description: 'Counts from 1 within its node.' }),
     purpose: t.expose('purpose', { type: AttemptPurpose, description: 'What it was made for.' }),
     model: t.exposeString('model', { nullable: true, description: 'As `provider/model`.' }),

@@ -67,7 +67,7 @@ RunNode.implement({
     costKnown: t.exposeBoolean('costKnown', { description: 'Whether that is whole: false if a model has no price.' }),
     model: t.exposeString('model', {
       nullable: true,
-      description: 'The model that its action called last. After a failover it is not the first of its chain.',
+      description: 'The model that answered its action, or else the one called last.',
     }),
     tokens: t.exposeFloat('tokens', { description: 'The tokens of all its attempts.' }),
     startedAt: t.expose('startedAt', {

@@ -12,6 +12,8 @@ interface FilterProps<T extends string> {
   values: readonly T[];
   labelOf?(value: T): string;
   multiple?: boolean;
+  /** Other parameters that a choice here removes. */
+  replaces?: readonly string[];
 }
 
 export function Filter<T extends string>({
@@ -20,12 +22,16 @@ export function Filter<T extends string>({
   values,
   labelOf = String,
   multiple,
+  replaces = [],
 }: FilterProps<T>): ReactNode {
   const url = useUrl();
   const chosen = url.all(name, values);
   const toggle = (value: T, on: boolean): void => {
     const others = multiple ? chosen.filter((other) => other !== value) : [];
-    url.set({ [name]: on ? [...others, value] : others });
+    url.set({
+      ...Object.fromEntries(replaces.map((other) => [other, null])),
+      [name]: on ? [...others, value] : others,
+    });
   };
   return (
     <Menu.Root modal={false}>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useUrl } from '../lib/url.ts';
+import { useKeptScroll } from '../lib/use-kept-scroll.ts';
 
 interface PageProps {
   title: string;
@@ -43,11 +44,15 @@ export function Toolbar({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-/** A list that scrolls from edge to edge, and starts at its top on each of its pages. */
+/** A list that scrolls from edge to edge, and starts at its top on each of its pages. Back finds it where it was. */
 export function ListBody({ children }: { children: ReactNode }): ReactNode {
+  return <Scroller key={useUrl().get('page')}>{children}</Scroller>;
+}
+
+function Scroller({ children }: { children: ReactNode }): ReactNode {
   return (
     <div
-      key={useUrl().get('page')}
+      ref={useKeptScroll()}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
       tabIndex={0}
       className="relative min-h-0 grow -outline-offset-2 md:overflow-y-auto"

@@ -17,7 +17,7 @@ export function Steady<T extends { id: string }>({ rows, children }: SteadyProps
   return (
     <div
       className="relative"
-      onPointerMove={(event) => event.pointerType === 'mouse' && !held && setHeld(rows)}
+      onPointerMove={(event) => event.pointerType === 'mouse' && !held && rows.length > 0 && setHeld(rows)}
       onPointerLeave={() => setHeld(undefined)}
       onKeyDownCapture={() => setHeld(undefined)}
     >

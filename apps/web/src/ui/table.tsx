@@ -3,6 +3,8 @@ import type { ReactNode } from 'react';
 
 export interface Column<T> {
   title: string;
+  /** Stands for the title in the heading. */
+  heading?: ReactNode;
   cell(row: T): ReactNode;
   /** For the heading and the cells alike: width, alignment, and the screens that leave it out. */
   className?: string;
@@ -22,9 +24,9 @@ export function Table<T>({ label, columns, rows, keyOf }: TableProps<T>): ReactN
     <table aria-label={label} className="w-full table-fixed text-left">
       <thead>
         <tr className="h-8 bg-sunken text-muted text-xs">
-          {columns.map(({ title, className }) => (
+          {columns.map(({ title, heading, className }) => (
             <th key={title} scope="col" className={clsx(CELL, className)}>
-              <span className="font-medium text-muted">{title}</span>
+              {heading ?? <span className="font-medium text-muted">{title}</span>}
             </th>
           ))}
         </tr>

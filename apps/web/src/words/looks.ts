@@ -32,8 +32,12 @@ export const RUN_LOOKS: Record<Enum<'RunStatus'>, Look> = {
   CANCELLED: { label: 'Cancelled', tone: 'neutral', icon: Ban },
 };
 
-export const NODE_LOOKS: Record<Enum<'NodeStatus'>, Look> = {
+/** The API's statuses, and three that the end of a run makes of them. */
+export type NodeState = Enum<'NodeStatus'> | 'STANDING' | 'INTERRUPTED' | 'NOT_RUN';
+
+export const NODE_LOOKS: Record<NodeState, Look> = {
   FAILED: RUN_LOOKS.FAILED,
+  STANDING: { label: 'Not undone', tone: 'warn', icon: Lock },
   WAITING: { label: 'Waiting', tone: 'warn', icon: CirclePause },
   RETRYING: { label: 'Retrying', tone: 'warn', icon: RotateCw },
   RUNNING: RUN_LOOKS.EXECUTING,
@@ -42,6 +46,8 @@ export const NODE_LOOKS: Record<Enum<'NodeStatus'>, Look> = {
   COMPLETED: RUN_LOOKS.COMPLETED,
   SKIPPED: { label: 'Skipped', tone: 'neutral', icon: SkipForward },
   COMPENSATED: { label: 'Undone', tone: 'neutral', icon: Undo2 },
+  INTERRUPTED: { label: 'Interrupted', tone: 'neutral', icon: Ban },
+  NOT_RUN: { label: 'Not run', tone: 'neutral', icon: CircleDashed },
 };
 
 export const BREAKER_LOOKS: Record<Enum<'BreakerState'>, Look> = {
@@ -67,9 +73,6 @@ export const REPLAY_LOOKS: Record<Enum<'ReplayStatus'>, Look> = {
 export const HEALED: Look = { label: 'Healed', tone: 'repair', icon: Wrench };
 
 export const DEGRADED: Look = { label: 'Degraded', tone: 'warn', icon: TriangleAlert };
-
-/** A side effect that a cancelled or failed run has left behind. */
-export const STANDING: Look = { label: 'Still stands', tone: 'bad', icon: Lock };
 
 /** Whether a repair helped. It is not known until the node has been tried again. */
 export function helpLook(helped: boolean | null): Look {

@@ -64,6 +64,8 @@ function attemptView(attempt: Attempt): AttemptView {
 
 export function runNodeView(node: NodeState): RunNodeView {
   const attempts = node.attempts.map(attemptView);
+  const calls = attempts.filter(({ purpose }) => purpose === 'ACTION');
+  const answering = calls.find(({ number }) => number === node.answeredBy) ?? calls.at(-1);
   return {
     id: node.spec.id,
     needs: node.spec.needs,
@@ -77,7 +79,7 @@ export function runNodeView(node: NodeState): RunNodeView {
     retryAt: orNull(node.retryAt, timeView),
     knockOnOf: node.knockOnOf ?? null,
     escalationId: node.escalationId ?? null,
-    model: attempts.findLast(({ purpose, abandoned }) => purpose === 'ACTION' && !abandoned)?.model ?? null,
+    model: answering?.model ?? null,
     costUsd: attempts.reduce((sum, { costUsd }) => sum + costUsd, 0),
     costKnown: attempts.every(({ costKnown }) => costKnown),
     tokens: attempts.reduce((sum, { inputTokens, outputTokens }) => sum + (inputTokens ?? 0) + (outputTokens ?? 0), 0),

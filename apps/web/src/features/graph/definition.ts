@@ -18,9 +18,9 @@ const ACTIONS: Record<string, string> = {
   pick: 'Share of a joint answer',
 };
 
-/** How a node does its job, in a few words. */
-export function methodOf({ action, skill, models, dropped }: Definition): string {
+/** How a node does its job, in a few words. `called` is the model that it really called, if it has called one. */
+export function methodOf({ action, skill, models, dropped }: Definition, called?: string | null): string {
   if (dropped) return 'Dropped';
   if (skill) return `Skill ${skill}`;
-  return (action === 'llm' && models[0]) || (ACTIONS[action] ?? label(action));
+  return (action === 'llm' && (called ?? models[0])) || (ACTIONS[action] ?? label(action));
 }

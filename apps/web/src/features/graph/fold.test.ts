@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fold } from './fold.ts';
+import { foldTitle } from './fold-title.ts';
 import { layOut, withoutShortcuts } from './layout.ts';
 import { node, numbered } from './testing/nodes.ts';
 
@@ -26,25 +27,39 @@ test('a wide wave folds by name, and its edges become one', () => {
   ]);
   expect(outline(boxes)).toEqual([
     ['start', 1, 0],
-    ['fetch…', 1000, 1],
-    ['scan…', 20, 1],
+    ['fetch_[0–999]', 1000, 1],
+    ['scan_[0–19]', 20, 1],
     ['end', 1, 2],
   ]);
 });
 
 test('a node in trouble stands outside its fold, but a thousand of them do not', () => {
   const nodes = numbered('fetch', 1000);
-  expect(outline(fold(nodes, ({ id }) => id === 'fetch_7'))).toEqual([
+  expect(outline(fold(nodes, ({ id }) => Number(id === 'fetch_7')))).toEqual([
     ['fetch_7', 1, 0],
-    ['fetch…', 999, 0],
+    ['fetch_[0–999]', 999, 0],
   ]);
-  expect(fold(nodes, () => true)).toHaveLength(4);
+  expect(fold(nodes, () => 1)).toHaveLength(4);
 });
 
 test('the longest chain that a run may have folds into bands', () => {
   const boxes = fold(numbered('step', 50_000, (index) => (index ? [`step_${index - 1}`] : [])));
-  expect(boxes).toHaveLength(15);
+  expect(boxes).toHaveLength(6);
   expect(boxes.slice(1).map(({ needs }) => needs)).toEqual(boxes.slice(0, -1).map(({ id }) => [id]));
+});
+
+test.each([
+  [['us_d01_s1', 'eu_d01_s12', 'us_d07_s2'], '[us,eu]_d[01–07]_s[1–12]'],
+  [['pick', 'pack', 'ship', 'bill'], 'pick … bill'],
+  [['a_1', 'b'], 'a_1 … b'],
+])('a fold of %j is named %s', (ids, title) => {
+  expect(foldTitle(ids)).toBe(title);
+});
+
+test('densely linked rows stay above one another', () => {
+  const row = (day) => ['us', 'eu', 'ap'].map((region) => `${region}_${day}`);
+  const nodes = Array.from({ length: 28 }, (_, day) => row(day).map((id) => node(id, day ? row(day - 1) : []))).flat();
+  expect(layOut(nodes, { width: 100, height: 40 }, { width: 10, height: 20 }).width).toBeLessThanOrEqual(400);
 });
 
 test('an edge that a longer path implies can be left out', () => {

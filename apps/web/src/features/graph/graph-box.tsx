@@ -6,7 +6,7 @@ import { formatNumber, plural, shorten } from '../../lib/format.ts';
 import { Badge, StateIcon } from '../../ui/badge.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import type { Tone } from '../../ui/tone.ts';
-import { NODE_LOOKS } from '../../words/looks.ts';
+import { NODE_LOOKS, type NodeState } from '../../words/looks.ts';
 import { type DrawnNode, isTroubled } from './drawn-node.ts';
 import type { Box } from './fold.ts';
 
@@ -18,6 +18,13 @@ interface GraphBoxProps {
   onTab(): void;
 }
 
+const LONGEST_NAME = 23;
+
+/** A fold's title is shown whole, in a font whose letters are all this wide. */
+export function widthFor({ title, members, waves }: Box<DrawnNode>): number {
+  return members.length > 1 ? Math.max(Math.ceil(title.length * 7.2) + 48, waves > 1 ? 260 : 0) : 0;
+}
+
 /** The root cause draws the eye, and what merely suffers from it does not. */
 function toneOf({ status, cause, repair }: DrawnNode): Tone {
   if (cause && isTroubled(status)) return cause === 'Root cause' ? 'bad' : 'neutral';
@@ -25,15 +32,20 @@ function toneOf({ status, cause, repair }: DrawnNode): Tone {
   return repair ? 'repair' : 'neutral';
 }
 
+function worstOf(members: DrawnNode[]): NodeState | undefined {
+  return keysOf(NODE_LOOKS).find((state) => isTroubled(state) && members.some(({ status }) => status === state));
+}
+
 export function GraphBox({ box, selected, onSelect, onTab }: GraphBoxProps): ReactNode {
   const node = box.members.length === 1 ? box.members[0] : undefined;
   const look = node?.status && NODE_LOOKS[node.status];
-  const tone = node ? toneOf(node) : 'neutral';
+  const worst = worstOf(box.members);
+  const tone = node ? toneOf(node) : worst ? NODE_LOOKS[worst].tone : 'neutral';
   const troubled = isTroubled(node?.status);
   return (
     <button
       type="button"
-      title={box.title}
+      title={node?.id ?? box.title}
       aria-pressed={selected}
       data-tone={tone}
       onClick={onSelect}
@@ -42,15 +54,15 @@ export function GraphBox({ box, selected, onSelect, onTab }: GraphBoxProps): Rea
         'pointer-events-auto relative flex size-full flex-col justify-center gap-0.5 rounded-lg border px-3 text-left hover:border-wire aria-pressed:ring-2 aria-pressed:ring-ink',
         tone !== 'neutral' || troubled ? 'border-tone-fill' : 'border-edge',
         troubled && node?.cause !== 'Knock-on' ? 'bg-tone-soft' : 'bg-surface',
-        (node?.cause === 'Knock-on' || node?.status === 'PENDING') && 'border-dashed',
+        (node?.cause === 'Knock-on' || node?.status === 'PENDING' || node?.status === 'NOT_RUN') && 'border-dashed',
         node ? 'shadow-xs' : 'shadow-[3px_3px_0_-1px_var(--color-surface),3px_3px_0_var(--color-edge)]',
       )}
     >
       <span className="flex items-center gap-1.5 whitespace-nowrap font-medium font-mono text-xs ">
         {node ? look && <StateIcon {...look} /> : <Layers className="text-muted" />}
-        {shorten(box.title, 23)}
+        {node ? shorten(node.id, LONGEST_NAME) : box.title}
       </span>
-      {node ? <NodeDetail node={node} /> : <FoldDetail members={box.members} />}
+      {node ? <NodeDetail node={node} /> : <FoldDetail {...box} />}
     </button>
   );
 }
@@ -61,6 +73,7 @@ function NodeDetail({ node: { caption, cause, repair, status } }: { node: DrawnN
     <>
       <span className="truncate text-muted text-xs">{caption}</span>
       <span className="absolute -top-3 right-2 flex gap-1 *:h-4.5 *:ring *:ring-tone-line">
+        {(status === 'STANDING' || status === 'INTERRUPTED') && <Badge {...NODE_LOOKS[status]} icon={undefined} />}
         {cause === 'Root cause' && <Badge label={cause} tone={rootTone} icon={Crosshair} />}
         {cause === 'Knock-on' && <Badge label={cause} icon={CornerDownRight} />}
         {repair && <Badge label={repair} tone="repair" icon={repair === 'Added' ? Plus : Wrench} />}
@@ -69,16 +82,25 @@ function NodeDetail({ node: { caption, cause, repair, status } }: { node: DrawnN
   );
 }
 
-function FoldDetail({ members }: { members: DrawnNode[] }): ReactNode {
+function FoldDetail({ members, waves }: Box<DrawnNode>): ReactNode {
   const byStatus = groupBy(members, ({ status }) => status);
   const count = (status: DrawnNode['status']): number => byStatus.get(status)?.length ?? 0;
-  if (count(undefined) > 0) return <span className="text-muted text-xs">{plural(members.length, 'node')}</span>;
-  const worst = keysOf(NODE_LOOKS).find((status) => isTroubled(status) && count(status) > 0);
-  const shown = ['COMPLETED', 'RUNNING', 'VERIFYING', 'RETRYING', 'WAITING', 'FAILED'] as const;
+  const depth = waves > 1 && `${plural(waves, 'wave')} · `;
+  if (count(undefined) > 0)
+    return (
+      <span className="text-muted text-xs">
+        {depth}
+        {plural(members.length, 'node')}
+      </span>
+    );
+  const told =
+    worstOf(members) ?? (['COMPLETED', 'INTERRUPTED', 'COMPENSATED', 'NOT_RUN'] as const).find(count) ?? 'COMPLETED';
+  const shown = ['COMPLETED', 'RUNNING', 'VERIFYING', 'RETRYING', 'WAITING', 'STANDING', 'FAILED'] as const;
   return (
     <span className="flex items-center gap-2 whitespace-nowrap text-muted text-xs tabular-nums">
-      {formatNumber(count(worst ?? 'COMPLETED'))} of {formatNumber(members.length)}{' '}
-      {worst ? NODE_LOOKS[worst].label.toLowerCase() : 'done'}
+      {depth}
+      {formatNumber(count(told))} of {formatNumber(members.length)}{' '}
+      {told === 'COMPLETED' ? 'done' : NODE_LOOKS[told].label.toLowerCase()}
       <Meter
         className="grow"
         total={members.length}

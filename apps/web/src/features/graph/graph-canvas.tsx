@@ -13,16 +13,14 @@ import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useMemo
 import { Button } from '../../ui/button.tsx';
 import type { DrawnNode } from './drawn-node.ts';
 import type { Box } from './fold.ts';
-import { GraphBox } from './graph-box.tsx';
-import { type Layout, layOut } from './layout.ts';
+import { GraphBox, widthFor } from './graph-box.tsx';
+import { type Layout, layOut, type Place } from './layout.ts';
 import { viewportFor } from './viewport.ts';
 import { Wire } from './wire.tsx';
 
-const BOX = { width: 212, height: 56 };
-const GAP = { width: 24, height: 44 };
-/** Below this, names cannot be read, so a big graph opens on its top rather than whole. */
-const READABLE_ZOOM = 0.66;
-const SMALLEST_ZOOM = 0.1;
+const BOX = { width: 212, height: 52 };
+const GAP = { width: 24, height: 32 };
+const SMALLEST_ZOOM = 0.02;
 
 type BoxNode = Node<{ props: ComponentProps<typeof GraphBox> }>;
 
@@ -31,6 +29,10 @@ const NODE_TYPES = { box: ({ data }: NodeProps<BoxNode>): ReactNode => <GraphBox
 interface GraphCanvasProps {
   boxes: Box<DrawnNode>[];
   selected?: string;
+  /** The box to keep in view, until the person moves the view. */
+  focus?: string;
+  /** A change of it takes the view back from the person. */
+  request?: string;
   onSelect(box: Box<DrawnNode>): void;
 }
 
@@ -44,20 +46,24 @@ export function GraphCanvas(props: GraphCanvasProps): ReactNode {
 
 /** Laid out again only when the shape changes, and not with every change of status. */
 function useLayout(boxes: Box<DrawnNode>[]): Layout {
-  const shape = JSON.stringify(boxes.map(({ id, needs }) => ({ id, needs })));
+  const shape = JSON.stringify(
+    boxes.map((box) => ({ id: box.id, needs: box.needs, width: Math.max(BOX.width, widthFor(box)) })),
+  );
   return useMemo(() => layOut(JSON.parse(shape), BOX, GAP), [shape]);
 }
 
-function Canvas({ boxes, selected, onSelect }: GraphCanvasProps): ReactNode {
+function Canvas({ boxes, selected, focus, request, onSelect }: GraphCanvasProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const moved = useRef(false);
   const flow = useReactFlow();
   const layout = useLayout(boxes);
-  const fit = (minZoom: number): void => {
-    if (frame.current) flow.setViewport(viewportFor(layout, frame.current.getBoundingClientRect(), minZoom));
+  const clicked = useRef<string>(undefined);
+  const fit = (on?: string): void => {
+    if (frame.current)
+      flow.setViewport(viewportFor(layout, frame.current.getBoundingClientRect(), layout.places.get(on ?? '')));
   };
   const fitUnlessMoved = (): void => {
-    if (!moved.current) fit(READABLE_ZOOM);
+    if (!moved.current) fit(focus);
   };
   const refit = useEffectEvent(fitUnlessMoved);
   useEffect(() => {
@@ -66,22 +72,35 @@ function Canvas({ boxes, selected, onSelect }: GraphCanvasProps): ReactNode {
     if (frame.current && layout) observer.observe(frame.current);
     return () => observer.disconnect();
   }, [layout]);
+  const takeBack = useEffectEvent((_request?: string): void => {
+    moved.current = false;
+    fit(focus);
+  });
+  useEffect(() => takeBack(request), [request]);
+  // A box that was clicked is in view already. One that was reached by a link, or by Back, may not be.
+  useEffect(() => {
+    if (selected && selected !== clicked.current) takeBack();
+  }, [selected]);
+  useEffect(() => {
+    if (focus !== clicked.current) refit();
+  }, [focus]);
   const byHand = (move: () => unknown) => (): void => {
     moved.current = true;
     move();
   };
-  const centre = (id: string): void => {
-    const { x = 0, y = 0 } = layout.places.get(id) ?? {};
-    flow.setCenter(x + BOX.width / 2, y + BOX.height / 2, { zoom: flow.getZoom() });
+  const placeOf = (id: string): Place => layout.places.get(id) ?? { x: 0, y: 0, ...BOX };
+  const centre = ({ x, y, width, height }: Place): void => {
+    flow.setCenter(x + width / 2, y + height / 2, { zoom: flow.getZoom() });
   };
-  const nodes = boxes.map((box) => ({
-    id: `box ${box.id}`,
-    type: 'box',
-    position: layout.places.get(box.id) ?? { x: 0, y: 0 },
-    ...BOX,
-    measured: BOX,
-    data: { props: { box, selected: box.id === selected, onSelect: () => onSelect(box), onTab: () => centre(box.id) } },
-  }));
+  const nodes = boxes.map((box) => {
+    const { x, y, ...size } = placeOf(box.id);
+    const click = (): void => {
+      clicked.current = box.id;
+      onSelect(box);
+    };
+    const props = { box, selected: box.id === selected, onSelect: click, onTab: () => centre(placeOf(box.id)) };
+    return { id: `box ${box.id}`, type: 'box', position: { x, y }, ...size, measured: size, data: { props } };
+  });
   const added = new Set(
     boxes.flatMap(({ id, members }) => members.flatMap(({ addedNeeds }) => addedNeeds.map((need) => `${need} ${id}`))),
   );
@@ -130,7 +149,9 @@ function Canvas({ boxes, selected, onSelect }: GraphCanvasProps): ReactNode {
       <div className="absolute bottom-3 left-3 flex gap-1">
         <Button icon={Plus} aria-label="Zoom in" onClick={byHand(() => flow.zoomIn())} />
         <Button icon={Minus} aria-label="Zoom out" onClick={byHand(() => flow.zoomOut())} />
-        <Button icon={Maximize} aria-label="Fit the whole graph" onClick={byHand(() => fit(SMALLEST_ZOOM))} />
+        <Button icon={Maximize} aria-label="Fit the whole graph" onClick={byHand(() => fit())}>
+          Fit
+        </Button>
       </div>
     </div>
   );

@@ -45,7 +45,7 @@ export function GraphDiff({ diff }: { diff: Diff }): ReactNode {
 }
 
 function Side({ diff, side }: { diff: Diff; side: keyof Diff }): ReactNode {
-  const boxes = useMemo(() => fold(sideOf(diff, side), (node) => node.change === 'changed'), [diff, side]);
+  const boxes = useMemo(() => fold(sideOf(diff, side), (node) => Number(node.change === 'changed')), [diff, side]);
   const { width, height, places, edges } = useMemo(() => layOut(boxes, BOX, GAP), [boxes]);
   const isOwn = (from: string, to: string): boolean => {
     const sources = new Set(boxes.find(({ id }) => id === from)?.members.map(({ id }) => id));

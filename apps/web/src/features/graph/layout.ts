@@ -1,4 +1,5 @@
 import { Graph, layout } from '@dagrejs/dagre';
+import { groupBy, sum } from '../../lib/collections.ts';
 import type { Vertex } from './waves.ts';
 
 export interface Size {
@@ -11,9 +12,11 @@ interface Point {
   y: number;
 }
 
+/** A box's top left corner, and its size. */
+export type Place = Point & Size;
+
 export interface Layout extends Size {
-  /** The top left corner of each box. */
-  places: Map<string, Point>;
+  places: Map<string, Place>;
   edges: { from: string; to: string; path: string }[];
   /** How many implied edges were left out. */
   omitted: number;
@@ -21,6 +24,8 @@ export interface Layout extends Size {
 
 /** Past this, edges that a longer path implies only make a tangle. */
 const MOST_EDGES = 24;
+/** How much wider than its widest row a layout may be. */
+const MOST_DRIFT = 1.25;
 const ARROW_ROOM = 7;
 
 /** Leaves and enters each point straight down. */
@@ -43,38 +48,64 @@ export function withoutShortcuts(boxes: readonly Vertex[]): Vertex[] {
   });
 }
 
-/** Top to bottom. Every need must be one of the boxes. */
-export function layOut(all: readonly Vertex[], box: Size, gap: Size): Layout {
+/** A box, or an edge that passes its row. `x` and `y` are its centre. */
+type Spot = Point & Size;
+
+/** Where rows are densely linked, dagre lets each drift sideways from the last. This keeps its order, and centres them. */
+function centreRows(rows: Spot[][], gap: number, width: number): number {
+  const widthOf = (row: Spot[]): number => sum(row, (spot) => spot.width + gap) - gap;
+  const widest = Math.max(0, ...rows.map(widthOf));
+  if (width <= widest * MOST_DRIFT) return width;
+  for (const row of rows) {
+    let left = (widest - widthOf(row)) / 2;
+    for (const spot of row.sort((a, b) => a.x - b.x)) {
+      spot.x = left + spot.width / 2;
+      left += spot.width + gap;
+    }
+  }
+  return widest;
+}
+
+/**
+ * Top to bottom. Every need must be one of the boxes. A box may have a size of its own, such as that of a layout
+ * which it holds.
+ */
+export function layOut(all: readonly (Vertex & Partial<Size>)[], box: Size, gap: Size): Layout {
   const edgeCount = all.flatMap(({ needs }) => needs).length;
   const boxes = edgeCount > MOST_EDGES ? withoutShortcuts(all) : all;
   // Dagre keeps its nodes in plain objects, so it gets numbers rather than ids such as `constructor`.
   const keys = new Map(boxes.map(({ id }, index) => [id, `n${index}`]));
   const keyOf = (id: string): string => keys.get(id) ?? '';
-  const links = boxes.flatMap(({ id, needs }) => needs.map((need) => ({ from: need, to: id })));
   const graph = new Graph().setGraph({ nodesep: gap.width, ranksep: gap.height, edgesep: 12 });
-  for (const { id } of boxes) graph.setNode(keyOf(id), { ...box });
-  for (const { from, to } of links) graph.setEdge(keyOf(from), keyOf(to), {});
+  for (const { id, width = box.width, height = box.height } of all) graph.setNode(keyOf(id), { width, height });
+  const pairs = boxes.flatMap(({ id, needs }) => needs.map((need) => ({ from: need, to: id })));
+  for (const { from, to } of pairs) graph.setEdge(keyOf(from), keyOf(to), {});
   layout(graph);
 
-  const centre = (id: string): Point => graph.node(keyOf(id));
-  const half = box.height / 2;
-  const route = (from: string, to: string): Point[] => {
+  const spotOf = (id: string): Spot => graph.node(keyOf(id));
+  const links = pairs.map(({ from, to }) => {
     // Dagre gives a point at each row that the edge passes, and one in each gap between rows.
-    const passed = (graph.edge(keyOf(from), keyOf(to)).points as Point[]).slice(1, -1).filter((_, index) => index % 2);
-    return [
-      { x: centre(from).x, y: centre(from).y + half },
-      ...passed.flatMap(({ x, y }) => [
-        { x, y: y - half },
-        { x, y: y + half },
-      ]),
-      { x: centre(to).x, y: centre(to).y - half - ARROW_ROOM },
-    ];
-  };
+    const points = (graph.edge(keyOf(from), keyOf(to)).points as Point[]).slice(1, -1).filter((_, index) => index % 2);
+    return { from, to, passed: points.map((point): Spot => ({ ...point, width: 0, height: 0 })) };
+  });
+  const rows = groupBy([...boxes.map(({ id }) => spotOf(id)), ...links.flatMap(({ passed }) => passed)], ({ y }) => y);
+  const width = centreRows([...rows.values()], gap.width, Math.max(graph.graph().width, 0));
+  const halfRow = new Map([...rows].map(([y, row]) => [y, Math.max(...row.map(({ height }) => height)) / 2]));
+  const route = (from: Spot, passed: Spot[], to: Spot): Point[] => [
+    { x: from.x, y: from.y + from.height / 2 },
+    ...passed.flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + side * (halfRow.get(y) ?? 0) }))),
+    { x: to.x, y: to.y - to.height / 2 - ARROW_ROOM },
+  ];
+  const placeOf = ({ x, y, width, height }: Spot): Place => ({ x: x - width / 2, y: y - height / 2, width, height });
   return {
-    width: Math.max(graph.graph().width, 0),
+    width,
     height: Math.max(graph.graph().height, 0),
     omitted: edgeCount - links.length,
-    places: new Map(boxes.map(({ id }) => [id, { x: centre(id).x - box.width / 2, y: centre(id).y - half }])),
-    edges: links.map(({ from, to }) => ({ from, to, path: curveThrough(route(from, to)) })),
+    places: new Map(boxes.map(({ id }) => [id, placeOf(spotOf(id))])),
+    edges: links.map(({ from, to, passed }) => ({
+      from,
+      to,
+      path: curveThrough(route(spotOf(from), passed, spotOf(to))),
+    })),
   };
 }

@@ -11,10 +11,11 @@ import { Value } from '../../ui/value.tsx';
 import { label } from '../../words/labels.ts';
 import { RUN_LOOKS } from '../../words/looks.ts';
 import { Diagnosis, DiagnosisFragment } from '../mutations/diagnosis.tsx';
+import { Exchange } from './exchange.tsx';
 
 export const AttemptFragment = graphql(
   `fragment Attempt on Attempt {
-    number purpose model skill prompt startedAt finishedAt inputTokens outputTokens costUsd estimated abandoned
+    runId nodeId number purpose model skill startedAt finishedAt inputTokens outputTokens costUsd costKnown estimated abandoned
     failure { kind message retryAfterMs }
     diagnosis { ...Diagnosis }
   }`,
@@ -31,25 +32,32 @@ export function attemptLook(
   return attempt.finishedAt ? { ...RUN_LOOKS.COMPLETED, label: 'Succeeded' } : RUN_LOOKS.EXECUTING;
 }
 
-function usageOf({ inputTokens, outputTokens, costUsd, estimated }: Attempt): string {
+function usageOf({ inputTokens, outputTokens, costUsd, costKnown, estimated }: Attempt): string {
   if (!inputTokens && !outputTokens) return '';
   const tokens = `${formatNumber(inputTokens ?? 0)} tokens in, ${formatNumber(outputTokens ?? 0)} out`;
-  return `${tokens} · ${formatUsd(costUsd)}${estimated ? ' (estimated)' : ''}`;
+  return `${tokens} · ${costKnown ? formatUsd(costUsd) : 'cost unknown'}${estimated ? ' (estimated)' : ''}`;
 }
 
-export function Attempts({ attempts }: { attempts: readonly Attempt[] }): ReactNode {
+interface AttemptsProps {
+  attempts: readonly Attempt[];
+  /** Opens the request and reply of the action's latest attempt. */
+  openLatest?: boolean;
+}
+
+export function Attempts({ attempts, openLatest }: AttemptsProps): ReactNode {
+  const latest = openLatest && attempts.findLast(({ purpose }) => purpose === 'ACTION');
   if (attempts.length === 0) return <p className="text-muted">It has not been tried.</p>;
   return (
     <ol aria-label="Attempts" className="divide-y rounded-lg border">
       {attempts.map((attempt) => (
-        <AttemptItem key={attempt.number} attempt={attempt} />
+        <AttemptItem key={attempt.number} attempt={attempt} open={attempt === latest} />
       ))}
     </ol>
   );
 }
 
-function AttemptItem({ attempt }: { attempt: Attempt }): ReactNode {
-  const { number, purpose, model, skill, failure, diagnosis, prompt } = attempt;
+function AttemptItem({ attempt, open }: { attempt: Attempt; open: boolean }): ReactNode {
+  const { runId, nodeId, number, purpose, model, skill, failure, diagnosis } = attempt;
   return (
     <li className="flex flex-col gap-1 px-3 py-2.5">
       <div className="flex flex-wrap items-center gap-x-2">
@@ -60,33 +68,35 @@ function AttemptItem({ attempt }: { attempt: Attempt }): ReactNode {
           <Elapsed from={attempt.startedAt} to={attempt.finishedAt} /> · <Ago at={attempt.startedAt} />
         </span>
       </div>
-      {failure && (
-        <p className="wrap-anywhere line-clamp-12 whitespace-pre-wrap">
-          <Sentence text={failure.message} />
-          {failure.retryAfterMs ? (
-            <span className="text-muted"> It asked for a wait of {formatDuration(failure.retryAfterMs)}.</span>
-          ) : null}
-        </p>
-      )}
+      {failure && <FailureMessage text={failure.message} />}
+      {failure?.retryAfterMs ? (
+        <p className="text-muted">It asked for a wait of {formatDuration(failure.retryAfterMs)}.</p>
+      ) : null}
       <p className="flex flex-wrap items-center gap-x-2 text-muted text-xs empty:hidden">
         {model && <ModelName model={model} />}
         {skill && <span>Skill {skill}</span>}
         {usageOf(attempt)}
       </p>
-      {(diagnosis || prompt) && (
-        <div className="flex flex-wrap gap-x-4 *:open:w-full">
-          {diagnosis && (
-            <Disclosure label="Diagnosis">
-              <Diagnosis diagnosis={diagnosis} />
-            </Disclosure>
-          )}
-          {prompt && (
-            <Disclosure label="Prompt">
-              <Value label="the prompt" value={prompt} />
-            </Disclosure>
-          )}
-        </div>
-      )}
+      <div className="flex flex-wrap gap-x-4 gap-y-1 *:open:w-full">
+        {diagnosis && (
+          <Disclosure label="Diagnosis">
+            <Diagnosis diagnosis={diagnosis} />
+          </Disclosure>
+        )}
+        <Disclosure label="Sent and received" startsOpen={open}>
+          <Exchange runId={runId} nodeId={nodeId} number={number} />
+        </Disclosure>
+      </div>
     </li>
+  );
+}
+
+/** A sentence is read as one. Anything longer, such as a traceback, can be opened and copied. */
+function FailureMessage({ text }: { text: string }): ReactNode {
+  if (text.length > 400 || text.includes('\n')) return <Value label="the error" value={text} />;
+  return (
+    <p className="wrap-anywhere">
+      <Sentence text={text} />
+    </p>
   );
 }

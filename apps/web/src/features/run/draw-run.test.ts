@@ -7,6 +7,7 @@ import { mergeNodes } from './merge-nodes.ts';
 const live = (definition, status, knockOnOf = null) => ({ id: definition.id, definition, status, knockOnOf });
 
 const run = {
+  standing: [],
   nodes: [
     live(node('review', ['expert']), 'RUNNING'),
     live(node('test', ['review']), 'FAILED', 'review'),
@@ -32,11 +33,21 @@ const marks = (nodes) =>
 
 test('the node that was wrong is the root cause, the one that noticed is a knock-on, and an approval is neither', () => {
   expect(marks(drawRun(run))).toEqual([
-    'review, RUNNING, Root cause, Repaired, expert',
+    'review, RUNNING, Root cause, expert',
     'test, FAILED, Knock-on',
     'publish, WAITING',
     'expert, COMPLETED, Added',
   ]);
+});
+
+test.each([
+  ['COMPLETED', true, 'Repaired'],
+  ['COMPLETED', false, undefined],
+  ['PENDING', null, undefined],
+  ['FAILED', true, undefined],
+])('a %s node, whose repair helped: %s, is marked %s', (status, helped, mark) => {
+  const mutations = [{ type: 'LOOP_BACK', nodeId: 'a', helped, graphVersion: 0, diff: { before: [], after: [] } }];
+  expect(drawRun({ ...run, nodes: [live(node('a'), status)], mutations })[0].repair).toBe(mark);
 });
 
 test('an earlier version shows only the repairs made by then, and no status', () => {
@@ -57,6 +68,6 @@ test('a run that is retrying or waiting never looks healthy', () => {
     [0, 0],
     [1, 0],
     [1, 1],
-  ].map(([retryingCount, waitingCount]) => runLook({ status: 'EXECUTING', retryingCount, waitingCount }));
+  ].map(([retryingCount, waitingCount]) => runLook({ status: 'EXECUTING', standing: [], retryingCount, waitingCount }));
   expect(looks.map(({ label, tone }) => `${label} ${tone}`)).toEqual(['Running busy', 'Retrying warn', 'Waiting warn']);
 });

@@ -1,15 +1,16 @@
 import { type Definition, methodOf } from '../graph/definition.ts';
 import type { DrawnNode } from '../graph/drawn-node.ts';
 import { graphAt, makerOf } from '../graph/versions.ts';
+import { stateIn } from './node-state.ts';
 import type { Run } from './use-run.ts';
 
-type Drawable = Pick<Run, 'nodes' | 'mutations' | 'escalations'>;
+type Drawable = Pick<Run, 'nodes' | 'mutations' | 'escalations' | 'finishedAt' | 'standing'>;
 
 function marker(written: Definition[], mutations: Run['mutations']): (node: Definition) => DrawnNode {
   const original = new Map(written.map((node) => [node.id, node]));
   const repaired = new Set(
     mutations
-      .filter(({ type, helped, undoes }) => type !== 'ESCALATE_HUMAN' && helped !== false && !undoes)
+      .filter(({ type, helped, undoes }) => type !== 'ESCALATE_HUMAN' && helped && !undoes)
       .flatMap(({ nodeId, diff }) => (diff.after.length > 0 ? diff.after.map(({ id }) => id) : [nodeId])),
   );
   return (node) => {
@@ -27,7 +28,7 @@ function marker(written: Definition[], mutations: Run['mutations']): (node: Defi
 
 /** The nodes whose own failure the run suffers from: those that others blame, and those that fail with nobody to blame. */
 function rootCauses({ nodes, escalations }: Drawable): Set<string | null> {
-  const failed = nodes.filter(({ status }) => status === 'FAILED').map(({ id }) => id);
+  const failed = nodes.filter(({ status, interrupted }) => status === 'FAILED' && !interrupted).map(({ id }) => id);
   const escalated = escalations
     .filter(({ kind, status }) => kind === 'FAILURE' && status === 'OPEN')
     .map(({ nodeId }) => nodeId);
@@ -45,9 +46,18 @@ export function drawRun(run: Drawable, version?: number): DrawnNode[] {
   }
   const mark = marker(written, run.mutations);
   const roots = rootCauses(run);
-  return run.nodes.map(({ id, definition, status, knockOnOf }) => ({
-    ...mark(definition),
-    status,
-    cause: knockOnOf ? 'Knock-on' : roots.has(id) ? 'Root cause' : undefined,
-  }));
+  const stateOf = stateIn(run);
+  return run.nodes.map((node) => {
+    const { id, definition, model, knockOnOf } = node;
+    const drawn = mark(definition);
+    const isDone = node.status === 'COMPLETED' || node.status === 'SKIPPED';
+    return {
+      ...drawn,
+      caption: methodOf(definition, model),
+      // A repair that helped once says nothing of a node that has failed again, or is being redone.
+      repair: drawn.repair === 'Repaired' && !isDone ? undefined : drawn.repair,
+      status: stateOf(node),
+      cause: knockOnOf ? 'Knock-on' : roots.has(id) ? 'Root cause' : undefined,
+    };
+  });
 }

@@ -1,58 +1,24 @@
-import { Search } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { useUrl } from '../../lib/url.ts';
-import { SimulatedBadge } from '../../ui/badge.tsx';
-import { Button } from '../../ui/button.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
-import { useIsSimulated } from '../../ui/simulated.tsx';
-import { isTroubled } from '../graph/drawn-node.ts';
-import { fold } from '../graph/fold.ts';
-import { GraphCanvas } from '../graph/graph-canvas.tsx';
+import { Graph } from '../graph/graph.tsx';
 import { makerOf } from '../graph/versions.ts';
 import { drawRun } from './draw-run.ts';
-import { FoldPanel } from './fold-panel.tsx';
 import { NodePanel } from './node-panel.tsx';
 import { WithPanel } from './side-panel.tsx';
 import { StoryPanel } from './story-panel.tsx';
 import type { Run } from './use-run.ts';
-
-const EVERY_NODE = '*';
 
 export function GraphTab({ run }: { run: Run }): ReactNode {
   const url = useUrl();
   const asked = Number(url.get('version'));
   const version = Number.isInteger(asked) && asked >= 0 && asked < run.graphVersion ? asked : undefined;
   const nodes = useMemo(() => drawRun(run, version), [run, version]);
-  const boxes = useMemo(
-    () => fold(nodes, ({ status, cause, repair }) => isTroubled(status) || Boolean(cause) || repair === 'Repaired'),
-    [nodes],
-  );
-  const boxWith = (id?: string): (typeof boxes)[number] | undefined =>
-    boxes.find(({ members }) => members.some((member) => member.id === id));
-  const [nodeId, foldId] = [url.get('node'), url.get('fold')];
-  const listed = foldId === EVERY_NODE ? nodes : boxWith(foldId)?.members;
-  const isSimulated = useIsSimulated();
-  const panel = nodeId ? (
-    <NodePanel key={nodeId} run={run} id={nodeId} />
-  ) : listed ? (
-    <FoldPanel key={foldId} nodes={listed} />
-  ) : (
-    <StoryPanel run={run} />
-  );
+  const nodeId = url.get('node');
   return (
-    <WithPanel panel={panel}>
+    <WithPanel panel={nodeId ? <NodePanel key={nodeId} run={run} id={nodeId} /> : <StoryPanel run={run} />}>
       <div className="relative grow">
-        <GraphCanvas
-          boxes={boxes}
-          selected={boxWith(nodeId ?? foldId)?.id}
-          onSelect={({ members }) =>
-            url.go({ node: null, fold: null, [members.length > 1 ? 'fold' : 'node']: members[0]?.id })
-          }
-        />
-        <div className="absolute right-3 bottom-3 flex items-center gap-2">
-          {nodes.some(({ caption }) => isSimulated(caption)) && <SimulatedBadge />}
-          <Button icon={Search} aria-label="Find a node" onClick={() => url.go({ node: null, fold: EVERY_NODE })} />
-        </div>
+        <Graph nodes={nodes} selected={nodeId} onSelect={(node) => url.go({ node })} />
       </div>
       {run.graphVersion > 0 && <VersionSlider run={run} version={version ?? run.graphVersion} />}
     </WithPanel>

@@ -7,6 +7,7 @@ import { DialogButton } from '../../ui/dialog-button.tsx';
 import { TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
+import { WhatGoesAgain } from './what-goes-again.tsx';
 
 const RetryNode = graphql(
   `mutation RetryNode($runId: ID!, $nodeId: String!) { retryNode(runId: $runId, nodeId: $nodeId) { id } }`,
@@ -33,16 +34,25 @@ export function RetryNow({ runId, nodeId }: NodeRef): ReactNode {
   );
 }
 
-export function FlagAsWrong({ runId, nodeId }: NodeRef): ReactNode {
+export function FlagAsWrong({ runId, nodeId, redoable }: NodeRef & { redoable: boolean }): ReactNode {
   const dialog = (close: () => void): ReactNode => (
     <FormDialog
       title="Flag this output as wrong"
-      description="This opens an escalation that lists everything computed from it, and the side effects that followed."
+      description={
+        redoable
+          ? 'This opens an escalation, where a person decides whether to redo it and all that was computed from it. Nothing runs until then.'
+          : 'This puts it on record. The run was aborted, so nothing in it can be redone.'
+      }
       submitLabel="Flag output"
       onClose={close}
       onSubmit={({ reason = '' }) => change(FlagOutput, { runId, nodeId, reason })}
     >
       <TextField label="What is wrong with it?" name="reason" required />
+      {redoable && (
+        <WhatGoesAgain runId={runId} nodeId={nodeId}>
+          <p className="font-medium">If it is then redone</p>
+        </WhatGoesAgain>
+      )}
     </FormDialog>
   );
   return (

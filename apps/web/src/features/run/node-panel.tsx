@@ -3,12 +3,13 @@ import type { ReactNode } from 'react';
 import { runTopic } from '../../api/changes.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
-import { formatNumber, formatUsd } from '../../lib/format.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { isRecord } from '../../lib/json.ts';
 import { href, runHref, useUrl } from '../../lib/url.ts';
 import { State } from '../../ui/badge.tsx';
 import { buttonClass } from '../../ui/button.tsx';
 import { Facts, Section } from '../../ui/card.tsx';
+import { Cost } from '../../ui/cost.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { PageBody } from '../../ui/page.tsx';
@@ -22,6 +23,7 @@ import { DefinitionFragment, methodOf } from '../graph/definition.ts';
 import { MutationRows } from '../mutations/mutation-row.tsx';
 import { AttemptFragment, Attempts } from './attempts.tsx';
 import { FlagAsWrong, RetryNow } from './node-actions.tsx';
+import { stateIn } from './node-state.ts';
 import { SidePanel } from './side-panel.tsx';
 import type { Run } from './use-run.ts';
 
@@ -29,7 +31,8 @@ const NodeQuery = graphql(
   `query Node($runId: ID!, $id: String!) {
     run(id: $runId) {
       node(id: $id) {
-        id status description input output rejectedOutput scores reused retryAt knockOnOf escalationId costUsd tokens
+        id status description input output rejectedOutput scores reused retryAt knockOnOf escalationId
+        interrupted model costUsd costKnown tokens
         definition { ...Definition }
         attempts { ...Attempt }
       }
@@ -73,23 +76,23 @@ function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
         facts={{
           State: (
             <span className="flex">
-              <State {...NODE_LOOKS[node.status]} />
+              <State {...NODE_LOOKS[stateIn(run)(node)]} />
             </span>
           ),
 
           Tokens: node.tokens > 0 && formatNumber(node.tokens),
-          Cost: node.costUsd > 0 && formatUsd(node.costUsd),
-          Action: <ModelName model={methodOf(node.definition)} />,
+          Cost: (node.costUsd > 0 || !node.costKnown) && <Cost usd={node.costUsd} known={node.costKnown} />,
+          Action: <ModelName model={methodOf(node.definition, node.model)} />,
           Scores: scores.join(', '),
           'Added for': node.definition.helperOf,
         }}
       />
-      <NodeNotices runId={run.id} node={node} />
+      <NodeNotices run={run} node={node} />
       {hasOutput && (
         <Section title="Output" note={node.reused && 'Reused from the run that this one replays'}>
           <Value label="the output" value={node.output} />
-          {run.finishedAt && node.status === 'COMPLETED' && !node.escalationId && (
-            <FlagAsWrong runId={run.id} nodeId={node.id} />
+          {run.finishedAt && node.status === 'COMPLETED' && !node.escalationId && !node.definition.role && (
+            <FlagAsWrong runId={run.id} nodeId={node.id} redoable={run.status === 'COMPLETED'} />
           )}
         </Section>
       )}
@@ -98,8 +101,15 @@ function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
           <Value label="the rejected output" value={node.rejectedOutput} />
         </Section>
       )}
-      <Section title="Attempts">
-        <Attempts attempts={node.attempts} />
+      <Section
+        title="Attempts"
+        aside={
+          <Link href={href('/run/', { id: run.id, tab: 'events', of: node.id })} className="link">
+            See its events
+          </Link>
+        }
+      >
+        <Attempts attempts={node.attempts} openLatest />
       </Section>
       {repairs.length > 0 && (
         <Section title="Repairs">
@@ -108,16 +118,21 @@ function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
           </div>
         </Section>
       )}
-      <Section title="Input">
-        <Value label="the input" value={node.input} />
-      </Section>
+      {isRecord(node.input) && node.definition.needs.length > 0 && (
+        <Section title="Needs" note="Their outputs as they are now">
+          <Value label="the outputs of its needs" value={node.input.needs} />
+        </Section>
+      )}
     </PageBody>
   );
 }
 
-function NodeNotices({ runId, node }: { runId: string; node: Node }): ReactNode {
+function NodeNotices({ run: { id: runId, standing }, node }: { run: Run; node: Node }): ReactNode {
   return (
     <>
+      {standing.includes(node.id) && (
+        <Notice {...NODE_LOOKS.STANDING}>The run has ended, and this node's side effect was not undone.</Notice>
+      )}
       {node.knockOnOf && (
         <Notice tone="neutral" icon={CornerDownRight}>
           A knock-on failure. The root cause is the output of{' '}

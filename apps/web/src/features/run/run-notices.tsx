@@ -1,18 +1,22 @@
 import type { ReactNode } from 'react';
-import { plural } from '../../lib/format.ts';
+import { listNames, plural } from '../../lib/format.ts';
 import { href } from '../../lib/url.ts';
 import { buttonClass } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Code, Sentence } from '../../ui/sentence.tsx';
 import { Countdown } from '../../ui/time.tsx';
-import { ESCALATION_LOOKS, NODE_LOOKS, RUN_LOOKS } from '../../words/looks.ts';
+import { DEGRADED, ESCALATION_LOOKS, NODE_LOOKS, RUN_LOOKS } from '../../words/looks.ts';
 import { RetryNow } from './node-actions.tsx';
+import { SideEffects } from './side-effects.tsx';
 import type { Run } from './use-run.ts';
 
 /** What keeps the run from going on, or why it ended badly. */
 export function RunNotices({ run }: { run: Run }): ReactNode {
   const [escalation, ...others] = run.escalations.filter(({ status }) => status === 'OPEN');
+  const [loss, ...otherLosses] = run.degraded ? run.warnings.filter(({ kind }) => kind === 'DEGRADED') : [];
   const retrying = run.nodes.find(({ status, retryAt }) => status === 'RETRYING' && retryAt);
   return (
     <>
@@ -30,6 +34,15 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
           <span className="line-clamp-3">
             <Sentence text={run.failureReason} />
           </span>
+        </Notice>
+      )}
+      {run.standing.length > 0 && <StillStanding run={run} />}
+      {loss && (
+        <Notice {...DEGRADED}>
+          <span className="line-clamp-3">
+            <Sentence text={loss.message} />
+          </span>
+          {otherLosses.length > 0 && <span className="text-muted">And {otherLosses.length} more.</span>}
         </Notice>
       )}
       {escalation && (
@@ -57,5 +70,20 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
         </Notice>
       )}
     </>
+  );
+}
+
+function StillStanding({ run: { id, standing } }: { run: Run }): ReactNode {
+  const dialog = (close: () => void): ReactNode => (
+    <Dialog title="Side effects" description="What this run did, and what became of it." onClose={close}>
+      <div className="p-5">
+        <SideEffects runId={id} />
+      </div>
+    </Dialog>
+  );
+  return (
+    <Notice {...NODE_LOOKS.STANDING} action={<DialogButton dialog={dialog}>See why</DialogButton>}>
+      <Sentence text={`What ${listNames(standing)} did still stands: it was not undone.`} />
+    </Notice>
   );
 }

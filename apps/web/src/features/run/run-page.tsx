@@ -3,17 +3,20 @@
 import { ChevronRight, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatNumber, formatUsd } from '../../lib/format.ts';
-import { runHref, useUrl } from '../../lib/url.ts';
+import { useStore } from '../../lib/store.ts';
+import { href, runHref, useUrl } from '../../lib/url.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { buttonClass } from '../../ui/button.tsx';
 import { Facts } from '../../ui/card.tsx';
 import { CopyButton } from '../../ui/copy-button.tsx';
+import { Cost } from '../../ui/cost.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Ago, Elapsed } from '../../ui/time.tsx';
 import { MutationDialog } from '../mutations/mutation-dialog.tsx';
+import { lastList } from '../runs/last-list.ts';
 import { RunBadges } from '../runs/run-badges.tsx';
 import { runLook } from '../runs/run-look.ts';
 import { ForOperators } from '../shell/viewer.tsx';
@@ -55,7 +58,7 @@ function OneRun({ id }: { id: string }): ReactNode {
   }
   return (
     <Page
-      title={run.workflow}
+      title={run.title ?? run.workflow}
       heading={<Heading run={run} />}
       actions={
         <ForOperators>
@@ -83,11 +86,11 @@ function OneRun({ id }: { id: string }): ReactNode {
 function Heading({ run }: { run: Run }): ReactNode {
   return (
     <div className="flex min-w-0 grow basis-0 flex-wrap items-center gap-x-2 gap-y-1">
-      <Link href="/runs/" className="text-base text-muted tracking-tight hover:text-ink">
+      <Link href={useStore(lastList)} scroll={false} className="text-base text-muted tracking-tight hover:text-ink">
         Runs
       </Link>
       <ChevronRight className="text-muted" />
-      <h1 className="wrap-anywhere mr-1 font-semibold text-base tracking-tight">{run.workflow}</h1>
+      <h1 className="wrap-anywhere mr-1 font-semibold text-base tracking-tight">{run.title ?? run.workflow}</h1>
       <span role="status" aria-label="State of the run" className="flex">
         <Badge {...runLook(run)} />
       </span>
@@ -97,10 +100,15 @@ function Heading({ run }: { run: Run }): ReactNode {
 }
 
 function RunFacts({ run }: { run: Run }): ReactNode {
-  const { budget, costUsd, repairCostUsd, tokens } = run;
+  const { budget, costUsd, costKnown, repairCostUsd, tokens } = run;
   return (
     <Facts
       facts={{
+        Workflow: (
+          <Link href={href('/workflows/', { name: run.workflow })} className="link">
+            {run.workflow}
+          </Link>
+        ),
         Started: (
           <>
             <Ago at={run.startedAt} />
@@ -109,14 +117,20 @@ function RunFacts({ run }: { run: Run }): ReactNode {
         ),
         Duration: <Elapsed from={run.startedAt} to={run.finishedAt} />,
         'Nodes done': `${formatNumber(run.doneCount)} of ${formatNumber(run.nodeCount)}`,
-        Cost: (costUsd > 0 || budget.usd) && `${formatUsd(costUsd)}${budget.usd ? ` of ${formatUsd(budget.usd)}` : ''}`,
-        'Spent on repairs': repairCostUsd > 0 && formatUsd(repairCostUsd),
+        Cost: (costUsd > 0 || !costKnown || budget.usd) && (
+          <>
+            <Cost usd={costUsd} known={costKnown} />
+            {budget.usd ? ` of ${formatUsd(budget.usd)}` : ''}
+          </>
+        ),
+        'Spent on repairs': repairCostUsd > 0 && <Cost usd={repairCostUsd} known={costKnown} />,
         Tokens: tokens > 0 && `${formatNumber(tokens)}${budget.tokens ? ` of ${formatNumber(budget.tokens)}` : ''}`,
         'Replay of': run.replayOf && (
           <Link href={runHref(run.replayOf)} className="link font-mono text-xs">
             {run.replayOf}
           </Link>
         ),
+        Key: run.idempotencyKey && <span className="font-mono text-xs">{run.idempotencyKey}</span>,
         Run: (
           <span className="flex h-5 items-center gap-0.5 font-mono text-xs">
             {run.id}

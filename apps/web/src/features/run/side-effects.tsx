@@ -24,12 +24,18 @@ function lookOf({ status, undoable }: Effect): Look {
     : { label: 'Cannot be undone', tone: 'warn', icon: Lock };
 }
 
+/** What stays comes first, so that a long list cannot hide it. */
+function rankOf({ status, undoable }: Effect): number {
+  if (status === 'UNDONE') return 2;
+  return undoable && status !== 'STUCK' ? 1 : 0;
+}
+
 /** What a run has done to the world, and what an abort would do about each part. */
 export function SideEffects({ runId }: { runId: string }): ReactNode {
   return (
     <Loaded query={useLive(EffectsQuery, { id: runId }, [runTopic(runId)])}>
       {({ run }) => {
-        const effects = run?.sideEffects ?? [];
+        const effects = (run?.sideEffects ?? []).toSorted((a, b) => rankOf(a) - rankOf(b));
         if (effects.length === 0)
           return <p className="text-muted">This run has had no side effects, so there is nothing to undo.</p>;
         const hidden = effects.slice(MOST_SHOWN);
@@ -47,7 +53,7 @@ export function SideEffects({ runId }: { runId: string }): ReactNode {
             {hidden.length > 0 && (
               <li className="px-3 py-2 text-muted">
                 And {formatNumber(hidden.length)} more, of which{' '}
-                {formatNumber(hidden.filter(({ undoable }) => undoable).length)} can be undone.
+                {formatNumber(hidden.filter((effect) => rankOf(effect) === 0).length)} cannot be undone.
               </li>
             )}
           </ul>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql.ts';
 import { useAnswer } from '../../api/live.ts';
 import { groupBy } from '../../lib/collections.ts';
-import { formatShare, formatUsd, plural } from '../../lib/format.ts';
+import { formatCost, formatShare, plural } from '../../lib/format.ts';
 import { href } from '../../lib/url.ts';
 import { Section } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
@@ -19,14 +19,11 @@ const DataQuery = graphql(`query RunData($id: ID!) { run(id: $id) { input output
 
 const MOST_SHOWN = 40;
 
-function summaryOf({ mutations, finishedAt, repairCostUsd, costUsd }: Run): string {
+function summaryOf({ mutations, finishedAt, repairCostUsd, costUsd, costKnown }: Run): string {
   const count = new Set(mutations.filter(isRepair).map(({ repairId }) => repairId)).size;
-  if (count === 0)
-    return finishedAt ? 'The graph ran as it was written, with no repair.' : 'No repair has been made so far.';
-  const cost =
-    repairCostUsd > 0
-      ? `, for ${formatUsd(repairCostUsd)}: ${formatShare(repairCostUsd, costUsd)} of the run's spend`
-      : '';
+  if (count === 0) return finishedAt ? 'No repair was made.' : 'No repair has been made so far.';
+  const share = costKnown ? `: ${formatShare(repairCostUsd, costUsd)} of the run's spend` : '';
+  const cost = repairCostUsd > 0 ? `, for ${formatCost(repairCostUsd, costKnown)}${share}` : '';
   return `Reweave tried ${plural(count, 'repair')}${cost}.`;
 }
 

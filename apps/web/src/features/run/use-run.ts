@@ -12,9 +12,9 @@ const RunQuery = graphql(
   `query Run($id: ID!, $since: Int) {
     run(id: $id) {
       ...RunLook ...RunBadges
-      id workflow seq level graphVersion failureReason replayOf startedAt startedBy finishedAt
-      nodeCount doneCount costUsd repairCostUsd tokens budget { usd tokens }
-      nodes(changedSince: $since) { id status removed knockOnOf retryAt definition { ...Definition } }
+      id workflow title idempotencyKey seq level graphVersion failureReason replayOf startedAt startedBy finishedAt
+      nodeCount doneCount costUsd costKnown repairCostUsd tokens budget { usd tokens }
+      nodes(changedSince: $since) { id status removed interrupted model knockOnOf retryAt definition { ...Definition } }
       mutations { ...MutationRow nodeId graphVersion diff { before { ...Definition } after { ...Definition } } }
       escalations { id nodeId kind status summary incidentId }
       warnings { id kind message }

@@ -1,21 +1,28 @@
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
-import { formatNumber, formatUsd, plural } from '../../lib/format.ts';
+import { useLive } from '../../api/live.ts';
+import { formatNumber, plural } from '../../lib/format.ts';
 import { runHref } from '../../lib/url.ts';
 import { State } from '../../ui/badge.tsx';
+import { Cost } from '../../ui/cost.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Ago, Elapsed } from '../../ui/time.tsx';
 import { RunBadges, RunBadgesFragment } from './run-badges.tsx';
-import { RunLookFragment, runLook } from './run-look.ts';
+import { RunLookFragment, runLook, shortId } from './run-look.ts';
 
 export const RunRowFragment = graphql(
   `fragment RunRow on Run {
-    ...RunLook ...RunBadges id workflow level failureReason replayOf nodeCount doneCount costUsd startedAt finishedAt
+    ...RunLook ...RunBadges id workflow title failureReason replayOf nodeCount doneCount costUsd costKnown startedAt finishedAt
   }`,
   [RunLookFragment, RunBadgesFragment],
+);
+
+const DepartedQuery = graphql(
+  `query DepartedRuns($ids: [ID!]) { runs(filter: { ids: $ids }) { nodes { ...RunRow } } }`,
+  [RunRowFragment],
 );
 
 type Run = ResultOf<typeof RunRowFragment>;
@@ -39,12 +46,13 @@ const COLUMNS: Column<Run>[] = [
     ),
   },
   {
-    title: 'Workflow',
+    title: 'Run',
     cell: (run) => (
-      <div className="flex gap-x-2.5 max-md:flex-col max-md:items-start md:items-center">
-        <Link href={runHref(run.id)} className="stretched max-w-full shrink-0 truncate font-medium">
-          {run.workflow}
+      <div className="flex gap-x-2.5 overflow-x-clip max-md:flex-col max-md:items-start md:items-center">
+        <Link href={runHref(run.id)} className="stretched max-w-full shrink-0 truncate font-medium md:max-w-3/5">
+          {run.title ?? run.workflow}
         </Link>
+        {run.title && <span className="max-w-full shrink-0 truncate text-muted md:max-w-40">{run.workflow}</span>}
         <RunBadges run={run} />
         <span className="max-w-full truncate text-muted">
           <Sentence text={noteOn(run)} />
@@ -53,9 +61,9 @@ const COLUMNS: Column<Run>[] = [
     ),
   },
   {
-    title: 'Run',
+    title: 'Id',
     className: 'w-24 text-muted max-xl:hidden',
-    cell: (run) => <span className="font-mono text-xs">…{run.id.slice(-7)}</span>,
+    cell: (run) => <span className="font-mono text-xs">{shortId(run.id)}</span>,
   },
   {
     title: 'Nodes done',
@@ -73,8 +81,8 @@ const COLUMNS: Column<Run>[] = [
   },
   {
     title: 'Cost',
-    className: 'w-22 text-right text-muted tabular-nums max-lg:hidden',
-    cell: (run) => (run.costUsd ? formatUsd(run.costUsd) : '–'),
+    className: 'w-30 text-right text-muted tabular-nums max-lg:hidden',
+    cell: (run) => (run.costUsd || !run.costKnown ? <Cost usd={run.costUsd} known={run.costKnown} /> : '–'),
   },
   {
     title: 'Duration',
@@ -84,6 +92,49 @@ const COLUMNS: Column<Run>[] = [
   { title: 'Started', className: 'w-20 text-right text-muted md:w-26', cell: (run) => <Ago at={run.startedAt} /> },
 ];
 
-export function RunTable({ runs }: { runs: readonly Run[] }): ReactNode {
-  return <Table label="Runs" columns={COLUMNS} rows={runs} keyOf={(run) => run.id} />;
+interface Selection {
+  ids: readonly string[];
+  onChange(ids: string[]): void;
+}
+
+export function isCancellable({ status }: Pick<Run, 'status'>): boolean {
+  return status === 'EXECUTING' || status === 'VERIFYING' || status === 'PAUSED';
+}
+
+function selectColumn(runs: readonly Run[], { ids, onChange }: Selection): Column<Run> {
+  const box = (name: string, own: string[]): ReactNode =>
+    own.length > 0 && (
+      <label className="relative z-10 -m-2 flex w-fit cursor-pointer p-2">
+        <input
+          type="checkbox"
+          aria-label={name}
+          checked={own.every((id) => ids.includes(id))}
+          onChange={({ target }) =>
+            onChange([...ids.filter((id) => !own.includes(id)), ...(target.checked ? own : [])])
+          }
+          className="size-4 cursor-pointer accent-ink"
+        />
+      </label>
+    );
+  const idsOf = (some: readonly Run[]): string[] => some.filter(isCancellable).map(({ id }) => id);
+  return {
+    title: 'Select',
+    heading: box('Select the unfinished runs on this page', idsOf(runs)) || <span className="sr-only">Select</span>,
+    className: 'w-10 md:w-11',
+    cell: (run) => box(`Select ${run.title ?? run.workflow} ${shortId(run.id)}`, idsOf([run])),
+  };
+}
+
+interface RunTableProps {
+  runs: readonly Run[];
+  /** The rows that are held in place after leaving the list. They are read by id, so that they stay true. */
+  gone: ReadonlySet<string>;
+  selection?: Selection;
+}
+
+export function RunTable({ runs: held, gone, selection }: RunTableProps): ReactNode {
+  const departed = useLive(DepartedQuery, { ids: [...gone] }, gone.size > 0 ? ['runChanged'] : []).data?.runs.nodes;
+  const runs = held.map((run) => (gone.has(run.id) && departed?.find(({ id }) => id === run.id)) || run);
+  const columns = selection ? [selectColumn(runs, selection), ...COLUMNS] : COLUMNS;
+  return <Table label="Runs" columns={columns} rows={runs} keyOf={(run) => run.id} />;
 }

@@ -1,29 +1,31 @@
 'use client';
 
 import { Ban, Play, Workflow } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
-import { graphql, type VariablesOf } from '../../api/graphql.ts';
+import { useSearchParams } from 'next/navigation';
+import { type ReactNode, useEffect, useState } from 'react';
+import { ask } from '../../api/client.ts';
+import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { keysOf, orAny } from '../../lib/collections.ts';
 import { plural } from '../../lib/format.ts';
-import { useUrl } from '../../lib/url.ts';
+import { writeJson } from '../../lib/json.ts';
+import { href, useUrl } from '../../lib/url.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
 import { Button } from '../../ui/button.tsx';
-import { DialogButton } from '../../ui/dialog-button.tsx';
-import { TextField } from '../../ui/field.tsx';
 import { ClearFilters, Filter } from '../../ui/filter.tsx';
-import { FormDialog } from '../../ui/form-dialog.tsx';
 import { ListBody, Page, Toolbar } from '../../ui/page.tsx';
 import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
+import { SearchFilter } from '../../ui/search-filter.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { Empty, Loaded, NoMatch } from '../../ui/states.tsx';
 import { Steady } from '../../ui/steady.tsx';
-import { toast } from '../../ui/toast.tsx';
 import { LEVELS, levelLabel } from '../../words/labels.ts';
 import { RUN_LOOKS } from '../../words/looks.ts';
 import { TIME_PARAMS, TimeFilter, useTimeRange, WorkflowFilter } from '../shell/filters.tsx';
-import { ForOperators } from '../shell/viewer.tsx';
-import { RunRowFragment, RunTable } from './run-table.tsx';
+import { ForOperators, useViewer } from '../shell/viewer.tsx';
+import { CancelDialog } from './cancel-runs.tsx';
+import { lastList } from './last-list.ts';
+import { isCancellable, RunRowFragment, RunTable } from './run-table.tsx';
 import { StartDialog } from './start-dialog.tsx';
 
 const RunsQuery = graphql(
@@ -35,60 +37,99 @@ const RunsQuery = graphql(
   [RunRowFragment, PagerFragment],
 );
 
-const CancelRuns = graphql(`
-  mutation CancelRuns($filter: RunFilter, $reason: String) { cancelRuns(filter: $filter, reason: $reason) { succeeded refused } }
-`);
+const UnfinishedQuery = graphql(`query UnfinishedRuns($filter: RunFilter) { unfinishedRunIds(filter: $filter) }`);
 
 const STATES = keysOf(RUN_LOOKS);
 const TROUBLES = { retrying: 'A node is retrying', waiting: 'A node is waiting' };
-const FILTERS = ['workflow', 'status', 'level', 'trouble', ...TIME_PARAMS];
+const DEGRADED = { yes: 'Yes', no: 'No' };
+const FILTERS = ['search', 'workflow', 'status', 'level', 'trouble', 'degraded', ...TIME_PARAMS];
 
 export function RunsPage(): ReactNode {
   const url = useUrl();
+  const search = useSearchParams();
   const status = url.all('status', STATES);
+  const [degraded] = url.all('degraded', keysOf(DEGRADED));
   const filter = {
+    search: url.get('search'),
     workflow: url.get('workflow'),
     status: orAny(status),
     level: orAny(url.all('level', LEVELS).map(Number)),
     retrying: url.get('trouble') === 'retrying' || undefined,
     waiting: url.get('trouble') === 'waiting' || undefined,
+    degraded: degraded && degraded === 'yes',
     ...useTimeRange(),
   };
   const query = useLive(RunsQuery, { filter, ...usePaging() }, ['runChanged']);
-  const cancellable =
-    status.length > 0 && status.every((state) => ['EXECUTING', 'VERIFYING', 'PAUSED'].includes(state));
-  const count = query.outdated ? 0 : (query.data?.runs.totalCount ?? 0);
+  const address = href('/runs/', { start: null }, String(search));
+  useEffect(() => lastList.set(address), [address]);
+
+  // A selected run stays so when newer runs push it off the page.
+  const [selected, setSelected] = useState([...new Set(search.getAll('selected'))]);
+  const select = (ids: string[]): void => {
+    setSelected(ids);
+    url.set({ selected: ids, page: url.get('page') });
+  };
+  const [cancelling, setCancelling] = useState<string[]>();
+  const allCancellable = status.length > 0 && status.every((each) => isCancellable({ status: each }));
+  const count = allCancellable && !query.outdated ? (query.data?.runs.totalCount ?? 0) : 0;
+  const cancelMatching = async (): Promise<void> => {
+    const { unfinishedRunIds } = await ask(UnfinishedQuery, { filter });
+    if (unfinishedRunIds.length === 0) throw new Error('Those runs have all ended meanwhile.');
+    setCancelling(unfinishedRunIds);
+  };
+  const selection = useViewer().canOperate ? { ids: selected, onChange: select } : undefined;
   const actions = (
     <ForOperators>
-      {cancellable && count > 0 && <CancelAll filter={filter} count={count} />}
+      {selected.length > 0 && (
+        <>
+          <Button variant="quiet" onClick={() => select([])}>
+            Deselect
+          </Button>
+          <Button icon={Ban} onClick={() => setCancelling(selected)}>
+            Cancel {plural(selected.length, 'selected run')}
+          </Button>
+        </>
+      )}
+      {selected.length === 0 && count > 0 && (
+        <ActionButton icon={Ban} action={cancelMatching}>
+          Cancel {plural(count, 'run')}
+        </ActionButton>
+      )}
       <Button variant="primary" icon={Play} onClick={() => url.go({ start: filter.workflow ?? '*' })}>
         Start a run
       </Button>
+      {cancelling && (
+        <CancelDialog ids={cancelling} onCancelled={() => select([])} onClose={() => setCancelling(undefined)} />
+      )}
       {url.get('start') && <StartDialog suggested={url.get('start')} onClose={() => url.set({ start: null })} />}
     </ForOperators>
   );
   return (
     <Page title="Runs" actions={actions}>
       <Toolbar>
+        <SearchFilter name="search" label="Search runs" placeholder="Id, key, title or a value of the input" />
         <WorkflowFilter />
         <Filter name="status" label="State" values={STATES} labelOf={(state) => RUN_LOOKS[state].label} multiple />
         <Filter name="trouble" label="Trouble" values={keysOf(TROUBLES)} labelOf={(trouble) => TROUBLES[trouble]} />
         <Filter name="level" label="Repair level" values={LEVELS} labelOf={levelLabel} multiple />
+        <Filter name="degraded" label="Degraded" values={keysOf(DEGRADED)} labelOf={(value) => DEGRADED[value]} />
         <TimeFilter />
         <ClearFilters names={FILTERS} />
       </Toolbar>
       <Loaded query={query}>
-        {({ runs }) => {
-          if (runs.totalCount === 0) return FILTERS.some(url.get) ? <NoMatch things="runs" /> : <NoRuns />;
-          return (
-            <>
-              <ListBody>
-                <Steady rows={runs.nodes}>{(rows) => <RunTable runs={rows} />}</Steady>
-              </ListBody>
-              <Pager list={runs} noun="run" />
-            </>
-          );
-        }}
+        {({ runs }) => (
+          <>
+            <ListBody>
+              <Steady key={query.outdated ? 'outdated' : writeJson(filter)} rows={runs.nodes}>
+                {(rows, gone) => {
+                  if (rows.length > 0) return <RunTable runs={rows} gone={gone} selection={selection} />;
+                  return FILTERS.some(url.get) ? <NoMatch things="runs" /> : <NoRuns />;
+                }}
+              </Steady>
+            </ListBody>
+            <Pager list={runs} noun="run" />
+          </>
+        )}
       </Loaded>
     </Page>
   );
@@ -100,33 +141,5 @@ function NoRuns(): ReactNode {
       Put a workflow in <Code>workflows/</Code> and start it here, or with <Code>reweave run</Code>. It will show up at
       once.
     </Empty>
-  );
-}
-
-function CancelAll({ filter, count }: { filter: VariablesOf<typeof CancelRuns>['filter']; count: number }): ReactNode {
-  const cancel = async (reason?: string): Promise<void> => {
-    const { succeeded, refused } = (await change(CancelRuns, { filter, reason })).cancelRuns;
-    toast(
-      `Cancelled ${plural(succeeded, 'run')}.${refused > 0 ? ` ${refused} could not be cancelled.` : ''}`,
-      refused > 0 ? 'bad' : 'good',
-    );
-  };
-  const title = `Cancel ${plural(count, 'run')}`;
-  const dialog = (close: () => void): ReactNode => (
-    <FormDialog
-      title={title}
-      description="Every run that matches the filters stops, and its side effects are undone where they can be."
-      submitLabel={title}
-      danger
-      onClose={close}
-      onSubmit={({ reason }) => cancel(reason)}
-    >
-      <TextField label="Reason (optional)" name="reason" />
-    </FormDialog>
-  );
-  return (
-    <DialogButton icon={Ban} dialog={dialog}>
-      {title}
-    </DialogButton>
   );
 }

@@ -1,26 +1,25 @@
 import { FileCode } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { change } from '../../api/client.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
-import { parseJson, printJson, skeletonOf } from '../../lib/json.ts';
+import { parseJson } from '../../lib/json.ts';
 import { runHref } from '../../lib/url.ts';
-import { CodeField } from '../../ui/code-field.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { SchemaForm } from '../../ui/schema-form/schema-form.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
+import { startRun } from './start-run.ts';
 
 const WorkflowsQuery = graphql(`
   query Startable { workflows { name description inputSchema } workflowErrors { file message } }
 `);
 
-const StartRun = graphql(`mutation StartRun($input: StartRunInput!) { startRun(input: $input) { id } }`);
-
 interface StartProps {
+  /** A workflow's name, or `*` for any. */
   suggested?: string;
   onClose(): void;
 }
@@ -53,42 +52,49 @@ function StartForm({
   onClose,
 }: StartProps & ResultOf<typeof WorkflowsQuery>): ReactNode {
   const router = useRouter();
-  const [name, setName] = useState(suggested);
-  const [typed, setTyped] = useState<string>();
-  const workflow = workflows.find((each) => each.name === name) ?? workflows[0];
-  const text = typed ?? printJson(workflow?.inputSchema ? skeletonOf(workflow.inputSchema) : {});
+  const [name = '', setName] = useState(suggested && suggested !== '*' ? suggested : workflows[0]?.name);
+  const [text, setText] = useState('');
+  const workflow = workflows.find((each) => each.name === name);
   const { value, problem } = parseJson(text.trim() || '{}');
   const start = async (): Promise<void> => {
-    const { startRun } = await change(StartRun, { input: { workflow: workflow?.name ?? '', input: value } });
+    const id = await startRun(name, value);
     // After the dialog has closed itself, which also changes the address.
-    setTimeout(() => router.push(runHref(startRun.id)));
+    setTimeout(() => router.push(runHref(id)));
   };
   return (
     <FormDialog
       title="Start a run"
       description="It runs the workflow as its file stands now."
       submitLabel="Start"
-      disabled={Boolean(problem)}
+      wide={Boolean(workflow?.inputSchema)}
+      disabled={!workflow || Boolean(problem)}
       onSubmit={start}
       onClose={onClose}
     >
       <SelectField
         label="Workflow"
         hint={workflow?.description}
-        value={workflow?.name}
+        value={workflow?.name ?? ''}
         onChange={(event) => {
           setName(event.target.value);
-          setTyped(undefined);
+          setText('');
         }}
       >
+        {!workflow && <option value="">Choose one</option>}
         {workflows.map((each) => (
           <option key={each.name}>{each.name}</option>
         ))}
       </SelectField>
-      <CodeField label="Input" value={text} onChange={setTyped} problems={problem ? [problem] : []} />
+      {workflow ? (
+        <SchemaForm key={name} label="Input" schema={workflow.inputSchema} text={text} onChange={setText} />
+      ) : (
+        <Notice tone="warn" role="alert">
+          <Code>{name}</Code> cannot be started: its file has been removed, or does not load.
+        </Notice>
+      )}
       {workflowErrors.map(({ file }) => (
         <Notice key={file} tone="warn">
-          <Code>{file}</Code> does not load. Settings says why.
+          <Code>{file}</Code> does not load. Workflows says why.
         </Notice>
       ))}
     </FormDialog>

@@ -1,3 +1,4 @@
+import { CalendarRange } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
@@ -6,15 +7,16 @@ import { formatTime } from '../../lib/format.ts';
 import { zone } from '../../lib/preferences.ts';
 import { useStore } from '../../lib/store.ts';
 import { useUrl } from '../../lib/url.ts';
-import { Badge } from '../../ui/badge.tsx';
+import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Filter } from '../../ui/filter.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
+import { type TimeSpan, TimeSpanDialog } from './time-span-dialog.tsx';
 
-const NamesQuery = graphql(`query WorkflowNames { workflows { name } }`);
+const NamesQuery = graphql(`query WorkflowNames { workflowNames }`);
 
 export function WorkflowFilter(): ReactNode {
-  const names = useLive(NamesQuery, {}).data?.workflows.map(({ name }) => name) ?? [];
-  // A workflow's runs outlive its file.
+  const names = useLive(NamesQuery, {}).data?.workflowNames ?? [];
+  // A link may name a workflow that has neither a file nor runs any more.
   const chosen = useUrl().get('workflow');
   return <Filter name="workflow" label="Workflow" values={[...new Set(chosen ? [...names, chosen] : names)]} />;
 }
@@ -41,7 +43,7 @@ function validTime(text?: string): string | undefined {
 }
 
 /** A period counts back from when it was chosen. Links behind figures give exact bounds instead. */
-export function useTimeRange(): { from?: string; to?: string } {
+export function useTimeRange(): TimeSpan {
   const url = useUrl();
   const period = usePeriod();
   const since = useMemo(() => period && new Date(Date.now() - PERIODS[period].ms).toISOString(), [period]);
@@ -49,14 +51,32 @@ export function useTimeRange(): { from?: string; to?: string } {
 }
 
 export function TimeFilter(): ReactNode {
-  const { from, to } = useTimeRange();
-  const period = usePeriod();
+  const url = useUrl();
+  const span = useTimeRange();
+  const { from, to } = usePeriod() ? ({} as TimeSpan) : span;
   const inZone = useStore(zone);
   const show = (at: string): string => `${formatTime(at, 'day', inZone)}, ${formatTime(at, 'minute', inZone)}`;
+  const chosen = from ? (to ? `${show(from)} to ${show(to)}` : `Since ${show(from)}`) : to && `Before ${show(to)}`;
+  const dialog = (close: () => void): ReactNode => (
+    <TimeSpanDialog span={span} onChoose={(next) => url.set({ period: null, ...next })} onClose={close} />
+  );
   return (
     <>
-      <Filter name="period" label="Time" values={keysOf(PERIODS)} labelOf={(value) => PERIODS[value].label} />
-      {from && !period && <Badge label={to ? `${show(from)} to ${show(to)}` : `Since ${show(from)}`} />}
+      <Filter
+        name="period"
+        label="Time"
+        values={keysOf(PERIODS)}
+        labelOf={(value) => PERIODS[value].label}
+        replaces={['from', 'to']}
+      />
+      <DialogButton
+        icon={CalendarRange}
+        aria-label={chosen ? undefined : 'Choose a span of time'}
+        dialog={dialog}
+        className={chosen ? '' : 'border-dashed text-muted shadow-none'}
+      >
+        {chosen}
+      </DialogButton>
     </>
   );
 }

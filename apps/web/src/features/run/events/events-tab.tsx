@@ -1,15 +1,18 @@
 import { Download, ShieldCheck, ShieldX } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
-import { refreshAll } from '../../../api/changes.ts';
+import { type ReactNode, useId } from 'react';
+import { refreshAll, runTopic } from '../../../api/changes.ts';
 import { graphql } from '../../../api/graphql.ts';
-import { useAnswer } from '../../../api/live.ts';
+import { useAnswer, useLive } from '../../../api/live.ts';
+import { orAny } from '../../../lib/collections.ts';
 import { formatNumber } from '../../../lib/format.ts';
+import { writeJson } from '../../../lib/json.ts';
 import { useUrl } from '../../../lib/url.ts';
 import { ActionButton } from '../../../ui/action-button.tsx';
 import { State } from '../../../ui/badge.tsx';
 import { Facts, Section } from '../../../ui/card.tsx';
+import { ClearFilters, Filter } from '../../../ui/filter.tsx';
 import { PageBody, Toolbar } from '../../../ui/page.tsx';
-import { Sentence } from '../../../ui/sentence.tsx';
+import { SearchFilter } from '../../../ui/search-filter.tsx';
 import { Failed, Loaded } from '../../../ui/states.tsx';
 import { ClockTime } from '../../../ui/time.tsx';
 import { Value } from '../../../ui/value.tsx';
@@ -17,77 +20,69 @@ import { VirtualList } from '../../../ui/virtual-list.tsx';
 import { label } from '../../../words/labels.ts';
 import { SidePanel, WithPanel } from '../side-panel.tsx';
 import type { Run } from '../use-run.ts';
-import { describeEvent, toneOf } from './describe-event.ts';
-import { EventsQuery, fetchEvents, type RunEvent, useEventPages } from './event-pages.ts';
+import { titleOf } from './describe-event.ts';
+import { EventsQuery, fetchEvents, useEventPages } from './event-pages.ts';
+import { EVENT_ROW_HEIGHT, EventRow } from './event-row.tsx';
+import { FilteredEvents } from './filtered-events.tsx';
 
 const VerifyQuery = graphql(`query Verify($id: ID!) { verifyRun(id: $id) { intact firstBadSeq problem } }`);
 
+const TypesQuery = graphql(`query EventTypes($id: ID!) { run(id: $id) { eventTypes } }`);
+
+const MOST_SUGGESTED = 50;
+
 export function EventsTab({ run }: { run: Run }): ReactNode {
   const url = useUrl();
-  const { eventAt, show, error } = useEventPages(run.id, run.seq);
+  const suggestions = useId();
   const asked = Math.floor(Number(url.get('event')));
   const selected = asked >= 1 && asked <= run.seq ? asked : undefined;
+  const types = useLive(TypesQuery, { id: run.id }, [runTopic(run.id)]).data?.run?.eventTypes ?? [];
+  const filter = { type: orAny(url.all('type', types)), nodeId: url.get('of') };
+  const suggested = run.nodes.filter(({ id }) => id.includes(filter.nodeId ?? '')).slice(0, MOST_SUGGESTED);
   return (
     <WithPanel panel={selected && <EventPanel key={selected} runId={run.id} seq={selected} />}>
       <Toolbar>
-        <Verification key={run.status} runId={run.id} />
-        <ActionButton icon={Download} action={() => download(run)} className="ml-auto">
-          Download
-        </ActionButton>
+        <SearchFilter name="of" label="Node" placeholder="A node's id" list={suggestions} />
+        <datalist id={suggestions}>
+          {suggested.map(({ id }) => (
+            <option key={id} value={id} />
+          ))}
+        </datalist>
+        <Filter name="type" label="Type" values={types} labelOf={label} multiple />
+        <ClearFilters names={['of', 'type']} />
+        <div className="flex grow items-center justify-between gap-3 md:justify-end">
+          <Verification key={run.status} runId={run.id} />
+          <ActionButton icon={Download} action={() => download(run)}>
+            Download
+          </ActionButton>
+        </div>
       </Toolbar>
+      {filter.type || filter.nodeId ? (
+        <FilteredEvents runId={run.id} filter={filter} selected={selected} />
+      ) : (
+        <AllEvents run={run} selected={selected} />
+      )}
+    </WithPanel>
+  );
+}
+
+function AllEvents({ run, selected }: { run: Run; selected?: number }): ReactNode {
+  const { eventAt, show, error } = useEventPages(run.id, run.seq);
+  return (
+    <>
       {error && <Failed error={error} retry={refreshAll} />}
       <VirtualList
         label="Events"
         count={run.seq}
-        rowHeight={30}
+        rowHeight={EVENT_ROW_HEIGHT}
         onRange={show}
         reveal={selected && selected - 1}
         className="@container"
         row={(index) => <EventRow seq={index + 1} event={eventAt(index + 1)} selected={index + 1 === selected} />}
       />
-    </WithPanel>
+    </>
   );
 }
-
-const EventRow = memo(function EventRow({
-  seq,
-  event,
-  selected,
-}: {
-  seq: number;
-  event?: RunEvent | null;
-  selected: boolean;
-}): ReactNode {
-  const url = useUrl();
-  const { nodeId, detail = '' } = describeEvent(event?.data);
-  const tone = event && toneOf(event.type);
-  return (
-    <button
-      type="button"
-      aria-pressed={selected}
-      onClick={() => url.go({ event: seq })}
-      className="flex size-full items-center gap-4 border-b pr-4 text-left -outline-offset-2 hover:bg-sunken aria-pressed:bg-hover"
-    >
-      <span className="w-14 shrink-0 text-right text-muted text-xs tabular-nums">{formatNumber(seq)}</span>
-      {event === undefined && <span className="h-3 w-1/3 rounded bg-hover" />}
-      {event === null && <span className="text-muted">Removed by compaction</span>}
-      {event && (
-        <>
-          <span className="@max-lg:hidden text-muted text-xs">
-            <ClockTime at={event.at} />
-          </span>
-          <span data-tone={tone} className="w-36 shrink-0 truncate font-medium data-tone:text-tone">
-            {label(event.type)}
-          </span>
-          <span className="w-40 @2xl:shrink-0 truncate font-mono text-xs">{nodeId}</span>
-          <span className="@max-2xl:hidden truncate text-muted">
-            <Sentence text={detail} />
-          </span>
-        </>
-      )}
-    </button>
-  );
-});
 
 /** Verifying reads the whole log, so it is done once for each state of the run, and not live. */
 function Verification({ runId }: { runId: string }): ReactNode {
@@ -120,7 +115,7 @@ function EventPanel({ runId, seq }: { runId: string; seq: number }): ReactNode {
             <PageBody>
               <Facts
                 facts={{
-                  Type: label(event.type),
+                  Type: titleOf(event),
                   At: <ClockTime at={event.at} />,
                   Hash: <span className="font-mono text-xs">{event.hash}</span>,
                 }}
@@ -141,7 +136,7 @@ async function download({ id, seq }: Run): Promise<void> {
   const lines: string[] = [];
   for (let after = 0; after < seq; ) {
     const events = await fetchEvents(id, after);
-    lines.push(...events.map((event) => `${JSON.stringify(event)}\n`));
+    lines.push(...events.map((event) => `${writeJson(event)}\n`));
     after = events.at(-1)?.seq ?? seq;
   }
   const href = URL.createObjectURL(new Blob(lines, { type: 'application/jsonl' }));

@@ -11,10 +11,11 @@ import { StateIcon } from '../../../ui/badge.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
 import { VirtualList } from '../../../ui/virtual-list.tsx';
 import { label } from '../../../words/labels.ts';
-import { NODE_LOOKS } from '../../../words/looks.ts';
+import { NODE_LOOKS, type NodeState } from '../../../words/looks.ts';
 import { attemptLook } from '../attempts.tsx';
 import { mergeNodes } from '../merge-nodes.ts';
 import { NodePanel } from '../node-panel.tsx';
+import { stateIn } from '../node-state.ts';
 import { WithPanel } from '../side-panel.tsx';
 import { StoryPanel } from '../story-panel.tsx';
 import type { Run } from '../use-run.ts';
@@ -25,7 +26,7 @@ const TimelineQuery = graphql(`
     run(id: $id) {
       seq
       nodes(changedSince: $since) {
-        id status removed attempts { number purpose startedAt finishedAt abandoned failure { kind } }
+        id status removed interrupted attempts { number purpose startedAt finishedAt abandoned failure { kind } }
       }
     }
   }
@@ -62,6 +63,7 @@ function Timeline({ run, nodes }: { run: Run; nodes: Node[] }): ReactNode {
     const firstTry = (node: Node): number => Date.parse(node.attempts[0]?.startedAt ?? '') || Number.MAX_SAFE_INTEGER;
     return nodes.map((node) => ({ node, at: firstTry(node) })).sort((a, b) => a.at - b.at);
   }, [nodes]);
+  const stateOf = stateIn(run);
   const spans = nodes.flatMap(({ attempts }) => attempts.map((attempt) => spanOf(attempt, end)));
   const scale = scaleOf(spans, { from: start, to: spans.reduce((last, { to }) => Math.max(last, to), end) });
   if (spans.length === 0)
@@ -91,7 +93,9 @@ function Timeline({ run, nodes }: { run: Run; nodes: Node[] }): ReactNode {
         count={rows.length}
         rowHeight={34}
         className="[scrollbar-gutter:stable]"
-        row={(index) => rows[index] && <Row node={rows[index].node} scale={scale} end={end} />}
+        row={(index) =>
+          rows[index] && <Row node={rows[index].node} state={stateOf(rows[index].node)} scale={scale} end={end} />
+        }
       />
       <Legend scale={scale} />
     </>
@@ -103,7 +107,7 @@ function spanOf({ startedAt, finishedAt }: Node['attempts'][number], end: number
   return { from, to: finishedAt ? Date.parse(finishedAt) : Math.max(from, end) };
 }
 
-function Row({ node, scale, end }: { node: Node; scale: Scale; end: number }): ReactNode {
+function Row({ node, state, scale, end }: { node: Node; state: NodeState; scale: Scale; end: number }): ReactNode {
   const url = useUrl();
   const across = ({ from, to }: Span): CSSProperties => ({
     left: percent(scale.place(from)),
@@ -117,7 +121,7 @@ function Row({ node, scale, end }: { node: Node; scale: Scale; end: number }): R
       className="flex size-full items-center border-b text-left -outline-offset-2 hover:bg-sunken aria-pressed:bg-hover"
     >
       <span className={`${NAMES} flex items-center gap-2 pr-2 pl-4 md:pl-5`} title={node.id}>
-        <StateIcon {...NODE_LOOKS[node.status]} />
+        <StateIcon {...NODE_LOOKS[state]} />
         {/* Cut at its start, as generated ids differ at the end. */}
         <span dir="rtl" className="truncate font-mono text-xs">
           <bdi>{node.id}</bdi>
