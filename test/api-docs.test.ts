@@ -52,11 +52,15 @@ test('every GraphQL example works', async () => {
     nodes: [{ scores: { accuracy: 0.9 } }],
   });
 
+  const order = await api.reach(await api.start('simple', { order: 'A-10442' }), 'COMPLETED');
+  expect(await run('Find')).toMatchObject({ totalCount: 1, nodes: [{ id: order.id }] });
+  expect(await run('Figures')).toMatchObject({ total: { runs: 4 }, nodes: { 0: { nodeId: 'save' } } });
+
   expect(await run('Diagnose')).toEqual(JSON.parse(blocks('json')[0]));
   expect([...unused]).toEqual([]);
 });
 
 test('every metric is in the docs', () => {
-  const documented = readFileSync('docs/monitoring.md', 'utf8').match(/(?<=`reweave_)\w+/g);
+  const documented = readFileSync('docs/monitoring.md', 'utf8').match(/(?<=^\| `reweave_)\w+/gm);
   expect(documented.sort()).toEqual(METRICS.map(({ name }) => name).sort());
 });

@@ -35,19 +35,39 @@ function textOf(name: string, definitions: ExecutableDefinitionNode[]): string {
 }
 
 async function casesOf(served: Served): Promise<[name: string, variables?: object][]> {
-  const { incidents, deadLetterGroups } = await served.ask(
-    '{ incidents(first: 1) { nodes { id } } deadLetterGroups(first: 1) { nodes { fingerprint } } }',
-  );
+  const { runs, incidents, deadLetterGroups } = await served.ask(`{
+    runs(last: 1) { nodes { id } }
+    incidents(first: 1) { nodes { id } }
+    deadLetterGroups(first: 1) { nodes { fingerprint } }
+  }`);
+  // An order, a short id, a key, a customer, a ninth of the runs, nearly all, none, and one too short for the index.
+  const searches = [
+    'a-1000777',
+    runs.nodes[0].id.slice(-7),
+    'shop:777',
+    'customer77@',
+    'ZÜRICH',
+    'order',
+    'absent',
+    '東京',
+  ];
   const from = new Date(Date.now() - 30 * 86_400_000).toISOString();
   const filtered = (name: string, ...filters: object[]): [string, object][] =>
     filters.map((filter) => [name, { filter }]);
   return [
     ['Overview', { period: 'HOUR' }],
     ['Overview', { period: 'DAY' }],
-    ['Overview', { period: 'MONTH' }],
+    ['Overview', { period: 'MONTH', timeZone: 'Asia/Kolkata' }],
     ['Repairs', { period: 'MONTH' }],
     ['Counts'],
-    ['Palette', { id: 'none' }],
+    ['MostRepaired', { period: 'MONTH' }],
+    ['RepairedSteps'],
+    ['WorkflowNames'],
+    ['WorkflowList', { period: 'MONTH' }],
+    ['WorkflowFile', { name: 'flow1' }],
+    ['WorkflowTotals', { name: 'flow1', period: 'MONTH' }],
+    ['Palette', { search: 'a-1000777' }],
+    ['Palette', { search: 'order' }],
     ['Inbox', { decided: false }],
     ['Inbox', { decided: true }],
     ['IncidentMembers', { id: incidents.nodes[0].id }],
@@ -56,8 +76,9 @@ async function casesOf(served: Served): Promise<[name: string, variables?: objec
     ['Replays'],
     ['RememberedFixes'],
     ['AuditTrail'],
+    ...filtered('AuditTrail', { except: ['startRun'] }, { actions: ['startRun'], from }),
     ['Warnings'],
-    ...filtered('DeadLetterGroups', {}, { recovered: false }),
+    ...filtered('DeadLetterGroups', {}, { recovered: false }, { dismissed: true }),
     ...filtered('DeadLetters', { fingerprint: deadLetterGroups.nodes[0].fingerprint, recovered: false }),
     ...filtered('Runs', {}, { from }, { workflow: 'flow1' }, { retrying: true }, { waiting: true }),
     ...filtered(
@@ -68,8 +89,18 @@ async function casesOf(served: Served): Promise<[name: string, variables?: objec
     ),
     ...filtered(
       'Runs',
-      { status: ['COMPLETED'], level: [1, 2, 3, 4], from },
+      { status: ['COMPLETED'], level: [1, 2, 3, 4], degraded: false, from },
+      { degraded: true },
+      { degraded: false },
       { workflow: 'flow1', status: ['FAILED'], from },
+    ),
+    ...filtered('Runs', ...searches.map((search) => ({ search }))),
+    ...filtered(
+      'Runs',
+      { search: 'customer77@', status: ['COMPLETED'], from },
+      { search: 'order', status: ['FAILED'] },
+      { search: 'order', workflow: 'flow1' },
+      { search: 'zürich', from },
     ),
     ...filtered(
       'MutationLog',
@@ -78,6 +109,8 @@ async function casesOf(served: Served): Promise<[name: string, variables?: objec
       { type: ['ADD_EDGE'] },
       { system: ['CRASH'], from },
       { helped: true },
+      { workflow: 'flow1', nodeId: 'step3', level: [1, 2, 3, 4], onePerRepair: true, from },
+      { model: 'none/none' },
     ),
   ];
 }

@@ -9,6 +9,7 @@ import { median, type Options, type Report } from './report.ts';
 
 const WORKFLOWS = 7;
 const ROUNDS = 20;
+const CITIES = ['Zürich', 'Lisboa', 'Kraków', 'Oslo', 'Αθήνα', '東京', 'Lagos', 'Québec', 'Lima'];
 
 function residentMb(served: Served): number {
   const kib = execFileSync('ps', ['-o', 'rss=', '-p', String(served.process.child.pid)], { encoding: 'utf8' });
@@ -18,8 +19,9 @@ function residentMb(served: Served): number {
 function serve(project: Project): Promise<Served> {
   project.write('reweave.yaml', { ...UNTHROTTLED, retry: { delay: '1ms' } });
   const nodes = chainOf([...Array(3).fill(step('nothing')), step('asTold', { schema: { type: 'number' } })]);
+  const title = 'Order {{ input.order }}';
   const escalation = { timeout: '1ms', onTimeout: 'fail' };
-  for (let number = 0; number < WORKFLOWS; number += 1) project.workflow(`flow${number}`, { nodes, escalation });
+  for (let number = 0; number < WORKFLOWS; number += 1) project.workflow(`flow${number}`, { title, nodes, escalation });
   project.workflow('gated', { nodes: chainOf([step('nothing'), step('nothing', { approve: true })]) });
   return project.serve();
 }
@@ -27,7 +29,10 @@ function serve(project: Project): Promise<Served> {
 /** Of each hundred runs, 2 fail for good and 15 are repaired. */
 function runOf(number: number): object {
   const fate = number % 50 === 0 ? 'fail' : number % 20 > 16 ? 'wrongOnce' : 'nothing';
-  return { workflow: `flow${number % WORKFLOWS}`, input: { fate } };
+  const customer = { email: `customer${number % 5000}@example.com`, city: CITIES[number % CITIES.length] };
+  const lines = [7, 11].map((factor) => ({ sku: `SKU-${(number * factor) % 900}`, quantity: 1 + (number % 4) }));
+  const input = { fate, order: `A-${1_000_000 + number}`, customer, lines };
+  return { workflow: `flow${number % WORKFLOWS}`, input, idempotencyKey: `shop:${number}` };
 }
 
 /** Gives the server's memory after each round. */
@@ -50,7 +55,7 @@ export function measureVolume({ quick }: Options): Promise<Report> {
     let started = 0;
     const runningMb = await fill(served, ROUNDS, runs / ROUNDS, () => runOf(started++));
     const pausingMb = await fill(served, 5, paused / 5, () => ({ workflow: 'gated' }));
-    await until('the charts to catch up', () => countRows(project, 'Run WHERE tallied = 0') <= paused, 500);
+    await until('the charts to catch up', () => countRows(project, 'Run WHERE tallied = 0') === 0, 500);
     if ((await countRuns(served, 'PAUSED')) !== paused) throw new Error('The wrong number of runs is paused.');
     const tables = ['Run', 'Event', 'GraphMutation', 'Escalation', 'DeadLetter'];
     const rows = Object.fromEntries(tables.map((table) => [table, countRows(project, table)]));

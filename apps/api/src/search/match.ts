@@ -1,9 +1,7 @@
-import { ReweaveError } from '@reweave/engine';
 import { type Store, storedKey } from '@reweave/runtime';
 import { indexNewRuns } from './index-runs.ts';
 import { fold } from './text.ts';
 
-const LONGEST_SEARCH = 4000;
 /** With more matches than this, a page is filled sooner by trying the newest runs than by sorting all that match. */
 const MANY = 5000;
 
@@ -52,9 +50,6 @@ async function onSqlite(store: Store, terms: string[]): Promise<Match> {
 
 /** Undefined for a blank search, which every run meets. */
 export async function matchRuns(store: Store, search: string): Promise<Match | undefined> {
-  if (search.length > LONGEST_SEARCH) {
-    throw new ReweaveError('LIMIT_EXCEEDED', `A search may have ${LONGEST_SEARCH} characters. Give a part of it.`);
-  }
   // Lists show a short id after an ellipsis, which is copied with it.
   const term = fold(search.trim().replace(/^…(?=.)/, ''));
   if (term === '') return undefined;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { pruneRuns } from '../../../../packages/runtime/src/recovery/retention.ts';
 import { expectSearches, SEARCHED } from '../testing/searches.ts';
-import { codeOf, type Served, serve } from '../testing/served.ts';
+import { type Served, serve } from '../testing/served.ts';
 
 let api: Served;
 beforeAll(async () => {
@@ -15,10 +15,6 @@ const SEARCH = 'query($search: String) { runs(filter: { search: $search }) { tot
 const count = async (search) => (await api.ask(SEARCH, { search })).totalCount;
 
 test('a run is found by its id, key, title and input', () => expectSearches(api));
-
-test('a search that is too long is refused', async () => {
-  expect(codeOf(await api.post(SEARCH, { search: 'x'.repeat(5000) }))).toBe('LIMIT_EXCEEDED');
-});
 
 test('cancelling by a search cancels only what it finds', async () => {
   const [kept, cancelled] = [

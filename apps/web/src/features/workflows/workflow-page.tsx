@@ -3,14 +3,17 @@ import dynamic from 'next/dynamic';
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
+import { plural } from '../../lib/format.ts';
 import { href, useUrl } from '../../lib/url.ts';
+import { SimulatedBadge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Page, PageBody } from '../../ui/page.tsx';
 import { Code } from '../../ui/sentence.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { useIsSimulated } from '../../ui/simulated.tsx';
+import { Empty, Loaded, Loading } from '../../ui/states.tsx';
 import { DefinitionFragment } from '../graph/definition.ts';
 import { Figures, FiguresFragment } from '../overview/figures.tsx';
 import { PeriodSwitch, usePeriod } from '../shell/filters.tsx';
@@ -19,6 +22,7 @@ import { ByNode } from './by-node.tsx';
 import { LoadError, LoadErrorFragment } from './load-error.tsx';
 import { ModelTable, ModelTotalsFragment, NodeTotalsFragment } from './totals-table.tsx';
 
+const WorkflowGraph = dynamic(async () => (await import('./workflow-graph.tsx')).WorkflowGraph, { loading: Loading });
 const StartDialog = dynamic(async () => (await import('../runs/start-dialog.tsx')).StartDialog);
 
 const FileQuery = graphql(
@@ -77,6 +81,7 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
 
 function Body({ name, file }: { name: string; file: File }): ReactNode {
   const totals = useLive(TotalsQuery, { name, period: usePeriod() ?? 'DAY' }, ['runChanged']);
+  const isSimulated = useIsSimulated();
   const [workflow] = file.workflows;
   const errors = file.workflowErrors.filter((error) => error.name === name);
   if (errors.length === 0 && !file.workflowNames.includes(name)) {
@@ -103,6 +108,17 @@ function Body({ name, file }: { name: string; file: File }): ReactNode {
           return (
             <>
               <Figures total={total} scope={scope} />
+              {workflow && (
+                <Card
+                  title="Graph"
+                  note={`${plural(workflow.graph.length, 'node')} in ${workflow.file}`}
+                  aside={workflow.graph.some(({ models }) => models.some(isSimulated)) && <SimulatedBadge />}
+                >
+                  <div className="relative h-96">
+                    <WorkflowGraph graph={workflow.graph} />
+                  </div>
+                </Card>
+              )}
               <ByNode written={workflow?.graph.map(({ id }) => id) ?? []} nodes={nodes} scope={scope} />
               <Card title="By model">
                 <ModelTable models={models} scope={scope} />
