@@ -56,7 +56,7 @@ test('a viewer sees everything but the buttons, until an admin revokes their tok
     expect([address, (await offered(admin)) > 0, await offered(viewer)]).toEqual([address, true, 0]);
   }
   await viewer.goto('/settings/?tab=tokens');
-  await shows(viewer.getByRole('tablist'), /^Providers Workflows Queues$/);
+  await shows(viewer.getByRole('tablist'), /^Providers Queues$/);
 
   await admin.goto('/settings/?tab=tokens');
   await admin.getByRole('row', { name: /guest/ }).getByRole('button', { name: 'Revoke' }).click();

@@ -6,7 +6,6 @@ import {
   revokeToken,
   type TokenView,
 } from '@reweave/runtime';
-import './audit.ts';
 import type { Context } from '../context.ts';
 import { builder, forRoles } from './builder.ts';
 import { Role } from './enums.ts';

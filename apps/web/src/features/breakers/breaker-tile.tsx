@@ -1,4 +1,4 @@
-import { ArrowRight, CornerLeftUp, Lock, Timer } from 'lucide-react';
+import { CornerLeftUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { sum } from '../../lib/collections.ts';
@@ -6,10 +6,10 @@ import { plural } from '../../lib/format.ts';
 import { Badge, SimulatedBadge } from '../../ui/badge.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
-import { Ago, Countdown } from '../../ui/time.tsx';
+import { Ago } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
 import { ForOperators } from '../shell/viewer.tsx';
-import { Meanwhile as Holding, isHolding, Line, lookOf, MeanwhileFragment } from './meanwhile.tsx';
+import { isHolding, Line, lookOf, Meanwhile, MeanwhileFragment } from './meanwhile.tsx';
 import { Override } from './override.tsx';
 
 export const BreakerFragment = graphql(
@@ -44,7 +44,7 @@ export function BreakerTile({ breaker, provider }: { breaker: Breaker; provider?
       </div>
       {down && (
         <div className="flex flex-col gap-1 rounded-md bg-tone-soft px-2.5 py-2">
-          <Holding breaker={breaker} />
+          <Meanwhile breaker={breaker} />
         </div>
       )}
       {provider && <ProviderNote model={breaker} provider={provider} />}
@@ -107,41 +107,5 @@ function Traffic({ traffic }: Pick<Breaker, 'traffic'>): ReactNode {
         {plural(calls, 'call')}, {failed} failed
       </p>
     </div>
-  );
-}
-
-/** When a breaker that is not closed is tried again, and where its traffic goes until then. */
-export function Meanwhile({
-  breaker: { state, forced, probeAt, divertsTo },
-}: {
-  breaker: Pick<Breaker, 'state' | 'forced' | 'probeAt'> & { divertsTo: string[] };
-}): ReactNode {
-  const line = 'flex gap-1.5 *:first:mt-0.75 *:first:text-muted';
-  return (
-    <>
-      <p className={line}>
-        {forced ? <Lock /> : <Timer />}
-        <span>
-          {forced ? (
-            'Forced open until someone resets it'
-          ) : state === 'OPEN' && probeAt ? (
-            <>
-              Next probe{' '}
-              <span className="font-medium">
-                <Countdown to={probeAt} />
-              </span>
-            </>
-          ) : (
-            'The next call is the probe'
-          )}
-        </span>
-      </p>
-      <p className={line}>
-        <ArrowRight />
-        <span className="wrap-anywhere">
-          {divertsTo.length > 0 ? `Traffic goes to ${divertsTo.join(', ')}` : 'No other route, so its work waits'}
-        </span>
-      </p>
-    </>
   );
 }

@@ -8,11 +8,9 @@ import { AuditTrail } from './audit-trail.tsx';
 import { Providers } from './providers.tsx';
 import { Tokens } from './tokens.tsx';
 import { WorkerQueues } from './worker-queues.tsx';
-import { Workflows } from './workflows.tsx';
 
 const TABS = [
   { id: 'providers', label: 'Providers', content: <Providers /> },
-  { id: 'workflows', label: 'Workflows', content: <Workflows /> },
   { id: 'queues', label: 'Queues', content: <WorkerQueues /> },
 ];
 

@@ -1,5 +1,5 @@
 import { Command } from 'cmdk';
-import { Clock, type LucideIcon, Play, Search, SunMoon, Workflow } from 'lucide-react';
+import { Clock, type LucideIcon, Network, Play, Search, SunMoon, Workflow } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
@@ -53,6 +53,7 @@ function useEntries(typed: string): { groups: Record<string, Entry[]>; status: s
   const matching = (entries: Entry[]): Entry[] =>
     entries.filter(({ text }) => words.every((word) => text.toLowerCase().includes(word)));
   const workflows = (data?.workflows ?? []).flatMap(({ name }) => [
+    { text: `Open ${name}`, icon: Network, to: href('/workflows/', { name }) },
     { text: `List runs of ${name}`, icon: Workflow, to: href('/runs/', { workflow: name }) },
     ...(canOperate ? [{ text: `Start ${name}`, icon: Play, to: href('/runs/', { start: name }) }] : []),
   ]);
@@ -72,8 +73,9 @@ function useEntries(typed: string): { groups: Record<string, Entry[]>; status: s
   const total = found?.incidents.totalCount ?? 0;
   const groups = {
     Screens: matching(SCREENS.map(({ title, icon, path }) => ({ text: title, icon, to: path }))),
-    Workflows: matching(workflows),
-    Preferences: matching(PREFERENCES),
+    // Until something is typed, these would push the incidents and runs out of sight.
+    Workflows: typed ? matching(workflows) : [],
+    Preferences: typed ? matching(PREFERENCES) : [],
     [total > incidents.length ? `Incidents, the newest ${incidents.length} of ${formatNumber(total)}` : 'Incidents']:
       incidents,
     [typed ? 'Runs' : 'Latest runs']: search && found?.runs.pageInfo.hasNextPage ? [...runs, allRuns] : runs,
@@ -101,7 +103,7 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
           <Command.Input
             value={search}
             onValueChange={setSearch}
-            placeholder="A screen, workflow, incident or run"
+            placeholder="A screen, workflow, incident, run or preference"
             className="h-12 grow outline-none placeholder:text-muted"
           />
         </div>
