@@ -17,6 +17,7 @@ export function faultyStore(process: Process) {
     if (world.strikes('crash')) process.kill();
     else if (world.strikes('freeze')) process.freeze();
     else if (world.strikes('silence')) process.silence();
+    else if (world.strikes('clock')) world.jumpClock();
   }
 
   async function write<T>(work: () => Promise<T>): Promise<T> {

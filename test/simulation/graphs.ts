@@ -87,11 +87,12 @@ export function randomWorkflow(random: Random, name: string): Workflow {
   };
 }
 
-/** As its author may leave it before a replay: the same, with a node described, or with one given other arguments. */
+/** As its author may leave it before a replay: each node the same, described, or given other arguments. */
 export function editedWorkflow(random: Random, workflow: Workflow): Workflow {
   const edited = structuredClone(workflow);
-  const node = random.pick(edited.nodes);
-  const edits = [{}, { description: 'What it does.' }, { with: { ...node.with, edition: random.between(1, 1e6) } }];
-  Object.assign(node, random.pick(edits));
+  for (const node of edited.nodes) {
+    const edits = [{}, { description: 'What it does.' }, { with: { ...node.with, edition: random.between(1, 1e6) } }];
+    Object.assign(node, random.pick(edits));
+  }
   return edited;
 }

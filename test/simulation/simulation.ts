@@ -20,7 +20,6 @@ function planTrouble(world: World, clients: Clients): void {
   world.schedule(random.pick([0, 10, 25]), STORM_MS, () => clients.meddle());
   world.schedule(random.pick([0, 0, 6]), STORM_MS, () => clients.replay());
   world.schedule(random.pick([0, 0, 1, 2]), STORM_MS / 2, () => random.pick(world.living)?.shutDown());
-  world.schedule(random.pick([0, 0, 1, 2]), STORM_MS / 2, () => world.jumpClock());
 }
 
 function planStorm(world: World, clients: Clients): void {

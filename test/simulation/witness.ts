@@ -74,8 +74,7 @@ export class Witness {
       run.append(event, durable);
       const { type, data } = run.events.at(-1);
       this.note(`${actor} stores ${run.name} ${type} ${data.key ?? data.nodeId ?? data.status ?? ''}`);
-      if (type === 'RunAborted' && run.events.slice(-3).some((one) => one.type === 'RunRecovered'))
-        this.#abortedByCrash(run);
+      if (type === 'RunAborted' && data.reason.includes('died')) this.#abortedByCrash(run);
       if (type === 'WorkCompared') this.#compared(run, data);
       this.tally(data.mutation ? `mutation: ${data.mutation.type}` : `event: ${type}`);
     }

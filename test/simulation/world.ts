@@ -7,7 +7,16 @@ import { Witness } from './witness.ts';
 import { Workers } from './workers.ts';
 
 /** How likely each fault is at its worst. Each seed draws its own share of that, so some have few kinds and some all. */
-const WORST_RATES = { action: 0.3, provider: 0.5, refusal: 0.1, store: 0.1, crash: 0.04, freeze: 0.03, silence: 0.01 };
+const WORST_RATES = {
+  action: 0.3,
+  provider: 0.5,
+  refusal: 0.1,
+  store: 0.1,
+  crash: 0.04,
+  freeze: 0.03,
+  silence: 0.01,
+  clock: 0.03,
+};
 
 export type Fault = keyof typeof WORST_RATES;
 
