@@ -91,6 +91,7 @@ describe('run', () => {
 describe('a script', () => {
   test.each([
     ['false\necho saved', 1],
+    ['cd . && cp missing copy && echo copied # a note\necho saved', 1],
     ['tar -cf - missing | gzip > out.gz', 2],
     ['(exit 3) | head -1 && echo sent', 3],
     ['x=$(false; echo late)\necho "$x"', 1],
@@ -104,6 +105,8 @@ describe('a script', () => {
 
   test.each([
     ['yes | head -1', 'y'],
+    ['[ -f a ] && rm a\nls a 2>/dev/null && rm a\nif cd a && ls; then :; else echo none; fi', 'none'],
+    ['cd . && cat <<END\na\nEND\nfor i in b; do cd . && echo $i; done', 'a\nb'],
     ['yes | cat | head -1 && echo next', 'y\nnext'],
     ['if seq 1000000 | grep -q 1; then echo found; fi', 'found'],
     ['x=$(yes | head -1); echo "$x `yes | head -1`"', 'y y'],

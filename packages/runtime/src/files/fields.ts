@@ -68,10 +68,12 @@ function jsonOf(value: unknown, depth = 0): Json {
   return Number.isFinite(value) ? (value as number) : refuse('This holds a value that JSON cannot. Put it in quotes.');
 }
 
-/** What JSON cannot write as a number without loss (`007`, `+49`) was meant as text. */
+/** What JSON cannot write as a number without loss (`007`, `+49`, a long hash in hex) was meant as text. */
 function spelledJson({ value, text }: Spelled): Json {
   if (/^(-?0|\+)\d+$/.test(text)) return text;
-  return /^-?\d+$/.test(text) ? parseNumber(text) : jsonOf(value);
+  if (/^0x/.test(text) && !Number.isSafeInteger(value)) return text;
+  const whole = /^(-?\d+)(\.0*)?$/.exec(text)?.[1];
+  return whole ? parseNumber(whole) : jsonOf(value);
 }
 
 const TEXT_TYPES = ['string', 'number', 'boolean'];

@@ -62,7 +62,8 @@ function withDefaults(file: SettingsFile, place: Place, problems: Problems): Set
   const delayMs = retry.delay ?? Math.min(1000, retry.maxDelay ?? 1000);
   return {
     ...place,
-    vars: file.vars ?? {},
+    // One that is left blank does not take the place of a workflow's own.
+    vars: Object.fromEntries(Object.entries(file.vars ?? {}).filter(([, value]) => value !== null)),
     providers: resolveProviders(file.providers ?? {}, place.env, problems),
     models: new Map(Object.entries(file.models ?? {})),
     fallback: file.fallback ?? [],

@@ -18,7 +18,10 @@ const http = fields({
     'Default: GET, or POST with a body.',
   ),
   headers: optional(record(text), 'Their values are templates.'),
-  body: optional(json, 'Text is sent as it is, and anything else as JSON. Its strings are templates.'),
+  body: optional(
+    json,
+    'A mapping or a list is sent as JSON or as a form, and text as text. Its strings are templates.',
+  ),
 });
 
 const shellLine = field({ type: 'string' }, (value) => {
@@ -36,7 +39,7 @@ export const actionShape = {
   llm: optional(llm, 'Calls a model.'),
   run: optional(
     either(Array.isArray, commandList, shellLine),
-    'Runs a process: [program, args…] with no shell, or a line for the shell.',
+    'Runs a process: [program, args…] with no shell, or a script for bash.',
   ),
   http: optional(http, 'Sends a request.'),
   call: optional(filledText, 'Calls an exported function, as in ./steps.mjs#name.'),

@@ -5,6 +5,7 @@ import { messageOf, quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { loadWorkflow } from './load-workflow.ts';
 
+const FOLDER = 'workflows';
 const WORKFLOW_FILE = /^[^.].*\.(ya?ml|json)$/i;
 /** What the code beside the workflows may need. */
 const NOT_WORKFLOWS = ['package.json', 'package-lock.json', 'tsconfig.json'];
@@ -51,7 +52,7 @@ export async function openCatalog(settings: Settings, { watch = false }: { watch
 }
 
 function folderOf({ directory }: Settings): string {
-  return path.join(directory, 'workflows');
+  return path.join(directory, FOLDER);
 }
 
 /** Absolute, and sorted. */
@@ -86,16 +87,24 @@ async function load(file: string, last: CatalogEntry | undefined, settings: Sett
     const workflow = await loadWorkflow(file, settings);
     return { file, name: workflow.name, workflow };
   } catch (error) {
-    return { file, name: last?.name ?? path.parse(file).name, workflow: last?.workflow, error: messageOf(error) };
+    // API clients see it, and have no use for the server's own paths.
+    const message = messageOf(error).replaceAll(folderOf(settings), FOLDER);
+    return { file, name: last?.name ?? path.parse(file).name, workflow: last?.workflow, error: message };
   }
 }
 
 /** Of two files with one name, the first keeps it. */
 function withoutClashes(loaded: Loaded[]): CatalogEntry[] {
+  const shortNameOf = (file: string): string => path.join(FOLDER, path.basename(file));
   const owners = new Map<string, string>();
   return loaded.map(({ file, name, workflow, error }) => {
     const owner = workflow && owners.get(name);
-    if (owner) return { file, name, error: `${file}: the name ${quote(name)} is taken by ${owner}. Rename one.` };
+    if (owner)
+      return {
+        file,
+        name,
+        error: `${shortNameOf(file)}: the name ${quote(name)} is taken by ${shortNameOf(owner)}. Rename one.`,
+      };
     if (workflow) owners.set(name, file);
     return { file, name, workflow, error };
   });

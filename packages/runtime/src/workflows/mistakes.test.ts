@@ -205,7 +205,7 @@ describe('a # after a bare value', () => {
 
 describe('vars', () => {
   test("are the file's, with the settings' over them, and a title reads them", async () => {
-    const { load } = project({ 'reweave.yaml': 'vars: { a: settings }' });
+    const { load } = project({ 'reweave.yaml': 'vars: { a: settings, b: }' });
     const title = '{{ vars.b }} {{ input.id }}';
     const workflow = await load({ title, vars: { a: 'file', b: 1 }, nodes: { a: { run: 'ls' } } });
     expect(workflow).toMatchObject({ title, vars: { a: 'settings', b: 1 } });

@@ -14,6 +14,12 @@ const WRITING_STAGE = ` ( __code=$?; __stage() { trap 'exit 0' PIPE; trap 'case 
 /** Nor does 75 from the middle of a script say that nothing was done. */
 const [MIDDLE_STARTS, MIDDLE_ENDS] = [`trap '[ $? != 75 ] || exit 1' ERR; `, 'trap - ERR; '];
 
+/** Bash lets a line go on when a command before `&&` fails. After such a line, this fails with the line's code. */
+const FAIL_AGAIN = '; (exit $?)';
+/** Before `&&`, a command asks a question if it is one of these, or has been told to keep quiet. */
+const TESTS = /^(\[|test|true|false|[ef]?grep|rg|pgrep|cmp|diff|command|type|which|hash|read|expr|let)$/;
+const QUIET = /\/dev\/null|\s(-q|--quiet|-0)(\s|$)/;
+
 /** The command that runs a script so that a failed line, or a failed stage of a pipeline, ends it. */
 export async function shellCommand(script: string): Promise<string[]> {
   const isCompound = /[|;\n]/.test(script.trim());
@@ -31,6 +37,11 @@ async function guarded(script: string): Promise<string> {
   const mindsCodes = /\$\{?\?|PIPESTATUS|\bERR\b|\bset \+/.test(script);
   if (second && last && !mindsCodes) additions.push([second.pos, MIDDLE_STARTS], [last.pos, MIDDLE_ENDS]);
 
+  const isAction = (node: SyntaxNode): boolean => {
+    if (node.type === 'Pipeline') return node.prefixes.length === 0 && node.commands.slice(-1).every(isAction);
+    if (node.type !== 'Command') return false;
+    return !TESTS.test(node.name?.value ?? '') && !QUIET.test(script.slice(node.pos, node.end));
+  };
   const visit = (node: SyntaxNode): void => {
     // Places within escaped backticks do not count from the start of the script.
     if (node.type === 'Script' && node.source !== undefined) return;
@@ -40,6 +51,9 @@ async function guarded(script: string): Promise<string> {
         additions.push([stage.pos, WRITING_STAGE], [stage.end, ' )']);
     }
     forEachChild(node, visit);
+    if (node.type !== 'Statement' || node.background || node.command.type !== 'AndOr') return;
+    const { commands, operators, end } = node.command;
+    if (!operators.includes('||') && commands.slice(0, -1).every(isAction)) additions.push([end, FAIL_AGAIN]);
   };
   visit(tree);
   additions.sort(([a], [b]) => a - b);
