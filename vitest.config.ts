@@ -6,7 +6,7 @@ export default defineConfig({
   resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
   test: {
     include: ['{packages,apps}/*/src/**/*.test.{ts,tsx}', 'test/**/*.test.ts'],
-    exclude: ['test/cluster/**'],
+    exclude: ['test/cluster/**', 'test/live/**'],
     // Vitest would keep a core free, but many of these tests wait on other processes.
     maxWorkers: availableParallelism(),
     // Generous, as no test asserts a time: these only stop one that hangs.

@@ -6,7 +6,7 @@ skills:
   security-audit:
     topics: [security]
     llm:
-      models: [anthropic/claude-sonnet-4-5]
+      models: [anthropic/claude-sonnet-5-5]
       prompt: "You are a security specialist. List the vulnerabilities in this change.\n\n{{ needs.change }}"
 
 nodes:
@@ -17,7 +17,7 @@ nodes:
   review:
     needs: [change]
     llm:
-      models: [anthropic/claude-sonnet-4-5]
+      models: [anthropic/claude-sonnet-5-5]
       prompt: "Review this change, and approve or reject it.\n\n{{ needs.change }}"
     schema:
       type: object

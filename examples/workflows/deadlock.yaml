@@ -10,7 +10,7 @@ output: { tables: "{{ needs.tables }}", queries: "{{ needs.queries }}" }
 nodes:
   tables:
     llm:
-      models: [openai/gpt-5]
+      models: [openai/gpt-6.1-sol]
       prompt: |
         Design the SQL tables and indexes for {{ input.product }}.
         {% if draft %}This is a rough draft: leave the indexes out.
@@ -26,6 +26,6 @@ nodes:
   queries:
     needs: [tables]
     llm:
-      models: [openai/gpt-5]
+      models: [openai/gpt-6.1-sol]
       prompt: "Write the SQL queries for {{ input.product }}, on these tables.\n\n{{ needs.tables }}"
     schema: *statements

@@ -10,7 +10,7 @@ output: "{{ needs.notes }}"
 nodes:
   rewrite:
     llm:
-      models: [openai/gpt-5-mini]
+      models: [openai/gpt-6-luna]
       prompt: "Rewrite each of these commit subjects as one line of release notes.\n\n{{ with.changes }}"
     with: { changes: "{{ input.changes }}" }
     split: changes

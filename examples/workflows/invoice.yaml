@@ -10,7 +10,7 @@ output: "{{ needs.extract }}"
 nodes:
   extract:
     llm:
-      models: [anthropic/claude-haiku-4-5]
+      models: [anthropic/claude-haiku-5-5]
       prompt: "Extract the amount of each line, and the total, from this invoice.\n\n{{ input.invoice }}"
     schema:
       type: object

@@ -10,7 +10,7 @@ output: "{{ needs.analyse }}"
 nodes:
   analyse:
     llm:
-      models: [google/gemini-2.5-flash]
+      models: [google/gemini-3.7-flash]
       prompt: "Give the sentiment and the topics of this text.\n\n{{ input.text }}"
     schema:
       type: object

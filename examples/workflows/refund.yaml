@@ -11,7 +11,7 @@ input:
 nodes:
   notice:
     llm:
-      models: [anthropic/claude-haiku-4-5, openai/gpt-5-mini]
+      models: [anthropic/claude-haiku-5-5, openai/gpt-6-luna]
       prompt: "Write a one-sentence refund notice for order {{ input.order }}, for ${{ input.amount }}."
 
   refund:

@@ -14,7 +14,7 @@ budget: { usd: 0.25 }
 nodes:
   classify:
     llm:
-      models: [openai/gpt-5-mini, anthropic/claude-haiku-4-5]
+      models: [openai/gpt-6-luna, anthropic/claude-haiku-5-5]
       prompt: "Which queue should take this support ticket?\n\nTicket: {{ input.ticket }}"
     schema:
       type: object
@@ -25,7 +25,7 @@ nodes:
 
   urgency:
     llm:
-      models: [google/gemini-2.5-flash-lite, openai/gpt-5-mini]
+      models: [google/gemini-3.5-flash-lite, openai/gpt-6-luna]
       prompt: "How urgent is this support ticket?\n\nTicket: {{ input.ticket }}"
     schema:
       type: object
@@ -36,7 +36,7 @@ nodes:
   reply:
     needs: [classify, urgency]
     llm:
-      models: [anthropic/claude-haiku-4-5, google/gemini-2.5-flash-lite]
+      models: [anthropic/claude-haiku-5-5, google/gemini-3.5-flash-lite]
       prompt: |
         Draft a two-sentence reply to this support ticket. Promise nothing but a follow-up.
         Queue: {{ needs.classify.queue }}

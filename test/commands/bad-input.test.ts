@@ -58,7 +58,8 @@ describe('a bad project', () => {
     ['broken settings', { [FLOW]: llm('openai/gpt-5'), 'reweave.yaml': 'lease: soon' }, [/reweave\.yaml:1/, /lease/]],
     ['an unknown model', { [FLOW]: llm('anthropic/claud-sonet') }, [/claud-sonet/]],
     ['an unknown provider', { [FLOW]: llm('opnai/gpt-5') }, [/opnai/, /openai/]],
-    ['a missing key', { [FLOW]: llm('openai/gpt-5') }, [/OPENAI_API_KEY/, /\.env/]],
+    ['a retired model', { [FLOW]: llm('openai/gpt-5') }, [/retired/, /openai\/gpt-6/]],
+    ['a missing key', { [FLOW]: llm('openai/gpt-6.1-sol') }, [/OPENAI_API_KEY/, /\.env/]],
   ])('%s starts no run', async (_, files, mentions) => {
     const project = scratchProject(files);
     expectRefusal(await project.exec('run', FLOW), ...mentions);

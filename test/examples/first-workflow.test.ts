@@ -20,6 +20,5 @@ test('docs/first-workflow.md does what it says', async () => {
   expect(exitCodes).toEqual([0, 0, 3]);
 
   const withModel = project.write('workflows/report.yaml', project.read('workflows/report.yaml') + blocks.at(-1).code);
-  project.write('.env', 'ANTHROPIC_API_KEY=unused-by-check');
   expect(await project.exec('check', withModel)).toMatchObject({ code: 0, stderr: '' });
 });

@@ -28,7 +28,7 @@ export function referenceScenarios(where: Deployment) {
     const waitMs = 1000;
     const { served, models, run, logOf } = await serveExamples({ breaker: { threshold: 1, cooldown: `${waitMs}ms` } });
     const breaker = async () =>
-      (await served.ask('{ breakers { name state } }')).breakers.find(({ name }) => name === 'google/gemini-2.5-flash');
+      (await served.ask('{ breakers { name state } }')).breakers.find(({ name }) => name === 'google/gemini-3.7-flash');
 
     // An earlier run's rate limit opens the breaker, and its cooldown passes.
     models.break('google', { fault: 'rate-limit', waitMs: 3_600_000 });
@@ -36,7 +36,7 @@ export function referenceScenarios(where: Deployment) {
     await expect.poll(breaker).toMatchObject({ state: 'OPEN' });
     await served.ask('mutation($id: ID!) { cancelRun(id: $id) { id } }', { id: earlier });
     await served.ask(
-      'mutation { setBreaker(id: "model:google/gemini-2.5-flash", state: HALF_OPEN, reason: "Try it.") { id } }',
+      'mutation { setBreaker(id: "model:google/gemini-3.7-flash", state: HALF_OPEN, reason: "Try it.") { id } }',
     );
     models.mend('google');
 
@@ -61,7 +61,7 @@ export function referenceScenarios(where: Deployment) {
     expect(others).toEqual([]);
     expect((await served.run(id)).output.sentiment).toBe('mixed');
     // The 429 was the answer to the first probe, which is why the log has the breaker open again.
-    const states = () => served.breakerStates('model:google/gemini-2.5-flash');
+    const states = () => served.breakerStates('model:google/gemini-3.7-flash');
     await expect.poll(states).toEqual(['OPEN', 'HALF_OPEN', 'OPEN', 'HALF_OPEN', 'CLOSED']);
   });
 

@@ -14,7 +14,8 @@ export async function exampleProject(settings = {}) {
   const simulated = (name) => [name, { baseUrl: models.baseUrl(name), simulated: true }];
   project.settings({
     providers: Object.fromEntries(['anthropic', 'openai', 'google'].map(simulated)),
-    fallback: ['anthropic/claude-sonnet-4-5', 'openai/gpt-5', 'google/gemini-2.5-pro'],
+    fallback: ['anthropic/claude-sonnet-5-5', 'openai/gpt-6.1-sol', 'google/gemini-3.8-flash'],
+    reviewers: ['openai/gpt-6.1-sol', 'google/gemini-3.8-flash'],
     ...settings,
   });
   const run = async (name, input = {}) =>

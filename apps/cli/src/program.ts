@@ -44,6 +44,10 @@ function addWorkflowCommands(program: Command, action: ActionOf): void {
     .description('validate workflow files, and point out nodes that cannot heal')
     .action(action(async () => (await import('./commands/check.ts')).check));
   program
+    .command('doctor [model...]')
+    .description('make one tiny call to each configured model, and say what to change')
+    .action(action(async () => (await import('./commands/doctor.ts')).doctor));
+  program
     .command('run <file>')
     .description('run a workflow until it ends or waits for a person')
     .addOption(new Option('--input <json>', 'the input').conflicts('inputFile'))

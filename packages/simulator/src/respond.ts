@@ -31,6 +31,12 @@ const BAD_DELIVERIES: Partial<Record<Fault, Delivery>> = {
   'stream-error': (response, { error }) => response.end(error),
 };
 
+/** What llama.cpp b9222 and Ollama 0.24 were seen to send. */
+const LOCAL_ERRORS: Partial<Record<Fault, Reply['raw']>> = {
+  loading: { status: 503, body: { error: { message: 'Loading model', type: 'unavailable_error', code: 503 } } },
+  'bad-schema': { status: 500, body: { error: { message: 'invalid JSON schema in format', type: 'api_error' } } },
+};
+
 const deliverWhole: Delivery = (response, { opening, ending }) => response.end(opening + ending);
 
 function written(value: unknown): string {
@@ -40,7 +46,8 @@ function written(value: unknown): string {
 function answerTo(call: Call, reply: Reply): Answer {
   const meant = reply.text ?? JSON.stringify(reply.json) ?? 'OK';
   const { text, ending } = (call.fault && BAD_ANSWERS[call.fault]?.(meant)) ?? { text: meant, ending: 'stop' };
-  const usage = reply.usage ?? { input: tokensIn((call.system ?? '') + call.prompt), output: tokensIn(text) };
+  const input = Math.min(tokensIn((call.system ?? '') + call.prompt), reply.window ?? Infinity);
+  const usage = reply.usage ?? { input, output: tokensIn(text) };
   return { model: call.model, text, ending, usage: usage || undefined };
 }
 
@@ -64,7 +71,7 @@ export function sendRaw(response: ServerResponse, { status, headers, body }: Non
 
 export function respond(response: ServerResponse, format: Format, call: Call, reply: Reply, wantsUsage: boolean): void {
   const error = ERRORS.find((fault) => fault === call.fault);
-  const raw = error ? format.error(error, call, reply.waitMs) : reply.raw;
+  const raw = error ? format.error(error, call, reply.waitMs) : ((call.fault && LOCAL_ERRORS[call.fault]) ?? reply.raw);
   if (raw) {
     sendRaw(response, raw);
     return;

@@ -18,6 +18,10 @@ export const FAULTS = [
   'early-end',
   'garbled',
   'stream-error',
+  // As llama.cpp answers while it starts.
+  'loading',
+  // As Ollama answers a schema that it cannot turn into a grammar: with a 500. Calls with no schema get the answer.
+  'bad-schema',
 ] as const;
 export type Fault = (typeof FAULTS)[number];
 
@@ -29,6 +33,8 @@ export interface Call {
   system?: string;
   maxTokens?: number;
   temperature?: number;
+  /** The JSON Schema that was sent as structured output. */
+  schema?: unknown;
   format: 'chat' | 'responses' | 'anthropic' | 'google';
   stream: boolean;
   key?: string;
@@ -57,6 +63,11 @@ export interface Reply {
   latencyMs?: number;
   /** By default four characters are one token. `false` reports none. */
   usage?: { input: number; output: number } | false;
+  /**
+   * A context window in tokens. As on Ollama, a longer prompt is answered all the same, and only the count of its
+   * tokens, which stops there, shows that it was cut.
+   */
+  window?: number;
   /** Sent as it is, in place of all of the above. */
   raw?: { status: number; headers?: Record<string, string>; body: unknown };
 }
@@ -65,5 +76,6 @@ export interface Reply {
 export type Script = (call: Call) => Reply | string | undefined | Promise<Reply | string | undefined>;
 
 export function faultFor({ fault, rate = 1, aboveLength = -1 }: Reply, call: Call): Fault | undefined {
+  if (fault === 'bad-schema' && call.schema === undefined) return undefined;
   return call.random < rate && call.prompt.length > aboveLength ? fault : undefined;
 }

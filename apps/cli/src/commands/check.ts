@@ -1,5 +1,5 @@
 import { healingAdvice, ReweaveError } from '@reweave/engine';
-import { loadWorkflow, type Settings } from '@reweave/runtime';
+import { inspectWorkflow, type Settings } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../program.ts';
 import { settingsOf } from '../project.ts';
@@ -10,7 +10,7 @@ interface Finding {
   file: string;
   valid: boolean;
   error: string | null;
-  /** Advice on nodes that cannot heal. It does not make the file invalid. */
+  /** Missing keys, retired models and nodes that cannot heal. None makes the file invalid. */
   notes: { nodeId: string; message: string }[];
 }
 
@@ -18,7 +18,8 @@ const NOTES_SHOWN = 20;
 
 async function checkFile(file: string, settings: Settings): Promise<Finding> {
   try {
-    return { file, valid: true, error: null, notes: healingAdvice(await loadWorkflow(file, settings)) };
+    const { workflow, notes } = await inspectWorkflow(file, settings);
+    return { file, valid: true, error: null, notes: [...notes, ...healingAdvice(workflow)] };
   } catch (error) {
     if (error instanceof ReweaveError) return { file, valid: false, error: error.message, notes: [] };
     throw error;

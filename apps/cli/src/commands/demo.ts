@@ -50,10 +50,10 @@ async function openBrowser(server: RunningServer): Promise<void> {
 
 export async function demo(invocation: ServerInvocation<{ open: boolean }>): Promise<number> {
   const { options, terminal } = invocation;
-  const stopped = stopRequested(terminal);
   if (options.config) terminal.note('The demo has its own settings, and does not read --config.');
   const models = await startModels(MODEL_LATENCY_MS);
   const settings = await demoSettings(models, options.data ? resolve(options.data) : temporaryDirectory());
+  const stopped = stopRequested(terminal, settings);
   const server = await listen(invocation, { settings, demo: controlsOf(models) }, [
     'This is the demo. Its runs are real and its model providers are simulated. It fills up within a minute.',
     { text: `Its data is in ${settings.dataDirectory}. Ctrl-C stops it.`, style: 'dim' },

@@ -6,7 +6,7 @@ import { EXIT } from '../exit-codes.ts';
 import { shipped } from '../installation.ts';
 import type { Invocation } from '../program.ts';
 
-const FILES = ['reweave.yaml', 'workflows/hello.yaml', 'workflows/hello.mjs'];
+const FILES = ['reweave.yaml', 'workflows/hello.yaml', 'workflows/hello.mjs', 'workflows/ask.yaml'];
 const IGNORED = ['.reweave/', '.env'];
 
 async function writeNew(path: string, text: string): Promise<void> {
@@ -45,6 +45,7 @@ export async function init({ args: [directory = '.'], terminal }: Invocation): P
     '',
     directory === '.' ? 'Next:' : `Next, in ${directory}:`,
     '  npx reweave run workflows/hello.yaml   runs it, and repairs the step that fails',
+    '  npx reweave run workflows/ask.yaml     asks a model: one whose key is in .env, or else your Ollama',
     '  npx reweave serve                      serves the console and the API',
   ]);
   return EXIT.completed;

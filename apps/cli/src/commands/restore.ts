@@ -6,5 +6,9 @@ import { reportCopy } from '../report-copy.ts';
 
 export async function restore({ args, options, terminal }: Invocation): Promise<number> {
   const copied = await restoreBackup(await settingsOf(options), options.tenant, resolve(args[0] as string));
+  if (copied.runs > 0)
+    terminal.note(
+      'Runs that were unfinished may have gone on since the backup. They wait for a decision in the Inbox.',
+    );
   return reportCopy(copied, 'restored', terminal);
 }

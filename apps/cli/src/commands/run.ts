@@ -1,5 +1,5 @@
 import type { Json, RunRecords } from '@reweave/engine';
-import { loadWorkflow, readInput, runView, type Settings } from '@reweave/runtime';
+import { loadWorkflow, readInput, runView, type Settings, shown } from '@reweave/runtime';
 import { drive } from '../drive.ts';
 import type { Invocation } from '../program.ts';
 import { settingsOf } from '../project.ts';
@@ -24,6 +24,6 @@ export async function run(invocation: Invocation<RunOptions>): Promise<number> {
 
   const { runs, exitCode } = await drive(settings, invocation, async ({ runs }) => [await runs.start(workflow, start)]);
   const records = runs[0] as RunRecords;
-  terminal.result(runView(records), describeRun(records, { full: false }));
+  terminal.result(shown(runView(records)), describeRun(records, { full: false }));
   return exitCode;
 }

@@ -4,8 +4,9 @@ import { settingsOf } from '../project.ts';
 import { stopRequested } from '../signals.ts';
 
 export async function serve(invocation: ServerInvocation): Promise<number> {
-  const stopped = stopRequested(invocation.terminal);
-  const server = await listen(invocation, { settings: await settingsOf(invocation.options) });
+  const settings = await settingsOf(invocation.options);
+  const stopped = stopRequested(invocation.terminal, settings);
+  const server = await listen(invocation, { settings });
   await stopped;
   await server.close();
   return EXIT.completed;

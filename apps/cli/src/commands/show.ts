@@ -1,4 +1,4 @@
-import { runView } from '@reweave/runtime';
+import { runView, shown } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../program.ts';
 import { withExistingStore } from '../project.ts';
@@ -7,6 +7,6 @@ import { describeRun } from '../terminal/run-report.ts';
 
 export async function show({ args, options, terminal }: Invocation): Promise<number> {
   const run = await withExistingStore(options, (store) => readRun(store, args[0] as string));
-  terminal.result(runView(run), describeRun(run, { full: true }));
+  terminal.result(shown(runView(run)), describeRun(run, { full: true }));
   return EXIT.completed;
 }

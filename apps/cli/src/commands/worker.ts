@@ -7,8 +7,8 @@ import { stopRequested } from '../signals.ts';
 import { surviveStrayErrors } from '../stray-errors.ts';
 
 export async function worker({ options, terminal }: Invocation): Promise<number> {
-  const stopped = stopRequested(terminal);
   const settings = await settingsOf(options);
+  const stopped = stopRequested(terminal, settings);
   const log = pino({ level: 'info' }, process.stderr);
   surviveStrayErrors((message) => log.error(message));
   const { ready, close } = await startWorker(settings, log);

@@ -20,7 +20,8 @@ export async function demoSettings(simulator: Simulator, data: string): Promise<
   });
   const config = {
     providers: Object.fromEntries(PROVIDERS.map((name) => [name, simulated(name)])),
-    fallback: ['anthropic/claude-sonnet-4-5', 'openai/gpt-5', 'google/gemini-2.5-pro'],
+    fallback: ['anthropic/claude-sonnet-5-5', 'openai/gpt-6.1-sol', 'google/gemini-3.8-flash'],
+    reviewers: ['openai/gpt-6.1-sol', 'google/gemini-3.8-flash'],
   };
   const settings = await loadSettings({ directory: shipped('examples'), config, data, env });
   // Loading adds the built-in providers, and any `.env` that was put beside the examples to try them for real.

@@ -14,7 +14,7 @@ export interface TourStage extends Stage {
   folder: string;
 }
 
-const RATE_LIMITED = 'gemini-2.5-flash';
+const RATE_LIMITED = 'gemini-3.7-flash';
 const STATED_WAIT_MS = 30_000;
 const TICKET_EVERY_MS = 2000;
 const POLL_MS = 200;

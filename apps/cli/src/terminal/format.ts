@@ -9,8 +9,14 @@ export function duration(milliseconds: number): string {
   return `${(milliseconds / 3_600_000).toFixed(1)} h`;
 }
 
-export function dollars(usd: number): string {
+function dollars(usd: number): string {
   return `$${usd >= 0.1 ? usd.toFixed(2) : Number(usd.toPrecision(2))}`;
+}
+
+/** A model with no price adds nothing to `usd`, so that is then only a part of the cost. */
+export function cost(usd: number, isKnown: boolean): string {
+  if (isKnown) return dollars(usd);
+  return usd > 0 ? `${dollars(usd)} and an unknown cost` : 'cost unknown';
 }
 
 /** Lines up the cells of each column. */

@@ -1,6 +1,6 @@
 import type { Mutation } from '@reweave/engine';
 import type { Row, Store } from '@reweave/runtime';
-import { count, dollars, duration } from './format.ts';
+import { cost, count, duration } from './format.ts';
 import { repairLine } from './run-report.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -16,8 +16,8 @@ interface Standing {
 
 /** In plain SQL: Prisma's first query would hold up a short run for longer than the run takes. */
 async function readStanding({ database }: Store, runId: string, repairsSeen: number): Promise<Standing | undefined> {
-  const [run] = await database.query<Pick<Row.Run, 'startedAt' | 'doneCount' | 'nodeCount' | 'costUsd'>>(
-    'SELECT "startedAt", "doneCount", "nodeCount", "costUsd" FROM "Run" WHERE "id" = $1',
+  const [run] = await database.query<Pick<Row.Run, 'startedAt' | 'doneCount' | 'nodeCount' | 'costUsd' | 'costKnown'>>(
+    'SELECT "startedAt", "doneCount", "nodeCount", "costUsd", "costKnown" FROM "Run" WHERE "id" = $1',
     runId,
   );
   if (!run) return undefined;
@@ -33,7 +33,7 @@ async function readStanding({ database }: Store, runId: string, repairsSeen: num
   );
   const facts = [
     `${run.doneCount} of ${count(run.nodeCount, 'node')}`,
-    run.costUsd > 0 && dollars(run.costUsd),
+    (run.costUsd > 0 || !run.costKnown) && cost(run.costUsd, run.costKnown),
     active.map(({ id, status }) => (status === 'RUNNING' ? id : `${id} (${status.toLowerCase()})`)).join(', '),
   ];
   const text = facts.filter(Boolean).join(' · ');

@@ -6,7 +6,8 @@ import {
   type RunStatus,
   stringifyJson,
 } from '@reweave/engine';
-import { count, dollars, duration, table } from './format.ts';
+import { shown } from '@reweave/runtime';
+import { cost, count, duration, table } from './format.ts';
 import { oneLine } from './printable.ts';
 import type { Line, Style } from './terminal.ts';
 
@@ -20,18 +21,21 @@ const HEADLINES: Record<RunStatus, { says: string; style: Style }> = {
   CANCELLED: { says: 'was cancelled', style: 'red' },
 };
 
+const DEGRADED = { says: 'completed, but degraded', style: 'yellow' } as const;
+
 /** How many entries of a list the end of a run shows. `show` prints them all. */
 const BRIEF_ENTRIES = 12;
 
-function headline({ workflow, head, nodes }: RunRecords): Line[] {
-  const { says, style } = HEADLINES[head.status];
+function headline({ workflow, head, nodes, warnings }: RunRecords): Line[] {
+  const isDegraded = head.status === 'COMPLETED' && warnings.some(({ kind }) => kind === 'DEGRADED');
+  const { says, style } = isDegraded ? DEGRADED : HEADLINES[head.status];
   const present = nodes.filter((node) => !node.removed);
   const done = present.filter(({ status }) => status === 'COMPLETED' || status === 'SKIPPED');
   const facts = [
     `run ${head.id}`,
     `${done.length} of ${count(present.length, 'node')} done`,
     head.finishedAt && duration(head.finishedAt - head.startedAt),
-    head.spent.tokens && `${count(head.spent.tokens, 'token')}, ${dollars(head.spent.usd)}`,
+    head.spent.tokens && `${count(head.spent.tokens, 'token')}, ${cost(head.spent.usd, !head.unpriced)}`,
   ];
   const reason = head.failureReason ? `: ${oneLine(head.failureReason)}` : '';
   return [
@@ -47,7 +51,7 @@ export function repairLine({ level, summary, helped }: Mutation): string {
 function escalationLines({ id, summary, approval, recommendations, parkedOn }: Escalation): string[] {
   return [
     oneLine(summary),
-    ...(approval ? [`  The action: ${stringifyJson(approval.action)}`] : []),
+    ...(approval ? [`  The action: ${stringifyJson(shown(approval.action))}`] : []),
     ...recommendations.map(({ title }, index) => `  ${index + 1}. ${oneLine(title)}`),
     ...(parkedOn ? ['  While `reweave serve` runs, it goes on by itself once the provider is back.'] : []),
     `  Escalation ${id}`,
@@ -67,7 +71,8 @@ function section(title: string, entries: string[][], limit = Number.POSITIVE_INF
   return ['', { text: title, style: 'bold' }, ...lines.map((line) => `  ${line}`)];
 }
 
-function outputLines({ head: { output } }: RunRecords): string[][] {
+function outputLines({ head }: RunRecords): string[][] {
+  const output = shown(head.output);
   if (output === undefined) return [];
   return [(typeof output === 'string' ? output : stringifyJson(output, 2)).split(/\r?\n/)];
 }

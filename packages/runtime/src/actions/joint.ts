@@ -2,7 +2,7 @@ import { type JointAction, type JsonObject, stringifyJson } from '@reweave/engin
 import { placeholder } from '../templates/liquid.ts';
 import { renderJson, renderText } from '../templates/render.ts';
 import { prepareRequest } from './llm/ask.ts';
-import { addedInputs, feedbackNote, paragraphs, tagged } from './llm/prompt.ts';
+import { addedInputs, feedbackNote, paragraphs, rejectedNote, tagged } from './llm/prompt.ts';
 import type { Prepared, Step } from './step.ts';
 
 export function prepareJoint({ models, tasks }: JointAction, step: Step): Prepared {
@@ -24,6 +24,7 @@ export function prepareJoint({ models, tasks }: JointAction, step: Step): Prepar
     "These tasks each need another's answer. Work them out together, so that the answers agree.",
     ...tasks.map(describe),
     ...addedInputs(step),
+    rejectedNote(step),
     feedbackNote(step.job.feedback),
     `Answer with one JSON object, and nothing else, that holds each task's answer under its name: ${stringifyJson(ids)}.`,
   );

@@ -17,7 +17,7 @@ describe('llm', () => {
   test('sends the prompt as written, and records it without its secret', async () => {
     const llm = { prompt: 'Say {{ input }} {{ secrets.TOKEN }}', system: 'Be {{ nodeId }}', maxTokens: 9 };
     const { perform, calls, recorded } = await simulated(() => '{"a":1}', { llm }, { input: [1] });
-    expect(await perform()).toEqual({ type: 'output', output: '{"a":1}' });
+    expect(await perform()).toMatchObject({ type: 'output', output: '{"a":1}' });
     expect(calls).toMatchObject([{ prompt: expect.stringMatching(/^Say \[1\] hush/), system: 'Be a', maxTokens: 9 }]);
     expect(recorded[0].prompt).toMatch(/Say \[1\] \[redacted\]$/);
   });
@@ -33,11 +33,12 @@ describe('llm', () => {
       needs: { 'a:audit': { found: 'HOLE' } },
       addedNeeds: ['a:audit'],
       feedback: 'WRONG',
+      rejected: { sum: 'EARLIER' },
       draft: true,
     };
-    expect(await perform(job)).toEqual({ type: 'output', output: { total: 1 } });
+    expect(await perform(job)).toMatchObject({ type: 'output', output: { total: 1 } });
     expect(calls[0].prompt).toMatch(
-      /^AGAIN {{ input }}\n\nTASK.*{"found":"HOLE"}.*first draft.*only the field "total".*WRONG.*{"required":\["total"\]}$/s,
+      /^AGAIN {{ input }}\n\nTASK.*{"found":"HOLE"}.*first draft.*only the field "total".*{"sum":"EARLIER"}.*WRONG.*{"required":\["total"\]}$/s,
     );
   });
 
@@ -45,6 +46,17 @@ describe('llm', () => {
     const { perform, calls } = await simulated(() => 'ok', { llm: { prompt: 'Task. {{ feedback }}' } });
     await perform({ feedback: 'WRONG' });
     expect(calls[0].prompt).toBe('Task. WRONG');
+  });
+
+  test('sends its schema as structured output, unless the prompt offers a way to fail', async () => {
+    const schema = { type: 'object', properties: { total: { type: 'number' } } };
+    const sentFor = async (prompt) => {
+      const { perform, calls } = await simulated(() => '{}', { llm: { prompt }, schema });
+      await perform();
+      return calls[0].schema;
+    };
+    expect(await sentFor('Add up.')).toEqual(schema);
+    expect(await sentFor('Add up, or answer {"failure": {"blockedOn": "b"}}')).toBeUndefined();
   });
 
   test('has prose rejected where JSON is wanted', async () => {
@@ -79,6 +91,7 @@ describe('llm', () => {
     expect(await check('OUTPUT', { feedback: 'WRONG' })).toEqual({ scores: { tone: 0.4 } });
     expect(calls[0].prompt).toMatch(/^Polite\?.*OUTPUT.*"required":\["tone"\]/s);
     expect(calls[0].prompt).not.toContain('WRONG');
+    expect(calls[0].schema.required).toEqual(['pass', 'scores']);
   });
 });
 
@@ -157,6 +170,7 @@ describe('advisers', () => {
     };
     expect(await performer.review(command, assignment)).toEqual([{ model: 'two/sure', correct: false, reason: 'r' }]);
     expect(calls).toHaveLength(3);
+    expect(calls[0].schema.required).toContain('correct');
     expect(calls[0].prompt).toMatch(/Review CODE \[redacted\].*OUTPUT.*COMPLAINT/s);
   });
 
@@ -173,6 +187,7 @@ describe('advisers', () => {
       failure: { kind: 'ACTION_FAILED', message: 'BROKE' },
       neighbours: [],
       tried: ['RETRIED'],
+      models: ['one/m'],
     };
     expect(await performer.plan(command, assignment)).toEqual({ patch });
     expect(calls[0].prompt).toMatch(/BROKE.*RETRIED.*"backup".*"one\/m".*REPLACE_NODE/s);

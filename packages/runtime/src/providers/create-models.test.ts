@@ -1,9 +1,7 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { Redactor } from '../values/redactor.ts';
-import { KEY, simulatedModels } from './testing/simulated-models.ts';
+import { KEY, serverThat, simulatedModels } from './testing/simulated-models.ts';
 
 const BOTH = ['first/m', 'second/m'];
 const priced = { models: { 'first/m': { usdPerMillion: { input: 1e6, output: 1e6 } } } };
@@ -13,13 +11,6 @@ async function pair(fault, first = {}, rest = {}) {
   const setUp = await simulatedModels({ first, second: {} }, ({ provider }) => provider, rest);
   if (fault) setUp.simulator.break('first', fault);
   return setUp;
-}
-
-async function serverThat(handle) {
-  const server = createServer((_request, response) => handle(response)).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}/v1`;
 }
 
 describe('failover', () => {
@@ -40,7 +31,7 @@ describe('failover', () => {
   });
 
   it('does not let keep-alives hold a call for ever', async () => {
-    const baseUrl = await serverThat((response) => {
+    const { baseUrl } = await serverThat((response) => {
       const timer = setInterval(() => response.write(': processing\n\n'), 5);
       response.on('close', () => clearInterval(timer));
     });
@@ -50,7 +41,7 @@ describe('failover', () => {
 
   it('takes a finished stream whose connection stays open', async () => {
     const chunk = { choices: [{ index: 0, delta: { content: 'whole' }, finish_reason: 'stop' }] };
-    const baseUrl = await serverThat((response) =>
+    const { baseUrl } = await serverThat((response) =>
       response.write(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`),
     );
     expect((await (await pair(undefined, { baseUrl, timeout: '3s' })).ask(BOTH)).text).toBe('whole');

@@ -1,15 +1,28 @@
-import type { Failure, JsonObject } from '@reweave/engine';
+import type { Failure, JsonObject, ModelFailure } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { Redactor } from '../values/redactor.ts';
+import { adviceOn } from './advice.ts';
 import { patienceFor } from './catalogue/catalogue.ts';
 import { ABANDONED, type Route, type RouteContext } from './chain/route.ts';
 import { attributed, ClassifiedError } from './classifier/classify.ts';
 import { splitModelId } from './model-id.ts';
 import type { ModelCaller, ModelRequest } from './models.ts';
-import { type CallResult, callModel } from './sdk/call-model.ts';
+import { type Feature, type Quirks, refusedFeature } from './quirks.ts';
+import { type CallResult, callModel, type Target } from './sdk/call-model.ts';
+import type { Wording } from './sdk/generate.ts';
+import type { ServerQueue } from './sdk/server-queue.ts';
 import { sizeOf, usageOf } from './usage.ts';
+import type { Windows } from './windows.ts';
+
+/** What all calls of one tenant in one process share. */
+export interface Shared {
+  settings: Settings;
+  quirks: Quirks;
+  windows: Windows;
+  queueOf(provider: string): ServerQueue;
+}
 
 export const STOPPED: Failure = { kind: 'TIMEOUT', message: 'The call was ended before the model had answered.' };
 const OVER_BUDGET: Failure = { kind: 'BUDGET_EXCEEDED', message: 'The budget allows no further call.' };
@@ -18,81 +31,108 @@ const MESSAGE_LENGTH = 400;
 /** A stream wraps every few characters in an event, so a reply is many times the size of its text. */
 const REPLY_OVERHEAD = 8;
 
-function keyIn(variable: string | undefined, settings: Settings): string {
-  return (variable && settings.env[variable]?.trim()) || '';
-}
-
 /** One short line with no secret in it. It is cut last, so that no part of one is left at the cut. */
-function presentable(failure: Failure, key: string, { redactor }: ModelCaller): Failure {
-  const keyless = new Redactor([key]).text(failure.message);
-  const line = (redactor?.text(keyless) ?? keyless).replace(/[\s\p{Cc}]+/gu, ' ').trim();
-  return { ...failure, message: clip(line, MESSAGE_LENGTH) };
+function presentable(failure: Failure, target: Target, { redactor }: ModelCaller): Failure {
+  const keyless = new Redactor([target.key]).text(failure.message);
+  const line = clip((redactor?.text(keyless) ?? keyless).replace(/[\s\p{Cc}]+/gu, ' ').trim(), MESSAGE_LENGTH);
+  const advice = failure.countedAgainst && adviceOn(failure, target);
+  return { ...failure, message: advice ? `${line.replace(/(?<![.!?…])$/, '.')} ${advice}` : line };
 }
 
 /** A fault of this process's set-up. It counts against no breaker, as other processes may be set up well. */
 function unsent(kind: Failure['kind'], message: string): CallResult {
-  return { text: '', failure: { kind, message }, mayBeBilled: false };
-}
-
-function receivedOf({ text, finishReason }: CallResult): JsonObject | undefined {
-  return text || finishReason ? { text, ...(finishReason && { finishReason }) } : undefined;
+  return { text: '', reasoning: '', counts: {}, failure: { kind, message }, mayBeBilled: false };
 }
 
 async function send(
-  model: string,
-  request: ModelRequest,
-  settings: Settings,
+  target: Target,
+  wording: Wording,
+  { settings, windows, queueOf }: Shared,
   { signal, heard }: RouteContext,
 ): Promise<CallResult> {
-  const { provider: providerName, name } = splitModelId(model);
-  const provider = settings.providers.get(providerName);
-  if (!provider) return unsent('MODEL_UNAVAILABLE', `There is no provider ${providerName}. Add it to reweave.yaml.`);
+  const { provider, name, key } = target;
   const { apiKeyEnv } = provider;
-  const key = keyIn(apiKeyEnv, settings);
   if (apiKeyEnv && !key)
-    return unsent('AUTH', `${apiKeyEnv} is not set. Put the key for ${providerName} in the environment or in .env.`);
+    return unsent('AUTH', `${apiKeyEnv} is not set. Put the key for ${provider.name} in the environment or in .env.`);
   if (/[^ -~]/.test(key)) return unsent('AUTH', `${apiKeyEnv} holds a character that no key has. Paste the key again.`);
   const { timeoutMs } = patienceFor(name, provider);
   const maxBytes = settings.limits.valueBytes * REPLY_OVERHEAD;
-  return callModel({ provider, name, key }, request, { timeoutMs, maxBytes, signal, heard }).catch((error) =>
-    unsent('INVALID_REQUEST', `The provider ${providerName} could not be set up: ${error}`),
+  const terms = { timeoutMs, maxBytes, signal, heard, queue: queueOf(provider.name) };
+  const result = await callModel(target, wording, terms).catch((error) =>
+    unsent('INVALID_REQUEST', `The provider ${provider.name} could not be set up: ${error}`),
   );
+  // Whatever else is wrong with the answer to a cut prompt, the cut is its cause. Refused content stays refused.
+  if (result.failure?.kind === 'CONTENT_FILTER') return result;
+  return { ...result, failure: (await windows.overflow(target, wording, result)) ?? result.failure };
 }
 
-/** One model of a request's chain, as a route whose call is on the run's record. */
-export function modelRoute(
-  model: string,
+function receivedOf({ text, finishReason, streamed }: CallResult): JsonObject | undefined {
+  return text || finishReason ? (withoutAbsent({ text, finishReason, streamed }) as JsonObject) : undefined;
+}
+
+/** Asks one model, and again for each feature of the request that its server refuses. Each time is one attempt. */
+async function answerOf(
+  target: Target,
   request: ModelRequest,
   caller: ModelCaller,
-  settings: Settings,
-): Route<string> {
-  const { provider: providerName, name } = splitModelId(model);
-  const provider = settings.providers.get(providerName);
+  shared: Shared,
+  context: RouteContext,
+): Promise<string> {
+  const { model } = target;
+  const { settings, quirks } = shared;
   const { recorder } = caller;
+  const suspects: Feature[] = [];
+  for (let after: ModelFailure | undefined = context.after; ; after = undefined) {
+    const wording = quirks.word(target, request, suspects);
+    const { prompt, system, maxTokens, temperature, schema } = wording;
+    const sent = withoutAbsent({ system, maxTokens, temperature, schema }) as JsonObject;
+    const call = { model, prompt, sent, size: await sizeOf(model, wording, settings), after };
+    const attempt = await context.offTheClock(recorder.calling(call, context.signal)).catch(() => {
+      throw new ClassifiedError(STOPPED);
+    });
+    if (attempt === undefined) throw new ClassifiedError(OVER_BUDGET);
+
+    const result = await send(target, wording, shared, context);
+    const usage = await usageOf(model, wording, result, settings);
+    const { aborted, reason } = context.signal;
+    if (aborted) {
+      recorder.called(attempt, reason === ABANDONED ? { usage, abandoned: true } : { usage, failure: STOPPED });
+      throw reason;
+    }
+
+    const refused =
+      result.failure && result.refusal ? refusedFeature(wording, result.failure, result.refusal) : undefined;
+    // A server that lacks a feature is not at fault, whatever status it says so with.
+    const cause: Failure | undefined =
+      result.failure && refused?.isNamed
+        ? { kind: 'INVALID_REQUEST', message: result.failure.message }
+        : result.failure;
+    const failure = cause && attributed(presentable(cause, target, caller), model);
+    recorder.called(attempt, { usage, failure, received: receivedOf(result) });
+    if (!failure) {
+      quirks.remember(model, suspects);
+      return result.text;
+    }
+    if (!refused) throw new ClassifiedError(failure);
+    suspects.push(refused.feature);
+    if (refused.isNamed) quirks.remember(model, [refused.feature]);
+  }
+}
+
+/** One model of a request's chain, as a route whose calls are on the run's record. */
+export function modelRoute(model: string, request: ModelRequest, caller: ModelCaller, shared: Shared): Route<string> {
+  const { providers, env } = shared.settings;
+  const { provider: providerName, name } = splitModelId(model);
+  const provider = providers.get(providerName);
+  if (!provider) {
+    const message = `There is no provider ${providerName}. Add it to reweave.yaml.`;
+    return { model, call: () => Promise.reject(new ClassifiedError({ kind: 'MODEL_UNAVAILABLE', message })) };
+  }
+  const key = (provider.apiKeyEnv && env[provider.apiKeyEnv]?.trim()) || '';
   return {
     model,
-    hedgeMs: provider && patienceFor(name, provider).hedgeMs,
-    concurrency: provider?.concurrency,
-    async call(context) {
-      const { prompt, system, maxTokens, temperature } = request;
-      const sent = withoutAbsent({ system, maxTokens, temperature }) as JsonObject;
-      const call = { model, prompt, sent, size: await sizeOf(model, request, settings), after: context.after };
-      const attempt = await context.offTheClock(recorder.calling(call, context.signal)).catch(() => {
-        throw new ClassifiedError(STOPPED);
-      });
-      if (attempt === undefined) throw new ClassifiedError(OVER_BUDGET);
-      const result = await send(model, request, settings, context);
-      const usage = await usageOf(model, request, result, settings);
-      const { aborted, reason } = context.signal;
-      if (aborted) {
-        recorder.called(attempt, reason === ABANDONED ? { usage, abandoned: true } : { usage, failure: STOPPED });
-        throw reason;
-      }
-      const key = keyIn(provider?.apiKeyEnv, settings);
-      const failure = result.failure && attributed(presentable(result.failure, key, caller), model);
-      recorder.called(attempt, { usage, failure, received: receivedOf(result) });
-      if (failure) throw new ClassifiedError(failure);
-      return result.text;
-    },
+    hedgeMs: patienceFor(name, provider).hedgeMs,
+    concurrency: provider.concurrency,
+    call: (context) => answerOf({ model, provider, name, key, env }, request, caller, shared, context),
   };
 }

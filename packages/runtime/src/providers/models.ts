@@ -1,7 +1,7 @@
-import type { CallSize, Failure, JsonObject, ModelFailure, Usage } from '@reweave/engine';
+import type { CallSize, Failure, Json, JsonObject, ModelFailure, Usage } from '@reweave/engine';
 import type { Redactor } from '../values/redactor.ts';
 
-/** Puts model calls on a run's record. Every request that a provider sees is one `calling` and one `called`. */
+/** Puts model calls on a run's record. Every call that a provider sees is one `calling` and one `called`. */
 export interface CallRecorder {
   /**
    * Resolves with the attempt's number once it is stored, or with nothing if the call must not be made: the budget is
@@ -32,6 +32,13 @@ export interface ModelRequest {
   system?: string;
   maxTokens?: number;
   temperature?: number;
+  /** Sent as structured output to the models that take it. The prompt should state it too, for those that do not. */
+  schema?: Json;
+}
+
+/** The text that a model reads. */
+export function inputOf({ system = '', prompt }: ModelRequest): string {
+  return system + prompt;
 }
 
 export interface ModelCaller {

@@ -1,47 +1,41 @@
-import type { CallSize, Usage } from '@reweave/engine';
+import { type CallSize, stringifyJson, type Usage } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { costOf, ratesOf } from './catalogue/prices.ts';
-import type { ModelRequest } from './models.ts';
+import { inputOf, type ModelRequest } from './models.ts';
 import type { CallResult } from './sdk/call-model.ts';
+import { likelyTokens, mostTokens } from './tokens.ts';
 
-const BYTES_PER_TOKEN = 4;
+/** For the markers that a chat template puts around messages, and the system prompt that some add. */
+const FRAMING_TOKENS = 40;
 
-function estimate(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
-}
-
-/** A count that is missing, or that no real call could have, is estimated. */
-function reported(count: number | undefined): number | undefined {
-  return count !== undefined && Number.isSafeInteger(count) && count > 0 ? count : undefined;
-}
-
-/** What a call reserves. The count of its prompt errs high, as digits and rare words take more tokens than prose. */
+/** What a call reserves under a budget. */
 export async function sizeOf(model: string, request: ModelRequest, settings: Settings): Promise<CallSize> {
-  const inputTokens = Math.ceil(Buffer.byteLength((request.system ?? '') + request.prompt) / 3.5) + 20;
-  return withoutAbsent({ inputTokens, outputTokens: request.maxTokens, usdPerMillion: await ratesOf(model, settings) });
+  const schema = request.schema === undefined ? '' : stringifyJson(request.schema);
+  return withoutAbsent({
+    inputTokens: mostTokens(inputOf(request) + schema) + FRAMING_TOKENS,
+    outputTokens: request.maxTokens,
+    usdPerMillion: await ratesOf(model, settings),
+  });
 }
 
 /** What a call is charged. One that failed before any work has no usage. */
 export async function usageOf(
   model: string,
   request: ModelRequest,
-  result: CallResult,
+  { mayBeBilled, counts, text, reasoning }: CallResult,
   settings: Settings,
 ): Promise<Usage | undefined> {
-  if (!result.mayBeBilled) return undefined;
-  const givenInput = reported(result.usage?.inputTokens.total);
-  const givenOutput = reported(result.usage?.outputTokens.total);
-  const input = givenInput ?? estimate((request.system ?? '') + request.prompt);
-  const output = givenOutput ?? estimate(result.text);
-  const usd = await costOf(model, settings, { input, output, cached: reported(result.usage?.inputTokens.cacheRead) });
-  const estimated = !givenInput || (!givenOutput && output > 0);
-  const unpriced = !(await ratesOf(model, settings));
+  if (!mayBeBilled) return undefined;
+  const input = counts.input ?? likelyTokens(inputOf(request));
+  const output = counts.output ?? likelyTokens(reasoning + text);
+  const usd = await costOf(model, settings, { ...counts, input, output });
+  const estimated = !counts.input || (!counts.output && output > 0);
   return {
     inputTokens: input,
     outputTokens: output,
-    usd,
+    usd: usd ?? 0,
     ...(estimated && { estimated }),
-    ...(unpriced && { unpriced }),
+    ...(usd === undefined && { unpriced: true }),
   };
 }

@@ -1,10 +1,9 @@
+import { VENDORS, type Vendor } from '../providers/catalogue/vendors.ts';
 import { splitModelId } from '../providers/model-id.ts';
-import type { ProviderType, Settings } from './settings.ts';
-
-export type BuiltIn = Exclude<ProviderType, 'openai-compatible'>;
+import type { Settings } from './settings.ts';
 
 /** Where each provider's key is usually kept. The first variable that is set is used. */
-export const USUAL_KEYS: Record<BuiltIn, string[]> = {
+export const USUAL_KEYS: Record<Vendor, string[]> = {
   anthropic: ['ANTHROPIC_API_KEY'],
   openai: ['OPENAI_API_KEY'],
   google: ['GOOGLE_GENERATIVE_AI_API_KEY', 'GEMINI_API_KEY', 'GOOGLE_API_KEY'],
@@ -12,18 +11,12 @@ export const USUAL_KEYS: Record<BuiltIn, string[]> = {
   groq: ['GROQ_API_KEY'],
 };
 
-const USUAL_MODELS = [
-  'anthropic/claude-sonnet-4-5',
-  'openai/gpt-5',
-  'google/gemini-2.5-pro',
-  'deepseek/deepseek-chat',
-  'groq/openai/gpt-oss-120b',
-];
+const USUAL_MODELS = Object.entries(VENDORS).map(([vendor, { usual }]) => `${vendor}/${usual}`);
 
 /** The variable that must be set before this model can be called, if it is not. */
 export function missingKeyOf(model: string, { providers, env }: Settings): string | undefined {
   const variable = providers.get(splitModelId(model).provider)?.apiKeyEnv;
-  return variable === undefined || env[variable] ? undefined : variable;
+  return variable === undefined || env[variable]?.trim() ? undefined : variable;
 }
 
 /** The chain for a node that names no models: `fallback`, or else a model of each provider whose key is set. */

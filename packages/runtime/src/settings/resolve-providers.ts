@@ -1,7 +1,8 @@
 import type { Path, Problems } from '../files/problems.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { splitModelId } from '../providers/model-id.ts';
-import { type BuiltIn, USUAL_KEYS } from './built-in.ts';
+import { OLLAMA, ollamaUrl } from '../providers/ollama.ts';
+import { USUAL_KEYS } from './built-in.ts';
 import { PROVIDER_TYPES, type ProviderSettings, type ProviderType, type Settings } from './settings.ts';
 import type { ProviderEntry } from './settings-file.ts';
 
@@ -11,15 +12,16 @@ export function resolveProviders(
   env: Settings['env'],
   problems: Problems,
 ): Settings['providers'] {
-  const builtIn = Object.keys(USUAL_KEYS).map((name): [string, ProviderEntry] => [name, {}]);
+  const builtIn = [...Object.keys(USUAL_KEYS), OLLAMA].map((name): [string, ProviderEntry] => [name, {}]);
   const resolve = ([name, entry]: [string, ProviderEntry]): [string, ProviderSettings] => {
     const type = entry.type ?? PROVIDER_TYPES.find((known) => known === name) ?? 'openai-compatible';
     if (/[/\s]/.test(name)) problems.add(['providers', name], "A provider's name may hold no / and no space.");
-    if (type === 'openai-compatible' && !entry.baseUrl) {
+    const baseUrl = entry.baseUrl ?? (name === OLLAMA ? ollamaUrl(env) : undefined);
+    if (type === 'openai-compatible' && !baseUrl) {
       const hint = entry.type ? '' : ` Or give it a type: ${Object.keys(USUAL_KEYS).join(', ')}.`;
       problems.add(['providers', name], `An openai-compatible provider needs a baseUrl.${hint}`);
     }
-    const { baseUrl, stream = true, concurrency = 16, simulated = false, timeout: timeoutMs, hedge: hedgeMs } = entry;
+    const { stream = true, concurrency = 16, simulated = false, timeout: timeoutMs, hedge: hedgeMs } = entry;
     const apiKeyEnv = entry.apiKeyEnv ?? usualKey(name, type, baseUrl, env);
     return [name, { name, type, baseUrl, apiKeyEnv, stream, timeoutMs, hedgeMs, concurrency, simulated }];
   };
@@ -34,7 +36,7 @@ function usualKey(
   env: Settings['env'],
 ): string | undefined {
   if (type === 'openai-compatible' || (baseUrl && name !== type)) return undefined;
-  const variables = USUAL_KEYS[type satisfies BuiltIn];
+  const variables = USUAL_KEYS[type];
   return variables.find((variable) => env[variable]) ?? (baseUrl ? undefined : variables[0]);
 }
 

@@ -1,7 +1,7 @@
 import type { Budget, ModelFacts, Policy } from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { quote } from '../files/wording.ts';
-import { modelFacts, splitModelId } from '../providers/index.ts';
+import { isUnknown, modelFacts } from '../providers/catalogue/catalogue.ts';
 import type { Reading } from './reading.ts';
 
 /** What a run keeps of the settings, with the facts of every model that it may call. */
@@ -9,22 +9,30 @@ export async function buildPolicy(budget: Budget, reading: Reading): Promise<Pol
   const { settings } = reading;
   const fallback = reading.defaultChain ?? settings.fallback;
   const { reviewers = [], planner, retry } = settings;
-  const called = new Set([...reading.models.keys(), ...fallback, ...reviewers, ...planner]);
+  const called = new Set([...reading.models.keys(), ...reviewers, ...planner]);
   const named = await Promise.all(
-    [...new Set([...called, ...settings.models.keys()])].map((id) => modelFacts(id, settings)),
+    [...new Set([...called, ...fallback, ...settings.models.keys()])].map((id) => modelFacts(id, settings)),
   );
   for (const facts of named) if (called.has(facts.id)) checkModel(facts, budget, reading);
 
   // A repair may reach for any model in the policy, so under a `usd` budget it holds only those that can be charged.
   const models = named.filter(({ usdPerMillion }) => usdPerMillion || budget.usd === undefined);
-  return { models, fallback, reviewers, planner, retry, maxNodes: settings.limits.nodes };
+  return {
+    models,
+    fallback,
+    reviewers,
+    planner,
+    retry,
+    maxNodes: settings.limits.nodes,
+    maxBytes: settings.limits.runBytes,
+  };
 }
 
-function checkModel({ id, usdPerMillion }: ModelFacts, budget: Budget, { settings, models, problems }: Reading): void {
+function checkModel(facts: ModelFacts, budget: Budget, { settings, models, problems }: Reading): void {
+  const { id, usdPerMillion } = facts;
   if (usdPerMillion) return;
   const at: Path | undefined = models.get(id);
-  const atVendor = settings.providers.get(splitModelId(id).provider)?.baseUrl === undefined;
-  if (at && atVendor && !settings.models.has(id)) {
+  if (at && isUnknown(facts, settings)) {
     problems.add(
       at,
       `Unknown model ${quote(id)}. Check its spelling. If it is new, add "${id}: {}" under models in reweave.yaml.`,

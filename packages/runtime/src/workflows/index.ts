@@ -1,4 +1,4 @@
 export { type Catalog, openCatalog, workflowFiles } from './catalog.ts';
 export * from './input.ts';
-export { loadWorkflow, parseWorkflow } from './load-workflow.ts';
+export { inspectWorkflow, loadWorkflow, parseWorkflow } from './load-workflow.ts';
 export { parseBudget } from './workflow-file.ts';

@@ -112,32 +112,39 @@ nodes:
 describe('the policy', () => {
   const asking = (models, rest) => ({ ...rest, nodes: { a: { llm: { prompt: 'Hi', models } } } });
 
-  test('holds every model that is named, and reviewers default to fallback', async () => {
+  test('holds every model that is named, and no reviewers but those named outright', async () => {
     const { load } = project({
       'reweave.yaml': `${LOCAL}fallback: local/f\nplanner: local/p\nmodels: { local/x: { family: y, tier: 3 } }`,
     });
     const { policy } = await load(asking(['local/a']));
-    expect(policy.models.map(({ id }) => id)).toEqual(['local/a', 'local/f', 'local/p', 'local/x']);
+    expect(policy.models.map(({ id }) => id)).toEqual(['local/a', 'local/p', 'local/f', 'local/x']);
     expect(policy.models[3]).toEqual({ id: 'local/x', family: 'y', tier: 3 });
-    expect(policy).toMatchObject({ fallback: ['local/f'], reviewers: ['local/f'], planner: ['local/p'] });
+    expect(policy).toMatchObject({ fallback: ['local/f'], reviewers: [], planner: ['local/p'] });
   });
 
   test('has a priced default chain of the providers whose key is set, but only if a node needs one', async () => {
     const keys = ['ANTHROPIC', 'OPENAI', 'GEMINI', 'DEEPSEEK', 'GROQ'].map((name) => [`${name}_API_KEY`, 'k']);
     const { load } = project({}, Object.fromEntries(keys));
     expect((await load(asking(undefined, { budget: { usd: 1 } }))).policy.fallback).toHaveLength(5);
-    expect((await load(asking(['openai/gpt-5']))).policy.fallback).toEqual([]);
+    expect((await load(asking(['openai/gpt-6.1-sol']))).policy.fallback).toEqual([]);
     const { nodes } = await project({}, { OPENAI_API_KEY: 'k' }).load(asking());
-    expect(nodes[0].method.action.models).toEqual(['openai/gpt-5']);
+    expect(nodes[0].method.action.models).toEqual(['openai/gpt-6.1-sol']);
   });
 
   test('needs one key in a chain', async () => {
     const { load } = project({ 'reweave.yaml': LOCAL });
     expect((await load(asking(['keyed/m', 'local/m']))).policy.models).toHaveLength(2);
-    expect(await refusal(load(asking(['keyed/m', 'openai/gpt-5'])))).toMatch(
+    expect(await refusal(load(asking(['keyed/m', 'openai/gpt-6.1-sol'])))).toMatch(
       /Set MY_KEY or OPENAI_API_KEY in the environment/,
     );
-    expect(await refusal(load(asking()))).toMatch(/no model to ask.*ANTHROPIC_API_KEY/);
+  });
+
+  test('refuses a chain of retired models, unless the settings vouch for one', async () => {
+    const { load, write } = project({}, { OPENAI_API_KEY: 'k' });
+    expect(await refusal(load(asking(['openai/gpt-5'])))).toMatch(/openai\/gpt-5 is retired/);
+    expect((await load(asking(['openai/gpt-5', 'openai/gpt-6.1-terra']))).policy.models).toHaveLength(2);
+    write('reweave.yaml', 'models: { openai/gpt-5: {} }');
+    expect((await load(asking(['openai/gpt-5']))).policy.models).toHaveLength(1);
   });
 
   test("refuses a vendor's model that is neither known nor declared", async () => {

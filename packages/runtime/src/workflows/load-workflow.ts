@@ -4,11 +4,13 @@ import { Problems } from '../files/problems.ts';
 import { readDocument } from '../files/read-document.ts';
 import { isMapping } from '../files/spelled.ts';
 import { quote } from '../files/wording.ts';
+import { findLocalModel } from '../providers/ollama.ts';
 import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { buildNode, buildSkill, checkSchema, checkValues } from './build-node.ts';
 import { buildPolicy } from './build-policy.ts';
 import { checkHeadTemplates } from './check-templates.ts';
+import { lacksOf, type Note, notesOf } from './readiness.ts';
 import type { Reading } from './reading.ts';
 import { type HeadFile, headFile, nodeFile, skillFile } from './workflow-file.ts';
 
@@ -21,21 +23,60 @@ export interface Origin {
   directory: string;
 }
 
-/** Reads and validates a workflow file. A `ReweaveError` lists its problems, one a line. */
+/** A workflow that is valid, though this machine may lack what it takes to run it. */
+export interface Inspection {
+  workflow: Workflow;
+  notes: Note[];
+  /** Those that its actions name. */
+  models: string[];
+  /** An action names no model, and neither the settings nor a key gives it one. */
+  lacksModel: boolean;
+}
+
+interface Draft {
+  definition: unknown;
+  origin: Origin;
+  problems: Problems;
+}
+
+/** Reads and validates a workflow file, ready to run. A `ReweaveError` lists its problems, one a line. */
 export async function loadWorkflow(file: string, settings: Settings): Promise<Workflow> {
-  const { value, problems } = await readDocument(file, {
-    bytes: settings.limits.workflowBytes,
-    setting: 'limits.workflowBytes',
-  });
-  return build(value, { name: path.parse(file).name, directory: path.dirname(file) }, settings, problems);
+  return buildToRun(await readDraft(file, settings), settings);
 }
 
 /** The same for a definition in the file's form. */
 export function parseWorkflow(definition: unknown, origin: Origin, settings: Settings): Promise<Workflow> {
-  return build(definition, origin, settings, new Problems({ name: origin.name }));
+  return buildToRun({ definition, origin, problems: new Problems({ name: origin.name }) }, settings);
 }
 
-async function build(definition: unknown, origin: Origin, settings: Settings, problems: Problems): Promise<Workflow> {
+/** Validates a workflow file with no need of a key or a server. */
+export async function inspectWorkflow(file: string, settings: Settings): Promise<Inspection> {
+  const { workflow, reading } = await build(await readDraft(file, settings), settings);
+  return { workflow, notes: notesOf(reading), models: [...reading.models.keys()], lacksModel: !!reading.modelless };
+}
+
+async function readDraft(file: string, settings: Settings): Promise<Draft> {
+  const { value, problems } = await readDocument(file, {
+    bytes: settings.limits.workflowBytes,
+    setting: 'limits.workflowBytes',
+  });
+  return { definition: value, origin: { name: path.parse(file).name, directory: path.dirname(file) }, problems };
+}
+
+async function buildToRun(draft: Draft, settings: Settings): Promise<Workflow> {
+  const { workflow, reading } = await build(draft, settings);
+  // Ollama is asked only when a node has no other model.
+  const local = reading.modelless && (await findLocalModel(settings));
+  if (local && 'model' in local) return buildToRun(draft, { ...settings, fallback: [local.model] });
+  for (const [at, message] of lacksOf(reading, local?.lack)) draft.problems.add(at, message);
+  if (draft.problems.any) throw draft.problems.toError();
+  return workflow;
+}
+
+async function build(
+  { definition, origin, problems }: Draft,
+  settings: Settings,
+): Promise<{ workflow: Workflow; reading: Reading }> {
   if (!isMapping(definition)) {
     problems.add(
       [],
@@ -67,6 +108,7 @@ async function build(definition: unknown, origin: Origin, settings: Settings, pr
     nodeIds,
     skills: new Map(),
     models: new Map(),
+    missingKeys: new Map(),
     modules: new Set(),
   };
   readSkills(skillEntries, reading);
@@ -76,7 +118,7 @@ async function build(definition: unknown, origin: Origin, settings: Settings, pr
   const { concurrency = 32, repair = 'auto', onCrash = 'resume' } = head;
   const policy = await buildPolicy(budget, reading);
   if (problems.any) throw problems.toError();
-  return withoutAbsent({
+  const workflow: Workflow = withoutAbsent({
     ...{ name, title, description, directory, input, output, budget, concurrency, repair, onCrash },
     vars: Object.keys(reading.vars).length > 0 ? reading.vars : undefined,
     escalation: { timeoutMs: escalation.timeout ?? 86_400_000, onTimeout: escalation.onTimeout ?? 'fail' },
@@ -84,6 +126,7 @@ async function build(definition: unknown, origin: Origin, settings: Settings, pr
     nodes,
     policy,
   });
+  return { workflow, reading };
 }
 
 function entriesOf(value: unknown): [string, unknown][] {

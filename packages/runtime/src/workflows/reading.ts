@@ -16,6 +16,10 @@ export interface Reading {
   models: Map<string, Path>;
   /** Set once an action relies on the default chain. */
   defaultChain?: string[];
+  /** Where the first such action is, if that chain is empty. */
+  modelless?: Path;
+  /** Each complaint about a key, and where it first applies. It is a fault of the machine, and none of the file. */
+  missingKeys: Map<string, Path>;
   /** The modules that were found to exist. */
   modules: Set<string>;
 }

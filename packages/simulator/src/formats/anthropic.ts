@@ -18,6 +18,7 @@ interface Request {
   system?: Content;
   max_tokens: number;
   temperature?: number;
+  output_config?: { format?: { schema: unknown } };
   stream?: boolean;
 }
 
@@ -44,9 +45,27 @@ export const anthropic: Format = {
   name: 'anthropic',
   path: /\/messages$/,
   read(body) {
-    const { model, messages, system, max_tokens: maxTokens, temperature, stream = false }: Request = JSON.parse(body);
+    const {
+      model,
+      messages,
+      system,
+      max_tokens: maxTokens,
+      temperature,
+      stream = false,
+      ...rest
+    }: Request = JSON.parse(body);
+    const schema = rest.output_config?.format?.schema;
     const { prompt } = readMessages(messages);
-    return { model, prompt, system: textOf(system) || undefined, maxTokens, temperature, stream, wantsUsage: true };
+    return {
+      model,
+      prompt,
+      system: textOf(system) || undefined,
+      maxTokens,
+      temperature,
+      schema,
+      stream,
+      wantsUsage: true,
+    };
   },
   whole: (answer) => ({
     ...envelope(answer),

@@ -7,6 +7,7 @@ interface Request {
   max_tokens?: number;
   max_completion_tokens?: number;
   temperature?: number;
+  response_format?: { json_schema?: { schema: unknown } };
   stream?: boolean;
   stream_options?: { include_usage?: boolean };
 }
@@ -38,6 +39,7 @@ export const chat: Format = {
       ...readMessages(request.messages),
       maxTokens: request.max_completion_tokens ?? request.max_tokens,
       temperature: request.temperature,
+      schema: request.response_format?.json_schema?.schema,
       stream: request.stream ?? false,
       wantsUsage: !request.stream || request.stream_options?.include_usage === true,
     };

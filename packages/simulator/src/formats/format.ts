@@ -7,7 +7,7 @@ export interface Answer {
   usage?: { input: number; output: number };
 }
 
-export type Question = Pick<Call, 'model' | 'prompt' | 'system' | 'maxTokens' | 'temperature' | 'stream'> & {
+export type Question = Pick<Call, 'model' | 'prompt' | 'system' | 'maxTokens' | 'temperature' | 'schema' | 'stream'> & {
   /** False for a stream that would have had to ask for it. */
   wantsUsage: boolean;
 };

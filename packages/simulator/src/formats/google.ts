@@ -4,7 +4,7 @@ import { type Answer, type Content, type Format, halves, textOf, tokensIn } from
 interface Request {
   contents: { parts: Content }[];
   systemInstruction?: { parts: Content };
-  generationConfig?: { maxOutputTokens?: number; temperature?: number };
+  generationConfig?: { maxOutputTokens?: number; temperature?: number; responseSchema?: unknown };
 }
 
 const PATH = /\/models\/(.+):(generateContent|streamGenerateContent)$/;
@@ -62,6 +62,7 @@ export const google: Format = {
       system: textOf(systemInstruction?.parts) || undefined,
       maxTokens: generationConfig?.maxOutputTokens,
       temperature: generationConfig?.temperature,
+      schema: generationConfig?.responseSchema,
       stream: method === 'streamGenerateContent',
       wantsUsage: true,
     };

@@ -6,6 +6,7 @@ interface Request {
   input: string | Message[];
   max_output_tokens?: number;
   temperature?: number;
+  text?: { format?: { schema?: unknown } };
   stream?: boolean;
 }
 
@@ -38,9 +39,17 @@ export const responses: Format = {
   name: 'responses',
   path: /\/responses$/,
   read(body) {
-    const { model, input, max_output_tokens: maxTokens, temperature, stream = false }: Request = JSON.parse(body);
+    const { model, input, max_output_tokens: maxTokens, temperature, text, stream = false }: Request = JSON.parse(body);
     const messages = typeof input === 'string' ? [{ content: input }] : input;
-    return { model, ...readMessages(messages), maxTokens, temperature, stream, wantsUsage: true };
+    return {
+      model,
+      ...readMessages(messages),
+      maxTokens,
+      temperature,
+      schema: text?.format?.schema,
+      stream,
+      wantsUsage: true,
+    };
   },
   whole,
   streamed(answer) {

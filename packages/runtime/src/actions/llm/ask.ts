@@ -1,5 +1,6 @@
-import type { JsonObject } from '@reweave/engine';
-import type { CallRecorder, ModelReply, ModelRequest } from '../../providers/models.ts';
+import type { Json, JsonObject } from '@reweave/engine';
+import { type CallRecorder, inputOf, type ModelReply, type ModelRequest } from '../../providers/models.ts';
+import { wantsText } from '../../values/json-schema.ts';
 import { Deadline, reportedFailure } from '../failures.ts';
 import type { Stage } from '../stage.ts';
 import type { Answer, Prepared, Step } from '../step.ts';
@@ -11,7 +12,7 @@ export async function ask(
   { assignment, services, redactor }: Stage,
   signal: AbortSignal,
 ): Promise<ModelReply> {
-  const shown = (record?: JsonObject): JsonObject | undefined => redactor.json(record);
+  const shown = (record?: JsonObject): JsonObject | undefined => redactor.masked(record);
   const recorder: CallRecorder = {
     calling: (call, wanted) =>
       assignment.recorder.calling({ ...call, prompt: redactor.text(call.prompt), sent: shown(call.sent) }, wanted),
@@ -22,18 +23,27 @@ export async function ask(
   return { failure: { kind: 'TIMEOUT', message: `${signal.reason.message}.` } };
 }
 
+/** Structured output would keep a model from the `failure` that its prompt offers it in place of an answer. */
+function schemaToEnforce(request: ModelRequest, { schema }: Step): Json | undefined {
+  return wantsText(schema) || /\bblockedOn\b|\bblame["'`]?\s*:/.test(inputOf(request)) ? undefined : schema;
+}
+
 /** A model call as an action. */
 export function prepareRequest(request: ModelRequest, step: Step): Prepared {
   const { models, prompt, system } = request;
   return {
     describe: () => ({ llm: { models, ...(system && { system }), prompt } }),
     async start(signal): Promise<Answer> {
-      const reply = await ask({ ...request, models: step.narrow?.(models) ?? models }, step, signal);
+      const reply = await ask(
+        { ...request, schema: schemaToEnforce(request, step), models: step.narrow?.(models) ?? models },
+        step,
+        signal,
+      );
       if ('failure' in reply) return { failure: reportedFailure(reply.failure, undefined) };
       const answer = readReply(reply.text, step.schema);
       // The parser's complaint quotes a few characters of the reply, too few to be known for a secret afterwards.
       return 'unreadable' in answer
-        ? { ...readReply(step.redactor.text(reply.text), step.schema), output: reply.text }
+        ? { ...readReply(step.redactor.text(reply.text), step.schema), output: answer.output }
         : answer;
     },
   };

@@ -1,4 +1,5 @@
 import { type Json, type LlmAction, stringifyJson } from '@reweave/engine';
+import { clip } from '../../files/wording.ts';
 import { mentions } from '../../templates/reads.ts';
 import { renderText } from '../../templates/render.ts';
 import { wantsText } from '../../values/json-schema.ts';
@@ -9,6 +10,8 @@ export type Section = string | false | undefined | null;
 
 const DRAFT_NOTE =
   'This is a first draft, and some inputs are not ready. Do your best without them: it will be revised.';
+
+const LONGEST_REJECTED = 20_000;
 
 export function paragraphs(...sections: Section[]): string {
   return sections.filter(Boolean).join('\n\n');
@@ -23,6 +26,14 @@ export function askFor(schema: Json | undefined): Section {
   if (schema === undefined) return undefined;
   const form = wantsText(schema) ? 'text' : 'JSON, and nothing else,';
   return `Answer with ${form} that fits this JSON Schema:\n${stringifyJson(schema)}`;
+}
+
+/** The last answer that was rejected, if it is known. */
+export function rejectedNote({ job: { rejected } }: Step): Section {
+  return (
+    rejected !== undefined &&
+    `This earlier answer was rejected:\n${tagged('rejected', clip(asText(rejected), LONGEST_REJECTED))}`
+  );
 }
 
 export function feedbackNote(feedback: string | undefined): Section {
@@ -62,6 +73,7 @@ export function buildPrompt(action: LlmAction, step: Step): string {
     job.draft && DRAFT_NOTE,
     role?.type === 'field' &&
       `Answer only the field ${stringifyJson(role.field)}. The others are dealt with separately.`,
+    rejectedNote(step),
     unless('feedback', feedbackNote(job.feedback)),
     askFor(schema),
   );

@@ -10,6 +10,7 @@ const WRAPPINGS = [
   (json) => `\`\`\`json ${json}\`\`\``,
   (json) => `<think>\nMaybe ${fence('{"draft":1}')}\n</think>${json}`,
   (json) => `First a thought.\n</think>\n\n${fence(json, 'JSON')}`,
+  (json) => `Sure: ${json}\n\nTell me if you need more [1].`,
   (json) => `${fence('print(1)', 'python')}\n${fence(json)}`,
 ];
 
@@ -58,10 +59,68 @@ test('any reply is an output or a complaint', () => {
   fc.assert(
     fc.property(fc.string({ unit }), (reply) => {
       expect(readReply(reply, {})).toHaveProperty('output');
-      expect(readReply(reply, undefined)).toEqual({ output: reply });
+      if (!reply.includes('think>')) expect(readReply(reply, undefined)).toEqual({ output: reply });
     }),
     { seed: 8, numRuns: 1000 },
   );
+});
+
+const PLACE = { type: 'object', properties: { city: { type: 'string' } } };
+const [LUND, OSLO] = ['{"city": "Lund"}', '{"city": "Oslo"}'];
+
+test.each([
+  `${LUND}\n\nAnything else?`,
+  `Here is the result in JSON format: ${LUND}.`,
+  `As [1] says, with {name} filled in:\n${LUND}\n- [ ] to check`,
+  `${LUND}\nOnce more:\n${fence(LUND)}`,
+  `The schema is ${JSON.stringify(PLACE)}, so:\n${LUND}`,
+  `<think>For example ${OSLO}</think><think>No.</think>Done: ${LUND}`,
+  `[THINK]${OSLO}[/THINK]${LUND}`,
+])('reads the one value in %j', (reply) => {
+  expect(readReply(reply, PLACE)).toEqual({ output: { city: 'Lund' } });
+});
+
+test.each([
+  `${fence(OSLO)}\nOr rather:\n${fence(LUND)}`,
+  `${fence(OSLO)}\nOr rather:\n${fence('{"city": "Lund",}')}`,
+  `${fence(OSLO)}\nOr rather: {city: 'Lund'}`,
+  `${fence(OSLO)}\nOr rather:\n\`\`\`json\n{"city": "Lu`,
+  `${LUND}\nI left out ["zip"].`,
+  `For example:\n${fence(OSLO)}\nSend me the address.`,
+  `${OSLO}\nWait, that is the sender's city.`,
+  `${OSLO}, "zip": 1}`,
+  `"address": ${OSLO}`,
+  'Nothing is known of it [1].',
+  JSON.stringify(PLACE),
+  fence(JSON.stringify(PLACE)),
+  '{"type": "object", "properties": {"city": "Lund"}}',
+  '{"properties": {"city": "Lund"}}',
+])('asks again after %j', (reply) => {
+  expect(readReply(reply, PLACE).unreadable).toEqual(expect.any(String));
+});
+
+test('an answer may be a schema, if that is the task', () => {
+  expect(readReply(JSON.stringify(PLACE), { type: 'object' })).toEqual({ output: PLACE });
+});
+
+test.each([
+  ['<think>\nRude.\n</think>\n\nMonday.', 'Monday.'],
+  ['They are rude.\n</think>\nMonday.', 'Monday.'],
+  ['They are rude.</think>Monday.', 'Monday.'],
+  ['Hello.\n<thinking>Rude.</thinking>Monday.', 'Hello.\nMonday.'],
+  ['<think>a</think>It ends with </think>.', 'It ends with </think>.'],
+  ['Notes stand between <think> and </think> tags.'],
+  ['They end with `</think>`, or with </think>\nand no more.'],
+  [`Like this:\n${fence('<think>\nHm.\n</think>', 'xml')}`],
+  [`Dates go like this:\n${fence('"2027-01-31"')}\nNo other form passes.`],
+])('the text of %j', (reply, text = reply) => {
+  for (const schema of [undefined, { type: 'string' }]) expect(readReply(reply, schema)).toEqual({ output: text });
+});
+
+test('thinking alone, or the schema, is no text', () => {
+  for (const reply of ['<think>Rude.', '<think>Rude.</think>\n', '{"type":"string"}'])
+    expect(readReply(reply, { type: 'string' })).toHaveProperty('unreadable');
+  expect(readReply(fence('"Monday."'), { type: 'string' })).toEqual({ output: 'Monday.' });
 });
 
 test('a model fails only to name a node that it lacks or blames', () => {

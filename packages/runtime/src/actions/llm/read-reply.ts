@@ -1,67 +1,107 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type Json, parseJson } from '@reweave/engine';
 import { messageOf } from '../../files/wording.ts';
 import { wantsText } from '../../values/json-schema.ts';
 import { tryParseJson } from '../../values/json-values.ts';
 import { reportedFailure } from '../failures.ts';
 import type { Answer } from '../step.ts';
+import { findJson, type Span } from './find-json.ts';
+import { withoutThinking } from './thinking.ts';
 
-const THOUGHT_START = /^\s*<think(ing)?>/i;
-const THOUGHT_END = /<\/think(ing)?>/i;
-/** Some servers leave out the opening tag. A closing one then counts only where no JSON string could hold it. */
-const LONE_THOUGHT_END = /^<\/think(ing)?>|<\/think(ing)?>(?=\r?$|\{"\w)/im;
-const MOST_FENCES = 20;
+type Reading = { value: Json } | { complaint: string };
 
-function afterThought(text: string): string {
-  const opened = THOUGHT_START.test(text);
-  const end = (opened ? THOUGHT_END : LONE_THOUGHT_END).exec(text);
-  if (end) return text.slice(end.index + end[0].length);
-  return opened ? '' : text;
-}
+const ONLY_JSON = 'Answer with one JSON value and nothing else.';
+const ECHOED = 'The reply repeats the schema. Answer with a value that fits it.';
+const ONLY_THINKING = 'The reply holds thinking, and no answer after it.';
+const MOST_SPANS = 20;
+const NEARBY = 200;
 
-/** The contents of each closed code fence. JSON has no line break within a string, so a fence's ends are never in one. */
-function fencesIn(text: string): string[] {
-  const fences: string[] = [];
-  let open: string[] | undefined;
-  for (const line of text.split('\n').map((line) => line.trim())) {
-    if (open && line.endsWith('```')) {
-      fences.push([...open, line.slice(0, -3)].join('\n'));
-      open = undefined;
-    } else if (open) open.push(line);
-    else if (line.length > 6 && line.startsWith('```') && line.endsWith('```'))
-      fences.push(line.slice(3, -3).replace(/^json/i, ''));
-    else if (/```\w{0,20}$/.test(line)) open = [];
-  }
-  return fences;
-}
+const CANNOT = "I(?: cannot| can['’]t| could not| couldn['’]t|(?: am|['’]m) (?:unable|not able))";
+/** Words that lead up to a value that is not the answer, and words that take one back. */
+const SETS_ASIDE = new RegExp(
+  `\\b(example(?!\\.\\w)|e\\.g|for instance|sample|template|placeholder|hypothetical|draft|(first|initial) (guess|try|attempt|thought)|(would|might|should) look|${CANNOT})\\b`,
+  'i',
+);
+const TAKES_BACK = new RegExp(
+  `\\b((wait|actually|no|oops)[,.!]|(on second thought|on reflection|scratch that|correction|final answer|(ignore|disregard) (that|this|the above)|(is|was|['’]s) (wrong|incorrect|(only |just )?an example)|${CANNOT})\\b)`,
+  'i',
+);
+/** A field or a closing bracket that lies outside the value, which is then only a piece of a broken one. */
+const STRAY_JSON = /^\s*[}\]]|"\s*:\s*($|[-"\d[{]|true|false|null)/;
 
-/** The JSON of a reply: all of it, what follows its thinking, or its last code fence that is JSON. Nothing is mended. */
-export function jsonIn(reply: string): { value: Json } | { complaint: string } {
-  const answer = afterThought(reply).trim();
-  const fences = fencesIn(answer).slice(-MOST_FENCES).reverse();
-  for (const candidate of [reply.trim(), answer, ...fences]) {
-    const value = tryParseJson(candidate);
-    if (value !== undefined) return { value };
-  }
+function parsed(text: string): Reading {
   try {
-    return { value: parseJson(fences[0] ?? answer) };
+    return { value: parseJson(text) };
   } catch (error) {
-    return {
-      complaint: `The reply is not JSON (${messageOf(error).replace(/\s+/g, ' ')}). Answer with JSON and nothing else.`,
-    };
+    return { complaint: `The reply is not JSON (${messageOf(error).replace(/\s+/g, ' ')}). ${ONLY_JSON}` };
   }
+}
+
+/** Small models say the schema back, whole or with their values under its `properties`. */
+function isEcho(value: Json, schema: Json | undefined): boolean {
+  if (!isJsonObject(value) || !isJsonObject(schema) || Object.keys(value).length === 0) return false;
+  const declared = isJsonObject(schema.properties) ? Object.keys(schema.properties) : [];
+  if (Object.keys(value).some((key) => declared.includes(key))) return isDeepStrictEqual(value, schema);
+  const nested = isJsonObject(value.properties) ? Object.keys(value.properties) : [];
+  if (nested.length > 0 && nested.every((key) => declared.includes(key))) return true;
+  return Object.entries(value).every(([key, part]) => isDeepStrictEqual(part, schema[key]));
+}
+
+function isDisowned(text: string, spans: Span[], { start, end }: Span): boolean {
+  const before = text.slice(spans.findLast((other) => other.end <= start)?.end ?? 0, start);
+  const after = text.slice(end, spans.find((other) => other.start >= end)?.start);
+  if (STRAY_JSON.test(before) || STRAY_JSON.test(after)) return true;
+  return SETS_ASIDE.test(before.slice(-NEARBY)) || TAKES_BACK.test(after);
+}
+
+function jsonAmidProse(text: string, schema: Json | undefined): Reading {
+  const spans = findJson(text);
+  const several = { complaint: `The reply holds several JSON values. ${ONLY_JSON}` };
+  if (spans.length > MOST_SPANS) return several;
+  const found: (Span & { value: Json })[] = [];
+  for (const span of spans) {
+    const read = parsed(text.slice(span.start, span.end).trim());
+    if ('complaint' in read) return read;
+    if (!isEcho(read.value, schema)) found.push({ ...span, value: read.value });
+  }
+  const last = found.at(-1);
+  if (!last) return spans.length > 0 ? { complaint: ECHOED } : parsed(text);
+  if (!found.every(({ value }) => isDeepStrictEqual(value, last.value))) return several;
+  if (isDisowned(text, spans, last))
+    return { complaint: `The text around the JSON leaves it unclear whether that is the answer. ${ONLY_JSON}` };
+  return { value: last.value };
+}
+
+/** The one JSON value of a reply. Nothing is mended, and where it is unclear which value is meant, none is taken. */
+export function jsonIn(reply: string, schema?: Json): Reading {
+  for (const text of [reply, withoutThinking(reply)]) {
+    const value = tryParseJson(text.trim());
+    if (value !== undefined) return isEcho(value, schema) ? { complaint: ECHOED } : { value };
+  }
+  return jsonAmidProse(withoutThinking(reply), schema);
+}
+
+function readText(reply: string, schema: Json | undefined): Answer {
+  const text = tryParseJson(reply.trim()) === undefined ? withoutThinking(reply) : reply;
+  if (text === '' && reply !== '') return { output: '', unreadable: ONLY_THINKING };
+  if (schema === undefined) return { output: text };
+  // A model that is shown a schema may write its text as JSON.
+  const value = tryParseJson(text.trim().replace(/^```(?:json)?([\s\S]*)```$/i, '$1'));
+  if (value !== undefined && isEcho(value, schema)) return { output: text, unreadable: ECHOED };
+  return { output: typeof value === 'string' ? value : text };
 }
 
 export function readReply(reply: string, schema: Json | undefined): Answer {
   const isText = schema === undefined || wantsText(schema);
-  if (schema === undefined && !reply.includes('"failure"')) return { output: reply };
-  const read = jsonIn(reply);
-  if (!('value' in read)) return isText ? { output: reply } : { output: reply, unreadable: read.complaint };
-  const details = pointsElsewhere(read.value);
+  if (isText && !reply.includes('"failure"')) return readText(reply, schema);
+  const read = jsonIn(reply, schema);
+  const details = 'value' in read ? pointsElsewhere(read.value) : undefined;
   if (details)
     return {
       failure: reportedFailure({ kind: 'ACTION_FAILED', message: 'The model could not do the task.' }, details),
     };
-  return { output: !isText || (schema !== undefined && typeof read.value === 'string') ? read.value : reply };
+  if (isText) return readText(reply, schema);
+  return 'value' in read ? { output: read.value } : { output: withoutThinking(reply), unreadable: read.complaint };
 }
 
 /** A model fails as other actions do, with `{ "failure": … }` alone, but only to name a node that it lacks or blames. */

@@ -45,6 +45,29 @@ it('lets the settings overrule it', async () => {
   expect(await modelFacts('openai/gpt-5', settings)).toEqual({ id: 'openai/gpt-5', ...stated });
 });
 
+it("knows that the user's own Ollama is free, but not the models that it passes on to its cloud", async () => {
+  const settings = await settingsWith({ providers: { box: { baseUrl: 'http://box.test:11434/v1' } } });
+  const ids = ['ollama/qwen3:8b', 'box/qwen3', 'ollama/gpt-oss:120b-cloud'];
+  const costs = await Promise.all(ids.map((id) => costOf(id, settings, { input: 10, output: 10 })));
+  expect(costs).toEqual([0, 0, undefined]);
+});
+
+it.each([
+  ['claude-sonnet-4-6', false],
+  ['claude-opus-4-20250514', false],
+  ['claude-opus-4-7', true],
+  ['anthropic/claude-opus-4.8', true],
+  ['claude-sonnet-5-5', true],
+  ['claude-fable-5', true],
+  ['gemini-flash-latest', true],
+  ['gemini-pro-latest', true],
+  ['gemini-4-argon', true],
+  ['gemini-flash-lite-latest', false],
+  ['gpt-35-turbo', false],
+])('%s thinks in silence: %s', (name, isSilent) => {
+  expect(patienceFor(name, {}).timeoutMs > 30_000).toBe(isSilent);
+});
+
 it('waits longer for a model that thinks in silence, unless the provider says otherwise', () => {
   expect(patienceFor('gpt-4o', {})).toEqual({ hedgeMs: 8_000, timeoutMs: 30_000 });
   expect(patienceFor('o3', {})).toEqual({ hedgeMs: 60_000, timeoutMs: 300_000 });

@@ -24,11 +24,15 @@ const TIERS: [RegExp, number][] = [
   [/\b(opus|fable|pro|ultra|max|large|astra|reasoner)\b|\b[4-9]\d\db\b/, 3],
 ];
 
+const OPENAI_REASONERS = /^(o\d\b|gpt-([5-9]|[12]\d)\b(?!.*chat))/;
+
 const SILENT_THINKERS = [
   /^o\d\b/,
-  /gpt-([5-9]|\d\d)\b(?!.*chat)/,
+  /gpt-([5-9]|[12]\d)\b(?!.*chat)/,
   /codex/,
   /gemini-(2\.5|[3-9])(?!.*lite)/,
+  /gemini-(?!.*lite).*latest/,
+  /claude-[a-z]+-(4[-.][7-9]|[5-9]|[1-9]\d)\b/,
   /grok-[4-9]/,
 ];
 
@@ -48,6 +52,11 @@ export function familyOf(name: string): string {
 /** From 1 to 3. A model of no known family is taken for a small one. */
 export function tierOf(name: string): number {
   return TIERS.find(([pattern]) => pattern.test(bare(name)))?.[1] ?? (knownFamily(name) ? 2 : 1);
+}
+
+/** Under OpenAI's own name for it, as on Azure. A host that puts `openai/` in front translates requests itself. */
+export function isOpenAiReasoner(name: string): boolean {
+  return OPENAI_REASONERS.test(name.toLowerCase());
 }
 
 /** Whether it may reason for minutes without streaming a byte. */

@@ -29,7 +29,7 @@ export class Leg<Value> {
 
   /** Never rejects. */
   async run(breakers: Pick<Breakers, 'admit'>, after?: ModelFailure): Promise<LegResult<Value>> {
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     this.#watchFrom(startedAt);
     const hasSlot = await this.#slots.take(this.#stop.signal);
     this.#isQueued = false;
@@ -63,7 +63,7 @@ export class Leg<Value> {
         offTheClock: (wait) => this.#offTheClock(wait),
       });
       admission.permit.succeed();
-      this.#slots.heardAt = Date.now();
+      this.#slots.heardAt = performance.now();
       return { value };
     } catch (error) {
       if (signal.aborted) {
@@ -79,16 +79,16 @@ export class Leg<Value> {
   #heard(): void {
     clearTimeout(this.#hedge);
     this.isOverdue = false;
-    this.#slots.heardAt = Date.now();
+    this.#slots.heardAt = performance.now();
   }
 
   async #offTheClock<T>(wait: Promise<T>): Promise<T> {
-    const silentMs = Date.now() - this.#silentSince;
+    const silentMs = performance.now() - this.#silentSince;
     clearTimeout(this.#hedge);
     try {
       return await wait;
     } finally {
-      if (!this.isOverdue) this.#watchFrom(Date.now() - silentMs);
+      if (!this.isOverdue) this.#watchFrom(performance.now() - silentMs);
     }
   }
 
@@ -106,6 +106,6 @@ export class Leg<Value> {
       this.isOverdue = true;
       this.#onOverdue();
     };
-    this.#hedge = setTimeout(onTime, timerMs(silentSince + hedgeMs - Date.now()));
+    this.#hedge = setTimeout(onTime, timerMs(silentSince + hedgeMs - performance.now()));
   }
 }

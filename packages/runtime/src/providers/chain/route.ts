@@ -3,7 +3,7 @@ import type { ModelFailure } from '@reweave/engine';
 export interface RouteContext {
   /** Aborted when the answer is no longer wanted. The call must then end promptly. */
   signal: AbortSignal;
-  /** To be called as bytes of the reply come. A call that has been heard from is not hedged. */
+  /** To be called as data of the reply comes, which keep-alives are not. A call that has been heard from is not hedged. */
   heard(): void;
   /** Stops the hedge clock during a wait that is not the provider's doing. */
   offTheClock<T>(wait: Promise<T>): Promise<T>;

@@ -10,11 +10,11 @@ export class Standings {
   }
 
   lost(model: string): void {
-    this.#losses.set(model, { inARow: (this.#losses.get(model)?.inARow ?? 0) + 1, lastAt: Date.now() });
+    this.#losses.set(model, { inARow: (this.#losses.get(model)?.inARow ?? 0) + 1, lastAt: performance.now() });
   }
 
   keepsLosing(model: string): boolean {
     const { inARow = 0, lastAt = 0 } = this.#losses.get(model) ?? {};
-    return inARow >= LOSSES_TO_DROP && Date.now() - lastAt < DROPPED_FOR_MS;
+    return inARow >= LOSSES_TO_DROP && performance.now() - lastAt < DROPPED_FOR_MS;
   }
 }

@@ -19,11 +19,14 @@ const BAD_REASONS: [RegExp, FailureKind, string][] = [
     'The provider refused the content',
   ],
   [/context_window/i, 'CONTEXT_OVERFLOW', 'The context window filled up'],
-  [/length|max_(output_)?tokens/i, 'TRUNCATED_OUTPUT', 'The reply was cut off at its token limit'],
+  [/length|max_(output_)?tokens|^continuation$/i, 'TRUNCATED_OUTPUT', 'The reply was cut off at its token limit'],
   [/insufficient_system_resource/i, 'OVERLOADED', 'The provider ran out of capacity'],
   [/malformed|unexpected_tool|^other$|pause_turn/i, 'EMPTY_OUTPUT', 'The model gave no whole answer'],
   [/error|abort|cancel/i, 'SERVER_ERROR', 'The provider broke off the reply'],
 ];
+
+/** The words with which servers say that a model ended its answer by itself. */
+const GOOD_REASON = /^(stop|stop_sequence|end_turn|end|eos|eos_token|completed?)$/i;
 
 function isText(value: Json | undefined): value is string {
   return typeof value === 'string' && value !== '';
@@ -50,4 +53,10 @@ export function badEnding(documents: JsonObject[]): Failure | undefined {
     if (reason) return { kind, message: `${sentence} (${reason}).` };
   }
   return undefined;
+}
+
+/** An answer that ends for any other reason may be cut short or have run wild, as with vLLM's `repetition`. */
+export function unknownEnding(reason: string | undefined): Failure | undefined {
+  if (!reason || GOOD_REASON.test(reason)) return undefined;
+  return { kind: 'EMPTY_OUTPUT', message: `The model gave no whole answer (${reason}).` };
 }

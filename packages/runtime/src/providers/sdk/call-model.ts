@@ -1,66 +1,99 @@
 import type { Failure } from '@reweave/engine';
-import type { ProviderSettings } from '../../settings/settings.ts';
+import type { ProviderSettings, Settings } from '../../settings/settings.ts';
 import { counted, EMPTY, reportedFailure, unreadableFailure } from '../classifier/classify.ts';
-import type { ModelRequest } from '../models.ts';
+import { unknownEnding } from '../classifier/endings.ts';
 import { CLIENTS } from './clients.ts';
+import { type Counts, countsOf, countsOfContinued } from './counts.ts';
 import { type Exchange, type ExchangeTerms, exchange } from './exchange.ts';
-import { type Generation, generate } from './generate.ts';
+import { type Generation, generate, type Wording } from './generate.ts';
 
 export interface Target {
+  /** `provider/name`. */
+  model: string;
   provider: ProviderSettings;
   /** The model, as its provider names it. */
   name: string;
   key: string;
+  env: Settings['env'];
 }
 
-export interface CallResult extends Pick<Generation, 'text' | 'usage' | 'finishReason'> {
+export interface CallResult extends Pick<Generation, 'text' | 'reasoning' | 'finishReason'> {
+  counts: Counts;
   failure?: Failure;
+  /** The body of a reply that reported a failure before any answer. */
+  refusal?: string;
   /** The provider answered, or was cut off while it may have been at work. */
   mayBeBilled: boolean;
+  streamed?: boolean;
+  isFromOllama?: boolean;
 }
 
 const UNFINISHED: Failure = counted({ kind: 'NETWORK', message: 'The stream ended before the answer did.' });
+const ENDLESS: Failure = { kind: 'TRUNCATED_OUTPUT', message: 'The provider kept asking to continue its answer.' };
+const MOST_REQUESTS = 16;
 
-function failureOf({ reply, breakdown }: Exchange, { text, unfinished, error }: Generation): Failure | undefined {
+function failureOf({ reply, breakdown }: Exchange, generation: Generation): Failure | undefined {
+  const { text, unfinished, error, finishReason } = generation;
   if (!reply) return breakdown ?? { kind: 'INVALID_REQUEST', message: `The request could not be built: ${error}` };
   const reported = reportedFailure(reply) ?? breakdown;
   if (reported) return reported;
   if (unfinished) return UNFINISHED;
   if (error) return unreadableFailure(reply);
-  return text.trim() ? undefined : EMPTY;
+  return unknownEnding(finishReason) ?? (text.trim() ? undefined : EMPTY);
 }
 
-function mayBeBilled(
-  { reply, breakdown }: Exchange,
-  text: string,
-  failure: Failure | undefined,
-  signal: AbortSignal,
-): boolean {
+function mayBeBilled({ reply, breakdown }: Exchange, failure: Failure | undefined, signal: AbortSignal): boolean {
   if (!reply) return breakdown !== undefined && (signal.aborted || breakdown.kind === 'TIMEOUT');
-  if (reply.status >= 300) return false;
-  return breakdown !== undefined || text !== '' || !failure?.countedAgainst;
+  return reply.status < 300 && (breakdown !== undefined || !failure?.countedAgainst);
 }
 
-/** Makes one request at most. The SDK writes it and reads the answer; what went wrong is judged from the reply itself. */
-export async function callModel(
-  { provider, name, key }: Target,
-  request: ModelRequest,
-  terms: ExchangeTerms,
-): Promise<CallResult> {
-  let sent: Exchange | undefined;
-  const fetchOnce: typeof fetch = async (url, init) => {
-    sent ??= await exchange(url, init, terms);
-    if (!sent.reply || sent.reply.status >= 300) throw new Error('There is no answer to read.');
-    return new Response(sent.reply.body);
-  };
+/**
+ * The SDK writes the request and reads the answer; what went wrong is judged from the reply itself. A call is one
+ * request, unless the provider has its answer continued in more, as Gemini does.
+ */
+export async function callModel(target: Target, wording: Wording, terms: ExchangeTerms): Promise<CallResult> {
+  const { provider, name, key, env } = target;
   const client = await CLIENTS[provider.type]();
-  const model = client(name, { baseURL: provider.baseUrl, apiKey: key, fetch: fetchOnce });
-  let generation = await generate(model, request, provider.stream);
-  // Some servers answer in one piece though a stream was asked for, and some the other way round.
-  const cameStreamed = /^\s*(data|event|id|retry)?:/.test(sent?.reply?.body ?? '');
-  if (sent?.reply && cameStreamed !== provider.stream) generation = await generate(model, request, cameStreamed);
+  const exchanges: Exchange[] = [];
+  const requests: unknown[] = [];
 
-  const failure = failureOf(sent ?? {}, generation);
-  const { text, usage, finishReason } = generation;
-  return { text, usage, finishReason, failure, mayBeBilled: mayBeBilled(sent ?? {}, text, failure, terms.signal) };
+  /** Sends only the requests that no earlier reading has sent. */
+  const read = (stream: boolean): Promise<Generation> => {
+    let position = 0;
+    const fetch: typeof globalThis.fetch = async (url, init = {}) => {
+      if (position === exchanges.length) {
+        const goesOn = position < MOST_REQUESTS && !requests.includes(init.body);
+        requests.push(init.body);
+        exchanges.push(goesOn ? await exchange(String(url), init, env, terms) : { breakdown: ENDLESS });
+      }
+      const reply = exchanges[position++]?.reply;
+      if (!reply || reply.status >= 300) throw new Error('There is no answer to read.');
+      return new Response(reply.body);
+    };
+    const connection = { baseURL: provider.baseUrl, apiKey: key, fetch, includeUsage: wording.asksForUsage };
+    return generate(client(name, connection), wording, stream);
+  };
+
+  let generation = await read(provider.stream);
+  // Some servers answer in one piece though a stream was asked for, and some the other way round.
+  const body = exchanges[0]?.reply?.body;
+  const streamed = /^\s*(data|event|id|retry)?:/.test(body ?? '');
+  if (body !== undefined && streamed !== provider.stream) generation = await read(streamed);
+
+  const last = exchanges.at(-1) ?? {};
+  const failure = failureOf(last, generation);
+  const { text, reasoning, finishReason, unfinished } = generation;
+  const wasContinued = exchanges.length > 1;
+  const hasAnswered = wasContinued || text + reasoning !== '';
+  const counts =
+    failure && wasContinued
+      ? countsOfContinued(exchanges.flatMap(({ reply }) => reply ?? []))
+      : // A count from the start of a stream that then broke says nothing of what came after it.
+        { ...countsOf(generation.usage), ...(unfinished && { output: undefined }) };
+  return {
+    ...{ text, reasoning, finishReason, counts, failure, streamed },
+    refusal: failure && !hasAnswered ? body : undefined,
+    mayBeBilled: hasAnswered || mayBeBilled(last, failure, terms.signal),
+    isFromOllama: /"system_fingerprint": ?"fp_ollama"/.test(body ?? ''),
+  };
 }

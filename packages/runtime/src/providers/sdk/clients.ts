@@ -1,3 +1,4 @@
+import type { OpenAICompatibleProviderSettings } from '@ai-sdk/openai-compatible';
 import type { LanguageModelV3 } from '@ai-sdk/provider';
 import type { ProviderType } from '../../settings/settings.ts';
 
@@ -6,6 +7,8 @@ export interface Connection {
   /** Empty for a server that takes none, which keeps the SDK from reading one from the environment. */
   apiKey: string;
   fetch: typeof fetch;
+  /** Whether a compatible server is asked for the usage of a stream. */
+  includeUsage: boolean;
 }
 
 type Client = (name: string, connection: Connection) => LanguageModelV3;
@@ -26,10 +29,26 @@ export const CLIENTS: Record<ProviderType, () => Promise<Client>> = {
   async 'openai-compatible'() {
     const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
     return clientOf(({ baseURL = '', ...rest }) =>
-      createOpenAICompatible({ name: 'compatible', baseURL, includeUsage: true, ...rest }),
+      createOpenAICompatible({
+        name: 'compatible',
+        supportsStructuredOutputs: true,
+        ...addressOf(baseURL, rest.apiKey),
+        ...rest,
+      }),
     );
   },
 };
+
+/** Azure's older addresses end in `?api-version=…`, and take the key in a header of their own. */
+function addressOf(
+  address: string,
+  key: string,
+): Pick<OpenAICompatibleProviderSettings, 'baseURL' | 'queryParams' | 'headers'> {
+  const { origin, pathname, searchParams } = new URL(address);
+  if (searchParams.size === 0) return { baseURL: address };
+  const headers = key && searchParams.has('api-version') ? { 'api-key': key } : undefined;
+  return { baseURL: origin + pathname, queryParams: Object.fromEntries(searchParams), headers };
+}
 
 function clientOf(create: (connection: Connection) => (name: string) => LanguageModelV3): Client {
   return (name, connection) => create(connection)(name);

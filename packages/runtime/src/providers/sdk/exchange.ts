@@ -1,13 +1,18 @@
 import type { Failure } from '@reweave/engine';
+import { httpFetch } from '../../http-fetch.ts';
+import type { Settings } from '../../settings/settings.ts';
 import { timerMs } from '../../timers.ts';
 import { ClassifiedError, classifyProviderError, counted } from '../classifier/classify.ts';
 import type { Reply } from '../classifier/reply.ts';
+import { dataDetector } from './keep-alives.ts';
+import type { ServerQueue } from './server-queue.ts';
 
 export interface ExchangeTerms {
   /** The longest silence, before or during the reply. */
   timeoutMs: number;
   maxBytes: number;
   signal: AbortSignal;
+  queue: ServerQueue;
   heard(): void;
 }
 
@@ -19,15 +24,15 @@ export interface Exchange {
 
 /** A server that queues a request sends blank lines, comments or pings, which are heeded for this many timeouts. */
 const KEEP_ALIVE_TIMEOUTS = 20;
-const KEEP_ALIVE = /^(\s*$|:|event: ping|data: \{"type": ?"ping")/;
 /** After this line a stream is whole, whatever becomes of its connection. That is given a moment to end and be kept. */
 const LAST_LINE = /^data: ?\[DONE\]\r?\n/m;
 const LINGER_MS = 250;
 
 /** Sends one request and reads its whole reply, since no part of a reply that breaks down is ever used. */
 export async function exchange(
-  url: string | URL | Request,
-  init: RequestInit | undefined,
+  url: string,
+  init: RequestInit,
+  env: Settings['env'],
   terms: ExchangeTerms,
 ): Promise<Exchange> {
   const stop = new AbortController();
@@ -39,23 +44,23 @@ export async function exchange(
     });
   const silence = deadline(terms.timeoutMs, 'The provider was silent');
   const idling = deadline(terms.timeoutMs * KEEP_ALIVE_TIMEOUTS, 'The provider sent only keep-alives');
+  const place = terms.queue.join(() => [silence, idling].map((timer) => timer.refresh()));
+  const holdsData = dataDetector();
   let reply: Reply | undefined;
   let lingering: NodeJS.Timeout | undefined;
   try {
-    // A redirect is not followed, as it would take the key to an address that the settings do not name.
-    const response = await fetch(url, {
-      ...init,
-      redirect: 'manual',
-      signal: AbortSignal.any([terms.signal, stop.signal]),
-    });
+    const response = await httpFetch(url, { ...init, signal: AbortSignal.any([terms.signal, stop.signal]) }, env);
     reply = { status: response.status, headers: Object.fromEntries(response.headers), body: '' };
     silence.refresh();
     for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
       reply.body += text;
       silence.refresh();
-      if (!text.split('\n').every((line) => KEEP_ALIVE.test(line))) idling.refresh();
+      if (response.ok && holdsData(text)) {
+        idling.refresh();
+        place.served();
+        terms.heard();
+      }
       if (LAST_LINE.test(text)) lingering ??= setTimeout(() => stop.abort(), LINGER_MS);
-      terms.heard();
       if (reply.body.length > terms.maxBytes) {
         throw new ClassifiedError({ kind: 'TRUNCATED_OUTPUT', message: `The reply ran past ${terms.maxBytes} bytes.` });
       }
@@ -64,6 +69,7 @@ export async function exchange(
   } catch (error) {
     return lingering ? { reply } : { reply, breakdown: classifyProviderError(stop.signal.reason ?? error) };
   } finally {
+    place.leave();
     clearTimeout(silence);
     clearTimeout(idling);
     clearTimeout(lingering);

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { type Script, startSimulator } from '@reweave/simulator';
 import { onTestFinished } from 'vitest';
 import { CircuitBreakerRegistry } from '../../breakers/index.ts';
@@ -6,6 +9,19 @@ import { scratchDirectory } from '../../store/testing/scratch-store.ts';
 import { createModels } from '../create-models.ts';
 
 export const KEY = 'test-key-7c1e90ab34';
+
+/** A hand-scripted server, for replies that the simulator has no word for. It keeps the requests that it was sent. */
+export async function serverThat(handle: (response: ServerResponse, request) => void) {
+  const requests = [];
+  const server = createServer(async (incoming, response) => {
+    const request = { url: incoming.url, headers: incoming.headers, body: JSON.parse((await text(incoming)) || '{}') };
+    requests.push(request);
+    handle(response, request);
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return { baseUrl: `http://127.0.0.1:${server.address().port}/v1`, requests };
+}
 
 /** Models on simulated providers, over HTTP. Each `ask` also gives the attempts that it put on record. */
 export async function simulatedModels(

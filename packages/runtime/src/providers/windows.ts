@@ -1,0 +1,45 @@
+import type { Failure } from '@reweave/engine';
+import { inputOf, type ModelRequest } from './models.ts';
+import { loadedWindow } from './ollama.ts';
+import type { CallResult, Target } from './sdk/call-model.ts';
+import { fewestTokens, mostTokens } from './tokens.ts';
+
+/** No context window is smaller, so a lower count is only a poor count. */
+const SMALLEST_WINDOW = 256;
+const FAR_UNDER = 0.75;
+/** Prompts that are cut to one window may differ by a few tokens, such as the one that opens a text. */
+const SLACK = 4;
+
+/** People set windows to round numbers. */
+function isRound(count: number): boolean {
+  return count % 256 === 0 || count % 500 === 0;
+}
+
+/** Finds the prompts that a server cut to its context window and answered all the same, which shows only in its count. */
+export class Windows {
+  readonly #cutAt = new Map<string, number>();
+
+  async overflow(target: Target, request: ModelRequest, result: CallResult): Promise<Failure | undefined> {
+    const { model, provider } = target;
+    const count = result.counts.input ?? 0;
+    // The vendors' own servers refuse a prompt that is too long.
+    if (!provider.baseUrl || count < SMALLEST_WINDOW) return undefined;
+    if (count > (this.#cutAt.get(model) ?? Infinity) + SLACK) this.#cutAt.delete(model);
+    if (!(await this.#wasCut(target, inputOf(request), count, result))) return undefined;
+    this.#cutAt.set(model, Math.max(count, this.#cutAt.get(model) ?? 0));
+    const setting = result.isFromOllama ? ' (OLLAMA_CONTEXT_LENGTH)' : '';
+    return {
+      kind: 'CONTEXT_OVERFLOW',
+      message: `The server read only ${count} tokens of the prompt. Raise its context length${setting}, or declare a split.`,
+    };
+  }
+
+  async #wasCut(target: Target, input: string, count: number, { isFromOllama }: CallResult): Promise<boolean> {
+    const { model, name, provider, env } = target;
+    if (count < fewestTokens(input) * (isRound(count) ? 1 : FAR_UNDER)) return true;
+    const isAtKnownCut = Math.abs(count - (this.#cutAt.get(model) ?? Infinity)) <= SLACK;
+    if (isAtKnownCut && mostTokens(input) > count * FAR_UNDER) return true;
+    if (!isFromOllama || !isRound(count)) return false;
+    return count === (await loadedWindow(provider.baseUrl ?? '', name, env));
+  }
+}

@@ -1,0 +1,36 @@
+import type { Path } from '../files/problems.ts';
+import { retirementOf } from '../providers/catalogue/catalogue.ts';
+import { USUAL_KEYS } from '../settings/built-in.ts';
+import type { Reading } from './reading.ts';
+
+export interface Note {
+  /** Empty for a note on a skill or on the settings. */
+  nodeId: string;
+  message: string;
+}
+
+function noModel(ollamaFix: string): string {
+  const variables = Object.values(USUAL_KEYS).map(([variable]) => variable);
+  return `There is no model to ask. Set one of ${variables.join(', ')} in .env; or ${ollamaFix}; or name models here, or fallback in reweave.yaml.`;
+}
+
+/** What a valid workflow needs and this machine lacks, with the place in the file that first needs it. */
+export function lacksOf({ modelless, missingKeys }: Reading, ollamaFix = 'have Ollama running'): [Path, string][] {
+  const keys = [...missingKeys].map(([message, at]): [Path, string] => [at, message]);
+  return modelless ? [[modelless, noModel(ollamaFix)], ...keys] : keys;
+}
+
+/** For `check`, which must pass on a machine that has no keys. */
+export function notesOf(reading: Reading): Note[] {
+  const { settings, models } = reading;
+  const retirements = [...new Set([...models.keys(), ...(settings.reviewers ?? []), ...settings.planner])].flatMap(
+    (model): [Path, string][] => {
+      const message = retirementOf(model, settings);
+      return message ? [[models.get(model) ?? ['settings'], message]] : [];
+    },
+  );
+  return [...lacksOf(reading), ...retirements].map(([at, message]) => ({
+    nodeId: at[0] === 'nodes' ? String(at[1]) : '',
+    message: `${at.map(String).join('.')}: ${message}`,
+  }));
+}
