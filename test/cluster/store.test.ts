@@ -28,7 +28,12 @@ replaySuite(() => postgres.createDatabase());
 // The schema engine cannot inspect PostgreSQL through the adapter, so SQLite, which it does check, is the measure.
 test('the migrations give the same columns and indexes as on SQLite', async () => {
   const [{ database: sqlite }, { database: server }] = [await scratchStore(), await scratchStore(await newPlace())];
-  const names = async (rows: Promise<{ name: string }[]>) => (await rows).map(({ name }) => name).sort();
+  // Each has its own index for search.
+  const names = async (rows: Promise<{ name: string }[]>) =>
+    (await rows)
+      .map(({ name }) => name)
+      .filter((name) => !/^_Run|_trigrams$/.test(name))
+      .sort();
   const local = await names(
     sqlite.query(`SELECT t.name || '.' || c.name || iif(c."notnull", '', '?') AS name
       FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'

@@ -74,7 +74,7 @@ export class Witness {
       run.append(event, durable);
       const { type, data } = run.events.at(-1);
       this.note(`${actor} stores ${run.name} ${type} ${data.key ?? data.nodeId ?? data.status ?? ''}`);
-      if (type === 'RunAborted' && data.reason.includes('died')) this.#abortedByCrash(run);
+      if (type === 'RunAborted' && data.reason.startsWith('The process that ran it died')) this.#abortedByCrash(run);
       if (type === 'WorkCompared') this.#compared(run, data);
       this.tally(data.mutation ? `mutation: ${data.mutation.type}` : `event: ${type}`);
     }

@@ -10,10 +10,7 @@ const ECHO_MS = 500;
  * Resolves, with the shell's exit code for it, on the first signal to stop. A second one, or the end of `drain`, ends the
  * process at once, and recovery takes what was cut off for a crash.
  */
-export function stopRequested(
-  terminal: Terminal,
-  { drainMs }: Pick<Settings, 'drainMs'> = { drainMs: 25_000 },
-): Promise<number> {
+export function stopRequested(terminal: Terminal, { drainMs }: Pick<Settings, 'drainMs'>): Promise<number> {
   return new Promise((resolve) => {
     let firstAt: number | undefined;
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {

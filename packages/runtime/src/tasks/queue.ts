@@ -2,7 +2,7 @@ import type { Json } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
 import { toJson } from '../values/json-values.ts';
-import { completion, withoutSecrets } from './answers.ts';
+import { completion, withoutSecrets, withSecrets } from './answers.ts';
 import { deskAt, dispatch } from './run-side.ts';
 import type { TaskResult, Tasks } from './tasks.ts';
 import { type ClaimedTask, type ClaimRequest, claim, finish, heartbeat } from './worker-side.ts';
@@ -25,7 +25,7 @@ export function openTaskQueue(store: Store, settings: Settings): TaskQueue {
     finish(desk, token, await withoutSecrets(store.db, settings, token, result));
   return {
     dispatch: (order, signal) => dispatch(desk, order, signal),
-    claim: (request) => claim(desk, request),
+    claim: async (request) => withSecrets(desk, settings, await claim(desk, request)),
     heartbeat: (token) => heartbeat(desk, token),
     complete: async (token, output, scores) => answer(token, completion(output, scores, settings.limits)),
     fail: async (token, failure) =>

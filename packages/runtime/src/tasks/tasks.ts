@@ -7,15 +7,14 @@ export interface TaskOrder {
   runId: string;
   /** That of the owner who asks. Once the run has a later one, no worker is given the task. */
   fence: number;
-  /** Stored, so it holds no secret. */
+  /** In its stored form, which holds no secret. */
   context: JsonObject;
 }
 
 export type TaskResult =
-  /** With `redacted`, the output held a secret, which is gone from it. */
-  | { type: 'completed'; output: Json; scores?: Scores; redacted?: boolean }
-  /** What the worker passed to `failTask`, unread. */
-  | { type: 'failed'; failure: Json }
+  | { type: 'completed'; output: Json; scores?: Scores }
+  /** What the worker passed to `failTask`, unread. With `unrevealed` no worker saw it: a secret in it has changed. */
+  | { type: 'failed'; failure: Json; unrevealed?: boolean }
   /** Its worker stopped sending heartbeats. */
   | { type: 'expired' }
   /** The signal ended the wait. If no worker had claimed it, it did nothing. */
