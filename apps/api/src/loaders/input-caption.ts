@@ -1,5 +1,5 @@
 import { type Json, parseJson, stringifyJson } from '@reweave/engine';
-import { placeholders, type Store } from '@reweave/runtime';
+import { placeholders, type Store, shown } from '@reweave/runtime';
 import { type ById, batched } from './batch.ts';
 
 /** An input may be megabytes, so a list reads only this many of its characters. */
@@ -15,7 +15,8 @@ function valuesOf(value: Json, name?: string): string[] {
 }
 
 function captionOf(start: string): string | undefined {
-  const line = (start.length < READ ? valuesOf(parseJson(start)).join(', ') : start).replace(/\s+/g, ' ');
+  const text = start.length < READ ? valuesOf(shown(parseJson(start))).join(', ') : shown(start);
+  const line = text.replace(/\s+/g, ' ');
   const characters = [...line];
   return characters.length > SHOWN ? `${characters.slice(0, SHOWN).join('')}…` : line || undefined;
 }

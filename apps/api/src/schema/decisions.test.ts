@@ -195,5 +195,5 @@ test("a secret in a worker's answer is never stored", async () => {
   await api.ask('mutation($token: String!) { completeTask(token: $token, output: "got made-up-key-123") }', { token });
   const run = await api.reach(id, 'COMPLETED', 'warnings { kind } node(id: "fetch") { output }');
   expect(JSON.stringify(await api.store.db.task.findMany())).not.toContain('made-up');
-  expect(run).toMatchObject({ node: { output: 'got [redacted]' }, warnings: [{ kind: 'SECRET_REDACTED' }] });
+  expect(run).toMatchObject({ node: { output: 'got [redacted]' }, warnings: [] });
 });

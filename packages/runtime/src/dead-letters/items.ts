@@ -1,4 +1,5 @@
 // One letter's way through a job. Each step may be repeated, by this process or another, with the same result.
+import { isDeepStrictEqual } from 'node:util';
 import {
   type DeadLetter,
   type Escalation,
@@ -9,9 +10,11 @@ import {
   parseJson,
   ReweaveError,
   type RunStatus,
+  type Workflow,
 } from '@reweave/engine';
 import { isUnavailable, type Row, type Store } from '../store/index.ts';
-import { acceptInput } from '../workflows/index.ts';
+import { keepHidden } from '../values/references.ts';
+import { acceptStoredInput } from '../workflows/input.ts';
 import type { Desk } from './desk.ts';
 import { lineageOf, replayKey } from './lineage.ts';
 import { planRun, stepFor, stuckNodes } from './plan.ts';
@@ -44,7 +47,7 @@ async function startRun(desk: Desk, job: Row.Replay, runId: string): Promise<Pro
   if (!isFinished(state.head.status)) return NOT_YET;
   const options = { input, idempotencyKey: replayKey(runId), startedBy: job.startedBy, replay: { of: runId, prior } };
   // With the input known to be within its limits, the only limit left to meet is that of the queue, which clears.
-  await acceptInput(workflow, input, desk.settings);
+  await acceptStoredInput(workflow, input, desk.settings);
   try {
     return { status: 'RUNNING', runId: await desk.runs.start(workflow, options) };
   } catch (error) {
@@ -66,10 +69,14 @@ async function startUndos({ store, runs }: Desk, job: Row.Replay, runId: string)
   return { status: 'RUNNING', runId };
 }
 
-async function follow({ store }: Desk, job: Row.Replay, runId: string): Promise<Progress> {
-  const source =
-    job.input === null ? null : await store.db.runSource.findUnique({ where: { runId }, select: { input: true } });
-  if (!source || source.input === job.input) return { status: 'RUNNING', runId };
+async function follow({ store, settings }: Desk, job: Row.Replay, runId: string): Promise<Progress> {
+  const edited = inputOf(job);
+  const source = edited !== undefined && (await store.db.runSource.findUnique({ where: { runId } }));
+  if (!source) return { status: 'RUNNING', runId };
+  // The run's input has had its defaults filled in, and its masks given back what they hid.
+  const [workflow, input] = [parseJson<Workflow>(source.workflow), parseJson<Json>(source.input)];
+  if (isDeepStrictEqual(await acceptStoredInput(workflow, keepHidden(edited, input), settings), input))
+    return { status: 'RUNNING', runId };
   return { status: 'SKIPPED', message: `Run ${runId} already replays it, with another input.` };
 }
 

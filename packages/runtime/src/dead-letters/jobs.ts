@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { ReweaveError, stringifyJson } from '@reweave/engine';
+import { type Json, ReweaveError, stringifyJson } from '@reweave/engine';
 import { sha256 } from '../store/chain.ts';
 import type { Row, Store } from '../store/index.ts';
 import type { Desk } from './desk.ts';
@@ -67,15 +67,11 @@ export async function getJob(store: Store, id: string): Promise<ReplayJob> {
   return job;
 }
 
-/** Each letter's plan, if together they are still what was previewed. */
-async function plansAsShown(
-  desk: Desk,
-  letters: Letter[],
-  request: ReplayRequest,
-): Promise<Map<string, string> | undefined> {
+/** Each letter's plan, by its id. */
+async function plansOf(desk: Desk, letters: Letter[], input?: Json): Promise<Map<string, string>> {
   const plans = new Map<string, string>();
-  for await (const { letterId, plan } of itemsOf(desk, letters, request.input)) plans.set(letterId, plan);
-  return digestOf(plans) === request.plan ? plans : undefined;
+  for await (const { letterId, plan } of itemsOf(desk, letters, input)) plans.set(letterId, plan);
+  return plans;
 }
 
 /** A request that is sent again is out of date through its own job, which it gets. */
@@ -93,10 +89,11 @@ export async function createJob(desk: Desk, request: ReplayRequest): Promise<str
   const { database, changes } = desk.store;
   const perSecond = rateOf(request);
   const letters = await selectLetters(desk.store, request);
+  const edited = request.input === undefined ? undefined : await acceptNewInput(desk, letters, request.input);
   const { plan = null } = request;
-  const plans = plan === null ? undefined : await plansAsShown(desk, letters, request);
-  if (plan !== null && !plans) return jobFor(desk.store, plan);
-  const input = request.input === undefined ? null : stringifyJson(await acceptNewInput(desk, letters, request.input));
+  const plans = plan === null ? undefined : await plansOf(desk, letters, edited);
+  if (plan !== null && plans && digestOf(plans) !== plan) return jobFor(desk.store, plan);
+  const input = edited === undefined ? null : stringifyJson(edited);
   const liveKey = sha256(stringifyJson([letters.map(({ id }) => id).sort(), input]));
   const [newId, now] = [randomUUID(), Date.now()];
   const id = await database.writing(async (sql) => {

@@ -8,6 +8,7 @@ import {
   type Workflow,
 } from '@reweave/engine';
 import type { Row, Store } from '../store/index.ts';
+import { keepHidden } from '../values/references.ts';
 import type { Desk } from './desk.ts';
 import { type Forecast, inherit } from './inherit.ts';
 import { lineageOf, type Try } from './lineage.ts';
@@ -66,7 +67,7 @@ export async function planRun({ store, catalog, runs }: Desk, runId: string, new
   }
   const current = catalog?.list().find(({ name, workflow }) => workflow && name === state.workflow.name);
   const workflow = current?.workflow ?? state.workflow;
-  const input = newInput ?? state.input;
+  const input = newInput === undefined ? state.input : keepHidden(newInput, state.input);
   return { state, workflow, input, ...(await inherit(runs, state, { runId, workflow, input })) };
 }
 

@@ -3,10 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Effect, type EffectStatus, type Json, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { sha256 } from '../store/chain.ts';
 import { isUnavailable, type Store } from '../store/index.ts';
-import { acceptInput } from '../workflows/index.ts';
+import { acceptStoredInput } from '../workflows/input.ts';
 import type { Desk } from './desk.ts';
 import type { Forecast } from './inherit.ts';
 import type { Try } from './lineage.ts';
+import { acceptNewInput, hiddenInput } from './new-input.ts';
 import { type Letter, planRun, type Step, stepFor, stuckNodes } from './plan.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
 
@@ -92,7 +93,7 @@ async function detailsOf(desk: Desk, step: Step, newInput?: Json): Promise<Parti
     };
   }
   const { state, workflow, input, forecast } = await planRun(desk, step.runId, newInput);
-  await acceptInput(workflow, input, desk.settings);
+  await acceptStoredInput(workflow, input, desk.settings);
   const nodesThat = (wanted: Forecast): string[] => [...forecast.keys()].filter((id) => forecast.get(id) === wanted);
   const rerun = new Set(nodesThat('run'));
   const repeated = await repeats(desk.store, step.lineage, rerun);
@@ -137,6 +138,11 @@ export function digestOf(plans: Map<string, string>): string {
   return sha256(stringifyJson([...plans]));
 }
 
+/** An input that a workflow refuses is planned with all the same, so that each letter says why it would be skipped. */
+async function inputToPlan(desk: Desk, letters: Letter[], { input }: ReplayRequest): Promise<Json | undefined> {
+  return input === undefined ? undefined : acceptNewInput(desk, letters, input).catch(() => hiddenInput(desk, input));
+}
+
 /** What `replay` would do now. It changes nothing. */
 export async function preview(desk: Desk, request: ReplayRequest): Promise<ReplayPreview> {
   rateOf(request);
@@ -144,7 +150,7 @@ export async function preview(desk: Desk, request: ReplayRequest): Promise<Repla
   const counts = { total: letters.length, replayable: 0, skipped: 0, unknownOutcomes: 0 };
   const items: PreviewItem[] = [];
   const plans = new Map<string, string>();
-  for await (const item of itemsOf(desk, letters, request.input)) {
+  for await (const item of itemsOf(desk, letters, await inputToPlan(desk, letters, request))) {
     counts[item.action === 'SKIP' ? 'skipped' : 'replayable']++;
     if (item.unknownOutcome) counts.unknownOutcomes++;
     if (items.length < LISTED) items.push(item);

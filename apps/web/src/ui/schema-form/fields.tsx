@@ -1,4 +1,6 @@
-import Form, { type FormProps, getDefaultRegistry } from '@rjsf/core';
+// The package's index also imports Ajv, for its own tests.
+import Form, { type FormProps } from '@rjsf/core/lib/components/Form.js';
+import getDefaultRegistry from '@rjsf/core/lib/getDefaultRegistry.js';
 import { type Field, type FieldProps, getSchemaType, type RJSFSchema } from '@rjsf/utils';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { isRecord, parseJson } from '../../lib/json.ts';
