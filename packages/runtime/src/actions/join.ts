@@ -3,7 +3,7 @@ import { placeholder } from '../templates/liquid.ts';
 import { renderText } from '../templates/render.ts';
 import { cannotStart } from './failures.ts';
 import { prepareRequest } from './llm/ask.ts';
-import { addedInputs, askFor, feedbackNote, paragraphs, partsNote, tagged } from './llm/prompt.ts';
+import { addedInputs, askFor, feedbackNote, paragraphs, partsNote, rejectedNote, tagged } from './llm/prompt.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 import { tableOf } from './table.ts';
 
@@ -77,6 +77,7 @@ function prepareMerge(llm: LlmAction, parts: Json[], step: Step): Prepared {
     partsNote(parts),
     ...addedInputs(step),
     'Combine the results into the one answer that the task asks for, as if it had been done on the whole. Lose nothing that matters, and do not mention the parts.',
+    rejectedNote(step),
     feedbackNote(step.job.feedback),
     askFor(step.schema),
   );

@@ -16,6 +16,7 @@ import type { Answer, Prepared, Step } from './step.ts';
 const TRANSIENT_EXIT = 75;
 /** The shell's codes for a program that it cannot run or find. What came before it in the line has run. */
 const HOPELESS_EXITS = [126, 127];
+const MOST_RECORDED_OF_FAILED = 1_000_000;
 
 const START_FAULTS: Record<string, string> = {
   ENOENT: 'there is no such program. Check its name and the PATH',
@@ -56,8 +57,8 @@ function notStarted(error: NodeJS.ErrnoException, { command, directory }: Launch
   return cause ? cannotStart(message) : { kind: 'ACTION_FAILED', message, didNothing: true };
 }
 
-function recordOf(stdout: string, stderr: string, { redactor }: Step): JsonObject {
-  const shown = (text: string): string => excerpt(redactor.text(text), MOST_RECORDED);
+function recordOf(stdout: string, stderr: string, { redactor }: Step, most = MOST_RECORDED): JsonObject {
+  const shown = (text: string): string => excerpt(redactor.text(text), most);
   return { stdout: shown(stdout), stderr: shown(stderr) };
 }
 
@@ -65,7 +66,7 @@ function answerOf({ code, signal, output, streams }: Ending, step: Step, abort: 
   step.received({
     exitCode: code,
     ...(signal && { signal }),
-    ...recordOf(streams.stdout.text, streams.stderr.text, step),
+    ...recordOf(streams.stdout.text, streams.stderr.text, step, code === 0 ? MOST_RECORDED : MOST_RECORDED_OF_FAILED),
   });
   if (!output) return { failure: overLimit(tooLarge('The output', step.scope.limits)) };
   if (abort.aborted) return { failure: interrupted(abort, true) };

@@ -24,6 +24,12 @@ describe('a schema', () => {
     ['long multipleOf', { multipleOf: 2 }, ID + 1n, ID],
     ['long uniqueItems', { uniqueItems: true }, [ID, ID + 1n], [ID, ID]],
     ['$anchor', { items: { $ref: '#n' }, $defs: { n: { $anchor: 'n', type: 'integer' } } }, [1], ['1']],
+    [
+      '$dynamicRef',
+      { items: { $dynamicRef: '#n' }, $defs: { n: { $dynamicAnchor: 'n', type: 'integer' } } },
+      [1],
+      ['1'],
+    ],
     ['annotations', { type: 'object', 'x-a': 1, id: 'Pet', discriminator: { propertyName: 'a', mapping: {} } }, {}, 1],
     ['an old bound', { minimum: 0, exclusiveMinimum: true }, 1, 0],
     ['an old tuple', { items: [{ type: 'string' }] }, ['a'], [1]],

@@ -1,5 +1,5 @@
-/** Of each end. It is far more than is shown, so that a secret is whole wherever what is shown gets cut. */
-const KEPT = 65_536;
+/** Of each end. It is well over what is shown, so that a secret is whole wherever what is shown gets cut. */
+const KEPT = 600_000;
 
 /** The start and the end of what a program writes to a stream, however much that is. */
 export class StreamEnds {

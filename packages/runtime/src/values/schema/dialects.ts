@@ -42,6 +42,7 @@ export function draftOf(schema: Json): string {
 
 /** Rewrites, in place, what OpenAPI and generators say in their own way. */
 export function standardise(root: Json): void {
+  fixDynamicRefs(root);
   for (const [schema] of subschemas(root)) {
     // The draft has picked the validator, and a validator that answers with a promise would pass everything.
     delete schema.$schema;
@@ -57,6 +58,22 @@ export function standardise(root: Json): void {
       else if (schema[flag] === false) delete schema[flag];
     }
     if (typeof schema.nullable === 'boolean' && schema.type === undefined) admitNull(schema);
+  }
+}
+
+/** The validator gets many dynamic references wrong. One that has only one possible target is a plain reference. */
+function fixDynamicRefs(root: Json): void {
+  const names = new Set<Json>();
+  for (const [schema] of [...subschemas(root)]) {
+    const { $dynamicAnchor: name, $dynamicRef: $ref } = schema;
+    if (name !== undefined) {
+      if (names.has(name)) throw new Error(`the $dynamicAnchor ${name} is defined twice, which is not supported`);
+      names.add(name);
+      schema.$anchor ??= name;
+    }
+    if ($ref !== undefined) schema.allOf = [schema.allOf ?? [], { $ref }].flat();
+    delete schema.$dynamicAnchor;
+    delete schema.$dynamicRef;
   }
 }
 

@@ -9,7 +9,8 @@ import { inBoundedTime, matcherOf } from './patterns.ts';
 
 const require = createRequire(import.meta.url);
 const ROOT = 'reweave:schema';
-const MATCHES_TEXT = /"(pattern|patternProperties|format)":/;
+/** A bound on time has a cost, which the formats that cannot backtrack far are spared. */
+const MATCHES_TEXT = /"pattern(Properties)?":|"format":"(?!date|time|uuid|int|float|double)/;
 
 /** The validator reports here what its strict mode would refuse. */
 function refuseUnlessExtension(message: unknown): void {
