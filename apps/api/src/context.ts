@@ -3,6 +3,7 @@ import {
   type Catalog,
   type HumanAction,
   type PrismaClient,
+  redactorFor,
   type Settings,
   type TokenView,
 } from '@reweave/runtime';
@@ -55,6 +56,11 @@ export function createContext(project: Project, { viewer, tenant }: Caller, clie
     viewer,
     db: runtime.store.db,
     allowance: new Allowance(project.settings.limits),
-    audit: (action) => audit(runtime.store, { ...action, by: viewer.name }),
+    audit: ({ reason, ...action }) =>
+      audit(runtime.store, {
+        ...action,
+        by: viewer.name,
+        reason: reason && redactorFor(undefined, project.settings).text(reason),
+      }),
   };
 }

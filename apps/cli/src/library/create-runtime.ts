@@ -3,6 +3,7 @@ import {
   audit,
   type Catalog,
   checkpoints,
+  type HumanAction,
   type Runtime as Internals,
   loadSettings,
   openCatalog,
@@ -11,6 +12,7 @@ import {
   parseBudget,
   parseWorkflow,
   type RunView,
+  redactorFor,
   runView,
 } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
@@ -21,6 +23,10 @@ import { watchRun } from './watch-run.ts';
 async function rested({ runs, store }: Internals, id: string): Promise<RunView> {
   const records = await runs.rested(id);
   return given(runView(records ?? (await readRun(store, id))));
+}
+
+function record({ store, settings }: Internals, { reason, ...action }: HumanAction): Promise<void> {
+  return audit(store, { ...action, reason: reason && redactorFor(undefined, settings).text(reason) });
 }
 
 function runsOf(internals: Internals, catalog: Catalog): Runs {
@@ -40,12 +46,13 @@ function runsOf(internals: Internals, catalog: Catalog): Runs {
     watch: (id) => watchRun(internals, id),
     async cancel(id, { by, reason }) {
       await runs.request(id, { type: 'cancel', by, reason });
-      await audit(store, { by, action: 'cancelRun', subject: id, reason });
+      await record(internals, { by, action: 'cancelRun', subject: id, reason });
     },
   };
 }
 
-function escalationsOf({ runs, store }: Internals): Escalations {
+function escalationsOf(internals: Internals): Escalations {
+  const { runs, store } = internals;
   return {
     async resolve(id, resolution) {
       const escalation = await store.db.escalation.findUnique({ where: { id }, select: { runId: true } });
@@ -53,13 +60,13 @@ function escalationsOf({ runs, store }: Internals): Escalations {
         throw new ReweaveError('NOT_FOUND', `There is no escalation ${id}. Check its id and the tenant.`);
       const decision = { ...resolution, budget: resolution.budget && parseBudget(resolution.budget) };
       await runs.request(escalation.runId, { type: 'resolve', escalationId: id, decision });
-      await audit(store, { by: decision.by, action: 'resolveEscalation', subject: id, reason: decision.note });
+      await record(internals, { by: decision.by, action: 'resolveEscalation', subject: id, reason: decision.note });
     },
   };
 }
 
 function compensationsOf(internals: Internals): Compensations {
-  const { runs, store, undos } = internals;
+  const { runs, undos } = internals;
   return {
     register(name, undo) {
       if (undos.has(name))
@@ -68,7 +75,7 @@ function compensationsOf(internals: Internals): Compensations {
     },
     async compensate(runId, { by, reason }) {
       await runs.request(runId, { type: 'compensate', by, reason });
-      await audit(store, { by, action: 'compensateRun', subject: runId, reason });
+      await record(internals, { by, action: 'compensateRun', subject: runId, reason });
       return rested(internals, runId);
     },
   };

@@ -1,7 +1,11 @@
+import { describeStray as describe } from './threads/stray-error.js';
+
 export { schemaProblems } from '../values/json-schema.ts';
 export { toJson } from '../values/json-values.ts';
 export { createPerformer } from './create-performer.ts';
 export * from './performer.ts';
 export type { CallContext, Context } from './step.ts';
 export { CallThreads } from './threads/pool.ts';
-export { describeStray } from './threads/stray-error.js';
+
+// The bundler of the package's types reads no JavaScript.
+export const describeStray: (error: unknown) => string = describe;

@@ -15,7 +15,7 @@ test('an input is read from text, JSON or YAML alike', async () => {
     { file: write('a.yml', 'name: 世界\nid: 12345678901234567890\nn: 1.50') },
   ];
   for (const source of sources)
-    expect(await readInput(source, limits)).toEqual({ name: '世界', id: '12345678901234567890', n: 1.5 });
+    expect(await readInput(source, limits)).toEqual({ name: '世界', id: 12345678901234567890n, n: 1.5 });
 });
 
 test('only the integers that would be rounded become bigints, however many escapes come first', async () => {

@@ -4,10 +4,10 @@ import { createRequire } from 'node:module';
 import { workerData } from 'node:worker_threads';
 import { loadModule } from './modules.js';
 import { privateContext } from './private-context.js';
-import { HEARD, LOADING, RUNNING, take, UNPRINTED } from './protocol.js';
+import { HEARD, LOADING, RUNNING, take, UNPRINTED } from './shared-memory.js';
 import { describeStray } from './stray-error.js';
 
-/** @import { CallMessage, FromThread, Result, ToThread } from './protocol.js' */
+/** @import { CallMessage, FromThread, Result, ToThread } from './messages.ts' */
 
 const MOST_UNPRINTED_BYTES = 2 ** 20;
 const FAILURE_FIELDS = ['message', 'blockedOn', 'blame', 'topic', 'kind'];

@@ -1,5 +1,6 @@
 import { Deadline } from '../failures.ts';
-import { MOST_CALLS, type Result } from './protocol.js';
+import type { Result } from './messages.ts';
+import { MOST_CALLS } from './shared-memory.js';
 import { type Death, type Order, Thread } from './thread.ts';
 
 /** How long a function has to end by itself once its signal is aborted. */

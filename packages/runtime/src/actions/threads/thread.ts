@@ -4,18 +4,8 @@ import { formatSize } from '../../files/units.ts';
 import { messageOf } from '../../files/wording.ts';
 import type { Context } from '../step.ts';
 import { MemoryWatch, MOST_BYTES } from './memory-watch.ts';
-import {
-  type FromThread,
-  HEARD,
-  LOADING,
-  offer,
-  type Result,
-  RUNNING,
-  SHARED_BYTES,
-  type ToThread,
-  take,
-  UNPRINTED,
-} from './protocol.js';
+import type { FromThread, Result, ToThread } from './messages.ts';
+import { HEARD, LOADING, offer, RUNNING, SHARED_BYTES, take, UNPRINTED } from './shared-memory.js';
 
 /** A thread that has read no message for this long is held by some function. */
 const STALL_MS = 1000;

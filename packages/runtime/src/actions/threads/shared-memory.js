@@ -1,7 +1,5 @@
 // A thread loads its files by their paths, from the sources as from the bundle. So they are JavaScript, typed in JSDoc.
 
-/** @import { JsonObject, Json, Reads } from '@reweave/engine' */
-
 // Places in the memory that a thread shares with the pool, which can read them even when the thread is busy or dead.
 
 /** The id of the call whose code ran last, or 0. */
@@ -33,32 +31,3 @@ export function offer(shared, id) {
 export function take(shared, id) {
   return Atomics.compareExchange(shared, FIRST_OFFER + (id % MOST_CALLS), id, 0) === id;
 }
-
-/**
- * @typedef {object} CallMessage
- * @property {'call'} type
- * @property {number} id
- * @property {string} file
- * @property {string} stamp The version of the file.
- * @property {string} name
- * @property {JsonObject} context Without its `input`.
- * @property {number} inputPlace Where the thread keeps the run's input.
- * @property {Json} [input] Absent if it is there already.
- */
-
-/** @typedef {CallMessage | { type: 'abort', id: number, reason?: string } | { type: 'ping' }} ToThread */
-
-/**
- * @typedef {{ type: 'returned', json: string, reads: Reads }
- *   | { type: 'unwritable', why: string, reads: Reads }
- *   | { type: 'threw', name?: string, details: JsonObject, reads: Reads }
- *   | { type: 'unloadable', why: string }
- *   | { type: 'missing', exported: string[] }
- *   | { type: 'withdrawn' }} Result
- */
-
-/**
- * @typedef {{ type: 'result', id: number, result: Result }
- *   | { type: 'print', stream: 'stdout' | 'stderr', bytes: Uint8Array }
- *   | { type: 'stray', description: string }} FromThread
- */
