@@ -1,18 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseJson, printJson, skeletonOf } from './json.ts';
-
-test('a skeleton has every field that a schema names, with its default or first choice', () => {
-  const schema = {
-    required: ['verdict', 'constructor'],
-    properties: {
-      verdict: { enum: ['approve', 'reject'] },
-      score: { type: 'number' },
-      tags: { type: 'array' },
-      branch: { default: 'main' },
-    },
-  };
-  expect(skeletonOf(schema)).toEqual({ verdict: 'approve', score: 0, tags: [], branch: 'main', constructor: '' });
-});
+import { parseJson, printJson } from './json.ts';
 
 test('pasted JSON may carry a byte-order mark, and broken JSON says so', () => {
   expect(parseJson('\uFEFF{"a": 1}\r\n')).toEqual({ value: { a: 1 } });

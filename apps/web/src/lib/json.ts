@@ -21,22 +21,3 @@ export function printJson(value: unknown): string {
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
-
-const BLANKS = new Map<unknown, unknown>([
-  ['number', 0],
-  ['integer', 0],
-  ['boolean', false],
-  ['array', []],
-]);
-
-/** A value in the shape that a JSON Schema asks for, for a person to fill in. */
-export function skeletonOf(schema: unknown): unknown {
-  if (!isRecord(schema)) return '';
-  const suggested = schema.default ?? schema.const ?? [schema.examples ?? schema.enum].flat()[0];
-  if (suggested !== undefined) return suggested;
-  const type = [schema.type].flat()[0];
-  if (type !== 'object' && !schema.properties && !schema.required) return BLANKS.get(type) ?? '';
-  const properties = new Map(Object.entries(isRecord(schema.properties) ? schema.properties : {}));
-  const names = new Set([...properties.keys(), ...(Array.isArray(schema.required) ? schema.required : [])]);
-  return Object.fromEntries([...names].map((name) => [name, skeletonOf(properties.get(name))]));
-}
