@@ -27,16 +27,32 @@ function conditionOf(filter: Filter): { matches: string; values: string[] } {
   return { matches, values };
 }
 
+/** The text of each escalation that the last search met. It does not change, and is costly to take from the record. */
+const lastSearched = new WeakMap<Store, Map<string, string>>();
+
 /** Words are compared here, as SQLite knows the letter case of ASCII alone. */
-export async function searchIncidents({ database }: Store, filter: Filter, search: string): Promise<Opening[]> {
+export async function searchIncidents(store: Store, filter: Filter, search: string): Promise<Opening[]> {
+  const { database } = store;
   const { matches, values } = conditionOf(filter);
-  const rows = await database.query<Opening & { text: string }>(
-    `SELECT "incidentId" AS "id", "openedAt" AS "at", "workflow" || ' ' || "nodeId" || ' ' || (${SUMMARY[database.provider]}) AS "text"
-      FROM "Escalation" WHERE ${matches} ORDER BY 2 DESC`,
+  const open = await database.query<Opening & { member: string }>(
+    `SELECT "incidentId" AS "id", "openedAt" AS "at", "id" AS "member" FROM "Escalation" WHERE ${matches} ORDER BY 2 DESC`,
     ...values,
   );
+  const texts = lastSearched.get(store) ?? new Map<string, string>();
+  const oldestUnread = open.findLast(({ member }) => !texts.has(member));
+  if (oldestUnread) {
+    const rows = await database.query<{ id: string; text: string }>(
+      `SELECT "id", "workflow" || ' ' || "nodeId" || ' ' || (${SUMMARY[database.provider]}) AS "text"
+        FROM "Escalation" WHERE ${matches} AND "openedAt" >= $${values.length + 1}`,
+      ...values,
+      oldestUnread.at,
+    );
+    for (const { id, text } of rows) texts.set(id, text.toLowerCase());
+  }
+  const textOf = ({ member }: { member: string }): string => texts.get(member) ?? '';
+  lastSearched.set(store, texts.size > open.length ? new Map(open.map((row) => [row.member, textOf(row)])) : texts);
   const words = search.toLowerCase().split(/\s+/);
-  const found = rows.filter(({ text }) => words.every((word) => text.toLowerCase().includes(word)));
+  const found = open.filter((row) => words.every((word) => textOf(row).includes(word)));
   return [...new Map(found.map((row) => [row.id, row])).values()];
 }
 
