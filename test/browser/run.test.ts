@@ -164,7 +164,7 @@ test('events are filtered by node and type, and a passed level is named', async 
   await page.getByRole('link', { name: 'See its events' }).click();
   const events = page.getByRole('list', { name: 'Events' });
   await shows(events, /^\d+ \S+ Node started reserve \d+ \S+ Node completed reserve$/);
-  await page.getByRole('searchbox', { name: 'Node' }).fill('upload');
+  await page.getByRole('combobox', { name: 'Node' }).fill('upload');
   await page.getByRole('button', { name: 'Type' }).click();
   await page.getByRole('menuitemcheckbox', { name: 'Level passed' }).click();
   await page.keyboard.press('Escape');

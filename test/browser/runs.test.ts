@@ -7,7 +7,7 @@ const order = {
   required: ['order'],
   properties: { order: { type: 'string' }, discount: { type: 'number' } },
 };
-const held = { nodes: { pay: step('echo', { approval: true }) } };
+const held = { nodes: { pay: step('echo', { approve: true }) } };
 
 const stage = useStage({
   order: { title: 'Order {{ input.order }}', input: order, nodes: { charge: step('note') } },
@@ -46,7 +46,7 @@ test('a run is found by a value of its input, its short id, a span of time or a 
 
   await page.getByRole('button', { name: 'Workflow', exact: true }).click();
   await page.getByRole('menuitemcheckbox', { name: 'retired' }).click();
-  await shows(rowsOf(page), /^Completed retired [^C]*$/);
+  await shows(rowsOf(page), /^ ?Completed retired [^C]*$/);
   await page.getByRole('button', { name: 'Choose a span of time' }).click();
   await page.getByLabel('To', { exact: true }).fill('2020-03-04T05:06');
   await page.getByRole('button', { name: 'Apply' }).click();
@@ -109,7 +109,7 @@ test('a row that leaves the filter under the pointer stays in place, and says wh
   await shows(page.getByRole('main'), 'Cancel 1 run');
   await rowsOf(page).hover();
   await stage.served.resolve({ id: (await stage.served.run(id)).escalations[0].id, action: 'APPROVE' });
-  await shows(rowsOf(page), /^Completed watched/);
+  await shows(rowsOf(page), /^ ?Completed watched/);
   await page.mouse.move(0, 0);
   await shows(page.getByRole('main'), 'No runs match');
 });
@@ -117,7 +117,7 @@ test('a row that leaves the filter under the pointer stays in place, and says wh
 test('a degraded run says so in the list and on its page, and not that it was healed', async () => {
   await complete('lossy');
   const page = await visit(stage.served, '/runs/?degraded=yes');
-  await shows(rowsOf(page), /^Completed lossy Degraded …/);
+  await shows(rowsOf(page), /^ ?Completed lossy Degraded …/);
   await rowsOf(page).getByRole('link').click();
   await shows(page.getByRole('main'), /lossy Completed Degraded .*upload.* Graph/);
 });

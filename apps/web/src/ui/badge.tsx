@@ -14,10 +14,10 @@ export function Badge({ label, tone = 'neutral', icon: Icon, title }: Partial<Lo
     <span
       data-tone={tone}
       title={title}
-      className="inline-flex h-5 shrink-0 items-center gap-1 whitespace-nowrap rounded bg-tone-soft px-1.5 font-medium font-sans text-tone text-xs"
+      className="inline-flex h-5 max-w-full shrink-0 items-center gap-1 whitespace-nowrap rounded bg-tone-soft px-1.5 font-medium font-sans text-tone text-xs"
     >
       {Icon && <Icon className="size-3" />}
-      {label}
+      <span className="truncate">{label}</span>
     </span>
   );
 }

@@ -4,13 +4,17 @@ import { holdOrder } from '../lib/hold-order.ts';
 
 interface SteadyProps<T> {
   rows: readonly T[];
+  /** Names the list, as by its filter. Rows are not held from one list into another. */
+  of?: string;
   /** `gone` has the ids of held rows that have left the list. What they say may no longer be true. */
   children(rows: readonly T[], gone: ReadonlySet<string>): ReactNode;
 }
 
 /** Keeps a live list from moving under the pointer. Its rows still update in place. */
-export function Steady<T extends { id: string }>({ rows, children }: SteadyProps<T>): ReactNode {
-  const [held, setHeld] = useState<readonly T[]>();
+export function Steady<T extends { id: string }>({ rows, of, children }: SteadyProps<T>): ReactNode {
+  const [hold, setHold] = useState<{ rows?: readonly T[]; of?: string }>({});
+  const held = hold.of === of ? hold.rows : undefined;
+  const setHeld = (kept?: readonly T[]): void => setHold({ rows: kept, of });
   const shown = held ? holdOrder(held, rows) : { rows, waiting: 0 };
   const current = new Set(rows.map(({ id }) => id));
   const gone = new Set(shown.rows.map(({ id }) => id).filter((id) => !current.has(id)));

@@ -16,6 +16,7 @@ const FIELDS = new Map<string, Omit<Part, 'value'>>([
   ['worker', { name: 'Queue', form: 'fact' }],
   ['status', { name: 'Status', form: 'fact' }],
   ['exitCode', { name: 'Exit code', form: 'fact' }],
+  ['signal', { name: 'Ended by', form: 'fact' }],
   ['finishReason', { name: 'Finish reason', form: 'fact' }],
   ['system', { name: 'System prompt', form: 'text' }],
   ['prompt', { name: 'Prompt', form: 'text' }],
@@ -34,7 +35,11 @@ function quoted(argument: string): string {
   return /^[\w@%+=:,./-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", `'\\''`)}'`;
 }
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes begin with one
+const COLOUR_CODES = /\u001b\[[\d;]*m/g;
+
 function readable(field: string, value: unknown): unknown {
+  if (FIELDS.get(field)?.form === 'log') return String(value).replace(COLOUR_CODES, '');
   if (field === 'run' && Array.isArray(value)) return value.map(String).map(quoted).join(' ');
   if ((field !== 'headers' && field !== 'env') || !isRecord(value)) return value;
   return Object.entries(value)

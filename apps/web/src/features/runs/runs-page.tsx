@@ -107,7 +107,7 @@ export function RunsPage(): ReactNode {
   return (
     <Page title="Runs" actions={actions}>
       <Toolbar>
-        <SearchFilter name="search" label="Search runs" placeholder="Id, key, title or a value of the input" />
+        <SearchFilter name="search" label="Search runs" placeholder="Search by id, key, title or input" />
         <WorkflowFilter />
         <Filter name="status" label="State" values={STATES} labelOf={(state) => RUN_LOOKS[state].label} multiple />
         <Filter name="trouble" label="Trouble" values={keysOf(TROUBLES)} labelOf={(trouble) => TROUBLES[trouble]} />
@@ -120,7 +120,7 @@ export function RunsPage(): ReactNode {
         {({ runs }) => (
           <>
             <ListBody>
-              <Steady key={query.outdated ? 'outdated' : writeJson(filter)} rows={runs.nodes}>
+              <Steady of={query.outdated ? 'outdated' : writeJson(filter)} rows={runs.nodes}>
                 {(rows, gone) => {
                   if (rows.length > 0) return <RunTable runs={rows} gone={gone} selection={selection} />;
                   return FILTERS.some(url.get) ? <NoMatch things="runs" /> : <NoRuns />;
