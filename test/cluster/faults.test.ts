@@ -9,7 +9,7 @@ const cluster = useCluster({
   order: {
     nodes: {
       prepare: { ...call(), idempotent: true },
-      charge: { ...call(), needs: ['prepare'] },
+      charge: { ...call(), needs: ['prepare'], undo: { run: ['true'] } },
       confirm: { ...call(), needs: ['charge'], idempotent: true },
     },
   },

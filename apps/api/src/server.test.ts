@@ -116,8 +116,6 @@ test('a finished run is exported as one trace, with its attempts and repairs', a
   expect(new Set(spans.map(({ parentSpanId }) => parentSpanId))).toEqual(new Set([root.spanId]));
   expect(named('reweave.attempt')).toHaveLength(run.nodes.flatMap(({ attempts }) => attempts).length);
   expect(named('reweave.repair')).toHaveLength(new Set(run.mutations.map(({ repairId }) => repairId)).size);
-  expect(named('reweave.attempt').map(({ status }) => status.message)).toContainEqual(
-    expect.stringContaining('read-only'),
-  );
-  expect(JSON.stringify(collector.bodies)).not.toContain('private');
+  expect(named('reweave.attempt').map(({ status }) => status.message)).toContain('ACTION_FAILED');
+  expect(JSON.stringify(collector.bodies)).not.toMatch(/private|read-only/);
 });
