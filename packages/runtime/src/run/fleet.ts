@@ -5,6 +5,10 @@ import { RunDriver } from './driver.ts';
 import type { Leases } from './lease-manager.ts';
 import type { RunServices } from './services.ts';
 
+/** A restore writes by the clock of the day, which may lie before the run's earlier events. */
+const LATEST_TIME = `SELECT max("at") AS "at" FROM
+  (SELECT "updatedAt" AS "at" FROM "Run" WHERE "id" = $1 UNION ALL SELECT "at" FROM "Event" WHERE "runId" = $1) AS "times"`;
+
 export interface FleetOptions {
   /** How many runs it drives at once. */
   capacity: number;
@@ -115,11 +119,8 @@ export class Fleet {
     }
     if (last !== null && last !== ownerId) this.leases.endChildrenOf(last);
     const { state, head, strategy, damage } = await store.ledger.load(runId);
-    const [run] = await store.database.query<{ updatedAt: number }>(
-      'SELECT "updatedAt" FROM "Run" WHERE "id" = $1',
-      runId,
-    );
-    const clock = neverBack(this.services.clock, this.timeFor(run?.updatedAt ?? 0));
+    const [latest] = await store.database.query<{ at: number }>(LATEST_TIME, runId);
+    const clock = neverBack(this.services.clock, this.timeFor(Number(latest?.at)));
     this.#halfTaken.delete(runId);
     if (damage) log.warn({ runId, strategy }, `The record of the run is damaged. ${damage}`);
     const driver = this.#enlist(
