@@ -5,14 +5,12 @@ import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { plural } from '../../lib/format.ts';
 import { href, useUrl } from '../../lib/url.ts';
-import { SimulatedBadge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Page, PageBody } from '../../ui/page.tsx';
 import { Code } from '../../ui/sentence.tsx';
-import { useIsSimulated } from '../../ui/simulated.tsx';
 import { Empty, Loaded, Loading } from '../../ui/states.tsx';
 import { DefinitionFragment } from '../graph/definition.ts';
 import { Figures, FiguresFragment } from '../overview/figures.tsx';
@@ -81,7 +79,6 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
 
 function Body({ name, file }: { name: string; file: File }): ReactNode {
   const totals = useLive(TotalsQuery, { name, period: usePeriod() ?? 'DAY' }, ['runChanged']);
-  const isSimulated = useIsSimulated();
   const [workflow] = file.workflows;
   const errors = file.workflowErrors.filter((error) => error.name === name);
   if (errors.length === 0 && !file.workflowNames.includes(name)) {
@@ -112,7 +109,6 @@ function Body({ name, file }: { name: string; file: File }): ReactNode {
                 <Card
                   title="Graph"
                   note={`${plural(workflow.graph.length, 'node')} in ${workflow.file}`}
-                  aside={workflow.graph.some(({ models }) => models.some(isSimulated)) && <SimulatedBadge />}
                 >
                   <div className="relative h-96">
                     <WorkflowGraph graph={workflow.graph} />
