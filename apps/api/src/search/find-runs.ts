@@ -1,7 +1,7 @@
 import { isFinished, RUN_STATUSES } from '@reweave/engine';
 import type { Store } from '@reweave/runtime';
 import { checkSize, type Key, type Slice } from '../schema/paging.ts';
-import { type Bind, type Condition, matchRuns } from './match.ts';
+import { type Bind, type Condition, countOf, matchRuns, select } from './match.ts';
 
 const MOST_IDS = 1000;
 const UNFINISHED = RUN_STATUSES.filter((status) => !isFinished(status));
@@ -58,14 +58,15 @@ export async function findRuns(store: Store, filter: RunConditions): Promise<Fou
   checkSize('The number of ids', filter.ids?.length ?? 0, MOST_IDS);
   const match = await matchRuns(store, filter.search ?? '');
   const conditions = conditionsOf(filter);
-  const select = <Row>(columns: string, more: (Condition | undefined)[], rest = ''): Promise<Row[]> => {
-    const values: Key[] = [];
-    const bind: Bind = (value) => `$${values.push(value)}`;
+  const runs = (more: (Condition | undefined)[], bind: Bind): string => {
     const where = [...conditions, ...more].flatMap((condition) => condition?.(bind) ?? []).join(' AND ');
-    return store.database.query(`SELECT ${columns} FROM "Run" ${where && `WHERE ${where}`} ${rest}`, ...values);
+    return where ? `"Run" WHERE ${where}` : '"Run"';
   };
-  const ids = async (more: (Condition | undefined)[], rest = ''): Promise<string[]> =>
-    (await select<{ id: string }>('"id"', [...more, match?.first], rest)).map(({ id }) => id);
+  const count = (...more: Condition[]): Promise<number> => countOf(store, (bind) => runs(more, bind));
+  const ids = async (more: (Condition | undefined)[], rest = ''): Promise<string[]> => {
+    const statement = (bind: Bind): string => `SELECT "id" FROM ${runs([...more, match?.forPage], bind)} ${rest}`;
+    return (await select<{ id: string }>(store, statement)).map(({ id }) => id);
+  };
   return {
     pageIds: (columns, { above, below, direction, take }) =>
       ids(
@@ -73,8 +74,8 @@ export async function findRuns(store: Store, filter: RunConditions): Promise<Fou
         `ORDER BY ${columns.map((name) => `"${name}" ${direction}`).join(', ')} LIMIT ${take}`,
       ),
     async count() {
-      if (match && conditions.length === 0) return match.count();
-      return (await select<{ count: number }>('COUNT(*) AS "count"', [match?.all]))[0]?.count ?? 0;
+      if (!match) return count();
+      return conditions.length === 0 ? match.count() : count(await match.forCount(count));
     },
     unfinishedIds: () => ids([oneOf('status', UNFINISHED)]),
   };

@@ -16,6 +16,19 @@ const count = async (search) => (await api.ask(SEARCH, { search })).totalCount;
 
 test('a run is found by its id, key, title and input', () => expectSearches(api));
 
+test('a search that most runs meet gives the same answers as one that few do', async () => {
+  const { database } = api.store;
+  const id = await api.start('outside', { kind: 'common' });
+  const find = (filter) =>
+    api.ask('query($filter: RunFilter) { runs(filter: $filter) { totalCount nodes { id } } }', { filter });
+  const filters = ['common', 'mm'].flatMap((search) => ['outside', 'searched'].map((workflow) => ({ search, workflow })));
+  const few = await Promise.all(filters.map(find));
+  expect(few.map(({ nodes }) => nodes)).toEqual([[{ id }], [], [{ id }], []]);
+  await database.query(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)
+    INSERT INTO "RunSearch" SELECT 'other' || i, 'common' FROM n`);
+  expect(await Promise.all(filters.map(find))).toEqual(few);
+});
+
 test('cancelling by a search cancels only what it finds', async () => {
   const [kept, cancelled] = [
     await api.start('outside', { for: 'keep me' }),

@@ -34,7 +34,7 @@ export function Figures({ total, scope }: { total: ResultOf<typeof FiguresFragme
     {
       name: 'Degraded',
       value: formatNumber(total.degraded),
-      note: 'Completed with less than was asked',
+      note: 'Dropped a step or kept a draft',
       to: degradedHref(scope),
     },
     {

@@ -93,7 +93,7 @@ function TotalsTable<T extends Totals>({ subject, rows, nameOf, repairsOf }: Tot
         { title: 'Time a run', className: `${figure} w-28 max-lg:hidden`, cell: time },
         {
           title: 'Cost',
-          className: `${figure} w-22 md:w-36`,
+          className: `${figure} w-27 md:w-36`,
           cell: ({ costUsd, costKnown }) => <Cost usd={costUsd} known={costKnown} />,
         },
       ]}

@@ -99,7 +99,7 @@ function Rows({ list: { workflowNames, workflows, workflowErrors, statistics } }
         count('Failed', 'failed', 'w-16'),
         {
           title: 'Spend',
-          className: 'w-24 text-right tabular-nums md:w-36',
+          className: 'w-27 text-right tabular-nums md:w-36',
           cell: ({ costUsd, costKnown }) => <Cost usd={costUsd} known={costKnown} />,
         },
       ]}
