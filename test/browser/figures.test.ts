@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { Locator } from 'playwright-core';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { failing, step, useStage } from './support/stage.ts';
 import { counts, shows, useVisitors } from './support/visitors.ts';
 
@@ -32,17 +32,15 @@ const visit = useVisitors();
 const complete = async (workflow, input = {}) =>
   stage.served.reach(await stage.served.startRun(workflow, input), 'COMPLETED');
 
-beforeAll(async () => {
+// The tests share one server, and each counts the runs of those before it.
+const rowOf = (table: Locator, name: string) => table.getByRole('row').filter({ hasText: name });
+
+test('the most repaired step is ranked first, and its count opens just those repairs', async () => {
   await Promise.all([
     complete('digest', { topic: 'refuse' }),
     complete('digest', { topic: 'refuse' }),
     complete('extras'),
   ]);
-});
-
-const rowOf = (table: Locator, name: string) => table.getByRole('row').filter({ hasText: name });
-
-test('the most repaired step is ranked first, and its count opens just those repairs', async () => {
   const page = await visit(stage.served, '/');
   await page.getByRole('link', { name: 'Most repaired' }).click();
   const steps = page.getByRole('table', { name: 'By node' });

@@ -70,7 +70,8 @@ async function byTrigrams(store: Store, terms: string[]): Promise<Match> {
 async function byScan(store: Store, terms: string[]): Promise<Match> {
   const [{ count, ids } = { count: 0, ids: '[]' }] = await select<{ count: number; ids: string }>(
     store,
-    (bind) => `SELECT COUNT(*) AS "count", json_group_array("runId") AS "ids" FROM "RunSearch" WHERE ${holds(terms, bind)}`,
+    (bind) =>
+      `SELECT COUNT(*) AS "count", json_group_array("runId") AS "ids" FROM "RunSearch" WHERE ${holds(terms, bind)}`,
   );
   const listed: Condition = (bind) => `"id" IN (SELECT value FROM json_each(${bind(ids)}))`;
   return { forPage: count < MANY ? listed : tryEach(terms), forCount: async () => listed, count: async () => count };

@@ -21,7 +21,9 @@ test('a search that most runs meet gives the same answers as one that few do', a
   const id = await api.start('outside', { kind: 'common' });
   const find = (filter) =>
     api.ask('query($filter: RunFilter) { runs(filter: $filter) { totalCount nodes { id } } }', { filter });
-  const filters = ['common', 'mm'].flatMap((search) => ['outside', 'searched'].map((workflow) => ({ search, workflow })));
+  const filters = ['common', 'mm'].flatMap((search) =>
+    ['outside', 'searched'].map((workflow) => ({ search, workflow })),
+  );
   const few = await Promise.all(filters.map(find));
   expect(few.map(({ nodes }) => nodes)).toEqual([[{ id }], [], [{ id }], []]);
   await database.query(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)

@@ -106,10 +106,7 @@ function Body({ name, file }: { name: string; file: File }): ReactNode {
             <>
               <Figures total={total} scope={scope} />
               {workflow && (
-                <Card
-                  title="Graph"
-                  note={`${plural(workflow.graph.length, 'node')} in ${workflow.file}`}
-                >
+                <Card title="Graph" note={`${plural(workflow.graph.length, 'node')} in ${workflow.file}`}>
                   <div className="relative h-96">
                     <WorkflowGraph graph={workflow.graph} />
                   </div>
