@@ -1,4 +1,4 @@
-import { authoredIdOf, evolve, type RunEvent, type RunState, replay } from '@reweave/engine';
+import { definitionIdOf, evolve, type RunEvent, type RunState, replay } from '@reweave/engine';
 
 /** The places in the log between which a piece of work was tried. */
 export interface Span {
@@ -57,7 +57,7 @@ export class RunRecord {
     if (type === 'NodeStarted') this.#started(node, seq, isSynced);
     if (type === 'NodeCompleted') this.finished.add(`${nodeId}#${node.generation}`);
     if (type === 'EscalationClosed' && event.data.resolution.action) {
-      this.decided.add(authoredIdOf(this.state.escalations.get(event.data.id).nodeId));
+      this.decided.add(definitionIdOf(this.state.escalations.get(event.data.id).nodeId));
       this.wasLeftAsItIs ||= event.data.id === heldBy && event.data.resolution.action === 'SKIP';
     }
     if (type === 'EffectsWaived') for (const effect of effects) this.waivers.set(effect.key, seq);

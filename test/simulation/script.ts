@@ -1,4 +1,4 @@
-import { authoredIdOf, type Failure, isRepeatable, type Job, type Json } from '@reweave/engine';
+import { definitionIdOf, type Failure, isRepeatable, type Job, type Json } from '@reweave/engine';
 import type { World } from './world.ts';
 
 export type Answer = { output: Json } | { failure: Failure };
@@ -48,14 +48,15 @@ export function flawIn({ node, needs, attempt, draft, parts }: Job): Failure | u
 
 /** A bad input fails every try at its node. A good run may stumble there once, where that is safe to repeat. */
 export function inputFault({ node, attempt }: Job, input): Failure | undefined {
-  if (authoredIdOf(node.id) !== input?.at || input.isRejected) return undefined;
+  if (definitionIdOf(node.id) !== input?.at || input.isRejected) return undefined;
   if (!input.isGood) return { kind: 'ACTION_FAILED', message: 'HTTP 404.', status: 404 };
   const stumbles = input.stumbles && attempt === 1 && isRepeatable(node.method);
   return stumbles ? { kind: 'ACTION_FAILED', message: 'Exit code 1.' } : undefined;
 }
 
 export function rejectionIn({ node, attempt }: Job, input): Failure | undefined {
-  if (input?.isRejected && authoredIdOf(node.id) === input.at) return { kind: 'CHECK_FAILED', message: 'It is unfit.' };
+  if (input?.isRejected && definitionIdOf(node.id) === input.at)
+    return { kind: 'CHECK_FAILED', message: 'It is unfit.' };
   const { rejected, times } = node.with ?? {};
   return rejected && attempt <= times ? { kind: 'CHECK_FAILED', message: 'It is wrong.', topic: 'law' } : undefined;
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { authoredIdOf, isRepeatable, isUndoable, type Job, recordsOf } from '@reweave/engine';
+import { definitionIdOf, isRepeatable, isUndoable, type Job, recordsOf } from '@reweave/engine';
 import type { Commit } from '@reweave/runtime';
 import { RunRecord } from './record.ts';
 import type { Timeline } from './timeline.ts';
@@ -155,13 +155,13 @@ export class Witness {
   }
 
   #repeatsNoEarlierRun(run: RunRecord, { id }): void {
-    const nodeId = authoredIdOf(id);
+    const nodeId = definitionIdOf(id);
     let earlier = run;
     // A person's word in one replay holds for those that follow it.
     while (!earlier.decided.has(nodeId) && earlier.state.head.replayOf) {
       earlier = this.runs.get(earlier.state.head.replayOf);
       for (const [key, { node }] of earlier.effects) {
-        if (authoredIdOf(node.id) === nodeId && earlier.finished.has(key) && !isRepeatable(node.method))
+        if (definitionIdOf(node.id) === nodeId && earlier.finished.has(key) && !isRepeatable(node.method))
           this.fail('a replay repeats nothing unasked', `${run.name} ran ${id} while ${earlier.name} ${key} stood.`);
       }
     }

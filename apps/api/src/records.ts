@@ -1,8 +1,8 @@
 import {
   type BreakerState,
   type DeadLetter,
+  type Instance,
   type NodeSpec,
-  type NodeState,
   parseJson,
   type RunHead,
 } from '@reweave/engine';
@@ -70,7 +70,7 @@ export function runRecord(row: Row.Run): RunRecord {
 }
 
 export function nodeRecord({ runId, record }: NodeRow): NodeRecord {
-  const node: NodeState = parseJson(record);
+  const node: Instance = parseJson(record);
   return { ...runNodeView(node), runId, spec: node.spec, removed: node.removed ?? false };
 }
 

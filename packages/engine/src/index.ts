@@ -1,39 +1,60 @@
-export * from './breakers/index.ts';
-export * from './dead-letters/dead-letter.ts';
-export * from './diagnosis/chain-failure.ts';
-export { CONFIDENT_ABOVE, confidenceOf, isConfident } from './diagnosis/confidence.ts';
-export * from './diagnosis/diagnosis.ts';
-export * from './diagnosis/failure.ts';
-export * from './diagnosis/fingerprint.ts';
-export * from './errors.ts';
-export { choose } from './escalations/choose.ts';
-export * from './escalations/escalation.ts';
-export { previewPatch } from './escalations/resolve.ts';
-export * from './graph/action.ts';
-export { type HealingAdvice, healingAdvice } from './graph/advice.ts';
-export { isRepeatable, isUndoable } from './graph/method.ts';
-export { findCycle, inOrder } from './graph/traverse.ts';
-export * from './graph/workflow.ts';
-export * from './json.ts';
-export * from './ladder/mutator.ts';
-export type { Question } from './ladder/question.ts';
-export * from './ladder/repair.ts';
-export * from './mutations/mutation.ts';
-export * from './mutations/patch.ts';
-export { breakersOf, modelBreakersOf, nodeBreaker, skillBreaker } from './run/breaker-path.ts';
-export { admissionOf } from './run/budget.ts';
-export * from './run/commands.ts';
-export { begin, decide } from './run/decide.ts';
-export * from './run/events.ts';
-export { evolve, replay } from './run/evolve.ts';
-export { rejectionOf } from './run/gate.ts';
-export * from './run/inputs.ts';
-export { jobOf } from './run/job.ts';
-export { recordsOf, restore, takeTouched } from './run/records.ts';
-export { nextDeadline } from './run/resume.ts';
-
-export { type Legacy, legaciesOf } from './run/reuse.ts';
-export * from './run/state.ts';
-export type { Decided } from './run/turn.ts';
-export * from './saga/effect.ts';
+export * from './advise/diagnose.ts';
+export type { Question } from './advise/question.ts';
+export { type Forecast, planReplay } from './advise/replay.ts';
+export { admissionOf } from './core/budget.ts';
+export * from './core/commands.ts';
+export * from './core/events.ts';
+export * from './core/inputs.ts';
+export * from './core/instance.ts';
+export { jobOf } from './core/job.ts';
+export {
+  type Flight,
+  flightOf,
+  NODE_STATUSES,
+  type NodeStatus,
+  nodeStatusOf,
+  type Phase,
+  type Resume,
+  resumeOf,
+  retryAtOf,
+  type SkipReason,
+  type Wait,
+  waitOf,
+} from './core/phase.ts';
+export { recordsOf, restore, takeTouched } from './core/records.ts';
+export { nextWakeAt } from './core/scheduler.ts';
+export * from './core/state.ts';
+export type { Decided } from './core/turn.ts';
+export { begin, decide, evolve, holdRestoredRun, replay } from './decide.ts';
+export * from './healing/breakers/circuit.ts';
+export { breakersOf, modelBreakersOf, nodeBreaker, skillBreaker } from './healing/breakers/path.ts';
+export * from './healing/breakers/refusal.ts';
+export { CONFIDENT_ABOVE, confidenceOf, isConfident } from './healing/diagnosis/confidence.ts';
+export { choose } from './healing/escalations/choose.ts';
+export { previewPatch } from './healing/escalations/resolve.ts';
+export * from './model/action.ts';
+export { type HealingAdvice, healingAdvice } from './model/advice.ts';
+export * from './model/breaker.ts';
+export * from './model/chain-failure.ts';
+export * from './model/diagnosis.ts';
+export * from './model/errors.ts';
+export * from './model/failure.ts';
+export * from './model/fingerprint.ts';
+export * from './model/ids.ts';
+export * from './model/job.ts';
+export * from './model/json.ts';
+export { isRepeatable, isUndoable } from './model/method.ts';
+export * from './model/records/attempt.ts';
+export type { Climb } from './model/records/climb.ts';
+export * from './model/records/dead-letter.ts';
+export * from './model/records/effect.ts';
+export * from './model/records/escalation.ts';
+export * from './model/records/mutation.ts';
+export * from './model/records/patch.ts';
+export * from './model/records/prior.ts';
+export * from './model/records/repair.ts';
+export * from './model/records/warning.ts';
+export { findCycle, inOrder } from './model/traverse.ts';
+export * from './model/workflow.ts';
 export { effectReports } from './saga/report.ts';
+export { rejectionOf } from './steps/gate.ts';

@@ -1,4 +1,4 @@
-import { type EffectReport, effectReports, type NodeState, parseJson, ReweaveError, restore } from '@reweave/engine';
+import { type EffectReport, effectReports, type Instance, parseJson, ReweaveError, restore } from '@reweave/engine';
 import { applyDiffs, escalationView, graphMutationView, graphNodeView, warningView } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import { groupBy } from '../group-by.ts';
@@ -33,7 +33,7 @@ function slice<T>(items: T[], idOf: (item: T) => string, { first, after }: PageA
 }
 
 /** The node and all that needs it, directly or not. */
-function withConsumers(nodes: NodeState[], id: string): Set<string> {
+function withConsumers(nodes: Instance[], id: string): Set<string> {
   const edges = nodes.flatMap(({ spec }) => spec.needs.map((need) => ({ need, consumer: spec.id })));
   const edgesFrom = groupBy(edges, ({ need }) => need);
   const reached = new Set([id]);
@@ -128,7 +128,7 @@ builder.objectFields(Run, (t) => ({
         loaders.workflow.load(id),
         loaders.nodes.load({ runId: id, afterSeq: -1 }),
       ]);
-      const nodes = rows.map((row) => parseJson<NodeState>(row.record));
+      const nodes = rows.map((row) => parseJson<Instance>(row.record));
       const unread = { input: null, mutations: [], escalations: [], deadLetters: [], warnings: [] };
       const reports = effectReports(restore({ ...unread, workflow: found(workflow, 'run', id), head, nodes }));
       const wanted = typeof from === 'string' && withConsumers(nodes, from);

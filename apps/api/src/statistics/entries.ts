@@ -1,5 +1,5 @@
 // What one run adds to the figures. The tallies and the reading of runs that are not in them yet both start from here.
-import { authoredIdOf } from '@reweave/engine';
+import { definitionIdOf } from '@reweave/engine';
 import type { AttemptView, Row, RunNodeView, Store } from '@reweave/runtime';
 import { type NodeRow, nodeRecord } from '../records.ts';
 
@@ -123,7 +123,7 @@ async function attemptEntries(sql: Sql, { id, startedAt: at }: CountedRun): Prom
   for (const node of (await sql.query<NodeRow>('SELECT * FROM "Node" WHERE "runId" = $1', id)).flatMap(readable)) {
     for (const attempt of node.attempts) {
       const figures = attemptFigures(attempt);
-      add('node', authoredIdOf(node.id), figures);
+      add('node', definitionIdOf(node.id), figures);
       if (attempt.model) add('model', attempt.model, figures);
     }
   }

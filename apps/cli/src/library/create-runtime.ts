@@ -1,4 +1,4 @@
-import { ReweaveError } from '@reweave/engine';
+import { nodeStatusOf, ReweaveError } from '@reweave/engine';
 import {
   audit,
   type Catalog,
@@ -85,7 +85,7 @@ function checkpointsOf({ store }: Internals): Checkpoints {
   return {
     async read(runId) {
       const done = (await readRun(store, runId)).nodes.filter(
-        ({ status, removed }) => status === 'COMPLETED' && !removed,
+        (node) => nodeStatusOf(node) === 'COMPLETED' && !node.removed,
       );
       return Object.fromEntries(done.map(({ spec, output }) => [spec.id, given(output ?? null)]));
     },

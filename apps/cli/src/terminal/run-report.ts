@@ -1,7 +1,8 @@
 import {
   type Escalation,
+  type Instance,
   type Mutation,
-  type NodeState,
+  nodeStatusOf,
   type RunRecords,
   type RunStatus,
   stringifyJson,
@@ -15,6 +16,7 @@ const HEADLINES: Record<RunStatus, { says: string; style: Style }> = {
   EXECUTING: { says: 'is not finished', style: 'yellow' },
   VERIFYING: { says: 'is not finished', style: 'yellow' },
   COMPENSATING: { says: 'is undoing its side effects', style: 'yellow' },
+  WAITING: { says: 'is waiting', style: 'yellow' },
   PAUSED: { says: 'waits for a person', style: 'yellow' },
   COMPLETED: { says: 'completed', style: 'green' },
   FAILED: { says: 'failed', style: 'red' },
@@ -30,7 +32,7 @@ function headline({ workflow, head, nodes, warnings }: RunRecords): Line[] {
   const isDegraded = head.status === 'COMPLETED' && warnings.some(({ kind }) => kind === 'DEGRADED');
   const { says, style } = isDegraded ? DEGRADED : HEADLINES[head.status];
   const present = nodes.filter((node) => !node.removed);
-  const done = present.filter(({ status }) => status === 'COMPLETED' || status === 'SKIPPED');
+  const done = present.filter((node) => ['COMPLETED', 'SKIPPED'].includes(nodeStatusOf(node)));
   const facts = [
     `run ${head.id}`,
     `${done.length} of ${count(present.length, 'node')} done`,
@@ -58,10 +60,11 @@ function escalationLines({ id, summary, approval, recommendations, parkedOn }: E
   ];
 }
 
-function nodeRow({ spec, status, attempts }: NodeState): string[] {
+function nodeRow(node: Instance): string[] {
+  const { spec, attempts } = node;
   const failure = attempts.findLast((attempt) => attempt.failure)?.failure;
   const lastFailure = failure ? `last failure ${failure.kind}: ${oneLine(failure.message)}` : '';
-  return [spec.id, status.toLowerCase(), count(attempts.length, 'attempt'), lastFailure];
+  return [spec.id, nodeStatusOf(node).toLowerCase(), count(attempts.length, 'attempt'), lastFailure];
 }
 
 function section(title: string, entries: string[][], limit = Number.POSITIVE_INFINITY): Line[] {

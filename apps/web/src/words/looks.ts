@@ -33,9 +33,9 @@ export const RUN_LOOKS: Record<Enum<'RunStatus'>, Look> = {
 };
 
 /** The API's statuses, and three that the end of a run makes of them. */
-export type NodeState = Enum<'NodeStatus'> | 'STANDING' | 'INTERRUPTED' | 'NOT_RUN';
+export type Instance = Enum<'NodeStatus'> | 'STANDING' | 'INTERRUPTED' | 'NOT_RUN';
 
-export const NODE_LOOKS: Record<NodeState, Look> = {
+export const NODE_LOOKS: Record<Instance, Look> = {
   FAILED: RUN_LOOKS.FAILED,
   STANDING: { label: 'Not undone', tone: 'warn', icon: Lock },
   WAITING: { label: 'Waiting', tone: 'warn', icon: CirclePause },

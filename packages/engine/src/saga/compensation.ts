@@ -1,11 +1,12 @@
-import { isRepeatable, isUndoable } from '../graph/method.ts';
-import { reach } from '../graph/traverse.ts';
-import type { EffectRef } from '../run/events.ts';
-import { keyOf } from '../run/job.ts';
-import { needsOf } from '../run/run-index.ts';
-import type { NodeState, RunState } from '../run/state.ts';
-import type { Turn } from '../run/turn.ts';
-import { type Effect, standing } from './effect.ts';
+import type { EffectRef } from '../core/events.ts';
+import { isDone, prerequisitesOf, sourcesOf } from '../core/graph.ts';
+import type { Instance } from '../core/instance.ts';
+import { keyOf } from '../core/job.ts';
+import type { RunState } from '../core/state.ts';
+import type { Turn } from '../core/turn.ts';
+import { isRepeatable, isUndoable } from '../model/method.ts';
+import { type Effect, standing } from '../model/records/effect.ts';
+import { reach } from '../model/traverse.ts';
 
 const refOf = ({ nodeId, key }: Effect): EffectRef => ({ nodeId, key });
 
@@ -17,14 +18,19 @@ export function canUndo(effect: Effect): boolean {
   return isUndoable(effect.method) && !isFinishedPivot(effect);
 }
 
+/** What an instance was built on. A parent's output is built on all inside it, but a child is not built on its siblings. */
+function dependenciesOf(state: RunState, id: string): string[] {
+  return isDone(state.nodes.get(id)) ? prerequisitesOf(state, id) : sourcesOf(state, id);
+}
+
 /** The finished pivots among these nodes, and all their ancestors. */
-export function protectedBy(state: RunState, nodes: Iterable<NodeState>): Set<string> {
+export function protectedBy(state: RunState, nodes: Iterable<Instance>): Set<string> {
   const pivots = [...nodes].filter((node) => standing(node).some(isFinishedPivot)).map(({ spec }) => spec.id);
-  return new Set(reach(pivots, (id) => needsOf(state, id)));
+  return new Set(reach(pivots, (id) => dependenciesOf(state, id)));
 }
 
 /** The effects that running the node now would repeat, or would leave behind under an old key. */
-export function inTheWay(node: NodeState): Effect[] {
+export function inTheWay(node: Instance): Effect[] {
   const isHarmless = (effect: Effect): boolean =>
     isRepeatable(effect.method) && (effect.key === keyOf(node) || !canUndo(effect));
   return standing(node).filter((effect) => !effect.waived && !isHarmless(effect));
@@ -47,10 +53,18 @@ export function orderFinalUndos(turn: Turn): void {
 }
 
 /** On a person's word, lets these nodes run again although effects of theirs stand that will not be undone. */
-export function waiveEffects(turn: Turn, nodes: NodeState[]): void {
+export function waiveEffects(turn: Turn, nodes: Instance[]): void {
   const kept = protectedBy(turn.state, nodes);
   const effects = nodes
     .flatMap(standing)
     .filter((effect) => !effect.waived && (!canUndo(effect) || effect.status === 'STUCK' || kept.has(effect.nodeId)));
   if (effects.length > 0) turn.emit('EffectsWaived', { effects: effects.map(refOf) });
+}
+
+export function clearWay(turn: Turn, node: Instance): 'clear' | 'undoing' | 'blocked' {
+  if (!node.effects) return 'clear';
+  const effects = inTheWay(node);
+  orderUndos(turn, effects);
+  if (effects.some(({ doomed }) => doomed)) return 'undoing';
+  return effects.length > 0 ? 'blocked' : 'clear';
 }

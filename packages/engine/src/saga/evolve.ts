@@ -1,23 +1,17 @@
-import type { Failure } from '../diagnosis/failure.ts';
-import { isUndoable, leavesEffect } from '../graph/method.ts';
-import type { Json } from '../json.ts';
-import type { EffectRef, Evolvers, SagaEvents } from '../run/events.ts';
-import { jobOf, keyOf } from '../run/job.ts';
-import { changeNode } from '../run/run-index.ts';
-import type { NodeState, RunState } from '../run/state.ts';
-import { byOrder, type Effect, standing } from './effect.ts';
-
-/** Registers the side effect, and what its undo needs, before the action runs. */
-export function registerEffect(state: RunState, node: NodeState): void {
-  const { id, method } = node.spec;
-  if (!leavesEffect(method)) return;
-  const job = isUndoable(method) ? jobOf(state, node) : undefined;
-  const effect: Effect = { nodeId: id, key: keyOf(node), method, status: 'RUNNING', order: 0, job };
-  node.effects = [...(node.effects ?? []), effect];
-}
+import type { EffectRef, Evolvers } from '../core/events.ts';
+import { ofInstance } from '../core/evolve-instances.ts';
+import { nodeOf } from '../core/graph.ts';
+import type { Instance } from '../core/instance.ts';
+import { jobOf, keyOf } from '../core/job.ts';
+import { changeNode } from '../core/run-index.ts';
+import type { RunState } from '../core/state.ts';
+import type { Failure } from '../model/failure.ts';
+import type { Json } from '../model/json.ts';
+import { isUndoable } from '../model/method.ts';
+import { byOrder, type Effect, standing } from '../model/records/effect.ts';
 
 /** Records what became of the running effect. Tries under one key are one effect. */
-export function settleEffect(state: RunState, node: NodeState, result: { output?: Json; failure?: Failure }): void {
+function settleEffect(state: RunState, node: Instance, result: { output?: Json; failure?: Failure }): void {
   const effect = node.effects?.at(-1);
   if (effect?.status !== 'RUNNING') return;
   const earlier = node.effects?.find((other) => other !== effect && other.key === effect.key);
@@ -32,7 +26,7 @@ export function settleEffect(state: RunState, node: NodeState, result: { output?
   if (effect.doomed) state.index.doomed = state.index.doomed.filter((other) => other !== gone).sort(byOrder);
 }
 
-function changeEffects(state: RunState, ref: EffectRef, change: (effect: Effect, node: NodeState) => void): void {
+function changeEffects(state: RunState, ref: EffectRef, change: (effect: Effect, node: Instance) => void): void {
   changeNode(state, ref.nodeId, (node) => {
     for (const effect of standing(node)) if (effect.key === ref.key) change(effect, node);
   });
@@ -43,7 +37,37 @@ function spare({ index }: RunState, effect: Effect): void {
   index.doomed.splice(index.doomed.lastIndexOf(effect), 1);
 }
 
-export const SAGA_EVOLVERS: Evolvers<SagaEvents> = {
+/** While interrupted work is still out, only its own answer says what became of its effect. */
+const settle = ofInstance<{ nodeId: string; output?: Json; failure?: Failure }>((node, result, _, state) => {
+  if (!node.unwanted) settleEffect(state, node, result);
+});
+
+const ifEffects: typeof settle = (state, data, at) => {
+  if (nodeOf(state, data.nodeId).effects) settle(state, data, at);
+};
+
+export const SAGA_EVOLVERS: Evolvers = {
+  /** The side effect is registered, with what its undo needs, before the action runs. */
+  NodeStarted(state, { nodeId, hasEffect }) {
+    if (!hasEffect) return;
+    changeNode(state, nodeId, (node) => {
+      const { method } = node.spec;
+      const job = isUndoable(method) ? jobOf(state, node) : undefined;
+      node.effects = [...(node.effects ?? []), { nodeId, key: keyOf(node), method, status: 'RUNNING', order: 0, job }];
+    });
+  },
+
+  OutputProduced: ifEffects,
+  NodeCompleted: ifEffects,
+  NodeFailed: ifEffects,
+  WorkDiscarded: ofInstance((node, result, _, state) => settleEffect(state, node, result)),
+
+  /** A person's leave to repeat an effect lapses if the work is not redone after all. */
+  WorkCompared: ofInstance((node, { keeps }) => {
+    for (const effect of keeps === 'output' ? standing(node) : [])
+      if (effect.key === keyOf(node)) effect.waived = undefined;
+  }),
+
   UndosOrdered(state, { effects, final }) {
     for (const ref of effects) {
       changeEffects(state, ref, (effect) => {
@@ -72,6 +96,6 @@ export const SAGA_EVOLVERS: Evolvers<SagaEvents> = {
       spare(state, effect);
       Object.assign(effect, { status: 'UNDONE', job: undefined, output: undefined });
       if (keyOf(node) === effect.key) node.generation += 1;
-      if (state.head.ending) node.status = 'COMPENSATED';
+      if (state.head.ending) node.compensated = true;
     }),
 };

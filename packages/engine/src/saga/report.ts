@@ -1,7 +1,7 @@
-import type { RunState } from '../run/state.ts';
-import { named } from '../words.ts';
+import type { RunState } from '../core/state.ts';
+import { byOrder, type Effect, type EffectReport } from '../model/records/effect.ts';
+import { named } from '../model/words.ts';
 import { canUndo, isFinishedPivot, protectedBy } from './compensation.ts';
-import { byOrder, type Effect, type EffectReport } from './effect.ts';
 
 const WHAT_HAPPENED = { RUNNING: 'is running', DONE: 'took effect', UNKNOWN: 'may have taken effect' };
 

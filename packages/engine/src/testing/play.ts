@@ -1,5 +1,7 @@
 // A host for the engine that runs in virtual time, with steps that are plain functions.
-import { begin, chainFailure, decide, FAILURE_RULES, replay } from '../index.ts';
+
+import { begin, chainFailure, decide, definitionIdOf, FAILURE_RULES, replay, waitOf } from '../index.ts';
+import { rendererFor } from './renderer.ts';
 import { sketch } from './sketch.ts';
 import { transcriptOf } from './transcript.ts';
 
@@ -57,10 +59,9 @@ export class Story {
    */
   constructor(definition, script = {}) {
     this.script = script;
-    const begun = begin(
-      { id: 'run', workflow: sketch(definition), input: {}, prior: script.prior },
-      { now: 0, random: 1 },
-    );
+    this.render = rendererFor(script.input);
+    const start = { id: 'run', workflow: sketch(definition), input: script.input ?? {}, prior: script.prior };
+    const begun = begin(start, { now: 0, random: 1, render: this.render });
     this.state = begun.state;
     this.#take(begun);
   }
@@ -99,7 +100,7 @@ export class Story {
 
   give(input, moment) {
     if (++this.#inputs > MAX_INPUTS) throw new Error('The run does not come to rest.');
-    this.#take(decide(this.state, input, { now: this.now, random: 1, ...moment }));
+    this.#take(decide(this.state, input, { now: this.now, random: 1, render: this.render, ...moment }));
     return this;
   }
 
@@ -119,8 +120,8 @@ export class Story {
 
   wait(ms) {
     this.now += ms;
-    for (const { nodeId, status } of [...this.state.escalations.values()])
-      if (status === 'OPEN') this.give({ type: 'woke', nodeId });
+    for (const [nodeId, node] of [...this.state.nodes])
+      if (node.escalationId || waitOf(node)?.until) this.give({ type: 'woke', nodeId });
     return this.run();
   }
 
@@ -128,6 +129,14 @@ export class Story {
     this.due = [];
     this.state = replay(structuredClone(this.events));
     return this.give({ type: 'resumed', crashed: true, strategy: 'REPLAY', ...rest });
+  }
+
+  send(name, key, data = null) {
+    return this.give({ type: 'signalled', id: `event-${this.events.length}`, name, key, data, at: this.now }).run();
+  }
+
+  flag(nodeId) {
+    return this.give({ type: 'flag', nodeId, by: 'operator', reason: 'wrong' });
   }
 
   restore() {
@@ -149,7 +158,9 @@ export class Story {
   #next() {
     const work = this.due.filter(({ type }) => type !== 'wake');
     if (work.length > 0) return work[this.script.pick?.(work.length) ?? 0];
-    return this.due.filter(({ nodeId }) => this.node(nodeId)?.retryAt !== undefined).sort((a, b) => a.at - b.at)[0];
+    return this.due
+      .filter(({ nodeId }) => nodeId && waitOf(this.node(nodeId))?.type === 'timer' && !this.state.head.heldBy)
+      .sort((a, b) => a.at - b.at)[0];
   }
 
   #carryOut(command) {
@@ -163,7 +174,7 @@ export class Story {
     } else if (command.type === 'perform') {
       this.give({ type: 'performed', nodeId, outcome: this.#perform(command), circumstances });
     } else if (command.type === 'check') {
-      const answer = script.checks?.[nodeId]?.({ ...job, output });
+      const answer = script.checks?.[definitionIdOf(nodeId)]?.({ ...job, output });
       this.give({
         type: 'checked',
         nodeId,
@@ -181,7 +192,7 @@ export class Story {
       this.#call(nodeId, 'PLAN', this.state.workflow.policy.planner[0], undefined, () => null);
       this.give({ type: 'planned', nodeId, patch: script.plan(command) });
     } else {
-      const failure = script.undos?.[nodeId]?.({ ...job, output })?.failure;
+      const failure = script.undos?.[nodeId.replace(/\[\d+\]/g, '')]?.({ ...job, output })?.failure;
       if (!failure) this.deeds.push(`undo ${nodeId}`);
       this.give({ type: 'undone', nodeId, key: job.key, failure });
     }
@@ -193,7 +204,7 @@ export class Story {
     if (action.type === 'join') return JOINS[action.how](parts);
     if (action.type === 'pick') return needs[action.from]?.[action.key] ?? null;
     const { steps = {} } = this.script;
-    const step = steps[skill] ?? steps[node.id] ?? steps[node.id.split(':')[0]] ?? (() => node.id);
+    const step = steps[skill] ?? steps[node.id] ?? steps[definitionIdOf(node.id)] ?? (() => node.id);
     const piece = pieceOf(node);
     const answer = step({ ...job, model, piece });
     if (!answer?.failure?.didNothing) this.deeds.push(`do ${node.id}`);
@@ -236,10 +247,7 @@ export class Story {
   }
 
   #perform(command) {
-    const { job, approval, compare, breakers } = command;
-    const digest = JSON.stringify([job.node.method, job.needs]);
-    if (compare) return { type: 'compared', digest };
-    if (approval && approval.digest !== digest) return { type: 'unapproved', action: job.needs, digest };
+    const { job, breakers } = command;
     const refusal = breakers.map(({ id }) => this.#refusal(id)).find(Boolean);
     const answer = refusal ?? (job.node.method.action.models ? this.#walk(command) : this.#step(job));
     if (!(answer instanceof Failed)) return { type: 'output', output: answer };

@@ -8,10 +8,63 @@ function methodOf({ llm, safe, undo, pivot, snapshot, worker }, skill) {
   return { action, skill, idempotent: safe, undo: undo ? tool : undefined, pivot, snapshot };
 }
 
+function flowOf({ value, nodes, output, workflow, sleep, wait, ask }) {
+  if (value !== undefined) return { type: 'value', value };
+  if (nodes) return { type: 'group', output };
+  if (workflow) return { type: 'workflow', name: workflow };
+  if (sleep) return { type: 'sleep', forMs: sleep };
+  return wait ? { type: 'wait', ...wait } : ask && { type: 'ask', question: ask };
+}
+
+/** `each` and `repeat` wrap the rest of the node, as the loader has them do. */
+function nodeOf(id, { needs = [], needsAny, if: condition, each, concurrency, repeat, ...node }, skills) {
+  const outer = { id, needs: [...needs, ...(needsAny ?? [])], needsAny, if: condition };
+  if (each || repeat) {
+    const action = each ? { type: 'each', items: each, concurrency } : { type: 'repeat', ...repeat };
+    return {
+      ...outer,
+      method: { action },
+      default: node.default,
+      inner: [nodeOf(id, each ? { ...node, repeat } : node, skills)],
+    };
+  }
+  const {
+    llm,
+    safe,
+    undo,
+    pivot,
+    snapshot,
+    worker,
+    skill,
+    check,
+    approve,
+    value,
+    nodes,
+    output,
+    workflow,
+    sleep,
+    wait,
+    ask,
+    ...fields
+  } = node;
+  const method = methodOf(skill ? skills[skill] : node, skill);
+  return {
+    ...outer,
+    ...fields,
+    approve: approve === true ? {} : approve || undefined,
+    check: check ? tool : undefined,
+    method: { ...method, action: flowOf(node) || method.action },
+    inner: nodes && nodesOf(nodes, skills),
+  };
+}
+
+const nodesOf = (nodes, skills) => Object.entries(nodes).map(([id, node]) => nodeOf(id, node, skills));
+
 /** A model's family is the part of its id before the slash, unless `models` says otherwise. */
 export function sketch({
   nodes,
   skills = {},
+  files,
   models = {},
   reviewers = [],
   planner = [],
@@ -34,16 +87,8 @@ export function sketch({
       topics: skill.topics ?? [],
       method: methodOf(skill, name),
     })),
-    nodes: Object.entries(nodes).map(([id, node]) => {
-      const { llm, safe, undo, pivot, snapshot, worker, skill, check, ...fields } = node;
-      return {
-        id,
-        needs: [],
-        ...fields,
-        check: check ? tool : undefined,
-        method: methodOf(skill ? skills[skill] : node, skill),
-      };
-    }),
+    nodes: nodesOf(nodes, skills),
+    files: files && Object.fromEntries(Object.entries(files).map(([name, file]) => [name, sketch(file)])),
     policy: {
       models: [...named].map((id) => ({ id, family: id.split('/')[0], tier: 1, ...models[id] })),
       fallback,

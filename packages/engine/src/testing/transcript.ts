@@ -17,7 +17,8 @@ const LINES = {
   LevelPassed: ({ level, summary }) => `  level ${level} passes: ${summary}`,
   MutationApplied: ({ mutation: { level, type, strategy, summary } }) =>
     `  level ${level} ${type} (${strategy}): ${summary}`,
-  NodeInvalidated: ({ nodeId }) => `  ${nodeId} will be redone`,
+  NodeInvalidated: ({ nodeId, kept }) => `  ${nodeId} will be ${kept ? 'looked at again' : 'redone'}`,
+  ChildrenRemoved: ({ ids }) => `  ${ids.join(', ')} no longer applies`,
   UndoFinished: ({ nodeId }) => `${nodeId} is undone`,
   UndoFailed: ({ nodeId, stuck }) => `the undo of ${nodeId} fails${stuck ? ' for good' : ''}`,
   WarningRaised: ({ warning }) => `  warning: ${warning.kind}`,

@@ -3,14 +3,18 @@ import {
   type Action,
   type Approval,
   isJsonObject,
+  isPerformed,
+  type Job,
   type Json,
   type JsonObject,
   type Reads,
   stringifyJson,
 } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
+import { compile } from '../templates/compile.ts';
 import { prepare } from './carry-out.ts';
 import { digestOf } from './context.ts';
+import { describeFlow } from './flow.ts';
 import { moduleStamp } from './module-stamp.ts';
 import type { Context, Step } from './step.ts';
 
@@ -24,18 +28,21 @@ const OF_THE_TRY = { attempt: 1, idempotencyKey: '[idempotency key]' };
 const OF_THE_RUN = { ...OF_THE_TRY, runId: '[run]', nodeId: '[node]' };
 
 function describe(action: Action, step: Step): JsonObject {
-  return { ...prepare(action, step).describe(), with: step.context.with };
+  return {
+    ...(isPerformed(action) ? prepare(action, step).describe() : describeFlow(action, step)),
+    with: step.context.with,
+  };
 }
 
-export function approvalOf(action: Action, open: Open): Omit<Approval, 'action'> & { shown(): Json } {
+export function approvalOf({ node }: Job, open: Open): Approval {
+  const { action } = node.method;
   const step = open(OF_THE_TRY);
-  const described = describe(action, step);
+  const described = withoutLists(describe(action, step), step.job);
   return {
     // A digest of the true values would let a reader of the store test guesses at a secret.
     digest: digestOf(step.context.runId, step.redactor.json(described)),
-    code:
-      action.type === 'call' ? moduleStamp(path.resolve(step.assignment.workflow.directory, action.module)) : undefined,
-    shown: () => withinLimit(step.redactor.masked(described), step.scope.limits.valueBytes),
+    code: action.type === 'call' ? moduleStamp(path.resolve(step.directory, action.module)) : undefined,
+    action: withinLimit(step.redactor.masked(described), step.scope.limits.valueBytes),
   };
 }
 
@@ -43,14 +50,29 @@ export function approvalOf(action: Action, open: Open): Omit<Approval, 'action'>
  * Equal for the same work: the same rendered action, which for code includes the `input` and `needs` that it is given.
  * Of those, a function's `reads` say which fields count.
  */
-export function workDigestOf(action: Action, open: Open, reads?: Reads): string {
+export function workDigestOf(job: Job, open: Open, reads?: Reads): string {
   const step = open(OF_THE_RUN);
   const digest = (work: Json): string => digestOf(sorted(step.redactor.json(work)));
-  const { input, needs, with: given, ...rest } = describe(action, step);
+  const described = describe(job.node.method.action, step);
+  const { input, needs, with: given, index, ...rest } = reads ? described : withoutLists(described, job);
   // Other actions have `with` in what they render, and may leave parts of it unread.
   if (input === undefined) return digest(rest);
   const read = reads ? [fieldsOf(input, reads.input), fieldsOf(needs ?? null, reads.needs)] : [input, needs ?? null];
-  return digest([rest, given ?? null, read]);
+  return digest([rest, given ?? null, read, ...(reads?.index ? [index ?? null] : [])]);
+}
+
+/** Less the lists of which it is an item: a change to another item is no change to its work. */
+function withoutLists(described: JsonObject, { lists = [] }: Job): JsonObject {
+  const paths = lists.flatMap((list) => compile(list).reads.map(({ path }) => path));
+  return paths
+    .filter(([name]) => name === 'input' || name === 'needs')
+    .reduce<Json>(withoutList, described) as JsonObject;
+}
+
+function withoutList(value: Json, [key, ...rest]: string[]): Json {
+  if (Array.isArray(value)) return key === undefined ? '[the list]' : value;
+  if (key === undefined || !isJsonObject(value) || !Object.hasOwn(value, key)) return value;
+  return { ...value, [key]: withoutList(value[key] as Json, rest) };
 }
 
 function fieldsOf(value: Json, names: string[] | undefined): Json {

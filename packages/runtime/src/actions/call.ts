@@ -11,7 +11,7 @@ import type { Ending } from './threads/lane.ts';
 export function prepareCall(action: CallAction, step: Step): Prepared {
   const { module, name } = action;
   const { context, assignment, services } = step;
-  const file = path.resolve(assignment.workflow.directory, module);
+  const file = path.resolve(step.directory, module);
   return {
     describe: () => ({ call: `${module}#${name}`, ...givenTo(context) }),
     async start(signal): Promise<Answer> {

@@ -1,4 +1,4 @@
-import type { Action } from '@reweave/engine';
+import { type Action, type ActionOf, isPerformed, type PerformedAction } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { timerMs } from '../timers.ts';
 import { prepareCall } from './call.ts';
@@ -13,7 +13,7 @@ import { prepareRun } from './run.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 import { prepareWorker } from './worker.ts';
 
-const PREPARERS: { [Type in Action['type']]: (action: Extract<Action, { type: Type }>, step: Step) => Prepared } = {
+const PREPARERS: { [Type in PerformedAction['type']]: (action: ActionOf<Type>, step: Step) => Prepared } = {
   llm: prepareLlm,
   run: prepareRun,
   http: prepareHttp,
@@ -27,15 +27,19 @@ const PREPARERS: { [Type in Action['type']]: (action: Extract<Action, { type: Ty
 
 /** Renders the action, and throws if that cannot be done. */
 export function prepare(action: Action, step: Step): Prepared {
+  if (!isPerformed(action)) throw new Error(`A ${action.type} step is the engine's to carry out.`);
   return (PREPARERS[action.type] as (action: Action, step: Step) => Prepared)(action, step);
 }
 
 /** Starts it within the node's deadline. It never rejects. */
-export async function carryOut(prepared: Prepared, { job: { node }, assignment }: Step): Promise<Answer> {
+export async function carryOut(prepared: Prepared, { job: { node }, assignment, deadlineAt }: Step): Promise<Answer> {
   const { aborted } = assignment.signal;
   if (aborted && !prepared.outlivesProcess) return { failure: interrupted(assignment.signal, false) };
   const timeoutMs = node.timeoutMs ?? node.method.timeoutMs;
-  const deadline = timeoutMs === undefined || aborted ? undefined : startDeadline(timeoutMs, assignment.signal);
+  const deadline =
+    timeoutMs === undefined || aborted
+      ? undefined
+      : startDeadline(timeoutMs, deadlineAt === undefined ? timeoutMs : deadlineAt - Date.now(), assignment.signal);
   try {
     return await prepared.start(deadline?.signal ?? assignment.signal);
   } catch (error) {
@@ -55,15 +59,19 @@ export async function attempt(action: Action, open: () => Step): Promise<Answer>
   }
 }
 
-function startDeadline(timeoutMs: number, outer: AbortSignal): { signal: AbortSignal; clear(): void } {
+function startDeadline(
+  timeoutMs: number,
+  remainingMs: number,
+  outer: AbortSignal,
+): { signal: AbortSignal; clear(): void } {
   const controller = new AbortController();
-  const endsAt = performance.now() + timeoutMs;
+  const endsAt = performance.now() + remainingMs;
   const tick = (): void => {
     const leftMs = endsAt - performance.now();
     if (leftMs > 0) timer = setTimeout(tick, timerMs(Math.ceil(leftMs)));
     else controller.abort(new Deadline(`The step passed its timeout of ${timeoutMs / 1000} s`));
   };
-  let timer = setTimeout(tick, timerMs(timeoutMs));
+  let timer = setTimeout(tick, timerMs(Math.max(remainingMs, 0)));
   const relay = (): void => controller.abort(outer.reason);
   outer.addEventListener('abort', relay);
   return {

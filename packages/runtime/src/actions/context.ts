@@ -1,12 +1,13 @@
-import { type Job, type Json, type JsonObject, ReweaveError, stringifyJson } from '@reweave/engine';
+import { type Job, type Json, type JsonObject, ReweaveError, stringifyJson, type Workflow } from '@reweave/engine';
 import { readSecret, secretFault } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { sha256 } from '../store/chain.ts';
 import { secretsReadBy } from '../templates/reads.ts';
 import { renderJson, type Scope } from '../templates/render.ts';
+import { withoutAbsent } from '../values/json-values.ts';
 import { cutPiece } from './cut.ts';
 import type { RunScope } from './performer.ts';
-import type { Context, Purpose } from './step.ts';
+import type { Context, Place, Purpose } from './step.ts';
 
 export function digestOf(...parts: unknown[]): string {
   return sha256(stringifyJson(parts));
@@ -16,7 +17,18 @@ export function idempotencyKeyOf(runId: string, job: Job, purpose: Purpose): str
   return digestOf(job.keyRunId ?? runId, job.key, purpose).slice(0, 32);
 }
 
-export function scopeOf(names: Scope['names'], { workflow }: RunScope, settings: Settings, now?: number): Scope {
+/** The file that a job's node is written in. */
+export function fileOf({ workflow }: RunScope, { file }: Pick<Job, 'file'>): Workflow {
+  return (file === undefined ? undefined : workflow.files?.[file]) ?? workflow;
+}
+
+export function scopeOf(
+  names: Scope['names'],
+  run: RunScope,
+  settings: Settings,
+  job: Pick<Job, 'file' | 'now' | 'skipped'> = {},
+): Scope {
+  const { workflow } = run;
   const secret = (name: string): string => {
     if (!secretsReadBy(workflow).has(name))
       throw new ReweaveError(
@@ -27,7 +39,13 @@ export function scopeOf(names: Scope['names'], { workflow }: RunScope, settings:
     if (fault) throw new ReweaveError('BAD_USER_INPUT', fault);
     return readSecret(name, settings.env);
   };
-  return { names: { ...names, vars: workflow.vars ?? {} }, limits: settings.limits, secret, now };
+  return {
+    names: { ...names, vars: fileOf(run, job).vars ?? {} },
+    limits: settings.limits,
+    secret,
+    now: job.now,
+    skipped: job.skipped,
+  };
 }
 
 /** The context of a job, with `with` rendered. `over` adds to it or replaces parts of it first. */
@@ -49,10 +67,12 @@ export function contextOf(
     idempotencyKey: idempotencyKeyOf(run.runId, job, purpose),
     draft: job.draft,
     feedback: job.feedback ?? null,
+    ...placeOf(job),
     ...over,
   };
   if (job.parts) context.parts = job.parts;
-  if (node.with || node.method.with) context.with = argumentsOf(job, scopeOf(context, run, settings, job.now));
+  if (node.with || node.method.with) context.with = argumentsOf(job, scopeOf(context, run, settings, job));
+  if (job.edits) context.with = { ...context.with, ...job.edits };
   return context;
 }
 
@@ -63,6 +83,12 @@ function argumentsOf({ node }: Job, scope: Scope): JsonObject {
 }
 
 /** What code sees beyond its own arguments, and so a part of what a person approves. */
-export function givenTo({ input, needs, parts }: Context): JsonObject {
-  return parts ? { input, needs, parts } : { input, needs };
+export function givenTo(context: Context): JsonObject {
+  const { input, needs, parts } = context;
+  return { input, needs, ...(parts && { parts }), ...placeOf(context) };
+}
+
+/** What an item or a round has, and nothing else does. */
+function placeOf({ item, index, round, previous }: Place): Place & JsonObject {
+  return withoutAbsent({ item, index, round, previous }) as Place & JsonObject;
 }

@@ -1,4 +1,4 @@
-import { authoredIdOf, isJsonObject, type JoinAction, type Json, type LlmAction } from '@reweave/engine';
+import { definitionIdOf, isJsonObject, type JoinAction, type Json, type LlmAction } from '@reweave/engine';
 import { placeholder } from '../templates/liquid.ts';
 import { renderText } from '../templates/render.ts';
 import { cannotStart } from './failures.ts';
@@ -29,7 +29,7 @@ function join(how: JoinAction['how'], parts: Json[], step: Step): Answer {
 /** Each part starts a new line, unless it goes on with a text that was cut within a line. */
 function joinTexts(parts: string[], { job: { node }, context, assignment }: Step): string {
   const source = node.split === undefined ? undefined : context.with[node.split];
-  const authored = assignment.workflow.nodes.find(({ id }) => id === authoredIdOf(node.id));
+  const authored = assignment.workflow.nodes.find(({ id }) => id === definitionIdOf(node.id));
   // A program's output has lost its last line break.
   const lostLineEnds = authored?.method.action.type === 'run';
   const isText = typeof source === 'string';

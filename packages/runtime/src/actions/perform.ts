@@ -1,29 +1,29 @@
 import { type CommandOf, type Failure, modelsOf, type Outcome, stringifyJson } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { withSnapshot } from '../recovery/git-snapshot.ts';
-import { MASK, revealed } from '../values/references.ts';
-import { approvalOf, withinLimit, workDigestOf } from './approval.ts';
+import { MASK } from '../values/references.ts';
+import { withinLimit } from './approval.ts';
 import { carryOut, prepare } from './carry-out.ts';
 import { lengthOf } from './cut.ts';
 import { cannotStart, interrupted, overLimit, presentable, unbuildable } from './failures.ts';
 import { readScores, schemaRejection } from './gate.ts';
-import { jointSchema } from './joint.ts';
 import { HANDOVER } from './performer.ts';
-import { admit, admitScores, openStep, type Stage } from './stage.ts';
-import type { Answer, Context, Prepared, Step } from './step.ts';
+import { actionStep, admit, admitScores, type Stage } from './stage.ts';
+import type { Answer, Prepared, Step } from './step.ts';
 
 /** Of what an attempt sent, and of an output that it gave. */
 const RECORDED_BYTES = 2 ** 20;
 
 export async function perform(command: CommandOf<'perform'>, stage: Stage): Promise<Outcome> {
-  const { node } = command.job;
+  const { job, deadlineAt, skipModels, failover } = command;
+  const { node } = job;
   const { action } = node.method;
   let step: Step;
   let prepared: Prepared;
   try {
-    const withheld = command.compare ? compare(command, stage) : unapproved(command, stage);
-    if (withheld) return withheld;
-    step = actionStep(command, stage);
+    step = actionStep(stage, job);
+    step.deadlineAt = deadlineAt;
+    step.narrow = (models) => models.filter((model) => !skipModels.includes(model)).slice(0, failover ? undefined : 1);
     prepared = prepare(action, step);
     recordSent(prepared, step);
   } catch (error) {
@@ -38,40 +38,13 @@ export async function perform(command: CommandOf<'perform'>, stage: Stage): Prom
     : outcome;
 }
 
-function compare(command: CommandOf<'perform'>, stage: Stage): Outcome {
-  const { job, compare: { reads, output } = {} } = command;
-  // Both sides of a comparison are rendered at this one time.
-  const open = (masks: Partial<Context>): Step => actionStep({ ...command, job: { ...job, now: 0 } }, stage, masks);
-  const misfit =
-    output === undefined ? undefined : schemaRejection(job.node.schema, revealed(output, stage.services.settings));
-  const rejection = misfit && presentable(misfit, stage.redactor);
-  return { type: 'compared', digest: workDigestOf(job.node.method.action, open, reads), rejection };
-}
-
-function unapproved(command: CommandOf<'perform'>, stage: Stage): Outcome | undefined {
-  if (!command.approval) return undefined;
-  const { digest, code, shown } = approvalOf(command.job.node.method.action, (masks) =>
-    actionStep(command, stage, masks),
-  );
-  if (digest === command.approval.digest && code === command.approval.code) return undefined;
-  return { type: 'unapproved', action: shown(), digest, code };
-}
-
 /** Less the run's input and the outputs of its needs, which are on record already. A model's calls record themselves. */
 function recordSent(prepared: Prepared, { assignment, context, redactor, job }: Step): void {
   if (modelsOf(job.node.method.action).length > 0) return;
-  const { input, needs, parts, ...action } = prepared.describe();
+  const { input, needs, parts, previous, ...action } = prepared.describe();
   assignment.recordExchange?.({
     sent: withinLimit(redactor.masked({ ...action, with: context.with }), RECORDED_BYTES),
   });
-}
-
-function actionStep({ job, skipModels, failover }: CommandOf<'perform'>, stage: Stage, over?: Partial<Context>): Step {
-  const step = openStep(stage, job, 'action', over);
-  const { action } = job.node.method;
-  step.schema = job.node.schema ?? (action.type === 'joint' ? jointSchema(action) : undefined);
-  step.narrow = (models) => models.filter((model) => !skipModels.includes(model)).slice(0, failover ? undefined : 1);
-  return step;
 }
 
 async function carryOutInTree(directory: string, prepared: Prepared, step: Step): Promise<Answer> {

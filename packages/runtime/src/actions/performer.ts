@@ -6,6 +6,7 @@ import type {
   Json,
   JsonObject,
   Outcome,
+  Renderer,
   Verdict,
   Workflow,
 } from '@reweave/engine';
@@ -35,7 +36,7 @@ export interface Assignment extends RunScope {
  * answers or records holds a secret or passes a limit. Skill and node breakers are the caller's business.
  */
 export interface Performer {
-  /** Runs the action within its deadline, then the schema. To `compare`, or with no matching `approval`, it only renders. */
+  /** Runs the action within its deadline, then the schema. */
   perform(command: CommandOf<'perform'>, assignment: Assignment): Promise<Outcome>;
   check(command: CommandOf<'check'>, assignment: Assignment): Promise<GateResult>;
   /** A reviewer that fails, or whose answer cannot be read, gives no verdict. */
@@ -45,8 +46,7 @@ export interface Performer {
   undo(command: CommandOf<'undo'>, assignment: Assignment): Promise<Failure | undefined>;
   /** Puts an output that a person supplied through the limits, the schema and the check. It comes back redacted. */
   vet(job: Job, output: Json, assignment: Assignment): Promise<GateResult & { output: Json }>;
-  /** Renders the workflow's `output` template over the outputs of all its nodes. */
-  conclude(needs: JsonObject, scope: RunScope): { output?: Json; failure?: Failure };
+  renderer(run: RunScope): Renderer;
 }
 
 /** Notes the process groups of `run` actions, so that recovery can end those of a dead owner. */

@@ -30,6 +30,10 @@ export function forCode(stored: Json, { services: { settings } }: Keys): Json {
   return value;
 }
 
+export function forShow(stored: Json, { services }: Keys): Json {
+  return resolve(stored, (reference) => lookUp(reference, services.settings));
+}
+
 /** A short value is more likely a part of ordinary data than a key, so only a long one keeps its mask. */
 export function forPrompt(stored: Json, { services, redactor }: Keys, onMask: () => void): Json {
   return resolve(stored, (reference) =>

@@ -29,7 +29,7 @@ export function prepareRun({ command: written }: RunAction, step: Step): Prepare
   const { context, scope, job, services } = step;
   const command = typeof written === 'string' ? written : written.map((part) => renderText(part, scope));
   const env = renderTexts({ ...job.node.method.env, ...job.node.env }, scope);
-  const { directory } = step.assignment.workflow;
+  const { directory } = step;
   return {
     describe: () => ({ run: command, env, ...givenTo(context) }),
     async start(signal): Promise<Answer> {

@@ -2,8 +2,9 @@ import type { Job, Json, JsonObject } from '@reweave/engine';
 import { toJson } from '../values/json-values.ts';
 import { shown } from '../values/references.ts';
 import { isScores } from '../values/scores.ts';
-import { contextOf, scopeOf } from './context.ts';
-import { asksModel, forCode, forPrompt } from './reveal.ts';
+import { contextOf, fileOf, scopeOf } from './context.ts';
+import { jointSchema } from './joint.ts';
+import { asksModel, forCode, forPrompt, forShow } from './reveal.ts';
 import type { Context, Purpose, Step } from './step.ts';
 
 /** What all the steps of one assignment share. */
@@ -18,9 +19,9 @@ export function openStep(stage: Stage, stored: Job, purpose: Purpose, over: Part
   let masked = false;
   const reveal: (value: Json) => Json = asksModel(stored, purpose)
     ? (value) => forPrompt(value, stage, () => (masked = true))
-    : (value) => forCode(value, stage);
+    : (value) => (stored.shownOnly ? forShow : forCode)(value, stage);
   const job = revealJob(stored, reveal);
-  const given = { ...over, input: reveal(assignment.input) };
+  const given = { ...over, input: reveal(stored.input === undefined ? assignment.input : stored.input) };
   if (over.output !== undefined) given.output = reveal(over.output);
   const context = contextOf(job, purpose, assignment, services.settings, given);
   return {
@@ -31,16 +32,26 @@ export function openStep(stage: Stage, stored: Job, purpose: Purpose, over: Part
     redactor,
     context,
     masked,
-    scope: scopeOf(context, assignment, services.settings, job.now),
+    directory: fileOf(assignment, job).directory,
+    scope: scopeOf(context, assignment, services.settings, job),
     received: (reply) => assignment.recordExchange?.({ received: redactor.masked(reply) }),
   };
+}
+
+/** The step of a job's own action. */
+export function actionStep(stage: Stage, job: Job, over?: Partial<Context>): Step {
+  const { action } = job.node.method;
+  const schema = job.node.schema ?? (action.type === 'joint' ? jointSchema(action) : undefined);
+  return { ...openStep(stage, job, 'action', over), schema };
 }
 
 function revealJob(job: Job, reveal: (value: Json) => Json): Job {
   const needs: JsonObject = Object.fromEntries(Object.entries(job.needs).map(([id, output]) => [id, reveal(output)]));
   // It is only ever quoted back to a model.
   const rejected = shown(job.rejected);
-  return { ...job, needs, parts: job.parts?.map((part) => reveal(part)), rejected };
+  const [item, previous] = [job.item, job.previous].map((value) => (value === undefined ? value : reveal(value)));
+  const edits = job.edits && (reveal(job.edits) as JsonObject);
+  return { ...job, needs, item, previous, edits, parts: job.parts?.map((part) => reveal(part)), rejected };
 }
 
 /** An output as JSON keeps it, and its stored form. It throws if that is past a limit. */

@@ -7,8 +7,19 @@ import type { Redactor } from '../values/redactor.ts';
 import type { Assignment, ChildLedger } from './performer.ts';
 import type { CallThreads } from './threads/pool.ts';
 
+/** Where an action stands in an `each` or a `repeat`. */
+export type Place = {
+  item?: Json;
+  /** Counts from 0. */
+  index?: number;
+  /** Counts from 1. */
+  round?: number;
+  /** The output of the round before, or null in the first. */
+  previous?: Json;
+};
+
 /** What every action is given. */
-export type Context = {
+export type Context = Place & {
   runId: string;
   nodeId: string;
   input: Json;
@@ -52,6 +63,10 @@ export interface Step {
   redactor: Redactor;
   context: Context;
   scope: Scope;
+  /** Of the file that the node is written in. Paths are relative to it. */
+  directory: string;
+  /** When its `timeout` ends, if that has been running since an earlier owner started it. */
+  deadlineAt?: number;
   /** Puts what came back on the attempt's record, in place of what was there. Each call costs a commit. */
   received(reply: JsonObject): void;
   /** A secret in its context was masked, as it is bound for a model. */

@@ -1,7 +1,9 @@
 import {
+  type Forecast,
   isFinished,
   type Json,
   type Prior,
+  planReplay,
   ReweaveError,
   type RunRecords,
   type RunState,
@@ -10,7 +12,7 @@ import {
 import type { Row, Store } from '../store/index.ts';
 import { keepHidden } from '../values/references.ts';
 import type { Desk } from './desk.ts';
-import { type Forecast, inherit } from './inherit.ts';
+
 import { lineageOf, type Try } from './lineage.ts';
 
 export type Letter = Pick<
@@ -68,7 +70,9 @@ export async function planRun({ store, catalog, runs }: Desk, runId: string, new
   const current = catalog?.list().find(({ name, workflow }) => workflow && name === state.workflow.name);
   const workflow = current?.workflow ?? state.workflow;
   const input = newInput === undefined ? state.input : keepHidden(newInput, state.input);
-  return { state, workflow, input, ...(await inherit(runs, state, { runId, workflow, input })) };
+  const before = runs.renderer({ runId, workflow: state.workflow, input: state.input });
+  const after = runs.renderer({ runId, workflow, input });
+  return { state, workflow, input, ...planReplay({ state, before, workflow, after }, input) };
 }
 
 export function stuckNodes({ nodes }: Pick<RunRecords, 'nodes'>): string[] {

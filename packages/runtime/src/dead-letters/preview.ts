@@ -1,11 +1,19 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { type Effect, type EffectStatus, type Json, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
+import {
+  type Effect,
+  type EffectStatus,
+  type Forecast,
+  type Json,
+  parseJson,
+  ReweaveError,
+  stringifyJson,
+} from '@reweave/engine';
 import { sha256 } from '../store/chain.ts';
 import { isUnavailable, type Store } from '../store/index.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
 import type { Desk } from './desk.ts';
-import type { Forecast } from './inherit.ts';
+
 import type { Try } from './lineage.ts';
 import { acceptNewInput, hiddenInput } from './new-input.ts';
 import { type Letter, planRun, type Step, stepFor, stuckNodes } from './plan.ts';
@@ -60,10 +68,10 @@ async function repeats(store: Store, lineage: Try[], rerun: Set<string>): Promis
   const found: { effect: Effect; runId: string }[] = [];
   for (const { id: runId } of lineage) {
     const nodes = (await store.ledger.read(runId))?.nodes ?? [];
-    const specs = new Map(nodes.map(({ spec }) => [spec.id, spec]));
+    const byId = new Map(nodes.map((node) => [node.spec.id, node]));
     const isRerun = (id: string): boolean => {
-      const helped = specs.get(id)?.role?.of;
-      return helped ? isRerun(helped) : rerun.has(id);
+      const around = byId.get(id)?.spec.role?.of ?? byId.get(id)?.parent;
+      return around ? isRerun(around) : rerun.has(id);
     };
     const effects = nodes.flatMap((node) => (isRerun(node.spec.id) ? (node.effects ?? []) : []));
     for (const effect of effects)

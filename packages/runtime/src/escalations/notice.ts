@@ -29,6 +29,7 @@ const SLACK_TEXT_LENGTH = 550;
 const HEADINGS: Record<EscalationKind, string> = {
   FAILURE: 'needs a decision',
   APPROVAL: 'waits for approval',
+  QUESTION: 'has a question',
   BUDGET: 'is out of budget',
   FLAGGED_OUTPUT: 'has an output flagged as wrong',
 };

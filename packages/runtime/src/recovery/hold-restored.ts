@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { decide, fingerprint } from '@reweave/engine';
+import { fingerprint, holdRestoredRun } from '@reweave/engine';
 import { haltJob } from '../dead-letters/jobs.ts';
 import { prepareCommit } from '../store/commit.ts';
 import type { Store } from '../store/store.ts';
@@ -12,7 +12,7 @@ export async function holdRestored(store: Store): Promise<void> {
   for (const { id, ownerId } of await database.query<{ id: string; ownerId: string | null }>(unfinished)) {
     const fence = (await ledger.claim(id, incidentId, ownerId)) as number;
     const { state, head } = await ledger.load(id);
-    const { events } = decide(state, { type: 'restored', incidentId }, { now: Date.now(), random: 0, draining: true });
+    const { events } = holdRestoredRun(state, incidentId, Date.now());
     const batch = {
       state,
       events,

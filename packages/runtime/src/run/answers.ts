@@ -3,16 +3,17 @@ import {
   choose,
   type GateResult,
   type Input,
+  type Instance,
   type Json,
   jobOf,
   modelBreakersOf,
-  type NodeState,
   type Outcome,
   type Purpose,
   type Request,
   ReweaveError,
   type RunState,
   rejectionOf,
+  resumeOf,
 } from '@reweave/engine';
 import type { Assignment } from '../actions/performer.ts';
 import type { Breakers } from '../breakers/breakers.ts';
@@ -51,7 +52,7 @@ export async function performed(
   nodeId: string,
   outcome: Outcome,
 ): Promise<Input> {
-  const node = state.nodes.get(nodeId) as NodeState;
+  const node = state.nodes.get(nodeId) as Instance;
   const found = outcome.type === 'output' ? judged(node, outcome, outcome.output) : { failed: 'failure' in outcome };
   return { type: 'performed', nodeId, outcome, circumstances: await circumstancesOf(services, state, node, found) };
 }
@@ -64,7 +65,7 @@ export async function examined(
 ): Promise<Input> {
   const { performer } = services;
   const nodeId = work.job.node.id;
-  const node = state.nodes.get(nodeId) as NodeState;
+  const node = state.nodes.get(nodeId) as Instance;
   switch (work.type) {
     case 'check': {
       const result = await performer.check(work, assignment);
@@ -95,8 +96,8 @@ export async function vetted(
   const { state } = client;
   const { escalation, action } = choose(state, request.escalationId, request.decision);
   const { nodeId } = escalation;
-  const node = state.nodes.get(nodeId) as NodeState;
-  if (action === 'RETRY' && node.next !== 'check') await clearRoutes(breakers, node, request.decision.by);
+  const node = state.nodes.get(nodeId) as Instance;
+  if (action === 'RETRY' && resumeOf(node) !== 'gate') await clearRoutes(breakers, node, request.decision.by);
   if (action !== 'PROVIDE_OUTPUT' || request.decision.output === undefined) return request;
   const assignment = assignmentOf(client, nodeId, 'CHECK', signal);
   const { output, ...result } = await performer.vet(jobOf(state, node), request.decision.output, assignment);
@@ -107,7 +108,7 @@ export async function vetted(
 }
 
 /** A person's retry is a real try: it probes the models' open breakers, and is refused if all are forced open. */
-async function clearRoutes(breakers: Breakers, node: NodeState, by: string): Promise<void> {
+async function clearRoutes(breakers: Breakers, node: Instance, by: string): Promise<void> {
   const refs = modelBreakersOf(node);
   await breakers.halfOpen(refs, `${by} asked for a try.`);
   const reasons = new Set<string>();
@@ -120,6 +121,6 @@ async function clearRoutes(breakers: Breakers, node: NodeState, by: string): Pro
   if (reasons.size > 0) throw new ReweaveError('CONFLICT', `No try can be made. ${[...reasons].join(' ')}`);
 }
 
-function judged({ spec }: NodeState, result: GateResult, output: Json): { failed: boolean; output: Json } {
+function judged({ spec }: Instance, result: GateResult, output: Json): { failed: boolean; output: Json } {
   return { failed: rejectionOf(spec, result) !== undefined, output };
 }

@@ -4,10 +4,11 @@ import {
   type Decided,
   decide,
   type Input,
+  type Instance,
   isFinished,
-  type NodeState,
-  nextDeadline,
+  nextWakeAt,
   type Purpose,
+  type Renderer,
   type Request,
   ReweaveError,
   type RunState,
@@ -34,6 +35,7 @@ export class RunDriver implements Tower, Author {
   readonly fence: number;
   /** Why a new run could not be stored, or what broke the loop. */
   error?: unknown;
+  readonly #render: Renderer;
   readonly #flights: Flights;
   readonly #line: CommitLine;
   readonly #exchanges: ExchangeBuffer;
@@ -49,6 +51,7 @@ export class RunDriver implements Tower, Author {
     private draining: boolean,
   ) {
     this.fence = tenure.fence;
+    this.#render = services.performer.renderer({ runId: state.head.id, workflow: state.workflow, input: state.input });
     this.#flights = new Flights(services, this);
     this.#line = new CommitLine(services, this, tenure);
     this.#exchanges = new ExchangeBuffer(services.clock, () => this.#line.schedule());
@@ -63,22 +66,18 @@ export class RunDriver implements Tower, Author {
 
   accept({ events, commands }: Decided): void {
     const { pending } = this.#line;
-    let conclusion: Input | undefined;
+
     for (const event of events) pending.events.push(event);
     for (const command of commands) {
       if (command.type === 'observe') {
         const observation = observationOf(this.state, command, this.services.clock.now());
         pending.observations.push(observation);
         if (command.wrong) pending.disproved.push(observation);
-      } else if (command.type === 'conclude') {
-        const { head, workflow, input } = this.state;
-        const result = this.services.performer.conclude(command.needs, { runId: head.id, workflow, input });
-        conclusion = { type: 'concluded', ...result };
-      } else {
+      } else if (command.type !== 'listen') {
         pending.commands.push(command);
       }
     }
-    if (conclusion) this.#decide(conclusion);
+
     this.#line.schedule();
   }
 
@@ -138,7 +137,7 @@ export class RunDriver implements Tower, Author {
         )
           await this.#nextDecision(signal);
         if (signal?.aborted) return undefined;
-        const node = this.state.nodes.get(nodeId) as NodeState;
+        const node = this.state.nodes.get(nodeId) as Instance;
         const breakers = call.after && pathStates(this.services.breakers, this.state, node);
         const before = node.attempts.at(-1);
         this.report({ type: 'calling', nodeId, purpose, breakers, ...call });
@@ -189,7 +188,7 @@ export class RunDriver implements Tower, Author {
   release(): Batch['release'] {
     if (this.#holds > 0 || !this.#flights.isIdle || this.#line.pending.commands.some((command) => 'job' in command))
       return undefined;
-    if (isAtRest(this.state.head.status)) return { wakeAt: nextDeadline(this.state) };
+    if (isAtRest(this.state.head.status)) return { wakeAt: nextWakeAt(this.state) };
     return this.draining ? { wakeAt: this.services.clock.now() } : undefined;
   }
 
@@ -208,7 +207,14 @@ export class RunDriver implements Tower, Author {
 
   #decide(input: Input): void {
     const { clock } = this.services;
-    this.accept(decide(this.state, input, { now: clock.now(), random: clock.random(), draining: this.draining }));
+    this.accept(
+      decide(this.state, input, {
+        now: clock.now(),
+        random: clock.random(),
+        render: this.#render,
+        draining: this.draining,
+      }),
+    );
     this.#decisions.emit('decided');
   }
 }

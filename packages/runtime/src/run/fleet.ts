@@ -74,7 +74,8 @@ export class Fleet {
   launch(start: EventData['RunStarted'], idempotencyKey?: string): RunDriver {
     const clock = neverBack(this.services.clock);
     const isQueued = this.room <= 0;
-    const begun = begin(start, { now: clock.now(), random: clock.random(), draining: isQueued });
+    const render = this.services.performer.renderer({ runId: start.id, workflow: start.workflow, input: start.input });
+    const begun = begin(start, { now: clock.now(), random: clock.random(), render, draining: isQueued });
     const origin = { ownerId: isQueued ? undefined : this.leases.ownerId, idempotencyKey };
     const driver = this.#enlist(
       new RunDriver({ ...this.services, clock }, begun.state, { fence: 1, origin }, isQueued),

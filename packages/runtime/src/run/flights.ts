@@ -1,4 +1,12 @@
-import { type Command, type CommandOf, type Input, isRepeatable, type Purpose } from '@reweave/engine';
+import {
+  type Command,
+  type CommandOf,
+  flightOf,
+  type Input,
+  type Instance,
+  isRepeatable,
+  type Purpose,
+} from '@reweave/engine';
 import { type Assignment, HANDOVER } from '../actions/performer.ts';
 import { assignmentOf, type Client, examined, performed } from './answers.ts';
 import { sleep } from './clock.ts';
@@ -11,7 +19,7 @@ const PATIENCE_MS = 5000;
 const HANDOVER_GRACE_MS = 2000;
 
 type Work = CommandOf<'perform' | 'check' | 'review' | 'plan' | 'undo'>;
-export type Effectful = Exclude<Command, CommandOf<'conclude' | 'observe'>>;
+export type Effectful = Exclude<Command, CommandOf<'observe' | 'listen'>>;
 
 const PURPOSES: Record<Work['type'], Purpose> = {
   perform: 'ACTION',
@@ -146,7 +154,7 @@ export class Flights {
       ? ({ type: 'failure', failure } as const)
       : await services.performer.perform(work, assignment);
     const isStillOut = outcome.type === 'handedOver' && isTask(work);
-    if (isStillOut && tower.state.nodes.get(nodeId)?.flight?.type === 'perform') return undefined;
+    if (isStillOut && flightOf(tower.state.nodes.get(nodeId) as Instance)?.type === 'perform') return undefined;
     return performed(services, tower.state, nodeId, outcome);
   }
 

@@ -6,11 +6,12 @@ import {
   CONFIDENT_ABOVE,
   type CommandOf,
   confidenceOf,
+  definitionIdOf,
+  type Instance,
   isConfident,
   type Json,
   modelBreakersOf,
   type NodeSpec,
-  type NodeState,
   type PastOutcome,
   type PathStates,
   parseJson,
@@ -31,7 +32,7 @@ const RECENT_MS = 15 * 60_000;
 const WORST_FIRST: BreakerState[] = ['OPEN', 'HALF_OPEN', 'CLOSED'];
 
 function subjectOf({ workflow }: RunState, { id, method }: NodeSpec): string {
-  return method.skill ?? `${workflow.name}/${id}`;
+  return method.skill ?? `${workflow.name}/${definitionIdOf(id)}`;
 }
 
 export function observationOf(state: RunState, { job, output, scores }: CommandOf<'observe'>, at: number): Observation {
@@ -42,19 +43,25 @@ export function observationOf(state: RunState, { job, output, scores }: CommandO
     at,
     confidence: confidenceOf(output),
     scores,
-    inputHash: sha256(stringifyJson([state.input, job.needs, job.node.with])),
+    inputHash: sha256(
+      stringifyJson(
+        job.item === undefined
+          ? [job.input ?? state.input, job.needs, job.node.with, ...(job.round ? [job.previous] : [])]
+          : [job.item, job.node.with],
+      ),
+    ),
     outputHash: sha256(stringifyJson(output)),
   };
 }
 
 /** The breakers of the node's first model, and of that model's provider. */
-function modelBreakers(node: NodeState): string[] {
+function modelBreakers(node: Instance): string[] {
   return modelBreakersOf(node)
     .slice(0, 2)
     .map(({ id }) => id);
 }
 
-export function pathStates(breakers: Breakers, state: RunState, node: NodeState): PathStates {
+export function pathStates(breakers: Breakers, state: RunState, node: Instance): PathStates {
   const worst = (...ids: (string | undefined)[]): BreakerState =>
     WORST_FIRST.find((candidate) => ids.some((id) => id && breakers.stateOf(id) === candidate)) ?? 'CLOSED';
   const path = breakersOf(state, node);
@@ -62,7 +69,7 @@ export function pathStates(breakers: Breakers, state: RunState, node: NodeState)
 }
 
 /** That of whichever breaker on the node's route has had the most errors. */
-async function trafficOf(sql: Sql, state: RunState, node: NodeState, now: number): Promise<Traffic | undefined> {
+async function trafficOf(sql: Sql, state: RunState, node: Instance, now: number): Promise<Traffic | undefined> {
   const [model = '', provider = ''] = modelBreakers(node);
   const skill = breakersOf(state, node).skill?.id ?? '';
   if (!model && !skill) return undefined;
@@ -86,9 +93,9 @@ async function pastOutcomes(sql: Sql, { workflow, head }: RunState, nodeId: stri
     nodeId,
   );
   return rows.map(({ record }) => {
-    const { climb, status }: NodeState = parseJson(record);
+    const { climb, phase }: Instance = parseJson(record);
     if (!climb) return 'CLEAN';
-    return status === 'COMPLETED' ? 'HEALED' : 'FAILED';
+    return phase.type === 'Done' ? 'HEALED' : 'FAILED';
   });
 }
 
@@ -113,7 +120,7 @@ async function fixesFor(sql: Sql, workflow: string): Promise<RememberedFix[]> {
 export async function circumstancesOf(
   { store: { database }, breakers, clock, log }: RunServices,
   state: RunState,
-  node: NodeState,
+  node: Instance,
   { failed, output }: { failed: boolean; output?: Json },
 ): Promise<Circumstances> {
   const found: Circumstances = failed ? { breakers: pathStates(breakers, state, node) } : {};

@@ -2,8 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   type ErrorCode,
   type EventData,
-  type Job,
-  type Reads,
+  type Renderer,
   type Request,
   ReweaveError,
   type RunRecords,
@@ -59,16 +58,8 @@ export class RunHost implements Runs {
     return refuse('LIMIT_EXCEEDED', `${queuedRuns} runs are queued already (limits.queuedRuns). Try again later.`);
   }
 
-  async digestOfWork(job: Job, run: RunScope, reads?: Reads): Promise<string | undefined> {
-    const command = { type: 'perform' as const, job, compare: { reads }, skipModels: [], failover: true, breakers: [] };
-    const recorder = { calling: async () => undefined, called() {} };
-    const outcome = await this.fleet.services.performer.perform(command, {
-      ...run,
-      fence: 0,
-      signal: AbortSignal.abort(),
-      recorder,
-    });
-    return outcome.type === 'compared' ? outcome.digest : undefined;
+  renderer(run: RunScope): Renderer {
+    return this.fleet.services.performer.renderer(run);
   }
 
   request(runId: string, request: Request): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Job, Json, Prior, Reads, Request, RunRecords, Workflow } from '@reweave/engine';
+import type { Json, Prior, Renderer, Request, RunRecords, Workflow } from '@reweave/engine';
 import type { RunScope } from '../actions/performer.ts';
 
 export interface StartOptions {
@@ -14,8 +14,7 @@ export interface StartOptions {
 export interface Runs {
   /** Checks the input, and resolves with the run's id once the run is stored. */
   start(workflow: Workflow, options?: StartOptions): Promise<string>;
-  /** Equal for the same work, as far as `reads` goes. Nothing if the job cannot be rendered. It has no effect. */
-  digestOfWork(job: Job, run: RunScope, reads?: Reads): Promise<string | undefined>;
+  renderer(run: RunScope): Renderer;
   /** Resolves once the request has been carried out and stored, by this process or by the run's owner. */
   request(runId: string, request: Request): Promise<void>;
   /**

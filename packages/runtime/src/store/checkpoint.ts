@@ -1,8 +1,8 @@
 import {
   type DeadLetter,
   type Escalation,
+  type Instance,
   type Mutation,
-  type NodeState,
   parseJson,
   type RunHead,
   type RunRecords,
@@ -62,7 +62,7 @@ export async function readCheckpoint(sql: Sql, runId: string): Promise<Checkpoin
     ...(sound && { workflow: parseJson(source.workflow), input: parseJson(source.input) }),
     head: open<RunHead>('run', [run])[0],
     lists: {
-      nodes: open<NodeState>('node', nodes).sort((a, b) => a.position - b.position),
+      nodes: open<Instance>('node', nodes).sort((a, b) => a.position - b.position),
       mutations: inOrder(open<Mutation>('mutation', mutations)),
       escalations: inOrder(open<Escalation>('escalation', escalations)),
       deadLetters: inOrder(open<DeadLetter>('dead letter', letters)),

@@ -1,9 +1,10 @@
 import {
-  authoredIdOf,
   type DeadLetter,
+  definitionIdOf,
   type Escalation,
+  type Instance,
   type Mutation,
-  type NodeState,
+  nodeStatusOf,
   type RunState,
   stringifyJson,
   type Touched,
@@ -91,8 +92,9 @@ export function sourceRow({ head, workflow, input }: RunState, key?: string): Ro
   return { ...source, longKey, checksum: sourceChecksum(source) };
 }
 
-export function nodeRow(runId: string, seq: number, node: NodeState): Row.Node {
-  const { spec, position, status, removed = false } = node;
+export function nodeRow(runId: string, seq: number, node: Instance): Row.Node {
+  const { spec, position, removed = false } = node;
+  const status = nodeStatusOf(node);
   return { runId, id: spec.id, position, status, removed, seq, ...sealed(runId, node) };
 }
 
@@ -101,7 +103,7 @@ export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation,
   const repairCostUsd = mutation.undoes || previous?.repairId === mutation.repairId ? null : (mutation.actualUsd ?? 0);
   const { id, at, type, level, strategy, diagnosis, helped = null } = mutation;
   const columns = { id, runId, number: numberOf(id), workflow, at, type, level, strategy, helped };
-  const about = { nodeId: authoredIdOf(mutation.nodeId), model: mutation.model ?? null };
+  const about = { nodeId: definitionIdOf(mutation.nodeId), model: mutation.model ?? null };
   return { ...columns, ...about, system: diagnosis.system, repairCostUsd, ...sealed(runId, mutation) };
 }
 

@@ -1,4 +1,4 @@
-import type { NodeState, RunHead, RunRecords, RunStatus, Workflow } from '@reweave/engine';
+import type { Instance, RunHead, RunRecords, RunStatus, Workflow } from '@reweave/engine';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Run } from './generated/sqlite/browser.ts';
 
@@ -19,7 +19,7 @@ function lostWorkflow(name: string): Workflow {
   };
 }
 
-function lostHead({ id, status, startedAt, finishedAt, costUsd, tokens }: Run, nodes: NodeState[]): RunHead {
+function lostHead({ id, status, startedAt, finishedAt, costUsd, tokens }: Run, nodes: Instance[]): RunHead {
   return {
     id,
     status: status as RunStatus,
@@ -34,7 +34,7 @@ function lostHead({ id, status, startedAt, finishedAt, costUsd, tokens }: Run, n
   };
 }
 
-function withoutLostNeeds(nodes: NodeState[]): NodeState[] {
+function withoutLostNeeds(nodes: Instance[]): Instance[] {
   const ids = new Set(nodes.map(({ spec }) => spec.id));
   return nodes.map((node) => ({ ...node, spec: { ...node.spec, needs: node.spec.needs.filter((id) => ids.has(id)) } }));
 }

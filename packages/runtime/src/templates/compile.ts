@@ -8,6 +8,8 @@ import { liquid } from './liquid.ts';
 export interface Read {
   name: string;
   key?: string;
+  /** The name and its properties, as far as they are written out. */
+  path: string[];
 }
 
 export interface Compiled {
@@ -51,10 +53,11 @@ function readsIn(parts: Template[]): Read[] {
   }
   return Object.values(engine.analyzeSync(parts, { partials: false }).globals)
     .flat()
-    .map(({ segments: [name, key] }) => ({
-      name: String(name),
-      key: typeof key === 'object' ? undefined : key?.toString(),
-    }));
+    .map(({ segments }) => {
+      const computed = segments.findIndex((segment) => typeof segment === 'object');
+      const path = segments.slice(0, computed < 0 ? undefined : computed).map(String);
+      return { name: String(segments[0]), key: path[1], path };
+    });
 }
 
 /** Liquid's message without its position, which counts from the template and not from the file. */

@@ -26,7 +26,7 @@ const secretsByWorkflow = new WeakMap<Workflow, Set<string>>();
 export function secretsReadBy(workflow: Workflow): Set<string> {
   let names = secretsByWorkflow.get(workflow);
   if (!names) {
-    const templates = [workflow.nodes, workflow.skills, workflow.output];
+    const templates = [workflow.nodes, workflow.skills, workflow.output, workflow.files];
     const reads = stringifyJson(templates).includes('secrets') ? readsOf(templates, 'secrets') : [];
     names = new Set(reads.flatMap(({ name, key }) => (name === 'secrets' && key ? [key] : [])));
     secretsByWorkflow.set(workflow, names);

@@ -15,6 +15,8 @@ export interface Scope {
   limits: ValueLimits;
   /** What `"now"` and `"today"` stand for. Default: the present. */
   now?: number;
+  /** The keys of `needs` that were skipped. Any path into one reads as null. */
+  skipped?: string[];
   /** Throws if the secret is not set, or not to be read. */
   secret(name: string): string;
 }

@@ -1,4 +1,13 @@
-import type { Attempt, Json, NodeState, NodeStatus, Purpose, Scores } from '@reweave/engine';
+import {
+  type Attempt,
+  type Instance,
+  type Json,
+  type NodeStatus,
+  nodeStatusOf,
+  type Purpose,
+  retryAtOf,
+  type Scores,
+} from '@reweave/engine';
 import { type DiagnosisView, diagnosisView, type FailureView, failureView } from './failure.ts';
 import { orNull, timeView } from './time.ts';
 
@@ -62,22 +71,23 @@ function attemptView(attempt: Attempt): AttemptView {
   };
 }
 
-export function runNodeView(node: NodeState): RunNodeView {
+export function runNodeView(node: Instance): RunNodeView {
   const attempts = node.attempts.map(attemptView);
+  const failed = node.phase.type === 'Failed' ? node.phase : undefined;
   const calls = attempts.filter(({ purpose }) => purpose === 'ACTION');
   const answering = calls.find(({ number }) => number === node.answeredBy) ?? calls.at(-1);
   return {
     id: node.spec.id,
     needs: node.spec.needs,
-    status: node.status,
+    status: nodeStatusOf(node),
     wave: node.wave,
     output: node.output ?? null,
-    rejectedOutput: node.status === 'VERIFYING' ? null : (node.candidate ?? null),
+    rejectedOutput: node.phase.type === 'Gating' ? null : (node.candidate ?? null),
     scores: node.scores ?? null,
-    reused: node.reused ?? false,
-    interrupted: node.interrupted ?? false,
-    retryAt: orNull(node.retryAt, timeView),
-    knockOnOf: node.knockOnOf ?? null,
+    reused: node.kept ?? false,
+    interrupted: failed?.interrupted ?? false,
+    retryAt: orNull(retryAtOf(node), timeView),
+    knockOnOf: failed?.causedBy ?? null,
     escalationId: node.escalationId ?? null,
     model: answering?.model ?? null,
     costUsd: attempts.reduce((sum, { costUsd }) => sum + costUsd, 0),

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { type AuthoredAction, type CallAction, type HttpAction } from '@reweave/engine';
+import type { AuthoredAction, CallAction, HttpAction } from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { isTemplate } from '../templates/compile.ts';

@@ -69,7 +69,7 @@ export function buildNode(id: string, written: NodeFile, reading: Reading): Node
       merge,
       optional,
       default: written.default,
-      approve,
+      approve: approve ? {} : undefined,
       commitment,
     },
   });

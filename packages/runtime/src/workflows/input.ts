@@ -6,7 +6,7 @@ import { messageOf } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { schemaComplaint } from '../values/json-schema.ts';
 import { checkNesting, toJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
-import { redactorFor } from '../values/redactor.ts';
+import { type Redactor, redactorFor } from '../values/redactor.ts';
 import { revealed } from '../values/references.ts';
 import { withDefaults } from '../values/schema/defaults.ts';
 
@@ -37,9 +37,14 @@ function parseInput(text: string, what: string, limits: ValueLimits): Json {
 /** The stored form of an input, which is within the limits and fits the schema. No input is `{}`. */
 export async function acceptInput(workflow: Workflow, input: unknown, settings: Settings): Promise<Json> {
   const redactor = redactorFor(workflow, settings);
-  const value = withDefaults(workflow.input, toJson(input ?? {}, 'The input', settings.limits));
+  return redactor.json(fittingInput(workflow, toJson(input ?? {}, 'The input', settings.limits), redactor));
+}
+
+/** With its schema's defaults. It throws if it does not fit. */
+export function fittingInput(workflow: Workflow, input: Json, redactor: Redactor): Json {
+  const value = withDefaults(workflow.input, input);
   const complaint = workflow.input === undefined ? undefined : schemaComplaint(workflow.input, value, 'input');
-  if (!complaint) return redactor.json(value);
+  if (!complaint) return value;
   const message = `The input does not fit the schema of ${workflow.name}: ${redactor.text(complaint)}.`;
   throw new ReweaveError('BAD_USER_INPUT', message);
 }

@@ -1,18 +1,18 @@
-import type { NodeState } from '../../words/looks.ts';
+import type { Instance } from '../../words/looks.ts';
 import type { Vertex } from './waves.ts';
 
 /** What the canvas shows of a node. */
 export interface DrawnNode extends Vertex {
   caption: string;
   /** Absent in an earlier version of the graph, where today's status would mislead. */
-  status?: NodeState;
+  status?: Instance;
   repair?: 'Added' | 'Repaired';
   /** The needs that a repair gave it. */
   addedNeeds: readonly string[];
   cause?: 'Root cause' | 'Knock-on';
 }
 
-export function isTroubled(status?: NodeState): boolean {
+export function isTroubled(status?: Instance): boolean {
   return status === 'FAILED' || status === 'STANDING' || status === 'WAITING' || status === 'RETRYING';
 }
 

@@ -6,7 +6,7 @@ import { formatNumber, plural, shorten } from '../../lib/format.ts';
 import { Badge, StateIcon } from '../../ui/badge.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import type { Tone } from '../../ui/tone.ts';
-import { NODE_LOOKS, type NodeState } from '../../words/looks.ts';
+import { type Instance, NODE_LOOKS } from '../../words/looks.ts';
 import { type DrawnNode, isTroubled } from './drawn-node.ts';
 import type { Box } from './fold.ts';
 
@@ -32,7 +32,7 @@ function toneOf({ status, cause, repair }: DrawnNode): Tone {
   return repair ? 'repair' : 'neutral';
 }
 
-function worstOf(members: DrawnNode[]): NodeState | undefined {
+function worstOf(members: DrawnNode[]): Instance | undefined {
   return keysOf(NODE_LOOKS).find((state) => isTroubled(state) && members.some(({ status }) => status === state));
 }
 

@@ -1,5 +1,5 @@
 import type { Enum } from '../../api/graphql.ts';
-import type { NodeState } from '../../words/looks.ts';
+import type { Instance } from '../../words/looks.ts';
 
 interface Ending {
   finishedAt: string | null;
@@ -10,7 +10,7 @@ interface Ending {
 export function stateIn({
   finishedAt,
   standing,
-}: Ending): (node: { id: string; status: Enum<'NodeStatus'>; interrupted: boolean }) => NodeState {
+}: Ending): (node: { id: string; status: Enum<'NodeStatus'>; interrupted: boolean }) => Instance {
   const stands = new Set(standing);
   return ({ id, status, interrupted }) => {
     if (stands.has(id) && (status !== 'FAILED' || interrupted)) return 'STANDING';

@@ -11,7 +11,7 @@ import { StateIcon } from '../../../ui/badge.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
 import { VirtualList } from '../../../ui/virtual-list.tsx';
 import { label } from '../../../words/labels.ts';
-import { NODE_LOOKS, type NodeState } from '../../../words/looks.ts';
+import { type Instance, NODE_LOOKS } from '../../../words/looks.ts';
 import { attemptLook } from '../attempts.tsx';
 import { mergeNodes } from '../merge-nodes.ts';
 import { NodePanel } from '../node-panel.tsx';
@@ -107,7 +107,7 @@ function spanOf({ startedAt, finishedAt }: Node['attempts'][number], end: number
   return { from, to: finishedAt ? Date.parse(finishedAt) : Math.max(from, end) };
 }
 
-function Row({ node, state, scale, end }: { node: Node; state: NodeState; scale: Scale; end: number }): ReactNode {
+function Row({ node, state, scale, end }: { node: Node; state: Instance; scale: Scale; end: number }): ReactNode {
   const url = useUrl();
   const across = ({ from, to }: Span): CSSProperties => ({
     left: percent(scale.place(from)),

@@ -1,3 +1,0 @@
-export * from './circuit.ts';
-export * from './names.ts';
-export * from './refusal.ts';

@@ -1,0 +1,116 @@
+import type { Scores } from '../model/diagnosis.ts';
+import type { Scope } from '../model/job.ts';
+import type { Json, JsonObject } from '../model/json.ts';
+import type { Attempt, Spend } from '../model/records/attempt.ts';
+import type { Climb } from '../model/records/climb.ts';
+import type { Effect } from '../model/records/effect.ts';
+import type { Approval } from '../model/records/escalation.ts';
+import type { Prior, Reads } from '../model/records/prior.ts';
+import type { NodeSpec } from '../model/workflow.ts';
+import type { Flight, Phase } from './phase.ts';
+
+export const ORIGINS = ['authored', 'item', 'round', 'child', 'repair'] as const;
+export type InstanceOrigin = (typeof ORIGINS)[number];
+
+/** What a person approved. It holds for as long as the action renders the same. */
+export interface Grant extends Omit<Approval, 'action'> {
+  edits?: JsonObject;
+}
+
+/** One step of a run: a node as written, one item or round of it, a node inside it, or a helper that a repair added. */
+export interface Instance {
+  /** What it runs now, under its own id and with the ids of the instances that it needs. */
+  spec: NodeSpec;
+  origin: InstanceOrigin;
+  /** The `each`, loop, group or `workflow` node that it runs in. A helper has its owner's. */
+  parent?: string;
+  /** What it adds to the context of itself, its helpers and all inside it. */
+  scope?: Scope;
+  /** The order in which instances came into the run. */
+  position: number;
+  /** Its depth in the graph, from 0, when it was added or last changed. */
+  wave: number;
+  phase: Phase;
+  /** It is no longer in the graph, as its repair was undone or its parent no longer has it. Its trace is kept. */
+  removed?: boolean;
+  /** A command that was interrupted and has yet to be answered. Nothing else starts for it until then. */
+  unwanted?: Flight;
+  /** An open escalation about it. That outlasts a wait for it while a probe runs, or if the run has finished. */
+  escalationId?: string;
+
+  // Its result.
+  /** Passed its gate. A skipped instance has its default here. */
+  output?: Json;
+  /** The latest output that has not passed the gate: under check, rejected, or blamed since. */
+  candidate?: Json;
+  scores?: Scores;
+  /** The size of its output. */
+  bytes?: number;
+  reads?: Reads;
+  /** The events that it has taken. The last gave its output. */
+  eventIds?: string[];
+
+  // Its work.
+  /** Rises whenever the work is no longer the same work, which gives it a new idempotency key. */
+  generation: number;
+  /** What its key is made from in place of this run and its own id, if a replay has kept an earlier one. */
+  keySource?: { runId: string; nodeId: string };
+  /** The latest, oldest first. The event log has them all. */
+  attempts: Attempt[];
+  tries: number;
+  /** The attempt whose answer its latest try used. */
+  answeredBy?: number;
+  /** Its conditions held, and are not looked at again for another try. */
+  entered?: boolean;
+  grant?: Grant;
+  /** The least that the call would cost which the budget refused it. */
+  unaffordable?: Spend;
+  /** The rounds that a person has allowed a loop beyond its `max`. */
+  extraRounds?: number;
+  prior?: Prior;
+  /** Its work has been compared with `prior`. */
+  compared?: boolean;
+  /** Its output is that of `prior`. */
+  kept?: boolean;
+
+  // Kept by the saga.
+  effects?: Effect[];
+  /** The run was aborted, and its side effect was undone. */
+  compensated?: boolean;
+
+  // Kept by healing.
+  climb?: Climb;
+  feedback?: string;
+  /** The answer that `feedback` is about. */
+  rejected?: Json;
+  /** Its next try was asked for by a person. */
+  forced?: boolean;
+  /** Its tries, in which a part counts as its share of the whole. */
+  runs?: number;
+  /** The repair that its model calls are now part of the cost of. */
+  billedTo?: string;
+  /** What reviews and plans have cost that no repair has followed yet. */
+  unbilled?: Spend;
+  /** The instances whose repairs its success would prove right. */
+  proves?: string[];
+  /** Reviewers or a person stand by its output, so it is not blamed again. */
+  upheld?: boolean;
+  /** Its own breaker has let it through, or has counted its failure: each happens once. */
+  admitted?: boolean;
+  counted?: boolean;
+  /** How often a process has died with it in flight. */
+  crashes?: number;
+}
+
+export function newInstance(spec: NodeSpec, origin: InstanceOrigin, position: number, parent?: string): Instance {
+  const phase = { type: 'Blocked', resume: 'action' } as const;
+  return { spec, origin, parent, position, wave: 0, phase, generation: 0, attempts: [], tries: 0 };
+}
+
+/** A node as written, as the instance with this id runs it. `prefix` leads to the nodes beside it. */
+export function specOf(written: NodeSpec, id: string, prefix = ''): NodeSpec {
+  if (!written.inner && id === written.id) return written;
+  const { inner, needs, needsAny, ...rest } = written;
+  const beside = (names: string[]): string[] => names.map((name) => prefix + name);
+  return { ...rest, id, needs: beside(needs), ...(needsAny && { needsAny: beside(needsAny) }) };
+}

@@ -1,0 +1,83 @@
+import { localNameOf, ownerIdOf } from '../model/ids.ts';
+import type { Job, Scope } from '../model/job.ts';
+import type { Json } from '../model/json.ts';
+import { nodeOf, parentOf } from './graph.ts';
+import type { Instance } from './instance.ts';
+import type { RunState } from './state.ts';
+
+export function keyOf({ spec, generation, keySource }: Instance): string {
+  return `${keySource?.nodeId ?? spec.id}#${generation}`;
+}
+
+type Context = Pick<Job, keyof Scope | 'file' | 'needs' | 'skipped' | 'previous' | 'lists'>;
+
+/** Adds the outputs of these instances, under the names that templates know them by. */
+export function withNeeds<T extends Pick<Job, 'needs' | 'skipped'>>(state: RunState, context: T, ids: string[]): T {
+  const entries = Object.entries(context.needs);
+  let { skipped } = context;
+  for (const { spec, phase, output = null } of ids.map((id) => nodeOf(state, id))) {
+    const name = localNameOf(spec.standsFor ?? spec.id);
+    entries.push([name, output]);
+    if (phase.type === 'Skipped' && phase.why !== 'dropped') skipped = [...(skipped ?? []), name];
+    else if (skipped?.includes(name)) skipped = skipped.filter((other) => other !== name);
+  }
+  return { ...context, needs: Object.fromEntries(entries), skipped };
+}
+
+/** What an instance has from its place in the run: from its parent, and as an item or a round. */
+function contextAround(state: RunState, node: Instance): Context {
+  const parent = parentOf(state, node);
+  if (!parent) return { needs: {} };
+  const { input: _, ...own } = node.scope ?? {};
+  const context = { ...contextWithin(state, parent), ...own };
+  if (node.origin !== 'round') return context;
+  return { ...context, previous: state.nodes.get(`${parent.spec.id}[${(own.round ?? 0) - 1}]`)?.output ?? null };
+}
+
+/** What the nodes inside an instance have from it. Those of another file have only their input. */
+export function contextWithin(state: RunState, parent: Instance): Context {
+  const { action } = parent.spec.method;
+  if (action.type === 'workflow') return { needs: {}, file: action.name, input: parent.scope?.input };
+  const context = withNeeds(state, contextAround(state, parent), parent.spec.needs);
+  return action.type === 'each' ? { ...context, lists: [...(context.lists ?? []), action.items] } : context;
+}
+
+/** The instance's present work, on the outputs that its needs have now. */
+export function jobOf(state: RunState, node: Instance): Job {
+  const { spec } = node;
+  const outputOf = (id: string): Json => nodeOf(state, id).output ?? null;
+  // A part that was split again gathers its own parts, so that the first node joins all the leaves at once.
+  const leavesOf = (id: string): Json[] => (nodeOf(state, id).spec.parts ? (outputOf(id) as Json[]) : [outputOf(id)]);
+  const needs = spec.parts ? spec.needs.filter((id) => !spec.parts?.includes(id)) : spec.needs;
+  return {
+    node: spec,
+    ...withNeeds(state, contextAround(state, nodeOf(state, ownerIdOf(spec.id))), needs),
+    addedNeeds: spec.addedNeeds?.map((id) => localNameOf(nodeOf(state, id).spec.standsFor ?? id)) ?? [],
+    edits: node.grant?.edits,
+    attempt: Math.max(node.tries, 1),
+    key: keyOf(node),
+    keyRunId: node.keySource?.runId,
+    draft: isDraft(state, node),
+    feedback: node.feedback,
+    rejected: node.rejected,
+    parts: spec.parts?.flatMap(leavesOf),
+  };
+}
+
+/** The job less all that depends on its tries and its approval, which is what two pieces of work are compared by. */
+export function plainJobOf(state: RunState, node: Instance): Job {
+  return { ...jobOf(state, node), feedback: undefined, rejected: undefined, edits: undefined };
+}
+
+/** The job for a template that is rendered before `with` is, and so holds even where that could not be. */
+export function withoutArguments(job: Job): Job {
+  return {
+    ...job,
+    node: { ...job.node, with: undefined, method: { ...job.node.method, with: undefined } },
+    edits: undefined,
+  };
+}
+
+function isDraft(state: RunState, { spec: { role } }: Instance): boolean {
+  return role?.type === 'draft' || (role?.type === 'part' && isDraft(state, nodeOf(state, role.of)));
+}

@@ -1,0 +1,49 @@
+import type { Instance } from '../../core/instance.ts';
+import { builtOn } from '../../core/invalidate.ts';
+import type { Turn } from '../../core/turn.ts';
+import { duration } from '../../model/words.ts';
+import { complete } from '../../steps/gate.ts';
+import { abort } from '../abort.ts';
+import { letterFor } from '../dead-letters.ts';
+import { sharedObstacle } from '../ladder/guards.ts';
+import { repairOf } from '../ladder/remedies.ts';
+import { applyRepair } from '../mutations/apply.ts';
+import { GraphEdit } from '../mutations/graph-edit.ts';
+import { causeOfEscalation } from './choose.ts';
+import { closeEscalation } from './close.ts';
+
+/** Acts on the deadline of the node's escalation if it has passed, and otherwise asks to be woken for it. */
+export function watchDeadline(turn: Turn, node: Instance): void {
+  const { state, now } = turn;
+  const escalation = state.escalations.get(node.escalationId ?? '');
+  if (escalation?.deadlineAt === undefined) return;
+  const { id, optional, default: fallback } = node.spec;
+  const { kind, approval } = escalation;
+  const ownMs = kind === 'QUESTION' ? node.spec.timeoutMs : approval && node.spec.approve?.timeoutMs;
+  const timeoutMs = ownMs ?? state.workflow.escalation.timeoutMs;
+  // A question with a `timeout` and a `default` has said what happens then, as a wait does.
+  const answersItself = kind === 'QUESTION' && ownMs !== undefined && fallback !== undefined;
+  const onTimeout = answersItself ? 'answer' : state.workflow.escalation.onTimeout;
+  if (now >= escalation.deadlineAt && onTimeout === 'notify') {
+    turn.emit('EscalationReminded', { id: escalation.id, deadlineAt: now + timeoutMs });
+  }
+  if (now < escalation.deadlineAt) {
+    turn.order({ type: 'wake', nodeId: id, at: escalation.deadlineAt });
+    return;
+  }
+  const note = `Nobody decided within ${duration(timeoutMs)}.`;
+  closeEscalation(turn, node, { note }, 'EXPIRED');
+  if (onTimeout === 'answer') {
+    complete(turn, node, { output: fallback });
+  } else if (onTimeout === 'default' && (optional || fallback !== undefined) && !sharedObstacle(builtOn(state, node))) {
+    const repair = repairOf(new GraphEdit(state).drop(id), {
+      level: 5,
+      strategy: 'DECISION',
+      decisionId: escalation.id,
+      expectedCost: 0,
+    });
+    applyRepair(turn, node, repair, causeOfEscalation(node, escalation));
+  } else {
+    abort(turn, letterFor(state, escalation, `${note} ${escalation.summary}`));
+  }
+}

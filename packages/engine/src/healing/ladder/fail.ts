@@ -1,0 +1,55 @@
+import type { Instance } from '../../core/instance.ts';
+import { jobOf } from '../../core/job.ts';
+import { flightOf } from '../../core/phase.ts';
+import type { Report, Turn } from '../../core/turn.ts';
+import { isOutage, isRejection } from '../../model/failure.ts';
+import { wayOf } from '../../model/fingerprint.ts';
+import { named } from '../../model/words.ts';
+import { countFailure, domainOf } from '../breakers/path.ts';
+import { observe } from '../diagnosis/observe.ts';
+import { findingOf } from '../diagnosis/setback.ts';
+import { historyOf } from '../diagnosis/temporal.ts';
+import { closeEscalation } from '../escalations/close.ts';
+import { judgeRepairs } from '../mutations/judge.ts';
+import { accuse, culpritOf } from './blame.ts';
+import { climbLadder } from './ladder.ts';
+
+/** Diagnoses a failure, and starts the node whose fault it is up the ladder. */
+export function fail(turn: Turn, node: Instance, report: Report): void {
+  const { state } = turn;
+  const { output, scores, reads, verdicts } = report;
+  const circumstances = { ...report.circumstances, history: historyOf(state, node, report.circumstances?.history) };
+  const nodeId = node.spec.id;
+  const { input = state.input, needs, item = null, previous = null } = jobOf(state, node);
+  const way = wayOf(report.failure, [input, needs, item, previous]);
+  const culprit = report.failure.needsPerson ? undefined : culpritOf(state, node, report.failure);
+  const breaker = domainOf(state, node, report.failure);
+  const failure = countFailure(turn, node, { ...report.failure, way }, culprit ? undefined : breaker);
+  const finding = findingOf(state, node, failure, circumstances, output ?? node.candidate);
+  const isUncheckable = flightOf(node)?.type === 'check' && !isRejection(failure) && !failure.blockedOn && !culprit;
+  const resume = isUncheckable ? 'gate' : 'action';
+  turn.emit('NodeFailed', { nodeId, ...finding, resume, output, scores, reads, knockOnOf: culprit?.spec.id });
+  if (failure.kind === 'CHECK_FAILED' && !culprit) observe(turn, node, node.candidate, true);
+  if (verdicts) turn.emit('OutputReviewed', { nodeId, verdicts });
+
+  // Only the probe of a parked node runs while its escalation is open.
+  if (node.escalationId && !culprit && isOutage(failure)) {
+    turn.emit('NodeParked', { nodeId, escalationId: node.escalationId });
+    return;
+  }
+  closeEscalation(turn, node, { note: 'Its route is back.' });
+
+  if (!culprit) {
+    if (node.climb) judgeRepairs(turn, node, node.climb);
+    climbLadder(turn, node);
+    return;
+  }
+  if (breaker) {
+    const warning = `${named(nodeId)} failed because of ${named(culprit.spec.id)}, so that was kept off the breaker ${named(breaker.name)}.`;
+    turn.warn('BREAKER_CASCADE', nodeId, warning);
+  }
+  // A culprit that is already under suspicion takes this node along, whichever way that ends.
+  if (culprit.phase.type !== 'Done' || culprit.escalationId) return;
+  accuse(turn, culprit, node, failure, circumstances);
+  climbLadder(turn, culprit);
+}

@@ -1,0 +1,74 @@
+import { needsOf, nodeOf } from '../../core/graph.ts';
+import type { Instance } from '../../core/instance.ts';
+import { builtOn, hasStarted, invalidate, requeue, withdraw } from '../../core/invalidate.ts';
+import type { RunState } from '../../core/state.ts';
+import type { Turn } from '../../core/turn.ts';
+import type { OpenRepair } from '../../model/records/climb.ts';
+import type { GraphChange } from '../../model/records/mutation.ts';
+import type { Repair } from '../../model/records/repair.ts';
+import { reach } from '../../model/traverse.ts';
+import { breakersOf } from '../breakers/path.ts';
+import { alteredBy, removedBy } from './graph-guards.ts';
+import { type Cause, mutate, mutationId } from './log.ts';
+
+/** These nodes, and the helpers that repairs have given them. */
+export function withHelpers(state: RunState, ids: string[]): Instance[] {
+  const helpers = (id: string): string[] => needsOf(state, id).filter((need) => nodeOf(state, need).spec.role);
+  return [...reach(ids, helpers)].map((id) => nodeOf(state, id));
+}
+
+export function effortOn(state: RunState, ids: string[]): OpenRepair['effort'] {
+  return { runs: withHelpers(state, ids).reduce((sum, { runs = 0 }) => sum + runs, 0) };
+}
+
+function startedAmong(state: RunState, node: Instance, change: GraphChange): Instance[] {
+  return alteredBy(change)
+    .flatMap(({ id }) => state.nodes.get(id) ?? [])
+    .filter((other) => other !== node && hasStarted(other));
+}
+
+/** The other nodes whose work the change makes void. */
+export function upsetBy(state: RunState, node: Instance, change: GraphChange): Instance[] {
+  return startedAmong(state, node, change).flatMap((other) => [other, ...builtOn(state, other)]);
+}
+
+/** Calls off the work that the change is about to make void. */
+export function makeWay(turn: Turn, node: Instance, change: GraphChange): void {
+  const removed = removedBy(change).map(({ id }) => nodeOf(turn.state, id));
+  withdraw(turn, removed, 'The repair that added this node was undone.');
+  for (const other of startedAmong(turn.state, node, change)) invalidate(turn, other, node);
+}
+
+/** Applies a repair that has passed the guards, as one saga, and has the node run again. */
+export function applyRepair(turn: Turn, node: Instance, repair: Repair, cause: Cause): void {
+  const { state } = turn;
+  const { changes, level, summary, key, delayMs, feedback, covers = [node.spec.id] } = repair;
+  const id = mutationId(state);
+  const open = {
+    id,
+    mutationIds: changes.map((_, place) => mutationId(state, place)),
+    against: { kind: cause.failure.kind, blockedOn: cause.failure.blockedOn },
+    covers,
+    provedBy: node.climb?.accuser ?? covers.at(-1) ?? node.spec.id,
+    effort: effortOn(state, covers),
+  };
+  turn.emit('RepairStarted', { nodeId: node.spec.id, repair: open, level, summary, key });
+  for (const change of changes) {
+    makeWay(turn, node, change);
+    mutate(turn, node, change, cause, { ...repair, repairId: id });
+  }
+  const retryAt = delayMs ? turn.now + delayMs : undefined;
+  requeue(turn, node, {
+    retryAt,
+    feedback,
+    forced: level === 5 || undefined,
+  });
+  if (level === 4) {
+    const breakers = covers.flatMap((covered) => Object.values(breakersOf(state, nodeOf(state, covered))));
+    turn.order({
+      type: 'halfOpen',
+      breakers: breakers.filter((breaker) => breaker !== undefined),
+      reason: 'A repair changed the graph around it.',
+    });
+  }
+}

@@ -1,0 +1,106 @@
+import { needsOf, nodeOf } from '../../core/graph.ts';
+import type { Instance } from '../../core/instance.ts';
+import type { RunState } from '../../core/state.ts';
+import type { Turn } from '../../core/turn.ts';
+import { canResend, type Failure, isOutage } from '../../model/failure.ts';
+import type { Climb, OpenRepair } from '../../model/records/climb.ts';
+import type { GraphChange, Mutation } from '../../model/records/mutation.ts';
+import { reach } from '../../model/traverse.ts';
+import { named } from '../../model/words.ts';
+import { effortOn, makeWay } from './apply.ts';
+import { addedBy, alteredBy, graphRefusal } from './graph-guards.ts';
+import { type Cause, mutate } from './log.ts';
+
+export function causeOf({ failure, diagnosis, circumstances }: Climb): Cause {
+  return { failure, diagnosis, breakers: circumstances.breakers };
+}
+
+export function mutationsOf(state: RunState, repair: OpenRepair): Mutation[] {
+  return repair.mutationIds.flatMap((id) => state.mutations.get(id) ?? []);
+}
+
+export function isCompensatable({ saga }: Mutation): boolean {
+  return saga === 'COMPENSATABLE';
+}
+
+/** The nodes that it added go as they now are, and take their own helpers with them. */
+function inverseOf(state: RunState, change: GraphChange): GraphChange {
+  const helpers = (id: string): string[] =>
+    needsOf(state, id).filter((need) => nodeOf(state, need).spec.role?.of === id);
+  const added = [
+    ...reach(
+      addedBy(change).map(({ id }) => id),
+      helpers,
+    ),
+  ].map((id) => nodeOf(state, id).spec);
+  const type =
+    ({ ADD_NODE: 'REMOVE_NODE', REMOVE_NODE: 'ADD_NODE' } as const)[change.type as 'ADD_NODE'] ?? change.type;
+  return {
+    type,
+    summary: `Undid what did not help: ${change.summary}`,
+    before: [...alteredBy(change), ...added],
+    after: change.before,
+  };
+}
+
+function costOf(state: RunState, { id, covers, effort }: OpenRepair): { repairId: string; actualCost: number } {
+  const { runs } = effortOn(state, covers);
+  const actualCost = Number((Math.max(runs - effort.runs, 0) / covers.length).toFixed(2));
+  return { repairId: id, actualCost };
+}
+
+function keep(turn: Turn, { spec }: Instance, repair: OpenRepair): void {
+  turn.emit('RepairJudged', { nodeId: spec.id, helped: true, ...costOf(turn.state, repair) });
+}
+
+/** Undoes a repair that did not help: in reverse, and back to the nearest pivot. */
+export function revert(turn: Turn, node: Instance, climb: Climb, repair: OpenRepair, helperFailure?: string): void {
+  const { state } = turn;
+  const cost = costOf(state, repair);
+  const left = mutationsOf(state, repair).filter(({ saga }) => saga !== 'RETRIABLE');
+  for (let last = left.at(-1); last && isCompensatable(last); last = left.at(-1)) {
+    const inverse = inverseOf(state, last);
+    if (graphRefusal(state, [inverse])) break;
+    makeWay(turn, node, inverse);
+    const terms = {
+      level: last.level,
+      strategy: 'UNDO',
+      expectedCost: 0,
+      repairId: repair.id,
+      undoes: last.id,
+    } as const;
+    mutate(turn, node, inverse, causeOf(climb), terms);
+    left.pop();
+  }
+  const unrestored = left.filter(isCompensatable).map(({ id }) => id);
+  turn.emit('RepairJudged', { nodeId: node.spec.id, helped: false, ...cost, unrestored, helperFailure });
+  if (unrestored.length === 0) return;
+  const message = `A repair of ${named(node.spec.id)} did not help, and could not be undone past a later change.`;
+  turn.warn('COMPENSATION_AMNESIA', node.spec.id, message);
+}
+
+/** The node has succeeded, and with it the repairs that hung on it. */
+export function proveRepairs(turn: Turn, { spec, proves = [] }: Instance): void {
+  for (const repaired of proves.map((id) => nodeOf(turn.state, id))) {
+    for (const repair of repaired.climb?.open ?? []) if (repair.provedBy === spec.id) keep(turn, repaired, repair);
+  }
+}
+
+/** Whether the failure kept the node from being put to the test at all. */
+function isInterference(failure: Failure): boolean {
+  return isOutage(failure) || (canResend(failure) && failure.kind !== 'ACTION_FAILED');
+}
+
+/** The node has failed again. A repair stays if it got the node further, and is undone if it did not. */
+export function judgeRepairs(turn: Turn, node: Instance, climb: Climb): void {
+  const { failure } = climb;
+  for (const repair of climb.open.toReversed()) {
+    const { against } = repair;
+    const mutations = mutationsOf(turn.state, repair);
+    const isUntested =
+      mutations.some(({ level }) => level > 1) && isInterference(failure) && failure.kind !== against.kind;
+    const hasMovedOn = against.kind === 'BLOCKED' && failure.blockedOn !== against.blockedOn;
+    if (hasMovedOn) keep(turn, node, repair);
+    else if (!isUntested) revert(turn, node, climb, repair);
+  }
+}

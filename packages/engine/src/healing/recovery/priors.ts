@@ -1,0 +1,148 @@
+import { childrenOf, definitionOf, fileOf, isDone } from '../../core/graph.ts';
+import { type Instance, specOf } from '../../core/instance.ts';
+import { plainJobOf } from '../../core/job.ts';
+import { isDormant } from '../../core/phase.ts';
+import type { RunState } from '../../core/state.ts';
+import { hasChildren } from '../../model/action.ts';
+import { localNameOf } from '../../model/ids.ts';
+import type { Rendered, Renderer } from '../../model/job.ts';
+import { stringifyJson } from '../../model/json.ts';
+import { standing } from '../../model/records/effect.ts';
+import type { Prior } from '../../model/records/prior.ts';
+import type { NodeSpec, Workflow } from '../../model/workflow.ts';
+import { itemDigestOf } from '../../steps/each.ts';
+import { withHelpers } from '../mutations/apply.ts';
+
+/** A finished run, and the definition and input with which it is to be replayed. */
+export interface Replaying {
+  state: RunState;
+  /** Of that run. */
+  before: Renderer;
+  workflow: Workflow;
+  after: Renderer;
+}
+
+const isSame = (a: unknown, b: unknown): boolean => stringifyJson(a) === stringifyJson(b);
+
+const digestOf = (work: Rendered<string>): string | undefined => ('value' in work ? work.value : undefined);
+
+/** An output that has been blamed or flagged is its instance's candidate too, until someone upholds it. */
+function hasSoundResult(node: Instance, crew: Instance[]): boolean {
+  return node.phase.type === 'Done' && node.candidate === undefined && !crew.some(({ compensated }) => compensated);
+}
+
+/** Whether each skill that a repair brought in would do the same work in the replay. */
+function skillsHold({ state, before, workflow, after }: Replaying, crew: Instance[], written: NodeSpec): boolean {
+  return crew.every((member) => {
+    const {
+      id,
+      method: { skill },
+    } = member.spec;
+    if (skill === undefined || skill === written.method.skill) return true;
+    const job = plainJobOf(state, member);
+    const workIn = (file: Workflow | undefined, render: Renderer): string | undefined => {
+      const method = file?.skills.find(({ name }) => name === skill)?.method;
+      return method && digestOf(render.work({ ...job, node: { ...job.node, method } }));
+    };
+    const work = workIn(fileOf(state, id), before);
+    return work !== undefined && work === workIn(job.file === undefined ? workflow : workflow.files?.[job.file], after);
+  });
+}
+
+/** The instances that repairs gave it the output of, or a draft of. Its result holds only while theirs do. */
+export function producersOf(state: RunState, { spec }: Instance): string[] {
+  return withHelpers(state, [spec.id])
+    .flatMap(({ spec: { addedNeeds = [], role, standsFor = '' } }) =>
+      role?.type === 'draft' ? [...addedNeeds, standsFor] : addedNeeds,
+    )
+    .filter((id) => id !== spec.id && state.nodes.get(id)?.origin !== 'repair');
+}
+
+function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<Prior> {
+  const { state, before } = replaying;
+  const { id } = node.spec;
+  const { written } = definitionOf(state, id);
+  const asWritten = specOf(written, id, node.origin === 'child' ? `${node.parent}/` : '');
+  if (isDormant(node) || !asWritten.needs.every((need) => isDone(state.nodes.get(need)))) return {};
+  const isAsWritten = isSame(node.spec.method, written.method);
+  const reads = isAsWritten ? node.reads : undefined;
+  const digest = digestOf(before.work(plainJobOf(state, { ...node, spec: asWritten }), reads));
+  const crew = withHelpers(state, [id]);
+  if (!hasSoundResult(node, crew)) {
+    const key = { runId: state.head.id, nodeId: id, ...node.keySource, generation: node.generation };
+    return { digest, reads, key: node.output === undefined && isAsWritten ? key : undefined };
+  }
+  // Only for the workflow's own nodes is it worked out whether their producers will be reused.
+  if (!skillsHold(replaying, crew, written) || (node.parent && producersOf(state, node).length > 0))
+    return { digest, reads };
+  return {
+    digest,
+    reads,
+    output: node.output,
+    scores: node.scores,
+    recheck: !isSame([written.check, written.minScores], [spec.check, spec.minScores]) || undefined,
+    degraded:
+      crew.some(({ spec: { role } }) => role?.type === 'draft') || (node.kept && node.prior?.degraded) || undefined,
+  };
+}
+
+/** Those of its items, rounds or inner nodes, with any from still earlier runs that it never came to. */
+function childPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Prior[] {
+  const { action } = spec.method;
+  const inner = (action.type === 'workflow' ? replaying.workflow.files?.[action.name]?.nodes : spec.inner) ?? [];
+  const children = childrenOf(replaying.state, node).filter(({ origin }) => origin !== 'repair');
+  const own = children.some(({ origin }) => origin === 'child')
+    ? priorsAmong(replaying, children, inner)
+    : children.flatMap((child) => {
+        const { item, index, round } = child.scope ?? {};
+        const prior = inner[0] && priorOf(replaying, child, inner[0], `${index ?? round}`);
+        return prior ? { ...prior, item: index === undefined ? undefined : itemDigestOf(item) } : [];
+      });
+  return [...own, ...(node.prior?.children ?? [])];
+}
+
+function priorOf(replaying: Replaying, node: Instance, spec: NodeSpec, name: string): Prior | undefined {
+  const { state } = replaying;
+  const stands = withHelpers(state, [node.spec.id])
+    .flatMap(standing)
+    .some(({ status }) => status === 'DONE' || status === 'STUCK');
+  const standsIn = stands ? state.head.id : node.prior?.standsIn;
+  if (hasChildren(node.spec.method.action)) return { name, standsIn, children: childPriorsOf(replaying, node, spec) };
+  const hasWorked = node.tries > 0 || node.output !== undefined;
+  const isUncompared = node.prior && !node.compared && !node.entered;
+  if (!hasWorked || (isUncompared && node.output === undefined) || (node.phase.type === 'Skipped' && node.tries === 0))
+    return (
+      node.prior && {
+        ...node.prior,
+        name,
+        standsIn,
+        isOwn: undefined,
+        output: node.compensated ? undefined : node.prior.output,
+      }
+    );
+  return { name, standsIn, ...workOf(replaying, node, spec) };
+}
+
+/** A node continues its namesake, or else one that has left the file and had the same action. */
+export function predecessorsOf(nodes: Instance[], specs: NodeSpec[], state: RunState): Map<NodeSpec, Instance> {
+  const byName = new Map(nodes.map((node) => [localNameOf(node.spec.id), node]));
+  const names = new Set(specs.map(({ id }) => id));
+  const departed = new Set(nodes.filter(({ spec }) => !names.has(localNameOf(spec.id))));
+  const pairs = new Map<NodeSpec, Instance>();
+  for (const spec of specs) {
+    const doesTheSame = (node: Instance): boolean =>
+      isSame(definitionOf(state, node.spec.id).written.method.action, spec.method.action);
+    const node = byName.get(spec.id) ?? [...departed].find(doesTheSame);
+    if (!node) continue;
+    departed.delete(node);
+    pairs.set(spec, node);
+  }
+  return pairs;
+}
+
+/** What each of these nodes of the new definition takes over from the instances of one graph. */
+export function priorsAmong(replaying: Replaying, nodes: Instance[], specs: NodeSpec[]): Prior[] {
+  return [...predecessorsOf(nodes, specs, replaying.state)].flatMap(
+    ([spec, node]) => priorOf(replaying, node, spec, spec.id) ?? [],
+  );
+}

@@ -1,0 +1,121 @@
+import type { Json, JsonObject } from './json.ts';
+
+export interface LlmAction {
+  type: 'llm';
+  prompt: string;
+  system?: string;
+  /** The fallback chain, as `provider/model`. Never empty. */
+  models: string[];
+  maxTokens?: number;
+  temperature?: number;
+}
+
+export interface RunAction {
+  type: 'run';
+  /** A list runs with no shell. A string runs in the shell and holds no template. */
+  command: string | string[];
+}
+
+export interface HttpAction {
+  type: 'http';
+  url: string;
+  method: string;
+  headers?: Record<string, string>;
+  body?: Json;
+  /** Statuses that count as an answer. With it the output is `{ status, headers, body }`. */
+  accept?: number[];
+}
+
+export interface CallAction {
+  type: 'call';
+  module: string;
+  name: string;
+}
+
+export interface WorkerAction {
+  type: 'worker';
+  queue: string;
+}
+
+/** An undo that a program which embeds Reweave has registered under this name. */
+export interface NamedAction {
+  type: 'named';
+  name: string;
+}
+
+/** An action that a workflow's author can write. Its strings are templates. */
+export type AuthoredAction = LlmAction | RunAction | HttpAction | CallAction | WorkerAction | NamedAction;
+
+/**
+ * Joins the context's `parts`.
+ * - `gather` gives them as a list, for a join further up.
+ * - `fields` unites objects that each hold other fields.
+ * - `default` concatenates lists. Other results are merged by a prompt if `llm` (the action that was split) is there;
+ *   if not, text is concatenated and anything else fails.
+ */
+export interface JoinAction {
+  type: 'join';
+  how: 'gather' | 'fields' | 'default';
+  llm?: LlmAction;
+}
+
+/** One model call that does the work of several LLM nodes that need each other, and answers an object by node id. */
+export interface JointAction {
+  type: 'joint';
+  models: string[];
+  tasks: { id: string; llm: LlmAction; with?: JsonObject; schema?: Json }[];
+}
+
+/** Gives `needs[from][key]`: one node's share of a joint answer. */
+export interface PickAction {
+  type: 'pick';
+  from: string;
+  key: string;
+}
+
+/** What the runtime carries out. The last three are made only by repairs. */
+export type PerformedAction = AuthoredAction | JoinAction | JointAction | PickAction;
+
+/** What the engine does by itself. Its strings are templates, and the nodes that it runs are its node's `inner`. */
+export type FlowAction =
+  | { type: 'value'; value: Json }
+  /** Runs its one inner node for each element of `items`. */
+  | { type: 'each'; items: string; concurrency?: number }
+  /** Runs its one inner node in rounds, until the condition holds of a round's `output`. */
+  | { type: 'repeat'; until: string; max: number; everyMs?: number; collect?: boolean; onMax?: 'ask' | 'keep' }
+  /** Runs its inner nodes as a graph. With no `output`, it gives the outputs of those that nothing needs. */
+  | { type: 'group'; output?: Json }
+  /** Runs one of the workflow's `files` as a group, with `with` as its input. */
+  | { type: 'workflow'; name: string }
+  /** It has one of the two. */
+  | { type: 'sleep'; forMs?: number; until?: string }
+  | { type: 'wait'; event: string; key?: string }
+  | { type: 'ask'; question: string };
+
+export type Action = PerformedAction | FlowAction;
+export type ActionOf<T extends Action['type']> = Extract<Action, { type: T }>;
+
+const FLOW: ReadonlySet<Action['type']> = new Set([
+  'value',
+  'each',
+  'repeat',
+  'group',
+  'workflow',
+  'sleep',
+  'wait',
+  'ask',
+]);
+
+export function isPerformed(action: Action): action is PerformedAction {
+  return !FLOW.has(action.type);
+}
+
+export function hasChildren({ type }: Action): boolean {
+  return type === 'each' || type === 'repeat' || type === 'group' || type === 'workflow';
+}
+
+/** The fallback chain that an action may call on. */
+export function modelsOf(action: Action): string[] {
+  if (action.type === 'llm' || action.type === 'joint') return action.models;
+  return action.type === 'join' ? (action.llm?.models ?? []) : [];
+}

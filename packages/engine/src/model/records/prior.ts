@@ -1,0 +1,44 @@
+import type { Scores } from '../diagnosis.ts';
+import type { Json } from '../json.ts';
+
+/** The top-level fields of `input` and `needs` that a function looked at. It never touched one that is left out. */
+export interface Reads {
+  input?: string[];
+  needs?: string[];
+  /** Whether it looked at its `index`. */
+  index?: boolean;
+}
+
+/** What an action took in and gave out, beside its output. */
+export interface Footprint {
+  /** Absent unless it is a function. */
+  reads?: Reads;
+  /** The size of its output. */
+  bytes?: number;
+}
+
+/** What an instance did before: in the run that this one replays, or in this one before a correction upstream. */
+export interface Prior {
+  /** Its name among its parent's children, or for an item or a round its number. */
+  name: string;
+  /** A digest of its item, by which it is found again in an edited list. */
+  item?: string;
+  /** Of its rendered action. Absent if that can no longer be told. */
+  digest?: string;
+  reads?: Reads;
+  /** Its result, if that stands and may be used for the same work. */
+  output?: Json;
+  scores?: Scores;
+  /** Its check has been edited since, so the result must pass it anew. */
+  recheck?: boolean;
+  /** The result was built on a draft. */
+  degraded?: boolean;
+  /** What its idempotency key was made from, if it failed. */
+  key?: { runId: string; nodeId: string; generation: number };
+  /** The earlier run in which it had a side effect that still stands. */
+  standsIn?: string;
+  /** It is of this same run. */
+  isOwn?: boolean;
+  /** Those of its children that no child of this instance has taken over. */
+  children?: Prior[];
+}

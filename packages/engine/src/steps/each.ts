@@ -1,0 +1,93 @@
+import type { Child } from '../core/events.ts';
+import { childrenOf } from '../core/graph.ts';
+import type { Instance } from '../core/instance.ts';
+import { jobOf } from '../core/job.ts';
+import type { RunState } from '../core/state.ts';
+import type { ActionOf } from '../model/action.ts';
+import { fingerprint } from '../model/fingerprint.ts';
+import { ownerIdOf } from '../model/ids.ts';
+import { type Json, stringifyJson } from '../model/json.ts';
+import { quote } from '../model/words.ts';
+import { openChildren, removeChildren } from './children.ts';
+import { complete } from './gate.ts';
+import { type Kind, valueOrFail } from './kind.ts';
+
+export function itemDigestOf(item: Json | undefined): string {
+  return fingerprint(stringifyJson(item));
+}
+
+/**
+ * For each item of a list, the place among `earlier` of the one that it continues: one with the same value, wherever
+ * that stood, or else the one that stood where it does.
+ */
+function match(items: Json[], earlier: { item?: string; index: number }[]): (number | undefined)[] {
+  if (earlier.length === 0) return [];
+  const digests = items.map(itemDigestOf);
+  const byIndex = new Map(earlier.map(({ index }, place) => [index, place]));
+  const matches = digests.map((digest, index) =>
+    earlier[byIndex.get(index) ?? -1]?.item === digest ? byIndex.get(index) : undefined,
+  );
+  const taken = new Set(matches);
+  const moved = new Map<string | undefined, number[]>();
+  for (let place = earlier.length - 1; place >= 0; place -= 1) {
+    const item = earlier[place]?.item;
+    if (!moved.has(item)) moved.set(item, []);
+    if (!taken.has(place)) moved.get(item)?.push(place);
+  }
+  for (const [index, digest] of digests.entries()) {
+    matches[index] ??= moved.get(digest)?.pop();
+    taken.add(matches[index]);
+  }
+  return matches.map((place, index) => place ?? (taken.has(byIndex.get(index)) ? undefined : byIndex.get(index)));
+}
+
+function itemsOf(state: RunState, node: Instance): Instance[] {
+  return childrenOf(state, node).filter(({ origin }) => origin === 'item');
+}
+
+/** An item keeps its id when a correction moves it, so a new one whose own id is taken gets the next that is free. */
+function childrenFor(state: RunState, node: Instance, items: Json[]): Child[] {
+  const dormant = itemsOf(state, node);
+  const continued = match(
+    items,
+    dormant.map(({ scope }) => ({ item: itemDigestOf(scope?.item), index: scope?.index ?? -1 })),
+  );
+  const priors = match(
+    items,
+    (node.prior?.children ?? []).map(({ item, name }) => ({ item, index: Number(name) })),
+  );
+  const idAt = (index: number): string => `${node.spec.id}[${index}]`;
+  let spare = items.length;
+  return items.map((item, index) => {
+    let id = dormant[continued[index] ?? -1]?.spec.id;
+    if (id === undefined) for (id = idAt(index); state.nodes.has(id); spare += 1) id = idAt(spare);
+    return { id, scope: { item, index }, prior: priors[index] };
+  });
+}
+
+export const EACH: Kind<ActionOf<'each'>> = {
+  begin(turn, node, action) {
+    const { state } = turn;
+    const items = valueOrFail(turn, node, turn.render.value(action.items, jobOf(state, node)));
+    if (items === undefined) return;
+    if (!Array.isArray(items)) {
+      const message = `\`each\` needs a list, and ${quote(action.items)} gives ${quote(stringifyJson(items).slice(0, 80))}.`;
+      valueOrFail(turn, node, { failure: { kind: 'INVALID_REQUEST', message, unbuildable: true, didNothing: true } });
+      return;
+    }
+    const children = childrenFor(state, node, items);
+    const wanted = new Set(children.map(({ id }) => id));
+    removeChildren(
+      turn,
+      node,
+      childrenOf(state, node).filter(({ spec }) => !wanted.has(ownerIdOf(spec.id))),
+    );
+    openChildren(turn, node, { children });
+  },
+
+  childrenSettled(turn, node) {
+    const output: Json[] = [];
+    for (const { scope, output: one = null } of itemsOf(turn.state, node)) output[scope?.index ?? 0] = one;
+    complete(turn, node, { output });
+  },
+};

@@ -1,0 +1,48 @@
+import { childrenOf, nodeOf, sourcesOf } from '../core/graph.ts';
+import type { Instance } from '../core/instance.ts';
+import { plainJobOf } from '../core/job.ts';
+import type { RunState } from '../core/state.ts';
+import type { Turn } from '../core/turn.ts';
+import { isPerformed } from '../model/action.ts';
+import { callsModels, isRepeatable } from '../model/method.ts';
+import { named } from '../model/words.ts';
+import { complete, startCheck } from './gate.ts';
+
+/**
+ * A tool may read what the steps before it left outside the run. So if one of those ran again, so does a tool that is
+ * harmless. After a correction the cause lies outside the item, and what the item reads of it is in its digest.
+ */
+function isOutdated(state: RunState, { spec, prior }: Instance): boolean {
+  const { method } = spec;
+  if (prior?.standsIn || !isRepeatable(method) || callsModels(method.action) || !isPerformed(method.action))
+    return false;
+  const ranAgain = (node: Instance): boolean =>
+    isPerformed(node.spec.method.action)
+      ? node.phase.type === 'Done' && !node.kept
+      : childrenOf(state, node).some(ranAgain);
+  return (prior?.isOwn ? spec.needs : sourcesOf(state, spec.id)).some((id) => ranAgain(nodeOf(state, id)));
+}
+
+/** Whether it has kept its prior result, as its work is the same. The same work that failed keeps its idempotency key. */
+export function keepsPrior(turn: Turn, node: Instance): boolean {
+  const { spec, prior } = node;
+  const nodeId = spec.id;
+  if (prior?.digest === undefined || node.compared) return false;
+  const job = plainJobOf(turn.state, node);
+  const work = turn.render.work(job, prior.reads);
+  const isSame = 'value' in work && work.value === prior.digest;
+  if (
+    !isSame ||
+    prior.output === undefined ||
+    turn.render.rejection(job, prior.output) ||
+    isOutdated(turn.state, node)
+  ) {
+    turn.emit('WorkCompared', { nodeId, keeps: isSame ? 'key' : 'nothing' });
+    return false;
+  }
+  turn.emit('WorkCompared', { nodeId, keeps: 'output' });
+  if (prior.degraded) turn.warn('DEGRADED', nodeId, `The output of ${named(nodeId)} was built on a draft.`);
+  if (prior.recheck) startCheck(turn, node);
+  else complete(turn, node, {});
+  return true;
+}

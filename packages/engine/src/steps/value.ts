@@ -1,0 +1,27 @@
+import type { Instance } from '../core/instance.ts';
+import { jobOf } from '../core/job.ts';
+import type { Turn } from '../core/turn.ts';
+import type { ActionOf } from '../model/action.ts';
+import type { Rendered } from '../model/job.ts';
+import { type Json, stringifyJson } from '../model/json.ts';
+import { leavesEffect } from '../model/method.ts';
+import { admit } from './gate.ts';
+import type { Kind } from './kind.ts';
+
+/** Takes an output that the engine has formed through the node's gate, as one try. */
+export function produce(turn: Turn, node: Instance, rendered: Rendered<Json>): void {
+  const { id: nodeId, method } = node.spec;
+  if ('failure' in rendered) {
+    turn.rules.failed(turn, node, { failure: rendered.failure });
+    return;
+  }
+  const output = rendered.value;
+  turn.emit('NodeStarted', { nodeId, hasEffect: leavesEffect(method) || undefined });
+  const rejection = turn.render.rejection(jobOf(turn.state, node), output);
+  admit(turn, node, { rejection, bytes: stringifyJson(output).length }, {}, output);
+}
+
+export const VALUE: Kind<ActionOf<'value'>> = {
+  begin: (turn, node, { value }) =>
+    produce(turn, node, turn.render.value(value, { ...jobOf(turn.state, node), now: node.grant?.shownAt })),
+};

@@ -1,0 +1,43 @@
+import { nodeOf } from '../core/graph.ts';
+import type { InputOf } from '../core/inputs.ts';
+import { jobOf } from '../core/job.ts';
+import { listenerKey } from '../core/run-index.ts';
+import type { Turn } from '../core/turn.ts';
+import type { ActionOf } from '../model/action.ts';
+import { quote } from '../model/words.ts';
+import { type Kind, startTimeout, valueOrFail } from './kind.ts';
+import { produce } from './value.ts';
+
+export function listen(turn: Turn, name: string, key?: string): void {
+  turn.order({ type: 'listen', name, key, since: turn.state.head.startedAt });
+}
+
+export const WAIT: Kind<ActionOf<'wait'>> = {
+  begin(turn, node, action) {
+    const job = jobOf(turn.state, node);
+    const name = valueOrFail(turn, node, turn.render.text(action.event, job));
+    const key =
+      name === undefined || action.key === undefined
+        ? undefined
+        : valueOrFail(turn, node, turn.render.text(action.key, job));
+    if (name === undefined || (action.key !== undefined && key === undefined)) return;
+    if (key === '') {
+      const message = `The key ${quote(action.key ?? '')} is empty, so no event could match it.`;
+      valueOrFail(turn, node, { failure: { kind: 'INVALID_REQUEST', message, unbuildable: true, didNothing: true } });
+      return;
+    }
+    turn.emit('WaitBegan', { nodeId: node.spec.id, on: { type: 'event', name, key, until: startTimeout(turn, node) } });
+    listen(turn, name, key);
+  },
+};
+
+/** A wait for that very key comes before one that takes any. */
+export function signalled(turn: Turn, { id: eventId, name, key, data, at }: InputOf<'signalled'>): void {
+  const { head, index } = turn.state;
+  if (index.takenEvents.has(eventId) || at < head.startedAt || head.ending) return;
+  const [keyed] = index.listeners.get(listenerKey(name, key)) ?? [];
+  const [nodeId = keyed] = keyed ? [] : (index.listeners.get(listenerKey(name)) ?? []);
+  if (nodeId === undefined) return;
+  turn.emit('EventTaken', { nodeId, eventId });
+  produce(turn, nodeOf(turn.state, nodeId), { value: data });
+}

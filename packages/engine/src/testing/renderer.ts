@@ -1,0 +1,38 @@
+// Templates for tests are JavaScript: a string that starts with = is an expression over the job.
+
+function evaluate(template, job, input) {
+  if (typeof template === 'string' && template.startsWith('='))
+    return new Function('job', `with (job) { return ${template.slice(1)}; }`)({ ...job, input: job.input ?? input });
+  if (typeof template !== 'object' || template === null) return template;
+  if (Array.isArray(template)) return template.map((item) => evaluate(item, job, input));
+  return Object.fromEntries(Object.entries(template).map(([key, item]) => [key, evaluate(item, job, input)]));
+}
+
+function attempt(render) {
+  try {
+    return { value: render() ?? null };
+  } catch (error) {
+    return { failure: { kind: 'INVALID_REQUEST', message: error.message, unbuildable: true, didNothing: true } };
+  }
+}
+
+export function rendererFor(input = {}) {
+  const argumentsOf = (job) => ({ ...evaluate(job.node.with ?? {}, job, input), ...job.edits });
+  const value = (template, job, more = {}) =>
+    attempt(() => evaluate(template, { ...job, args: argumentsOf(job), ...more }, input));
+  // A step with `with` reads only that. Any other reads its item, or else all its needs.
+  const describe = (job) => [job.node.method, job.node.with ? argumentsOf(job) : (job.item ?? job.needs), job.previous];
+  return {
+    value,
+    text: value,
+    time: value,
+    condition: (template, job, output) => value(template, job, { output }),
+    input: (_, job) => attempt(() => argumentsOf(job)),
+    approval: (job) => attempt(() => ({ action: { with: argumentsOf(job) }, digest: JSON.stringify(describe(job)) })),
+    work: (job) => attempt(() => JSON.stringify(describe(job))),
+    rejection: ({ node: { schema } }, output) =>
+      schema?.const !== undefined && schema.const !== output
+        ? { kind: 'INVALID_OUTPUT', message: 'not that' }
+        : undefined,
+  };
+}

@@ -1,0 +1,22 @@
+import type { FlowAction, JsonObject } from '@reweave/engine';
+import { renderJson } from '../templates/render.ts';
+import { givenTo } from './context.ts';
+import type { Step } from './step.ts';
+
+/** What a step that the engine carries out by itself comes to, for an approver or for a comparison. */
+export function describeFlow(action: FlowAction, { scope, context }: Step): JsonObject {
+  switch (action.type) {
+    case 'value':
+      return { value: renderJson(action.value, scope) };
+    case 'sleep':
+      return { sleep: action.forMs ?? renderJson(action.until ?? null, scope) };
+    case 'wait':
+      return { wait: renderJson({ event: action.event, key: action.key ?? null }, scope) };
+    case 'ask':
+      return { ask: renderJson(action.question, scope) };
+    case 'workflow':
+      return { workflow: action.name, input: context.with };
+    default:
+      return { nodes: action.type, ...givenTo(context) };
+  }
+}

@@ -1,0 +1,53 @@
+import type { Job, Json, Rendered, Renderer } from '@reweave/engine';
+import { renderCondition } from '../templates/condition.ts';
+import { momentOf } from '../templates/dates.ts';
+import { renderJson, renderText } from '../templates/render.ts';
+import { redactorFor } from '../values/redactor.ts';
+import { revealed } from '../values/references.ts';
+import { fittingInput } from '../workflows/input.ts';
+import { approvalOf, workDigestOf } from './approval.ts';
+import { presentable, unbuildable } from './failures.ts';
+import { schemaRejection } from './gate.ts';
+import type { RunScope } from './performer.ts';
+import { actionStep, admit, openStep, type Stage } from './stage.ts';
+import type { Context, Services, Step } from './step.ts';
+
+/** The same job as one that asks no model, so that it is given the true values of secrets. */
+function asValue(job: Job): Job {
+  return { ...job, node: { ...job.node, method: { ...job.node.method, action: { type: 'value', value: null } } } };
+}
+
+export function createRenderer(run: RunScope, services: Services): Renderer {
+  const redactor = redactorFor(run.workflow, services.settings);
+  const recorder = { calling: async () => undefined, called() {} };
+  const stage: Stage = { assignment: { ...run, fence: 0, signal: AbortSignal.abort(), recorder }, services, redactor };
+
+  function attempt<T>(render: () => T): Rendered<T> {
+    try {
+      return { value: render() };
+    } catch (error) {
+      return { failure: presentable(unbuildable(error), redactor) };
+    }
+  }
+  const inStep = <T>(job: Job, render: (step: Step) => T, over?: Partial<Context>): Rendered<T> =>
+    attempt(() => render(openStep(stage, asValue(job), 'action', over)));
+  const stored = (value: Json): Json => admit(value, stage).output;
+
+  return {
+    condition: (template, job, output) =>
+      inStep(job, ({ scope }) => renderCondition(template, scope), output === undefined ? {} : { output }),
+    value: (template, job) => inStep(job, ({ scope }) => stored(renderJson(template, scope))),
+    text: (template, job) => inStep(job, ({ scope }) => redactor.text(renderText(template, scope))),
+    time: (template, job) =>
+      inStep(job, ({ scope }) => momentOf(renderJson(template, scope), undefined, Date.now()).wall.getTime()),
+    input: (workflow, job) => inStep(job, ({ context }) => stored(fittingInput(workflow, context.with, redactor))),
+    approval: (job) => attempt(() => approvalOf(job, (masks) => actionStep(stage, job, masks))),
+    // Both sides of a comparison are rendered at this one time.
+    work: (job, reads) =>
+      attempt(() => workDigestOf(job, (masks) => actionStep(stage, { ...job, now: 0 }, masks), reads)),
+    rejection({ node }, output) {
+      const checked = attempt(() => schemaRejection(node.schema, revealed(output, services.settings)));
+      return 'failure' in checked ? checked.failure : checked.value && presentable(checked.value, redactor);
+    },
+  };
+}
