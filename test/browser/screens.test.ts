@@ -63,7 +63,8 @@ test(
       await page.setViewportSize({ width: 1440, height: 900 });
       await show(page, screen);
       expect.soft(await violationsOf(page), name).toEqual([]);
-      if (name !== 'explorer') expect.soft(await scriptBytes(), name).toBeLessThan(MOST_SCRIPT_BYTES);
+      // The budget is for a page's first load. A dialog may fetch more when it is opened.
+      if (name !== 'explorer' && !screen.press) expect.soft(await scriptBytes(), name).toBeLessThan(MOST_SCRIPT_BYTES);
       await page.setViewportSize({ width: 390, height: 844 });
       await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), { message: name }).toBe(390);
     }
