@@ -25,7 +25,7 @@ test('every example is valid under the shipped settings, which name real provide
 test('package packs a sound folder, and stops at a broken one', async () => {
   const { project, run } = await exampleProject();
   const { output } = await run('package', { out: project.path('out') });
-  expect(output.files).toBe(3);
+  expect(output.files).toBe(4);
   expect(output.sha256).toBe(createHash('sha256').update(readFileSync(output.archive)).digest('hex'));
 
   project.write('app/main.mjs', 'export const = 1;');

@@ -10,7 +10,13 @@ export const CACHE =
   process.env.REWEAVE_LIVE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'reweave-live');
 
 const PACKAGES = { ollama: 'ollama', 'llama-server': 'llama.cpp' };
-const MODEL_FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'special_tokens_map.json', 'model.safetensors'];
+const MODEL_FILES = [
+  'config.json',
+  'tokenizer.json',
+  'tokenizer_config.json',
+  'special_tokens_map.json',
+  'model.safetensors',
+];
 
 export const run = promisify(execFile);
 
@@ -21,9 +27,11 @@ export async function programAt(name: keyof typeof PACKAGES): Promise<string> {
   const folders = [...(process.env.PATH ?? '').split(delimiter), join(prefix, 'bin')];
   const found = folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
   if (found) return found;
-  await run('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', `${PACKAGES[name]}=*=cpu*`]).catch((cause) => {
-    throw new Error(`${name} is not on the PATH, and micromamba could not install it.`, { cause });
-  });
+  await run('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', `${PACKAGES[name]}=*=cpu*`]).catch(
+    (cause) => {
+      throw new Error(`${name} is not on the PATH, and micromamba could not install it.`, { cause });
+    },
+  );
   return join(prefix, 'bin', name);
 }
 

@@ -37,7 +37,9 @@ export function casesFor(subject: () => Subject): void {
 
   test('an answer is charged by the usage that the server reports', async ({ annotate }) => {
     const { project, llm } = prepared();
-    const { run, attempts } = await runNode(project, { llm: llm('What is the capital of France? Answer in one sentence.') });
+    const { run, attempts } = await runNode(project, {
+      llm: llm('What is the capital of France? Answer in one sentence.'),
+    });
     const [usage] = attempts;
     expect(run.output).toContain('Paris');
     expect(usage.estimated).toBe(false);
@@ -53,7 +55,10 @@ export function casesFor(subject: () => Subject): void {
       required: ['name', 'age'],
       additionalProperties: false,
     };
-    const { run, attempts } = await runNode(project, { llm: llm('Anna is 34 years old. Give her name and age.'), schema });
+    const { run, attempts } = await runNode(project, {
+      llm: llm('Anna is 34 years old. Give her name and age.'),
+      schema,
+    });
     expect(run.output).toEqual({ name: 'Anna', age: 34 });
     expect(attempts).toHaveLength(1);
     await annotate(JSON.stringify(run.output));
@@ -61,8 +66,14 @@ export function casesFor(subject: () => Subject): void {
 
   test('a rejected answer is put right with feedback', async ({ annotate }) => {
     const { project, llm } = prepared();
-    project.write('workflows/check.mjs', `export default ({ output }) => ({ pass: /Rome/.test(output), message: 'I meant Italy. What is the capital of Italy?' });`);
-    const { run, attempts } = await runNode(project, { llm: llm('What is the capital of France?'), check: { call: './check.mjs' } });
+    project.write(
+      'workflows/check.mjs',
+      `export default ({ output }) => ({ pass: /Rome/.test(output), message: 'I meant Italy. What is the capital of Italy?' });`,
+    );
+    const { run, attempts } = await runNode(project, {
+      llm: llm('What is the capital of France?'),
+      check: { call: './check.mjs' },
+    });
     const [, second] = attempts.filter(({ model }) => model);
     expect(second.prompt).toMatch(/<rejected>.*Paris.*I meant Italy/s);
     expect(run.output).toContain('Rome');

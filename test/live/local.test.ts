@@ -35,10 +35,20 @@ describe.each([
 
   test('a streamed call is charged what the server counts for it when asked directly', async () => {
     const content = 'What is the capital of Spain?';
-    const request = { model: MODEL_NAME, messages: [{ role: 'user', content }], temperature: 0, max_tokens: OPTIONS.maxTokens };
-    const response = await fetch(`${servers[provider].baseUrl}/chat/completions`, { method: 'POST', body: JSON.stringify(request) });
+    const request = {
+      model: MODEL_NAME,
+      messages: [{ role: 'user', content }],
+      temperature: 0,
+      max_tokens: OPTIONS.maxTokens,
+    };
+    const response = await fetch(`${servers[provider].baseUrl}/chat/completions`, {
+      method: 'POST',
+      body: JSON.stringify(request),
+    });
     const { usage } = await response.json();
-    const { attempts } = await runNode(setUp(scratchProject()), { llm: { models: [model], prompt: content, ...OPTIONS } });
+    const { attempts } = await runNode(setUp(scratchProject()), {
+      llm: { models: [model], prompt: content, ...OPTIONS },
+    });
     expect(attempts).toMatchObject([{ inputTokens: usage.prompt_tokens, outputTokens: usage.completion_tokens }]);
   });
 
@@ -48,7 +58,8 @@ describe.each([
 
   test('a prompt that overflows is split and merged, with no line lost', async ({ annotate }) => {
     const orders = ['ORD-417', 'ORD-582', 'ORD-903', 'ORD-266'];
-    const story = 'was packed in the morning and left the depot at noon, then waited at the harbour for a ship. '.repeat(5);
+    const story =
+      'was packed in the morning and left the depot at noon, then waited at the harbour for a ship. '.repeat(5);
     const lines = orders.map((order) => `Order ${order} ${story}`.trim());
     const merge = 'export default ({ parts }) => ({ order: parts.map(({ order }) => order).join(" ") });';
     const { run, attempts } = await runNode(setUp(scratchProject({ 'workflows/merge.mjs': merge })), {
@@ -119,7 +130,9 @@ test.for([
   onTestFinished(() => doomed.kill());
   const project = setUp(scratchProject(), { [first]: await killedInMidAnswer(doomed) });
   const models = [first, second].map((provider) => `${provider}/${MODEL_NAME}`);
-  const { run, attempts } = await runNode(project, { llm: { models, prompt: 'What is the capital of France?', ...OPTIONS } });
+  const { run, attempts } = await runNode(project, {
+    llm: { models, prompt: 'What is the capital of France?', ...OPTIONS },
+  });
   expect(attempts).toMatchObject([
     { model: models[0], failure: { kind: 'NETWORK' } },
     { model: models[1], failure: null },

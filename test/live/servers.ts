@@ -34,7 +34,13 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-async function launch(program: string, args: string[], env: object, port: number, readyPath: string): Promise<ModelServer> {
+async function launch(
+  program: string,
+  args: string[],
+  env: object,
+  port: number,
+  readyPath: string,
+): Promise<ModelServer> {
   const logPath = join(CACHE, `${basename(program)}.log`);
   const log = openSync(logPath, 'w');
   const child = spawn(program, args, { env: { ...env }, detached: true, stdio: ['ignore', log, log] });
@@ -80,7 +86,15 @@ export async function startOllama({ window }: ServerOptions): Promise<ModelServe
 
 export async function startLlamaCpp({ window, gguf }: ServerOptions & { gguf: string }): Promise<ModelServer> {
   const [program, port] = await Promise.all([programAt('llama-server'), freePort()]);
-  const options = { model: gguf, alias: MODEL_NAME, host: '127.0.0.1', port, 'ctx-size': window, threads: THREADS, parallel: 1 };
+  const options = {
+    model: gguf,
+    alias: MODEL_NAME,
+    host: '127.0.0.1',
+    port,
+    'ctx-size': window,
+    threads: THREADS,
+    parallel: 1,
+  };
   const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
   return launch(program, [...args, '--offline', '--no-webui'], { PATH: process.env.PATH }, port, '/health');
 }

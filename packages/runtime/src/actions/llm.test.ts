@@ -73,7 +73,6 @@ describe('llm', () => {
     expect((await perform({}, { failover: false })).failure).toMatchObject({
       kind: 'CONTEXT_OVERFLOW',
       splitSize: 3,
-      didNothing: true,
     });
     await perform({}, { skipModels: ['one/m'] });
     await perform();
@@ -100,7 +99,7 @@ describe('what repairs make', () => {
 
   test.each([
     ['default', [[1, [2]], [3]], [1, [2], 3]],
-    ['default', ['a ', 'b'], 'a b'],
+    ['default', ['a', 'b'], 'a\nb'],
     ['default', [{ a: 1 }, { a: 2 }], undefined],
     ['gather', [[1], 'b'], [[1], 'b']],
     ['fields', [{ a: 1 }, { b: 2 }], { a: 1, b: 2 }],

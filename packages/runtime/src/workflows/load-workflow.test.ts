@@ -15,7 +15,7 @@ describe('a workflow file', () => {
       escalation: { timeoutMs: 86_400_000, onTimeout: 'fail' },
       nodes: [{ id: 'greet', needs: [], method: { action: { type: 'run', command: ['echo', 'héllo 世界'] } } }],
       policy: {
-        ...{ models: [], fallback: [], reviewers: [], planner: [], maxNodes: 50_000 },
+        ...{ models: [], fallback: [], reviewers: [], planner: [], maxNodes: 50_000, maxBytes: 2 ** 27 },
         retry: { delayMs: 1000, maxDelayMs: 30_000, maxWaitMs: 600_000 },
       },
     });
@@ -49,7 +49,7 @@ describe('a workflow file', () => {
     expect(nodes[0].method.action.command).toEqual(['echo', '1.10', '007', '1e3', '0x1F', 'True', '2024-01-02', 'no']);
     expect(nodes[0].env).toEqual({ V: '1.0' });
     expect(nodes[1].needs).toEqual(['007']);
-    expect(nodes[1].with).toEqual({ a: 1.1, zip: '01234', id: '12345678901234567890', phone: '+4930', ok: true });
+    expect(nodes[1].with).toEqual({ a: 1.1, zip: '01234', id: 12345678901234567890n, phone: '+4930', ok: true });
   });
 
   test('takes fixed words in any letter case', async () => {
