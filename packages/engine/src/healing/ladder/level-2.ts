@@ -1,3 +1,4 @@
+import { lastAction } from '../../core/attempts.ts';
 import { fileOf, nodeNamed } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
@@ -11,13 +12,22 @@ import { repairOf } from './remedies.ts';
 import type { Offers, Situation } from './situation.ts';
 
 const MAX_CUTS = 16;
-/** A time-out is weak evidence of size, and each one costs its whole time. */
-const MAX_CUTS_FOR_TIME = 5;
+const MAX_CUTS_ON_WEAK_EVIDENCE = 5;
 
-export function canSplit({ node, climb }: Situation): boolean {
+/** A time-out says little about size. Nor does an answer that outgrew its prompt: the model may ramble whatever it is given. */
+function showsSize({ node, climb: { failure } }: Situation): boolean {
+  const { inputTokens = 0, outputTokens = 0 } = lastAction(node)?.usage ?? {};
+  return isTooBig(failure) && !(failure.kind === 'TRUNCATED_OUTPUT' && inputTokens < outputTokens);
+}
+
+export function canSplit(situation: Situation): boolean {
+  const { node, climb } = situation;
   const { failure, diagnosis, tried } = climb;
   if (diagnosis.signature !== 'GRANULARITY_MISMATCH' || !canHalve(node.spec) || tried.includes('split')) return false;
-  return (failure.splitSize ?? 2) > 1 && cutsOf(node.spec).length < (isTooBig(failure) ? MAX_CUTS : MAX_CUTS_FOR_TIME);
+  return (
+    (failure.splitSize ?? 2) > 1 &&
+    cutsOf(node.spec).length < (showsSize(situation) ? MAX_CUTS : MAX_CUTS_ON_WEAK_EVIDENCE)
+  );
 }
 
 /** The skills that go by one of these names, or list one among their topics. */
