@@ -19,8 +19,9 @@ const stage = useStage(
     ...failing('extras', { optional: true, default: null }),
   },
   {
+    settings: { breaker: { threshold: 100 } },
     script: ({ provider, prompt }) => {
-      if (provider === 'main' && prompt === 'refuse') return { fault: 'refusal', usage: { input: 0, output: 0 } };
+      if (provider === 'main' && prompt === 'busy') return { fault: 'overload' };
       if (provider === 'main' && prompt === 'wait') return { fault: 'rate-limit', waitMs: 600_000 };
       // A dollar and a half.
       return { usage: { input: 0, output: 100_000 } };
@@ -29,18 +30,14 @@ const stage = useStage(
 );
 const visit = useVisitors();
 
-const complete = async (workflow, input = {}) =>
+const complete = async (workflow, input = { topic: 'news' }) =>
   stage.served.reach(await stage.served.startRun(workflow, input), 'COMPLETED');
 
 // The tests share one server, and each counts the runs of those before it.
 const rowOf = (table: Locator, name: string) => table.getByRole('row').filter({ hasText: name });
 
 test('the most repaired step is ranked first, and its count opens just those repairs', async () => {
-  await Promise.all([
-    complete('digest', { topic: 'refuse' }),
-    complete('digest', { topic: 'refuse' }),
-    complete('extras'),
-  ]);
+  await Promise.all([complete('digest', { topic: 'busy' }), complete('digest', { topic: 'busy' }), complete('extras')]);
   const page = await visit(stage.served, '/');
   await page.getByRole('link', { name: 'Most repaired' }).click();
   const steps = page.getByRole('table', { name: 'By node' });
@@ -73,6 +70,7 @@ test("a workflow's page has its graph and its costs, and starts a run", async ()
   await counts(nodes.getByRole('row'), 2);
 
   await page.getByRole('button', { name: 'Start a run' }).click();
+  await page.getByRole('dialog').getByRole('textbox', { name: /topic/i }).fill('news');
   await page.getByRole('dialog').getByRole('button', { name: 'Start', exact: true }).click();
   await page.waitForURL(/\/run\/\?id=/);
   await stage.served.reach(new URL(page.url()).searchParams.get('id'), 'COMPLETED');

@@ -31,7 +31,7 @@ const FILES = {
   'workflows/unpriced.json': { nodes: { write: { llm: { models: ['beta/free'], prompt: 'Hello' } } } },
 };
 
-const FATES = ['plain', 'flaky', 'failover', 'degraded', 'broken'];
+const FATES = ['plain', 'flaky', 'refused', 'degraded', 'broken'];
 const UNFINISHED = ['EXECUTING', 'VERIFYING', 'PAUSED', 'COMPENSATING'];
 const HEALING = [1, 2, 3, 4];
 
@@ -39,7 +39,7 @@ const HEALING = [1, 2, 3, 4];
 export async function serveTraffic(config = {}): Promise<Served> {
   const simulator = await startSimulator({
     script: ({ provider, prompt }) =>
-      provider === 'alpha' && prompt === 'failover'
+      provider === 'alpha' && prompt === 'refused'
         ? { fault: 'refusal', usage: { input: 500, output: 0 } }
         : { usage: { input: 500, output: 500 } },
   });
