@@ -11,32 +11,42 @@ import type { Answer, Step } from './step.ts';
 /** It answers a write that was carried out. */
 const SEE_OTHER = 303;
 const CREDENTIAL_HEADERS = /cookie|authorization|token|secret|api-?key/;
+/** An output keeps more than a record does, as a token in a header is often that of the next page. */
+const SESSION_HEADERS = /cookie|authorization/;
 /** Where error bodies keep their words, the most telling first. */
 const CAUSE_FIELDS = ['failure', 'message', 'error_description', 'detail', 'error', 'errors', 'title', 'msg'];
 
-export async function answerOf(response: Response, step: Step): Promise<Answer> {
+/** With `accept`, those statuses are answers too, and the output has the status and the headers beside the body. */
+export async function answerOf(response: Response, step: Step, accept?: number[]): Promise<Answer> {
   const { status, headers } = response;
   const { limits } = step.scope;
-  const succeeded = response.ok || status === SEE_OTHER;
+  const isSuccess = response.ok || status === SEE_OTHER;
   const bytes = await readBody(response, limits.valueBytes);
   const type = headers.get('content-type') ?? '';
   const charset = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i.exec(type)?.[1] ?? 'UTF-8';
   // An error's words are worth having even if some of them do not decode.
-  const text = bytes?.length === 0 ? '' : bytes && decode(bytes, charset, succeeded);
+  const text = bytes?.length === 0 ? '' : bytes && decode(bytes, charset, isSuccess);
   const shown = step.redactor.text(text ?? '');
+  const headersLess = (hidden: RegExp): Record<string, string> =>
+    Object.fromEntries([...headers].filter(([name]) => !hidden.test(name)));
   step.received({
     status,
-    headers: Object.fromEntries([...headers].filter(([name]) => !CREDENTIAL_HEADERS.test(name))),
+    headers: headersLess(CREDENTIAL_HEADERS),
     ...(text !== undefined && { body: excerpt(shown, MOST_RECORDED) }),
   });
 
-  if (!succeeded) return { failure: reportedFailure(failureOf(response, shown), failureIn(text ?? '')) };
+  if (!isSuccess && !accept?.includes(status))
+    return { failure: reportedFailure(failureOf(response, shown), failureIn(text ?? '')) };
   if (!bytes) return { failure: overLimit(tooLarge('The response', limits)) };
   if (text === undefined) {
     const message = `The response cannot be read as text in the charset ${quote(charset)}. Its Content-Type is ${quote(type)}.`;
     return { failure: notText(message) };
   }
   const declared = /json/i.test(type) ? tryParseJson(text) : undefined;
+  if (accept) {
+    const body = declared === undefined ? readOutput(text, undefined) : declared;
+    return { output: { status, headers: headersLess(SESSION_HEADERS), body } };
+  }
   const fits = declared !== undefined && (typeof declared === 'string' || !wantsText(step.schema));
   return { output: fits ? declared : readOutput(text, step.schema) };
 }

@@ -20,11 +20,12 @@ interface Request {
   method: string;
   headers: [string, string][];
   body?: string;
+  accept?: number[];
 }
 
 export function prepareHttp(action: HttpAction, step: Step): Prepared {
   const { scope, context } = step;
-  const { method } = action;
+  const { method, accept } = action;
   const url = renderUrl(action.url, scope);
   const headers = renderTexts(action.headers ?? {}, scope);
   const header = (wanted: string): string | undefined =>
@@ -33,7 +34,7 @@ export function prepareHttp(action: HttpAction, step: Step): Prepared {
   if (body && header('content-type') === undefined) headers['Content-Type'] = body.type;
   if (header('idempotency-key') === undefined) headers['Idempotency-Key'] = context.idempotencyKey;
 
-  const request: Request = { url: new URL(url), method, headers: encodeHeaders(headers), body: body?.text };
+  const request: Request = { url: new URL(url), method, headers: encodeHeaders(headers), body: body?.text, accept };
   return {
     describe: () => ({ http: { method, url, headers, ...(body && { body: body.shown }) } }),
     start: (signal) => send(request, step, signal),
@@ -52,11 +53,11 @@ function encodeHeaders(written: Record<string, string>): [string, string][] {
 }
 
 async function send(request: Request, step: Step, signal: AbortSignal, redirects = 0): Promise<Answer> {
-  const { url, ...init } = request;
+  const { url, accept, ...init } = request;
   try {
     const response = await httpFetch(url, { ...init, signal }, step.services.settings.env);
     const next = redirects < MOST_REDIRECTS ? redirected(request, response) : undefined;
-    if (!next) return await answerOf(response, step);
+    if (!next) return await answerOf(response, step, accept);
     await response.body?.cancel();
     return await send(next, step, signal, redirects + 1);
   } catch (error) {
@@ -66,13 +67,14 @@ async function send(request: Request, step: Step, signal: AbortSignal, redirects
 }
 
 /** After a redirect of a write nobody could tell whether a failure to connect had done nothing, so none is followed. */
-function redirected({ url, method, headers }: Request, response: Response): Request | undefined {
+function redirected({ url, method, headers, accept }: Request, response: Response): Request | undefined {
+  if (accept?.includes(response.status)) return undefined;
   const location = response.headers.get('location');
   if (!location || !REDIRECTS.includes(response.status) || (method !== 'GET' && method !== 'HEAD')) return undefined;
   const target = URL.parse(Buffer.from(location, 'latin1').toString(), url.href);
   if (!target || !/^https?:$/.test(target.protocol) || target.username || target.password) return undefined;
   // Any of the author's headers may hold a key.
-  return { url: target, method, headers: target.origin === url.origin ? headers : [] };
+  return { url: target, method, headers: target.origin === url.origin ? headers : [], accept };
 }
 
 function lost(error: unknown, host: string): Failure {

@@ -22,6 +22,10 @@ const http = fields({
     json,
     'A mapping or a list is sent as JSON or as a form, and text as text. Its strings are templates.',
   ),
+  accept: optional(
+    list(number({ minimum: 200, maximum: 599 }, 'integer')),
+    'Statuses that count as an answer, such as 404. The output is then { status, headers, body }.',
+  ),
 });
 
 const shellLine = field({ type: 'string' }, (value) => {

@@ -26,14 +26,17 @@ export function actionTypesIn(written: ActionFile): (keyof Written)[] {
   return TYPES.filter((type) => written[type] !== undefined);
 }
 
+export function twoActions(first: string, second: string): string {
+  return `There is room for one action, and this has ${first} and ${second}.`;
+}
+
 /** The one action among these fields. If there is not exactly one, that is added to the problems. */
 export function buildAction(written: ActionFile, at: Path, reading: Reading): AuthoredAction | undefined {
   const build = <Type extends keyof Written>(type: Type): AuthoredAction =>
     BUILDERS[type]((written as Written)[type], [...at, type], reading);
   const [type, other] = actionTypesIn(written);
   if (type && !other) return build(type);
-  if (type && other)
-    reading.problems.add([...at, other], `There is room for one action, and this has ${type} and ${other}.`);
+  if (type && other) reading.problems.add([...at, other], twoActions(type, other));
   else reading.problems.add(at, 'This needs an action: llm, run, http, call or worker.');
   return undefined;
 }

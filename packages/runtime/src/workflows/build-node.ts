@@ -5,9 +5,11 @@ import { messageOf, quote, suggest } from '../files/wording.ts';
 import { mentions } from '../templates/reads.ts';
 import { schemaFault } from '../values/json-schema.ts';
 import { checkNesting, withoutAbsent } from '../values/json-values.ts';
-import { actionTypesIn, buildAction } from './build-action.ts';
+import { actionTypesIn, buildAction, twoActions } from './build-action.ts';
+import { buildApproval, buildFlow, flowFieldsIn } from './build-flow.ts';
 import { checkKeys } from './build-llm.ts';
 import { checkMethodTemplates } from './check-templates.ts';
+import { IN_A_SKILL, type Readable } from './readable.ts';
 import type { Reading } from './reading.ts';
 import type { NodeFile, SkillFile } from './workflow-file.ts';
 
@@ -26,7 +28,7 @@ function withEffects(base: Method, written: SkillFile, at: Path, reading: Readin
 
 export function buildSkill(name: string, written: SkillFile, reading: Reading): Skill | undefined {
   const at = ['skills', name];
-  checkMethodTemplates(written, at, {}, reading);
+  checkMethodTemplates(written, at, IN_A_SKILL, reading);
   checkValues({ with: written.with }, at, reading);
   const action = buildAction(written, at, reading);
   if (!action) return undefined;
@@ -36,60 +38,62 @@ export function buildSkill(name: string, written: SkillFile, reading: Reading): 
   return withoutAbsent({ name, description: written.description, topics: written.topics ?? [], method });
 }
 
-export function buildNode(id: string, written: NodeFile, reading: Reading): NodeSpec | undefined {
-  const at = ['nodes', id];
-  const needs = new Set(written.needs);
-  for (const [index, need] of (written.needs ?? []).entries()) {
-    if (!reading.nodeIds.has(need)) reading.problems.add([...at, 'needs', index], () => unknownNeed(need, reading));
-  }
+/** All of a node that applies to each of its items and rounds. It has no needs. */
+export function buildBody(
+  id: string,
+  written: NodeFile,
+  at: Path,
+  readable: Readable,
+  reading: Reading,
+): NodeSpec | undefined {
   const base = baseMethod(written, at, reading);
   const others = (written.alternatives ?? []).flatMap(
     (name, index) => findSkill(name, [...at, 'alternatives', index], reading) ?? [],
   );
   const withKeys = base && new Set(Object.keys({ ...base.with, ...written.with }));
-  checkMethodTemplates(written, at, { needs, with: withKeys }, reading);
-  checkValues({ with: written.with, default: written.default }, at, reading);
+  checkMethodTemplates(written, at, { ...readable, with: withKeys }, reading);
+  checkValues(
+    { with: written.with, default: written.default, value: written.value, output: written.output },
+    at,
+    reading,
+  );
   checkSchema(written.schema, [...at, 'schema'], reading);
   checkSplit(written, withKeys, at, reading);
   const check = written.check && buildAction(written.check, [...at, 'check'], reading);
   const merge = written.merge && buildAction(written.merge, [...at, 'merge'], reading);
+  const approve = buildApproval(written, withKeys, at, reading);
   if (!base) return undefined;
 
   const method = withEffects(base, written, at, reading);
   for (const action of [method.action, method.undo, check, merge]) checkKeys(action, at, reading);
-  const { description, env, schema, minScores, alternatives, split, optional, approve, commitment } = written;
+  const { description, env, schema, minScores, alternatives, split, optional, commitment } = written;
   const node = withoutAbsent({
-    ...{ id, description, needs: [...needs], method, with: written.with, env, timeoutMs: written.timeout },
-    ...{
-      schema,
-      check,
-      minScores,
-      alternatives,
-      split,
-      merge,
-      optional,
-      default: written.default,
-      approve: approve ? {} : undefined,
-      commitment,
-    },
+    ...{ id, description, needs: [], method, with: written.with, env, timeoutMs: written.timeout },
+    ...{ schema, check, minScores, alternatives, split, merge, optional, default: written.default },
+    ...{ tries: written.retry?.tries, approve, commitment },
   });
   checkWorkerSecrets([method, ...others], node, at, reading);
   return node;
 }
 
-function unknownNeed(need: string, { nodeIds }: Reading): string {
-  const hint = need.includes(',') ? ' Put several needs in brackets, as in [a, b].' : suggest(need, nodeIds);
-  return `Unknown node ${quote(need)}.${hint}`;
-}
-
 function baseMethod(written: NodeFile, at: Path, reading: Reading): Method | undefined {
-  if (written.skill === undefined) {
-    const action = buildAction(written, at, reading);
-    return action && { action };
+  const { problems } = reading;
+  const [flow, ...flows] = flowFieldsIn(written);
+  const [type, other] = [...actionTypesIn(written), ...(flow ? [flow] : []), ...flows];
+  if (written.skill !== undefined) {
+    if (type) problems.add([...at, type], `A node has a skill or an action, and this has skill and ${type}.`);
+    return findSkill(written.skill, [...at, 'skill'], reading);
   }
-  const [type] = actionTypesIn(written);
-  if (type) reading.problems.add([...at, type], `A node has a skill or an action, and this has skill and ${type}.`);
-  return findSkill(written.skill, [...at, 'skill'], reading);
+  if (!type) {
+    problems.add(at, 'This needs an action: llm, run, http, call, worker, value, nodes, workflow, sleep, wait or ask.');
+    return undefined;
+  }
+  if (other) {
+    problems.add([...at, other], twoActions(type, other));
+    return undefined;
+  }
+  const action = flow ? buildFlow(flow, written, at, reading) : buildAction(written, at, reading);
+  return action && { action };
 }
 
 function findSkill(name: string, at: Path, { skills, problems }: Reading): Method | undefined {

@@ -1,14 +1,12 @@
-import { readdir, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { ReweaveError, type Workflow } from '@reweave/engine';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
+import { sha256 } from '../store/chain.ts';
+import { FOLDER, folderOf, workflowFiles } from './find-workflow.ts';
 import { loadWorkflow } from './load-workflow.ts';
 
-const FOLDER = 'workflows';
-const WORKFLOW_FILE = /^[^.].*\.(ya?ml|json)$/i;
-/** What the code beside the workflows may need. */
-const NOT_WORKFLOWS = ['package.json', 'package-lock.json', 'tsconfig.json'];
 /** Polling sees what file events miss: a folder made later or swapped whole, and network or container mounts. */
 const POLL_MS = 500;
 
@@ -51,33 +49,21 @@ export async function openCatalog(settings: Settings, { watch = false }: { watch
   };
 }
 
-function folderOf({ directory }: Settings): string {
-  return path.join(directory, FOLDER);
-}
-
-/** Absolute, and sorted. */
-export async function workflowFiles(settings: Settings): Promise<string[]> {
-  const names = await readdir(folderOf(settings)).catch((): string[] => []);
-  const wanted = names.filter((name) => WORKFLOW_FILE.test(name) && !NOT_WORKFLOWS.includes(name));
-  return wanted.sort().map((name) => path.join(folderOf(settings), name));
-}
-
 async function scan(settings: Settings, previous: Loaded[]): Promise<Loaded[]> {
   const files = await workflowFiles(settings);
   const known = new Map(previous.map((entry) => [entry.file, entry]));
   const stampOf = async (file: string): Promise<string> =>
     stat(file).then(({ ctimeMs, mtimeMs, size }) => `${ctimeMs} ${mtimeMs} ${size}`, messageOf);
-  const folderStamp = await stampOf(folderOf(settings));
+  const stamps = await Promise.all([...files, folderOf(settings)].map(stampOf));
+  const folderStamp = sha256(stamps.join());
   const entries: Loaded[] = [];
-  for (const file of files) {
-    const [last, stamp] = [known.get(file), await stampOf(file)];
-    // A broken file is also read again when the folder changes, as the module that it lacked may have come.
-    const brokenStamp = `${stamp} ${folderStamp}`;
-    if (last?.stamp === (last?.error ? brokenStamp : stamp)) entries.push(last as Loaded);
-    else {
-      const entry = await load(file, last, settings);
-      entries.push({ ...entry, stamp: entry.error ? brokenStamp : stamp });
-    }
+  for (const [index, file] of files.entries()) {
+    // One that runs other files depends on them, and what a broken one lacked may have come.
+    const stampFor = ({ error, workflow }: CatalogEntry): string =>
+      error || workflow?.files ? folderStamp : (stamps[index] as string);
+    const last = known.get(file);
+    const entry = last && last.stamp === stampFor(last) ? last : await load(file, last, settings);
+    entries.push({ ...entry, stamp: stampFor(entry) });
   }
   return entries;
 }

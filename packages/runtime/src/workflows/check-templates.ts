@@ -1,57 +1,75 @@
+import type { Json } from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import { secretFault } from '../settings/secrets.ts';
 import { compile, isTemplate, type Read } from '../templates/compile.ts';
 import { eachText } from '../values/json-values.ts';
+import { type Readable, withNames } from './readable.ts';
 import type { Reading } from './reading.ts';
-import type { HeadFile, NodeFile } from './workflow-file.ts';
+import type { NodeFile } from './workflow-file.ts';
 
-/** What a template may read. Where `needs` or `with` is absent, any key of it may be read. */
-export interface Readable {
-  names: string[];
-  needs?: ReadonlySet<string>;
-  with?: ReadonlySet<string>;
-}
-
-const OF_THE_RUN = ['runId', 'input', 'needs', 'vars', 'secrets'];
-const BEFORE_WITH = [...OF_THE_RUN, 'nodeId', 'attempt', 'idempotencyKey', 'draft', 'feedback'];
-const CONTEXT = [...BEFORE_WITH, 'with'];
+const OF_A_STEP = ['nodeId', 'attempt', 'idempotencyKey', 'draft', 'feedback'];
+const WITH_ARGUMENTS = [...OF_A_STEP, 'with'];
 
 const PRESENCE_TEST = /\{%-?\s*(?:if|elsif|unless) needs(?:\.([^\s.%]{1,200})|\[["']([^"']{1,200})["']\])\s*-?%\}/g;
 
+/** What each field may read beyond what its place in the file gives. */
 const NAMES_BY_FIELD = Object.entries({
-  with: BEFORE_WITH,
-  env: CONTEXT,
-  llm: CONTEXT,
-  run: CONTEXT,
-  http: CONTEXT,
-  check: [...CONTEXT, 'output'],
-  undo: [...CONTEXT, 'output'],
-  merge: [...CONTEXT, 'parts'],
+  with: OF_A_STEP,
+  env: WITH_ARGUMENTS,
+  llm: WITH_ARGUMENTS,
+  run: WITH_ARGUMENTS,
+  http: WITH_ARGUMENTS,
+  value: WITH_ARGUMENTS,
+  sleep: WITH_ARGUMENTS,
+  wait: WITH_ARGUMENTS,
+  ask: WITH_ARGUMENTS,
+  check: [...WITH_ARGUMENTS, 'output'],
+  undo: [...WITH_ARGUMENTS, 'output'],
+  merge: [...WITH_ARGUMENTS, 'parts'],
 }) as [keyof NodeFile, string[]][];
 
-/** Checks each template of a node or a skill. */
-export function checkMethodTemplates(
-  written: NodeFile,
-  at: Path,
-  keys: Omit<Readable, 'names'>,
-  reading: Reading,
-): void {
+const IN_ITEMS = "exists only inside a node with each, and not in that node's own if or each.";
+const IN_ROUNDS = "exists only inside a node with repeat, and not in that node's own if or each.";
+const WHERE_IT_EXISTS = new Map(
+  Object.entries({ item: IN_ITEMS, index: IN_ITEMS, round: IN_ROUNDS, previous: IN_ROUNDS }),
+);
+
+/** Checks each template of a skill, or of what a node does for each item and round. */
+export function checkMethodTemplates(written: NodeFile, at: Path, readable: Readable, reading: Reading): void {
   for (const [field, names] of NAMES_BY_FIELD) {
-    if (written[field] !== undefined) checkTemplates(written[field], [...at, field], { ...keys, names }, reading);
+    if (written[field] !== undefined)
+      checkTemplates(written[field], [...at, field], withNames(readable, ...names), reading);
+  }
+  if (typeof written.approve === 'object') {
+    const ofApproval = withNames(readable, ...WITH_ARGUMENTS);
+    checkTemplates(written.approve.title, [...at, 'approve', 'title'], ofApproval, reading);
   }
 }
 
-export function checkHeadTemplates({ title, output }: HeadFile, reading: Reading): void {
-  checkTemplates(title, ['title'], { names: ['input', 'vars'] }, reading);
-  checkTemplates(output, ['output'], { names: OF_THE_RUN, needs: reading.nodeIds }, reading);
+/** `outside` is what the node as a whole can read, and `inside` what each of its items and rounds can. */
+export function checkControlTemplates(
+  written: NodeFile,
+  at: Path,
+  { outside }: Record<'outside' | 'inside', Readable>,
+  reading: Reading,
+): void {
+  checkTemplates(written.each, [...at, 'each'], outside, reading);
+}
+
+export function checkOutputTemplate(output: Json | undefined, at: Path, readable: Readable, reading: Reading): void {
+  checkTemplates(output, at, readable, reading);
+}
+
+export function checkTitleTemplate(title: string | undefined, readable: Readable, reading: Reading): void {
+  checkTemplates(title, ['title'], { ...readable, names: ['input', 'vars'] }, reading);
 }
 
 function checkTemplates(value: unknown, at: Path, readable: Readable, reading: Reading): void {
   eachText(value, (text, inner) => {
     if (!isTemplate(text)) return;
     const path = [...at, ...inner];
-    const awaited = awaitedIn(text, reading);
+    const awaited = awaitedIn(text, readable);
     try {
       for (const read of compile(text).reads) {
         const fault = faultOf(read, readable, reading);
@@ -63,33 +81,45 @@ function checkTemplates(value: unknown, at: Path, readable: Readable, reading: R
   });
 }
 
-/** Under `{% if needs.x %}` a template makes room for an edge that a repair may add. */
-function awaitedIn(text: string, { nodeIds }: Reading): Set<string | undefined> {
-  const ids = Array.from(text.matchAll(PRESENCE_TEST), ([, dotted, bracketed]) => dotted ?? bracketed ?? '');
-  return new Set(ids.filter((id) => nodeIds.has(id)));
+function isNode(id: string, { graphs }: Readable): boolean {
+  return graphs.some((graph) => graph.has(id));
 }
 
-function faultOf(
-  { name, key }: Read,
-  readable: Readable,
-  { nodeIds, settings, vars }: Reading,
-): (() => string) | undefined {
-  if (!readable.names.includes(name)) {
-    const hint = (): string => (nodeIds.has(name) ? ` Did you mean needs.${name}?` : suggest(name, readable.names));
-    return () => `Unknown name ${quote(name)} in a template.${hint()}`;
-  }
+/** Under `{% if needs.x %}` a template makes room for an edge that a repair may add. */
+function awaitedIn(text: string, readable: Readable): Set<string | undefined> {
+  const ids = Array.from(text.matchAll(PRESENCE_TEST), ([, dotted, bracketed]) => dotted ?? bracketed ?? '');
+  return new Set(ids.filter((id) => isNode(id, readable)));
+}
+
+function faultOf({ name, key }: Read, readable: Readable, { settings, vars }: Reading): (() => string) | undefined {
+  if (!readable.names.includes(name)) return () => unknownName(name, readable);
   if (name === 'secrets' && key === undefined)
     return () => 'A template names each secret that it reads, as in secrets.MY_KEY.';
-  const unusable = name === 'secrets' && secretFault(key ?? '', settings.env);
+  if (key === undefined) return undefined;
+  const unusable = name === 'secrets' && secretFault(key, settings.env);
   if (unusable) return () => unusable;
-  if (name === 'vars' && key !== undefined && !Object.hasOwn(vars, key))
+  if (name === 'vars' && !Object.hasOwn(vars, key))
     return () => `There is no vars.${key} in this file or in the settings.${suggest(key, Object.keys(vars))}`;
-  const known = name === 'needs' || name === 'with' ? readable[name] : undefined;
-  if (!known || key === undefined || known.has(key)) return undefined;
-  if (name === 'with') return () => `The template reads with.${key}, which is not given.${suggest(key, known)}`;
-  if (nodeIds.has(key)) return () => `The template reads needs.${key}, so add ${quote(key)} to this node's needs.`;
-  return () => {
-    const dotted = [...known].find((id) => id.startsWith(`${key}.`));
-    return `The template reads an unknown node, ${quote(key)}.${dotted ? ` Write needs["${dotted}"].` : suggest(key, nodeIds)}`;
-  };
+  if (name === 'with' && readable.with?.has(key) === false)
+    return () => `The template reads with.${key}, which is not given.${suggest(key, readable.with ?? [])}`;
+  if (name === 'needs' && readable.needs?.some((needs) => needs.has(key)) === false)
+    return () => unknownNeed(key, readable);
+  return undefined;
+}
+
+function unknownName(name: string, readable: Readable): string {
+  if (isNode(name, readable)) return `Unknown name ${quote(name)} in a template. Did you mean needs.${name}?`;
+  if (WHERE_IT_EXISTS.has(name)) return `${quote(name)} ${WHERE_IT_EXISTS.get(name)}`;
+  return `Unknown name ${quote(name)} in a template.${suggest(name, readable.names)}`;
+}
+
+function unknownNeed(key: string, readable: Readable): string {
+  const ids = (graphs: Readable['graphs'] = []): string[] => graphs.flatMap((graph) => [...graph.keys()]);
+  if (isNode(key, readable)) {
+    const whose = readable.graphs[0]?.has(key) ? "this node's needs" : 'the needs of the node around this one';
+    return `The template reads needs.${key}, so add ${quote(key)} to ${whose}.`;
+  }
+  const dotted = ids(readable.needs).find((id) => id.startsWith(`${key}.`));
+  const hint = dotted ? ` Write needs["${dotted}"].` : suggest(key, ids(readable.graphs));
+  return `The template reads an unknown node, ${quote(key)}.${hint}`;
 }

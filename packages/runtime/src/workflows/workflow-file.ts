@@ -20,13 +20,14 @@ import { fields, list, optional, record } from '../files/structure.ts';
 import { vars } from '../settings/settings-file.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { actionFile, actionShape, undoFile } from './action-file.ts';
+import { approve, controlShape, flowShape } from './flow-file.ts';
 
 const methodShape = {
   ...actionShape,
   description: optional(text, 'What it is for.'),
   with: optional(jsonObject, 'Arguments for the action. Their strings are templates.'),
   env: optional(record(text), 'Environment variables for run. Their values are templates.'),
-  timeout: optional(period, 'The deadline of one attempt. Default: none.'),
+  timeout: optional(period, 'The deadline of one attempt, or of a wait. Default: none.'),
   idempotent: optional(flag, 'The action is safe to repeat.'),
   undo: optional(undoFile, 'The action that takes its side effects back. It also gets output.'),
   pivot: optional(flag, 'The action cannot be taken back, and once done it protects what led to it.'),
@@ -39,9 +40,15 @@ export const skillFile = fields({
 });
 
 export const nodeFile = fields({
-  needs: optional(list(filledText), 'The nodes whose outputs it needs.'),
+  ...controlShape,
   skill: optional(filledText, 'The skill to use, in place of an action.'),
   ...methodShape,
+  ...flowShape,
+  output: optional(json, 'With nodes: a template over them. Default: the outputs of those that nothing needs.'),
+  retry: optional(
+    fields({ tries: count.describe('Tries of one action, the first included.') }),
+    'How it is tried again.',
+  ),
   schema: optional(json, 'A JSON Schema that the output must fit.'),
   check: optional(actionFile, 'An action that gets output and answers { pass, message?, scores?, topic? }.'),
   minScores: optional(record(number({ minimum: 0, maximum: 1 })), 'The lowest passing value of each named score.'),
@@ -49,8 +56,8 @@ export const nodeFile = fields({
   split: optional(filledText, 'The key in with, a list or text, that may be cut up when the node is too big.'),
   merge: optional(actionFile, 'The action that joins the parts of a split node. It gets parts.'),
   optional: optional(flag, 'The node may be dropped, and its consumers then get default.'),
-  default: optional(json, 'What consumers get if the node is dropped.'),
-  approve: optional(flag, 'A person approves the exact rendered action before it runs.'),
+  default: optional(json, 'What consumers get if the node is skipped or dropped, or its wait times out.'),
+  approve: optional(approve, 'A person approves the exact rendered action before it runs.'),
   commitment: optional(
     word(['committed', 'tentative', 'exploratory']),
     'When a repair may re-plan it. Default: tentative.',

@@ -1,0 +1,48 @@
+import { count, duration, filledText, flag, json, mapping, period, word } from '../files/fields.ts';
+import { isMapping } from '../files/spelled.ts';
+import { either, fields, list, optional } from '../files/structure.ts';
+
+const sleepUntil = fields({ until: filledText.describe('A template that gives a time.') });
+
+const wait = fields({
+  event: filledText.describe("The event's name. A template."),
+  key: optional(filledText, 'A template. Without it, any event of that name is taken.'),
+});
+
+/** The actions that the engine carries out itself, which only a node can have. */
+export const flowShape = {
+  value: optional(json, 'Gives this as its output. Its strings are templates.'),
+  nodes: optional(mapping, 'A graph inside the node: its steps, by id.'),
+  workflow: optional(filledText, 'Runs another workflow, by name, inside this run. Its input is with.'),
+  sleep: optional(either(isMapping, sleepUntil, duration), 'Waits for a duration, or until a time.'),
+  wait: optional(wait, 'Waits for an event, and gives its data.'),
+  ask: optional(filledText, 'A question for a person, who answers in a form made from schema. A template.'),
+};
+
+const repeat = fields({
+  until: filledText.describe("A condition over a round's output."),
+  max: count.describe('The most rounds.'),
+  every: optional(duration, 'A pause between rounds.'),
+  collect: optional(flag, "Give the list of all rounds' outputs, in place of the last."),
+  onMax: optional(word(['ask', 'keep']), 'At max, ask a person or keep what there is and go on. Default: ask.'),
+});
+
+/** Whether a node runs, and how often. */
+export const controlShape = {
+  needs: optional(list(filledText), 'The nodes whose outputs it needs. It is skipped if one with no default was.'),
+  needsAny: optional(list(filledText), 'Nodes that it waits for, of which at least one must have run.'),
+  if: optional(filledText, 'A condition. If it is false, the node is skipped.'),
+  each: optional(filledText, 'A template that gives a list. The node runs once an element, with item and index.'),
+  concurrency: optional(count, 'With each: items in flight at a time.'),
+  repeat: optional(repeat, 'Runs the node in rounds, with round and previous, until a condition holds.'),
+};
+
+const approvalRule = fields({
+  if: optional(filledText, 'Ask only when this condition holds. It may read with.'),
+  title: optional(filledText, 'The line that the approver sees first. A template.'),
+  edit: optional(list(filledText), 'The keys of with that the approver may change.'),
+  onReject: optional(word(['cancel', 'skip']), 'A rejection cancels the run, or skips the node. Default: cancel.'),
+  timeout: optional(period, 'How long to wait for the approver. Default: escalation.timeout.'),
+});
+
+export const approve = either(isMapping, approvalRule, flag);
