@@ -52,7 +52,7 @@ export function FormDialog({
   return (
     <Dialog {...dialog} onClose={leave}>
       <form
-        onInput={({ target }) => {
+        onChange={({ target }) => {
           if ((target as Element).matches('textarea, input:not([type=checkbox], [type=radio])')) setTyped(true);
           setLeaving(false);
         }}

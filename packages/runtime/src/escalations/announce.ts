@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Escalation } from '@reweave/engine';
 import type { Store } from '../store/index.ts';
 import { inParts } from '../store/statements.ts';
+import { shown } from '../values/references.ts';
 import { orNull, timeView } from '../views/time.ts';
 import type { Notice } from './notice.ts';
 import type { Target } from './targets.ts';
@@ -33,7 +34,7 @@ function noticeOf(
   { runId, workflow, record }: { runId: string; workflow: string; record: string },
   runCount: number,
 ): Notice {
-  const { id, incidentId, nodeId, kind, audience, summary, deadlineAt }: Escalation = JSON.parse(record);
+  const { id, incidentId, nodeId, kind, audience, summary, deadlineAt }: Escalation = shown(JSON.parse(record));
   const link = `${url}/inbox/?incident=${encodeURIComponent(incidentId)}`;
   const about = { tenant, incidentId, escalationId: id, runId, nodeId, workflow, kind, audience, summary, runCount };
   return {

@@ -29,7 +29,7 @@ export function SchemaForm({ label, schema, text, onChange, problems = [], verdi
           <fieldset
             aria-label="Form"
             disabled={Boolean(problem)}
-            onInputCapture={() => setLeading(true)}
+            onChange={() => setLeading(true)}
             onClickCapture={() => setLeading(true)}
             className="disabled:opacity-50"
           >
