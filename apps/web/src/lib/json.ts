@@ -1,4 +1,4 @@
-import { parseJson as readJson, stringifyJson as writeJson } from '../../../../packages/engine/src/json.ts';
+import { parseJson as readJson, stringifyJson as writeJson } from '../../../../packages/engine/src/model/json.ts';
 
 /** `JSON.parse` and `JSON.stringify` with no digit lost: a whole number that a double would round is a `bigint`. */
 export { readJson, writeJson };

@@ -79,6 +79,7 @@ export const SIGNATURES: Record<Enum<'Signature'>, string> = {
 
 const DECISIONS: Record<Enum<'ResolutionAction'>, { verb: string; done: string }> = {
   APPROVE: { verb: 'Approve', done: 'Approved' },
+  REJECT: { verb: 'Reject', done: 'Rejected' },
   RETRY: { verb: 'Retry', done: 'Retried' },
   APPLY_PATCH: { verb: 'Apply patch', done: 'Patched' },
   PROVIDE_OUTPUT: { verb: 'Supply output', done: 'Output supplied' },

@@ -4,9 +4,11 @@ import {
   CircleCheck,
   CircleDashed,
   CircleDot,
+  CircleHelp,
   CirclePause,
   CirclePlay,
   CircleX,
+  Clock,
   Coins,
   Flag,
   Hand,
@@ -26,6 +28,7 @@ export const RUN_LOOKS: Record<Enum<'RunStatus'>, Look> = {
   EXECUTING: { label: 'Running', tone: 'busy', icon: CirclePlay },
   VERIFYING: { label: 'Verifying', tone: 'busy', icon: ScanSearch },
   PAUSED: { label: 'Paused', tone: 'warn', icon: CirclePause },
+  WAITING: { label: 'Waiting', tone: 'neutral', icon: Clock },
   COMPENSATING: { label: 'Undoing', tone: 'warn', icon: Undo2 },
   COMPLETED: { label: 'Completed', tone: 'good', icon: CircleCheck },
   FAILED: { label: 'Failed', tone: 'bad', icon: CircleX },
@@ -59,6 +62,7 @@ export const BREAKER_LOOKS: Record<Enum<'BreakerState'>, Look> = {
 export const ESCALATION_LOOKS: Record<Enum<'EscalationKind'>, Look> = {
   FAILURE: { label: 'Failure', tone: 'bad', icon: TriangleAlert },
   APPROVAL: { label: 'Approval', tone: 'busy', icon: Hand },
+  QUESTION: { label: 'Question', tone: 'busy', icon: CircleHelp },
   BUDGET: { label: 'Budget', tone: 'warn', icon: Coins },
   FLAGGED_OUTPUT: { label: 'Flagged output', tone: 'warn', icon: Flag },
 };

@@ -40,6 +40,7 @@ export interface Deed {
 
 const VERDICTS: Record<Enum<'ResolutionAction'>, string> = {
   APPROVE: 'approved',
+  REJECT: 'rejected',
   RETRY: 'retried',
   APPLY_PATCH: 'patched',
   PROVIDE_OUTPUT: 'supplied the output of',
