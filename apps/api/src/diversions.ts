@@ -1,6 +1,7 @@
 import {
   type Action,
   breakerRef,
+  isPerformed,
   type Method,
   modelsOf,
   type NodeSpec,
@@ -32,6 +33,24 @@ interface Job {
   droppedBy?: string;
 }
 
+/** A node with its definition id, and the file that it is written in. */
+interface Written {
+  node: NodeSpec;
+  id: string;
+  file: Workflow;
+}
+
+function* allWritten(workflow: Workflow, file: Workflow, nodes = file.nodes, prefix = ''): Generator<Written> {
+  for (const node of nodes) {
+    const id = prefix + node.id;
+    const { action } = node.method;
+    yield { node, id, file };
+    const other = action.type === 'workflow' ? workflow.files?.[action.name] : undefined;
+    if (other) yield* allWritten(workflow, other, other.nodes, `${id}/`);
+    else yield* allWritten(workflow, file, node.inner ?? [], action.type === 'group' ? `${id}/` : prefix);
+  }
+}
+
 function routesOf(action: Action, name: string, gates: string[]): Route[] {
   const models = modelsOf(action).map((model) => ({
     name: model,
@@ -46,19 +65,17 @@ function skillGate(method: Method): string[] {
 }
 
 /** Only `repair: auto` changes a graph without a person, and `repair: off` does not even fail over. */
-function jobsOf(workflow: Workflow, node: NodeSpec): Job[] {
-  const { id, method, check, optional, alternatives = [] } = node;
+function jobsOf(workflow: Workflow, { node, id, file }: Written): Job[] {
+  const { method, check, optional, alternatives = [] } = node;
   const isAuto = workflow.repair === 'auto';
-  const own = nodeBreaker(workflow, node).id;
+  const own = nodeBreaker(workflow, node, id).id;
   const substitutes = (isAuto ? alternatives : []).flatMap((name) => {
-    const skill = workflow.skills.find((each) => each.name === name)?.method;
+    const skill = file.skills.find((each) => each.name === name)?.method;
     return skill ? routesOf(skill.action, name, skillGate(skill)).map((route) => ({ ...route, name })) : [];
   });
+  const routes = [...routesOf(method.action, id, [own, ...skillGate(method)]), ...substitutes];
   const jobs: Job[] = [
-    {
-      routes: [...routesOf(method.action, id, [own, ...skillGate(method)]), ...substitutes],
-      droppedBy: isAuto && optional ? own : undefined,
-    },
+    ...(isPerformed(method.action) ? [{ routes, droppedBy: isAuto && optional ? own : undefined }] : []),
     ...(check ? [{ routes: routesOf(check, id, []) }] : []),
   ];
   return workflow.repair === 'off' ? jobs.map(({ routes }) => ({ routes: routes.slice(0, 1) })) : jobs;
@@ -69,7 +86,7 @@ const known = new WeakMap<Workflow, Map<string, Job[]>>();
 function jobsByBreaker(workflow: Workflow): Map<string, Job[]> {
   const jobs = known.get(workflow) ?? new Map<string, Job[]>();
   if (known.has(workflow)) return jobs;
-  for (const job of workflow.nodes.flatMap((node) => jobsOf(workflow, node))) {
+  for (const job of [...allWritten(workflow, workflow)].flatMap((written) => jobsOf(workflow, written))) {
     for (const id of new Set(job.routes.flatMap(({ breakers }) => breakers))) {
       if (!jobs.get(id)?.push(job)) jobs.set(id, [job]);
     }

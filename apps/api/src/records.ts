@@ -2,6 +2,7 @@ import {
   type BreakerState,
   type DeadLetter,
   type Instance,
+  type Json,
   type NodeSpec,
   parseJson,
   type RunHead,
@@ -30,6 +31,7 @@ export interface RunRecord
 export interface NodeRecord extends RunNodeView {
   runId: string;
   spec: NodeSpec;
+  item: Json;
   removed: boolean;
 }
 
@@ -71,7 +73,13 @@ export function runRecord(row: Row.Run): RunRecord {
 
 export function nodeRecord({ runId, record }: NodeRow): NodeRecord {
   const node: Instance = parseJson(record);
-  return { ...runNodeView(node), runId, spec: node.spec, removed: node.removed ?? false };
+  return {
+    ...runNodeView(node),
+    runId,
+    spec: node.spec,
+    item: node.scope?.item ?? null,
+    removed: node.removed ?? false,
+  };
 }
 
 export function mutationRecord(row: Row.GraphMutation): GraphMutationView {

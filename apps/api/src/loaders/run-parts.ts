@@ -1,9 +1,11 @@
 import { type Escalation, type Json, type Mutation, parseJson, type Warning, type Workflow } from '@reweave/engine';
-import type { Row, Store } from '@reweave/runtime';
+import type { Row, Store, WaitView } from '@reweave/runtime';
 import { placeholders, readExchanges } from '@reweave/runtime';
 import { groupBy } from '../group-by.ts';
 import { type NodeRecord, type NodeRow, nodeRecord } from '../records.ts';
-import { type ById, batched, type Loader } from './batch.ts';
+import { type ById, batched, type Loader, oneByOne } from './batch.ts';
+import { type Loops, readLoops } from './loops.ts';
+import { readWaits } from './waits.ts';
 
 export interface RunLoaders {
   input: ById<Json>;
@@ -12,6 +14,10 @@ export interface RunLoaders {
   escalations: Loader<string, Escalation[]>;
   warnings: Loader<string, Warning[]>;
   nodes: Loader<{ runId: string; afterSeq: number }, NodeRow[]>;
+  /** Less items and rounds, and all that is inside them. */
+  unrepeatedNodes: RunLoaders['nodes'];
+  loops: Loader<string, Loops>;
+  waits: Loader<string, WaitView[]>;
   node: Loader<{ runId: string; id: string }, NodeRecord | undefined>;
   exchanges: Loader<{ runId: string; nodeId: string }, Awaited<ReturnType<typeof readExchanges>>>;
   events: Loader<{ runId: string; from: number; to: number }, Row.Event[]>;
@@ -36,11 +42,11 @@ function sourceOfRun<Value>(store: Store, column: string): ById<Value> {
   return { load: async (id) => (await loader.load(id))[0] };
 }
 
-function nodesOfRun({ database }: Store): RunLoaders['nodes'] {
+function nodesOfRun({ database }: Store, condition = 'TRUE'): RunLoaders['nodes'] {
   return batched(async (keys) => {
     const values = keys.map(({ runId }) => runId);
     const sql = `SELECT "runId", "id", "status", "removed", "seq", "record" FROM "Node"
-      WHERE "runId" IN (${placeholders(values)}) AND "seq" > $${values.length + 1} ORDER BY "position"`;
+      WHERE "runId" IN (${placeholders(values)}) AND "seq" > $${values.length + 1} AND ${condition} ORDER BY "position"`;
     const rows = await database.query<NodeRow>(sql, ...values, Math.min(...keys.map(({ afterSeq }) => afterSeq)));
     const rowsOf = groupBy(rows, (row) => row.runId);
     return ({ runId, afterSeq }) => rowsOf(runId).filter(({ seq }) => seq > afterSeq);
@@ -67,6 +73,9 @@ export function runLoaders(store: Store): RunLoaders {
     escalations: recordsOfRun(store, 'Escalation', 'record', 'number'),
     warnings: recordsOfRun(store, 'Warning', 'record', 'at'),
     nodes: nodesOfRun(store),
+    unrepeatedNodes: nodesOfRun(store, `"id" NOT LIKE '%]%'`),
+    loops: oneByOne((runId) => readLoops(store, runId)),
+    waits: oneByOne((runId) => readWaits(store, runId)),
     node: batched(async (keys) => {
       const lists = keys.map(({ runId, id }) => [runId, id]);
       const rows = await anyOf<NodeRow>(store, 'Node', '"runId" = ? AND "id" = ?', lists);

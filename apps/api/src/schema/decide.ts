@@ -71,6 +71,7 @@ function harmTo({ kind, ofRun, failure, recommendations }: Member, given?: Resol
   if (given === 'APPROVE' && kind === 'APPROVAL') return 'An approval is for one record';
   if (action === 'PROVIDE_OUTPUT') return 'A supplied output is for one record';
   if (action === 'ABORT') return 'An abort cannot be taken back';
+  if (action === 'REJECT') return 'A rejection cannot be taken back';
   const inDoubt = ofRun || kind === 'FLAGGED_OUTPUT' || failure?.kind === 'OUTCOME_UNKNOWN';
   return inDoubt ? 'This may repeat or pass over a side effect' : undefined;
 }

@@ -16,6 +16,7 @@ const ResolveEscalationInput = builder.inputType('ResolveEscalationInput', {
     action: t.field({ type: ResolutionAction, description: "One of the escalation's `actions`." }),
     recommendationId: t.id({ description: 'One of its `recommendations`.' }),
     output: t.field({ type: 'JSON', description: "With `PROVIDE_OUTPUT`. It must pass the node's gate." }),
+    with: t.field({ type: 'JSON', description: 'With `APPROVE`: new values for keys that are `editable`.' }),
     patch: t.field({ type: 'JSON', description: 'With `APPLY_PATCH`: a list of mutations.' }),
     budget: t.field({ type: 'JSON', description: 'With `RAISE_BUDGET`: new limits, written as in a workflow.' }),
     remember: t.boolean({ description: 'Apply it to later failures with the same fingerprint.' }),

@@ -1,5 +1,5 @@
 import * as engine from '@reweave/engine';
-import { ROLES } from '@reweave/runtime';
+import { ROLES, WAIT_KINDS } from '@reweave/runtime';
 import { builder } from './builder.ts';
 
 export function enumOf<const Values extends readonly string[]>(
@@ -13,12 +13,27 @@ export function enumOf<const Values extends readonly string[]>(
 export const RunStatus = enumOf(
   'RunStatus',
   engine.RUN_STATUSES,
-  '`VERIFYING`: only quality gates are in flight. `PAUSED`: nothing can go on without a person. `FAILED` and `CANCELLED` come after compensation.',
+  '`VERIFYING`: only quality gates are in flight. `PAUSED`: nothing is running, and a person is asked. `WAITING`: it waits only for a time, an event or an outside worker. `FAILED` and `CANCELLED` come after compensation.',
 );
 export const NodeStatus = enumOf(
   'NodeStatus',
   engine.NODE_STATUSES,
-  '`RETRYING`: it sits out a back-off. `WAITING`: it has an open escalation. `COMPENSATED`: its side effect was undone.',
+  '`RETRYING`: it sits out a back-off. `WAITING`: it waits for a person, a time or an event. `COMPENSATED`: its side effect was undone.',
+);
+export const NodeOrigin = enumOf(
+  'NodeOrigin',
+  ['AUTHORED', 'ITEM', 'ROUND', 'CHILD', 'REPAIR'],
+  "`AUTHORED`: one of the workflow's own nodes. `CHILD`: a node of an inner graph or of another file. `REPAIR`: a helper that a repair added.",
+);
+export const SkipReason = enumOf(
+  'SkipReason',
+  ['CONDITION', 'NEEDS', 'REJECTED', 'DROPPED'],
+  '`CONDITION`: its `if` was false. `NEEDS`: what it needs was skipped. `DROPPED`: it is optional and was given up on, which alone degrades a run.',
+);
+export const WaitKind = enumOf(
+  'WaitKind',
+  WAIT_KINDS,
+  '`TIME`: a sleep, or the pause between rounds. `RETRY`: a back-off. `BREAKER`: a probe that succeeds, or a person.',
 );
 export const AttemptPurpose = enumOf('AttemptPurpose', engine.PURPOSES, 'What an attempt was made for.');
 export const FailureKind = enumOf('FailureKind', engine.FAILURE_KINDS, 'What went wrong in one attempt.');

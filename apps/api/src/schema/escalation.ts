@@ -1,5 +1,5 @@
 import type { Skill as SkillDefinition, LadderStep as Step } from '@reweave/engine';
-import type { Prisma, RecommendationView } from '@reweave/runtime';
+import type { EditableView, Prisma, RecommendationView } from '@reweave/runtime';
 import { escalationRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -41,6 +41,14 @@ const Skill = builder.objectRef<SkillDefinition>('Skill').implement({
   }),
 });
 
+const Editable = builder.objectRef<EditableView>('Editable').implement({
+  description: "A key of an action's `with` that its approver may change.",
+  fields: (t) => ({
+    key: t.exposeString('key', { description: 'Its name.' }),
+    value: t.expose('value', { type: 'JSON', nullable: true, description: 'What it is if it is left alone.' }),
+  }),
+});
+
 Escalation.implement({
   description: 'A question to a person about one node of one run.',
   fields: (t) => ({
@@ -77,6 +85,19 @@ Escalation.implement({
       type: 'JSON',
       nullable: true,
       description: 'The exact action that waits for approval, with secrets redacted.',
+    }),
+    editable: t.expose('editable', { type: [Editable], description: 'What `APPROVE` may change through `with`.' }),
+    edits: t.expose('edits', { type: 'JSON', nullable: true, description: 'The `with` that it was approved with.' }),
+    question: t.exposeString('question', {
+      nullable: true,
+      description: 'What an `ask` node asks. `PROVIDE_OUTPUT` answers it.',
+    }),
+    schema: t.field({
+      type: 'JSON',
+      nullable: true,
+      description: 'The JSON Schema that an answer or a supplied output must fit.',
+      resolve: async ({ runId, nodeId }, _, { loaders }) =>
+        (await loaders.node.load({ runId, id: nodeId }))?.spec.schema,
     }),
     parkedOn: t.exposeIDList('parkedOn', {
       description: 'The breakers that its node is parked on. It closes itself once one lets the node through.',

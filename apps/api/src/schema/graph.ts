@@ -7,8 +7,17 @@ export const GraphNode = builder.objectRef<GraphNodeView>('GraphNode').implement
   fields: (t) => ({
     id: t.exposeString('id', { description: 'Unique in its graph only. One that a repair added has a `:` in it.' }),
     needs: t.exposeStringList('needs', { description: 'The nodes that it waits for.' }),
+    needsAny: t.exposeStringList('needsAny', { description: 'Those of them of which one that ran is enough.' }),
+    parent: t.exposeString('parent', { nullable: true, description: 'The node that it is inside.' }),
+    if: t.exposeString('if', { nullable: true, description: 'The condition without which it is skipped.' }),
+    each: t.exposeString('each', { nullable: true, description: 'The template that gives its items.' }),
+    until: t.exposeString('until', { nullable: true, description: 'The condition that ends its rounds.' }),
+    maxRounds: t.exposeInt('maxRounds', { nullable: true, description: 'The `max` of its `repeat`.' }),
+    workflow: t.exposeString('workflow', { nullable: true, description: 'The other workflow that it runs.' }),
+    event: t.exposeString('event', { nullable: true, description: 'The event that it waits for.' }),
     action: t.exposeString('action', {
-      description: '`llm`, `run`, `http`, `call` or `worker`. Repairs also make `join`, `joint` and `pick`.',
+      description:
+        'As in a file, with `group` for `nodes`. Repairs also make `join`, `joint` and `pick`. In a run, the node that holds items or rounds has `each` or `repeat`.',
     }),
     skill: t.exposeString('skill', { nullable: true, description: 'The skill that its action comes from.' }),
     models: t.exposeStringList('models', { description: 'Its fallback chain. Empty if it calls no model.' }),

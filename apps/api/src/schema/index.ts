@@ -21,6 +21,7 @@ import './run-actions.ts';
 import './run-event.ts';
 import './run-lists.ts';
 import './run-node.ts';
+import './run-outline.ts';
 import './run-queries.ts';
 import './statistics.ts';
 import './task.ts';

@@ -1,5 +1,12 @@
 import { type EffectReport, effectReports, type Instance, parseJson, ReweaveError, restore } from '@reweave/engine';
-import { applyDiffs, escalationView, graphMutationView, graphNodeView, warningView } from '@reweave/runtime';
+import {
+  applyDiffs,
+  escalationView,
+  graphMutationView,
+  graphNodeView,
+  parentIdOf,
+  warningView,
+} from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import { groupBy } from '../group-by.ts';
 import { nodeRecord } from '../records.ts';
@@ -32,13 +39,22 @@ function slice<T>(items: T[], idOf: (item: T) => string, { first, after }: PageA
   return items.slice(start, start + size);
 }
 
-/** The node and all that needs it, directly or not. */
+/** The node and all that is computed from it. A node around it is too, but not all else that is inside that one. */
 function withConsumers(nodes: Instance[], id: string): Set<string> {
-  const edges = nodes.flatMap(({ spec }) => spec.needs.map((need) => ({ need, consumer: spec.id })));
+  const edges = nodes.flatMap(({ spec, parent, origin, scope }) => {
+    const previous = origin === 'round' ? [`${parent}[${(scope?.round ?? 0) - 1}]`] : [];
+    return [...spec.needs, ...previous].map((need) => ({ need, consumer: spec.id }));
+  });
   const edgesFrom = groupBy(edges, ({ need }) => need);
-  const reached = new Set([id]);
-  for (const each of reached) for (const { consumer } of edgesFrom(each)) reached.add(consumer);
-  return reached;
+  const childrenOf = groupBy(nodes, ({ parent }) => parent ?? '');
+  const around: string[] = [];
+  for (let outer = parentIdOf(id); outer; outer = parentIdOf(outer)) around.push(outer);
+  const reached = new Set([id, ...around.flatMap(edgesFrom).map(({ consumer }) => consumer)]);
+  for (const each of reached) {
+    for (const { consumer } of edgesFrom(each)) reached.add(consumer);
+    for (const { spec } of childrenOf(each)) reached.add(spec.id);
+  }
+  return new Set([...reached, ...around]);
 }
 
 const idOf = ({ id }: { id: string }): string => id;
@@ -50,15 +66,17 @@ builder.objectFields(Run, (t) => ({
     args: {
       ...sliceArguments,
       status: t.arg({ type: [NodeStatus], description: 'Only those in one of these states.' }),
+      repeated: t.arg.boolean({ description: 'False leaves out items and rounds, and the nodes inside them.' }),
       changedSince: t.arg.int({
         description: 'Only those that changed after this `seq`, and with them those that were removed.',
       }),
     },
-    resolve: async (run, { status, changedSince, first, after }, context) => {
+    resolve: async (run, { status, repeated, changedSince, first, after }, context) => {
       const whole = typeof changedSince !== 'number';
       // Before anything is read, so that a page of large runs is refused quickly.
       if (whole) context.allowance.spendNodes(run.nodeCount);
-      const rows = await context.loaders.nodes.load({ runId: run.id, afterSeq: changedSince ?? -1 });
+      const loader = repeated === false ? context.loaders.unrepeatedNodes : context.loaders.nodes;
+      const rows = await loader.load({ runId: run.id, afterSeq: changedSince ?? -1 });
       // The node that `after` names may have changed state since the last page.
       const rest = after ? slice(rows, idOf, { after }, context) : rows;
       const wanted = rest.filter((row) => !(whole && row.removed) && (!status || status.some((s) => s === row.status)));
@@ -74,7 +92,7 @@ builder.objectFields(Run, (t) => ({
   }),
   graph: t.field({
     type: [GraphNode],
-    description: 'Its whole graph at one version.',
+    description: 'Its outermost graph at one version.',
     args: { version: t.arg.int({ description: 'From 0, as written, to `graphVersion`, which is the default.' }) },
     resolve: async ({ id, graphVersion, nodeCount }, args, { loaders, allowance }) => {
       const version = args.version ?? graphVersion;
@@ -84,7 +102,9 @@ builder.objectFields(Run, (t) => ({
       allowance.spendNodes(nodeCount);
       const [workflow, mutations] = await Promise.all([loaders.workflow.load(id), loaders.mutations.load(id)]);
       const applied = mutations.filter((mutation) => mutation.graphVersion <= version);
-      return applyDiffs(found(workflow, 'run', id).nodes, applied).map(graphNodeView);
+      return applyDiffs(found(workflow, 'run', id).nodes, applied)
+        .map(graphNodeView)
+        .filter(({ parent }) => !parent);
     },
   }),
   mutations: t.field({

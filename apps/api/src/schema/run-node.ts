@@ -1,25 +1,46 @@
-import type { Json } from '@reweave/engine';
+import { type Json, localNameOf } from '@reweave/engine';
 import { graphNodeView } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import type { NodeRecord } from '../records.ts';
 import { Attempt } from './attempt.ts';
-import { NodeStatus } from './enums.ts';
+import { NodeOrigin, NodeStatus, SkipReason } from './enums.ts';
 import { GraphNode } from './graph.ts';
 import { RunNode } from './refs.ts';
+import { Wait } from './wait.ts';
 
 async function inputOf({ runId, spec }: NodeRecord, { loaders, allowance }: Context): Promise<Json> {
   allowance.spendNodes(spec.needs.length);
   const needed = await Promise.all(spec.needs.map((id) => loaders.node.load({ runId, id })));
-  const needs = needed.flatMap((node) => (node ? [[node.spec.standsFor ?? node.id, node.output]] : []));
+  const needs = needed.flatMap((node) => (node ? [[localNameOf(node.spec.standsFor ?? node.id), node.output]] : []));
   return { needs: Object.fromEntries(needs), with: spec.with ?? {} };
 }
 
 RunNode.implement({
   description: 'One step of a run.',
   fields: (t) => ({
-    id: t.exposeString('id', { description: 'Unique in its run only. One that a repair added has a `:` in it.' }),
+    id: t.exposeString('id', {
+      description:
+        'Its path, unique in its run only: `send[3]` for an item or a round, `review/draft` for an inner node, `send:2` for a helper.',
+    }),
     needs: t.exposeStringList('needs', { description: 'The nodes that it waits for.' }),
     status: t.expose('status', { type: NodeStatus, description: 'Where it stands.' }),
+    parent: t.exposeString('parent', { nullable: true, description: 'The node that it runs in.' }),
+    origin: t.expose('origin', { type: NodeOrigin, description: 'How it came into the run.' }),
+    definitionId: t.exposeString('definitionId', {
+      description: 'The node as written, which its items, rounds and helpers share.',
+    }),
+    kind: t.exposeString('kind', {
+      description: 'Its action, or `each` or `repeat` for the node that holds the items or rounds.',
+    }),
+    index: t.exposeInt('index', { nullable: true, description: "An item's place in its list, from 0." }),
+    item: t.expose('item', { type: 'JSON', nullable: true, description: "An item's element of that list." }),
+    round: t.exposeInt('round', { nullable: true, description: "A round's number, from 1." }),
+    skipReason: t.expose('skipReason', { type: SkipReason, nullable: true, description: 'Why it was skipped.' }),
+    waitsFor: t.expose('waitsFor', {
+      type: Wait,
+      nullable: true,
+      description: 'What it waits for, other than its needs or the nodes inside it.',
+    }),
     definition: t.field({
       type: GraphNode,
       description: 'What it does now.',
@@ -56,7 +77,9 @@ RunNode.implement({
     interrupted: t.exposeBoolean('interrupted', {
       description: 'The end of its run cut it off. It did not fail, even if its status is `FAILED`.',
     }),
-    removed: t.exposeBoolean('removed', { description: 'A repair added it and was undone. Its trace is kept.' }),
+    removed: t.exposeBoolean('removed', {
+      description: 'The repair that added it was undone, or a correction left it out. Its trace is kept.',
+    }),
     retryAt: t.expose('retryAt', { type: 'DateTime', nullable: true, description: 'When its back-off ends.' }),
     knockOnOf: t.exposeString('knockOnOf', {
       nullable: true,

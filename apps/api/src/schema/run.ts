@@ -1,14 +1,19 @@
+import { isFinished } from '@reweave/engine';
 import type { BudgetView } from '@reweave/runtime';
 import { builder } from './builder.ts';
 import { RunStatus } from './enums.ts';
 import { Run } from './refs.ts';
+import { Wait } from './wait.ts';
 
 export const Budget = builder.objectRef<BudgetView>('Budget').implement({
   description: 'What a run may spend. Null is no limit.',
   fields: (t) => ({
     usd: t.exposeFloat('usd', { nullable: true, description: 'On model calls.' }),
     tokens: t.exposeFloat('tokens', { nullable: true, description: 'Input and output tokens together.' }),
-    timeMs: t.exposeFloat('timeMs', { nullable: true, description: 'Time spent paused does not count.' }),
+    timeMs: t.exposeFloat('timeMs', {
+      nullable: true,
+      description: 'Time spent paused, waiting or queued does not count.',
+    }),
   }),
 });
 
@@ -60,9 +65,16 @@ Run.implement({
     }),
     seq: t.exposeInt('seq', { description: "Its last event's number, for `changedSince` and `runEvents`." }),
     graphVersion: t.exposeInt('graphVersion', { description: 'Rises as repairs change its graph, from 0.' }),
-    nodeCount: t.exposeInt('nodeCount', { description: 'The nodes in its graph now.' }),
+    nodeCount: t.exposeInt('nodeCount', {
+      description: 'The nodes in its graph now, with all items, rounds and inner nodes.',
+    }),
     doneCount: t.exposeInt('doneCount', { description: 'Those that are done.' }),
     retryingCount: t.exposeInt('retryingCount', { description: 'Those that have failed and are being tried again.' }),
+    waitsFor: t.field({
+      type: [Wait],
+      description: 'What its nodes wait for now, the soonest first. Of more than 20 it gives 20.',
+      resolve: ({ id, status }, _, { loaders }) => (isFinished(status) ? [] : loaders.waits.load(id)),
+    }),
     waitingCount: t.exposeInt('waitingCount', { description: 'Those that have an open escalation.' }),
   }),
 });

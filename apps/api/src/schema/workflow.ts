@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path';
 import type { Workflow as Definition } from '@reweave/engine';
-import { graphNodeView } from '@reweave/runtime';
+import { graphNodeView, writtenGraph } from '@reweave/runtime';
 import { workflowsWithRuns } from '../search/find-runs.ts';
 import { builder } from './builder.ts';
 import { GraphNode } from './graph.ts';
@@ -17,10 +17,18 @@ const Workflow = builder.objectRef<Definition & { file: string }>('Workflow').im
     graph: t.field({
       type: [GraphNode],
       description: 'Its nodes, as written.',
-      resolve: ({ nodes }, _, { allowance }) => {
-        allowance.spendNodes(nodes.length);
-        return nodes.map(graphNodeView);
+      args: {
+        inner: t.arg.boolean({ description: 'Also those inside them and in the files that they run, at any depth.' }),
       },
+      resolve: (workflow, { inner }, { allowance }) =>
+        Array.from(inner ? writtenGraph(workflow) : workflow.nodes.map(graphNodeView), (node) => {
+          allowance.spendNodes(1);
+          return node;
+        }),
+    }),
+    uses: t.stringList({
+      description: 'The other workflows that its nodes run, at any depth.',
+      resolve: ({ files = {} }) => Object.keys(files),
     }),
   }),
 });

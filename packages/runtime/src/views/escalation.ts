@@ -1,13 +1,14 @@
-import type {
-  Audience,
-  Budget,
-  Escalation,
-  EscalationKind,
-  EscalationStatus,
-  Json,
-  LadderStep,
-  Recommendation,
-  ResolutionAction,
+import {
+  type Audience,
+  type Budget,
+  type Escalation,
+  type EscalationKind,
+  type EscalationStatus,
+  isJsonObject,
+  type Json,
+  type LadderStep,
+  type Recommendation,
+  type ResolutionAction,
 } from '@reweave/engine';
 import { type DiagnosisView, diagnosisView, type FailureView, failureView } from './failure.ts';
 import { type Origin, type RepairView, repairView } from './mutation.ts';
@@ -32,6 +33,11 @@ export interface RecommendationView {
   budget: BudgetView | null;
 }
 
+export interface EditableView {
+  key: string;
+  value: Json;
+}
+
 export interface EscalationView extends Origin {
   id: string;
   nodeId: string;
@@ -51,7 +57,9 @@ export interface EscalationView extends Origin {
   rememberable: ResolutionAction[];
   costUsd: number;
   tokens: number;
+  question: string | null;
   pendingAction: Json;
+  editable: EditableView[];
   parkedOn: string[];
   affectedNodeIds: string[];
   resolvedBy: string | null;
@@ -59,6 +67,7 @@ export interface EscalationView extends Origin {
   resolvedWith: ResolutionAction | null;
   note: string | null;
   suppliedOutput: Json;
+  edits: Json;
   appliedPatch: Json;
   newBudget: BudgetView | null;
 }
@@ -78,6 +87,11 @@ function recommendationView(recommendation: Recommendation): RecommendationView 
     repair: orNull(repair, repairView),
     budget: orNull(budget, budgetView),
   };
+}
+
+function editableView({ editable = [], approval }: Escalation): EditableView[] {
+  const given = isJsonObject(approval?.action) && isJsonObject(approval.action.with) ? approval.action.with : {};
+  return editable.map((key) => ({ key, value: (Object.hasOwn(given, key) ? given[key] : null) ?? null }));
 }
 
 export function escalationView(escalation: Escalation, { runId, workflow }: Origin): EscalationView {
@@ -107,7 +121,9 @@ export function escalationView(escalation: Escalation, { runId, workflow }: Orig
         : []),
     costUsd: escalation.spent.usd,
     tokens: escalation.spent.tokens,
+    question: escalation.kind === 'QUESTION' ? escalation.summary : null,
     pendingAction: escalation.approval?.action ?? null,
+    editable: editableView(escalation),
     parkedOn: escalation.parkedOn ?? [],
     affectedNodeIds: escalation.affected ?? [],
     resolvedBy: resolution?.by ?? null,
@@ -115,6 +131,7 @@ export function escalationView(escalation: Escalation, { runId, workflow }: Orig
     resolvedWith: resolution?.action ?? null,
     note: resolution?.note ?? null,
     suppliedOutput: resolution?.output ?? null,
+    edits: resolution?.with ?? null,
     appliedPatch: resolution?.patch ?? null,
     newBudget: orNull(resolution?.budget, budgetView),
   };

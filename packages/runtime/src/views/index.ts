@@ -3,5 +3,7 @@ export * from './failure.ts';
 export * from './graph.ts';
 export * from './mutation.ts';
 export * from './node.ts';
+export * from './paths.ts';
 export * from './run.ts';
 export * from './time.ts';
+export * from './wait.ts';

@@ -1,15 +1,19 @@
 import {
   type Attempt,
+  definitionIdOf,
   type Instance,
+  type InstanceOrigin,
   type Json,
   type NodeStatus,
   nodeStatusOf,
   type Purpose,
   retryAtOf,
   type Scores,
+  type SkipReason,
 } from '@reweave/engine';
 import { type DiagnosisView, diagnosisView, type FailureView, failureView } from './failure.ts';
 import { orNull, timeView } from './time.ts';
+import { type WaitView, waitView } from './wait.ts';
 
 export interface AttemptView {
   number: number;
@@ -32,7 +36,15 @@ export interface AttemptView {
 export interface RunNodeView {
   id: string;
   needs: string[];
+  parent: string | null;
+  origin: Uppercase<InstanceOrigin>;
+  definitionId: string;
+  kind: string;
+  index: number | null;
+  round: number | null;
   status: NodeStatus;
+  skipReason: Uppercase<SkipReason> | null;
+  waitsFor: WaitView | null;
   wave: number;
   output: Json;
   rejectedOutput: Json;
@@ -50,6 +62,8 @@ export interface RunNodeView {
   finishedAt: string | null;
   attempts: AttemptView[];
 }
+
+const upper = <T extends string>(word: T): Uppercase<T> => word.toUpperCase() as Uppercase<T>;
 
 function attemptView(attempt: Attempt): AttemptView {
   return {
@@ -79,7 +93,15 @@ export function runNodeView(node: Instance): RunNodeView {
   return {
     id: node.spec.id,
     needs: node.spec.needs,
+    parent: node.parent ?? null,
+    origin: upper(node.origin),
+    definitionId: definitionIdOf(node.spec.id),
+    kind: node.spec.method.action.type,
+    index: node.scope?.index ?? null,
+    round: node.scope?.round ?? null,
     status: nodeStatusOf(node),
+    skipReason: node.phase.type === 'Skipped' ? upper(node.phase.why) : null,
+    waitsFor: waitView(node),
     wave: node.wave,
     output: node.output ?? null,
     rejectedOutput: node.phase.type === 'Gating' ? null : (node.candidate ?? null),
