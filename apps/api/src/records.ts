@@ -71,8 +71,7 @@ export function runRecord(row: Row.Run): RunRecord {
   };
 }
 
-export function nodeRecord({ runId, record }: NodeRow): NodeRecord {
-  const node: Instance = parseJson(record);
+export function nodeRecord(runId: string, node: Instance): NodeRecord {
   return {
     ...runNodeView(node),
     runId,

@@ -76,6 +76,15 @@ CREATE TABLE "RunTally" (
     CONSTRAINT "RunTally_pkey" PRIMARY KEY ("runId")
 );
 
+-- CreateTable
+CREATE TABLE "Value" (
+    "runId" TEXT COLLATE "C" NOT NULL,
+    "hash" TEXT COLLATE "C" NOT NULL,
+    "text" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "Value_pkey" PRIMARY KEY ("runId","hash")
+);
+
 -- CreateIndex
 CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");
 

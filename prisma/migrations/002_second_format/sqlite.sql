@@ -49,6 +49,15 @@ CREATE TABLE "RunTally" (
     "removed" BOOLEAN NOT NULL DEFAULT false
 );
 
+-- CreateTable
+CREATE TABLE "Value" (
+    "runId" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+
+    PRIMARY KEY ("runId", "hash")
+);
+
 -- RedefineTables
 PRAGMA defer_foreign_keys=ON;
 PRAGMA foreign_keys=OFF;

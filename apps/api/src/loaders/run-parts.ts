@@ -1,6 +1,13 @@
-import { type Escalation, type Json, type Mutation, parseJson, type Warning, type Workflow } from '@reweave/engine';
-import type { Row, Store, WaitView } from '@reweave/runtime';
-import { placeholders, readExchanges } from '@reweave/runtime';
+import {
+  type Escalation,
+  type Instance,
+  type Json,
+  type Mutation,
+  parseJson,
+  type Warning,
+  type Workflow,
+} from '@reweave/engine';
+import { placeholders, type Row, readExchanges, type Store, ValueReader, type WaitView } from '@reweave/runtime';
 import { groupBy } from '../group-by.ts';
 import { type NodeRecord, type NodeRow, nodeRecord } from '../records.ts';
 import { type ById, batched, type Loader, oneByOne } from './batch.ts';
@@ -8,6 +15,9 @@ import { type Loops, readLoops } from './loops.ts';
 import { readWaits } from './waits.ts';
 
 export interface RunLoaders {
+  /** Parses some of a run's records, with their large values in place. */
+  records<T extends object>(runId: string, texts: string[]): Promise<T[]>;
+  nodeRecords(runId: string, rows: NodeRow[]): Promise<NodeRecord[]>;
   input: ById<Json>;
   workflow: ById<Workflow>;
   mutations: Loader<string, Mutation[]>;
@@ -66,7 +76,21 @@ function anyOf<Found>(
 }
 
 export function runLoaders(store: Store): RunLoaders {
+  async function records<T extends object>(runId: string, texts: string[]): Promise<T[]> {
+    const parsed = texts.map((text) => parseJson<T>(text));
+    await new ValueReader(store.database, runId).fill(parsed);
+    return parsed;
+  }
+  async function nodeRecords(runId: string, rows: NodeRow[]): Promise<NodeRecord[]> {
+    const nodes = await records<Instance>(
+      runId,
+      rows.map(({ record }) => record),
+    );
+    return nodes.map((node) => nodeRecord(runId, node));
+  }
   return {
+    records,
+    nodeRecords,
     input: sourceOfRun(store, 'input'),
     workflow: sourceOfRun(store, 'workflow'),
     mutations: recordsOfRun(store, 'GraphMutation', 'record', 'number'),
@@ -79,8 +103,9 @@ export function runLoaders(store: Store): RunLoaders {
     node: batched(async (keys) => {
       const lists = keys.map(({ runId, id }) => [runId, id]);
       const rows = await anyOf<NodeRow>(store, 'Node', '"runId" = ? AND "id" = ?', lists);
-      const rowsOf = groupBy(rows, ({ runId, id }) => `${runId} ${id}`);
-      return ({ runId, id }) => rowsOf(`${runId} ${id}`).map(nodeRecord)[0];
+      const nodes = (await Promise.all(rows.map((row) => nodeRecords(row.runId, [row])))).flat();
+      const nodesOf = groupBy(nodes, ({ runId, id }) => `${runId} ${id}`);
+      return ({ runId, id }) => nodesOf(`${runId} ${id}`)[0];
     }),
     exchanges: batched(async (keys) => {
       const lists = await Promise.all(keys.map(({ runId, nodeId }) => readExchanges(store, runId, nodeId)));

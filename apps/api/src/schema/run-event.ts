@@ -1,4 +1,4 @@
-import { parseJson, ReweaveError } from '@reweave/engine';
+import { ReweaveError } from '@reweave/engine';
 import type { Row } from '@reweave/runtime';
 import { followEvents } from '../live/events.ts';
 import { builder, found } from './builder.ts';
@@ -15,7 +15,11 @@ const RunEvent = builder.objectRef<Row.Event>('RunEvent').implement({
     seq: t.exposeInt('seq', { description: 'Its number in that run, from 1.' }),
     type: t.exposeString('type', { description: 'Such as `RunStarted`. New types may be added.' }),
     at: t.expose('at', { type: 'DateTime', description: 'When it happened.' }),
-    data: t.field({ type: 'JSON', description: 'What it records.', resolve: ({ data }) => parseJson(data) }),
+    data: t.field({
+      type: 'JSON',
+      description: 'What it records.',
+      resolve: async ({ runId, data }, _, { loaders }) => (await loaders.records(runId, [data]))[0],
+    }),
     hash: t.exposeString('hash', { description: 'SHA-256 over it and the hash before it.' }),
   }),
 });

@@ -9,7 +9,6 @@ import {
 } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import { groupBy } from '../group-by.ts';
-import { nodeRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { NodeStatus, SideEffectStatus } from './enums.ts';
 import { GraphNode } from './graph.ts';
@@ -80,7 +79,7 @@ builder.objectFields(Run, (t) => ({
       // The node that `after` names may have changed state since the last page.
       const rest = after ? slice(rows, idOf, { after }, context) : rows;
       const wanted = rest.filter((row) => !(whole && row.removed) && (!status || status.some((s) => s === row.status)));
-      return slice(wanted, idOf, { first }, context).map(nodeRecord);
+      return context.loaders.nodeRecords(run.id, slice(wanted, idOf, { first }, context));
     },
   }),
   node: t.field({

@@ -2,7 +2,7 @@
 import { ReweaveError } from '@reweave/engine';
 import type { Context } from '../context.ts';
 import { ITEM_STATES, type Item, type ItemState, itemsAround, type Loops } from '../loaders/loops.ts';
-import { type NodeRecord, type NodeRow, nodeRecord } from '../records.ts';
+import type { NodeRecord, NodeRow } from '../records.ts';
 import { builder } from './builder.ts';
 import { enumOf } from './enums.ts';
 import { checkSize } from './paging.ts';
@@ -156,7 +156,7 @@ builder.objectFields(Run, (t) => ({
         `%${text.replace(/[!%_]/g, '!$&')}%`,
         sizeOf(first, context),
       );
-      return rows.map(nodeRecord);
+      return context.loaders.nodeRecords(id, rows);
     },
   }),
 }));

@@ -1,5 +1,5 @@
 // What one run adds to the figures. The tallies and the reading of runs that are not in them yet both start from here.
-import { definitionIdOf } from '@reweave/engine';
+import { definitionIdOf, parseJson } from '@reweave/engine';
 import type { AttemptView, Row, RunNodeView, Store } from '@reweave/runtime';
 import { type NodeRow, nodeRecord } from '../records.ts';
 
@@ -105,7 +105,7 @@ function attemptFigures(attempt: AttemptView): Partial<Figures> {
 
 function readable(row: NodeRow): RunNodeView[] {
   try {
-    return [nodeRecord(row)];
+    return [nodeRecord(row.runId, parseJson(row.record))];
   } catch {
     // A damaged record must not keep every other run out of the tallies.
     return [];

@@ -66,24 +66,21 @@ describe('an approval', () => {
     approve: true,
   };
 
-  test('comes before the action, shows no secret, and holds for a retry', async () => {
-    const { perform, at } = await bench(node);
-    const { type, action, digest } = await perform({}, { approval: {} });
-    expect([type, action.run.at(-1), existsSync(at('made'))]).toEqual([
-      'unapproved',
-      '1 [idempotency key] [redacted]',
-      false,
-    ]);
-    expect((await perform({ attempt: 2, key: 'a#2' }, { approval: { digest } })).type).toBe('output');
-    expect(existsSync(at('made'))).toBe(true);
+  const approvalOf = ({ performer, assignment, jobOf }, change) =>
+    performer.renderer(assignment).approval(jobOf(change)).value;
+
+  test('runs nothing, shows no secret, and holds for a retry', async () => {
+    const setup = await bench(node);
+    const { action, digest } = approvalOf(setup);
+    expect([action.run.at(-1), existsSync(setup.at('made'))]).toEqual(['1 [idempotency key] [redacted]', false]);
+    expect(approvalOf(setup, { attempt: 2, key: 'a#2' }).digest).toBe(digest);
   });
 
   test.each([{ needs: { other: 2 } }, { node: { env: { A: '1' } } }, { node: { with: { a: 1 } } }])(
     'does not hold for %j',
     async (change) => {
-      const { perform } = await bench(node);
-      const { digest } = await perform({}, { approval: {} });
-      expect((await perform(change, { approval: { digest } })).type).toBe('unapproved');
+      const setup = await bench(node);
+      expect(approvalOf(setup, change).digest).not.toBe(approvalOf(setup).digest);
     },
   );
 });
@@ -130,11 +127,10 @@ describe('a secret', () => {
   });
 });
 
-test("the workflow's output is rendered over its nodes", async () => {
-  const { performer, assignment } = await bench(
-    { run: 'true' },
-    { head: { output: { n: '{{ needs.a.n }}', run: '{{ runId }}' } } },
-  );
-  expect(performer.conclude({ a: { n: [1] } }, assignment)).toEqual({ output: { n: [1], run: 'run1' } });
-  expect(performer.conclude({ a: {} }, assignment).failure.message).toMatch(/there is no needs.a.n/);
+test('a value is rendered over the needs of its job', async () => {
+  const { performer, assignment, jobOf } = await bench({ run: 'true' });
+  const render = (needs) =>
+    performer.renderer(assignment).value({ n: '{{ needs.a.n }}', run: '{{ runId }}' }, jobOf({ needs }));
+  expect(render({ a: { n: [1] } })).toEqual({ value: { n: [1], run: 'run1' } });
+  expect(render({ a: {} }).failure.message).toMatch(/there is no needs.a.n/);
 });

@@ -54,7 +54,9 @@ test('LLM PROVIDER_UNAVAILABLE', async () => {
 });
 
 test('CIRCUIT_BREAKER CIRCUIT_OPEN', async () => {
-  const project = await brokenProject({ a: raise() }, undefined, { settings: { breaker: { threshold: 1 } } });
+  const project = await brokenProject({ a: raise({ kind: 'NETWORK' }) }, undefined, {
+    settings: { breaker: { threshold: 1 } },
+  });
   await project.fail();
   expect(filings(await project.fail())).toEqual(['CIRCUIT_BREAKER CIRCUIT_OPEN']);
 });

@@ -10,6 +10,7 @@ const EVENTS_A_BATCH = 5000;
 export const RUN_TABLES = [
   'RunSource',
   'Event',
+  'Value',
   'Snapshot',
   'Node',
   'GraphMutation',

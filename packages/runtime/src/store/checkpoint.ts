@@ -12,6 +12,7 @@ import { checksum } from './chain.ts';
 import type { Sql } from './database.ts';
 import type { Run, RunSource } from './generated/sqlite/browser.ts';
 import { numberOf, sourceChecksum } from './rows.ts';
+import { ValueReader } from './values.ts';
 
 /** The records whose rows are sound. With no `problems`, that is the whole run. */
 export interface Checkpoint extends Partial<Pick<RunRecords, 'workflow' | 'input' | 'head'>> {
@@ -31,7 +32,11 @@ function inOrder<T extends { id: string }>(records: T[]): T[] {
   return records.sort((a, b) => numberOf(a.id) - numberOf(b.id));
 }
 
-export async function readCheckpoint(sql: Sql, runId: string): Promise<Checkpoint | undefined> {
+export async function readCheckpoint(
+  sql: Sql,
+  runId: string,
+  values = new ValueReader(sql, runId),
+): Promise<Checkpoint | undefined> {
   const [run] = await sql.query<Run>('SELECT * FROM "Run" WHERE "id" = $1', runId);
   if (!run) return undefined;
   const problems: string[] = [];
@@ -57,12 +62,16 @@ export async function readCheckpoint(sql: Sql, runId: string): Promise<Checkpoin
   // What was enqueued for the run from outside is no part of its state.
   const letters = (await rowsOf('DeadLetter')).filter(({ id }) => id.startsWith(`${runId}.`));
 
+  const instances = open<Instance>('node', nodes);
+  const lacking = new Set(await values.fill(instances));
+  for (const { spec } of lacking) problems.push(`A value of node ${spec.id} is missing, or does not match its hash.`);
+
   return {
     run,
     ...(sound && { workflow: parseJson(source.workflow), input: parseJson(source.input) }),
     head: open<RunHead>('run', [run])[0],
     lists: {
-      nodes: open<Instance>('node', nodes).sort((a, b) => a.position - b.position),
+      nodes: instances.filter((node) => !lacking.has(node)).sort((a, b) => a.position - b.position),
       mutations: inOrder(open<Mutation>('mutation', mutations)),
       escalations: inOrder(open<Escalation>('escalation', escalations)),
       deadLetters: inOrder(open<DeadLetter>('dead letter', letters)),

@@ -10,3 +10,4 @@ export { noSuchRun } from './run-ledger.ts';
 export { inParts, placeholders } from './statements.ts';
 export { openStore, type Store, type StoreSettings, withStore } from './store.ts';
 export { isTenantName, listTenants } from './tenants.ts';
+export { ValueReader } from './values.ts';
