@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { effectReports, isFinished, recordsOf } from '@reweave/engine';
+import { effectReports, isFinished, isUndoable, recordsOf } from '@reweave/engine';
 import { verifyRun } from '../../packages/runtime/src/recovery/verify.ts';
 import type { Exchange } from './clients.ts';
 import type { RunRecord } from './record.ts';
@@ -34,11 +34,23 @@ const OF_A_RUN: Record<string, (run: RunRecord, world: World) => unknown> = {
 
   'every side effect is undone or reported'({ state, effects, wasLeftAsItIs }) {
     const reports = effectReports(state).filter(({ status }) => status !== 'UNDONE');
-    const unknown = [...effects].find(([, { node }]) => !reports.some(({ nodeId }) => nodeId === node.id));
+    const unknown = [...effects].find(([, { job }]) => !reports.some(({ nodeId }) => nodeId === job.node.id));
     if (unknown) return `Nothing says that ${unknown[0]} stands.`;
-    const due =
-      state.head.ending && !wasLeftAsItIs && reports.find(({ undoable, status }) => undoable && status !== 'STUCK');
+    // A restored run undoes nothing until a person lets it go on.
+    const isOver = state.head.ending && !state.head.heldBy && !wasLeftAsItIs;
+    const due = isOver && reports.find(({ undoable, status }) => undoable && status !== 'STUCK');
     return due && `${due.nodeId} was not undone.`;
+  },
+
+  'work that no longer applies is undone'({ state, effects, waivers }) {
+    const isLeft = ([key, { job }]) => {
+      const { removed, phase, effects: known } = state.nodes.get(job.node.id);
+      const isExcused =
+        !isUndoable(job.node.method) || waivers.has(key) || known.some(({ status }) => status === 'STUCK');
+      return (removed || phase.type === 'Skipped') && !isExcused;
+    };
+    const [key] = (state.head.status === 'COMPLETED' && [...effects].find(isLeft)) || [];
+    return key && `${key} stands.`;
   },
 
   "one run's input never changes another's result"({ state: { input, head, escalations } }) {

@@ -1,5 +1,12 @@
-import { type Escalation, isFinished, type Request, ReweaveError, type RunState, type Workflow } from '@reweave/engine';
-import { inherit } from '../../packages/runtime/src/dead-letters/inherit.ts';
+import {
+  type Escalation,
+  isFinished,
+  planReplay,
+  type Request,
+  ReweaveError,
+  type RunState,
+  type Workflow,
+} from '@reweave/engine';
 import type { StartOptions } from '../../packages/runtime/src/run/runs.ts';
 import { editedWorkflow } from './graphs.ts';
 import type { Process } from './process.ts';
@@ -43,7 +50,11 @@ export class Clients {
       const { state } = await store.ledger.load(runId);
       if (!isFinished(state.head.status)) throw new ReweaveError('CONFLICT', 'It has been reopened.');
       const [workflow, input] = [editedWorkflow(random, state.workflow), { note: random.between(1, 2) }];
-      const { prior } = await inherit(runs, state, { runId, workflow, input });
+      const before = runs.renderer({ runId, workflow: state.workflow, input: state.input });
+      const { prior } = planReplay(
+        { state, before, workflow, after: runs.renderer({ runId, workflow, input }) },
+        input,
+      );
       exchange.runId = await runs.start(workflow, { input, idempotencyKey: key, replay: { of: runId, prior } });
     });
   }
@@ -59,16 +70,31 @@ export class Clients {
     if (random.chance(0.12)) this.#request(state, this.#whim(state));
   }
 
+  /** Flags an output that others were built on, and soon has it redone, which may change a condition or a list. */
+  correct(): void {
+    const { random, timeline, witness } = this.world;
+    const { state } = random.pick([...witness.runs.values()]) ?? {};
+    const sources = [...(state?.nodes.values() ?? [])].flatMap(({ spec }) => spec.needs);
+    const nodeId = random.pick(sources.filter((id) => state.nodes.get(id).phase.type === 'Done'));
+    if (!nodeId) return;
+    this.#request(state, { type: 'flag', nodeId, by: this.#name, reason: 'It is wrong.' });
+    timeline.after(90, () => {
+      const { escalationId } = state.nodes.get(nodeId);
+      const decision = { by: this.#name, action: 'RETRY' } as const;
+      if (escalationId) this.#request(state, { type: 'resolve', escalationId, decision });
+    });
+  }
+
   get #name(): string {
     return `person ${this.#sent}`;
   }
 
-  #decision({ id, nodeId, actions, recommendations }: Escalation): Request {
+  #decision({ id, nodeId, actions, recommendations, editable }: Escalation): Request {
     const { random } = this.world;
-    const choice = random.chance(0.6)
-      ? { recommendationId: recommendations[0]?.id }
-      : { action: random.pick(actions), budget: { tokens: 1e6, timeMs: 1e6 } };
+    const choice = random.chance(0.6) ? { recommendationId: recommendations[0]?.id } : { action: random.pick(actions) };
     const extras = {
+      APPROVE: editable && { with: { amount: 4 } },
+      RAISE_BUDGET: { budget: { tokens: 1e6, timeMs: 1e6 } },
       PROVIDE_OUTPUT: { output: { value: this.#name } },
       APPLY_PATCH: { patch: [{ type: 'REPLACE_NODE', id: nodeId, skill: random.pick(['spare', 'risky']) }] },
     };
@@ -76,10 +102,11 @@ export class Clients {
     return { type: 'resolve', escalationId: id, decision };
   }
 
-  #whim({ workflow }: RunState): Request {
+  #whim({ workflow, nodes }: RunState): Request {
     const { random } = this.world;
     const type = random.pick(['cancel', 'cancel', 'flag', 'flag', 'retryNow', 'compensate'] as const);
-    return { type, by: this.#name, reason: 'A whim.', nodeId: random.pick(workflow.nodes).id };
+    const nodeId = random.pick([...workflow.nodes.map(({ id }) => id), ...nodes.keys()]);
+    return { type, by: this.#name, reason: 'A whim.', nodeId };
   }
 
   #request({ head: { id: runId } }: RunState, request: Request): void {

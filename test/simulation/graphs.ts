@@ -1,4 +1,13 @@
-import type { Method, NodeSpec, Policy, Skill, Workflow } from '@reweave/engine';
+import {
+  allNodes,
+  isPerformed,
+  type Method,
+  type NodeSpec,
+  type Policy,
+  type Skill,
+  type Workflow,
+} from '@reweave/engine';
+import { conditionOn, digitOf } from '../../packages/engine/src/testing/random-workflow.ts';
 import type { Random } from './random.ts';
 
 const MODELS = ['north/small', 'south/small', 'east/large'];
@@ -9,7 +18,7 @@ const POLICY: Policy = {
   reviewers: MODELS,
   planner: [],
   retry: { delayMs: 20, maxDelayMs: 200, maxWaitMs: 1000 },
-  maxNodes: 40,
+  maxNodes: 60,
 };
 
 const COMMAND = { type: 'run', command: ['act'] } as const satisfies Method['action'];
@@ -49,30 +58,85 @@ function flawOf(random: Random, needs: string[], others: string[]): Partial<Node
   return random.pick(flaws);
 }
 
-function nodeOf(random: Random, ids: string[], place: number): NodeSpec {
-  const id = ids[place];
-  const needs = ids.slice(0, place).filter((_, earlier) => random.chance(earlier === place - 1 ? 0.7 : 0.25));
-  const others = ids.filter((other) => other !== id && !needs.includes(other));
+/** Where in a workflow a graph lies, and how likely each of its nodes is to have each kind of control flow. */
+interface Place {
+  flow: number;
+  depth: number;
+  isInItem?: boolean;
+}
+
+const LISTS = '[["x", "y"], ["y", "x", "z"], ["y"], []]';
+
+function actionOf(random: Random, needs: string[], others: string[]): Partial<NodeSpec> {
+  const approve = random.pick([{}, { edit: ['amount'] }, { onReject: 'skip' }] as const);
   return {
-    id,
-    needs,
     method: structuredClone(random.pick(METHODS)),
     ...(random.chance(0.15) && { check: random.pick([COMMAND, llm(1)]) }),
-    ...(random.chance(0.1) && { approve: true }),
-    ...(random.chance(0.15) && { optional: true, default: 'none' }),
+    ...(random.chance(0.1) && { approve }),
     ...(random.chance(0.2) && { alternatives: [random.pick(['spare', 'risky'])] }),
     ...(random.chance(0.2) && { commitment: random.pick(['committed', 'exploratory'] as const) }),
     ...(random.chance(0.25) && flawOf(random, needs, others)),
   };
 }
 
-/** A workflow of up to six nodes, as the loader would give it. */
-export function randomWorkflow(random: Random, name: string): Workflow {
-  const ids = ['a', 'b', 'c', 'd', 'e', 'constructor'].slice(0, random.between(2, 6));
+function flowOf(random: Random, place: Place): Partial<NodeSpec> {
+  const step = (action: Method['action'], rest?: Partial<NodeSpec>) => ({ method: { action }, ...rest });
+  const timeoutMs = random.pick([300, 8000]);
+  const limit = random.chance(0.3) ? { timeoutMs } : {};
+  const leaves = [
+    () => step({ type: 'value', value: '=needs' }),
+    () => step({ type: 'sleep', forMs: random.pick([200, 7000]) }),
+    () => step({ type: 'wait', event: 'ping', key: random.pick([undefined, 'k']) }, { timeoutMs }),
+    () => step({ type: 'ask', question: 'Which?' }, limit),
+  ];
+  const group = () =>
+    step({ type: 'group' }, { inner: graphOf(random, { ...place, depth: place.depth + 1 }), ...limit });
+  const file = () => step({ type: 'workflow', name: 'other' }, { with: { seen: '=needs' } });
+  return random.pick([...leaves, ...(place.depth < 2 ? [group, place.isInItem ? group : file] : [])])();
+}
+
+function nodeOf(random: Random, ids: string[], at: number, place: Place): NodeSpec {
+  const id = ids[at];
+  const needs = ids.slice(0, at).filter((_, earlier) => random.chance(earlier === at - 1 ? 0.7 : 0.25));
+  const others = ids.filter((other) => other !== id && !needs.includes(other));
+  const isFlow = () => random.chance(place.flow);
+  const source = needs.length > 0 ? `needs.${random.pick(needs)}` : '1';
+  // The witness knows an item of a replay by its value, so no list has one twice or lies inside another.
+  const isEach = !place.isInItem && isFlow();
+  const within = { ...place, isInItem: place.isInItem || isEach };
+  let node = {
+    id,
+    needs: [],
+    ...(isFlow() ? flowOf(random, within) : actionOf(random, needs, others)),
+    ...(random.chance(0.15) && { optional: true, default: 'none' }),
+  } as NodeSpec;
+  const wrap = (action: Method['action']) => ({ id, needs: [], method: { action }, inner: [node] });
+  if (place.depth === 0 && isFlow() && random.chance(0.5)) {
+    const [everyMs, onMax] = [random.pick([undefined, 300]), random.pick(['ask', 'keep'] as const)];
+    node = wrap({ type: 'repeat', until: conditionOn('output'), max: 2, everyMs, onMax });
+  }
+  if (isEach)
+    node = wrap({ type: 'each', items: `=${LISTS}[${digitOf(source)} % 4]`, concurrency: random.pick([undefined, 1]) });
   return {
+    ...node,
+    needs,
+    ...(needs.length > 0 && isFlow() && { needsAny: needs }),
+    ...(isFlow() && { if: conditionOn(source) }),
+  };
+}
+
+function graphOf(random: Random, place: Place): NodeSpec[] {
+  const count = place.depth > 0 ? random.between(1, 2) : random.between(2, place.flow > 0 ? 4 : 6);
+  const ids = ['a', 'b', 'c', 'd', 'e', 'constructor'].slice(0, count);
+  return ids.map((_, at) => nodeOf(random, ids, at, place));
+}
+
+/** A workflow as the loader would give it, but for its templates, which are those of the engine's tests. */
+export function randomWorkflow(random: Random, name: string, flow = random.pick([0, 0.25, 0.4])): Workflow {
+  const workflow: Workflow = {
     name,
     directory: '/',
-    ...(random.chance(0.2) && { output: '{{ needs.a }}' }),
+    ...(random.chance(0.2) && { output: '=needs.a' }),
     budget: random.chance(0.15) ? random.pick([{ tokens: 500 }, { timeMs: 400 }]) : {},
     concurrency: random.pick([1, 2, 32, 32]),
     repair: random.pick(['auto', 'auto', 'auto', 'auto', 'suggest', 'off'] as const),
@@ -82,15 +146,17 @@ export function randomWorkflow(random: Random, name: string): Workflow {
       onTimeout: random.pick(['fail', 'notify', 'default'] as const),
     },
     skills: structuredClone(SKILLS),
-    nodes: ids.map((_, place) => nodeOf(random, ids, place)),
+    nodes: graphOf(random, { flow, depth: 0 }),
     policy: { ...POLICY, planner: random.chance(0.3) ? [MODELS[2]] : [] },
   };
+  const other = { ...workflow, name: 'other', nodes: graphOf(random, { flow, depth: 2 }) };
+  return JSON.parse(JSON.stringify(flow > 0 ? { ...workflow, files: { other } } : workflow));
 }
 
-/** As its author may leave it before a replay: each node the same, described, or given other arguments. */
+/** As its author may leave it before a replay: each action the same, described, or given other arguments. */
 export function editedWorkflow(random: Random, workflow: Workflow): Workflow {
   const edited = structuredClone(workflow);
-  for (const node of edited.nodes) {
+  for (const node of [...allNodes(edited.nodes)].filter(({ method }) => isPerformed(method.action))) {
     const edits = [{}, { description: 'What it does.' }, { with: { ...node.with, edition: random.between(1, 1e6) } }];
     Object.assign(node, random.pick(edits));
   }

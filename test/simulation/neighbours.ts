@@ -11,7 +11,7 @@ export function planNeighbours(world: World, clients: Clients): void {
   world.sharedBreakers = breakers;
   world.calm();
   new Process(world);
-  const drawn = randomWorkflow(random, 'flow');
+  const drawn = randomWorkflow(random, 'flow', 0);
   const nodes = drawn.nodes
     .slice(0, 3)
     .map(({ with: flaw, split, approve, ...node }) => ({ ...node, ...(random.chance(0.4) && { optional: true }) }));

@@ -1,5 +1,11 @@
 import { chainFailure, type Job, modelsOf } from '@reweave/engine';
-import { type Assignment, HANDOVER, type Performer } from '../../packages/runtime/src/actions/performer.ts';
+import { rendererFor } from '../../packages/engine/src/testing/renderer.ts';
+import {
+  type Assignment,
+  HANDOVER,
+  type Performer,
+  type RunScope,
+} from '../../packages/runtime/src/actions/performer.ts';
 import type { Process } from './process.ts';
 import {
   type Answer,
@@ -18,12 +24,9 @@ const USAGE = { inputTokens: 100, outputTokens: 50, usd: 0.001 };
 export class ScriptedPerformer implements Performer {
   constructor(private readonly process: Process) {}
 
-  async perform({ job, approval, compare, skipModels, failover }, assignment: Assignment) {
+  async perform({ job, skipModels, failover }, assignment: Assignment) {
     const { world, id: actor } = this.process;
     const { action } = job.node.method;
-    const digest = JSON.stringify([action, job.node.with, job.needs]);
-    if (compare) return { type: 'compared', digest };
-    if (approval && approval.digest !== digest) return { type: 'unapproved', action: job.needs, digest };
     const deed = { actor, runId: assignment.runId, job };
     const chain = modelsOf(action).filter((model) => !skipModels.includes(model));
     const work = (): Answer => {
@@ -78,8 +81,8 @@ export class ScriptedPerformer implements Performer {
     return { output, ...(job.node.check && (await this.check({ job, output }, assignment))) };
   }
 
-  conclude(needs) {
-    return { output: needs.a };
+  renderer({ input }: RunScope) {
+    return rendererFor(input);
   }
 
   #output() {
@@ -91,7 +94,12 @@ export class ScriptedPerformer implements Performer {
   async #carryOut(action, purpose: string, job: Job, assignment: Assignment, work: () => Answer): Promise<Answer> {
     const { process } = this;
     if (action.type === 'worker')
-      return process.world.workers.dispatch(process, `${assignment.runId} ${job.key} ${purpose}`, assignment, work);
+      return process.world.workers.dispatch(
+        process,
+        `${assignment.runId} ${job.node.id} ${job.key} ${purpose}`,
+        assignment,
+        work,
+      );
     if (assignment.signal.aborted) return NEVER_STARTED;
     if ('models' in action) return this.#ask(action.models, assignment, work);
     const answer = work();

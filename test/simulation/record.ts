@@ -1,4 +1,4 @@
-import { definitionIdOf, evolve, type RunEvent, type RunState, replay } from '@reweave/engine';
+import { definitionIdOf, evolve, flightOf, type Job, type RunEvent, type RunState, replay } from '@reweave/engine';
 
 /** The places in the log between which a piece of work was tried. */
 export interface Span {
@@ -7,7 +7,10 @@ export interface Span {
   end?: number;
 }
 
-/** What is known to be stored of one run, built from its events alone. Work goes by its key. */
+/** Names a piece of work within a run. A key alone does not, as a replay may keep one that another item made. */
+export const workOf = (nodeId: string, key: string): string => `${nodeId}${key.slice(key.lastIndexOf('#'))}`;
+
+/** What is known to be stored of one run, built from its events alone. Work goes by `workOf`. */
 export class RunRecord {
   state: RunState;
   readonly events: RunEvent[] = [];
@@ -20,7 +23,7 @@ export class RunRecord {
   /** The tries whose intent was synced to disk. */
   readonly synced = new Set<string>();
   /** The side effects that have really happened, and have not been undone. */
-  readonly effects = new Map<string, { node; at: number }>();
+  readonly effects = new Map<string, { job: Job; at: number }>();
   readonly undosBegun = new Set<string>();
   readonly #flying = new Map<string, Span>();
   modelCalls = 0;
@@ -60,11 +63,12 @@ export class RunRecord {
       this.decided.add(definitionIdOf(this.state.escalations.get(event.data.id).nodeId));
       this.wasLeftAsItIs ||= event.data.id === heldBy && event.data.resolution.action === 'SKIP';
     }
-    if (type === 'EffectsWaived') for (const effect of effects) this.waivers.set(effect.key, seq);
+    const works = effects?.map((effect) => workOf(effect.nodeId, effect.key));
+    if (type === 'EffectsWaived') for (const work of works) this.waivers.set(work, seq);
     if (type === 'UndosOrdered')
-      for (const effect of effects) this.orderedUndos.set(effect.key, this.orderedUndos.get(effect.key) ?? seq);
-    if (type === 'UndoFinished' || stuck) this.orderedUndos.delete(key);
-    if (node && !node.flight && this.#flying.has(nodeId)) {
+      for (const work of works) this.orderedUndos.set(work, this.orderedUndos.get(work) ?? seq);
+    if (type === 'UndoFinished' || stuck) this.orderedUndos.delete(workOf(nodeId, key));
+    if (node && !flightOf(node) && !node.unwanted && this.#flying.has(nodeId)) {
       this.#flying.get(nodeId).end = seq;
       this.#flying.delete(nodeId);
     }

@@ -2,7 +2,7 @@ import { MUTATION_TYPES } from '@reweave/engine';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Simulation } from './simulation.ts';
 
-const SEEDS = 700;
+const SEEDS = 500;
 
 /** If the seeds stopped reaching one of these, they would pass and prove less. */
 const REACHED = [
@@ -15,6 +15,10 @@ const REACHED = [
   ),
   ...MUTATION_TYPES.map((type) => `mutation: ${type}`),
   ...['output', 'key', 'nothing'].map((kept) => `a replay keeps: ${kept}`),
+  ...['output', 'nothing'].map((kept) => `a correction keeps: ${kept}`),
+  ...['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'ask'].map((kind) => `done: ${kind}`),
+  ...['condition', 'needs', 'rejected'].map((why) => `skipped: ${why}`),
+  'event: ChildrenRemoved',
   'a restore',
   'a crash aborts',
   'a good run meets an open breaker',

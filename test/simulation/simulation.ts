@@ -19,6 +19,7 @@ function planTrouble(world: World, clients: Clients): void {
   const { random } = world;
   world.schedule(random.pick([0, 10, 25]), STORM_MS, () => clients.meddle());
   world.schedule(random.pick([0, 0, 6]), STORM_MS, () => clients.replay());
+  world.schedule(random.pick([0, 0, 5]), STORM_MS - 100, () => clients.correct());
   world.schedule(random.pick([0, 0, 1, 2]), STORM_MS / 2, () => random.pick(world.living)?.shutDown());
 }
 

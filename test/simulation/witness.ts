@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { definitionIdOf, isRepeatable, isUndoable, type Job, recordsOf } from '@reweave/engine';
 import type { Commit } from '@reweave/runtime';
-import { RunRecord } from './record.ts';
+import { RunRecord, workOf } from './record.ts';
 import type { Timeline } from './timeline.ts';
 
 export interface Violation {
@@ -75,6 +75,8 @@ export class Witness {
       const { type, data } = run.events.at(-1);
       this.note(`${actor} stores ${run.name} ${type} ${data.key ?? data.nodeId ?? data.status ?? ''}`);
       if (type === 'RunAborted' && data.reason.startsWith('The process that ran it died')) this.#abortedByCrash(run);
+      if (type === 'NodeCompleted') this.tally(`done: ${run.state.nodes.get(data.nodeId).spec.method.action.type}`);
+      if (type === 'NodeSkipped') this.tally(`skipped: ${data.why}`);
       if (type === 'WorkCompared') this.#compared(run, data);
       this.tally(data.mutation ? `mutation: ${data.mutation.type}` : `event: ${type}`);
     }
@@ -83,7 +85,9 @@ export class Witness {
       this.fail('replay gives the live state', `${run.name} differs after event ${run.events.length}.`);
   }
 
-  starting({ runId, job: { node, key, attempt } }: Deed): void {
+  starting({ runId, job }: Deed): void {
+    const { node, attempt } = job;
+    const key = workOf(node.id, job.key);
     const run = this.runs.get(runId);
     if (!run?.spans.has(key) || run.state.nodes.get(node.id).tries < attempt)
       this.fail('nothing is done before it is stored', `Try ${attempt} of ${key} began with no stored intent.`);
@@ -98,25 +102,29 @@ export class Witness {
       this.fail('nothing is done before it is stored', `${run.name} called a model off the record.`);
   }
 
-  acted({ actor, runId, job: { node, key } }: Deed, tookEffect: boolean): void {
+  acted({ actor, runId, job }: Deed, tookEffect: boolean): void {
+    const { node } = job;
+    const key = workOf(node.id, job.key);
     const run = this.runs.get(runId);
     if (this.violation) return;
     this.note(`${actor} runs ${run.name} ${key}${tookEffect ? '' : ', which does nothing'}`);
     if (run.isUnattended) this.fail('a restore does nothing by itself', `${run.name} ran ${key}.`);
-    if (!isRepeatable(node.method)) this.#repeatsNoEarlierRun(run, node);
+    if (!isRepeatable(node.method)) this.#repeatsNoEarlierRun(run, job);
     // A frozen owner can start what it had stored, after its successor has moved on. Only the receiver can refuse that.
     const isLate = !this.owns(actor, runId) && node.method.action.type !== 'worker';
     if (isLate && (run.undosBegun.has(key) || isRepeatable(node.method))) return;
     const isSameWork = ({ id }) => id === node.id || (node.role?.type === 'part' && id === node.role.of);
     for (const [earlier, effect] of run.effects) {
-      if (isSameWork(effect.node) && !isRepeatable(effect.node.method) && !(run.waivers.get(earlier) > effect.at))
+      const other = effect.job.node;
+      if (isSameWork(other) && !isRepeatable(other.method) && !(run.waivers.get(earlier) > effect.at))
         this.fail('no unsafe action runs twice', `${run.name} ran ${key} while the effect of ${earlier} stood.`);
     }
     if (tookEffect && (!isRepeatable(node.method) || isUndoable(node.method)))
-      run.effects.set(key, { node, at: run.spans.get(key).lastStart });
+      run.effects.set(key, { job, at: run.spans.get(key).lastStart });
   }
 
-  undoing({ actor, runId, job: { key } }: Deed): void {
+  undoing({ actor, runId, job }: Deed): void {
+    const key = workOf(job.node.id, job.key);
     const run = this.runs.get(runId);
     this.note(`${actor} undoes ${run.name} ${key}`);
     if (run.isUnattended) this.fail('a restore does nothing by itself', `${run.name} undid ${key}.`);
@@ -131,14 +139,15 @@ export class Witness {
     }
   }
 
-  undid({ runId, job: { key } }: Deed): void {
-    this.runs.get(runId).effects.delete(key);
+  undid({ runId, job }: Deed): void {
+    this.runs.get(runId).effects.delete(workOf(job.node.id, job.key));
   }
 
   #abortedByCrash({ name, state, effects, finished, waivers }: RunRecord): void {
     if (state.workflow.onCrash === 'abort') return;
     this.tally('a crash aborts');
-    for (const [key, { node }] of effects) {
+    for (const [key, { job }] of effects) {
+      const { node } = job;
       const mayStay = isRepeatable(node.method) || (node.method.pivot && finished.has(key)) || waivers.has(key);
       if (!mayStay && !isUndoable(node.method))
         this.fail('a crash undoes all or asks', `${name} was aborted, though ${key} cannot be undone.`);
@@ -146,22 +155,26 @@ export class Witness {
   }
 
   #compared({ name, state }: RunRecord, { nodeId, keeps }): void {
-    this.tally(`a replay keeps: ${keeps}`);
-    const argumentsIn = ({ workflow }) => workflow.nodes.find(({ id }) => id === nodeId).with;
-    const earlier = this.runs.get(state.head.replayOf).state;
-    const hasRun = earlier.nodes.get(nodeId).output !== undefined;
-    if (keeps === 'output' && hasRun && !isDeepStrictEqual(argumentsIn(state), argumentsIn(earlier)))
+    const { spec, prior } = state.nodes.get(nodeId);
+    this.tally(`a ${prior.isOwn ? 'correction' : 'replay'} keeps: ${keeps}`);
+    if (prior.isOwn || keeps !== 'output') return;
+    const earlier = [...this.runs.get(state.head.replayOf).state.nodes.values()].find(
+      (node) =>
+        definitionIdOf(node.spec.id) === definitionIdOf(nodeId) && node.origin === state.nodes.get(nodeId).origin,
+    );
+    if (earlier?.output !== undefined && !isDeepStrictEqual(spec.with, earlier.spec.with))
       this.fail('a replay reuses only the same work', `${name} kept the output of ${nodeId}, which was edited.`);
   }
 
-  #repeatsNoEarlierRun(run: RunRecord, { id }): void {
-    const nodeId = definitionIdOf(id);
+  #repeatsNoEarlierRun(run: RunRecord, job: Job): void {
+    const { id } = job.node;
+    const placeOf = ({ node, item, round }: Job) => `${definitionIdOf(node.id)} ${item} ${round}`;
     let earlier = run;
     // A person's word in one replay holds for those that follow it.
-    while (!earlier.decided.has(nodeId) && earlier.state.head.replayOf) {
+    while (!earlier.decided.has(definitionIdOf(id)) && earlier.state.head.replayOf) {
       earlier = this.runs.get(earlier.state.head.replayOf);
-      for (const [key, { node }] of earlier.effects) {
-        if (definitionIdOf(node.id) === nodeId && earlier.finished.has(key) && !isRepeatable(node.method))
+      for (const [key, { job: other }] of earlier.effects) {
+        if (placeOf(other) === placeOf(job) && earlier.finished.has(key) && !isRepeatable(other.node.method))
           this.fail('a replay repeats nothing unasked', `${run.name} ran ${id} while ${earlier.name} ${key} stood.`);
       }
     }

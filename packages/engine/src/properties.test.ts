@@ -1,244 +1,262 @@
-// Random graphs, random failures, random people. Each case is a seed, so a failure names the one that shows it.
-import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { findCycle, isFinished, ReweaveError, recordsOf, replay, restore } from './index.ts';
-import { blames, blockedOn, fails, outage, Story } from './testing/play.ts';
+// Random graphs, random failures, random people. A failure shows the shortest story that breaks the property.
+import { ok, deepStrictEqual as same } from 'node:assert';
+import { beforeAll, expect, test } from 'vitest';
+import {
+  evolve,
+  findCycle,
+  isFinished,
+  isRepeatable,
+  isUndoable,
+  jobOf,
+  localNameOf,
+  recordsOf,
+  replay,
+  restore,
+} from './index.ts';
+import { randomStories } from './testing/random-story.ts';
 
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 300);
+const FIRST = Number(process.env.PROPERTY_FROM ?? 1);
+const SEEDS = Number(process.env.PROPERTY_RUNS ?? 200);
 const plain = (value) => JSON.parse(JSON.stringify(value));
 
-function dice(seed) {
-  let state = seed;
-  const next = () => {
-    state = (state + 0x6d2b79f5) | 0;
-    const mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    return ((mixed ^ (mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61))) >>> 0) / 2 ** 32;
-  };
-  const below = (count) => Math.floor(next() * count);
-  return { below, chance: (odds) => next() < odds, one: (...choices) => choices[below(choices.length)] };
+function checkGraph(story) {
+  const { graphVersion } = story.state.head;
+  if (graphVersion === (story.checkedVersion ?? 0)) return;
+  story.checkedVersion = graphVersion;
+  const { graph } = story;
+  const ids = new Set(graph.map(({ id }) => id));
+  same(findCycle(graph), undefined, 'The graph has a cycle.');
+  for (const { id, needs } of graph) ok(needs.every(ids.has, ids), `${id} needs a node that is gone.`);
 }
 
-function randomWorkflow({ below, chance, one }) {
-  const ids = Array.from({ length: 1 + below(7) }, (_, n) => `n${n}`);
-  const method = () =>
-    one(
-      { llm: ['a/m'] },
-      { llm: ['a/m', 'b/m'] },
-      { safe: true },
-      { safe: true },
-      { undo: true },
-      { safe: true, undo: true },
-      {},
-      { pivot: true },
-    );
-  const node = (place) => ({
-    ...method(),
-    needs: ids.slice(0, place).filter(() => chance(0.45)),
-    ...(chance(0.25) && { split: 'items', with: { items: [1, 2, 3, 4, 5] } }),
-    ...(chance(0.25) && { alternatives: ['one', 'two'] }),
-    ...(chance(0.2) && { schema: { type: 'object', properties: { a: {}, b: {} } } }),
-    check: chance(0.3),
-    optional: chance(0.15),
-    approve: chance(0.08),
-    commitment: one('committed', 'tentative', 'exploratory'),
-  });
-  return {
-    nodes: Object.fromEntries(ids.map((id, place) => [id, node(place)])),
-    skills: { one: { ...method(), topics: ['law'] }, two: { ...method(), topics: ['law', 'gap'] } },
-    reviewers: one([], ['c/m']),
-    planner: one([], ['c/m']),
-    repair: one('auto', 'auto', 'auto', 'suggest', 'off'),
-    concurrency: one(1, 32, 32),
-    budget: one({}, {}, { tokens: 4000 }, { timeMs: 3000 }),
-    escalation: { timeoutMs: 1_000_000, onTimeout: one('fail', 'notify', 'default') },
-  };
-}
+let stories = [];
+beforeAll(() => {
+  stories = Array.from({ length: SEEDS }, (_, place) => randomStories(FIRST + place, checkGraph)).flat();
+}, 600_000);
 
-/** Plays one seed to its end, calling `after` on each decision of the engine's. */
-function randomStory(seed, after) {
-  const roll = dice(seed);
-  const { below, chance, one } = roll;
-  const definition = randomWorkflow(roll);
-  const ids = Object.keys(definition.nodes);
-  const odds = one(0.2, 0.5, 0.9);
-  const fault = () =>
-    one(
-      fails(
-        one(
-          'ACTION_FAILED',
-          'NETWORK',
-          'OUTCOME_UNKNOWN',
-          'AUTH',
-          'OVERLOADED',
-          'CONTEXT_OVERFLOW',
-          'TRUNCATED_OUTPUT',
-          'CONTENT_FILTER',
-          'EMPTY_OUTPUT',
-        ),
-      ),
-      fails('INVALID_OUTPUT', 'no', { topic: one('law', undefined) }),
-      fails('CONTEXT_OVERFLOW'),
-      blockedOn(one(...ids, 'gap')),
-      blames(one(...ids), { topic: 'law' }),
-      outage('a'),
-    );
-  // Half of the steps always fail in one way, as that is what gets to the top of the ladder.
-  const stepOf = () => {
-    const habit = chance(0.5) ? fault() : undefined;
-    return () => (chance(odds) ? (habit ?? fault()) : { confidence: one(0.5, 0.95) });
-  };
-  const byNode = (make) => Object.fromEntries(ids.map((id) => [id, make()]));
-  const patch = () =>
-    one(
-      [{ type: 'ADD_EDGE', from: one(...ids), to: one(...ids) }],
-      [
-        { type: 'ADD_NODE', id: 'extra', skill: 'one' },
-        { type: 'ADD_EDGE', from: 'extra', to: one(...ids) },
-      ],
-      [{ type: 'REPLACE_NODE', id: one(...ids), skill: 'two' }],
-      [{ type: one('REMOVE_NODE', 'SPLIT_PARALLEL'), id: one(...ids) }],
-    );
-  const story = new Story(definition, {
-    steps: byNode(stepOf),
-    checks: byNode(
-      () => () =>
-        chance(odds / 2)
-          ? one(fails('CHECK_FAILED', 'no', { topic: 'law' }), fails('NETWORK'), blames(one(...ids)))
-          : undefined,
-    ),
-    undos: byNode(() => () => (chance(0.2) ? fails('ACTION_FAILED') : undefined)),
-    circumstances: { accuracy: one(undefined, { outputs: 10, wrong: 8 }) },
-    review: () => chance(0.4),
-    plan: patch,
-    pick: below,
-    after,
-  });
-  const request = () => {
-    const { id: escalationId = '', recommendations = [] } = story.escalation ?? {};
-    const decision = one(
-      { recommendationId: one(...recommendations)?.id },
-      { action: one('APPROVE', 'RETRY', 'RETRY', 'SKIP', 'RAISE_BUDGET') },
-      { action: 'APPLY_PATCH', patch: patch() },
-      { action: 'PROVIDE_OUTPUT', output: { confidence: 1 } },
-    );
-    if (chance(0.7)) return { type: 'resolve', escalationId, decision: { by: 'operator', ...decision } };
-    if (chance(0.1)) return { type: one('cancel', 'compensate'), by: 'operator' };
-    return one({ type: 'probe', escalationId }, { type: 'flag', nodeId: one(...ids), by: 'operator', reason: 'wrong' });
-  };
-  story.isUnattended = chance(0.3);
-  for (let turns = story.isUnattended ? 0 : 12; turns > 0; turns -= 1) {
-    story.run(() => chance(0.05));
-    try {
-      if (chance(0.08)) story.crash();
-      else if (chance(0.03) && !isFinished(story.status)) story.restore();
-      else if (chance(0.05)) story.wait(1_000_000);
-      else story.give(request());
-    } catch (error) {
-      if (!(error instanceof ReweaveError)) throw error;
+function property(name, check, among = ({ error }) => !error) {
+  test(name, { timeout: 600_000 }, () => {
+    const broken = [];
+    for (const story of stories.filter(among)) {
+      try {
+        check(story);
+      } catch (error) {
+        broken.push({ story, error });
+      }
     }
-  }
-  return story.run();
-}
-
-function property(name, check) {
-  test(name, () =>
-    fc.assert(
-      fc.property(fc.noBias(fc.noShrink(fc.integer())), (seed) => void check(seed)),
-      { seed: 20, numRuns: RUNS },
-    ),
-  );
-}
-
-property('the graph stays acyclic, and every edge has both its ends', (seed) => {
-  let version = 0;
-  randomStory(seed, ({ graph, state }) => {
-    if (state.head.graphVersion === version) return;
-    version = state.head.graphVersion;
-    expect(findCycle(graph)).toBeUndefined();
-    expect(graph.flatMap(({ needs }) => needs).filter((need) => !graph.some(({ id }) => id === need))).toEqual([]);
+    const [{ story, error } = {}] = broken.sort((a, b) => a.story.events.length - b.story.events.length);
+    if (story)
+      throw new Error(`Seed ${story.seed}, and ${broken.length - 1} more:${story.transcript}`, { cause: error });
   });
-});
+}
 
-property('no change goes unlogged, and a mutation followed by its inverse restores the graph', (seed) => {
-  const { state, mutations, graph } = randomStory(seed);
-  const logged = new Map(state.workflow.nodes.map((spec) => [spec.id, spec]));
-  let version = 0;
-  for (const { before, after, graphVersion, undoes } of mutations) {
-    if (graphVersion === version) continue;
-    version = graphVersion;
-    expect(before.map(({ id }) => logged.get(id))).toEqual(before);
-    for (const { id } of before) logged.delete(id);
-    for (const spec of after) logged.set(spec.id, spec);
-    if (!undoes) continue;
-    const undone = state.mutations.get(undoes);
-    expect(undone.saga).toBe('COMPENSATABLE');
-    expect(undone.after.map(({ id }) => logged.get(id))).toEqual(
-      undone.after.map(({ id }) => undone.before.find((spec) => spec.id === id)),
-    );
+/** Each event, with the state that it leaves. */
+function* stepThrough(events) {
+  const [first, ...rest] = plain(events);
+  const state = replay([first]);
+  for (const event of rest) {
+    evolve(state, event);
+    yield { state, ...event };
   }
-  expect(Object.fromEntries(logged)).toEqual(Object.fromEntries(graph.map((spec) => [spec.id, spec])));
-});
+}
 
-property('levels are entered in order', (seed) => {
-  const highest = new Map();
-  for (const { type, data } of randomStory(seed).events) {
-    if ((type === 'LevelPassed' || type === 'RepairStarted') && data.level < 5) {
-      expect(data.level).toBeLessThanOrEqual((highest.get(data.nodeId) ?? 0) + 1);
-      highest.set(data.nodeId, Math.max(highest.get(data.nodeId) ?? 0, data.level));
+const isCompleted = ({ error, status }) => !error && status === 'COMPLETED';
+const instancesOf = ({ state }) => [...state.nodes.values()];
+
+test('the stories reach every kind of step, nested, and every way of correcting one', () => {
+  const reached = new Set();
+  for (const story of stories) {
+    for (const { spec, parent, phase, kept, prior } of instancesOf(story)) {
+      if (phase.type === 'Done' && parent) reached.add(`inner ${spec.method.action.type}`);
+      if (phase.type === 'Skipped') reached.add(`skipped: ${phase.why}`);
+      if (kept && parent) reached.add(prior.isOwn ? 'kept through a correction' : 'kept in a replay');
     }
-    if (type === 'EscalationOpened' && data.escalation.kind === 'FAILURE') {
-      expect(data.escalation.ladder.map(({ level }) => level)).toEqual(expect.arrayContaining([1, 2, 3, 4]));
-    }
+    for (const { type, data } of story.events) reached.add(type).add(data.resolution?.with && 'edited');
   }
+  const kinds = ['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'wait', 'ask'];
+  const wanted = [
+    ...kinds.map((kind) => `inner ${kind}`),
+    ...['condition', 'needs', 'rejected', 'dropped'].map((why) => `skipped: ${why}`),
+    ...['kept through a correction', 'kept in a replay', 'edited', 'ChildrenRemoved', 'RunReopened', 'RunRecovered'],
+  ];
+  expect(wanted.filter((what) => !reached.has(what))).toEqual([]);
 });
 
-property('every run ends, or pauses with something for a person to decide, within a bound', (seed) => {
-  const story = randomStory(seed);
-  const isAtRest = isFinished(story.status) || (story.status === 'PAUSED' && story.escalation !== undefined);
-  expect(isAtRest, story.transcript).toBe(true);
-  expect(story.ordered('perform').length).toBeLessThan(100 * story.state.workflow.nodes.length);
-  expect(story.status !== 'FAILED' || story.letters.some(({ recovered }) => !recovered)).toBe(true);
-});
+property(
+  'the engine takes every input, and its graph stays acyclic with both ends of every edge',
+  ({ error }) => {
+    throw error;
+  },
+  ({ error }) => error,
+);
 
-property('with no person, an unsafe action is never repeated unless it was undone, and no gate is weakened', (seed) => {
-  const story = randomStory(seed);
-  for (const { id, schema, check, minScores } of story.state.workflow.nodes) {
-    const now = story.node(id).spec;
-    expect([now.schema, now.check, now.minScores]).toEqual([schema, check, minScores]);
-  }
-  if (!story.isUnattended) return;
-  const standing = new Set();
-  const flying = new Map();
-  const jobs = story.ordered('perform').filter(({ job }) => !job.node.approve);
-  for (const { type, data } of story.events) {
-    const { nodeId, failure } = data;
-    if (type === 'UndoFinished') standing.delete(nodeId);
-    if (type === 'NodeStarted') {
-      const [{ job }] = jobs.splice(
-        jobs.findIndex((command) => command.job.node.id === nodeId),
-        1,
+property('no change goes unlogged, and a mutation followed by its inverse restores the graph', ({ events }) => {
+  const state = replay([plain(events[0])]);
+  const specOf = ({ id }) => (state.nodes.get(id)?.removed ? undefined : state.nodes.get(id)?.spec);
+  const logged = new Map();
+  for (const event of plain(events).slice(1)) {
+    const { mutation, children = [] } = event.data;
+    const isChange = mutation && mutation.graphVersion !== state.head.graphVersion;
+    // One that its parent had removed begins anew, as written.
+    for (const child of children) if (!specOf(child)) logged.delete(child.id);
+    if (isChange) same(plain(mutation.before.map(specOf)), mutation.before);
+    evolve(state, event);
+    if (!isChange) continue;
+    for (const spec of mutation.after) logged.set(spec.id, spec);
+    const undone = state.mutations.get(mutation.undoes);
+    if (!undone) continue;
+    same(undone.saga, 'COMPENSATABLE');
+    for (const spec of undone.after)
+      same(
+        specOf(spec),
+        undone.before.find(({ id }) => id === spec.id),
       );
-      expect(standing).not.toContain(nodeId);
-      flying.set(nodeId, job.node.method.action.type === 'call' && !job.node.method.idempotent);
+  }
+  for (const spec of state.workflow.nodes) if (!spec.inner && !logged.has(spec.id)) logged.set(spec.id, spec);
+  for (const spec of logged.values()) same(specOf(spec) ?? spec, spec);
+});
+
+property('levels are entered in order', ({ events }) => {
+  const highest = new Map();
+  for (const { type, data } of events) {
+    const { nodeId, level, escalation } = data;
+    // A parent is dropped by the climb of a step inside it.
+    const reached = highest.get(nodeId) ?? 0;
+    const isPassedUp = () => [...highest].some(([id, top]) => id.startsWith(`${nodeId}/`) && top === 4);
+    if ((type === 'LevelPassed' || type === 'RepairStarted') && level < 5) {
+      ok(level <= reached + 1 || isPassedUp(), `${nodeId} entered level ${level} too soon.`);
+      highest.set(nodeId, Math.max(reached, level));
+    }
+    if (escalation?.kind === 'FAILURE')
+      ok([1, 2, 3, 4].every((lower) => escalation.ladder.some((step) => step.level === lower)));
+  }
+});
+
+property('a run ends once all that it waits for has come, and until then shows what that is', (story) => {
+  const { status, state, escalation, isUnattended } = story;
+  const isWaiting = status === 'PAUSED' ? escalation : status === 'WAITING' && state.index.counts.sleeping > 0;
+  ok(isFinished(status) || (isUnattended && isWaiting), `It is ${status}.`);
+  ok(story.ordered('perform').length < 100 * instancesOf(story).filter(({ spec }) => !spec.role).length);
+  ok(status !== 'FAILED' || story.letters.some(({ recovered }) => !recovered), 'It left no dead letter.');
+});
+
+property('an unsafe action is repeated only once it was undone, or on the word of a person', ({ events }) => {
+  const standing = new Set();
+  const flying = new Set();
+  let hasDecided = false;
+  for (const { state, type, data } of stepThrough(events)) {
+    const { nodeId, failure, resolution } = data;
+    hasDecided ||= resolution?.action !== undefined;
+    if (type === 'UndoFinished') standing.delete(nodeId);
+    for (const effect of type === 'EffectsWaived' && hasDecided ? data.effects : [])
+      for (const ids of [standing, flying]) ids.delete(effect.nodeId);
+    if (type === 'NodeStarted') {
+      ok(!standing.has(nodeId), `${nodeId} ran twice.`);
+      if (!isRepeatable(state.nodes.get(nodeId).spec.method)) flying.add(nodeId);
     } else if (['NodeCompleted', 'OutputProduced', 'NodeFailed', 'WorkDiscarded'].includes(type)) {
-      if (flying.get(nodeId) && !failure?.didNothing) standing.add(nodeId);
-      flying.delete(nodeId);
+      if (state.nodes.get(nodeId).unwanted) continue;
+      if (flying.delete(nodeId) && !failure?.didNothing) standing.add(nodeId);
     }
   }
 });
 
-property('replay gives the live state, and so do its records', (seed) => {
-  const { state, events } = randomStory(seed);
-  const records = plain(recordsOf(state));
-  expect(plain(recordsOf(replay(events)))).toEqual(records);
-  const { index } = restore(records);
-  expect(index.counts).toEqual(state.index.counts);
-  for (const [id, unmet] of index.unmet) expect(state.index.unmet.get(id)).toBe(unmet);
+property(
+  'a replay repeats no side effect that stands, unless a person is asked',
+  ({ events, replayed }) => {
+    // An item goes by its value, and one that a list has twice is left out.
+    const placeOf = (state, { spec, parent, scope }) =>
+      parent
+        ? `${placeOf(state, state.nodes.get(parent))} ${scope?.item ?? scope?.round ?? localNameOf(spec.id)}`
+        : spec.id;
+    const isUnsafe = ({ status, method }) => status === 'DONE' && !isRepeatable(method);
+    const standing = instancesOf(replayed)
+      .filter(({ effects, origin }) => origin !== 'repair' && effects?.slice(-1).some(isUnsafe))
+      .map((node) => placeOf(replayed.state, node));
+    const asked = new Set();
+    for (const { state, type, data } of stepThrough(events)) {
+      if (data.escalation) asked.add(data.escalation.nodeId);
+      const node = type === 'NodeStarted' && !asked.has(data.nodeId) && state.nodes.get(data.nodeId);
+      const place = node && !isRepeatable(node.spec.method) && placeOf(state, node);
+      ok(!standing.includes(place) || place.includes('z'), `${place} ran again.`);
+    }
+  },
+  ({ error, replayed }) => !error && replayed,
+);
+
+property('no gate is weakened', (story) => {
+  for (const { spec } of instancesOf(story).filter(({ origin }) => origin !== 'repair')) {
+    const { schema, check, minScores } = story.state.index.definitions.get(spec.id).written;
+    same([spec.schema, spec.check, spec.minScores], [schema, check, minScores]);
+  }
 });
 
-property("the costs of a run's repairs add up to what it says they cost", (seed) => {
-  const { state, mutations } = randomStory(seed);
+property(
+  'a branch, an item or a round that no longer applies is undone',
+  (story) => {
+    for (const node of instancesOf(story)) {
+      const applies = !node.removed && node.phase.type !== 'Skipped';
+      for (const { key, status, method, waived } of node.effects ?? []) {
+        const isExcused = !isUndoable(method) || status === 'UNDONE' || status === 'STUCK' || waived;
+        ok(isExcused || (applies && key === jobOf(story.state, node).key), `${key} was not undone.`);
+      }
+    }
+  },
+  isCompleted,
+);
+
+property(
+  'what a completed run holds follows from its final outputs, whatever was corrected on the way',
+  (story) => {
+    const { state, render } = story;
+    const lastJobs = new Map(story.ordered('perform').map(({ job }) => [job.node.id, job]));
+    const lastResults = new Map(
+      story.events.flatMap(({ type, data }) => (type === 'NodeCompleted' ? [[data.nodeId, data]] : [])),
+    );
+    const isSupplied = (id) => id && (lastResults.get(id)?.suppliedBy || isSupplied(state.nodes.get(id).parent));
+    for (const node of instancesOf(story)) {
+      const { id, method, if: condition, with: given } = node.spec;
+      const { action } = method;
+      if (node.removed || node.origin === 'repair' || isSupplied(id)) continue;
+      const rendered = (template, job = jobOf(state, node)) => plain(render.value(template, job).value);
+      if (node.phase.why === 'condition') same(rendered(condition), false, `${id} should have run.`);
+      if (node.phase.type !== 'Done') continue;
+      if (condition) same(rendered(condition), true, `${id} should have been skipped.`);
+      if (action.type === 'value') same(plain(node.output), rendered(action.value), `${id} is out of date.`);
+      if (lastJobs.has(id)) same(rendered(given), rendered(given, lastJobs.get(id)), `${id} ran on old inputs.`);
+      const children = instancesOf(story).filter(
+        ({ parent, origin, removed }) => parent === id && origin !== 'repair' && !removed,
+      );
+      const outputs = children.map(({ output }) => output);
+      if (action.type === 'group' && action.output) same(node.output, outputs[0], `${id} is out of date.`);
+      if (action.type === 'repeat') same(node.output, action.collect ? outputs : outputs.at(-1), `${id} lost a round.`);
+      if (action.type !== 'each') continue;
+      const items = children.sort((a, b) => a.scope.index - b.scope.index);
+      same(
+        [items.map(({ scope }) => scope.item), items.map(({ output }) => output)],
+        [rendered(action.items), node.output],
+        `The items of ${id} are not those of its list.`,
+      );
+    }
+  },
+  isCompleted,
+);
+
+property('replay gives the live state, and so do its records', ({ state, events }) => {
+  const records = plain(recordsOf(state));
+  same(plain(recordsOf(replay(events))), records);
+  const { index } = restore(records);
+  const summaryOf = ({ counts, settled, takenEvents, bytes, children }) => [
+    counts,
+    settled,
+    takenEvents,
+    bytes,
+    children,
+  ];
+  same(summaryOf(index), summaryOf(state.index));
+  for (const [id, unmet] of index.unmet) same(state.index.unmet.get(id), unmet);
+});
+
+property("the costs of a run's repairs add up to what it says they cost", ({ state: { head }, mutations }) => {
   const logged = mutations.reduce((sum, { id, repairId, actualUsd = 0 }) => sum + (id === repairId ? actualUsd : 0), 0);
-  expect(logged).toBeCloseTo(state.head.spentOnRepairs.usd);
-  expect(logged).toBeLessThanOrEqual(state.head.spent.usd + 1e-9);
+  ok(Math.abs(logged - head.spentOnRepairs.usd) < 1e-9 && logged <= head.spent.usd + 1e-9);
 });

@@ -40,6 +40,14 @@ export function childrenOf(state: RunState, { spec }: Instance): Instance[] {
   return [...(state.index.children.get(spec.id)?.ids ?? [])].map((id) => nodeOf(state, id));
 }
 
+/** Those that it no longer has, less helpers, in the order in which they came into the run. */
+export function formerChildrenOf(state: RunState, { spec }: Instance): Instance[] {
+  return [...(state.index.children.get(spec.id)?.removed ?? [])]
+    .map((id) => nodeOf(state, id))
+    .filter(({ origin }) => origin !== 'repair')
+    .sort((a, b) => a.position - b.position);
+}
+
 export function descendantsOf(state: RunState, node: Instance): Instance[] {
   return childrenOf(state, node).flatMap((child) => [child, ...descendantsOf(state, child)]);
 }

@@ -20,6 +20,8 @@ export interface Definition {
 export interface Children {
   /** All that are in the graph, dormant ones and helpers too. */
   ids: Set<string>;
+  /** Those that have left it. What they did may still stand. */
+  removed: Set<string>;
   /** Those that its parent has opened, less helpers. */
   open: number;
   /** Those that are neither dormant nor settled. */
@@ -129,7 +131,13 @@ export function listenerKey(name: string, key?: string): string {
 }
 
 export function childrenIn({ index }: RunState, parent: string): Children {
-  const children = index.children.get(parent) ?? { ids: new Set(), open: 0, unsettled: 0, busy: new Map() };
+  const children = index.children.get(parent) ?? {
+    ids: new Set(),
+    removed: new Set(),
+    open: 0,
+    unsettled: 0,
+    busy: new Map(),
+  };
   index.children.set(parent, children);
   return children;
 }
@@ -171,6 +179,7 @@ function offer(state: RunState, node: Instance): void {
     const wasFailedPart = COUNTED.failedParts(node);
     moveTo(node, { type: isMet ? 'Ready' : 'Blocked', resume: phase.resume });
     state.index.counts.failedParts += Number(COUNTED.failedParts(node)) - Number(wasFailedPart);
+    state.index.touched.nodes.add(node.spec.id);
   }
   if (canHaveTurn(state, node)) state.index.ready.add(laneOf(state, node), node.spec.id, node.origin === 'repair');
 }
@@ -196,7 +205,11 @@ function propagate(state: RunState, node: Instance): void {
 
 function link(state: RunState, { spec, parent, removed }: Instance): void {
   const { consumers, unmet, settled } = state.index;
-  if (parent !== undefined) toggle(childrenIn(state, parent).ids, spec.id, removed ? -1 : 1);
+  if (parent !== undefined) {
+    const children = childrenIn(state, parent);
+    toggle(children.ids, spec.id, removed ? -1 : 1);
+    toggle(children.removed, spec.id, removed ? 1 : -1);
+  }
   if (removed) return;
   for (const need of spec.needs) consumers.set(need, (consumers.get(need) ?? new Set<string>()).add(spec.id));
   unmet.set(spec.id, spec.needs.filter((need) => !settled.has(need)).length);

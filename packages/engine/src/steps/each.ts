@@ -1,5 +1,5 @@
 import type { Child } from '../core/events.ts';
-import { childrenOf } from '../core/graph.ts';
+import { childrenOf, formerChildrenOf } from '../core/graph.ts';
 import type { Instance } from '../core/instance.ts';
 import { jobOf } from '../core/job.ts';
 import type { RunState } from '../core/state.ts';
@@ -18,12 +18,12 @@ export function itemDigestOf(item: Json | undefined): string {
 
 /**
  * For each item of a list, the place among `earlier` of the one that it continues: one with the same value, wherever
- * that stood, or else the one that stood where it does.
+ * that stood, or else the one that stood where it does. Of several, it takes the first.
  */
 function match(items: Json[], earlier: { item?: string; index: number }[]): (number | undefined)[] {
   if (earlier.length === 0) return [];
   const digests = items.map(itemDigestOf);
-  const byIndex = new Map(earlier.map(({ index }, place) => [index, place]));
+  const byIndex = new Map(earlier.map(({ index }, place) => [index, place] as const).reverse());
   const matches = digests.map((digest, index) =>
     earlier[byIndex.get(index) ?? -1]?.item === digest ? byIndex.get(index) : undefined,
   );
@@ -45,23 +45,26 @@ function itemsOf(state: RunState, node: Instance): Instance[] {
   return childrenOf(state, node).filter(({ origin }) => origin === 'item');
 }
 
-/** An item keeps its id when a correction moves it, so a new one whose own id is taken gets the next that is free. */
+/**
+ * An item continues one from before a correction, one that an earlier correction took out, or one of the run that is
+ * being replayed. It keeps its id when it moves, so a new one whose own id is taken gets the next that is free.
+ */
 function childrenFor(state: RunState, node: Instance, items: Json[]): Child[] {
-  const dormant = itemsOf(state, node);
-  const continued = match(
-    items,
-    dormant.map(({ scope }) => ({ item: itemDigestOf(scope?.item), index: scope?.index ?? -1 })),
-  );
-  const priors = match(
-    items,
-    (node.prior?.children ?? []).map(({ item, name }) => ({ item, index: Number(name) })),
-  );
+  const own = [...itemsOf(state, node), ...formerChildrenOf(state, node)];
+  const places = match(items, [
+    ...own.map(({ scope, removed }) => ({
+      item: itemDigestOf(scope?.item),
+      index: removed ? -1 : (scope?.index ?? -1),
+    })),
+    ...(node.prior?.children ?? []).map(({ item, name }) => ({ item, index: Number(name) })),
+  ]);
   const idAt = (index: number): string => `${node.spec.id}[${index}]`;
   let spare = items.length;
   return items.map((item, index) => {
-    let id = dormant[continued[index] ?? -1]?.spec.id;
+    const place = places[index] ?? -1;
+    let id = own[place]?.spec.id;
     if (id === undefined) for (id = idAt(index); state.nodes.has(id); spare += 1) id = idAt(spare);
-    return { id, scope: { item, index }, prior: priors[index] };
+    return { id, scope: { item, index }, prior: place < own.length ? undefined : place - own.length };
   });
 }
 

@@ -124,6 +124,27 @@ describe('each', () => {
     const story = play(definition, { steps, input: after, prior });
     expect([story.deeds, outputOf(story)]).toEqual([['do pay[2]'], { pay: ['a', 'b', 'c'] }]);
   });
+
+  describe('a replay does not pay an item again unasked', () => {
+    const definition = { nodes: { list: { safe: true }, pay: { needs: ['list'], each: '=needs.list' } } };
+    /** Plays the lists in turn, as corrections. */
+    const played = (lists, prior) => {
+      const story = play(definition, { steps: { list: inTurn(...lists), pay: echo }, prior });
+      for (const _ of lists.slice(1)) correct(story, 'list');
+      return story;
+    };
+    const paidIn = (story) => story.ordered('perform').flatMap(({ job }) => job.item ?? []);
+
+    test.each([
+      ['that a correction had taken out of the list', [['a', 'b'], ['a']], [['a', 'b']], []],
+      ['that a correction puts in the place of another', [['a', 'b']], [['a'], ['b']], []],
+      ['that one correction takes out and another puts back', [['a']], [['a'], [], ['c', 'a']], ['c']],
+    ])('%s', (_, before, after, paid) => {
+      const { state, render } = played(before).flag('list').resolve({ action: 'ABORT' });
+      const { prior } = planReplay({ state, before: render, workflow: state.workflow, after: render }, {});
+      expect(paidIn(played(after, prior))).toEqual(paid);
+    });
+  });
 });
 
 describe('repeat', () => {
@@ -264,4 +285,17 @@ test('a split keeps its finished parts when another fails', () => {
     'eat:1',
     ['do eat:2', 'do eat:1'],
   ]);
+});
+
+test('a model whose cut-off answer is longer than its prompt is split at most five levels deep', () => {
+  const items = Array.from({ length: 1000 }, (_, place) => place);
+  const deepest = (usageOfFailures) => {
+    const story = play(
+      { nodes: { sum: { llm: ['a/m'], with: { items }, split: 'items' } } },
+      { steps: { sum: () => fails('TRUNCATED_OUTPUT') }, usageOfFailures },
+    );
+    return Math.max(...[...story.state.nodes.values()].map(({ spec }) => spec.role?.cuts?.length ?? 0));
+  };
+  expect(deepest({ inputTokens: 100, outputTokens: 900, usd: 0 })).toBe(5);
+  expect(deepest({ inputTokens: 900, outputTokens: 100, usd: 0 })).toBeGreaterThan(5);
 });

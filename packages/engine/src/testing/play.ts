@@ -52,6 +52,7 @@ export class Story {
   deeds = [];
   now = 0;
   #inputs = 0;
+  #sent = [];
 
   /**
    * `script.steps` answers by skill, by node, or by the node that a helper works for. `checks` and `undos` answer by node,
@@ -127,12 +128,13 @@ export class Story {
 
   crash(rest) {
     this.due = [];
-    this.state = replay(structuredClone(this.events));
+    this.state = replay(JSON.parse(JSON.stringify(this.events)));
     return this.give({ type: 'resumed', crashed: true, strategy: 'REPLAY', ...rest });
   }
 
   send(name, key, data = null) {
-    return this.give({ type: 'signalled', id: `event-${this.events.length}`, name, key, data, at: this.now }).run();
+    this.#sent.push({ type: 'signalled', id: `event-${this.#sent.length}`, name, key, data, at: this.now });
+    return this.give(this.#sent.at(-1)).run();
   }
 
   flag(nodeId) {
@@ -141,7 +143,7 @@ export class Story {
 
   restore() {
     this.due = [];
-    this.state = replay(structuredClone(this.events));
+    this.state = replay(JSON.parse(JSON.stringify(this.events)));
     this.give({ type: 'restored', incidentId: 'restore' }, { draining: true });
     return this.give({ type: 'resumed', crashed: false, strategy: 'REPLAY' });
   }
@@ -150,7 +152,7 @@ export class Story {
     this.events.push(...JSON.parse(JSON.stringify(events)));
     this.commands.push(...commands);
     this.due.push(
-      ...commands.filter(({ type }) => ['perform', 'check', 'review', 'plan', 'undo', 'wake'].includes(type)),
+      ...commands.filter(({ type }) => ['perform', 'check', 'review', 'plan', 'undo', 'wake', 'listen'].includes(type)),
     );
     this.script.after?.(this);
   }
@@ -163,7 +165,12 @@ export class Story {
       .sort((a, b) => a.at - b.at)[0];
   }
 
+  #listen({ name, key }) {
+    for (const event of this.#sent) if (event.name === name && (key ?? event.key) === event.key) this.give(event);
+  }
+
   #carryOut(command) {
+    if (command.type === 'listen') return this.#listen(command);
     const { script } = this;
     const { job, output } = command;
     const nodeId = command.nodeId ?? job.node.id;
@@ -222,7 +229,7 @@ export class Story {
       type: 'called',
       nodeId,
       attempt: attempt.number,
-      ...(isAnswer ? { usage: USAGE } : { failure: answer.failure }),
+      ...(isAnswer ? { usage: USAGE } : { failure: answer.failure, usage: this.script.usageOfFailures }),
     });
     return answer;
   }

@@ -1,8 +1,16 @@
 // Templates for tests are JavaScript: a string that starts with = is an expression over the job.
 
+const compiled = new Map();
+
+function compile(template) {
+  if (!compiled.has(template))
+    compiled.set(template, new Function('job', `with (job) { return ${template.slice(1)}; }`));
+  return compiled.get(template);
+}
+
 function evaluate(template, job, input) {
   if (typeof template === 'string' && template.startsWith('='))
-    return new Function('job', `with (job) { return ${template.slice(1)}; }`)({ ...job, input: job.input ?? input });
+    return compile(template)({ ...job, input: job.input ?? input });
   if (typeof template !== 'object' || template === null) return template;
   if (Array.isArray(template)) return template.map((item) => evaluate(item, job, input));
   return Object.fromEntries(Object.entries(template).map(([key, item]) => [key, evaluate(item, job, input)]));
@@ -10,7 +18,7 @@ function evaluate(template, job, input) {
 
 function attempt(render) {
   try {
-    return { value: render() ?? null };
+    return { value: JSON.parse(JSON.stringify(render() ?? null)) };
   } catch (error) {
     return { failure: { kind: 'INVALID_REQUEST', message: error.message, unbuildable: true, didNothing: true } };
   }
@@ -21,7 +29,11 @@ export function rendererFor(input = {}) {
   const value = (template, job, more = {}) =>
     attempt(() => evaluate(template, { ...job, args: argumentsOf(job), ...more }, input));
   // A step with `with` reads only that. Any other reads its item, or else all its needs.
-  const describe = (job) => [job.node.method, job.node.with ? argumentsOf(job) : (job.item ?? job.needs), job.previous];
+  const describe = (job) => [
+    evaluate(job.node.method, job, input),
+    job.node.with ? argumentsOf(job) : (job.item ?? job.needs),
+    job.previous,
+  ];
   return {
     value,
     text: value,

@@ -1,4 +1,4 @@
-import { childrenOf, definitionOf, fileOf, isDone } from '../../core/graph.ts';
+import { childrenOf, definitionOf, fileOf, formerChildrenOf, isDone } from '../../core/graph.ts';
 import { type Instance, specOf } from '../../core/instance.ts';
 import { plainJobOf } from '../../core/job.ts';
 import { isDormant } from '../../core/phase.ts';
@@ -86,11 +86,32 @@ function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<P
   };
 }
 
+/** The run in which it last had a side effect that still stands. */
+function standsInOf(state: RunState, node: Instance): string | undefined {
+  const stands = withHelpers(state, [node.spec.id])
+    .flatMap(standing)
+    .some(({ status }) => status === 'DONE' || status === 'STUCK');
+  return stands ? state.head.id : node.prior?.standsIn;
+}
+
+/** Whether a side effect still stands of a step that the run no longer has, or of one that was inside it. */
+function hasLeftEffects(state: RunState, node: Instance): boolean {
+  return (
+    standsInOf(state, node) !== undefined ||
+    node.prior?.children !== undefined ||
+    formerChildrenOf(state, node).some((former) => hasLeftEffects(state, former))
+  );
+}
+
 /** Those of its items, rounds or inner nodes, with any from still earlier runs that it never came to. */
 function childPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Prior[] {
   const { action } = spec.method;
   const inner = (action.type === 'workflow' ? replaying.workflow.files?.[action.name]?.nodes : spec.inner) ?? [];
-  const children = childrenOf(replaying.state, node).filter(({ origin }) => origin !== 'repair');
+  const { state } = replaying;
+  const children = [
+    ...childrenOf(state, node).filter(({ origin }) => origin !== 'repair'),
+    ...formerChildrenOf(state, node).filter((former) => hasLeftEffects(state, former)),
+  ];
   const own = children.some(({ origin }) => origin === 'child')
     ? priorsAmong(replaying, children, inner)
     : children.flatMap((child) => {
@@ -103,10 +124,7 @@ function childPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Pr
 
 function priorOf(replaying: Replaying, node: Instance, spec: NodeSpec, name: string): Prior | undefined {
   const { state } = replaying;
-  const stands = withHelpers(state, [node.spec.id])
-    .flatMap(standing)
-    .some(({ status }) => status === 'DONE' || status === 'STUCK');
-  const standsIn = stands ? state.head.id : node.prior?.standsIn;
+  const standsIn = standsInOf(state, node);
   if (hasChildren(node.spec.method.action)) return { name, standsIn, children: childPriorsOf(replaying, node, spec) };
   const hasWorked = node.tries > 0 || node.output !== undefined;
   const isUncompared = node.prior && !node.compared && !node.entered;
