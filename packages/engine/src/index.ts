@@ -27,7 +27,7 @@ export * from './core/state.ts';
 export type { Decided } from './core/turn.ts';
 export { begin, decide, evolve, holdRestoredRun, replay } from './decide.ts';
 export * from './healing/breakers/circuit.ts';
-export { breakersOf, modelBreakersOf, nodeBreaker, skillBreaker } from './healing/breakers/path.ts';
+export { breakersOf, modelBreakersOf, nodeBreaker, skillBreaker, versionOf } from './healing/breakers/path.ts';
 export * from './healing/breakers/refusal.ts';
 export { CONFIDENT_ABOVE, confidenceOf, isConfident } from './healing/diagnosis/confidence.ts';
 export { choose } from './healing/escalations/choose.ts';

@@ -91,6 +91,7 @@ CREATE TABLE "new_Run" (
     "headSeq" INTEGER NOT NULL,
     "headHash" TEXT NOT NULL,
     "headSignature" TEXT,
+    "convertedSeq" INTEGER NOT NULL DEFAULT 0,
     "tallied" BOOLEAN NOT NULL DEFAULT false
 );
 INSERT INTO "new_Run" ("checksum", "costUsd", "doneCount", "fence", "finishedAt", "headHash", "headSeq", "headSignature", "id", "idempotencyKey", "level", "nodeCount", "ownerId", "record", "repairCostUsd", "replayOf", "retryingCount", "rowCount", "sentAt", "startedAt", "status", "tallied", "tokens", "updatedAt", "waitingCount", "wakeAt", "workflow") SELECT "checksum", "costUsd", "doneCount", "fence", "finishedAt", "headHash", "headSeq", "headSignature", "id", "idempotencyKey", "level", "nodeCount", "ownerId", "record", "repairCostUsd", "replayOf", "retryingCount", "rowCount", "sentAt", "startedAt", "status", "tallied", "tokens", "updatedAt", "waitingCount", "wakeAt", "workflow" FROM "Run";

@@ -1,6 +1,7 @@
 import type { Instance } from '../core/instance.ts';
 import { jobOf } from '../core/job.ts';
 import type { Turn } from '../core/turn.ts';
+import { stringifyJson } from '../model/json.ts';
 import { leavesEffect } from '../model/method.ts';
 import { valueOrFail } from './kind.ts';
 
@@ -19,6 +20,8 @@ export function isApproved(turn: Turn, node: Instance): boolean {
   const approval = valueOrFail(turn, node, turn.render.approval(job));
   if (!approval) return false;
   if (approval.digest === grant?.digest && approval.code === grant.code) return true;
+  // An approval that was converted from format 1 has the action, as it was shown, in place of a digest.
+  if (grant?.digest === stringifyJson(approval.action)) return true;
   const title = approve?.title && valueOrFail(turn, node, turn.render.text(approve.title, job));
   if (title === undefined && approve?.title) return false;
   turn.rules.askPerson(turn, node, { type: 'approval', approval: { ...approval, shownAt: job.now }, title });

@@ -2,27 +2,17 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { recordsOf, stringifyJson } from '@reweave/engine';
 import { compacted, isCompacted } from '../store/chain.ts';
 import type { Row, Store } from '../store/index.ts';
-import { KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../store/snapshots.ts';
+import { isTooLarge, KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../store/snapshots.ts';
 import { verifyRun } from './verify.ts';
 
 const PAGE_SIZE = 500;
-/** A snapshot is one string, and a second copy of every output. */
-const LARGEST_SNAPSHOT = 64 * 2 ** 20;
-const SIZE_OF_RUN = `SELECT sum(octet_length("record")) AS "bytes" FROM (SELECT "record" FROM "Node" WHERE "runId" = $1
-  UNION ALL SELECT "record" FROM "GraphMutation" WHERE "runId" = $1
-  UNION ALL SELECT "record" FROM "Escalation" WHERE "runId" = $1) AS "records"`;
-
-async function isTooLarge({ database }: Store, runId: string): Promise<boolean> {
-  const [size] = await database.query<{ bytes: number | null }>(SIZE_OF_RUN, runId);
-  return Number(size?.bytes) > LARGEST_SNAPSHOT;
-}
 
 /**
  * Stores the run's state as of its head, in place of its earlier valid snapshots, and gives that head's number.
  * A run that is damaged, or too large, is left as it is.
  */
 export async function takeSnapshot(store: Store, runId: string, compacting = false): Promise<number | undefined> {
-  if (await isTooLarge(store, runId)) return undefined;
+  if (await isTooLarge(store.database, runId)) return undefined;
   const { state, head, damage } = await store.ledger.load(runId);
   if (damage) return undefined;
   const records = stringifyJson(recordsOf(state));
@@ -40,7 +30,7 @@ export async function takeSnapshot(store: Store, runId: string, compacting = fal
 
 /** Replaces each event's data by its digest, but for the mutation log. False if the run is kept whole. */
 export async function compactRun(store: Store, runId: string): Promise<boolean> {
-  if (await isTooLarge(store, runId)) return false;
+  if (await isTooLarge(store.database, runId)) return false;
   const lastSeq = (await verifyRun(store, runId)).intact && (await takeSnapshot(store, runId, true));
   if (!lastSeq) return false;
   // From the end back, so that a compacted first event shows that the work was finished.

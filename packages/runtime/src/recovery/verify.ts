@@ -9,6 +9,9 @@ import { describe, noSuchRun } from '../store/run-ledger.ts';
 import { KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../store/snapshots.ts';
 
 const PAGE_SIZE = 500;
+/** A signed run has an unsigned snapshot if a process without the key converted it. */
+const UNSIGNED = `("headSignature" IS NULL OR EXISTS
+  (SELECT 1 FROM "Snapshot" WHERE "runId" = "Run"."id" AND "seq" = "convertedSeq" AND "Snapshot"."checksum" NOT LIKE '% %'))`;
 
 export interface Integrity {
   runId: string;
@@ -76,12 +79,14 @@ export async function signRuns({ database, signingKey: key }: Store): Promise<nu
   if (!key)
     throw new ReweaveError('BAD_USER_INPUT', 'There is no key to sign with. Set signingKeyEnv in the settings.');
   let signed = 0;
-  for await (const runId of runIds(database, '"headSignature" IS NULL')) {
+  for await (const runId of runIds(database, UNSIGNED)) {
     const found = await database.reading(async (sql) => {
+      const log = await findLog(sql, runId);
+      if (!log || (log.signature && log.signature !== signHead(key, runId, log.head))) return undefined;
       if (!(await inspect(sql, runId))?.intact) return undefined;
-      return { log: await findLog(sql, runId), snapshots: (await readSnapshots(sql, runId)).valid };
+      return { log, snapshots: (await readSnapshots(sql, runId)).valid };
     });
-    if (!found?.log) continue;
+    if (!found) continue;
     const { head } = found.log;
     signed += await database.writing(async (sql) => {
       for (const snapshot of found.snapshots) {

@@ -14,6 +14,8 @@ export interface Log {
   signature: string | null;
   /** The last event in the table, which is the head unless something is wrong. */
   last: ChainHead;
+  /** The events up to this one are of an earlier format, and cannot be replayed. */
+  convertedSeq: number;
 }
 
 export interface ChainFault {
@@ -34,13 +36,15 @@ export interface Walk {
 
 /** `sql` must see the database as of one moment. */
 export async function findLog(sql: Sql, runId: string): Promise<Log | undefined> {
-  const [run] = await sql.query<Pick<Run, 'headSeq' | 'headHash' | 'headSignature'>>(
-    'SELECT "headSeq", "headHash", "headSignature" FROM "Run" WHERE "id" = $1',
+  const [run] = await sql.query<Pick<Run, 'headSeq' | 'headHash' | 'headSignature' | 'convertedSeq'>>(
+    'SELECT "headSeq", "headHash", "headSignature", "convertedSeq" FROM "Run" WHERE "id" = $1',
     runId,
   );
   const latest = 'SELECT "seq", "hash" FROM "Event" WHERE "runId" = $1 ORDER BY "seq" DESC LIMIT 1';
   const [last = GENESIS] = await sql.query<ChainHead>(latest, runId);
-  return run && { runId, head: { seq: run.headSeq, hash: run.headHash }, signature: run.headSignature, last };
+  if (!run) return undefined;
+  const { headSeq: seq, headHash: hash, headSignature: signature, convertedSeq } = run;
+  return { runId, head: { seq, hash }, signature, last, convertedSeq };
 }
 
 export function decode({ type, at, data }: Event): RunEvent {

@@ -15,7 +15,7 @@ import type * as Row from './generated/sqlite/browser.ts';
 import { storedKey } from './idempotency-store.ts';
 import type { Answer, Batch, ChainHead, Observation } from './journal.ts';
 
-export type RunRow = Omit<Row.Run, 'tallied' | 'sentAt'>;
+export type RunRow = Omit<Row.Run, 'tallied' | 'sentAt' | 'convertedSeq'>;
 
 /** What commits write beside the run's own row. */
 export interface Rows {
@@ -36,7 +36,7 @@ export function numberOf(id: string): number {
   return Number.parseInt(id.slice(id.lastIndexOf('.') + 2), 10) || 0;
 }
 
-function sealed(runId: string, value: object): { record: string; checksum: string } {
+export function sealed(runId: string, value: object): { record: string; checksum: string } {
   const record = stringifyJson(value);
   return { record, checksum: checksum(runId, record) };
 }

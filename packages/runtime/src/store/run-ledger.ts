@@ -19,7 +19,7 @@ import type { Event, Snapshot } from './generated/sqlite/browser.ts';
 import { findRunByKey } from './idempotency-store.ts';
 import type { ChainHead } from './journal.ts';
 import { salvage } from './salvage.ts';
-import { readSnapshots } from './snapshots.ts';
+import { isTooLarge, readSnapshots } from './snapshots.ts';
 
 export interface LoadedRun {
   /** Nothing in it is touched. */
@@ -62,6 +62,11 @@ async function replayLog(
   signingKey?: string,
 ): Promise<{ state?: RunState; problem?: string }> {
   let state = snapshot && restore(parseJson(snapshot.records));
+  if ((snapshot?.seq ?? 0) < log.convertedSeq)
+    return {
+      state,
+      problem: `The events up to ${log.convertedSeq} are of an earlier format, and no snapshot covers them.`,
+    };
   let problem: string | undefined;
   const visit = (event: Event): void => {
     if (problem) return;
@@ -76,6 +81,12 @@ async function replayLog(
   return { state, problem: problem ?? fault?.message };
 }
 
+/** A converted run that is too large for a snapshot goes on from its rows, for as long as they and its log are sound. */
+async function needsNoSnapshot(sql: Sql, log: Log, signingKey?: string): Promise<boolean> {
+  if (log.convertedSeq === 0 || !(await isTooLarge(sql, log.runId))) return false;
+  return !(await walkLog(sql, log, { from: GENESIS, signingKey }));
+}
+
 async function load(sql: Sql, runId: string, key?: string): Promise<LoadedRun> {
   const log = await findLog(sql, runId);
   if (!log) throw noSuchRun(runId);
@@ -84,6 +95,8 @@ async function load(sql: Sql, runId: string, key?: string): Promise<LoadedRun> {
   if (state && !problem) return { state, head: log.head, strategy: 'REPLAY', damage: describe(problems) };
 
   const checkpoint = (await readCheckpoint(sql, runId)) as Checkpoint;
+  if (checkpoint.problems.length + problems.length === 0 && (await needsNoSnapshot(sql, log, key)))
+    return { state: restore(salvage(checkpoint)), head: log.head, strategy: 'CHECKPOINT' };
   return {
     state: restore(salvage(checkpoint, checkpoint.problems.length > 0 ? state && recordsOf(state) : undefined)),
     head: { seq: Math.max(log.head.seq, log.last.seq), hash: brokenHash(String(log.last.hash)) },

@@ -10,6 +10,22 @@ export const KEPT_EVENTS: readonly string[] = [
   'RepairJudged',
 ] satisfies EventType[];
 
+/** A snapshot is one string, and a second copy of every output. */
+export const LARGEST_SNAPSHOT = 64 * 2 ** 20;
+const SIZE_OF_RUN = `SELECT sum(octet_length("record")) AS "bytes" FROM (SELECT "record" FROM "Node" WHERE "runId" = $1
+  UNION ALL SELECT "record" FROM "GraphMutation" WHERE "runId" = $1
+  UNION ALL SELECT "record" FROM "Escalation" WHERE "runId" = $1) AS "records"`;
+
+/** The bytes in the records of its nodes, mutations and escalations. */
+export async function sizeOfRun(sql: Sql, runId: string): Promise<number> {
+  const [size] = await sql.query<{ bytes: number | null }>(SIZE_OF_RUN, runId);
+  return Number(size?.bytes);
+}
+
+export async function isTooLarge(sql: Sql, runId: string): Promise<boolean> {
+  return (await sizeOfRun(sql, runId)) > LARGEST_SNAPSHOT;
+}
+
 export interface Snapshots {
   /** Oldest first. */
   valid: Snapshot[];
@@ -24,7 +40,7 @@ export function snapshotChecksum(snapshot: Omit<Snapshot, 'checksum'>, key?: str
   return key ? `${digest} ${sign(key, 'snapshot', digest)}` : digest;
 }
 
-function isValid(snapshot: Snapshot, key?: string): boolean {
+export function isValid(snapshot: Snapshot, key?: string): boolean {
   // With no key at hand, a signature that follows the digest can only be left unchecked.
   return String(snapshot.checksum).startsWith(snapshotChecksum(snapshot, key));
 }

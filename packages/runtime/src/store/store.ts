@@ -2,6 +2,7 @@ import { ReweaveError } from '@reweave/engine';
 import type { Settings } from '../settings/index.ts';
 import { ChangeHub, type Changes } from './changes.ts';
 import type { Database } from './database.ts';
+import { convertRuns } from './format-1/convert-runs.ts';
 import type { PrismaClient } from './generated/sqlite/client.ts';
 import { GroupedJournal } from './grouped-journal.ts';
 import type { Journal } from './journal.ts';
@@ -53,6 +54,7 @@ export async function openStore(settings: StoreSettings, tenant: string): Promis
   const database = await connect(settings, tenant);
   try {
     await migrate(database);
+    await convertRuns(database, signingKey);
     await database.feed.start();
   } catch (error) {
     await database.close();

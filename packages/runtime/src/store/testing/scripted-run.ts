@@ -59,7 +59,10 @@ export class ScriptedRun {
   }
 
   step(index: number, output: unknown = `result ${index}`) {
-    return this.add('NodeStarted', { nodeId: `n${index}` }).add('NodeCompleted', { nodeId: `n${index}`, output });
+    return this.add('NodeStarted', { nodeId: `n${index}`, hasEffect: true }).add('NodeCompleted', {
+      nodeId: `n${index}`,
+      output,
+    });
   }
 
   letter(fields = {}) {
