@@ -9,6 +9,7 @@ export {
   ReweaveError,
 } from '@reweave/engine';
 export {
+  type CallContext,
   CircuitBreaker,
   type CircuitBreakerOptions,
   CircuitBreakerRegistry,

@@ -39,7 +39,8 @@ export function contextWithin(state: RunState, parent: Instance): Context {
   const { action } = parent.spec.method;
   if (action.type === 'workflow') return { needs: {}, file: action.name, input: parent.scope?.input };
   const context = withNeeds(state, contextAround(state, parent), parent.spec.needs);
-  return action.type === 'each' ? { ...context, lists: [...(context.lists ?? []), action.items] } : context;
+  if (action.type !== 'each' || typeof action.items !== 'string') return context;
+  return { ...context, lists: [...(context.lists ?? []), action.items] };
 }
 
 /** The instance's present work, on the outputs that its needs have now. */

@@ -80,7 +80,7 @@ export type PerformedAction = AuthoredAction | JoinAction | JointAction | PickAc
 export type FlowAction =
   | { type: 'value'; value: Json }
   /** Runs its one inner node for each element of `items`. */
-  | { type: 'each'; items: string; concurrency?: number }
+  | { type: 'each'; items: string | Json[]; concurrency?: number }
   /** Runs its one inner node in rounds, until the condition holds of a round's `output`. */
   | { type: 'repeat'; until: string; max: number; everyMs?: number; collect?: boolean; onMax?: 'ask' | 'keep' }
   /** Runs its inner nodes as a graph. With no `output`, it gives the outputs of those that nothing needs. */

@@ -74,7 +74,7 @@ export const EACH: Kind<ActionOf<'each'>> = {
     const items = valueOrFail(turn, node, turn.render.value(action.items, jobOf(state, node)));
     if (items === undefined) return;
     if (!Array.isArray(items)) {
-      const message = `\`each\` needs a list, and ${quote(action.items)} gives ${quote(stringifyJson(items).slice(0, 80))}.`;
+      const message = `\`each\` needs a list, and ${quote(String(action.items))} gives ${quote(stringifyJson(items).slice(0, 80))}.`;
       valueOrFail(turn, node, { failure: { kind: 'INVALID_REQUEST', message, unbuildable: true, didNothing: true } });
       return;
     }

@@ -1,6 +1,7 @@
-import { definitionIdOf, isJsonObject, type JoinAction, type Json, type LlmAction } from '@reweave/engine';
+import { isJsonObject, type JoinAction, type Json, type LlmAction } from '@reweave/engine';
 import { placeholder } from '../templates/liquid.ts';
 import { renderText } from '../templates/render.ts';
+import { writtenNodeOf } from '../workflows/written-node.ts';
 import { cannotStart } from './failures.ts';
 import { prepareRequest } from './llm/ask.ts';
 import { addedInputs, askFor, feedbackNote, paragraphs, partsNote, rejectedNote, tagged } from './llm/prompt.ts';
@@ -29,9 +30,8 @@ function join(how: JoinAction['how'], parts: Json[], step: Step): Answer {
 /** Each part starts a new line, unless it goes on with a text that was cut within a line. */
 function joinTexts(parts: string[], { job: { node }, context, assignment }: Step): string {
   const source = node.split === undefined ? undefined : context.with[node.split];
-  const authored = assignment.workflow.nodes.find(({ id }) => id === definitionIdOf(node.id));
   // A program's output has lost its last line break.
-  const lostLineEnds = authored?.method.action.type === 'run';
+  const lostLineEnds = writtenNodeOf(assignment.workflow, node.id)?.method.action.type === 'run';
   const isText = typeof source === 'string';
   const isUnbroken = isText && !lostLineEnds && !/\s/.test(source);
   const needsBreak = (before: string, after: string): boolean => {

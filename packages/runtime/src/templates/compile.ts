@@ -23,6 +23,15 @@ export function isTemplate(text: string): boolean {
   return text.includes('{{') || text.includes('{%');
 }
 
+/** Whether it keeps its value's type. One that is not valid is taken to, as its fault is reported by itself. */
+export function isExpression(text: string): boolean {
+  try {
+    return compile(text).isExpression;
+  } catch {
+    return true;
+  }
+}
+
 /** Throws a `ReweaveError` if it is not valid Liquid. */
 export const compile = boundedCache(10_000, (text): Compiled => {
   const { library, engine } = liquid();

@@ -7,6 +7,9 @@ import { operatorsOf } from './operators.ts';
 
 const FILE_TAGS = ['include', 'render', 'layout', 'block'];
 
+/** The register of a template's context that holds the keys of `needs` that were skipped. */
+export const SKIPPED = 'skipped';
+
 /** What an expression gave, as opposed to what the author wrote around it. */
 export class Inserted {
   readonly value: unknown;
@@ -58,9 +61,16 @@ function createEngine(library: Library): LiquidJs.Liquid {
   return engine;
 }
 
-/** In Liquid's own, a mapping that has no `size` gives the number of its keys. */
 function strictContext(library: Library): Library['Context'] {
   return class StrictContext extends library.Context {
+    /** What a skipped node's default lacks is null, as all of a node with no default is. */
+    override _get(path: Parameters<LiquidJs.Context['_get']>[0]): ReturnType<LiquidJs.Context['_get']> {
+      const isSkipped = path[0] === 'needs' && this.getRegister<unknown[] | undefined>(SKIPPED)?.includes(path[1]);
+      if (!isSkipped) return super._get(path);
+      return library.toValueSync(this._getFromScope(this.getAll(), path, false)) ?? null;
+    }
+
+    /** In Liquid's own, a mapping that has no `size` gives the number of its keys. */
     override readProperty(...[holder, key]: Parameters<LiquidJs.Context['readProperty']>): unknown {
       const lacksSize = library.toValue(key) === 'size' && isMapping(holder) && !Object.hasOwn(holder, 'size');
       return lacksSize ? undefined : super.readProperty(holder, key);

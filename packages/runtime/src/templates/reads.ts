@@ -1,9 +1,10 @@
-import { stringifyJson, type Workflow } from '@reweave/engine';
+import { allNodes, stringifyJson, type Workflow } from '@reweave/engine';
 import { eachText } from '../values/json-values.ts';
 import { compile, isTemplate, type Read } from './compile.ts';
+import { operandsOf, parseCondition } from './parse-condition.ts';
 
 /** What the templates anywhere in a value read. Text that is no valid template reads nothing. */
-function readsOf(value: unknown, mentioning = ''): Read[] {
+export function readsOf(value: unknown, mentioning = ''): Read[] {
   const reads: Read[][] = [];
   eachText(value, (text) => {
     if (!isTemplate(text) || !text.includes(mentioning)) return;
@@ -20,6 +21,17 @@ export function mentions(value: unknown, name: string): boolean {
   return readsOf(value, name).some((read) => read.name === name);
 }
 
+/** A condition is no template as it stands: its operands are. */
+function operandsIn({ nodes, files = {} }: Workflow): string[] {
+  const conditions = [...allNodes(nodes)].flatMap(({ if: condition, approve, method: { action } }) => [
+    condition,
+    approve?.if,
+    action.type === 'repeat' ? action.until : undefined,
+  ]);
+  const operands = conditions.flatMap((condition) => (condition ? operandsOf(parseCondition(condition)) : []));
+  return [...operands.map(({ template }) => template), ...Object.values(files).flatMap(operandsIn)];
+}
+
 const secretsByWorkflow = new WeakMap<Workflow, Set<string>>();
 
 /** The only secrets that a run of this workflow can read. */
@@ -27,7 +39,7 @@ export function secretsReadBy(workflow: Workflow): Set<string> {
   let names = secretsByWorkflow.get(workflow);
   if (!names) {
     const templates = [workflow.nodes, workflow.skills, workflow.output, workflow.files];
-    const reads = stringifyJson(templates).includes('secrets') ? readsOf(templates, 'secrets') : [];
+    const reads = stringifyJson(templates).includes('secrets') ? readsOf([templates, operandsIn(workflow)], 'secrets') : [];
     names = new Set(reads.flatMap(({ name, key }) => (name === 'secrets' && key ? [key] : [])));
     secretsByWorkflow.set(workflow, names);
   }

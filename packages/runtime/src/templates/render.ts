@@ -3,7 +3,7 @@ import { quote, suggest } from '../files/wording.ts';
 import { asText, mapJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
 import { causeOf, compile, isTemplate } from './compile.ts';
 import { NOW } from './filters.ts';
-import { Inserted, liquid } from './liquid.ts';
+import { Inserted, liquid, SKIPPED } from './liquid.ts';
 
 const LONGEST_RENDER_MS = 5000;
 /** Liquid counts what its filters and ranges allocate, in characters and items. */
@@ -41,6 +41,7 @@ function evaluate(template: string, scope: Scope, write: (value: unknown) => voi
   };
   const context = new Context({ ...scope.names, secrets }, engine.options, bounds, { liquid: engine });
   context.setRegister(NOW, scope.now ?? Date.now());
+  context.setRegister(SKIPPED, scope.skipped ?? []);
   try {
     library.toValueSync(engine.renderer.renderTemplates(parts, context, { buffer: '', write }));
   } catch (error) {

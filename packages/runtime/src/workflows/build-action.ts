@@ -55,12 +55,13 @@ function buildHttp(written: Written['http'], at: Path, { problems }: Reading): H
   return withoutAbsent({ type: 'http', ...written, method });
 }
 
-function buildCall(written: string, at: Path, { directory, modules, problems }: Reading): CallAction {
+function buildCall(written: string, at: Path, { directory, functions, problems }: Reading): CallAction {
   const [, module = written.trim(), name = 'default'] = /^(.*)#([^#/\\]+)$/.exec(written.trim()) ?? [];
-  if (!modules.has(module)) {
-    const file = path.resolve(directory, module);
+  const file = path.resolve(directory, module);
+  const key = `${file}#${name}`;
+  if (!functions.has(key)) {
     const siblings = (): string[] => (existsSync(path.dirname(file)) ? readdirSync(path.dirname(file)) : []);
-    if (module !== '' && !module.includes('\0') && existsSync(file)) modules.add(module);
+    if (module !== '' && !module.includes('\0') && existsSync(file)) functions.set(key, { file, module, name, at });
     else
       problems.add(
         at,

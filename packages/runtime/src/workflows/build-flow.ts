@@ -89,5 +89,5 @@ export function inLoops(body: NodeSpec, { each, concurrency, repeat }: NodeFile)
     const { every, ...rule } = repeat;
     node = around(node, { type: 'repeat', ...rule, everyMs: every });
   }
-  return each === undefined ? node : around(node, { type: 'each', items: each.trim(), concurrency });
+  return each === undefined ? node : around(node, { type: 'each', items: each, concurrency });
 }

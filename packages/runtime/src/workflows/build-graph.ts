@@ -5,7 +5,8 @@ import { quote, suggest } from '../files/wording.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { inLoops } from './build-flow.ts';
 import { buildBody } from './build-node.ts';
-import { checkControlTemplates, checkOutputTemplate } from './check-templates.ts';
+import { checkControl } from './check-conditions.ts';
+import { checkTemplates } from './check-templates.ts';
 import { type Readable, withinLoops, withNeeds } from './readable.ts';
 import type { Reading } from './reading.ts';
 import { type NodeFile, nodeFile } from './workflow-file.ts';
@@ -43,7 +44,7 @@ export function buildGraph(graph: GraphFile, owner: Path, around: Readable, read
   );
   const cycle = findCycle(nodes);
   if (cycle) reading.problems.add([...at, cycle[0] ?? '', 'needs'], describeCycle(cycle));
-  checkOutputTemplate(graph.output, [...owner, 'output'], withNeeds(inside, [...parsed.keys()]), reading);
+  checkTemplates(graph.output, [...owner, 'output'], withNeeds(inside, [...parsed.keys()]), reading);
   return nodes;
 }
 
@@ -70,7 +71,7 @@ function buildNode(id: string, written: NodeFile, at: Path, graph: Readable, rea
 
   const outside = withNeeds(graph, needs);
   const inside = withinLoops(outside, written);
-  checkControlTemplates(written, at, { outside, inside }, reading);
+  checkControl(written, at, { outside, inside }, reading);
   const body = buildBody(id, written, at, inside, reading);
   const inner = written.nodes && buildGraph(written, at, inside, reading);
   if (!body) return undefined;

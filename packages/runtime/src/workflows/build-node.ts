@@ -8,8 +8,9 @@ import { checkNesting, withoutAbsent } from '../values/json-values.ts';
 import { actionTypesIn, buildAction, twoActions } from './build-action.ts';
 import { buildApproval, buildFlow, flowFieldsIn } from './build-flow.ts';
 import { checkKeys } from './build-llm.ts';
+import { checkApproval } from './check-conditions.ts';
 import { checkMethodTemplates } from './check-templates.ts';
-import { IN_A_SKILL, type Readable } from './readable.ts';
+import { type Readable } from './readable.ts';
 import type { Reading } from './reading.ts';
 import type { NodeFile, SkillFile } from './workflow-file.ts';
 
@@ -26,9 +27,9 @@ function withEffects(base: Method, written: SkillFile, at: Path, reading: Readin
   return { ...base, ...declared };
 }
 
-export function buildSkill(name: string, written: SkillFile, reading: Reading): Skill | undefined {
+export function buildSkill(name: string, written: SkillFile, readable: Readable, reading: Reading): Skill | undefined {
   const at = ['skills', name];
-  checkMethodTemplates(written, at, IN_A_SKILL, reading);
+  checkMethodTemplates(written, at, readable, reading);
   checkValues({ with: written.with }, at, reading);
   const action = buildAction(written, at, reading);
   if (!action) return undefined;
@@ -51,7 +52,7 @@ export function buildBody(
     (name, index) => findSkill(name, [...at, 'alternatives', index], reading) ?? [],
   );
   const withKeys = base && new Set(Object.keys({ ...base.with, ...written.with }));
-  checkMethodTemplates(written, at, { ...readable, with: withKeys }, reading);
+  for (const checkOwn of [checkMethodTemplates, checkApproval]) checkOwn(written, at, { ...readable, with: withKeys }, reading);
   checkValues(
     { with: written.with, default: written.default, value: written.value, output: written.output },
     at,

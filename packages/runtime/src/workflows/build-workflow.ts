@@ -2,16 +2,17 @@ import path from 'node:path';
 import { ReweaveError, type Workflow } from '@reweave/engine';
 import type { Problems } from '../files/problems.ts';
 import { isMapping } from '../files/spelled.ts';
-import { quote } from '../files/wording.ts';
+import { quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { buildGraph, checkName, entriesOf } from './build-graph.ts';
 import { buildSkill, checkSchema, checkValues } from './build-node.ts';
 import { buildPolicy } from './build-policy.ts';
-import { checkTitleTemplate } from './check-templates.ts';
+import { checkTemplates } from './check-templates.ts';
 import { findWorkflow, folderOf, readWorkflowFile } from './find-workflow.ts';
-import { IN_A_FILE } from './readable.ts';
-import { type Reading, takeOver } from './reading.ts';
+import { inFile, inSkill, type Readable } from './readable.ts';
+import { type Reading, takeOver, type Use } from './reading.ts';
+import { closedFields, requiredFields, shapeOf } from './shapes.ts';
 import { headFile, skillFile } from './workflow-file.ts';
 
 export interface Origin {
@@ -84,13 +85,14 @@ async function buildFile({ definition, origin, problems }: Draft, family: Family
     uses: [],
     models: new Map(),
     missingKeys: new Map(),
-    modules: new Set(),
+    functions: new Map(),
   };
-  readSkills(definition.skills, reading);
-  const nodes = buildGraph({ nodes: definition.nodes, output }, [], IN_A_FILE, reading);
+  const readable = inFile(input);
+  readSkills(definition.skills, inSkill(readable), reading);
+  const nodes = buildGraph({ nodes: definition.nodes, output }, [], readable, reading);
   checkSchema(input, ['input'], reading);
   checkValues({ output }, [], reading);
-  checkTitleTemplate(title, IN_A_FILE, reading);
+  checkTemplates(title, ['title'], { ...readable, names: ['input', 'vars'] }, reading);
   await readUsedFiles(reading, family, [...callers, origin]);
   const policy = await buildPolicy(budget, reading);
   if (problems.any) throw problems.toError();
@@ -105,11 +107,11 @@ async function buildFile({ definition, origin, problems }: Draft, family: Family
   return { workflow, reading };
 }
 
-function readSkills(skills: unknown, reading: Reading): void {
+function readSkills(skills: unknown, readable: Readable, reading: Reading): void {
   for (const [name, value] of entriesOf(skills)) {
     checkName(name, ['skills', name], reading);
     const written = reading.problems.parse(skillFile, value ?? {}, ['skills', name]);
-    reading.skills.set(name, written && buildSkill(name, written, reading));
+    reading.skills.set(name, written && buildSkill(name, written, readable, reading));
   }
 }
 
@@ -119,7 +121,21 @@ async function readUsedFiles(reading: Reading, family: Family, callers: Origin[]
     const member = family.members.get(use.name) ?? (await buildMember(use.name, family, callers).catch(refusalOf));
     family.members.set(use.name, member);
     if (member instanceof ReweaveError) reading.problems.add(at, member.message);
-    else takeOver(reading, member.reading, at);
+    else {
+      takeOver(reading, member.reading, at);
+      checkInput(use, member.workflow, reading);
+    }
+  }
+}
+
+function checkInput({ name, at, with: given }: Use, { input }: Workflow, { problems }: Reading): void {
+  const shape = shapeOf(input);
+  const fields = closedFields(shape);
+  for (const key of requiredFields(shape).filter((required) => !Object.hasOwn(given, required)))
+    problems.add([...at, 'with'], `${quote(name)} requires the input ${quote(key)}. Give it under with.`);
+  for (const key of Object.keys(given)) {
+    if (fields && !fields.includes(key))
+      problems.add([...at, 'with', key], () => `${quote(name)} takes no input ${quote(key)}.${suggest(key, fields)}`);
   }
 }
 

@@ -1,11 +1,11 @@
-import type { Json } from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import { secretFault } from '../settings/secrets.ts';
 import { compile, isTemplate, type Read } from '../templates/compile.ts';
 import { eachText } from '../values/json-values.ts';
-import { type Readable, withNames } from './readable.ts';
+import { type Readable, shapesAlong, withNames, withOutput } from './readable.ts';
 import type { Reading } from './reading.ts';
+import { closedFields } from './shapes.ts';
 import type { NodeFile } from './workflow-file.ts';
 
 const OF_A_STEP = ['nodeId', 'attempt', 'idempotencyKey', 'draft', 'feedback'];
@@ -39,46 +39,42 @@ const WHERE_IT_EXISTS = new Map(
 export function checkMethodTemplates(written: NodeFile, at: Path, readable: Readable, reading: Reading): void {
   for (const [field, names] of NAMES_BY_FIELD) {
     if (written[field] !== undefined)
-      checkTemplates(written[field], [...at, field], withNames(readable, ...names), reading);
-  }
-  if (typeof written.approve === 'object') {
-    const ofApproval = withNames(readable, ...WITH_ARGUMENTS);
-    checkTemplates(written.approve.title, [...at, 'approve', 'title'], ofApproval, reading);
+      checkTemplates(written[field], [...at, field], withNames(withOutput(readable, written), ...names), reading);
   }
 }
 
-/** `outside` is what the node as a whole can read, and `inside` what each of its items and rounds can. */
-export function checkControlTemplates(
-  written: NodeFile,
-  at: Path,
-  { outside }: Record<'outside' | 'inside', Readable>,
-  reading: Reading,
-): void {
-  checkTemplates(written.each, [...at, 'each'], outside, reading);
+export function ofTheAction(readable: Readable): Readable {
+  return withNames(readable, ...WITH_ARGUMENTS);
 }
 
-export function checkOutputTemplate(output: Json | undefined, at: Path, readable: Readable, reading: Reading): void {
-  checkTemplates(output, at, readable, reading);
-}
-
-export function checkTitleTemplate(title: string | undefined, readable: Readable, reading: Reading): void {
-  checkTemplates(title, ['title'], { ...readable, names: ['input', 'vars'] }, reading);
-}
-
-function checkTemplates(value: unknown, at: Path, readable: Readable, reading: Reading): void {
+export function checkTemplates(value: unknown, at: Path, readable: Readable, reading: Reading): void {
   eachText(value, (text, inner) => {
     if (!isTemplate(text)) return;
     const path = [...at, ...inner];
     const awaited = awaitedIn(text, readable);
     try {
-      for (const read of compile(text).reads) {
-        const fault = faultOf(read, readable, reading);
-        if (fault && !(read.name === 'needs' && awaited.has(read.key))) reading.problems.add(path, fault);
-      }
+      const reads = compile(text).reads.filter(({ name, key }) => !(name === 'needs' && awaited.has(key)));
+      checkReads(reads, path, readable, reading);
     } catch (error) {
       reading.problems.add(path, messageOf(error));
     }
   });
+}
+
+export function checkReads(reads: Read[], at: Path, readable: Readable, reading: Reading): void {
+  for (const read of reads) {
+    const fault = faultOf(read, readable, reading) ?? lackedField(read, readable);
+    if (fault) reading.problems.add(at, fault);
+  }
+}
+
+function lackedField({ path }: Read, readable: Readable): (() => string) | undefined {
+  for (const [place, shape] of shapesAlong(path, readable).entries()) {
+    const [key, fields] = [path[place + 1], closedFields(shape)];
+    if (key === undefined || !fields || fields.includes(key)) continue;
+    return () => `The schema of ${path.slice(0, place + 1).join('.')} has no field ${quote(key)}, and allows no others.${suggest(key, fields)}`;
+  }
+  return undefined;
 }
 
 function isNode(id: string, { graphs }: Readable): boolean {

@@ -3,6 +3,7 @@ import { Problems } from '../files/problems.ts';
 import { findLocalModel } from '../providers/ollama.ts';
 import type { Settings } from '../settings/settings.ts';
 import { buildWorkflow, type Draft, type Origin, readDraft } from './build-workflow.ts';
+import { checkExports } from './check-exports.ts';
 import { lacksOf, type Note, notesOf } from './readiness.ts';
 
 /** A workflow that is valid, though this machine may lack what it takes to run it. */
@@ -25,9 +26,14 @@ export function parseWorkflow(definition: unknown, origin: Origin, settings: Set
   return buildToRun({ definition, origin, problems: new Problems({ name: origin.name }) }, settings);
 }
 
-/** Validates a workflow file with no need of a key or a server. */
+/**
+ * Validates a workflow file with no need of a key or a server. It also looks into modules, which a run does not pin, and
+ * which can be mended while it waits.
+ */
 export async function inspectWorkflow(file: string, settings: Settings): Promise<Inspection> {
   const { workflow, reading } = await buildWorkflow(await readDraft(file, settings), settings);
+  await checkExports(reading);
+  if (reading.problems.any) throw reading.problems.toError();
   return { workflow, notes: notesOf(reading), models: [...reading.models.keys()], lacksModel: !!reading.modelless };
 }
 

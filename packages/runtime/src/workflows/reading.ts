@@ -2,6 +2,13 @@ import type { JsonObject, Skill } from '@reweave/engine';
 import type { Path, Problems } from '../files/problems.ts';
 import type { Settings } from '../settings/settings.ts';
 
+/** A `workflow` node. */
+export interface Use {
+  name: string;
+  at: Path;
+  with: JsonObject;
+}
+
 /** The state of reading one workflow. */
 export interface Reading {
   settings: Settings;
@@ -13,8 +20,7 @@ export interface Reading {
   nodeCount: number;
   /** Every skill's name, and the skill unless it has a fault of its own. */
   skills: Map<string, Skill | undefined>;
-  /** The `workflow` nodes. */
-  uses: { name: string; at: Path; with: JsonObject }[];
+  uses: Use[];
   /** Each model that an action names, and where it first does. */
   models: Map<string, Path>;
   /** Set once an action relies on the default chain. */
@@ -23,8 +29,8 @@ export interface Reading {
   modelless?: Path;
   /** Each complaint about a key, and where it first applies. It is a fault of the machine, and none of the file. */
   missingKeys: Map<string, Path>;
-  /** The modules that were found to exist. */
-  modules: Set<string>;
+  /** Each function of a module that exists, and where it is first called. */
+  functions: Map<string, { file: string; module: string; name: string; at: Path }>;
 }
 
 /** What another file needs of the settings and the machine, the file that runs it needs too, at that node. */
@@ -32,6 +38,7 @@ export function takeOver(reading: Reading, used: Reading, at: Path): void {
   for (const field of ['models', 'missingKeys'] as const) {
     for (const key of used[field].keys()) if (!reading[field].has(key)) reading[field].set(key, at);
   }
+  for (const [key, called] of used.functions) if (!reading.functions.has(key)) reading.functions.set(key, { ...called, at });
   reading.defaultChain ??= used.defaultChain;
   reading.modelless ??= used.modelless && at;
 }

@@ -65,7 +65,7 @@ function watchedCopy(value, read) {
  * @param {Reads} reads Gets what it reads.
  * @returns {object}
  */
-export function privateContext({ needs, ...rest }, input, signal, reads) {
+export function privateContext({ needs, index, ...rest }, input, signal, reads) {
   const context = Object.defineProperty(/** @type {object} */ (copy(rest)), INSPECT, { value: asData });
   for (const [name, value] of /** @type {const} */ ([
     ['input', input],
@@ -74,6 +74,12 @@ export function privateContext({ needs, ...rest }, input, signal, reads) {
     defineLazily(context, name, () => {
       reads[name] = [];
       return watchedCopy(value, reads[name]);
+    });
+  }
+  if (index !== undefined) {
+    defineLazily(context, 'index', () => {
+      reads.index = true;
+      return index;
     });
   }
   defineLazily(context, 'signal', signal);

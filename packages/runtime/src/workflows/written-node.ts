@@ -1,0 +1,14 @@
+import { definitionIdOf, type NodeSpec, type Workflow } from '@reweave/engine';
+
+/** What the author wrote for an instance, inside any loops, inner graphs and other files. */
+export function writtenNodeOf({ nodes, files }: Workflow, instanceId: string): NodeSpec | undefined {
+  let node: NodeSpec | undefined;
+  let graph: NodeSpec[] | undefined = nodes;
+  for (const name of definitionIdOf(instanceId).split('/')) {
+    node = graph?.find(({ id }) => id === name);
+    while (node?.method.action.type === 'each' || node?.method.action.type === 'repeat') node = node.inner?.[0];
+    const action = node?.method.action;
+    graph = action?.type === 'workflow' ? files?.[action.name]?.nodes : node?.inner;
+  }
+  return node;
+}
