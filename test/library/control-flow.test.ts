@@ -35,7 +35,13 @@ nodes: { all: { each: [a, "{{ input.word }}"], call: ./steps.mjs#label } }`,
     end: {
       needs: ['spare', 'labels'],
       needsAny: ['off', 'grow'],
-      value: ['{{ needs.off.a }}', '{{ needs.spare.a }}', '{{ needs.spare.b }}', '{{ needs.grow }}', '{{ needs.labels }}'],
+      value: [
+        '{{ needs.off.a }}',
+        '{{ needs.spare.a }}',
+        '{{ needs.spare.b }}',
+        '{{ needs.grow }}',
+        '{{ needs.labels }}',
+      ],
     },
   };
   const { output, mutations } = await run(nodes, { steps: [3, 10] });
@@ -46,7 +52,9 @@ nodes: { all: { each: [a, "{{ input.word }}"], call: ./steps.mjs#label } }`,
 test('a condition with no answer asks a person, who is told the item and the round', async () => {
   const { run } = await open();
   const inner = { gate: { if: 'round == 1 or item > 1', value: 1 } };
-  const { status, escalations } = await run({ all: { each: [2, 'x'], repeat: { until: 'round == 2', max: 2 }, nodes: inner } });
+  const { status, escalations } = await run({
+    all: { each: [2, 'x'], repeat: { until: 'round == 2', max: 2 }, nodes: inner },
+  });
   expect(status).toBe('PAUSED');
   expect(escalations).toMatchObject([{ nodeId: 'all[1][2]/gate', summary: expect.stringContaining('"x" > 1') }]);
 });
@@ -58,7 +66,9 @@ test('an accepted status is an answer, and any other is tried as often as the no
       .end('{"a":1}'),
   );
   const { run } = await open({ 'reweave.yaml': { retry: { delay: '1ms' } } });
-  const get = (each) => ({ get: { each, http: { url: `${url}/{{ item }}`, accept: [404, 302] }, retry: { tries: 2 } } });
+  const get = (each) => ({
+    get: { each, http: { url: `${url}/{{ item }}`, accept: [404, 302] }, retry: { tries: 2 } },
+  });
   const { output } = await run(get([200, 404, 302]));
   expect(output.get).toMatchObject([200, 404, 302].map((status) => ({ status, body: { a: 1 } })));
   expect(output.get[0].headers['x-next-token']).toBe('p2');

@@ -18,7 +18,8 @@ export const TESTS: ReadonlyMap<string, (value: Json) => boolean> = new Map(
     nil: isNull,
     null: isNull,
     empty: isEmpty,
-    blank: (value: Json) => isNull(value) || value === false || isEmpty(typeof value === 'string' ? value.trim() : value),
+    blank: (value: Json) =>
+      isNull(value) || value === false || isEmpty(typeof value === 'string' ? value.trim() : value),
   }),
 );
 
@@ -35,7 +36,9 @@ export function renderCondition(written: string, scope: Scope): boolean {
 function truthOf(condition: Condition, scope: Scope): boolean {
   const value = evaluate(condition, scope);
   if (typeof value === 'boolean') return value;
-  throw new Error(`${condition.source} is ${nameOf(value)}, which is neither true nor false. Compare it with something.`);
+  throw new Error(
+    `${condition.source} is ${nameOf(value)}, which is neither true nor false. Compare it with something.`,
+  );
 }
 
 function evaluate(condition: Condition, scope: Scope): Json {
@@ -65,7 +68,8 @@ function compare(operator: Comparison, [first, second]: [Condition, Condition], 
   const [left, right] = [evaluate(first, scope), evaluate(second, scope)];
   const answer = answerOf(left, operator, right);
   if (answer !== undefined) return answer;
-  const advice = isNumeral(left) && isNumeral(right) ? adviceOn('text', 'a number') : adviceOn(kindOf(left), kindOf(right));
+  const advice =
+    isNumeral(left) && isNumeral(right) ? adviceOn('text', 'a number') : adviceOn(kindOf(left), kindOf(right));
   const source = `${first.source} ${operator} ${second.source}`;
   throw new Error(`${source} comes to ${nameOf(left)} ${operator} ${nameOf(right)}, which would be a guess.${advice}`);
 }

@@ -102,7 +102,8 @@ class Parser {
     }
     const start = this.#place;
     while (this.#next !== undefined && !OPERATORS.has(this.#next)) this.#place += 1;
-    if (this.#place === start) refuse(`a value is missing ${this.#next ? `before ${quote(this.#next)}` : 'at its end'}.`);
+    if (this.#place === start)
+      refuse(`a value is missing ${this.#next ? `before ${quote(this.#next)}` : 'at its end'}.`);
     return operandOf(this.#sourceFrom(start));
   }
 }

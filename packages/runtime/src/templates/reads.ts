@@ -39,7 +39,9 @@ export function secretsReadBy(workflow: Workflow): Set<string> {
   let names = secretsByWorkflow.get(workflow);
   if (!names) {
     const templates = [workflow.nodes, workflow.skills, workflow.output, workflow.files];
-    const reads = stringifyJson(templates).includes('secrets') ? readsOf([templates, operandsIn(workflow)], 'secrets') : [];
+    const reads = stringifyJson(templates).includes('secrets')
+      ? readsOf([templates, operandsIn(workflow)], 'secrets')
+      : [];
     names = new Set(reads.flatMap(({ name, key }) => (name === 'secrets' && key ? [key] : [])));
     secretsByWorkflow.set(workflow, names);
   }

@@ -1,18 +1,31 @@
 import path from 'node:path';
-import type { Json, Method, NodeSpec, Skill } from '@reweave/engine';
+import { type AuthoredAction, type Json, type Method, modelsOf, type NodeSpec, type Skill } from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import { mentions } from '../templates/reads.ts';
 import { schemaFault } from '../values/json-schema.ts';
 import { checkNesting, withoutAbsent } from '../values/json-values.ts';
+import type { ActionFile } from './action-file.ts';
 import { actionTypesIn, buildAction, twoActions } from './build-action.ts';
 import { buildApproval, buildFlow, flowFieldsIn } from './build-flow.ts';
 import { checkKeys } from './build-llm.ts';
 import { checkApproval } from './check-conditions.ts';
 import { checkMethodTemplates } from './check-templates.ts';
-import { type Readable } from './readable.ts';
+import type { Readable } from './readable.ts';
 import type { Reading } from './reading.ts';
 import type { NodeFile, SkillFile } from './workflow-file.ts';
+
+/** A prompt that names no models has its node's, as those are the whole list of where the node's data may go. */
+function buildBeside(
+  base: Method | undefined,
+  written: ActionFile,
+  at: Path,
+  reading: Reading,
+): AuthoredAction | undefined {
+  const { llm } = written;
+  const models = base && llm && !llm.models?.length ? modelsOf(base.action) : [];
+  return buildAction(llm && models.length > 0 ? { ...written, llm: { ...llm, models } } : written, at, reading);
+}
 
 /** What the fields say of side effects, over what the action or skill implies. */
 function withEffects(base: Method, written: SkillFile, at: Path, reading: Reading): Method {
@@ -21,7 +34,7 @@ function withEffects(base: Method, written: SkillFile, at: Path, reading: Readin
   const declared = withoutAbsent({
     idempotent: written.idempotent ?? base.idempotent ?? (onlyReads || undefined),
     pivot: written.pivot,
-    undo: written.undo && buildAction(written.undo, [...at, 'undo'], reading),
+    undo: written.undo && buildBeside(base, written.undo, [...at, 'undo'], reading),
     snapshot: written.snapshot && path.resolve(reading.directory, written.snapshot),
   });
   return { ...base, ...declared };
@@ -52,7 +65,8 @@ export function buildBody(
     (name, index) => findSkill(name, [...at, 'alternatives', index], reading) ?? [],
   );
   const withKeys = base && new Set(Object.keys({ ...base.with, ...written.with }));
-  for (const checkOwn of [checkMethodTemplates, checkApproval]) checkOwn(written, at, { ...readable, with: withKeys }, reading);
+  for (const checkOwn of [checkMethodTemplates, checkApproval])
+    checkOwn(written, at, { ...readable, with: withKeys }, reading);
   checkValues(
     { with: written.with, default: written.default, value: written.value, output: written.output },
     at,
@@ -60,8 +74,8 @@ export function buildBody(
   );
   checkSchema(written.schema, [...at, 'schema'], reading);
   checkSplit(written, withKeys, at, reading);
-  const check = written.check && buildAction(written.check, [...at, 'check'], reading);
-  const merge = written.merge && buildAction(written.merge, [...at, 'merge'], reading);
+  const check = written.check && buildBeside(base, written.check, [...at, 'check'], reading);
+  const merge = written.merge && buildBeside(base, written.merge, [...at, 'merge'], reading);
   const approve = buildApproval(written, withKeys, at, reading);
   if (!base) return undefined;
 

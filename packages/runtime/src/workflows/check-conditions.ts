@@ -39,7 +39,10 @@ function checkList(each: NodeFile['each'], at: Path, readable: Readable, reading
   if (typeof each !== 'string') return;
   const kind = isExpression(each) ? kindIn(shapeGivenBy(each, readable)) : 'text';
   if (kind && kind !== 'a list')
-    reading.problems.add(at, `each needs a list, and this gives ${kind}. Write one expression, as in "{{ input.items }}".`);
+    reading.problems.add(
+      at,
+      `each needs a list, and this gives ${kind}. Write one expression, as in "{{ input.items }}".`,
+    );
 }
 
 function checkCondition(written: string | undefined, at: Path, readable: Readable, reading: Reading): void {

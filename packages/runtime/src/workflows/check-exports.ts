@@ -10,13 +10,14 @@ interface Module {
 /** Nothing if its text does not tell all that it exports, as with CommonJS and `export *`. */
 async function readModule(file: string): Promise<Module | undefined> {
   const { init, parse } = await import('es-module-lexer');
-  await init;
+  await init();
   try {
     const source = await readFile(file, 'utf8');
-    const [imports, exports, , isEsm] = parse(source);
-    const exportsAll = imports.some(({ ss, se }) => /^export\s*\*\s*from/.test(source.slice(ss, se)));
-    const isCommonJs = /\bmodule\.exports\b|\bexports[.[]|\bexport\s*=/.test(source) || !(isEsm || /\.m[jt]s$/i.test(file));
-    return exportsAll || isCommonJs ? undefined : { source, names: exports.map(({ n }) => n) };
+    const [, exports, , isEsm] = parse(source);
+    const names = exports.flatMap((one) => (one.type === 'reexport-all' ? [] : one.name));
+    const isCommonJs =
+      /\bmodule\.exports\b|\bexports[.[]|\bexport\s*=/.test(source) || !(isEsm || /\.m[jt]s$/i.test(file));
+    return names.length < exports.length || isCommonJs ? undefined : { source, names };
   } catch {
     // A module that cannot be loaded fails its step, in Node's own words.
     return undefined;
@@ -30,7 +31,8 @@ export async function checkExports({ functions, problems }: Reading): Promise<vo
     if (!modules.has(file)) modules.set(file, await readModule(file));
     const found = modules.get(file);
     // A function may also be a property of the default export.
-    if (!found || found.names.includes(name) || (found.names.includes('default') && found.source.includes(name))) continue;
+    if (!found || found.names.includes(name) || (found.names.includes('default') && found.source.includes(name)))
+      continue;
     problems.add(at, () => `${module} exports no function ${quote(name)}.${suggest(name, found.names)}`);
   }
 }

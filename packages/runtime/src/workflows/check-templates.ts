@@ -72,7 +72,8 @@ function lackedField({ path }: Read, readable: Readable): (() => string) | undef
   for (const [place, shape] of shapesAlong(path, readable).entries()) {
     const [key, fields] = [path[place + 1], closedFields(shape)];
     if (key === undefined || !fields || fields.includes(key)) continue;
-    return () => `The schema of ${path.slice(0, place + 1).join('.')} has no field ${quote(key)}, and allows no others.${suggest(key, fields)}`;
+    return () =>
+      `The schema of ${path.slice(0, place + 1).join('.')} has no field ${quote(key)}, and allows no others.${suggest(key, fields)}`;
   }
   return undefined;
 }

@@ -3,13 +3,18 @@ import { project, refusal } from '../files/testing/project.ts';
 import { secretsReadBy } from '../templates/reads.ts';
 import { inspectWorkflow, loadWorkflow, openCatalog, parseWorkflow } from './index.ts';
 
-const ROW = '{ type: object, properties: { id: { type: integer }, name: { type: string } }, additionalProperties: false }';
-const node = (fields) => `input: { type: object, properties: { rows: { type: array, items: { $ref: "#/$defs/row" } } }, $defs: { row: ${ROW} } }
+const ROW =
+  '{ type: object, properties: { id: { type: integer }, name: { type: string } }, additionalProperties: false }';
+const node = (
+  fields,
+) => `input: { type: object, properties: { rows: { type: array, items: { $ref: "#/$defs/row" } } }, $defs: { row: ${ROW} } }
 nodes:
   one: { run: [ls], schema: ${ROW} }
   all: { each: [1, 2], run: [ls], schema: ${ROW} }
   use: { ${fields} }`;
-const LEG = { 'workflows/leg.yaml': `input: { required: [id], properties: { id: {} }, additionalProperties: false }\nnodes: { a: { value: 1 } }` };
+const LEG = {
+  'workflows/leg.yaml': `input: { required: [id], properties: { id: {} }, additionalProperties: false }\nnodes: { a: { value: 1 } }`,
+};
 
 describe('a node', () => {
   test.each([

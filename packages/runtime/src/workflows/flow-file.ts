@@ -32,7 +32,14 @@ export const controlShape = {
   needs: optional(list(filledText), 'The nodes whose outputs it needs. It is skipped if one with no default was.'),
   needsAny: optional(list(filledText), 'Nodes that it waits for, of which at least one must have run.'),
   if: optional(filledText, 'A condition. If it is false, the node is skipped.'),
-  each: optional(either(Array.isArray, list(json), filledText.transform((template) => template.trim())), 'A list, or a template that gives one. The node runs once an element, with item and index.'),
+  each: optional(
+    either(
+      Array.isArray,
+      list(json),
+      filledText.transform((template) => template.trim()),
+    ),
+    'A list, or a template that gives one. The node runs once an element, with item and index.',
+  ),
   concurrency: optional(count, 'With each: items in flight at a time.'),
   repeat: optional(repeat, 'Runs the node in rounds, with round and previous, until a condition holds.'),
 };

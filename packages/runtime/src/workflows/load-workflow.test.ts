@@ -56,7 +56,7 @@ describe('a workflow file', () => {
     const workflow = await project().load(`repair: OFF\nonCrash: Abort\nbudget: { time: 1.5h }\nnodes:
   a: { http: { url: "http://127.0.0.1:9", method: get }, commitment: Committed, approve: Yes, optional: TRUE, default: null }`);
     expect(workflow).toMatchObject({ repair: 'off', onCrash: 'abort', budget: { timeMs: 5_400_000 } });
-    expect(workflow.nodes[0]).toMatchObject({ commitment: 'committed', approve: true, optional: true, default: null });
+    expect(workflow.nodes[0]).toMatchObject({ commitment: 'committed', approve: {}, optional: true, default: null });
     expect(workflow.nodes[0].method).toMatchObject({ idempotent: true, action: { method: 'GET' } });
   });
 

@@ -38,7 +38,8 @@ export function takeOver(reading: Reading, used: Reading, at: Path): void {
   for (const field of ['models', 'missingKeys'] as const) {
     for (const key of used[field].keys()) if (!reading[field].has(key)) reading[field].set(key, at);
   }
-  for (const [key, called] of used.functions) if (!reading.functions.has(key)) reading.functions.set(key, { ...called, at });
+  for (const [key, called] of used.functions)
+    if (!reading.functions.has(key)) reading.functions.set(key, { ...called, at });
   reading.defaultChain ??= used.defaultChain;
   reading.modelless ??= used.modelless && at;
 }

@@ -1,4 +1,4 @@
-import { definitionIdOf, type NodeSpec, type Workflow } from '@reweave/engine';
+import { type Action, definitionIdOf, type NodeSpec, type Workflow } from '@reweave/engine';
 
 /** What the author wrote for an instance, inside any loops, inner graphs and other files. */
 export function writtenNodeOf({ nodes, files }: Workflow, instanceId: string): NodeSpec | undefined {
@@ -7,7 +7,7 @@ export function writtenNodeOf({ nodes, files }: Workflow, instanceId: string): N
   for (const name of definitionIdOf(instanceId).split('/')) {
     node = graph?.find(({ id }) => id === name);
     while (node?.method.action.type === 'each' || node?.method.action.type === 'repeat') node = node.inner?.[0];
-    const action = node?.method.action;
+    const action: Action | undefined = node?.method.action;
     graph = action?.type === 'workflow' ? files?.[action.name]?.nodes : node?.inner;
   }
   return node;
