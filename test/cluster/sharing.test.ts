@@ -22,6 +22,14 @@ const cluster = useCluster(
       nodes: { work: { ...call(), idempotent: true, check: call('check') }, after: { ...call(), needs: ['work'] } },
     },
     outside: { nodes: { work: { worker: 'maths' } } },
+    waiting: {
+      nodes: {
+        paid: { wait: { event: 'paid', key: '{{ input.order }}' } },
+        task: { needs: ['paid'], worker: 'packers' },
+        nap: { needs: ['task'], sleep: '5500ms' },
+        packed: { needs: ['nap'], wait: { event: 'packed' } },
+      },
+    },
     asking: { nodes: { ask } },
     frugal: {
       budget: { tokens: 100 },
@@ -175,4 +183,24 @@ test('`reweave recover` gives Temporal a run whose workflow it has lost', async 
   witness.release();
   expect(await project.json('recover')).toMatchObject({ code: 0, value: { runs: [{ id, status: 'COMPLETED' }] } });
   expect(witness.of(id).map(({ step }) => step)).toEqual(['first', 'work', 'work']);
+});
+
+test('a released run is woken by its event, its task and its timer, and keeps an early event', async () => {
+  const [one, two] = cluster.apis;
+  const [id, other] = [await one.startRun('waiting', { order: 7 }), await one.startRun('waiting', { order: 8 })];
+  const row = async (runId) => (await cluster.sql(`SELECT * FROM "Run" WHERE "id" = '${runId}'`))[0];
+  const released = (runId, doneCount) =>
+    expect.poll(() => row(runId), PATIENTLY).toMatchObject({ status: 'WAITING', ownerId: null, doneCount });
+  const send = (input) => two.ask('mutation($input: SendEventInput!) { sendEvent(input: $input) }', { input });
+  await Promise.all([released(id, 0), released(other, 0)]);
+  const packed = { name: 'packed', data: { boxes: 2 }, idempotencyKey: 'once' };
+  expect([await send(packed), await send(packed)]).toEqual([{ sendEvent: true }, { sendEvent: false }]);
+  await send({ name: 'paid', key: '7' });
+  await released(id, 1);
+  const { claimTasks } = await one.ask('mutation { claimTasks(queue: "packers", waitMs: 30000) { token } }');
+  await two.ask('mutation($token: String!) { completeTask(token: $token) }', claimTasks[0]);
+  await released(id, 2);
+  await expect.poll(() => one.run(id), PATIENTLY).toMatchObject({ output: { packed: { boxes: 2 } } });
+  await two.ask('mutation($id: ID!) { cancelRun(id: $id) { id } }', { id: other });
+  await one.reach(other, 'CANCELLED');
 });

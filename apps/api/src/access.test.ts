@@ -50,6 +50,7 @@ const FIELDS = {
   tokens: [ADMINS, 'own'],
   auditTrail: [ADMINS, 'own'],
   startRun: [WRITERS, 'NOT_FOUND'],
+  sendEvent: [WRITERS, 'own'],
   cancelRun: [WRITERS, 'NOT_FOUND', { id: 'run' }],
   cancelRuns: [WRITERS, 'refused', { ids: ['run'] }],
   compensateRun: [WRITERS, 'NOT_FOUND', { id: 'completed' }],

@@ -25,14 +25,15 @@ async function untilRested(runtime: Runtime, ids: string[], terminal: Terminal):
   if (settings.notify.length > 0) await (await openNotifier(runtime, USUAL_CONSOLE_URL)).flush();
 }
 
-/** Drives the runs that `begin` names until each has ended or waits for a person, or until Ctrl-C has drained them. */
+/** Drives the runs that `begin` names until each is at rest, or until Ctrl-C has drained them. */
 export async function drive(
   settings: Settings,
   { options: { tenant }, terminal }: Invocation,
   begin: (runtime: Runtime) => Promise<string[]>,
+  mode?: 'command',
 ): Promise<Driven> {
   surviveStrayErrors((message) => terminal.note(message));
-  const runtime = await openRuntime({ settings, tenant });
+  const runtime = await openRuntime({ settings, tenant, mode });
   const stopped = stopRequested(terminal, settings);
   let ids: string[];
   let signalCode: number | undefined;
@@ -47,7 +48,7 @@ export async function drive(
   // Draining may take a run further, so it is read only now.
   const runs = await withStore(settings, tenant, (store) => Promise.all(ids.map((id) => readRun(store, id))));
   const statuses = runs.map(({ head }) => head.status);
-  if (!signalCode || statuses.every(isAtRest)) {
+  if (!signalCode || runs.every((run) => isAtRest(run, Date.now()))) {
     return { runs, exitCode: exitCodeOf(statuses) };
   }
   const sequel = settings.temporal

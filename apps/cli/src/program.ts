@@ -49,11 +49,18 @@ function addWorkflowCommands(program: Command, action: ActionOf): void {
     .action(action(async () => (await import('./commands/doctor.ts')).doctor));
   program
     .command('run <file>')
-    .description('run a workflow until it ends or waits for a person')
+    .description('run a workflow until it ends, or waits for a person, an event or a long time')
     .addOption(new Option('--input <json>', 'the input').conflicts('inputFile'))
     .option('--input-file <file>', 'a file that holds the input')
     .option('--key <key>', 'an idempotency key: starting twice with one key gives one run')
     .action(action(async () => (await import('./commands/run.ts')).run));
+  program
+    .command('send <name>')
+    .description('send an event to the runs that wait for it')
+    .option('--key <key>', "what it is about, compared as text with a wait's key")
+    .option('--event-data <json>', 'its data. After `send`, --data means this, and the data directory goes before.')
+    .option('--idempotency-key <key>', 'sending twice with one key gives one event')
+    .action(action(async () => (await import('./commands/send.ts')).send));
   program
     .command('show <run>')
     .description('print a run')
@@ -114,6 +121,14 @@ function addStoreCommands(program: Command, action: ActionOf): void {
     .action(action(async () => (await import('./commands/move.ts')).move));
 }
 
+/** An option of every command is read wherever it stands, so the `--data` that follows `send` is given another name. */
+function withEventData(argv: string[]): string[] {
+  const takesValue = (arg = ''): boolean => ['--config', '--data', '--tenant'].includes(arg);
+  const command = argv.findIndex((arg, place) => !arg.startsWith('-') && !takesValue(argv[place - 1]));
+  if (argv[command] !== 'send') return argv;
+  return argv.map((arg, place) => (place > command ? arg.replace(/^--data(?==|$)/, '--event-data') : arg));
+}
+
 function report({ code, message, exitCode }: Explanation, terminal: Terminal): number {
   terminal.note(message);
   terminal.result({ error: { code, message } }, []);
@@ -149,7 +164,7 @@ export async function execute(argv: string[], terminal: Terminal): Promise<numbe
   terminal.json = argv.includes('--json');
 
   try {
-    await program.parseAsync(argv, { from: 'user' });
+    await program.parseAsync(withEventData(argv), { from: 'user' });
     return exitCode;
   } catch (error) {
     if (!(error instanceof CommanderError)) return report(explain(error), terminal);

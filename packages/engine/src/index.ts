@@ -22,6 +22,7 @@ export {
   waitOf,
 } from './core/phase.ts';
 export { recordsOf, restore, takeTouched } from './core/records.ts';
+export { listenerKey } from './core/run-index.ts';
 export { nextWakeAt } from './core/scheduler.ts';
 export * from './core/state.ts';
 export type { Decided } from './core/turn.ts';

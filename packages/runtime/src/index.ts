@@ -17,4 +17,5 @@ export { checkNesting, plainCopy } from './values/json-values.ts';
 export { redactorFor } from './values/redactor.ts';
 export { shown, verbatim } from './values/references.ts';
 export * from './views/index.ts';
+export * from './waiting/index.ts';
 export * from './workflows/index.ts';

@@ -12,7 +12,7 @@ import { Fleet } from './run/fleet.ts';
 import { RunHost } from './run/run-host.ts';
 import type { Runs } from './run/runs.ts';
 import type { Settings } from './settings/index.ts';
-import { asWorker, inCluster, onOneMachine, type Place, type Standing } from './standing.ts';
+import { asWorker, inCluster, type Mode, onOneMachine, type Place, type Recovery, type Standing } from './standing.ts';
 import { openStore, type Store } from './store/index.ts';
 import { openTaskQueue, type TaskQueue } from './tasks/index.ts';
 
@@ -23,8 +23,7 @@ export interface RuntimeOptions {
   tenant: string;
   /** Warnings and errors go to stderr if there is none. */
   log?: Logger;
-  /** A server also takes up runs that others left, acts on deadlines, and lets parked nodes out. */
-  mode?: 'serve';
+  mode?: Mode;
 }
 
 /** One tenant's runs, and all that they need. */
@@ -38,7 +37,7 @@ export interface Runtime {
   runs: Runs;
   /** The undos that `{ named: … }` refers to. */
   undos: Map<string, (context: CallContext) => unknown>;
-  recovery: { bootstrap(): Promise<string[]> };
+  recovery: Recovery;
   /** Drains: work in flight ends or is handed over, and nothing is aborted. */
   close(): Promise<void>;
 }
@@ -52,7 +51,7 @@ async function assemble({ store, settings, tenant, mode, log }: Place, standing:
   const threads = new CallThreads((description) => log.error(description));
   const performer = createPerformer({ settings, models, tasks, threads, children: leases, undos });
   const written = outbox ? passiveStore(store, outbox) : store;
-  const services = { store: written, performer, breakers, clock: SYSTEM_CLOCK, log };
+  const services = { store: written, settings, performer, breakers, clock: SYSTEM_CLOCK, log };
   const fleet = new Fleet(services, leases, { capacity: settings.limits.activeRuns, passive: outbox !== undefined });
   const runs = new RunHost(fleet, settings);
   const { recovery, loops } = standing.watch(fleet, runs);

@@ -16,12 +16,25 @@ import { startExpiringClaims } from './tasks/index.ts';
 const SWEEP_MS = 250;
 const IDLE_MS = 3_600_000;
 
+/**
+ * A server also takes up runs that others left, and lets parked nodes out. A command wakes only the runs that it waits
+ * for. With neither, the runtime is embedded in a program.
+ */
+export type Mode = 'serve' | 'command';
+
+export interface Recovery {
+  /** Takes up the runs whose owner died and those that are due, and gives their ids. */
+  bootstrap(): Promise<string[]>;
+  /** Has an embedded runtime take up runs from now on as they fall due. */
+  watch(): void;
+}
+
 export interface Place {
   store: Store;
   settings: Settings;
   tenant: string;
   log: Logger;
-  mode?: 'serve';
+  mode?: Mode;
 }
 
 /** Where a process stands among the others that share its store. */
@@ -30,38 +43,52 @@ export interface Standing {
   /** A process that has one leaves all work to a cluster's workers. */
   outbox?: Outbox;
   /** Starts what looks for runs that need an owner. */
-  watch(fleet: Fleet, runs: RunHost): { recovery: Pick<RecoveryBootstrapper, 'bootstrap'>; loops: Loop[] };
+  watch(fleet: Fleet, runs: RunHost): { recovery: Recovery; loops: Loop[] };
   close(): Promise<void>;
 }
 
-/** Takes up queued runs as places come free. A server looks for any run that needs an owner, and does so all the time. */
-function startSweeping(fleet: Fleet, runs: RunHost, recovery: RecoveryBootstrapper, isServer: boolean): Loop {
+/**
+ * Takes up queued runs as places come free. A server looks for any run that needs an owner, and does so all the time.
+ * An embedded runtime looks for those that are due, from when it first has to do with a run that waits.
+ */
+function startSweeping(fleet: Fleet, runs: RunHost, { mode, store, log }: Place): ReturnType<Standing['watch']> {
+  const recovery = new RecoveryBootstrapper(fleet);
+  let isWatching = mode === 'serve';
   let hasBacklog = false;
   let queuedCount = 0;
-  const loop = startLoop('Recovery', fleet.services.log, async () => {
+  const loop = startLoop('Recovery', log, async () => {
     const before = queuedCount;
+    const dueOnly = mode !== 'serve' && before === 0;
     // A run that is queued during a sweep may come too late for it.
-    if (isServer || hasBacklog) hasBacklog = (await recovery.sweep()) || queuedCount > before;
-    return isServer || hasBacklog ? SWEEP_MS : IDLE_MS;
+    if (isWatching || hasBacklog) hasBacklog = (await recovery.sweep({ dueOnly })) || queuedCount > before;
+    return isWatching || hasBacklog ? SWEEP_MS : IDLE_MS;
   });
+  const watch = (): void => {
+    if (isWatching || mode === 'command') return;
+    isWatching = true;
+    loop.wake();
+  };
+  fleet.onWaiting = watch;
   fleet.onVacancy = () => hasBacklog && loop.wake();
   runs.onQueued = () => {
     hasBacklog = true;
     queuedCount += 1;
     loop.wake();
   };
-  return loop;
+  store.changes.subscribe(({ topic }) => topic === 'woken' && isWatching && loop.wake());
+  return { recovery: { bootstrap: () => recovery.bootstrap().finally(watch), watch }, loops: [loop] };
 }
 
-export function onOneMachine({ store, settings, tenant, mode, log }: Place): Standing {
+export function onOneMachine(place: Place): Standing {
+  const { store, settings, tenant, mode, log } = place;
   const leases = new LeaseManager(join(settings.dataDirectory, tenant, 'owners'), settings.leaseMs);
   return {
     leases,
     watch(fleet, runs) {
-      const recovery = new RecoveryBootstrapper(fleet);
-      const loops = [startSweeping(fleet, runs, recovery, mode === 'serve')];
-      if (mode) loops.push(startLoop('Clearing leases', log, () => leases.sweep().then(() => IDLE_MS)));
-      if (mode) loops.push(startExpiringClaims(store, settings, log));
+      const { recovery, loops } = startSweeping(fleet, runs, place);
+      if (mode !== 'serve') return { recovery, loops };
+      loops.push(startLoop('Clearing leases', log, () => leases.sweep().then(() => IDLE_MS)));
+      loops.push(startExpiringClaims(store, settings, log));
       return { recovery, loops };
     },
     close: () => leases.close(),
@@ -74,7 +101,7 @@ export async function inCluster({ store, settings, mode, log }: Place): Promise<
     leases: clusterLeases(),
     outbox,
     watch: () => ({
-      recovery: { bootstrap: () => outbox.remind(0) },
+      recovery: { bootstrap: () => outbox.remind(0), watch() {} },
       loops: mode === 'serve' ? [outbox.startReminding(), startExpiringClaims(store, settings, log)] : [],
     }),
     close: () => outbox.close(),
@@ -83,6 +110,6 @@ export async function inCluster({ store, settings, mode, log }: Place): Promise<
 
 /** Temporal brings it its runs. */
 export function asWorker(): Standing {
-  const watch: Standing['watch'] = () => ({ recovery: { bootstrap: async () => [] }, loops: [] });
+  const watch: Standing['watch'] = () => ({ recovery: { bootstrap: async () => [], watch() {} }, loops: [] });
   return { leases: clusterLeases(), watch, close: async () => {} };
 }

@@ -23,6 +23,7 @@ import './run-lists.ts';
 import './run-node.ts';
 import './run-outline.ts';
 import './run-queries.ts';
+import './send-event.ts';
 import './statistics.ts';
 import './task.ts';
 import './warning.ts';

@@ -32,7 +32,7 @@ const FILES = {
 };
 
 const FATES = ['plain', 'flaky', 'refused', 'degraded', 'broken'];
-const UNFINISHED = ['EXECUTING', 'VERIFYING', 'PAUSED', 'COMPENSATING'];
+const UNFINISHED = ['EXECUTING', 'VERIFYING', 'PAUSED', 'WAITING', 'COMPENSATING'];
 const HEALING = [1, 2, 3, 4];
 
 /** A server whose models are simulated, at a dollar a call. */

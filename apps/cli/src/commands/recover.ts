@@ -1,12 +1,18 @@
-import { runView, shown } from '@reweave/runtime';
+import { type Runtime, runView, shown, wakingBy } from '@reweave/runtime';
 import { drive } from '../drive.ts';
 import type { Invocation } from '../program.ts';
 import { settingsOf } from '../project.ts';
 import { describeRun } from '../terminal/run-report.ts';
 
+/** Those that need an owner now, and those in a timer that `run` would have sat out. */
+async function runsToDrive({ recovery, store, settings }: Runtime): Promise<string[]> {
+  const waking = await wakingBy(store.database, Date.now() + settings.retry.maxWaitMs);
+  return [...new Set([...(await recovery.bootstrap()), ...waking])];
+}
+
 export async function recover(invocation: Invocation): Promise<number> {
   const settings = await settingsOf(invocation.options);
-  const { runs, exitCode } = await drive(settings, invocation, ({ recovery }) => recovery.bootstrap());
+  const { runs, exitCode } = await drive(settings, invocation, runsToDrive);
   const lines = runs.flatMap((run) => ['', ...describeRun(run, { full: false })]).slice(1);
   invocation.terminal.result(
     { runs: shown(runs.map(runView)) },

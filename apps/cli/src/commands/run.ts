@@ -1,5 +1,5 @@
 import type { Json, RunRecords } from '@reweave/engine';
-import { loadWorkflow, readInput, runView, type Settings, shown } from '@reweave/runtime';
+import { loadWorkflow, type Runtime, readInput, runView, type Settings, shown } from '@reweave/runtime';
 import { drive } from '../drive.ts';
 import type { Invocation } from '../program.ts';
 import { settingsOf } from '../project.ts';
@@ -22,7 +22,8 @@ export async function run(invocation: Invocation<RunOptions>): Promise<number> {
   const workflow = await loadWorkflow(args[0] as string, settings);
   const start = { input: await inputOf(options, settings), idempotencyKey: options.key };
 
-  const { runs, exitCode } = await drive(settings, invocation, async ({ runs }) => [await runs.start(workflow, start)]);
+  const begin = async ({ runs }: Runtime): Promise<string[]> => [await runs.start(workflow, start)];
+  const { runs, exitCode } = await drive(settings, invocation, begin, 'command');
   const records = runs[0] as RunRecords;
   terminal.result(shown(runView(records)), describeRun(records, { full: false }));
   return exitCode;

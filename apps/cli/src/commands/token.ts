@@ -2,11 +2,8 @@ import { ReweaveError } from '@reweave/engine';
 import { createToken, listTokens, ROLES, type Role, revokeToken, withStore } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../program.ts';
-import { settingsOf } from '../project.ts';
+import { BY, settingsOf } from '../project.ts';
 import { table } from '../terminal/format.ts';
-
-/** Who the audit trail credits. Whoever can run the command can write the database, so no stronger claim is made. */
-const BY = 'command line';
 
 function roleOf(text: string): Role {
   const role = ROLES.find((name) => name === text.toUpperCase());

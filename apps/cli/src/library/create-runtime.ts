@@ -14,6 +14,7 @@ import {
   type RunView,
   redactorFor,
   runView,
+  sendEvent,
 } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
 import { given } from './given.ts';
@@ -102,6 +103,9 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
   const queue = openDeadLetters(internals, catalog);
   return {
     runs: runsOf(internals, catalog),
+    events: {
+      send: (name, event) => sendEvent(internals, catalog, name, event).finally(internals.recovery.watch),
+    },
     escalations: escalationsOf(internals),
     deadLetters: {
       enqueue: (entry) => queue.enqueue(entry).then(given),

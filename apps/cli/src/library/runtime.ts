@@ -1,9 +1,10 @@
-import type { Json, ResolutionAction } from '@reweave/engine';
+import type { Json, JsonObject, ResolutionAction } from '@reweave/engine';
 import type {
   CallContext,
   CheckpointHealth,
   DeadLetterEntry,
   DeadLetterFilter,
+  EventOptions,
   NewDeadLetter,
   ReplayJob,
   ReplayRequest,
@@ -34,6 +35,8 @@ export interface Resolution {
   action?: ResolutionAction;
   /** With `PROVIDE_OUTPUT`. It must pass the node's gate. */
   output?: Json;
+  /** With `APPROVE`: new values for the keys of `with` that the approval lets be edited. */
+  with?: JsonObject;
   /** With `APPLY_PATCH`. */
   patch?: Json;
   /** With `RAISE_BUDGET`: the new limits, written as in a workflow. */
@@ -47,12 +50,17 @@ export interface Runs {
   /** Takes the name of a workflow in `workflows/`, or a definition. Resolves with the run's id once it is stored. */
   start(workflow: string | object, options?: { input?: Json; idempotencyKey?: string }): Promise<string>;
   get(id: string): Promise<Run | undefined>;
-  /** Resolves once the run has ended or waits for a person. */
+  /** Resolves once the run has ended, or waits only for a person, an event or a timer over `retry.maxWait`. */
   wait(id: string): Promise<Run>;
-  /** The run as it is now and after it changes, until it has ended or waits for a person. A slow reader skips states. */
+  /** The run as it is now and after it changes, until `wait` would resolve. A slow reader skips states. */
   watch(id: string): AsyncIterable<Run>;
   /** Stops it, and undoes its side effects. */
   cancel(id: string, attribution: Attribution): Promise<void>;
+}
+
+export interface Events {
+  /** Wakes every run that waits for the event. Resolves once it is stored, with false if it repeats an earlier one. */
+  send(name: string, options?: EventOptions): Promise<boolean>;
 }
 
 export interface Escalations {
@@ -95,13 +103,14 @@ export interface Checkpoints {
 }
 
 export interface Recovery {
-  /** Takes up the runs whose process died or stopped, and gives their ids. Register named undos first. */
+  /** Takes up the runs whose process died or stopped, and gives their ids, and from then on each waiting run that falls due. Register named undos first. */
   bootstrap(): Promise<string[]>;
 }
 
 /** The engine of one tenant, inside your process. Whatever it refuses is a `ReweaveError`. */
 export interface Runtime {
   runs: Runs;
+  events: Events;
   escalations: Escalations;
   deadLetters: DeadLetters;
   compensations: Compensations;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAtRest, type Runtime, type RunView, runView } from '@reweave/runtime';
+import { isDeepStrictEqual } from 'node:util';
+import { type Runtime, type RunView, runView } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
 import { given } from './given.ts';
 
@@ -9,6 +10,7 @@ const PAUSE_MS = 25;
 export async function* watchRun({ store, runs }: Runtime, id: string): AsyncGenerator<RunView> {
   let hasChanged = true;
   let isOver = false;
+  let last: RunView | undefined;
   const unsubscribe = store.changes.subscribe((change) => {
     hasChanged ||= change.topic === 'run' && change.id === id;
   });
@@ -17,16 +19,20 @@ export async function* watchRun({ store, runs }: Runtime, id: string): AsyncGene
   void Promise.allSettled([rested]).then(() => {
     isOver = true;
   });
+  async function* read(): AsyncGenerator<RunView> {
+    const run = runView(await readRun(store, id));
+    if (isDeepStrictEqual(run, last)) return;
+    last = run;
+    yield given(run);
+  }
   try {
     for (; !isOver; await sleep(PAUSE_MS)) {
       if (!hasChanged) continue;
       hasChanged = false;
-      const run = given(runView(await readRun(store, id)));
-      yield run;
-      if (isAtRest(run.status)) return;
+      yield* read();
     }
     await rested;
-    yield given(runView(await readRun(store, id)));
+    yield* read();
   } finally {
     unsubscribe();
   }

@@ -22,7 +22,7 @@ async function readStanding({ database }: Store, runId: string, repairsSeen: num
   );
   if (!run) return undefined;
   const active = await database.query<Pick<Row.Node, 'id' | 'status'>>(
-    `SELECT "id", "status" FROM "Node" WHERE "runId" = $1 AND "status" IN ('RUNNING', 'VERIFYING', 'RETRYING') LIMIT $2`,
+    `SELECT "id", "status" FROM "Node" WHERE "runId" = $1 AND "status" IN ('RUNNING', 'VERIFYING', 'RETRYING', 'WAITING') LIMIT $2`,
     runId,
     NAMED_NODES,
   );

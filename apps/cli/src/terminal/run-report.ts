@@ -6,6 +6,8 @@ import {
   type RunRecords,
   type RunStatus,
   stringifyJson,
+  type Wait,
+  waitOf,
 } from '@reweave/engine';
 import { shown } from '@reweave/runtime';
 import { cost, count, duration, table } from './format.ts';
@@ -60,6 +62,21 @@ function escalationLines({ id, summary, approval, recommendations, parkedOn }: E
   ];
 }
 
+function whatFor(wait: Wait): string | undefined {
+  if (wait.type === 'task') return 'an outside worker';
+  if (wait.type !== 'event') return wait.type === 'timer' ? 'a timer' : undefined;
+  const key = wait.key === undefined ? '' : ` with the key ${stringifyJson(shown(wait.key))}`;
+  return `the event ${stringifyJson(shown(wait.name))}${key}`;
+}
+
+function waitLines(node: Instance): string[][] {
+  const wait = node.removed ? undefined : waitOf(node);
+  const what = wait && whatFor(wait);
+  if (!what) return [];
+  const until = wait.until === undefined ? 'with no time limit' : `until ${new Date(wait.until).toISOString()}`;
+  return [[`${node.spec.id} waits for ${what}, ${until}.`]];
+}
+
 function nodeRow(node: Instance): string[] {
   const { spec, attempts } = node;
   const failure = attempts.findLast((attempt) => attempt.failure)?.failure;
@@ -84,12 +101,17 @@ const HOW_TO_DECIDE =
   'To decide, start `reweave serve` and open the link that it prints: the decision is in the Inbox. ' +
   'A program can call the API’s `resolveEscalation`.';
 
+const HOW_TO_GO_ON =
+  'It goes on by itself while `reweave serve` runs, or with `reweave recover` once it is due. ' +
+  'To send an event, use `reweave send <name> --key <key> --data <json>`.';
+
 /** A run for a person to read: how it stands, what was repaired, and what is wanted of them. */
 export function describeRun(run: RunRecords, { full }: { full: boolean }): Line[] {
   const limit = full ? undefined : BRIEF_ENTRIES;
   const repairs = run.mutations.filter(({ type }) => type !== 'ESCALATE_HUMAN');
   const waiting = run.escalations.filter(({ status }) => status === 'OPEN');
   const nodes = full ? table(run.nodes.filter((node) => !node.removed).map(nodeRow)) : [];
+  const waits = run.nodes.flatMap(waitLines);
   const letters = run.deadLetters.filter(({ recovered }) => !recovered);
   return [
     ...headline(run),
@@ -113,6 +135,8 @@ export function describeRun(run: RunRecords, { full }: { full: boolean }): Line[
       limit,
     ),
     ...section('Output', outputLines(run)),
+    ...section('Waiting', waits, limit),
+    ...(waits.length > 0 ? ['', HOW_TO_GO_ON] : []),
     ...section('Waiting for a person', waiting.map(escalationLines), limit),
     ...(waiting.length > 0 ? ['', HOW_TO_DECIDE] : []),
   ];

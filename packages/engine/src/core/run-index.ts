@@ -89,6 +89,7 @@ const COUNTED = {
   backOffs: isBrieflyAway,
   flights: isOut,
   tasks: (node) => waitsOn(node, 'task'),
+  listening: (node) => waitsOn(node, 'event'),
   unwantedFlights: (node) => node.unwanted !== undefined,
   gateFlights: (node) => node.phase.type === 'Gating',
   modelFlights: (node) => isOut(node) && spendsMoney(node.spec),

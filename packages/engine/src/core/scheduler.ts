@@ -93,7 +93,7 @@ function statusOf({ index: { counts, doomed } }: RunState, hasWorkLeft: boolean)
   const isActing = counts.flights > counts.gateFlights + counts.tasks;
   if (hasWorkLeft || isActing || doomed.length > 0 || counts.backOffs > 0) return 'EXECUTING';
   if (counts.gateFlights > 0) return 'VERIFYING';
-  return counts.sleeping > 0 ? 'WAITING' : 'PAUSED';
+  return counts.sleeping > 0 && counts.waiting === 0 ? 'WAITING' : 'PAUSED';
 }
 
 function goOn(turn: Turn): void {

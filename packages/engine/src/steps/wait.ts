@@ -4,6 +4,7 @@ import { jobOf } from '../core/job.ts';
 import { listenerKey } from '../core/run-index.ts';
 import type { Turn } from '../core/turn.ts';
 import type { ActionOf } from '../model/action.ts';
+import { stringifyJson } from '../model/json.ts';
 import { quote } from '../model/words.ts';
 import { type Kind, startTimeout, valueOrFail } from './kind.ts';
 import { produce } from './value.ts';
@@ -15,11 +16,13 @@ export function listen(turn: Turn, name: string, key?: string): void {
 export const WAIT: Kind<ActionOf<'wait'>> = {
   begin(turn, node, action) {
     const job = jobOf(turn.state, node);
-    const name = valueOrFail(turn, node, turn.render.text(action.event, job));
-    const key =
-      name === undefined || action.key === undefined
-        ? undefined
-        : valueOrFail(turn, node, turn.render.text(action.key, job));
+    // A value keeps a reference to a secret in it, where a text has only a mask, which would match any other.
+    const textOf = (template: string): string | undefined => {
+      const value = valueOrFail(turn, node, turn.render.value(template, job));
+      return value === undefined || typeof value === 'string' ? value : value === null ? '' : stringifyJson(value);
+    };
+    const name = textOf(action.event);
+    const key = name === undefined || action.key === undefined ? undefined : textOf(action.key);
     if (name === undefined || (action.key !== undefined && key === undefined)) return;
     if (key === '') {
       const message = `The key ${quote(action.key ?? '')} is empty, so no event could match it.`;
@@ -34,7 +37,7 @@ export const WAIT: Kind<ActionOf<'wait'>> = {
 /** A wait for that very key comes before one that takes any. */
 export function signalled(turn: Turn, { id: eventId, name, key, data, at }: InputOf<'signalled'>): void {
   const { head, index } = turn.state;
-  if (index.takenEvents.has(eventId) || at < head.startedAt || head.ending) return;
+  if (index.takenEvents.has(eventId) || at < head.startedAt || head.ending || head.heldBy) return;
   const [keyed] = index.listeners.get(listenerKey(name, key)) ?? [];
   const [nodeId = keyed] = keyed ? [] : (index.listeners.get(listenerKey(name)) ?? []);
   if (nodeId === undefined) return;

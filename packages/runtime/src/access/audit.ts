@@ -28,7 +28,7 @@ export async function auditedActions({ database }: Store): Promise<string[]> {
   return rows.map(({ action }) => action);
 }
 
-/** Starts are as many as runs, so their entries go when the runs do. Every other entry is kept for good. */
+/** Starts and events are as many as runs, so their entries go when the runs do. Every other entry is kept for good. */
 export async function pruneAuditTrail({ db }: Store, before: number): Promise<void> {
-  await db.auditEntry.deleteMany({ where: { action: 'startRun', at: { lt: before } } });
+  await db.auditEntry.deleteMany({ where: { action: { in: ['startRun', 'sendEvent'] }, at: { lt: before } } });
 }

@@ -27,6 +27,8 @@ export interface Assignment extends RunScope {
   /** Once it is aborted the work is ended, child processes too, and answered promptly. */
   signal: AbortSignal;
   recorder: CallRecorder;
+  /** Called once its worker's task is in the queue and has no answer. An answer after that wakes the run. */
+  onQueued?(): void;
   /** Adds to the record of the attempt in flight. It must hold no secret. */
   recordExchange?(part: { sent?: JsonObject; received?: JsonObject }): void;
 }

@@ -11,13 +11,13 @@ export function prepareWorker({ queue }: WorkerAction, step: Step): Prepared {
     describe: () => ({ worker: queue, ...givenTo(context) }),
     outlivesProcess: true,
     async start(signal): Promise<Answer> {
-      const { runId, fence } = assignment;
+      const { runId, fence, onQueued } = assignment;
       const stored = redactor.json(context as JsonObject);
       // A person may supply several outputs within one attempt, and each needs a check of its own.
       const work = [context.idempotencyKey, purpose, job.attempt, stored.output];
       // A replay that has kept its key must not meet the task of the run before it.
       const id = digestOf(...work, ...(job.keyRunId ? [runId] : [])).slice(0, 32);
-      const result = await services.tasks.dispatch({ id, queue, runId, fence, context: stored }, signal);
+      const result = await services.tasks.dispatch({ id, queue, runId, fence, context: stored, onQueued }, signal);
       return answerOf(revealed(result, services.settings), queue, signal);
     },
   };

@@ -2,6 +2,7 @@ import type { Dispatcher } from '@reweave/cluster';
 import type { Logger } from 'pino';
 import { type Loop, startLoop } from '../loop.ts';
 import type { Store } from '../store/index.ts';
+import { deliverEvents } from '../waiting/events.ts';
 import { Outage } from './outage.ts';
 
 const SWEEP_MS = 1000;
@@ -16,7 +17,8 @@ interface Entry {
   wakeAt: number | null;
 }
 
-const UNSENT = `SELECT "id", "wakeAt" FROM "Run" WHERE "sentAt" IS NULL AND "wakeAt" <= $1 ORDER BY "wakeAt" LIMIT ${BATCH_SIZE}`;
+const UNSENT = `SELECT "id", "wakeAt" FROM "Run" WHERE "sentAt" IS NULL AND "wakeAt" <= $1 AND ("woken" OR "wakeAt" <= $2)
+  ORDER BY "wakeAt" LIMIT ${BATCH_SIZE}`;
 // A row that is locked is being claimed or written, and waiting for it could deadlock with a commit.
 const MARK = `UPDATE "Run" SET "sentAt" = $1 WHERE "id" IN (
   SELECT "id" FROM "Run" JOIN json_to_recordset($2) AS sent ("id" text, "wakeAt" float8) USING ("id")
@@ -41,6 +43,11 @@ export class Outbox {
   ) {
     this.#outage = new Outage('Temporal', log);
     this.#sending = startLoop('Sending runs to Temporal', log, () => this.#pass());
+    store.changes.subscribe(({ topic }) => {
+      if (topic !== 'woken') return;
+      this.#sweepAt = 0;
+      this.#sending.wake();
+    });
   }
 
   /** Sends a run that this process has just stored, without waiting for a sweep. */
@@ -81,9 +88,11 @@ export class Outbox {
   async #pass(): Promise<number> {
     if (!(await this.#send(this.#fresh.splice(0, BATCH_SIZE)))) this.#fresh.length = 0;
     if (performance.now() >= this.#sweepAt) {
-      const overdue = await this.store.database.query<Entry>(UNSENT, Date.now() - OVERDUE_MS);
-      const hasMore = (await this.#send(overdue)) && overdue.length === BATCH_SIZE;
-      this.#sweepAt = hasMore ? 0 : performance.now() + SWEEP_MS;
+      // Set first, as a run that is woken during the sweep calls for another.
+      this.#sweepAt = performance.now() + SWEEP_MS;
+      await deliverEvents(this.store, Date.now());
+      const overdue = await this.store.database.query<Entry>(UNSENT, Date.now(), Date.now() - OVERDUE_MS);
+      if ((await this.#send(overdue)) && overdue.length === BATCH_SIZE) this.#sweepAt = 0;
     }
     return this.#fresh.length > 0 ? 0 : Math.max(0, this.#sweepAt - performance.now());
   }

@@ -1,6 +1,7 @@
 import { sleep } from '../run/clock.ts';
 import type { Fleet } from '../run/fleet.ts';
 import { CorruptDatabase, isUnavailable } from '../store/index.ts';
+import { deliverEvents } from '../waiting/events.ts';
 
 const WATCH_MS = 50;
 /** Runs are rebuilt this many at a time, so that the first are moving again while the rest are read. */
@@ -33,11 +34,11 @@ export class RecoveryBootstrapper {
   }
 
   /** Takes up as many as there is room for, waiting for nothing. Resolves with whether more may be left. */
-  async sweep(): Promise<boolean> {
+  async sweep({ dueOnly = false } = {}): Promise<boolean> {
     const { fleet } = this;
     if (fleet.room <= 0) return true;
     const wanted = fleet.room;
-    const strays = await this.#strays(wanted + this.#quarantined.size);
+    const strays = await this.#strays(wanted + this.#quarantined.size, dueOnly);
     await this.#takeUp(strays, () => fleet.room > 0);
     return strays.length >= wanted;
   }
@@ -57,15 +58,16 @@ export class RecoveryBootstrapper {
     while (first !== undefined && leases.lastSeen(ownerId) === first) await sleep(services.clock, WATCH_MS);
   }
 
-  /** Interrupted runs first, then those that were queued, handed over, or have reached a deadline. */
-  async #strays(limit: number): Promise<Stray[]> {
+  /** Interrupted runs first, then those that were queued, handed over or woken, or have reached a time. */
+  async #strays(limit: number, dueOnly = false): Promise<Stray[]> {
     const { fleet } = this;
     const { store, clock } = fleet.services;
     const found: Stray[][] = [];
-    for (const ownerId of await this.#owners()) {
+    for (const ownerId of dueOnly ? [] : await this.#owners()) {
       if (ownerId !== fleet.leases.ownerId && fleet.leases.lastSeen(ownerId) !== undefined) continue;
       found.push(await store.database.query<Stray>('SELECT "id", "ownerId" FROM "Run" WHERE "ownerId" = $1', ownerId));
     }
+    await deliverEvents(store, clock.now());
     const now = clock.now();
     const due = await store.database.query<Stray>(DUE, now, fleet.undisturbed.now(), limit);
     found.push(due);

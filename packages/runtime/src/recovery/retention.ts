@@ -20,6 +20,7 @@ export const RUN_TABLES = [
   'RunRequest',
   'Observation',
   'Task',
+  'Listener',
   'Exchange',
   'RunSearch',
 ];

@@ -3,6 +3,7 @@ import { startLoop } from '../loop.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable, type Store } from '../store/index.ts';
 import { HOUR_MS, MINUTE_MS } from '../timers.ts';
+import { pruneEvents } from '../waiting/events.ts';
 import { compactRun, takeSnapshot } from './compaction.ts';
 import { finishedBefore, pruneRuns } from './retention.ts';
 
@@ -41,6 +42,7 @@ async function shrinkOldRuns(tended: Tended, signal: AbortSignal): Promise<numbe
   const { store, settings, log } = tended;
   const removed = await pruneRuns(store, Date.now() - settings.retentionMs, signal);
   if (removed > 0) log.info({ removed }, 'Removed runs that are past retention');
+  await pruneEvents(store.database, Date.now() - settings.retentionMs, signal);
   for await (const runs of finishedBefore(store.database, Date.now() - settings.retentionMs / 2, signal)) {
     for (const { id } of runs.filter(({ headSeq }) => headSeq >= EVENTS_WORTH_COMPACTING)) {
       if (signal.aborted || (await store.database.query(UNCOMPACTED, id)).length === 0) continue;

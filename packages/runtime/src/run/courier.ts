@@ -15,10 +15,15 @@ const REQUEST_PATIENCE_MS = 30_000;
 interface Whereabouts {
   status: RunStatus;
   ownerId: string | null;
+  wakeAt: number | null;
+  headSeq: number;
 }
 
 export async function whereaboutsOf({ services: { store } }: Fleet, runId: string): Promise<Whereabouts> {
-  const [run] = await store.database.query<Whereabouts>('SELECT "status", "ownerId" FROM "Run" WHERE "id" = $1', runId);
+  const [run] = await store.database.query<Whereabouts>(
+    'SELECT "status", "ownerId", "wakeAt", "headSeq" FROM "Run" WHERE "id" = $1',
+    runId,
+  );
   if (!run) throw noSuchRun(runId);
   return run;
 }
@@ -81,7 +86,7 @@ export class Courier {
     throw unavailable(`The process that owns run ${runId} has not answered. Look at the run before you try again.`);
   }
 
-  /** A note, a patch or a supplied output may hold one of the workflow's secrets. */
+  /** A note, a patch, an edit or a supplied output may hold one of the workflow's secrets. */
   async #redacted(runId: string, request: Request): Promise<Request> {
     const { database } = this.fleet.services.store;
     const stored = async (): Promise<Workflow> => {
@@ -104,6 +109,7 @@ function withoutSecrets(request: Request, redactor: Redactor): Request {
   const { decision } = request;
   if (decision.note) decision.note = redactor.text(decision.note);
   if (decision.output !== undefined) decision.output = redactor.json(decision.output);
+  if (decision.with !== undefined) decision.with = redactor.json(decision.with);
   // All that a patch says in its own words is a prompt.
   if (decision.patch !== undefined)
     decision.patch = mapJson(decision.patch, (value) =>

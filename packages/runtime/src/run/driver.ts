@@ -12,24 +12,22 @@ import {
   type Request,
   ReweaveError,
   type RunState,
-  type RunStatus,
 } from '@reweave/engine';
 import { HANDOVER } from '../actions/performer.ts';
 import type { CallRecorder } from '../providers/models.ts';
 import type { Exchange, ExchangePart } from '../store/exchanges.ts';
 import type { Batch } from '../store/index.ts';
+import { isSuspended } from '../waiting/rest.ts';
 import { vetted } from './answers.ts';
 import { type Author, CommitLine, type Ending, type Tenure } from './commit-line.ts';
+import { EventWaits } from './event-waits.ts';
 import { ExchangeBuffer } from './exchange-buffer.ts';
 import { type Effectful, Flights, type Tower } from './flights.ts';
 import { observationOf, pathStates } from './history.ts';
+import { Holdover } from './holdover.ts';
 import type { RunServices } from './services.ts';
 
-export function isAtRest(status: RunStatus): boolean {
-  return status === 'PAUSED' || isFinished(status);
-}
-
-/** The run loop: the engine decides, the store commits, and only then is anything done. It lasts until the run rests. */
+/** The run loop: the engine decides, the store commits, and only then is anything done. It lasts until the run is released. */
 export class RunDriver implements Tower, Author {
   readonly ended: Promise<Ending>;
   readonly fence: number;
@@ -37,6 +35,8 @@ export class RunDriver implements Tower, Author {
   error?: unknown;
   readonly #render: Renderer;
   readonly #flights: Flights;
+  readonly #eventWaits: EventWaits;
+  readonly #holdover: Holdover;
   readonly #line: CommitLine;
   readonly #exchanges: ExchangeBuffer;
   readonly #decisions = new EventEmitter().setMaxListeners(0);
@@ -49,10 +49,13 @@ export class RunDriver implements Tower, Author {
     readonly state: RunState,
     tenure: Tenure,
     private draining: boolean,
+    isCrowded: () => boolean,
   ) {
     this.fence = tenure.fence;
     this.#render = services.performer.renderer({ runId: state.head.id, workflow: state.workflow, input: state.input });
     this.#flights = new Flights(services, this);
+    this.#eventWaits = new EventWaits(services, this);
+    this.#holdover = new Holdover(services.clock, state, isCrowded, () => this.reconsider());
     this.#line = new CommitLine(services, this, tenure);
     this.#exchanges = new ExchangeBuffer(services.clock, () => this.#line.schedule());
     this.ended = new Promise((resolve) => {
@@ -67,13 +70,14 @@ export class RunDriver implements Tower, Author {
   accept({ events, commands }: Decided): void {
     const { pending } = this.#line;
 
+    if (events.length > 0) this.#holdover.noteActivity();
     for (const event of events) pending.events.push(event);
     for (const command of commands) {
       if (command.type === 'observe') {
         const observation = observationOf(this.state, command, this.services.clock.now());
         pending.observations.push(observation);
         if (command.wrong) pending.disproved.push(observation);
-      } else if (command.type !== 'listen') {
+      } else {
         pending.commands.push(command);
       }
     }
@@ -89,6 +93,16 @@ export class RunDriver implements Tower, Author {
     } catch (error) {
       this.crash(error);
     }
+  }
+
+  /** Releases the run, if that has become possible with nothing new to store. */
+  reconsider(): void {
+    if (this.isOpen && this.release()) this.#line.schedule();
+  }
+
+  /** An event of this topic has been sent. */
+  hear(topic: string): void {
+    this.#eventWaits.hear(topic);
   }
 
   /** Resolves with whether all that has been decided so far was stored. */
@@ -182,20 +196,29 @@ export class RunDriver implements Tower, Author {
   }
 
   carryOut(command: Effectful): void {
-    this.#flights.carryOut(command);
+    if (command.type === 'listen') this.#eventWaits.listen(command);
+    else this.#flights.carryOut(command);
   }
 
   release(): Batch['release'] {
-    if (this.#holds > 0 || !this.#flights.isIdle || this.#line.pending.commands.some((command) => 'job' in command))
-      return undefined;
-    if (isAtRest(this.state.head.status)) return { wakeAt: nextWakeAt(this.state) };
-    return this.draining ? { wakeAt: this.services.clock.now() } : undefined;
+    const { head, index } = this.state;
+    const flights = this.#flights;
+    const hasOrders = this.#line.pending.commands.some((command) => 'job' in command || command.type === 'listen');
+    if (this.#holds > 0 || hasOrders || !this.#eventWaits.isIdle) return undefined;
+    if (isFinished(head.status)) return flights.isIdle ? { wakeAt: nextWakeAt(this.state) } : undefined;
+    // A task that was handed over may not have reached its queue, so the next owner must ask for it again.
+    const canWait = isSuspended(head.status) && flights.areAllQueued(index.counts.tasks);
+    if (!canWait) return this.draining && flights.isIdle ? { wakeAt: this.services.clock.now() } : undefined;
+    if (!this.draining && this.#holdover.holds()) return undefined;
+    return { wakeAt: nextWakeAt(this.state), expectsNews: index.counts.tasks + index.counts.listening > 0 };
   }
 
   end(ending: Ending, error?: unknown): void {
     this.error ??= error;
     this.#line.cut();
     this.#flights.stop();
+    this.#eventWaits.stop();
+    this.#holdover.stop();
     this.#exchanges.stop();
     this.#decisions.emit('decided');
     this.#end(ending);

@@ -20,6 +20,8 @@ export interface FleetOptions {
 export class Fleet {
   /** Called whenever a run has been let go, and so a place is free. */
   onVacancy: () => void = () => {};
+  /** Called when a run has been released that a time, an event or a worker will wake. */
+  onWaiting: () => void = () => {};
   readonly #drivers = new Map<string, RunDriver>();
   readonly #adopting = new Map<string, Promise<unknown>>();
   /** Runs that it claimed, or may have, and could not rebuild, with their last real owner. That is no crash of its own. */
@@ -35,6 +37,9 @@ export class Fleet {
     private readonly options: FleetOptions,
   ) {
     this.undisturbed = neverBack(services.clock);
+    services.store.changes.subscribe(({ topic, id }) => {
+      if (topic === 'event') for (const driver of this.#drivers.values()) driver.hear(id);
+    });
   }
 
   get isClosing(): boolean {
@@ -78,7 +83,7 @@ export class Fleet {
     const begun = begin(start, { now: clock.now(), random: clock.random(), render, draining: isQueued });
     const origin = { ownerId: isQueued ? undefined : this.leases.ownerId, idempotencyKey };
     const driver = this.#enlist(
-      new RunDriver({ ...this.services, clock }, begun.state, { fence: 1, origin }, isQueued),
+      new RunDriver({ ...this.services, clock }, begun.state, { fence: 1, origin }, isQueued, () => this.room <= 0),
     );
     driver.accept(begun);
     return driver;
@@ -130,6 +135,7 @@ export class Fleet {
         state,
         { fence, head },
         this.#isClosing || this.options.passive === true,
+        () => this.room <= 0,
       ),
     );
     if (this.#isClosing) driver.leave();
@@ -156,6 +162,7 @@ export class Fleet {
       else if (driver.error instanceof CorruptDatabase) this.services.log.error({ runId }, driver.error.message);
       else if (driver.error && !(driver.error instanceof ReweaveError))
         this.services.log.error({ runId, err: driver.error }, 'The loop of the run broke.');
+      if (ending === 'released' && driver.state.index.counts.sleeping > 0) this.onWaiting();
       this.onVacancy();
     });
     return driver;

@@ -19,7 +19,7 @@ const PATIENCE_MS = 5000;
 const HANDOVER_GRACE_MS = 2000;
 
 type Work = CommandOf<'perform' | 'check' | 'review' | 'plan' | 'undo'>;
-export type Effectful = Exclude<Command, CommandOf<'observe' | 'listen'>>;
+export type Effectful = Exclude<Command, CommandOf<'observe'>>;
 
 const PURPOSES: Record<Work['type'], Purpose> = {
   perform: 'ACTION',
@@ -41,6 +41,8 @@ export interface Tower extends Client {
   /** With no input, the work has been left for the next owner. */
   report(input?: Input): void;
   crash(error: unknown): void;
+  /** The run may now be ready for release. */
+  reconsider(): void;
 }
 
 export function isUnsafe(command: Effectful): boolean {
@@ -60,6 +62,8 @@ function isTask({ type, job: { node } }: Work): boolean {
 /** Carries out a run's commands, and reports what came of each. */
 export class Flights {
   readonly #flying = new Set<Flight>();
+  /** Those whose task is in its queue, where it needs no process. */
+  readonly #queued = new Set<Flight>();
   readonly #byNode = new Map<string, Flight>();
   readonly #timers = new Map<string | undefined, () => void>();
   readonly #permits: Permits;
@@ -76,7 +80,12 @@ export class Flights {
     return this.#flying.size === 0;
   }
 
-  carryOut(command: Effectful): void {
+  /** Whether all that is in flight is this many tasks, each in its queue. */
+  areAllQueued(tasks: number): boolean {
+    return this.#flying.size === tasks && this.#queued.size === tasks;
+  }
+
+  carryOut(command: Exclude<Effectful, CommandOf<'listen'>>): void {
     const { breakers, clock } = this.services;
     const crash = (error: unknown): void => this.tower.crash(error);
     if (command.type === 'count') {
@@ -118,6 +127,7 @@ export class Flights {
   }
 
   #end(flight: Flight, afterMs: number, reason?: string): void {
+    this.#queued.delete(flight);
     flight.cancelTimer?.();
     if (afterMs === 0) flight.controller.abort(reason);
     else flight.cancelTimer = this.services.clock.after(afterMs, () => flight.controller.abort(reason));
@@ -130,11 +140,19 @@ export class Flights {
     if (work.type !== 'undo') this.#byNode.set(nodeId, flight);
     if (this.#isHandingOver) this.#handOver(flight);
     const assignment = assignmentOf(this.tower, nodeId, PURPOSES[work.type], flight.controller.signal);
+    if (work.type === 'perform') assignment.onQueued = () => this.#noteQueued(flight);
     const answer = await this.#answer(flight, assignment);
     flight.cancelTimer?.();
     this.#flying.delete(flight);
+    this.#queued.delete(flight);
     if (work.type !== 'undo') this.#byNode.delete(nodeId);
     this.tower.report(answer);
+  }
+
+  #noteQueued(flight: Flight): void {
+    if (flight.controller.signal.aborted || flight.cancelTimer) return;
+    this.#queued.add(flight);
+    this.tower.reconsider();
   }
 
   async #answer(flight: Flight, assignment: Assignment): Promise<Input | undefined> {

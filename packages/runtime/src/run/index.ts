@@ -1,2 +1,1 @@
-export { isAtRest } from './driver.ts';
 export * from './runs.ts';

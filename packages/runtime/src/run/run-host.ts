@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   type ErrorCode,
   type EventData,
+  isFinished,
   type Renderer,
   type Request,
   ReweaveError,
@@ -12,11 +13,11 @@ import {
 import type { RunScope } from '../actions/performer.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable } from '../store/index.ts';
+import { isAtRest, isSuspended } from '../waiting/rest.ts';
 import { acceptInput } from '../workflows/index.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
 import { sleep } from './clock.ts';
 import { Courier, POLL_MS, whereaboutsOf } from './courier.ts';
-import { isAtRest } from './driver.ts';
 import type { Fleet } from './fleet.ts';
 import { newRunId } from './run-id.ts';
 import type { Runs, StartOptions } from './runs.ts';
@@ -68,22 +69,32 @@ export class RunHost implements Runs {
 
   async rested(runId: string): Promise<RunRecords | undefined> {
     const { fleet } = this;
+    const { store, clock } = fleet.services;
+    // The state in which it was found to have a timer or a task to sit out, so that it is not read again meanwhile.
+    let satOutSeq: number | undefined;
     while (!fleet.isClosing) {
       const driver = fleet.driverOf(runId);
       if (driver) {
-        await driver.ended;
+        const ending = await driver.ended;
         if (driver.error) throw driver.error;
-        if ((await driver.ended) === 'released' && isAtRest(driver.state.head.status)) return recordsOf(driver.state);
+        const { head, index } = driver.state;
+        const isStill = isFinished(head.status) || (isSuspended(head.status) && index.counts.sleeping === 0);
+        if (ending === 'released' && isStill) return recordsOf(driver.state);
       }
       try {
-        const { status, ownerId } = await whereaboutsOf(fleet, runId);
-        if (isAtRest(status)) break;
-        const isUnowned = ownerId === null || fleet.isForsaken(runId, ownerId);
-        if (isUnowned && fleet.room > 0 && (await fleet.adopt(runId, ownerId))) continue;
+        const { status, ownerId, wakeAt, headSeq } = await whereaboutsOf(fleet, runId);
+        if (isFinished(status)) break;
+        if (ownerId === null && isSuspended(status) && (wakeAt ?? Infinity) > clock.now()) {
+          const records = headSeq === satOutSeq ? undefined : await store.ledger.read(runId);
+          if (records && isAtRest(records, clock.now())) break;
+          satOutSeq = headSeq;
+        } else if (ownerId === null || fleet.isForsaken(runId, ownerId)) {
+          if (fleet.room > 0 && (await fleet.adopt(runId, ownerId))) continue;
+        }
       } catch (error) {
         if (!isUnavailable(error)) throw error;
       }
-      await sleep(fleet.services.clock, POLL_MS);
+      await sleep(clock, POLL_MS);
     }
     return undefined;
   }

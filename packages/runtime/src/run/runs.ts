@@ -18,8 +18,9 @@ export interface Runs {
   /** Resolves once the request has been carried out and stored, by this process or by the run's owner. */
   request(runId: string, request: Request): Promise<void>;
   /**
-   * Resolves once the run has ended or waits for a person. It takes the run over if its owner dies meanwhile. If this
-   * process brought it to rest it gives what was stored, which shares objects with the workflow and must not be changed.
+   * Resolves once the run has ended, or waits only for a person, an event or a timer over `retry.maxWait`. Meanwhile it
+   * takes the run up whenever that is due, or its owner dies. If this process brought it to rest it may give what was
+   * stored, which shares objects with the workflow and must not be changed.
    */
   rested(runId: string): Promise<RunRecords | undefined>;
 }

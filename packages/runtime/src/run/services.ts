@@ -1,12 +1,14 @@
 import type { Logger } from 'pino';
 import type { Performer } from '../actions/performer.ts';
 import type { Breakers } from '../breakers/breakers.ts';
+import type { Settings } from '../settings/index.ts';
 import type { Store } from '../store/index.ts';
 import type { Clock } from './clock.ts';
 
 /** What driving a run takes. */
 export interface RunServices {
   store: Pick<Store, 'journal' | 'ledger' | 'database' | 'changes'>;
+  settings: Settings;
   performer: Performer;
   breakers: Breakers;
   clock: Clock;

@@ -10,6 +10,8 @@ export type Topic =
   | 'breaker'
   | 'request'
   | 'task'
+  | 'event'
+  | 'woken'
   | 'replay'
   | 'token'
   | 'rollCall'

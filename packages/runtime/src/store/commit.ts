@@ -12,6 +12,7 @@ export interface Commit {
   /** The range in which the stored head must lie. Absent for a new run. */
   follows?: { fromSeq: number; toSeq: number };
   releases: boolean;
+  expectsNews: boolean;
   durable: boolean;
   run: row.RunRow;
   rows: row.Rows;
@@ -40,6 +41,7 @@ export function prepareCommit(batch: Batch): Commit {
     // A damaged log may run past its stored head.
     follows: before && { fromSeq: isBroken(before.hash) ? 0 : before.seq, toSeq: before.seq },
     releases: batch.release !== undefined || (!before && run.ownerId === null),
+    expectsNews: batch.release?.expectsNews ?? false,
     durable: batch.durable,
     run,
     rows: {

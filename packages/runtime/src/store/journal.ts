@@ -37,8 +37,11 @@ export interface Batch {
   fence: number;
   /** With a new run. It has no owner if it is left for another process to take up. */
   origin?: { ownerId?: string; idempotencyKey?: string };
-  /** Gives up the lease. `wakeAt` is when the run next needs an owner, if ever. */
-  release?: { wakeAt?: number };
+  /**
+   * Gives up the lease. `wakeAt` is when the run next needs an owner, if ever. If it `expectsNews`, of an event or a
+   * task, and some has come since it was claimed, it is due at once.
+   */
+  release?: { wakeAt?: number; expectsNews?: boolean };
   /** It holds the intent to run an action that is not safe to repeat, so it must be synced to disk. */
   durable: boolean;
   answers: Answer[];

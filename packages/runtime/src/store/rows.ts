@@ -15,7 +15,7 @@ import type * as Row from './generated/sqlite/browser.ts';
 import { storedKey } from './idempotency-store.ts';
 import type { Answer, Batch, ChainHead, Observation } from './journal.ts';
 
-export type RunRow = Omit<Row.Run, 'tallied' | 'sentAt' | 'convertedSeq'>;
+export type RunRow = Omit<Row.Run, 'tallied' | 'sentAt' | 'woken' | 'convertedSeq'>;
 
 /** What commits write beside the run's own row. */
 export interface Rows {

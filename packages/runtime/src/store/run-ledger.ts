@@ -109,7 +109,7 @@ export function createLedger(database: Database, signingKey?: string): RunLedger
   const ledger: RunLedger = {
     async claim(runId, ownerId, from) {
       const [run] = await database.query<{ fence: number }>(
-        `UPDATE "Run" SET "ownerId" = $2, "fence" = "fence" + 1, "wakeAt" = NULL
+        `UPDATE "Run" SET "ownerId" = $2, "fence" = "fence" + 1, "wakeAt" = NULL, "woken" = FALSE
           WHERE "id" = $1 AND "ownerId" IS NOT DISTINCT FROM $3 RETURNING "fence"`,
         runId,
         ownerId,

@@ -3,8 +3,8 @@ import { type Loop, startLoop } from '../loop.ts';
 import type { Settings } from '../settings/settings.ts';
 import { Silences } from '../silences.ts';
 import type { Store } from '../store/index.ts';
-import { taskKey } from './doorbell.ts';
-import { deskAt, ended } from './run-side.ts';
+import { endTask } from './end-task.ts';
+import { deskAt } from './run-side.ts';
 
 const LOOKS_PER_CLAIM = 30;
 
@@ -13,7 +13,8 @@ const LOOKS_PER_CLAIM = 30;
  * has been watching: while no server is up, no worker can be heard.
  */
 export function startExpiringClaims(store: Store, settings: Settings, log: Logger): Loop {
-  const { db, doorbell, claimMs } = deskAt(store, settings);
+  const desk = deskAt(store, settings);
+  const { claimMs } = desk;
   const silences = new Silences();
   return startLoop('Watching claims', log, async () => {
     const claims = await store.database.query<{ id: string; expiresAt: number }>(
@@ -23,9 +24,8 @@ export function startExpiringClaims(store: Store, settings: Settings, log: Logge
     const watched = claims.length > 0 && (await store.isWritable()) ? claims : [];
     silences.keepOnly(watched.map(({ id }) => id));
     for (const { id, expiresAt } of watched) {
-      if (!silences.hasLasted(id, expiresAt, claimMs)) continue;
-      await db.task.updateMany({ where: { id, status: 'CLAIMED', expiresAt }, data: ended({ type: 'expired' }) });
-      doorbell.ring(taskKey(id));
+      if (silences.hasLasted(id, expiresAt, claimMs))
+        await endTask(desk, { id, status: 'CLAIMED', expiresAt }, { type: 'expired' });
     }
     return claimMs / LOOKS_PER_CLAIM;
   });

@@ -8,15 +8,14 @@ import type { TaskOrder, TaskResult } from './tasks.ts';
 const STORE_RETRY_MS = 1000;
 const LEASES_PER_CLAIM = 3;
 
-export interface Desk {
-  db: Store['db'];
+export interface Desk extends Pick<Store, 'db' | 'database' | 'changes'> {
   doorbell: Doorbell;
   /** How long a claim lasts without a heartbeat. */
   claimMs: number;
 }
 
-export function deskAt({ db, changes }: Store, { leaseMs }: Settings): Desk {
-  return { db, doorbell: new Doorbell(changes), claimMs: leaseMs * LEASES_PER_CLAIM };
+export function deskAt({ db, database, changes }: Store, { leaseMs }: Settings): Desk {
+  return { db, database, changes, doorbell: new Doorbell(changes), claimMs: leaseMs * LEASES_PER_CLAIM };
 }
 
 export function ended(result: TaskResult): { status: string; endedAt: number; result: string } {
@@ -41,8 +40,10 @@ async function look(desk: Desk, order: TaskOrder): Promise<TaskResult | number> 
   const { id } = order;
   const task = await desk.db.task.findUnique({ where: { id }, select: { result: true } });
   if (!task) return (await enqueue(desk, order)) ? 0 : desk.claimMs;
+  if (task.result) return parseJson(task.result);
+  order.onQueued?.();
   // Whatever ends a task rings, so this is only in case a ring is lost.
-  return task.result ? parseJson(task.result) : desk.claimMs;
+  return desk.claimMs;
 }
 
 async function withdraw({ db }: Desk, id: string, handover: boolean): Promise<TaskResult> {

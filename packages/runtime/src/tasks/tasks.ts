@@ -9,6 +9,8 @@ export interface TaskOrder {
   fence: number;
   /** In its stored form, which holds no secret. */
   context: JsonObject;
+  /** Called once it is in the queue and has no answer. */
+  onQueued?(): void;
 }
 
 export type TaskResult =

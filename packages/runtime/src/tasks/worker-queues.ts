@@ -43,16 +43,11 @@ export async function listWorkerQueues({ db }: Store): Promise<WorkerQueueReport
 }
 
 /** Forgets the tasks of finished runs, and the polls, that nothing has touched since this time. */
-export async function pruneTasks({ db }: Store, before: number): Promise<void> {
-  const unfinished = await db.run.findMany({
-    where: { status: { in: ['EXECUTING', 'VERIFYING', 'PAUSED', 'COMPENSATING'] } },
-    select: { id: true },
-  });
-  const wanted = new Set(unfinished.map(({ id }) => id));
-  const runs = await db.task.groupBy({ by: ['runId'], _max: { queuedAt: true, endedAt: true, expiresAt: true } });
-  for (const { runId, _max } of runs) {
-    const lastAt = Math.max(_max.queuedAt ?? 0, _max.endedAt ?? 0, _max.expiresAt ?? 0);
-    if (lastAt < before && !wanted.has(runId)) await db.task.deleteMany({ where: { runId } });
-  }
+export async function pruneTasks({ db, database }: Store, before: number): Promise<void> {
+  await database.query(
+    `DELETE FROM "Task" WHERE coalesce("endedAt", "expiresAt", "queuedAt") < $1
+      AND NOT EXISTS (SELECT 1 FROM "Run" WHERE "Run"."id" = "runId" AND "finishedAt" IS NULL)`,
+    before,
+  );
   await db.workerQueue.deleteMany({ where: { lastPollAt: { lt: before } } });
 }

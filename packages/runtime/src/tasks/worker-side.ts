@@ -2,6 +2,7 @@ import { type JsonObject, parseJson, ReweaveError, stringifyJson } from '@reweav
 import { digest, newSecret } from '../access/secret.ts';
 import type { Row } from '../store/index.ts';
 import { queueKey, taskKey } from './doorbell.ts';
+import { endTask } from './end-task.ts';
 import { type Desk, ended } from './run-side.ts';
 import type { TaskResult } from './tasks.ts';
 
@@ -92,7 +93,8 @@ function workOf({ context }: Pick<Row.Task, 'context'>): string {
 }
 
 /** Gives an expired task's answer to the next try of the same work, unless a worker has claimed that. */
-async function answerNextTry({ db, doorbell, claimMs }: Desk, late: Row.Task, result: TaskResult): Promise<boolean> {
+async function answerNextTry(desk: Desk, late: Row.Task, result: TaskResult): Promise<boolean> {
+  const { db, doorbell, claimMs } = desk;
   const { runId, queue } = late;
   const patience = AbortSignal.timeout(Math.min(NEXT_TRY_MS, claimMs));
   const watch = doorbell.watch(queueKey(queue));
@@ -101,9 +103,7 @@ async function answerNextTry({ db, doorbell, claimMs }: Desk, late: Row.Task, re
       const waiting = await db.task.findMany({ where: { runId, queue, status: { not: 'ENDED' } } });
       const next = waiting.find((task) => workOf(task) === workOf(late));
       if (!next) continue;
-      const { count } = await db.task.updateMany({ where: { id: next.id, status: 'QUEUED' }, data: ended(result) });
-      if (count === 0) return false;
-      doorbell.ring(taskKey(next.id));
+      if (!(await endTask(desk, { id: next.id, status: 'QUEUED' }, result))) return false;
       await db.task.updateMany({ where: { id: late.id }, data: ended(result) });
       return true;
     }
@@ -114,11 +114,9 @@ async function answerNextTry({ db, doorbell, claimMs }: Desk, late: Row.Task, re
 }
 
 export async function finish(desk: Desk, token: string, result: TaskResult): Promise<void> {
-  const { db, doorbell } = desk;
-  const { count } = await db.task.updateMany({ where: held(token), data: ended(result) });
-  const task = await db.task.findUnique({ where: { claim: digest(token) } });
+  if (await endTask(desk, held(token), result)) return;
+  const task = await desk.db.task.findUnique({ where: { claim: digest(token) } });
   if (!task) throw new ReweaveError('NOT_FOUND', 'No task has this token. Pass the token that claimTasks gave.');
-  if (count === 1) return doorbell.ring(taskKey(task.id));
   const { type } = parseJson<TaskResult>(task.result as string);
   if (type === 'expired' && (await answerNextTry(desk, task, result))) return;
   throw new ReweaveError('CONFLICT', WHY_ENDED[type]);

@@ -3,7 +3,7 @@ import { keyVariables } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { secretsReadBy } from '../templates/reads.ts';
 import { mapJson } from './json-values.ts';
-import { ESCAPED_OPEN, holds, MASK, NUMBER, OPEN, referenceTo, verbatim } from './references.ts';
+import { ESCAPED_OPEN, holds, lookUp, MASK, NUMBER, OPEN, referenceTo, resolve, verbatim } from './references.ts';
 import { formsOf, SHORTEST_SECRET } from './secret-forms.ts';
 
 /** The lengths from which a value is hidden in the store, and from a model. */
@@ -100,7 +100,7 @@ export class Redactor {
   }
 }
 
-function secretsOf(workflow: Workflow | undefined, settings: Settings): Secret[] {
+function secretsOf(readByWorkflow: Iterable<string>, settings: Settings): Secret[] {
   const { env, dotEnv } = settings;
   const among = (names: Iterable<string>, { hidden, fromModels }: typeof OWN_KEY): Secret[] =>
     [...names].flatMap((name) =>
@@ -109,7 +109,7 @@ function secretsOf(workflow: Workflow | undefined, settings: Settings): Secret[]
         .map((value) => ({ name, value, shortestLine: hidden, keptFromModels: value.length >= fromModels })),
     );
   return [
-    ...among(workflow ? secretsReadBy(workflow) : [], READ_BY_WORKFLOW),
+    ...among(readByWorkflow, READ_BY_WORKFLOW),
     ...among(keyVariables(settings), OWN_KEY),
     ...among(Object.keys(dotEnv), IN_DOT_ENV),
   ];
@@ -122,8 +122,26 @@ export function redactorFor(workflow: Workflow | undefined, settings: Settings):
   const known = redactors.get(settings) ?? new WeakMap<Workflow | Settings, Redactor>();
   let redactor = known.get(workflow ?? settings);
   if (!redactor) {
-    redactor = new Redactor(secretsOf(workflow, settings), workflow);
+    redactor = new Redactor(secretsOf(workflow ? secretsReadBy(workflow) : [], settings), workflow);
     redactors.set(settings, known.set(workflow ?? settings, redactor));
   }
   return redactor;
+}
+
+/** Knows the secrets of all these workflows, for a value that any of them may be given. */
+export function redactorForAll(workflows: Workflow[], settings: Settings): Redactor {
+  return new Redactor(secretsOf(new Set(workflows.flatMap((workflow) => [...secretsReadBy(workflow)])), settings));
+}
+
+/** A stored value with the workflow's secrets hidden too. One that holds a secret which has changed stays as it is. */
+export function storedFor(workflow: Workflow, stored: Json, settings: Settings): Json {
+  const names = new Set(secretsReadBy(workflow));
+  let isWhole = true;
+  const value = resolve(stored, (reference) => {
+    const text = lookUp(reference, settings);
+    names.add(reference.name);
+    isWhole &&= text !== undefined;
+    return text;
+  });
+  return isWhole ? new Redactor(secretsOf(names, settings)).json(value) : stored;
 }

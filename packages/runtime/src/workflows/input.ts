@@ -21,7 +21,7 @@ export async function readInput(source: { text: string } | { file: string }, lim
   return toJson(input, source.file, limits);
 }
 
-function parseInput(text: string, what: string, limits: ValueLimits): Json {
+export function parseInput(text: string, what: string, limits: ValueLimits): Json {
   if (Buffer.byteLength(text) > limits.valueBytes) throw tooLarge(what, limits);
   let input: Json;
   try {

@@ -61,7 +61,8 @@ export function hold(turn: Turn, { incidentId }: InputOf<'restored'>): void {
   }
   const all = [...nodes.values()];
   const furthest = flying[0] ?? all.find((node) => !isDone(node)) ?? all[0];
-  if (head.status === 'PAUSED' || !furthest) return;
+  const needsDecisionAnyway = head.status === 'PAUSED' && (head.heldBy !== undefined || index.counts.sleeping === 0);
+  if (needsDecisionAnyway || !furthest) return;
   const advice = head.ending ? [GO_ON, LEAVE] : [GO_ON, LEAVE, ABORT];
   const ladder = ladderOf(furthest, 'Nothing is tried after a restore.');
   openEscalation(turn, furthest, {
@@ -89,6 +90,6 @@ export function release(turn: Turn, action: ResolutionAction, { by, note }: Deci
   } else if (head.ending) {
     turn.emit('RunStatusChanged', { status: 'COMPENSATING' });
   } else {
-    watchAll(turn, true);
+    watchAll(turn);
   }
 }

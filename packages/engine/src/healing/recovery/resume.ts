@@ -114,14 +114,13 @@ export function resume(turn: Turn, input: InputOf<'resumed'>): void {
     if (node.unwanted) discard(turn, node, { failure: CUT_OFF });
     else if (flightOf(node)) putBack(turn, node, CUT_OFF);
   }
-  // An owner that let the run go had looked for the events that it waits for. One that died may not have.
-  watchAll(turn, input.crashed);
+  watchAll(turn);
 }
 
-export function watchAll(turn: Turn, withEvents: boolean): void {
+export function watchAll(turn: Turn): void {
   for (const node of [...turn.state.nodes.values()]) {
     const wait = waitOf(node);
-    if (withEvents && wait?.type === 'event') listen(turn, wait.name, wait.key);
+    if (wait?.type === 'event') listen(turn, wait.name, wait.key);
     watchWait(turn, node);
     watchDeadline(turn, node);
   }

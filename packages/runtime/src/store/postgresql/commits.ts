@@ -11,9 +11,9 @@ const ADVANCE = `UPDATE "Run" AS old SET
     ${[...rules.PROGRESS_COLUMNS, 'status', 'level'].map((name) => `"${name}" = run."${name}"`).join(', ')},
     "tallied" = FALSE,
     "ownerId" = CASE WHEN "releases" THEN NULL ELSE old."ownerId" END,
-    "wakeAt" = CASE WHEN "releases" THEN run."wakeAt" ELSE old."wakeAt" END,
+    "wakeAt" = CASE WHEN "expectsNews" AND old."woken" THEN run."updatedAt" WHEN "releases" THEN run."wakeAt" ELSE old."wakeAt" END,
     "sentAt" = CASE WHEN "releases" THEN NULL ELSE old."sentAt" END
-  FROM json_to_recordset($1) AS commits ("row" json, "releases" boolean, "fromSeq" int, "toSeq" int),
+  FROM json_to_recordset($1) AS commits ("row" json, "releases" boolean, "expectsNews" boolean, "fromSeq" int, "toSeq" int),
     json_populate_record(NULL::"Run", "row") AS run
   WHERE old."id" = ANY (string_to_array($2, ' ')) AND old."id" = run."id" AND old."fence" = run."fence"
     AND old."headSeq" BETWEEN "fromSeq" AND "toSeq"
@@ -22,8 +22,8 @@ const ADVANCE = `UPDATE "Run" AS old SET
 /** The ids of the runs whose rows took their commits. Those rows stay locked, so no claim comes between. */
 async function writeRuns(sql: Sql, commits: Commit[]): Promise<Set<string>> {
   const started = commits.filter(({ follows }) => !follows).map(({ run }) => run);
-  const advanced = commits.flatMap(({ run, follows, releases }) =>
-    follows ? [{ row: run, releases, ...follows }] : [],
+  const advanced = commits.flatMap(({ run, follows, releases, expectsNews }) =>
+    follows ? [{ row: run, releases, expectsNews, ...follows }] : [],
   );
   const written: { id: string }[][] = [];
   if (started[0]) {

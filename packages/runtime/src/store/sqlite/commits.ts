@@ -13,7 +13,7 @@ const OWNED = '"id" = ? AND "fence" = ? AND "headSeq" BETWEEN ? AND ?';
 // SQLite rewrites the indexes on every column that an update names, changed or not, so the usual step names none.
 const ADVANCE = `UPDATE "Run" SET ${PROGRESS} WHERE "status" = ? AND "level" IS ? AND NOT "tallied" AND ${OWNED}`;
 const RESTATE = `UPDATE "Run" SET ${PROGRESS}, "status" = ?, "level" = ?, "tallied" = FALSE WHERE ${OWNED}`;
-const RELEASE = 'UPDATE "Run" SET "ownerId" = NULL, "wakeAt" = $2 WHERE "id" = $1';
+const RELEASE = `UPDATE "Run" SET "ownerId" = NULL, "wakeAt" = CASE WHEN "woken" AND ? THEN "updatedAt" ELSE ? END WHERE "id" = ?`;
 
 /** A call of the driver costs as much as a small row does, so rows go in together. */
 const ROWS_A_STATEMENT = 32;
@@ -70,12 +70,12 @@ export class CommitWriter {
     }
   }
 
-  #writeRun({ run, follows, releases }: Commit): boolean {
+  #writeRun({ run, follows, releases, expectsNews }: Commit): boolean {
     if (!follows) return this.#insert('Run', [run]);
     const values: unknown[] = rules.PROGRESS_COLUMNS.map((name) => run[name]);
     values.push(run.status, run.level, run.id, run.fence, follows.fromSeq, follows.toSeq);
     if (!this.#run(ADVANCE, values) && !this.#run(RESTATE, values)) return false;
-    if (releases) this.#run(RELEASE, [run.id, run.wakeAt]);
+    if (releases) this.#run(RELEASE, [expectsNews, run.wakeAt, run.id]);
     return true;
   }
 

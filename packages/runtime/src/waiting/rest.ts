@@ -1,0 +1,35 @@
+// When a run is at rest, for those who wait for it.
+import { isFinished, type RunRecords, type RunStatus, type Workflow, waitOf } from '@reweave/engine';
+import type { Sql } from '../store/database.ts';
+
+const BRIEF_MS = 5000;
+
+/** Nothing of it is running, and it has not ended. */
+export function isSuspended(status: RunStatus): boolean {
+  return status === 'PAUSED' || status === 'WAITING';
+}
+
+/** A wait that ends this soon is not worth releasing the run for. */
+export function briefMs({ policy }: Workflow): number {
+  return Math.min(BRIEF_MS, policy.retry.maxWaitMs);
+}
+
+/** It has ended, or waits only for what a caller does not sit out: a person, an event, or a timer over `retry.maxWait`. */
+export function isAtRest({ head, nodes, workflow }: RunRecords, now: number): boolean {
+  if (isFinished(head.status) || head.heldBy) return true;
+  if (!isSuspended(head.status)) return false;
+  return nodes.every((node) => {
+    const wait = node.removed ? undefined : waitOf(node);
+    const patienceMs = wait?.type === 'timer' ? workflow.policy.retry.maxWaitMs : briefMs(workflow);
+    return wait?.type !== 'task' && (wait?.until ?? Infinity) > now + patienceMs;
+  });
+}
+
+/** The released runs that a timer wakes by then, the first first. */
+export async function wakingBy(sql: Sql, time: number): Promise<string[]> {
+  const runs = await sql.query<{ id: string }>(
+    `SELECT "id" FROM "Run" WHERE "wakeAt" <= $1 AND ("status" || '' = 'WAITING' OR "retryingCount" > 0) ORDER BY "wakeAt"`,
+    time,
+  );
+  return runs.map(({ id }) => id);
+}
