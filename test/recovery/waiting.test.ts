@@ -118,11 +118,13 @@ test("a released run is woken by its task's expiry, and by its timeout", async (
   const late = await server.runs.start(
     await define({ repair: 'off', nodes: { a: { worker: 'late', timeout: '300ms' } } }),
   );
-  for (const [id, kind] of [
-    [silent, 'OUTCOME_UNKNOWN'],
-    [late, 'TIMEOUT'],
+  for (const [id, cause] of [
+    [silent, 'fell silent'],
+    [late, 'passed its timeout'],
   ])
-    await expect.poll(async () => (await server.store.ledger.read(id)).nodes[0].attempts[0].failure?.kind).toBe(kind);
+    await expect
+      .poll(async () => (await server.store.ledger.read(id)).nodes[0].attempts[0].failure?.message)
+      .toContain(cause);
   await reach(silent, 'PAUSED');
 });
 

@@ -20,7 +20,8 @@ ALTER TABLE "ReplayItem" ADD COLUMN     "plan" TEXT COLLATE "C";
 ALTER TABLE "Run" ADD COLUMN     "convertedSeq" INTEGER NOT NULL DEFAULT 0,
 ADD COLUMN     "costKnown" BOOLEAN NOT NULL DEFAULT true,
 ADD COLUMN     "degraded" BOOLEAN NOT NULL DEFAULT false,
-ADD COLUMN     "title" TEXT COLLATE "C";
+ADD COLUMN     "title" TEXT COLLATE "C",
+ADD COLUMN     "woken" BOOLEAN NOT NULL DEFAULT false;
 
 -- AlterTable
 ALTER TABLE "RunSource" ADD COLUMN     "longKey" TEXT COLLATE "C";
@@ -86,8 +87,43 @@ CREATE TABLE "Value" (
     CONSTRAINT "Value_pkey" PRIMARY KEY ("runId","hash")
 );
 
+-- CreateTable
+CREATE TABLE "SentEvent" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "topic" TEXT COLLATE "C" NOT NULL,
+    "nameTopic" TEXT COLLATE "C" NOT NULL,
+    "data" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "delivered" BOOLEAN NOT NULL,
+
+    CONSTRAINT "SentEvent_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Listener" (
+    "topic" TEXT COLLATE "C" NOT NULL,
+    "runId" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "Listener_pkey" PRIMARY KEY ("topic","runId")
+);
+
 -- CreateIndex
 CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");
+
+-- CreateIndex
+CREATE INDEX "SentEvent_topic_at_idx" ON "SentEvent"("topic", "at");
+
+-- CreateIndex
+CREATE INDEX "SentEvent_nameTopic_at_idx" ON "SentEvent"("nameTopic", "at");
+
+-- CreateIndex
+CREATE INDEX "SentEvent_delivered_idx" ON "SentEvent"("delivered");
+
+-- CreateIndex
+CREATE INDEX "SentEvent_at_idx" ON "SentEvent"("at");
+
+-- CreateIndex
+CREATE INDEX "Listener_runId_idx" ON "Listener"("runId");
 
 -- CreateIndex
 CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");

@@ -58,6 +58,24 @@ CREATE TABLE "Value" (
     PRIMARY KEY ("runId", "hash")
 );
 
+-- CreateTable
+CREATE TABLE "SentEvent" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "topic" TEXT NOT NULL,
+    "nameTopic" TEXT NOT NULL,
+    "data" TEXT NOT NULL,
+    "at" REAL NOT NULL,
+    "delivered" BOOLEAN NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Listener" (
+    "topic" TEXT NOT NULL,
+    "runId" TEXT NOT NULL,
+
+    PRIMARY KEY ("topic", "runId")
+);
+
 -- RedefineTables
 PRAGMA defer_foreign_keys=ON;
 PRAGMA foreign_keys=OFF;
@@ -88,6 +106,7 @@ CREATE TABLE "new_Run" (
     "fence" INTEGER NOT NULL,
     "wakeAt" REAL,
     "sentAt" REAL,
+    "woken" BOOLEAN NOT NULL DEFAULT false,
     "headSeq" INTEGER NOT NULL,
     "headHash" TEXT NOT NULL,
     "headSignature" TEXT,
@@ -159,6 +178,21 @@ PRAGMA defer_foreign_keys=OFF;
 
 -- CreateIndex
 CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");
+
+-- CreateIndex
+CREATE INDEX "SentEvent_topic_at_idx" ON "SentEvent"("topic", "at");
+
+-- CreateIndex
+CREATE INDEX "SentEvent_nameTopic_at_idx" ON "SentEvent"("nameTopic", "at");
+
+-- CreateIndex
+CREATE INDEX "SentEvent_delivered_idx" ON "SentEvent"("delivered");
+
+-- CreateIndex
+CREATE INDEX "SentEvent_at_idx" ON "SentEvent"("at");
+
+-- CreateIndex
+CREATE INDEX "Listener_runId_idx" ON "Listener"("runId");
 
 -- CreateIndex
 CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");
