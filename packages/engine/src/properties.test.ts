@@ -5,6 +5,7 @@ import {
   evolve,
   findCycle,
   isFinished,
+  isPerformed,
   isRepeatable,
   isUndoable,
   jobOf,
@@ -183,6 +184,21 @@ property(
   ({ error, replayed }) => !error && replayed,
 );
 
+property('no more items are at work than `concurrency` allows', ({ events }) => {
+  for (const { state, type } of stepThrough(events)) {
+    if (type !== 'NodeStarted') continue;
+    const acting = [...state.index.flying].filter((id) => {
+      const { phase, spec } = state.nodes.get(id);
+      return phase.type === 'Running' && phase.flight.type === 'perform' && isPerformed(spec.method.action);
+    });
+    for (const [id, { ids }] of state.index.children) {
+      const { concurrency = Infinity } = state.nodes.get(id).spec.method.action;
+      const busy = [...ids].filter((item) => !item.includes(':') && acting.some((inner) => inner.startsWith(item)));
+      ok(busy.length <= concurrency, `${busy} ran together.`);
+    }
+  }
+});
+
 property('no gate is weakened', (story) => {
   for (const { spec } of instancesOf(story).filter(({ origin }) => origin !== 'repair')) {
     const { schema, check, minScores } = story.state.index.definitions.get(spec.id).written;
@@ -209,10 +225,12 @@ property(
   (story) => {
     const { state, render } = story;
     const lastJobs = new Map(story.ordered('perform').map(({ job }) => [job.node.id, job]));
-    const lastResults = new Map(
-      story.events.flatMap(({ type, data }) => (type === 'NodeCompleted' ? [[data.nodeId, data]] : [])),
-    );
-    const isSupplied = (id) => id && (lastResults.get(id)?.suppliedBy || isSupplied(state.nodes.get(id).parent));
+    const supplied = new Set();
+    for (const { type, data } of story.events) {
+      if (data.suppliedBy) supplied.add(data.nodeId);
+      else if (type === 'NodeStarted' || type === 'ChildrenOpened') supplied.delete(data.nodeId);
+    }
+    const isSupplied = (id) => id && (supplied.has(id) || isSupplied(state.nodes.get(id).parent));
     for (const node of instancesOf(story)) {
       const { id, method, if: condition, with: given } = node.spec;
       const { action } = method;

@@ -48,6 +48,8 @@ export interface Child {
   scope?: Scope;
   /** The place among its parent's `prior.children` of the one that it takes over. */
   prior?: number;
+  /** That one had another item, so it stays with the parent too, in case a correction brings that item back. */
+  sharesPrior?: boolean;
 }
 
 /** Each is about the instance `nodeId`. */

@@ -46,7 +46,7 @@ export const CHILD_EVOLVERS: Evolvers = {
     }
     for (const [child, spec] of known) revive(state, child, spec);
 
-    const taken = new Set(children.map(({ prior }) => prior));
+    const taken = new Set(children.filter(({ sharesPrior }) => !sharesPrior).map(({ prior }) => prior));
     changeNode(state, nodeId, (node) => {
       moveTo(node, { type: 'Waiting', on: { type: 'children', until }, resume: 'action' });
       node.entered = true;

@@ -51,12 +51,13 @@ function itemsOf(state: RunState, node: Instance): Instance[] {
  */
 function childrenFor(state: RunState, node: Instance, items: Json[]): Child[] {
   const own = [...itemsOf(state, node), ...formerChildrenOf(state, node)];
+  const priors = node.prior?.children ?? [];
   const places = match(items, [
     ...own.map(({ scope, removed }) => ({
       item: itemDigestOf(scope?.item),
       index: removed ? -1 : (scope?.index ?? -1),
     })),
-    ...(node.prior?.children ?? []).map(({ item, name }) => ({ item, index: Number(name) })),
+    ...priors.map(({ item, name }) => ({ item, index: Number(name) })),
   ]);
   const idAt = (index: number): string => `${node.spec.id}[${index}]`;
   let spare = items.length;
@@ -64,7 +65,9 @@ function childrenFor(state: RunState, node: Instance, items: Json[]): Child[] {
     const place = places[index] ?? -1;
     let id = own[place]?.spec.id;
     if (id === undefined) for (id = idAt(index); state.nodes.has(id); spare += 1) id = idAt(spare);
-    return { id, scope: { item, index }, prior: place < own.length ? undefined : place - own.length };
+    const prior = place - own.length;
+    if (prior < 0) return { id, scope: { item, index } };
+    return { id, scope: { item, index }, prior, sharesPrior: priors[prior]?.item !== itemDigestOf(item) || undefined };
   });
 }
 

@@ -138,6 +138,7 @@ describe('each', () => {
     test.each([
       ['that a correction had taken out of the list', [['a', 'b'], ['a']], [['a', 'b']], []],
       ['that a correction puts in the place of another', [['a', 'b']], [['a'], ['b']], []],
+      ['whose place another had taken before a correction', [['a']], [['c'], ['c', 'a']], []],
       ['that one correction takes out and another puts back', [['a']], [['a'], [], ['c', 'a']], ['c']],
     ])('%s', (_, before, after, paid) => {
       const { state, render } = played(before).flag('list').resolve({ action: 'ABORT' });
