@@ -65,7 +65,7 @@ test('a node that failed in earlier runs is replaced without a retry', async () 
     'ALTERNATIVE_SKILL INTERMITTENT',
     'ALTERNATIVE_SKILL PERSISTENT',
     'ALTERNATIVE_SKILL PERSISTENT',
-    'ROUTE_AROUND PERSISTENT',
+    'ALTERNATIVE_SKILL PERSISTENT',
   ]);
 });
 

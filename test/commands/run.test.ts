@@ -130,13 +130,13 @@ describe('an interrupted run', () => {
     expect((await project.exec('recover')).stdout).toBe('No run needs to be recovered.\n');
   });
 
-  test('stops at once on a second Ctrl-C, and `recover` exits with 1 for the run that this aborts', async () => {
+  test('stops at once on a second Ctrl-C, and `recover` exits with 3 for the run that this leaves to a person', async () => {
     const { project, running } = await held();
     await expect.poll(() => !running.child.kill('SIGINT'), { interval: 700 }).toBe(true);
     expect((await running.ended).code).toBe(130);
     const { code, stdout } = await project.exec('recover');
-    expect(stdout).toMatch(/^flow failed: [\s\S]*Dead letters/);
-    expect(code).toBe(1);
+    expect(stdout).toMatch(/^flow waits for a person[\s\S]*process died/);
+    expect(code).toBe(3);
   });
 });
 

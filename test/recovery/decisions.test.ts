@@ -37,7 +37,10 @@ test('of two simultaneous decisions in two processes one wins, whether the run i
     ]);
     const { by } = (await read(runId)).escalations[0].resolution;
     const [winner, loser] = by === 'ada' ? results.toReversed() : results;
-    expect([winner.status, loser.reason.message]).toEqual(['fulfilled', expect.stringContaining(`decided by ${by}`)]);
+    expect([winner.status, loser.reason.message]).toEqual([
+      'fulfilled',
+      expect.stringContaining(`${by} has already approved`),
+    ]);
   }
   release();
   for (const runId of runIds) await reach(runId, 'COMPLETED');

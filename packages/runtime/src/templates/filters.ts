@@ -21,7 +21,8 @@ export const NOW = 'now';
 type Call = { context: LiquidJs.Context };
 type Filter = (this: Call, ...values: unknown[]) => unknown;
 
-const nowIn = ({ context }: Call): number => context.getRegister(NOW) as number;
+// Liquid gives the default for a register that holds 0.
+const nowIn = ({ context }: Call): number => context.getRegister(NOW, 0);
 
 function spelledDate(month: string, type: unknown, style: unknown): string {
   if (type !== 'ordinal') return `%d ${month} %Y`;
