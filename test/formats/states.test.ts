@@ -12,6 +12,11 @@ import { type Install, statesSuite, upgrading } from './states-suite.ts';
 const FILE = '.reweave/default/reweave.db';
 const of = (workflow: string) => `"runId" = (SELECT "id" FROM "Run" WHERE "workflow" = '${workflow}')`;
 
+/** Gives the node of the paused run that many megabytes. */
+const padded = (field: string, size: number) =>
+  `UPDATE "Node" SET "record" = json_set("record", '$.${field}', hex(zeroblob(${size} << 19))) WHERE ${of('paused')};
+  UPDATE "Node" SET "checksum" = checksum("runId", "record") WHERE ${of('paused')}`;
+
 /** The fixture, after these statements. */
 function edited(statements = ''): Install {
   return async (project) => {
@@ -66,10 +71,7 @@ test('a converted run can be compacted, and without its snapshot it is read from
 });
 
 test('a run that is too large for a snapshot goes on from its rows', async () => {
-  const { settings } = await upgrading(
-    edited(`UPDATE "Node" SET "record" = json_set("record", '$.feedback', hex(zeroblob(33 << 20))) WHERE ${of('paused')};
-      UPDATE "Node" SET "checksum" = checksum("runId", "record") WHERE ${of('paused')}`),
-  );
+  const { settings } = await upgrading(edited(padded('feedback', 66)));
   await withStore(settings, 'default', async (store) => {
     const { strategy, damage, head } = await load(store, 'paused');
     expect([strategy, damage, head.hash]).toEqual(['CHECKPOINT', undefined, expect.stringMatching(/^\w{64}$/)]);
@@ -87,10 +89,7 @@ test('signed runs that were converted without their key are whole again once the
 
 test('a conversion that is cut short keeps its finished batches, and the next start does the rest', async () => {
   // One large run ends the first batch.
-  const { project, settings } = await upgrading(
-    edited(`UPDATE "Node" SET "record" = json_set("record", '$.feedback', hex(zeroblob(5 << 20))) WHERE ${of('paused')};
-      UPDATE "Node" SET "checksum" = checksum("runId", "record") WHERE ${of('paused')}`),
-  );
+  const { project, settings } = await upgrading(edited(padded('candidate', 10)));
   const database = await openSqlite(project.path(FILE), 'normal');
   await migrate(database);
   await database.query(`CREATE TRIGGER "stop" BEFORE UPDATE ON "Node" WHEN NEW."id" = 'read:2'
@@ -101,5 +100,9 @@ test('a conversion that is cut short keeps its finished batches, and the next st
   await database.close();
   await withStore(settings, 'default', async (store) => {
     expect([await damagedIn(store), await store.db.snapshot.count()]).toEqual([[], 19]);
+    expect([
+      await store.db.value.count(),
+      (await load(store, 'paused')).state.nodes.get('pay').candidate.length,
+    ]).toEqual([1, 10 << 20]);
   });
 });

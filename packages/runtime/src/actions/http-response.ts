@@ -79,7 +79,7 @@ function failureOf({ status, headers }: Response, body: string): Failure {
   return { ...answered, kind: 'ACTION_FAILED', retryable: status < 500 && status !== 408 ? false : undefined };
 }
 
-function causeIn(body: string): string {
+export function causeIn(body: string): string {
   const wordsOf = (value: Json | undefined, depth: number): string | undefined => {
     if (typeof value === 'string') return value.trim() || undefined;
     if (depth === 0) return undefined;

@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { recordsOf, stringifyJson } from '@reweave/engine';
+import { recordsOf } from '@reweave/engine';
 import { compacted, isCompacted } from '../store/chain.ts';
 import type { Row, Store } from '../store/index.ts';
 import { isTooLarge, KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../store/snapshots.ts';
+import { storeValues, ValuePacker } from '../store/values.ts';
 import { verifyRun } from './verify.ts';
 
 const PAGE_SIZE = 500;
@@ -15,7 +16,8 @@ export async function takeSnapshot(store: Store, runId: string, compacting = fal
   if (await isTooLarge(store.database, runId)) return undefined;
   const { state, head, damage } = await store.ledger.load(runId);
   if (damage) return undefined;
-  const records = stringifyJson(recordsOf(state));
+  const values = new ValuePacker(runId);
+  const records = values.pack(recordsOf(state));
   return store.database.writing(async (sql) => {
     // The update changes nothing, but keeps retention and other snapshots off the run meanwhile.
     const [run] = await sql.query('UPDATE "Run" SET "fence" = "fence" WHERE "id" = $1 RETURNING "id"', runId);
@@ -23,6 +25,7 @@ export async function takeSnapshot(store: Store, runId: string, compacting = fal
     if (!run || problems.length > 0 || valid.some(({ seq }) => seq > head.seq)) return undefined;
     const snapshot = { runId, ...head, records, compacted: compacting || valid.some((old) => old.compacted) };
     await sql.query('DELETE FROM "Snapshot" WHERE "runId" = $1', runId);
+    await storeValues(sql, values.take());
     await sql.insert('Snapshot', [{ ...snapshot, checksum: snapshotChecksum(snapshot, store.signingKey) }]);
     return head.seq;
   });

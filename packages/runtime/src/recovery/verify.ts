@@ -7,6 +7,7 @@ import { findLog, walkLog } from '../store/event-log.ts';
 import type { Store } from '../store/index.ts';
 import { describe, noSuchRun } from '../store/run-ledger.ts';
 import { KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../store/snapshots.ts';
+import { ValueReader } from '../store/values.ts';
 
 const PAGE_SIZE = 500;
 /** A signed run has an unsigned snapshot if a process without the key converted it. */
@@ -29,7 +30,9 @@ async function inspect(sql: Sql, runId: string, signingKey?: string): Promise<In
   if (!log) return undefined;
   const { valid, problems } = await readSnapshots(sql, runId, signingKey);
   const snapshot = valid.at(-1);
+  const values = new ValueReader(sql, runId);
   const fault = await walkLog(sql, log, {
+    values,
     from: GENESIS,
     signingKey,
     mayLackData: ({ seq, type }) => Boolean(snapshot?.compacted && seq <= snapshot.seq && !KEPT_EVENTS.includes(type)),
@@ -40,7 +43,7 @@ async function inspect(sql: Sql, runId: string, signingKey?: string): Promise<In
   });
   if (snapshot && snapshot.seq > log.head.seq)
     problems.push(`The snapshot at event ${snapshot.seq} is ahead of the log.`);
-  const rows = (await readCheckpoint(sql, runId))?.problems ?? [];
+  const rows = (await readCheckpoint(sql, runId, values))?.problems ?? [];
   const problem = describe([...(fault ? [fault.message] : []), ...problems, ...rows]);
   return { runId, intact: !problem, firstBadSeq: fault?.seq, events: log.head.seq, problem };
 }

@@ -9,6 +9,7 @@ type Table = keyof Rows;
 const CONFLICTS: Record<Table, { key: string[]; overwrite: boolean | 'unlessNull' } | undefined> = {
   RunSource: undefined,
   Event: undefined,
+  Value: { key: ['runId', 'hash'], overwrite: false },
   Node: { key: ['runId', 'id'], overwrite: true },
   Exchange: { key: ['runId', 'nodeId', 'attempt'], overwrite: 'unlessNull' },
   GraphMutation: { key: ['id'], overwrite: true },

@@ -1,9 +1,10 @@
-import { stringifyJson, takeTouched } from '@reweave/engine';
+import { type RunState, takeTouched } from '@reweave/engine';
 import { GENESIS, isBroken, linkHash, sha256 } from './chain.ts';
 import type { Change } from './changes.ts';
 import { exchangeRow } from './exchanges.ts';
 import type { Batch, ChainHead, CommitResult } from './journal.ts';
 import * as row from './rows.ts';
+import { ValuePacker } from './values.ts';
 
 /** A batch as rows of text, which share nothing with the live state. It may be tried any number of times. */
 export interface Commit {
@@ -20,10 +21,12 @@ export interface Commit {
   disproved: Batch['disproved'];
 }
 
-function chained({ state, events, head = GENESIS }: Batch): row.Rows['Event'] {
+const packers = new WeakMap<RunState, ValuePacker>();
+
+function chained({ state, events, head = GENESIS }: Batch, values: ValuePacker): row.Rows['Event'] {
   let { seq, hash } = head;
   return events.map(({ type, at, data }) => {
-    const event = { runId: state.head.id, seq: ++seq, type, at, data: stringifyJson(data), hash };
+    const event = { runId: state.head.id, seq: ++seq, type, at, data: values.pack(data), hash };
     hash = event.hash = linkHash(hash, event, sha256(event.data));
     return event;
   });
@@ -32,7 +35,9 @@ function chained({ state, events, head = GENESIS }: Batch): row.Rows['Event'] {
 /** Takes the state's touched records, so call it once for each batch. */
 export function prepareCommit(batch: Batch): Commit {
   const { state, head: before } = batch;
-  const events = chained(batch);
+  const values = packers.get(state) ?? new ValuePacker(state.head.id);
+  packers.set(state, values);
+  const events = chained(batch, values);
   const { seq, hash } = events.at(-1) ?? before ?? GENESIS;
   const touched = takeTouched(state);
   const run = row.runRow(batch, touched, { seq, hash });
@@ -47,7 +52,8 @@ export function prepareCommit(batch: Batch): Commit {
     rows: {
       RunSource: before ? [] : [row.sourceRow(state, batch.origin?.idempotencyKey)],
       Event: events,
-      Node: (before ? touched.nodes : [...state.nodes.values()]).map((node) => row.nodeRow(run.id, seq, node)),
+      Node: (before ? touched.nodes : [...state.nodes.values()]).map((node) => row.nodeRow(run.id, seq, node, values)),
+      Value: values.take(),
       GraphMutation: touched.mutations.map((mutation) => row.mutationRow(run, mutation, state)),
       Escalation: touched.escalations.map((escalation) => row.escalationRow(run, escalation)),
       DeadLetter: touched.deadLetters.map((letter) => row.deadLetterRow(run.id, run.workflow, letter)),

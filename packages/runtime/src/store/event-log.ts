@@ -4,6 +4,7 @@ import { brokenHash, digestOf, GENESIS, isCompacted, linkHash, signHead } from '
 import type { Sql } from './database.ts';
 import type { Event, Run } from './generated/sqlite/browser.ts';
 import type { ChainHead } from './journal.ts';
+import type { ValueReader } from './values.ts';
 
 const PAGE_SIZE = 128;
 
@@ -30,8 +31,9 @@ export interface Walk {
   signingKey?: string;
   /** Whether this event may have been compacted. */
   mayLackData?(event: Event): boolean;
-  /** Gets each event that is good, in order. */
-  visit?(event: Event): void;
+  values: ValueReader;
+  /** Gets each event that is good, in order, and its data if that had large values to be put back. */
+  visit?(event: Event, filled?: object): void;
 }
 
 /** `sql` must see the database as of one moment. */
@@ -47,8 +49,8 @@ export async function findLog(sql: Sql, runId: string): Promise<Log | undefined>
   return { runId, head: { seq, hash }, signature, last, convertedSeq };
 }
 
-export function decode({ type, at, data }: Event): RunEvent {
-  return { type, at, data: parseJson(data) } as RunEvent;
+export function decode({ type, at, data }: Event, filled?: object): RunEvent {
+  return { type, at, data: filled ?? parseJson(data) } as RunEvent;
 }
 
 /** A run's events after `seq`, a page at a time, with a turn of the event loop between pages. */
@@ -98,7 +100,10 @@ export async function walkLog(sql: Sql, log: Log, walk: Walk): Promise<ChainFaul
     for (const event of page) {
       const found = linkFault(previous, event, log, walk);
       if (found) return found;
-      walk.visit?.(event);
+      const filled = event.data.includes('"$values":') ? parseJson<object>(event.data) : undefined;
+      if (filled && (await walk.values.fill([filled])).length > 0)
+        return fault(event.seq, 'has a value that is missing, or does not match its hash');
+      walk.visit?.(event, filled);
       previous = event;
     }
   }

@@ -14,6 +14,7 @@ import { checksum } from './chain.ts';
 import type * as Row from './generated/sqlite/browser.ts';
 import { storedKey } from './idempotency-store.ts';
 import type { Answer, Batch, ChainHead, Observation } from './journal.ts';
+import type { ValuePacker } from './values.ts';
 
 export type RunRow = Omit<Row.Run, 'tallied' | 'sentAt' | 'woken' | 'convertedSeq'>;
 
@@ -21,6 +22,7 @@ export type RunRow = Omit<Row.Run, 'tallied' | 'sentAt' | 'woken' | 'convertedSe
 export interface Rows {
   RunSource: Row.RunSource[];
   Event: Row.Event[];
+  Value: Row.Value[];
   Node: Row.Node[];
   Exchange: Row.Exchange[];
   GraphMutation: Row.GraphMutation[];
@@ -36,8 +38,8 @@ export function numberOf(id: string): number {
   return Number.parseInt(id.slice(id.lastIndexOf('.') + 2), 10) || 0;
 }
 
-export function sealed(runId: string, value: object): { record: string; checksum: string } {
-  const record = stringifyJson(value);
+export function sealed(runId: string, value: object, values?: ValuePacker): { record: string; checksum: string } {
+  const record = values?.pack(value) ?? stringifyJson(value);
   return { record, checksum: checksum(runId, record) };
 }
 
@@ -92,10 +94,10 @@ export function sourceRow({ head, workflow, input }: RunState, key?: string): Ro
   return { ...source, longKey, checksum: sourceChecksum(source) };
 }
 
-export function nodeRow(runId: string, seq: number, node: Instance): Row.Node {
+export function nodeRow(runId: string, seq: number, node: Instance, values?: ValuePacker): Row.Node {
   const { spec, position, removed = false } = node;
   const status = nodeStatusOf(node);
-  return { runId, id: spec.id, position, status, removed, seq, ...sealed(runId, node) };
+  return { runId, id: spec.id, position, status, removed, seq, ...sealed(runId, node, values) };
 }
 
 export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation, state: RunState): Row.GraphMutation {

@@ -20,6 +20,7 @@ import { findRunByKey } from './idempotency-store.ts';
 import type { ChainHead } from './journal.ts';
 import { salvage } from './salvage.ts';
 import { isTooLarge, readSnapshots } from './snapshots.ts';
+import { ValueReader } from './values.ts';
 
 export interface LoadedRun {
   /** Nothing in it is touched. */
@@ -61,30 +62,34 @@ async function replayLog(
   snapshot?: Snapshot,
   signingKey?: string,
 ): Promise<{ state?: RunState; problem?: string }> {
-  let state = snapshot && restore(parseJson(snapshot.records));
+  const values = new ValueReader(sql, log.runId);
+  const records = snapshot && parseJson<RunRecords>(snapshot.records);
+  if (records && (await values.fill([records])).length > 0)
+    return { problem: 'A value of its snapshot is missing, or does not match its hash.' };
+  let state = records && restore(records);
   if ((snapshot?.seq ?? 0) < log.convertedSeq)
     return {
       state,
       problem: `The events up to ${log.convertedSeq} are of an earlier format, and no snapshot covers them.`,
     };
   let problem: string | undefined;
-  const visit = (event: Event): void => {
+  const visit = (event: Event, filled?: object): void => {
     if (problem) return;
     try {
-      if (state) evolve(state, decode(event));
-      else state = replay([decode(event)]);
+      if (state) evolve(state, decode(event, filled));
+      else state = replay([decode(event, filled)]);
     } catch (error) {
       problem = `Event ${event.seq} cannot be replayed: ${(error as Error).message}`;
     }
   };
-  const fault = await walkLog(sql, log, { from: snapshot ?? GENESIS, signingKey, visit });
+  const fault = await walkLog(sql, log, { from: snapshot ?? GENESIS, signingKey, values, visit });
   return { state, problem: problem ?? fault?.message };
 }
 
 /** A converted run that is too large for a snapshot goes on from its rows, for as long as they and its log are sound. */
 async function needsNoSnapshot(sql: Sql, log: Log, signingKey?: string): Promise<boolean> {
   if (log.convertedSeq === 0 || !(await isTooLarge(sql, log.runId))) return false;
-  return !(await walkLog(sql, log, { from: GENESIS, signingKey }));
+  return !(await walkLog(sql, log, { from: GENESIS, signingKey, values: new ValueReader(sql, log.runId) }));
 }
 
 async function load(sql: Sql, runId: string, key?: string): Promise<LoadedRun> {

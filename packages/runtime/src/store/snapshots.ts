@@ -10,7 +10,7 @@ export const KEPT_EVENTS: readonly string[] = [
   'RepairJudged',
 ] satisfies EventType[];
 
-/** A snapshot is one string, and a second copy of every output. */
+/** A snapshot is one string, and a second copy of every row. */
 export const LARGEST_SNAPSHOT = 64 * 2 ** 20;
 const SIZE_OF_RUN = `SELECT sum(octet_length("record")) AS "bytes" FROM (SELECT "record" FROM "Node" WHERE "runId" = $1
   UNION ALL SELECT "record" FROM "GraphMutation" WHERE "runId" = $1

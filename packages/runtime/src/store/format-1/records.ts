@@ -1,4 +1,5 @@
 // Turns the records of a run of format 1 into today's. Any of them may be missing, as a damaged row is left out.
+
 import {
   type Approval,
   type Attempt,
@@ -23,6 +24,7 @@ import {
 } from '@reweave/engine';
 import { verbatim } from '../../values/references.ts';
 import { convertApproval } from './approval.ts';
+import { asReportedToday } from './failure.ts';
 import { commandOf, phaseOf } from './phase.ts';
 import type { OldNode, OldSpec } from './shapes.ts';
 
@@ -59,8 +61,9 @@ function convertWorkflow({ nodes, policy, ...workflow }: Workflow): Workflow {
 }
 
 /** What the same failure would be known by today. */
-function fingerprintOf(run: Run, nodeId: string, failure: Failure): string {
-  const needs = run.nodes.get(nodeId)?.spec.needs.map((id) => run.nodes.get(id)?.output ?? null) ?? [];
+function fingerprintOf(run: Run, nodeId: string, old: Failure): string {
+  const needs = run.written.get(nodeId)?.needs.map((id) => run.nodes.get(id)?.output ?? null) ?? [];
+  const failure = asReportedToday(old);
   const way = wayOf(failure, [run.input, needs]);
   return failureFingerprint(run.workflow?.name ?? '', nodeId, { ...failure, way });
 }
