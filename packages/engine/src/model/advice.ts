@@ -12,14 +12,22 @@ function adviceFor(id: string, { method, optional }: NodeSpec): string | undefin
   return `${named(id)} cannot heal: once it has started, any failure or crash goes to a person. Declare \`idempotent: true\` if it is safe to run twice, or give it an \`undo\`. If it is neither, say so with \`pivot: true\`.`;
 }
 
-/** The nodes that no repair may run again, and what to declare about each. */
+/** The nodes that no repair may run again, and what to declare about each. Another file's are named where it is first used. */
 export function healingAdvice(workflow: Workflow): HealingAdvice[] {
+  const unseen = new Map(Object.entries(workflow.files ?? {}));
   const within = (nodes: NodeSpec[], prefix: string): HealingAdvice[] =>
     nodes.flatMap((spec) => {
       const nodeId = prefix + spec.id;
+      const { action } = spec.method;
+      if (action.type === 'workflow') {
+        const file = unseen.get(action.name);
+        unseen.delete(action.name);
+        return within(file?.nodes ?? [], `${nodeId}/`);
+      }
       const message = adviceFor(nodeId, spec);
-      const inner = within(spec.inner ?? [], spec.method.action.type === 'group' ? `${nodeId}/` : prefix);
-      return message ? [{ nodeId, message }] : inner;
+      return message
+        ? [{ nodeId, message }]
+        : within(spec.inner ?? [], action.type === 'group' ? `${nodeId}/` : prefix);
     });
   return workflow.repair === 'off' ? [] : within(workflow.nodes, '');
 }

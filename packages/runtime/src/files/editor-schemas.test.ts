@@ -39,6 +39,7 @@ describe('the schemas for editors', () => {
     [workflow, {}],
     [workflow, { nodes: { a: { idempotant: true } } }],
     [workflow, { nodes: { a: { llm: {} } } }],
+    [workflow, { nodes: { a: { nodes: { b: { repeat: { until: 'output' } } } } } }],
     [workflow, { nodes: { a: { run: { a: 1 } } } }],
     [workflow, { nodes: {}, repair: 'never' }],
     [settings, { providers: { a: { apiKey: 'k' } } }],

@@ -1,3 +1,4 @@
+import { healingAdvice } from '@reweave/engine';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { project, refusal } from '../files/testing/project.ts';
 import { secretsReadBy } from '../templates/reads.ts';
@@ -90,6 +91,12 @@ describe('other files', () => {
     expect(await refusal(project(files, { TOKEN: 'hush-hush' }).load('nodes: { a: { workflow: middle } }'))).toMatch(
       /nodes.a.workflow: The key for its model is missing/,
     );
+  });
+
+  test('are advised on once, where they are first used', async () => {
+    const { load } = project({ 'workflows/pay.yaml': 'nodes: { send: { each: [1], run: [ls] } }' });
+    const workflow = await load('nodes: { a: { nodes: { b: { workflow: pay } } }, c: { workflow: pay } }');
+    expect(healingAdvice(workflow).map(({ nodeId }) => nodeId)).toEqual(['a/b/send']);
   });
 
   test('are found beside the file, and may form no cycle', async () => {

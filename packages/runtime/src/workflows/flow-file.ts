@@ -9,10 +9,13 @@ const wait = fields({
   key: optional(filledText, 'A template. Without it, any event of that name is taken.'),
 });
 
+/** They are parsed one by one, as the file's own are, whose form editors are pointed to. */
+const innerNodes = mapping.meta({ additionalProperties: { $ref: '#/properties/nodes/additionalProperties' } });
+
 /** The actions that the engine carries out itself, which only a node can have. */
 export const flowShape = {
   value: optional(json, 'Gives this as its output. Its strings are templates.'),
-  nodes: optional(mapping, 'A graph inside the node: its steps, by id.'),
+  nodes: optional(innerNodes, 'A graph inside the node: its steps, by id.'),
   workflow: optional(filledText, 'Runs another workflow, by name, inside this run. Its input is with.'),
   sleep: optional(either(isMapping, sleepUntil, duration), 'Waits for a duration, or until a time.'),
   wait: optional(wait, 'Waits for an event, and gives its data.'),
