@@ -31,6 +31,7 @@ test('every GraphQL example works', async () => {
   expect((await run('Start', { workflow: 'breakable', key: 'once' })).id).toBe(id);
   await expect.poll(() => run('Show', { run: id })).toMatchObject({ status: 'PAUSED' });
   expect(await run('Stuck')).toMatchObject({ totalCount: 1, nodes: [{ id, waitingCount: 1 }] });
+  expect((await run('Progress', { run: id })).nodes).toMatchObject([{ id: 'load', progress: null }, {}, {}]);
   const heard = await api.subscribe(example('Follow'), { run: id, after: 1 });
   await expect.poll(() => heard.values[0]?.seq).toBe(2);
 
@@ -42,6 +43,8 @@ test('every GraphQL example works', async () => {
   await expect
     .poll(() => api.ask('query($id: ID!) { replay(id: $id) { succeeded } }', replay))
     .toEqual({ succeeded: 1 });
+
+  expect([await run('Send', { order: 'A-17' }), await run('Send', { order: 'A-17' })]).toEqual([true, false]);
 
   const outside = await run('Start', { workflow: 'outside' });
   const [{ token, context }] = await run('Claim', { queue: 'maths' });

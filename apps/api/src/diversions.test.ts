@@ -8,6 +8,7 @@ const WORKFLOWS = {
   lone: { nodes: { a: ask('first/m') } },
   rigid: { repair: 'off', nodes: { a: ask('first/m', 'second/m') } },
   reversed: { nodes: { a: ask('second/m', 'first/m') } },
+  nested: { nodes: { all: { each: '{{ input.list }}', nodes: { part: { workflow: 'extra' } } } } },
   rates: { skills, nodes: { a: { skill: 'live', idempotent: true, alternatives: ['cached'] } } },
   extra: { nodes: { a: { call: './steps.mjs#save', idempotent: true, optional: true } } },
 };
@@ -54,6 +55,8 @@ test('a breaker says which workflows divert and which are parked, given the othe
 
 test('a skill diverts to its alternative, and an optional node is skipped', async () => {
   for (const name of ['rates', 'extra']) await api.reach(await api.start(name), 'COMPLETED');
+  await api.reach(await api.start('nested', { list: [1] }), 'COMPLETED');
+  await expect.poll(() => fates('nested/all/part/a')).toEqual({ nested: 'SKIPPED' });
   await expect.poll(() => fates('live')).toEqual({ rates: 'cached' });
   await expect.poll(() => fates('extra/a')).toEqual({ extra: 'SKIPPED' });
 });

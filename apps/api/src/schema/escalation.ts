@@ -88,6 +88,17 @@ Escalation.implement({
     }),
     editable: t.expose('editable', { type: [Editable], description: 'What `APPROVE` may change through `with`.' }),
     edits: t.expose('edits', { type: 'JSON', nullable: true, description: 'The `with` that it was approved with.' }),
+    rejectionSkips: t.boolean({
+      description: 'Whether `REJECT` would skip its node. If not, it would cancel the run.',
+      resolve: async ({ runId, nodeId }, _, { loaders }) => {
+        const node = await loaders.node.load({ runId, id: nodeId });
+        return node?.spec.approve?.onReject === 'skip' && node.origin !== 'REPAIR';
+      },
+    }),
+    title: t.exposeString('title', {
+      nullable: true,
+      description: "An approval's `title`. The summary starts with it.",
+    }),
     question: t.exposeString('question', {
       nullable: true,
       description: 'What an `ask` node asks. `PROVIDE_OUTPUT` answers it.',

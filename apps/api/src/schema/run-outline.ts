@@ -9,7 +9,7 @@ import { checkSize } from './paging.ts';
 import { Run, RunNode } from './refs.ts';
 
 /** How many of one node's items or rounds an outline has. */
-const SAMPLE = 4;
+const SAMPLE = 3;
 const PAGE = 20;
 
 interface ProgressRecord {

@@ -77,6 +77,13 @@ export const SIGNATURES: Record<Enum<'Signature'>, string> = {
   METHOD_EXPLOSION: 'Each approach fails differently',
 };
 
+export const SKIP_REASONS: Record<Enum<'SkipReason'>, string> = {
+  CONDITION: 'Its condition was false',
+  NEEDS: 'What it needs was skipped',
+  REJECTED: 'A person rejected it',
+  DROPPED: 'Dropped',
+};
+
 const DECISIONS: Record<Enum<'ResolutionAction'>, { verb: string; done: string }> = {
   APPROVE: { verb: 'Approve', done: 'Approved' },
   REJECT: { verb: 'Reject', done: 'Rejected' },
@@ -93,5 +100,6 @@ export function decisionWords(
   action: Enum<'ResolutionAction'>,
   kind: Enum<'EscalationKind'>,
 ): { verb: string; done: string } {
+  if (action === 'PROVIDE_OUTPUT' && kind === 'QUESTION') return { verb: 'Answer', done: 'Answered' };
   return action === 'APPROVE' && kind !== 'APPROVAL' ? { verb: 'Keep output', done: 'Output kept' } : DECISIONS[action];
 }

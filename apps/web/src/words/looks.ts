@@ -4,15 +4,16 @@ import {
   CircleCheck,
   CircleDashed,
   CircleDot,
-  CircleHelp,
   CirclePause,
   CirclePlay,
   CircleX,
-  Clock,
   Coins,
   Flag,
+  GitBranch,
   Hand,
+  Hourglass,
   Lock,
+  MessageCircleQuestion,
   OctagonX,
   RotateCw,
   ScanSearch,
@@ -28,15 +29,15 @@ export const RUN_LOOKS: Record<Enum<'RunStatus'>, Look> = {
   EXECUTING: { label: 'Running', tone: 'busy', icon: CirclePlay },
   VERIFYING: { label: 'Verifying', tone: 'busy', icon: ScanSearch },
   PAUSED: { label: 'Paused', tone: 'warn', icon: CirclePause },
-  WAITING: { label: 'Waiting', tone: 'neutral', icon: Clock },
+  WAITING: { label: 'Waiting', tone: 'neutral', icon: Hourglass },
   COMPENSATING: { label: 'Undoing', tone: 'warn', icon: Undo2 },
   COMPLETED: { label: 'Completed', tone: 'good', icon: CircleCheck },
   FAILED: { label: 'Failed', tone: 'bad', icon: CircleX },
   CANCELLED: { label: 'Cancelled', tone: 'neutral', icon: Ban },
 };
 
-/** The API's statuses, and three that the end of a run makes of them. */
-export type Instance = Enum<'NodeStatus'> | 'STANDING' | 'INTERRUPTED' | 'NOT_RUN';
+/** The API's statuses, three that the end of a run makes of them, and two in which nothing is wrong. */
+export type Instance = Enum<'NodeStatus'> | 'STANDING' | 'INTERRUPTED' | 'NOT_RUN' | 'ASLEEP' | 'NOT_TAKEN';
 
 export const NODE_LOOKS: Record<Instance, Look> = {
   FAILED: RUN_LOOKS.FAILED,
@@ -45,9 +46,11 @@ export const NODE_LOOKS: Record<Instance, Look> = {
   RETRYING: { label: 'Retrying', tone: 'warn', icon: RotateCw },
   RUNNING: RUN_LOOKS.EXECUTING,
   VERIFYING: RUN_LOOKS.VERIFYING,
+  ASLEEP: RUN_LOOKS.WAITING,
   PENDING: { label: 'Pending', tone: 'neutral', icon: CircleDashed },
   COMPLETED: RUN_LOOKS.COMPLETED,
   SKIPPED: { label: 'Skipped', tone: 'neutral', icon: SkipForward },
+  NOT_TAKEN: { label: 'Not taken', tone: 'neutral', icon: GitBranch },
   COMPENSATED: { label: 'Undone', tone: 'neutral', icon: Undo2 },
   INTERRUPTED: { label: 'Interrupted', tone: 'neutral', icon: Ban },
   NOT_RUN: { label: 'Not run', tone: 'neutral', icon: CircleDashed },
@@ -62,7 +65,7 @@ export const BREAKER_LOOKS: Record<Enum<'BreakerState'>, Look> = {
 export const ESCALATION_LOOKS: Record<Enum<'EscalationKind'>, Look> = {
   FAILURE: { label: 'Failure', tone: 'bad', icon: TriangleAlert },
   APPROVAL: { label: 'Approval', tone: 'busy', icon: Hand },
-  QUESTION: { label: 'Question', tone: 'busy', icon: CircleHelp },
+  QUESTION: { label: 'Question', tone: 'busy', icon: MessageCircleQuestion },
   BUDGET: { label: 'Budget', tone: 'warn', icon: Coins },
   FLAGGED_OUTPUT: { label: 'Flagged output', tone: 'warn', icon: Flag },
 };

@@ -57,6 +57,7 @@ export interface EscalationView extends Origin {
   rememberable: ResolutionAction[];
   costUsd: number;
   tokens: number;
+  title: string | null;
   question: string | null;
   pendingAction: Json;
   editable: EditableView[];
@@ -121,6 +122,7 @@ export function escalationView(escalation: Escalation, { runId, workflow }: Orig
         : []),
     costUsd: escalation.spent.usd,
     tokens: escalation.spent.tokens,
+    title: escalation.title ?? null,
     question: escalation.kind === 'QUESTION' ? escalation.summary : null,
     pendingAction: escalation.approval?.action ?? null,
     editable: editableView(escalation),

@@ -11,10 +11,9 @@ import '@xyflow/react/base.css';
 import { Maximize, Minus, Plus } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from 'react';
 import { Button } from '../../ui/button.tsx';
-import type { DrawnNode } from './drawn-node.ts';
-import type { Box } from './fold.ts';
 import { GraphBox, widthFor } from './graph-box.tsx';
-import { type Layout, layOut, type Place } from './layout.ts';
+import type { Place } from './layout.ts';
+import { flatten, layOutNested, type NestedBox, type NestedLayout, type Shape } from './nest.ts';
 import { viewportFor } from './viewport.ts';
 import { Wire } from './wire.tsx';
 
@@ -27,13 +26,14 @@ type BoxNode = Node<{ props: ComponentProps<typeof GraphBox> }>;
 const NODE_TYPES = { box: ({ data }: NodeProps<BoxNode>): ReactNode => <GraphBox {...data.props} /> };
 
 interface GraphCanvasProps {
-  boxes: Box<DrawnNode>[];
+  boxes: NestedBox[];
   selected?: string;
   /** The box to keep in view, until the person moves the view. */
   focus?: string;
   /** A change of it takes the view back from the person. */
   request?: string;
-  onSelect(box: Box<DrawnNode>): void;
+  onSelect(box: NestedBox): void;
+  onToggle(box: NestedBox): void;
 }
 
 export function GraphCanvas(props: GraphCanvasProps): ReactNode {
@@ -44,19 +44,22 @@ export function GraphCanvas(props: GraphCanvasProps): ReactNode {
   );
 }
 
-/** Laid out again only when the shape changes, and not with every change of status. */
-function useLayout(boxes: Box<DrawnNode>[]): Layout {
-  const shape = JSON.stringify(
-    boxes.map((box) => ({ id: box.id, needs: box.needs, width: Math.max(BOX.width, widthFor(box)) })),
-  );
-  return useMemo(() => layOut(JSON.parse(shape), BOX, GAP), [shape]);
+function shapeOf(box: NestedBox): Shape {
+  return { id: box.id, needs: box.needs, width: Math.max(BOX.width, widthFor(box)), inner: box.inner?.map(shapeOf) };
 }
 
-function Canvas({ boxes, selected, focus, request, onSelect }: GraphCanvasProps): ReactNode {
+/** Laid out again only when the shape changes, and not with every change of status. */
+function useLayout(boxes: NestedBox[]): NestedLayout {
+  const shape = JSON.stringify(boxes.map(shapeOf));
+  return useMemo(() => layOutNested(JSON.parse(shape), BOX, GAP), [shape]);
+}
+
+function Canvas({ boxes: outermost, selected, focus, request, onSelect, onToggle }: GraphCanvasProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const moved = useRef(false);
   const flow = useReactFlow();
-  const layout = useLayout(boxes);
+  const layout = useLayout(outermost);
+  const boxes = flatten(outermost);
   const clicked = useRef<string>(undefined);
   const fit = (on?: string): void => {
     if (frame.current)
@@ -98,11 +101,20 @@ function Canvas({ boxes, selected, focus, request, onSelect }: GraphCanvasProps)
       clicked.current = box.id;
       onSelect(box);
     };
-    const props = { box, selected: box.id === selected, onSelect: click, onTab: () => centre(placeOf(box.id)) };
+    const props = {
+      box,
+      selected: box.id === selected,
+      onSelect: click,
+      onToggle: () => onToggle(box),
+      onTab: () => centre(placeOf(box.id)),
+    };
     return { id: `box ${box.id}`, type: 'box', position: { x, y }, ...size, measured: size, data: { props } };
   });
   const added = new Set(
     boxes.flatMap(({ id, members }) => members.flatMap(({ addedNeeds }) => addedNeeds.map((need) => `${need} ${id}`))),
+  );
+  const notTaken = new Set(
+    boxes.filter(({ members }) => members.every(({ status }) => status === 'NOT_TAKEN')).map(({ id }) => id),
   );
   return (
     <div
@@ -135,8 +147,14 @@ function Canvas({ boxes, selected, focus, request, onSelect }: GraphCanvasProps)
             height={layout.height}
             className="pointer-events-none absolute -z-1 overflow-visible"
           >
-            {layout.edges.map(({ from, to, path }) => (
-              <Wire key={path} path={path} tone={added.has(`${from} ${to}`) ? 'repair' : 'neutral'} />
+            {layout.edges.map(({ from, to, path, x, y }) => (
+              <g key={`${from} ${to}`} transform={`translate(${x} ${y})`}>
+                <Wire
+                  path={path}
+                  tone={added.has(`${from} ${to}`) ? 'repair' : 'neutral'}
+                  dashed={notTaken.has(from) || notTaken.has(to)}
+                />
+              </g>
             ))}
           </svg>
         </ViewportPortal>

@@ -91,9 +91,13 @@ export function layOut(all: readonly (Vertex & Partial<Size>)[], box: Size, gap:
   const rows = groupBy([...boxes.map(({ id }) => spotOf(id)), ...links.flatMap(({ passed }) => passed)], ({ y }) => y);
   const width = centreRows([...rows.values()], gap.width, Math.max(graph.graph().width, 0));
   const halfRow = new Map([...rows].map(([y, row]) => [y, Math.max(...row.map(({ height }) => height)) / 2]));
+  // An edge goes straight past a taller box in its own row, and turns only between rows.
+  const rowEdge = ({ y }: Spot, side: number): number => y + side * (halfRow.get(y) ?? 0);
   const route = (from: Spot, passed: Spot[], to: Spot): Point[] => [
     { x: from.x, y: from.y + from.height / 2 },
+    ...(rowEdge(from, 1) > from.y + from.height / 2 ? [{ x: from.x, y: rowEdge(from, 1) }] : []),
     ...passed.flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + side * (halfRow.get(y) ?? 0) }))),
+    ...(rowEdge(to, -1) < to.y - to.height / 2 ? [{ x: to.x, y: rowEdge(to, -1) - ARROW_ROOM }] : []),
     { x: to.x, y: to.y - to.height / 2 - ARROW_ROOM },
   ];
   const placeOf = ({ x, y, width, height }: Spot): Place => ({ x: x - width / 2, y: y - height / 2, width, height });

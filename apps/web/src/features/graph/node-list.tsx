@@ -1,6 +1,9 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { useFollowed } from '../../api/live.ts';
+import { unique } from '../../lib/collections.ts';
 import { plural } from '../../lib/format.ts';
+import { useDebounced } from '../../lib/use-debounced.ts';
 import { StateIcon } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { VirtualList } from '../../ui/virtual-list.tsx';
@@ -12,16 +15,28 @@ const ROW_HEIGHT = 32;
 interface NodeListProps {
   title: string;
   nodes: readonly DrawnNode[];
+  find?(text: string): Promise<DrawnNode[]>;
   onChoose(id: string): void;
   onClose(): void;
 }
 
 /** The nodes of a fold, or of the whole graph, with those in trouble first. It lies over the canvas. */
-export function NodeList({ title, nodes, onChoose, onClose }: NodeListProps): ReactNode {
+export function NodeList({ title, nodes, find, onChoose, onClose }: NodeListProps): ReactNode {
   const [search, setSearch] = useState('');
   const wanted = search.trim().toLowerCase();
   const rank = (node: DrawnNode): number => (node.id.toLowerCase() === wanted ? Number.MAX_VALUE : weightOf(node));
-  const rows = nodes.filter(({ id }) => id.toLowerCase().includes(wanted)).sort((a, b) => rank(b) - rank(a));
+  const matching = (more: DrawnNode[] = []): DrawnNode[] =>
+    unique([...nodes, ...more], ({ id }) => id)
+      .filter(({ id }) => id.toLowerCase().includes(wanted))
+      .sort((a, b) => rank(b) - rank(a));
+  const asked = useDebounced(wanted);
+  const found = useFollowed(asked, async () => (asked ? find?.(asked) : undefined), []);
+  const rows = matching(found.data);
+  const chooseFirst = async (): Promise<void> => {
+    // What is listed may still be the answer to earlier text.
+    const [first] = matching(await find?.(wanted).catch(() => undefined));
+    if (first) onChoose(first.id);
+  };
   const row = (index: number): ReactNode => {
     const node = rows[index];
     return (
@@ -57,11 +72,16 @@ export function NodeList({ title, nodes, onChoose, onClose }: NodeListProps): Re
           placeholder="Find a node"
           value={search}
           onChange={(event) => setSearch(event.target.value)}
-          onKeyUp={({ key }) => key === 'Enter' && wanted && rows[0] && onChoose(rows[0].id)}
+          onKeyUp={({ key }) => key === 'Enter' && wanted && chooseFirst()}
           className="control"
         />
       </div>
-      {rows.length === 0 && <p className="px-3 pb-3 text-muted">No node's id holds that.</p>}
+      {rows.length === 0 && (
+        <p className="px-3 pb-3 text-muted">
+          {found.error?.message ??
+            (find && (asked !== wanted || found.outdated) ? 'Searching…' : "No node's id holds that.")}
+        </p>
+      )}
       <div className="flex min-h-0 flex-col" style={{ height: Math.min(rows.length, 10.5) * ROW_HEIGHT }}>
         <VirtualList label="Nodes" count={rows.length} rowHeight={ROW_HEIGHT} row={row} />
       </div>

@@ -8,12 +8,17 @@ import type { Escalation } from './use-escalation.ts';
 
 /** What the person who decided gave. */
 export function Decided({ escalation }: { escalation: Escalation }): ReactNode {
-  const { resolvedWith, suppliedOutput, appliedPatch, newBudget: budget } = escalation;
+  const { resolvedWith, suppliedOutput, appliedPatch, edits, question, newBudget: budget } = escalation;
   return (
     <>
       {resolvedWith === 'PROVIDE_OUTPUT' && suppliedOutput !== null && (
-        <Section title="The output that was supplied">
+        <Section title={question === null ? 'The output that was supplied' : 'The answer'}>
           <Value label="the supplied output" value={suppliedOutput} />
+        </Section>
+      )}
+      {edits !== null && (
+        <Section title="What the approver changed">
+          <Fields value={edits} />
         </Section>
       )}
       {Array.isArray(appliedPatch) && (

@@ -11,7 +11,7 @@ import { Cost } from '../../ui/cost.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { PageBody } from '../../ui/page.tsx';
-import { Sentence } from '../../ui/sentence.tsx';
+import { Code, Sentence } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Ago, Countdown } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
@@ -54,7 +54,14 @@ export function EscalationDetail({
             <article aria-label="Incident" className="mx-auto flex w-full max-w-4xl flex-col gap-6 md:px-2 md:pb-4">
               <Head escalation={escalation} />
               {escalation.pendingAction !== null && (
-                <Section title={open ? 'The exact action that will run' : 'The action that was put to a person'}>
+                <Section
+                  title={open ? 'The exact action that will run' : 'The action that was put to a person'}
+                  note={
+                    open &&
+                    escalation.editable.length > 0 &&
+                    `You can change ${escalation.editable.map(({ key }) => key).join(', ')} as you approve`
+                  }
+                >
                   <Fields value={escalation.pendingAction} />
                 </Section>
               )}
@@ -94,7 +101,7 @@ function Head({ escalation }: { escalation: Escalation }): ReactNode {
         <span className="grow text-muted text-xs">For: {label(escalation.audience)}</span>
         {open && <Assignee incident={incident} />}
       </div>
-      <h2 className="wrap-anywhere font-medium text-base tracking-tight">
+      <h2 className="wrap-anywhere whitespace-pre-line font-medium text-base tracking-tight">
         <Sentence text={escalation.summary} />
       </h2>
       {escalation.description && <p className="wrap-anywhere -mt-2 text-muted">{escalation.description}</p>}
@@ -106,6 +113,9 @@ function Head({ escalation }: { escalation: Escalation }): ReactNode {
             </Link>
           ),
           Workflow: escalation.workflow,
+          Node: escalation.nodeId && !escalation.summary.includes(escalation.nodeId) && (
+            <Code>{escalation.nodeId}</Code>
+          ),
           'Runs affected': open && incident.runCount > 1 && incident.runCount,
           Opened: <Ago at={escalation.openedAt} />,
           Deadline: open && escalation.deadlineAt && <Countdown to={escalation.deadlineAt} />,

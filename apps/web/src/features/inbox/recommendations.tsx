@@ -20,9 +20,11 @@ export function Recommendations({
   onChoose(choice: Choice): void;
 }): ReactNode {
   const { recommendations, actions } = escalation;
+  // What to approve or answer is the person's to judge.
+  const isRanked = recommendations.length > 1 && escalation.pendingAction === null && escalation.question === null;
   const canPatch = actions.includes('APPLY_PATCH');
   return (
-    <Section title="What to do" note={recommendations.length > 1 && 'Best first'}>
+    <Section title="What to do" note={isRanked && 'Best first'}>
       <ReadOnlyNote task="decide" />
       <ol aria-label="Recommendations" className="divide-y rounded-lg border empty:hidden">
         {recommendations.map((recommendation, index) => (

@@ -31,7 +31,7 @@ function Legend({ statistics: { total, from } }: { statistics: Statistics }): Re
     {
       tone: 'busy',
       text: `${formatNumber(total.unfinished)} unfinished`,
-      to: runs('EXECUTING', 'VERIFYING', 'PAUSED', 'COMPENSATING'),
+      to: runs('EXECUTING', 'VERIFYING', 'PAUSED', 'WAITING', 'COMPENSATING'),
     },
     { tone: 'bad', text: `${formatNumber(total.failed)} failed`, to: runs('FAILED') },
     { tone: 'neutral', text: `${formatNumber(total.cancelled)} cancelled`, to: runs('CANCELLED') },

@@ -1,24 +1,41 @@
 import { type ReactNode, useMemo } from 'react';
+import { ask } from '../../api/client.ts';
+import { graphql } from '../../api/graphql.ts';
 import { useUrl } from '../../lib/url.ts';
 import { Sentence } from '../../ui/sentence.tsx';
+import type { DrawnNode } from '../graph/drawn-node.ts';
 import { Graph } from '../graph/graph.tsx';
 import { makerOf } from '../graph/versions.ts';
 import { drawRun } from './draw-run.ts';
 import { NodePanel } from './node-panel.tsx';
 import { WithPanel } from './side-panel.tsx';
 import { StoryPanel } from './story-panel.tsx';
-import type { Run } from './use-run.ts';
+import { useOutline } from './use-outline.ts';
+import { GraphedFragment, type Run } from './use-run.ts';
+
+const FindQuery = graphql(
+  `query FindNodes($id: ID!, $text: String!) { run(id: $id) { findNodes(text: $text, first: 100) { ...Graphed } } }`,
+  [GraphedFragment],
+);
 
 export function GraphTab({ run }: { run: Run }): ReactNode {
   const url = useUrl();
   const asked = Number(url.get('version'));
   const version = Number.isInteger(asked) && asked >= 0 && asked < run.graphVersion ? asked : undefined;
-  const nodes = useMemo(() => drawRun(run, version), [run, version]);
   const nodeId = url.get('node');
+  const outline = useOutline(run.id, nodeId);
+  const nodes = useMemo(() => drawRun(run, version, outline), [run, version, outline]);
+  const find = async (text: string): Promise<DrawnNode[]> =>
+    drawRun({ ...run, nodes: (await ask(FindQuery, { id: run.id, text })).run?.findNodes ?? [] });
   return (
     <WithPanel panel={nodeId ? <NodePanel key={nodeId} run={run} id={nodeId} /> : <StoryPanel run={run} />}>
       <div className="relative grow">
-        <Graph nodes={nodes} selected={nodeId} onSelect={(node) => url.go({ node })} />
+        <Graph
+          nodes={nodes}
+          find={outline?.loops.length ? find : undefined}
+          selected={nodeId}
+          onSelect={(node) => url.go({ node })}
+        />
       </div>
       {run.graphVersion > 0 && <VersionSlider run={run} version={version ?? run.graphVersion} />}
     </WithPanel>

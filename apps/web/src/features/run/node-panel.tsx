@@ -18,12 +18,17 @@ import { ModelName } from '../../ui/simulated.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Countdown } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
+import { SKIP_REASONS } from '../../words/labels.ts';
 import { NODE_LOOKS } from '../../words/looks.ts';
+import { controlFacts } from '../graph/control-facts.tsx';
 import { DefinitionFragment, methodOf } from '../graph/definition.ts';
+import { ProgressFragment } from '../graph/progress.tsx';
 import { MutationRows } from '../mutations/mutation-row.tsx';
+import { isRoutine, WaitFragment, WaitsFor } from '../runs/wait.tsx';
 import { AttemptFragment, Attempts } from './attempts.tsx';
+import { Items } from './items.tsx';
 import { FlagAsWrong, RetryNow } from './node-actions.tsx';
-import { stateIn } from './node-state.ts';
+import { NodeStateFragment, stateIn } from './node-state.ts';
 import { SidePanel } from './side-panel.tsx';
 import type { Run } from './use-run.ts';
 
@@ -31,17 +36,22 @@ const NodeQuery = graphql(
   `query Node($runId: ID!, $id: String!) {
     run(id: $runId) {
       node(id: $id) {
-        id status description input output rejectedOutput scores reused retryAt knockOnOf escalationId
-        interrupted model costUsd costKnown tokens
+        ...NodeState description input output rejectedOutput scores reused retryAt knockOnOf escalationId
+        kind index item round model costUsd costKnown tokens
+        wait: waitsFor { ...Wait }
+        progress { ...Progress }
         definition { ...Definition }
         attempts { ...Attempt }
       }
     }
   }`,
-  [DefinitionFragment, AttemptFragment],
+  [DefinitionFragment, AttemptFragment, NodeStateFragment, WaitFragment, ProgressFragment],
 );
 
 type Node = NonNullable<NonNullable<ResultOf<typeof NodeQuery>['run']>['node']>;
+
+/** The kinds that the engine carries out by itself, with no attempt. */
+const UNTRIED = ['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'wait', 'ask'];
 
 export function NodePanel({ run, id }: { run: Run; id: string }): ReactNode {
   const url = useUrl();
@@ -64,10 +74,16 @@ export function NodePanel({ run, id }: { run: Run; id: string }): ReactNode {
 }
 
 function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
+  const { parent } = node.definition;
   const repairs = run.mutations.filter(
     ({ nodeId, diff }) => nodeId === node.id || diff.after.some(({ id }) => id === node.id),
   );
   const scores = Object.entries(isRecord(node.scores) ? node.scores : {}).map(([name, score]) => `${name} ${score}`);
+  const events = (
+    <Link href={href('/run/', { id: run.id, tab: 'events', of: node.id })} className="link">
+      See its events
+    </Link>
+  );
   const hasOutput = node.output !== null || node.status === 'COMPLETED';
   return (
     <PageBody>
@@ -85,9 +101,24 @@ function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
           Action: <ModelName model={methodOf(node.definition, node.model)} />,
           Scores: scores.join(', '),
           'Added for': node.definition.helperOf,
+          Inside: parent && (
+            <Link href={runHref(run.id, parent)} className="link">
+              <Code>{parent}</Code>
+            </Link>
+          ),
+          Round: node.round,
+          ...controlFacts(node.definition),
         }}
       />
       <NodeNotices run={run} node={node} />
+      {node.progress && (
+        <Items run={run} id={node.id} of={node.kind === 'each' ? 'item' : 'round'} progress={node.progress} />
+      )}
+      {node.index !== null && (
+        <Section title="Item" note={`At index ${node.index} of the list`}>
+          <Value label="the item" value={node.item} />
+        </Section>
+      )}
       {hasOutput && (
         <Section title="Output" note={node.reused && 'Reused from the run that this one replays'}>
           <Value label="the output" value={node.output} />
@@ -101,16 +132,13 @@ function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
           <Value label="the rejected output" value={node.rejectedOutput} />
         </Section>
       )}
-      <Section
-        title="Attempts"
-        aside={
-          <Link href={href('/run/', { id: run.id, tab: 'events', of: node.id })} className="link">
-            See its events
-          </Link>
-        }
-      >
-        <Attempts attempts={node.attempts} openLatest />
-      </Section>
+      {node.attempts.length > 0 || !(node.skipReason || UNTRIED.includes(node.kind)) ? (
+        <Section title="Attempts" aside={events}>
+          <Attempts attempts={node.attempts} openLatest />
+        </Section>
+      ) : (
+        <p className="text-xs">{events}</p>
+      )}
       {repairs.length > 0 && (
         <Section title="Repairs">
           <div className="overflow-hidden rounded-lg border [&_li]:px-3">
@@ -132,6 +160,14 @@ function NodeNotices({ run: { id: runId, standing }, node }: { run: Run; node: N
     <>
       {standing.includes(node.id) && (
         <Notice {...NODE_LOOKS.STANDING}>The run has ended, and this node's side effect was not undone.</Notice>
+      )}
+      {node.skipReason && node.skipReason !== 'DROPPED' && (
+        <Notice {...NODE_LOOKS.NOT_TAKEN}>{SKIP_REASONS[node.skipReason]}, so it did not run.</Notice>
+      )}
+      {node.wait && isRoutine(node.wait) && (
+        <Notice {...NODE_LOOKS.ASLEEP}>
+          It <WaitsFor wait={node.wait} />.
+        </Notice>
       )}
       {node.knockOnOf && (
         <Notice tone="neutral" icon={CornerDownRight}>

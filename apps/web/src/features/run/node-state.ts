@@ -1,20 +1,24 @@
-import type { Enum } from '../../api/graphql.ts';
+import { graphql, type ResultOf } from '../../api/graphql.ts';
 import type { Instance } from '../../words/looks.ts';
+import { isRoutine } from '../runs/wait.tsx';
+
+export const NodeStateFragment = graphql(
+  `fragment NodeState on RunNode { id status interrupted skipReason waitsFor { kind } }`,
+);
 
 interface Ending {
   finishedAt: string | null;
   standing: readonly string[];
 }
 
-/** A node's status, with what the end of its run has made of it. */
-export function stateIn({
-  finishedAt,
-  standing,
-}: Ending): (node: { id: string; status: Enum<'NodeStatus'>; interrupted: boolean }) => Instance {
+/** A node's status, with why it is so and what the end of its run has made of it. */
+export function stateIn({ finishedAt, standing }: Ending): (node: ResultOf<typeof NodeStateFragment>) => Instance {
   const stands = new Set(standing);
-  return ({ id, status, interrupted }) => {
+  return ({ id, status, interrupted, skipReason, waitsFor }) => {
     if (stands.has(id) && (status !== 'FAILED' || interrupted)) return 'STANDING';
     if (status === 'FAILED' && interrupted) return 'INTERRUPTED';
+    if (status === 'SKIPPED' && (skipReason === 'CONDITION' || skipReason === 'NEEDS')) return 'NOT_TAKEN';
+    if (waitsFor && isRoutine(waitsFor) && waitsFor.kind !== 'WORKER') return 'ASLEEP';
     return status === 'PENDING' && finishedAt ? 'NOT_RUN' : status;
   };
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { listNames, plural } from '../../lib/format.ts';
-import { href } from '../../lib/url.ts';
+import { href, runHref } from '../../lib/url.ts';
 import { buttonClass } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
@@ -9,15 +9,19 @@ import { Notice } from '../../ui/notice.tsx';
 import { Code, Sentence } from '../../ui/sentence.tsx';
 import { Countdown } from '../../ui/time.tsx';
 import { DEGRADED, ESCALATION_LOOKS, NODE_LOOKS, RUN_LOOKS } from '../../words/looks.ts';
+import { isRoutine, WaitsFor } from '../runs/wait.tsx';
 import { RetryNow } from './node-actions.tsx';
 import { SideEffects } from './side-effects.tsx';
 import type { Run } from './use-run.ts';
+
+const MOST_WAITS = 2;
 
 /** What keeps the run from going on, or why it ended badly. */
 export function RunNotices({ run }: { run: Run }): ReactNode {
   const [escalation, ...others] = run.escalations.filter(({ status }) => status === 'OPEN');
   const [loss, ...otherLosses] = run.degraded ? run.warnings.filter(({ kind }) => kind === 'DEGRADED') : [];
-  const retrying = run.nodes.find(({ status, retryAt }) => status === 'RETRYING' && retryAt);
+  const retrying = run.waitsFor.find(({ kind }) => kind === 'RETRY');
+  const waits = run.waitsFor.filter(isRoutine);
   return (
     <>
       {run.failureReason && (
@@ -64,9 +68,22 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
           {others.length > 0 && <span className="text-muted">And {plural(others.length, 'more escalation')}.</span>}
         </Notice>
       )}
-      {retrying?.retryAt && (
-        <Notice {...NODE_LOOKS.RETRYING} action={<RetryNow runId={run.id} nodeId={retrying.id} />}>
-          <Code>{retrying.id}</Code> failed, and tries again <Countdown to={retrying.retryAt} />.
+      {retrying?.until && (
+        <Notice {...NODE_LOOKS.RETRYING} action={<RetryNow runId={run.id} nodeId={retrying.nodeId} />}>
+          <Code>{retrying.nodeId}</Code> failed, and tries again <Countdown to={retrying.until} />.
+        </Notice>
+      )}
+      {waits.length > 0 && (
+        <Notice {...RUN_LOOKS.WAITING}>
+          {waits.slice(0, MOST_WAITS).map((wait) => (
+            <p key={wait.nodeId} className="wrap-anywhere">
+              <Link href={runHref(run.id, wait.nodeId)} className="link">
+                <Code>{wait.nodeId}</Code>
+              </Link>{' '}
+              <WaitsFor wait={wait} />.
+            </p>
+          ))}
+          {waits.length > MOST_WAITS && <span className="text-muted">Other nodes wait too.</span>}
         </Notice>
       )}
     </>

@@ -7,17 +7,19 @@ import { State } from '../../ui/badge.tsx';
 import { Cost } from '../../ui/cost.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Meter } from '../../ui/meter.tsx';
-import { Sentence } from '../../ui/sentence.tsx';
+import { Code, Sentence } from '../../ui/sentence.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Ago, Elapsed } from '../../ui/time.tsx';
 import { RunBadges, RunBadgesFragment } from './run-badges.tsx';
 import { RunLookFragment, runLook, shortId } from './run-look.ts';
+import { isRoutine, WaitFragment, WaitsFor } from './wait.tsx';
 
 export const RunRowFragment = graphql(
   `fragment RunRow on Run {
     ...RunLook ...RunBadges id workflow title failureReason replayOf nodeCount doneCount costUsd costKnown startedAt finishedAt
+    waitsFor { ...Wait }
   }`,
-  [RunLookFragment, RunBadgesFragment],
+  [RunLookFragment, RunBadgesFragment, WaitFragment],
 );
 
 const DepartedQuery = graphql(
@@ -33,6 +35,16 @@ function noteOn({ failureReason, waitingCount, retryingCount, finishedAt, replay
     retryingCount > 0 && `${plural(retryingCount, 'node')} retrying`,
   ];
   return failureReason ?? ((!finishedAt && troubles.filter(Boolean).join(', ')) || (replayOf ? 'A replay' : ''));
+}
+
+function Note({ run }: { run: Run }): ReactNode {
+  const wait = run.status === 'WAITING' && run.retryingCount === 0 && run.waitsFor.find(isRoutine);
+  if (!wait) return <Sentence text={noteOn(run)} />;
+  return (
+    <>
+      <Code>{wait.nodeId}</Code> <WaitsFor wait={wait} />
+    </>
+  );
 }
 
 const COLUMNS: Column<Run>[] = [
@@ -55,7 +67,7 @@ const COLUMNS: Column<Run>[] = [
         {run.title && <span className="max-w-full shrink-0 truncate text-muted md:max-w-40">{run.workflow}</span>}
         <RunBadges run={run} />
         <span className="max-w-full truncate text-muted">
-          <Sentence text={noteOn(run)} />
+          <Note run={run} />
         </span>
       </div>
     ),
@@ -98,7 +110,7 @@ interface Selection {
 }
 
 export function isCancellable({ status }: Pick<Run, 'status'>): boolean {
-  return status === 'EXECUTING' || status === 'VERIFYING' || status === 'PAUSED';
+  return status === 'EXECUTING' || status === 'VERIFYING' || status === 'PAUSED' || status === 'WAITING';
 }
 
 function selectColumn(runs: readonly Run[], { ids, onChange }: Selection): Column<Run> {

@@ -40,7 +40,7 @@ const RunsQuery = graphql(
 const UnfinishedQuery = graphql(`query UnfinishedRuns($filter: RunFilter) { unfinishedRunIds(filter: $filter) }`);
 
 const STATES = keysOf(RUN_LOOKS);
-const TROUBLES = { retrying: 'A node is retrying', waiting: 'A node is waiting' };
+const TROUBLES = { retrying: 'A node is retrying', waiting: 'A node waits for a person' };
 const DEGRADED = { yes: 'Yes', no: 'No' };
 const FILTERS = ['search', 'workflow', 'status', 'level', 'trouble', 'degraded', ...TIME_PARAMS];
 

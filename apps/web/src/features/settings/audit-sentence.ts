@@ -24,6 +24,7 @@ interface Details {
   state?: Enum<'BreakerState'>;
   name?: string;
   role?: string;
+  key?: string;
   total?: number;
   count?: number;
   editedInput?: boolean;
@@ -70,8 +71,9 @@ function decision({ action, subject, escalation }: AuditEntry, details: Details)
   const { workflow, nodeId, kind } = escalation ?? details;
   const verdict = details.action ?? escalation?.resolvedWith;
   const isKept = verdict === 'APPROVE' && kind !== undefined && kind !== 'APPROVAL';
+  const isAnswer = verdict === 'PROVIDE_OUTPUT' && kind === 'QUESTION';
   return {
-    did: isKept ? 'kept the output of' : verdict ? VERDICTS[verdict] : 'decided',
+    did: isKept ? 'kept the output of' : isAnswer ? 'answered' : verdict ? VERDICTS[verdict] : 'decided',
     what: workflow ? `${nodeId ?? 'an escalation'} in ${workflow}` : 'an escalation',
     to: escalation ? href('/inbox/', { escalation: subject }) : undefined,
     more: [action === 'resolveIncident' && 'as part of its incident', details.remember && 'and remembered the fix']
@@ -112,6 +114,8 @@ export function deedOf(entry: AuditEntry): Deed {
     case 'resolveEscalation':
     case 'resolveIncident':
       return decision(entry, details);
+    case 'sendEvent':
+      return { did: 'sent the event', what: entry.subject, more: details.key ? `with the key ${details.key}` : '' };
     case 'takeIncident':
       return onIncident('took', entry);
     case 'releaseIncident':

@@ -20,12 +20,18 @@ import { ByNode } from './by-node.tsx';
 import { LoadError, LoadErrorFragment } from './load-error.tsx';
 import { ModelTable, ModelTotalsFragment, NodeTotalsFragment } from './totals-table.tsx';
 
-const WorkflowGraph = dynamic(async () => (await import('./workflow-graph.tsx')).WorkflowGraph, { loading: Loading });
+const WorkflowGraph = dynamic(async () => (await import('./workflow-graph.tsx')).WorkflowGraph, {
+  loading: () => (
+    <div className="h-96">
+      <Loading />
+    </div>
+  ),
+});
 const StartDialog = dynamic(async () => (await import('../runs/start-dialog.tsx')).StartDialog);
 
 const FileQuery = graphql(
   `query WorkflowFile($name: String!) {
-    workflows(name: $name) { description file graph { ...Definition } }
+    workflows(name: $name) { description file uses graph(inner: true) { ...Definition } }
     workflowErrors { ...LoadError }
     workflowNames
   }`,
@@ -77,6 +83,19 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
   );
 }
 
+function Uses({ names }: { names: readonly string[] }): ReactNode {
+  return (
+    <p className="flex flex-wrap gap-x-2">
+      <span className="text-muted">Also runs</span>
+      {names.map((name) => (
+        <Link key={name} href={href('/workflows/', { name })} className="link">
+          {name}
+        </Link>
+      ))}
+    </p>
+  );
+}
+
 function Body({ name, file }: { name: string; file: File }): ReactNode {
   const totals = useLive(TotalsQuery, { name, period: usePeriod() ?? 'DAY' }, ['runChanged']);
   const [workflow] = file.workflows;
@@ -106,10 +125,12 @@ function Body({ name, file }: { name: string; file: File }): ReactNode {
             <>
               <Figures total={total} scope={scope} />
               {workflow && (
-                <Card title="Graph" note={`${plural(workflow.graph.length, 'node')} in ${workflow.file}`}>
-                  <div className="relative h-96">
-                    <WorkflowGraph graph={workflow.graph} />
-                  </div>
+                <Card
+                  title="Graph"
+                  note={`${plural(workflow.graph.length, 'node')} in ${workflow.file}`}
+                  aside={workflow.uses.length > 0 && <Uses names={workflow.uses} />}
+                >
+                  <WorkflowGraph graph={workflow.graph} />
                 </Card>
               )}
               <ByNode written={workflow?.graph.map(({ id }) => id) ?? []} nodes={nodes} scope={scope} />

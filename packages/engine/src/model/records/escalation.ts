@@ -128,6 +128,8 @@ export interface Escalation {
   spent: Spend;
   /** The exact action that waits for approval, with secrets redacted. */
   approval?: Approval;
+  /** The approval's `title`, rendered, on one line. */
+  title?: string;
   /** The keys of its `with` that the approver may change. */
   editable?: string[];
   /** It is about the run as a whole, and `nodeId` only says how far that had got. */

@@ -76,7 +76,7 @@ export function DecisionForm({
   ...dialog
 }: DecisionFormProps): ReactNode {
   const { id, incident, kind, run } = escalation;
-  const abort = action === 'ABORT';
+  const abort = action === 'ABORT' || (action === 'REJECT' && !escalation.rejectionSkips);
   const shared = incident.openCount > 1;
   const [all, setAll] = useState(shared && !alone && !escalation.ofRun && kind === 'FAILURE' && FIXES.includes(action));
   const [phase, setPhase] = useState<'open' | 'sending' | 'over'>('open');
@@ -146,13 +146,17 @@ export function DecisionForm({
       )}
       {abort && !all && <SideEffects runId={run.id} />}
       {children}
-      {REDOES.includes(action) && kind !== 'APPROVAL' && !escalation.ofRun && escalation.nodeId && (
-        <WhatGoesAgain
-          runId={run.id}
-          nodeId={escalation.nodeId}
-          itself={action === 'RETRY' || action === 'APPLY_PATCH'}
-        />
-      )}
+      {REDOES.includes(action) &&
+        kind !== 'APPROVAL' &&
+        kind !== 'QUESTION' &&
+        !escalation.ofRun &&
+        escalation.nodeId && (
+          <WhatGoesAgain
+            runId={run.id}
+            nodeId={escalation.nodeId}
+            itself={action === 'RETRY' || action === 'APPLY_PATCH'}
+          />
+        )}
       {shared && (
         <Checkbox
           label={`Decide all ${count} escalations of this incident`}

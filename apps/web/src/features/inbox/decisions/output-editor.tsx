@@ -16,9 +16,9 @@ const ProblemsQuery = graphql(
 );
 
 export function OutputEditor(props: DecisionProps): ReactNode {
-  const { id, kind, nodeId, node } = props.choice.escalation;
+  const { id, kind, nodeId, node, question } = props.choice.escalation;
   const { schema, rejectedOutput: rejected } = node ?? {};
-  const takesText = !schema || (isRecord(schema) && schema.type === 'string');
+  const takesText = !schema || (isRecord(schema) && schema.type === 'string' && !schema.enum && !schema.oneOf);
   const draft = takesText || typeof rejected === 'object' ? (rejected ?? '') : '';
   const [format, setFormat] = useState<'text' | 'json'>(takesText && typeof draft === 'string' ? 'text' : 'json');
   const [text, setText] = useState(typeof draft === 'string' ? draft : printJson(draft));
@@ -27,14 +27,17 @@ export function OutputEditor(props: DecisionProps): ReactNode {
     json ? (await ask(ProblemsQuery, { id, output: readJson(json) })).outputProblems : [],
   );
   const problems = error ? [error.message] : (result ?? []);
-  const fits = current && !parsed.problem && problems.length === 0;
+  const isBlank = question !== null && text.trim() === '';
+  const fits = current && !isBlank && !parsed.problem && problems.length === 0;
   const verdict = fits && schema ? 'It fits the schema.' : undefined;
-  const editor = { label: 'Output', onChange: setText, problems, verdict };
+  const editor = { label: question === null ? 'Output' : 'Your answer', onChange: setText, problems, verdict };
   return (
     <DecisionForm
       {...props}
       wide={!takesText}
-      description={`The run goes on as if \`${nodeId}\` had answered this. It still has to pass the node's gate.`}
+      description={
+        question ?? `The run goes on as if \`${nodeId}\` had answered this. It still has to pass the node's gate.`
+      }
       input={fits ? { action: 'PROVIDE_OUTPUT', output: parsed.value } : undefined}
     >
       {kind === 'APPROVAL' && (

@@ -15,22 +15,23 @@ import { type Instance, NODE_LOOKS } from '../../../words/looks.ts';
 import { attemptLook } from '../attempts.tsx';
 import { mergeNodes } from '../merge-nodes.ts';
 import { NodePanel } from '../node-panel.tsx';
-import { stateIn } from '../node-state.ts';
+import { NodeStateFragment, stateIn } from '../node-state.ts';
 import { WithPanel } from '../side-panel.tsx';
 import { StoryPanel } from '../story-panel.tsx';
 import type { Run } from '../use-run.ts';
 import { type Scale, type Span, scaleOf } from './scale.ts';
 
-const TimelineQuery = graphql(`
-  query Timeline($id: ID!, $since: Int) {
+const TimelineQuery = graphql(
+  `query Timeline($id: ID!, $since: Int) {
     run(id: $id) {
       seq
       nodes(changedSince: $since) {
-        id status removed interrupted attempts { number purpose startedAt finishedAt abandoned failure { kind } }
+        ...NodeState removed attempts { number purpose startedAt finishedAt abandoned failure { kind } }
       }
     }
-  }
-`);
+  }`,
+  [NodeStateFragment],
+);
 
 type Answer = NonNullable<ResultOf<typeof TimelineQuery>['run']>;
 type Node = Answer['nodes'][number];
