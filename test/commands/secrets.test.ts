@@ -92,3 +92,24 @@ test('a secret too short to hide is refused', async () => {
   project.write('.env', ENV);
   expect(await project.exec('check', FLOW)).toMatchObject({ code: 2, stderr: expect.stringContaining('vars.MODE') });
 });
+
+test("a mask that a person leaves in an output keeps its value, and no reason holds a workflow's secret", async () => {
+  const project = projectWith(`${NOTE} export const make = () => ({ id: 'pin-5432' });`, {
+    make: step('make', { ...NAMES_BOTH, schema: { required: ['n'] } }),
+    use: step('note', { needs: 'make' }),
+    last: { needs: 'use', run: 'true', approve: true },
+  });
+  project.write('.env', ENV);
+  const served = await project.serve();
+  const id = await served.startRun('flow');
+  const decide = async (decision) =>
+    served.resolve({ id: (await served.reach(id, 'PAUSED')).escalations.at(-1).id, ...decision });
+  await expect(decide({ action: 'PROVIDE_OUTPUT', output: { id: 'PIN-[redacted]', n: 1 } })).rejects.toThrow(
+    /hidden value/,
+  );
+  await decide({ action: 'PROVIDE_OUTPUT', output: { id: 'pin-[redacted]', n: 1 } });
+  await decide({ action: 'ABORT', note: 'It quotes pin-5432.' });
+  await served.reach(id, 'FAILED');
+  expect(logOf(project)[0].needs).toEqual({ make: { id: 'pin-5432', n: 1 } });
+  expect(storeOf(project)).not.toContain('pin-5432');
+});

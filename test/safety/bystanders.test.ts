@@ -47,3 +47,14 @@ test('an idempotency key is refused if it is empty, or was used with another inp
   expect((await run('k', '{"b":2,"a":1}')).value.id).toBe(first.value.id);
   expect([(await run('k', '{"a":2}')).code, (await run(' ', '{}')).code]).toEqual([2, 2]);
 });
+
+test("dead hosts that other runs' inputs name keep no run from its own", async () => {
+  const [down, up] = [await shop(() => 502), await shop()];
+  const project = scratchProject();
+  project.settings({ breaker: { threshold: 2, cooldown: '10m' } });
+  const look = { with: { site: '{{ input.site }}' }, http: { url: '{{ with.site }}/ok' }, optional: true, default: 0 };
+  project.workflow('check', { nodes: { look } });
+  const api = await project.serve();
+  for (const { url } of [down, down, up]) await api.reach(await api.startRun('check', { site: url }), 'COMPLETED');
+  expect(up.to('/ok')).toHaveLength(1);
+});

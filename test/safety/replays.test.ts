@@ -82,3 +82,39 @@ test('a replay reuses neither a flagged output nor one built on it through an ed
     .poll(async () => (await api.ask('{ runs { nodes { output } } }')).runs.nodes[0].output)
     .toEqual({ rate: 'right', quote: 'right' });
 });
+
+test('a replay does not repeat a side effect that was reworded, regrouped or vouched for by a person', async () => {
+  const { url, to } = await shop((path) => ({ '/ship': 409, '/unsure': 500 })[path] ?? 200);
+  const post = (path, amount: unknown = 5) => ({ http: { url: `${url}/${path}`, body: { amount } } });
+  const edits = {
+    reworded: [
+      { charge: post('reworded') },
+      { pay: { ...post('reworded', '{{ with.n }}'), with: { n: 5 } } },
+      'FAILURE',
+    ],
+    changed: [{ charge: post('changed') }, { pay: post('changed', 6) }, 'APPROVAL'],
+    grouped: [{ pay: post('grouped') }, { pay: { nodes: { card: post('grouped') } } }, 'FAILURE'],
+    ungrouped: [{ pay: { nodes: { card: post('ungrouped') } } }, { pay: post('ungrouped') }, 'APPROVAL'],
+    unsure: [{ pay: post('unsure') }, { pay: post('unsure', 6) }, 'APPROVAL'],
+  };
+  const project = scratchProject();
+  const write = (name, nodes, description) =>
+    project.workflow(name, { description, nodes: { ...nodes, ship: { needs: Object.keys(nodes), ...post('ship') } } });
+  for (const [name, [nodes]] of Object.entries(edits)) write(name, nodes, 'first');
+  const api = await project.serve();
+  const open = async (id) => (await api.reach(id, 'PAUSED')).escalations.at(-1);
+  for (const [name, [, edited]] of Object.entries(edits)) {
+    const id = await api.startRun(name);
+    if (name === 'unsure') await api.resolve({ id: (await open(id)).id, action: 'PROVIDE_OUTPUT', output: 'paid' });
+    await api.resolve({ id: (await open(id)).id, action: 'ABORT' });
+    await api.reach(id, 'FAILED');
+    write(name, edited, 'edited');
+  }
+  await expect.poll(async () => JSON.stringify(await api.ask('{ workflows { description } }'))).not.toContain('first');
+  await api.ask('mutation { replayDeadLetters(input: { filter: {} }) { id } }');
+  const replays = async () =>
+    (await api.ask('{ runs { nodes { id workflow replayOf } } }')).runs.nodes.filter(({ replayOf }) => replayOf);
+  await expect.poll(replays).toHaveLength(5);
+  for (const { id, workflow } of await replays())
+    expect([workflow, (await open(id)).kind, to(`/${workflow}`).length]).toEqual([workflow, edits[workflow][2], 1]);
+});

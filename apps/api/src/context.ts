@@ -3,7 +3,7 @@ import {
   type Catalog,
   type HumanAction,
   type PrismaClient,
-  redactorFor,
+  redactorForAll,
   type Settings,
   type TokenView,
 } from '@reweave/runtime';
@@ -41,12 +41,20 @@ export interface Context extends Project, Client, Pick<Tenant, 'runtime' | 'dead
   viewer: TokenView;
   db: PrismaClient;
   allowance: Allowance;
+  /** A person's note, without the secrets that it may quote. */
+  masked(note: string): string;
   audit(action: Omit<HumanAction, 'by'>): Promise<void>;
 }
 
 export function createContext(project: Project, { viewer, tenant }: Caller, client: Client): Context {
   const { runtime, deadLetters, loaders, feeds } = tenant;
+  const masked = (note: string): string =>
+    redactorForAll(
+      project.catalog.list().flatMap(({ workflow }) => workflow ?? []),
+      project.settings,
+    ).text(note);
   return {
+    masked,
     ...project,
     ...client,
     runtime,
@@ -60,7 +68,7 @@ export function createContext(project: Project, { viewer, tenant }: Caller, clie
       audit(runtime.store, {
         ...action,
         by: viewer.name,
-        reason: reason && redactorFor(undefined, project.settings).text(reason),
+        reason: reason && masked(reason),
       }),
   };
 }

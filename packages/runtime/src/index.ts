@@ -14,7 +14,7 @@ export * from './store/index.ts';
 export * from './tasks/index.ts';
 export { DAY_MS, HOUR_MS, MINUTE_MS } from './timers.ts';
 export { checkNesting, plainCopy } from './values/json-values.ts';
-export { redactorFor } from './values/redactor.ts';
+export { redactorFor, redactorForAll } from './values/redactor.ts';
 export { shown, verbatim } from './values/references.ts';
 export * from './views/index.ts';
 export * from './waiting/index.ts';

@@ -51,6 +51,8 @@ export interface Failure {
   exitCode?: number;
   /** No connection to the action's service could be made. */
   unreachable?: boolean;
+  /** The run's own data named the host, so its trouble says nothing of the host that another run names. */
+  ownHost?: boolean;
   /** Another step's fault ended it, so it says nothing about this node. */
   cutOff?: boolean;
   /** A loop ran all the rounds that it may. */
@@ -108,7 +110,8 @@ const SERVICE_FAULTS: ReadonlySet<FailureKind> = new Set([
 const KIND_OF_STATUS: Record<number, FailureKind> = { 502: 'SERVER_ERROR', 503: 'OVERLOADED', 504: 'SERVER_ERROR' };
 
 /** The kind that an action's failure has as a fault of its service, or else its own. */
-export function kindForBreaker({ kind, status = 0, unreachable }: Failure): FailureKind {
+export function kindForBreaker({ kind, status = 0, unreachable, ownHost }: Failure): FailureKind {
+  if (ownHost) return 'ACTION_FAILED';
   return unreachable ? 'NETWORK' : (KIND_OF_STATUS[status] ?? kind);
 }
 

@@ -18,3 +18,11 @@ test('the status, the exit code, the kind and the words tell faults apart', () =
   );
   expect(new Set([...ways, way('Not now.'), way('Note.', ['No'])]).size).toBe(8);
 });
+
+test.each([
+  'Request failed with status code N',
+  'curl: (22) The requested URL returned error: N',
+  'HTTP N for order 7',
+])('a status that a message quotes tells failures apart: %s', (message) =>
+  expect(way(message.replace('N', '404'))).not.toBe(way(message.replace('N', '401'))),
+);

@@ -50,8 +50,15 @@ export function gist(message: string, data: Json[] = []): string {
   return essenceOf(masked);
 }
 
+/** The status that a program or a function quotes from a service, as in `status code 404` or curl's `error: 404`. */
+function statusIn(message: string): string | undefined {
+  return /\b(?:HTTP(?:\/[\d.]+)?|status|code|error|returned|responded with)\W{1,3}([45]\d\d)\b/i.exec(
+    causeIn(message),
+  )?.[1];
+}
+
 export function wayOf({ way, kind, status, exitCode, message }: Failure, data?: Json[]): string {
-  return way ?? fingerprint(kind, `${status} ${exitCode}`, gist(message, data));
+  return way ?? fingerprint(kind, `${status ?? statusIn(message)} ${exitCode}`, gist(message, data));
 }
 
 /** Equal for failures with one cause. A provider's fault is the same fault whichever node meets it. */

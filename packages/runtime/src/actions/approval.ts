@@ -1,4 +1,3 @@
-import path from 'node:path';
 import {
   type Action,
   type Approval,
@@ -13,9 +12,9 @@ import {
 import { clip } from '../files/wording.ts';
 import { compile } from '../templates/compile.ts';
 import { prepare } from './carry-out.ts';
+import { codeStamp } from './code-stamp.ts';
 import { digestOf } from './context.ts';
 import { describeFlow } from './flow.ts';
-import { moduleStamp } from './module-stamp.ts';
 import type { Context, Step } from './step.ts';
 
 /** Makes the step anew, with parts of its context replaced. */
@@ -41,7 +40,7 @@ export function approvalOf({ node }: Job, open: Open): Approval {
   return {
     // A digest of the true values would let a reader of the store test guesses at a secret.
     digest: digestOf(step.context.runId, step.redactor.json(described)),
-    code: action.type === 'call' ? moduleStamp(path.resolve(step.directory, action.module)) : undefined,
+    code: codeStamp(action, step.directory),
     action: withinLimit(step.redactor.masked(described), step.scope.limits.valueBytes),
   };
 }

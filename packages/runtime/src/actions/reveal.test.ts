@@ -29,7 +29,8 @@ test('an edit keeps what the masks that it left alone were hiding', async () => 
   const redactor = redactorFor(assignment.workflow, await settings());
   const original = { kept: ['a 7-chars'], '8--chars': 1, changed: '7-chars' };
   const stored = redactor.json(original);
-  const edit = { changed: 'new', added: '[redacted]' };
+  const edit = { changed: 'new', added: 'new' };
+  expect(() => keepHidden({ ...shown(stored), added: '[redacted]' }, stored)).toThrow(/hidden value/);
   expect(keepHidden({ ...shown(stored), ...edit }, stored)).toEqual(redactor.json({ ...original, ...edit }));
 });
 

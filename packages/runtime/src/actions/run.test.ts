@@ -95,6 +95,8 @@ describe('a script', () => {
     ['tar -cf - missing | gzip > out.gz', 2],
     ['(exit 3) | head -1 && echo sent', 3],
     ['x=$(false; echo late)\necho "$x"', 1],
+    ['export x=$(exit 4) y=1\necho "$x"', 4],
+    ['f() { local x="$(exit 5)"; echo late; }; f', 5],
     ['echo charged\n(exit 75)\necho done', 1],
     ['(exit 75) | cat', 1],
     ['cd .\ncd .\n(exit 75)', 75],
@@ -105,6 +107,8 @@ describe('a script', () => {
 
   test.each([
     ['yes | head -1', 'y'],
+    ['export x=$(echo a b) y=$(echo c | cat) z=d; printenv x y z', 'a b\nc\nd'],
+    ['x=a; f() { local x=$(echo $x); echo $x; }; f', 'a'],
     ['[ -f a ] && rm a\nls a 2>/dev/null && rm a\nif cd a && ls; then :; else echo none; fi', 'none'],
     ['cd . && cat <<END\na\nEND\nfor i in b; do cd . && echo $i; done', 'a\nb'],
     ['yes | cat | head -1 && echo next', 'y\nnext'],

@@ -5,10 +5,13 @@ import {
   type EffectStatus,
   type Forecast,
   type Json,
+  type NodeSpec,
   parseJson,
   ReweaveError,
   stringifyJson,
+  type Workflow,
 } from '@reweave/engine';
+import { codeStamp } from '../actions/code-stamp.ts';
 import { sha256 } from '../store/chain.ts';
 import { isUnavailable, type Store } from '../store/index.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
@@ -86,6 +89,15 @@ async function repeats(store: Store, lineage: Try[], rerun: Set<string>): Promis
   };
 }
 
+/** The stamps of the code that its steps would run now. */
+function codeOf(workflow: Workflow): string[] {
+  const among = (nodes: NodeSpec[], directory: string): string[] =>
+    nodes.flatMap(({ method, inner = [] }) =>
+      [codeStamp(method.action, directory) ?? [], among(inner, directory)].flat(),
+    );
+  return [workflow, ...Object.values(workflow.files ?? {})].flatMap(({ nodes, directory }) => among(nodes, directory));
+}
+
 async function detailsOf(desk: Desk, step: Step, newInput?: Json): Promise<Partial<PreviewItem>> {
   if (step.type === 'skip') return { action: 'SKIP', reason: step.reason };
   if (step.type === 'follow') return { action: 'SKIP', reason: `Run ${step.runId} already replays it.` };
@@ -106,7 +118,7 @@ async function detailsOf(desk: Desk, step: Step, newInput?: Json): Promise<Parti
   const rerun = new Set(nodesThat('run'));
   const repeated = await repeats(desk.store, step.lineage, rerun);
   return {
-    plan: sha256(stringifyJson([step.runId, workflow, input, [...forecast], repeated.warnings])),
+    plan: sha256(stringifyJson([step.runId, workflow, input, [...forecast], repeated.warnings, codeOf(workflow)])),
     reused: nodesThat('reuse'),
     rerun: [...rerun],
     awaitsApproval: nodesThat('ask'),

@@ -137,6 +137,16 @@ describe('a prompt that the server cuts', () => {
     expect(await kindOf(3000)).toBeUndefined();
   });
 
+  it.each([
+    [4096, 'CONTEXT_OVERFLOW'],
+    [2047, 'CONTEXT_OVERFLOW'],
+    [3999, undefined],
+  ])('is known by a count at the edge of a usual window, though its words are long: %d', async (count, kind) => {
+    const usage = { prompt_tokens: count, completion_tokens: 1 };
+    const { ask } = await simulatedModels({ p: {} }, sending(whole({ usage })));
+    expect((await ask(['p/m'], { prompt: 'replacement '.repeat(1500) })).failure?.kind).toBe(kind);
+  });
+
   it('is an overflow even if the answer then runs to its limit', async () => {
     const { ask } = await simulatedModels({ p: {} }, () => ({ window: 512, fault: 'truncation' }));
     expect((await ask(['p/m'], { prompt: words(2000) })).failure.kind).toBe('CONTEXT_OVERFLOW');

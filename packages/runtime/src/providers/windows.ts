@@ -2,10 +2,11 @@ import type { Failure } from '@reweave/engine';
 import { inputOf, type ModelRequest } from './models.ts';
 import { loadedWindow } from './ollama.ts';
 import type { CallResult, Target } from './sdk/call-model.ts';
-import { fewestTokens, mostTokens } from './tokens.ts';
+import { fewestTokens, likelyTokens, mostTokens } from './tokens.ts';
 
 /** No context window is smaller, so a lower count is only a poor count. */
 const SMALLEST_WINDOW = 256;
+const USUAL_STEP = 1024;
 const FAR_UNDER = 0.75;
 /** Prompts that are cut to one window may differ by a few tokens, such as the one that opens a text. */
 const SLACK = 4;
@@ -13,6 +14,14 @@ const SLACK = 4;
 /** People set windows to round numbers. */
 function isRound(count: number): boolean {
   return count % 256 === 0 || count % 500 === 0;
+}
+
+/** Few whole prompts end at a usual window's very edge, so there a smaller shortfall than otherwise shows a cut. */
+function fillsWindow(count: number, input: string): boolean {
+  const spare = (USUAL_STEP - (count % USUAL_STEP)) % USUAL_STEP;
+  // A run of one character takes few tokens.
+  const likely = likelyTokens(input.replace(/(.)\1{2,}/gs, '$1'));
+  return spare <= SLACK && count < likely * (spare === 0 ? 1 : FAR_UNDER);
 }
 
 /** Finds the prompts that a server cut to its context window and answered all the same, which shows only in its count. */
@@ -37,6 +46,7 @@ export class Windows {
   async #wasCut(target: Target, input: string, count: number, { isFromOllama }: CallResult): Promise<boolean> {
     const { model, name, provider, env } = target;
     if (count < fewestTokens(input) * (isRound(count) ? 1 : FAR_UNDER)) return true;
+    if (fillsWindow(count, input)) return true;
     const isAtKnownCut = Math.abs(count - (this.#cutAt.get(model) ?? Infinity)) <= SLACK;
     if (isAtKnownCut && mostTokens(input) > count * FAR_UNDER) return true;
     if (!isFromOllama || !isRound(count)) return false;

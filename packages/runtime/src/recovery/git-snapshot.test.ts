@@ -1,6 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { bench } from '../actions/testing/bench.ts';
 
 const COMMIT = 'git -c user.name=t -c user.email=t@example.com commit -qm Start';
@@ -66,6 +68,35 @@ describe('a git snapshot', () => {
       expect([await undo(''), read('f'), read('.reweave/db')]).toEqual([undefined, '1\n', '2\n']);
     },
   );
+
+  test("leaves a later step's files alone, and is refused while that step has changed its own", async () => {
+    const { perform, undo, sh } = await repository('echo 0 > a', { run: '. ./.git/next' });
+    const step = (key, script) => {
+      sh(`echo '${script}' > .git/next`);
+      return perform({ key });
+    };
+    await step('first#1', 'echo 1 > a; touch new');
+    await step('second#1', 'echo 2 > "b [x]"');
+    await step('third#1', 'echo 3 > a');
+    expect((await undo('', { key: 'first#1' })).message).toContain('a later step has changed a too');
+    expect([await undo('', { key: 'third#1' }), await undo('', { key: 'first#1' })]).toEqual([undefined, undefined]);
+    expect(sh('test ! -e new; cat a b*')).toBe('0\n2\n');
+    expect([await undo('', { key: 'second#1' }), sh('test ! -e new; test ! -e b*; cat a')]).toEqual([undefined, '0\n']);
+  });
+
+  test('waits for another process that has the work tree, until that dies', async () => {
+    const { perform, at, sh } = await repository('true', { run: 'touch ran' });
+    const hold = `new (require('@photostructure/sqlite').DatabaseSync)(process.argv[1])`;
+    const script = `(globalThis.held = ${hold}).exec('BEGIN IMMEDIATE'); console.log(); setInterval(() => {}, 1000)`;
+    const other = spawn(process.execPath, ['-e', script, at('.git/reweave-turn')]);
+    onTestFinished(() => void other.kill());
+    await once(other.stdout, 'data');
+    const outcome = perform();
+    await sleep(500);
+    expect(sh('ls')).not.toContain('ran');
+    other.kill('SIGKILL');
+    expect([(await outcome).type, sh('ls ran')]).toEqual(['output', 'ran\n']);
+  });
 
   test('lets one step at a time into a work tree', async () => {
     const { perform, read } = await repository('true', { run: 'echo in >> log; sleep 0.2; echo out >> log' });

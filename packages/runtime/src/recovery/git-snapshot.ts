@@ -6,6 +6,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { inheritedEnv } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
+import { sha256 } from '../store/chain.ts';
+import { whileLocked } from '../store/sqlite/file-lock.ts';
 import { inTurn } from './turns.ts';
 
 /** Restoring an ignore file can bring more files into view, and those may be ignore files too. */
@@ -25,54 +27,95 @@ type Git = (...args: string[]) => Promise<string>;
 
 /** Saves the files, unless an earlier try has, and then does the work. It rejects only if the work never began. */
 export async function withSnapshot<T>(snapshot: Snapshot, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  return inTurn(await gitIn(snapshot)('rev-parse', '--show-toplevel'), signal, async () => {
+  return inTree(snapshot, signal, async (history) => {
     const ref = `refs/reweave/snapshots/${snapshot.key}`;
     await withScratchIndex(snapshot, async (git) => {
-      if (!(await treeAt(git, ref))) await keep(git, await capture(git, snapshot), ref, 'Before a step');
+      await append(git, history, await capture(git, snapshot), `before ${snapshot.key}`);
+      if (!(await treeAt(git, ref))) await git('update-ref', ref, history);
     });
-    return work();
+    const result = await work();
+    const noteChanges = async (git: Git): Promise<void> =>
+      append(git, history, await capture(git, snapshot), `after ${snapshot.key}`);
+    // The work is done, and its result must not be lost because it left a tree that cannot be saved.
+    await withScratchIndex(snapshot, noteChanges).catch(() => {});
+    return result;
   });
 }
 
-/** Puts the files back. What it overwrites or removes is kept under `refs/reweave/overwritten/<key>/`. */
+/** Gives the work the tree to itself, and the ref under which the steps in that tree are on record. */
+async function inTree<T>(snapshot: Snapshot, signal: AbortSignal, work: (history: string) => Promise<T>): Promise<T> {
+  const gitDirectory = await gitIn(snapshot)('rev-parse', '--absolute-git-dir');
+  const history = `refs/reweave/history/${sha256(path.basename(gitDirectory)).slice(0, 16)}`;
+  const lock = path.join(gitDirectory, 'reweave-turn');
+  return inTurn(lock, signal, () => whileLocked(lock, signal, () => work(history)));
+}
+
+async function append(git: Git, history: string, tree: string, message: string): Promise<void> {
+  await keep(git, tree, history, message, (await treeAt(git, history)) ? ['-p', history] : []);
+}
+
+/** The files that this step has changed, and those of later steps that have not been undone. */
+async function changesSince(
+  git: Git,
+  history: string,
+  key: string,
+): Promise<{ own: Set<string>; others: Set<string> }> {
+  const changes = { own: new Set<string>(), others: new Set<string>() };
+  const start = `refs/reweave/snapshots/${key}`;
+  if (!(await treeAt(git, history)) || !(await git('for-each-ref', '--contains', start, history))) return changes;
+  const log = await git('rev-list', '--no-commit-header', '--format=%H %s', `${start}..${history}`);
+  const entries = log.split('\n').map((line) => line.split(' '));
+  const stepsThat = (wanted: string): Set<unknown> =>
+    new Set(entries.filter(([, event]) => event === wanted).map(([, , step]) => step));
+  const [later, undone] = [stepsThat('after'), stepsThat('undone')];
+  for (const [commit = '', event, step] of entries) {
+    // The undo of an earlier step is a change too, as this step's snapshot still holds that step's work.
+    const stands = event === 'after' ? !undone.has(step) : event === 'undone' && step !== key && !later.has(step);
+    if (!stands) continue;
+    const files = await git('diff-tree', '-r', '-z', '--name-only', '--no-commit-id', commit);
+    for (const file of files.split('\0').filter(Boolean)) changes[step === key ? 'own' : 'others'].add(file);
+  }
+  return changes;
+}
+
+/**
+ * Puts the files back, except for those that later steps have changed and not taken back. What it overwrites or removes
+ * is kept under `refs/reweave/overwritten/<key>/`.
+ */
 export async function restoreSnapshot(snapshot: Snapshot, signal: AbortSignal): Promise<void> {
   // The step may have removed it, and git removes a folder that it has emptied.
   const makeFolder = (): Promise<unknown> => mkdir(snapshot.directory, { recursive: true });
   await makeFolder();
-  const restore = async (git: Git): Promise<void> => {
+  const restore = async (git: Git, history: string): Promise<void> => {
     const saved = await treeAt(git, `refs/reweave/snapshots/${snapshot.key}`);
     // The action starts only once its snapshot is saved.
     if (!saved) return;
+    const { own, others } = await changesSince(git, history, snapshot.key);
+    const shared = [...own].find((file) => others.has(file));
+    if (shared) throw new Error(`a later step has changed ${shared} too, and has not been undone.`);
+    const spared = [...others].map((file) => `:(top,exclude,glob)${asPattern(file)}`);
+    await append(git, history, await capture(git, snapshot), `undoing ${snapshot.key}`);
     for (let sweep = 0; sweep < MOST_SWEEPS; sweep++) {
       await git('read-tree', '--reset', saved);
-      const current = await capture(git, snapshot);
-      if (current === saved) return;
+      const current = await capture(git, snapshot, spared);
+      if (current === saved) return append(git, history, await capture(git, snapshot), `undone ${snapshot.key}`);
       await keep(git, current, `refs/reweave/overwritten/${snapshot.key}/${current}`, 'Before an undo');
-      await sweepTowards(git, current, saved, snapshot);
+      await sweepTowards(git, current, saved, [...pathsOf(snapshot), ...spared]);
       await makeFolder();
     }
     throw new Error('some files keep changing or cannot be put back, as with a repository inside it.');
   };
-  await inTurn(await gitIn(snapshot)('rev-parse', '--show-toplevel'), signal, () =>
-    withScratchIndex(snapshot, restore),
-  );
+  await inTree(snapshot, signal, (history) => withScratchIndex(snapshot, (git) => restore(git, history)));
 }
 
 /** Saved files come back before new ones go, so that a file which only the step's ignore rules exposed is left alone. */
-async function sweepTowards(git: Git, current: string, saved: string, snapshot: Snapshot): Promise<void> {
+async function sweepTowards(git: Git, current: string, saved: string, paths: string[]): Promise<void> {
   const changed = await git('diff-tree', '-r', '--name-only', '--diff-filter=a', '--ignore-submodules', saved, current);
-  await git(
-    'restore',
-    `--source=${saved}`,
-    '--worktree',
-    '--staged',
-    changed ? '--overlay' : '--no-overlay',
-    ...pathsOf(snapshot),
-  );
+  await git('restore', `--source=${saved}`, '--worktree', '--staged', changed ? '--overlay' : '--no-overlay', ...paths);
 }
 
-async function capture(git: Git, snapshot: Snapshot): Promise<string> {
-  await git('add', '--all', ...pathsOf(snapshot));
+async function capture(git: Git, snapshot: Snapshot, spared: string[] = []): Promise<string> {
+  await git('add', '--all', ...pathsOf(snapshot), ...spared);
   return git('write-tree');
 }
 
@@ -80,12 +123,16 @@ async function capture(git: Git, snapshot: Snapshot): Promise<string> {
 function pathsOf({ directory, settings }: Snapshot): string[] {
   const data = path.relative(directory, settings.dataDirectory);
   if (data.split('/')[0] === '..') return ['--', '.'];
-  // Git refuses a plain path that is also ignored, but not a pattern.
-  return ['--', '.', `:(exclude,glob)${data.replace(/[^/]/gu, '\\$&')}/**`];
+  return ['--', '.', `:(exclude,glob)${asPattern(data)}/**`];
 }
 
-async function keep(git: Git, tree: string, ref: string, message: string): Promise<void> {
-  await git('update-ref', ref, await git('commit-tree', '--no-gpg-sign', '-m', message, tree));
+/** Git refuses a plain path that is also ignored, but not a pattern. */
+function asPattern(file: string): string {
+  return file.replace(/[^/]/gu, '\\$&');
+}
+
+async function keep(git: Git, tree: string, ref: string, message: string, parent: string[] = []): Promise<void> {
+  await git('update-ref', ref, await git('commit-tree', '--no-gpg-sign', ...parent, '-m', message, tree));
 }
 
 function treeAt(git: Git, ref: string): Promise<string> {

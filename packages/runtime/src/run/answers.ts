@@ -1,10 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type CommandOf,
   choose,
+  type Escalation,
   type GateResult,
   type Input,
   type Instance,
+  isJsonObject,
   type Json,
+  type JsonObject,
   jobOf,
   modelBreakersOf,
   type Outcome,
@@ -19,6 +23,7 @@ import type { Assignment } from '../actions/performer.ts';
 import type { Breakers } from '../breakers/breakers.ts';
 import type { CallRecorder } from '../providers/models.ts';
 import type { ExchangePart } from '../store/exchanges.ts';
+import { holds, keepHidden, MASK, strayMask } from '../values/references.ts';
 import { circumstancesOf } from './history.ts';
 import type { RunServices } from './services.ts';
 
@@ -98,13 +103,27 @@ export async function vetted(
   const { nodeId } = escalation;
   const node = state.nodes.get(nodeId) as Instance;
   if (action === 'RETRY' && resumeOf(node) !== 'gate') await clearRoutes(breakers, node, request.decision.by);
+  if (action === 'APPROVE' && isJsonObject(request.decision.with))
+    return { ...request, decision: { ...request.decision, with: changesOf(request.decision.with, escalation) } };
   if (action !== 'PROVIDE_OUTPUT' || request.decision.output === undefined) return request;
   const assignment = assignmentOf(client, nodeId, 'CHECK', signal);
-  const { output, ...result } = await performer.vet(jobOf(state, node), request.decision.output, assignment);
+  const supplied = keepHidden(request.decision.output, node.candidate ?? node.output ?? node.rejected);
+  const { output, ...result } = await performer.vet(jobOf(state, node), supplied, assignment);
   const rejection = rejectionOf(node.spec, result);
   if (!rejection) return { ...request, decision: { ...request.decision, output, scores: result.scores } };
   if (signal.aborted) return undefined;
   throw new ReweaveError('BAD_USER_INPUT', `The output does not pass the gate of \`${nodeId}\`: ${rejection.message}`);
+}
+
+/** An approver's edits, less those that only say a masked value back. */
+function changesOf(edits: JsonObject, { approval }: Escalation): JsonObject {
+  const shown = isJsonObject(approval?.action) && isJsonObject(approval.action.with) ? approval.action.with : {};
+  const isMasked = (value: Json | undefined): boolean => holds(value, (text) => text.includes(MASK));
+  const changes = Object.entries(edits).filter(
+    ([key, value]) => !isMasked(value) || !isDeepStrictEqual(value, shown[key]),
+  );
+  if (isMasked(shown) && changes.some(([, value]) => isMasked(value))) throw strayMask();
+  return Object.fromEntries(changes);
 }
 
 /** A person's retry is a real try: it probes the models' open breakers, and is refused if all are forced open. */

@@ -131,7 +131,7 @@ export const settingsFile = fields({
   providers: optional(record(provider), 'LLM providers by name. The built-in ones need only their key.'),
   models: optional(record(model), 'What the built-in catalogue does not know, by provider/model.'),
   fallback: optional(list(modelId), 'The chain for nodes that name no models.'),
-  reviewers: optional(list(modelId), 'Models that review a suspect output. Default: fallback.'),
+  reviewers: optional(list(modelId), 'Models that review a suspect output. Default: the other models of its node.'),
   planner: optional(list(modelId), 'Models that may propose a repair at level 3.'),
   breaker: optional(
     fields({

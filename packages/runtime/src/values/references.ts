@@ -1,5 +1,6 @@
 import { scryptSync } from 'node:crypto';
-import { isJsonObject, type Json, parseNumber, ReweaveError } from '@reweave/engine';
+import { isDeepStrictEqual } from 'node:util';
+import { isJsonObject, type Json, parseNumber, ReweaveError, stringifyJson } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
 import { boundedCache } from './bounded-cache.ts';
 import { mapJson } from './json-values.ts';
@@ -102,18 +103,45 @@ export function verbatim<T>(value: T): T {
   return mapJson(value as Json, (scalar) => (typeof scalar === 'string' ? text(scalar) : scalar), text) as T;
 }
 
-/** A person edits a value as it is shown. Where they left a masked text or key as it was, it keeps what it hid. */
+/**
+ * A person edits a value as it is shown. Where they left a masked text or key as it was, it keeps what it hid. A mask
+ * that they moved or typed around is refused, as it would be sent on in place of the value.
+ */
 export function keepHidden(edited: Json, original: Json | undefined): Json {
   if (!holds(original, hasOpen)) return edited;
+  const kept = restored(edited, original);
+  const literal = new Set<string>();
+  holds(original, (text) => !literal.add(text));
+  if (holds(kept, (text) => text.includes(MASK) && !literal.has(text))) throw strayMask();
+  return kept;
+}
+
+export function strayMask(): ReweaveError {
+  const message = `${MASK} stands for a hidden value. Leave a text that holds it as it was and where it was, or type the value in full.`;
+  return new ReweaveError('BAD_USER_INPUT', message);
+}
+
+/** Once items have been added or removed, their places say nothing, so one is known only by how it reads. */
+function restoredItems(edited: Json[], original: Json[]): Json[] {
+  if (edited.length === original.length) return edited.map((item, index) => restored(item, original[index]));
+  const byLook = new Map<string, Json | undefined>();
+  for (const item of original) {
+    const look = stringifyJson(shown(item));
+    byLook.set(look, byLook.has(look) && !isDeepStrictEqual(byLook.get(look), item) ? undefined : item);
+  }
+  return edited.map((item) => byLook.get(stringifyJson(item)) ?? item);
+}
+
+function restored(edited: Json, original: Json | undefined): Json {
+  if (!holds(original, hasOpen)) return edited;
   if (typeof original === 'string') return edited === shown(original) ? original : edited;
-  if (Array.isArray(edited) && Array.isArray(original))
-    return edited.map((item, index) => keepHidden(item, original[index]));
+  if (Array.isArray(edited) && Array.isArray(original)) return restoredItems(edited, original);
   if (!isJsonObject(edited) || !isJsonObject(original)) return edited;
   const keys = new Map(Object.keys(original).map((key) => [shown(key), key]));
   return Object.fromEntries(
     Object.entries(edited).map(([typed, item]) => {
       const key = keys.get(typed);
-      return key === undefined ? [typed, item] : [key, keepHidden(item, original[key])];
+      return key === undefined ? [typed, item] : [key, restored(item, original[key])];
     }),
   );
 }

@@ -1,8 +1,13 @@
+import querystring from 'node:querystring';
+import { eachText, tryParseJson } from './json-values.ts';
+
 /** Shorter values turn up in ordinary text, so they cannot be hidden. */
 export const SHORTEST_SECRET = 4;
 const SHORTEST_IN_BASE64 = 8;
+const SHORTEST_PART = 8;
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+const inUnicode = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** The part of its base64 that is the same whatever surrounds it, at one of three alignments (as in Basic auth). */
 function inBase64(text: string, shift: number): string {
@@ -19,15 +24,31 @@ const ENCODINGS: Record<string, (text: string) => string> = {
   slash: (text) => inJson(text).replaceAll('/', '\\/'),
   shell: (text) => text.replaceAll("'", "'\\''"),
   url: (text) => encodeURIComponent(Buffer.from(text).toString()),
+  path: (text) => encodeURIComponent(Buffer.from(text).toString()).replaceAll('%2F', '/'),
+  ascii: (text) => inJson(text).replace(/[^ -~]/g, inUnicode),
+  go: (text) => inJson(text).replace(/[&<>]/g, inUnicode),
+  html: (text) =>
+    text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;').replaceAll('"', '&quot;'),
   form: (text) => new URLSearchParams({ '': text }).toString().slice(1),
   base0: (text) => inBase64(text, 0),
   base1: (text) => inBase64(text, 1),
   base2: (text) => inBase64(text, 2),
 };
 
-/** The whole value, then its lines. A key on one line often spells its breaks as `\n`. */
+/** What a program takes out of a value and may show by itself: the texts in JSON, or the password in a URL. */
+function partsOf(value: string): string[] {
+  const parts: string[] = [];
+  const parsed = tryParseJson(value);
+  if (typeof parsed === 'object') eachText(parsed, (text) => parts.push(text, ...text.split('\n')));
+  const password = /^[\w+.-]+:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1];
+  if (password) parts.push(password, querystring.unescape(password));
+  // A password such as `postgres` in a local URL is also the name of its scheme, user or database.
+  return parts.filter((part) => part.length >= SHORTEST_PART && !(password && value.split(part).length > 2));
+}
+
+/** The whole value, its lines, and its parts. A key on one line often spells its breaks as `\n`. */
 function piecesOf(value: string): string[] {
-  return [value, ...value.split(/\n|\\n/).map((line) => line.trim())];
+  return [value, ...value.split(/\n|\\n/).map((line) => line.trim()), ...partsOf(value)];
 }
 
 /** Each text by which a value, or a line of it, can be known, with the name of that form. */

@@ -7,6 +7,7 @@ import { hasChildren } from '../../model/action.ts';
 import { localNameOf } from '../../model/ids.ts';
 import type { Rendered, Renderer } from '../../model/job.ts';
 import { stringifyJson } from '../../model/json.ts';
+import { leavesEffect } from '../../model/method.ts';
 import { standing } from '../../model/records/effect.ts';
 import type { Prior } from '../../model/records/prior.ts';
 import type { NodeSpec, Workflow } from '../../model/workflow.ts';
@@ -86,12 +87,24 @@ function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<P
   };
 }
 
-/** The run in which it last had a side effect that still stands. */
+/** The run in which it last had a side effect that still stands. Whoever supplied its output has said that an unknown one happened. */
 function standsInOf(state: RunState, node: Instance): string | undefined {
   const stands = withHelpers(state, [node.spec.id])
     .flatMap(standing)
-    .some(({ status }) => status === 'DONE' || status === 'STUCK');
+    .some(
+      ({ status }) => status === 'DONE' || status === 'STUCK' || (status === 'UNKNOWN' && node.phase.type === 'Done'),
+    );
   return stands ? state.head.id : node.prior?.standsIn;
+}
+
+/** As `standsInOf`, for it or anything inside it. */
+function standsWithin(state: RunState, node: Instance): string | undefined {
+  return (
+    standsInOf(state, node) ??
+    childrenOf(state, node)
+      .map((child) => standsWithin(state, child))
+      .find(Boolean)
+  );
 }
 
 /** Whether a side effect still stands of a step that the run no longer has, or of one that was inside it. */
@@ -103,10 +116,21 @@ function hasLeftEffects(state: RunState, node: Instance): boolean {
   );
 }
 
+function innerSpecsOf({ workflow }: Replaying, { method: { action }, inner }: NodeSpec): NodeSpec[] {
+  return (action.type === 'workflow' ? workflow.files?.[action.name]?.nodes : inner) ?? [];
+}
+
+/** For a step that an edit has moved into a group, or has made the first item or round of several. */
+function wrappedPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Prior[] {
+  const inner = innerSpecsOf(replaying, spec);
+  const { type } = spec.method.action;
+  if (type !== 'each' && type !== 'repeat') return priorsAmong(replaying, [node], inner);
+  return inner.flatMap((body) => priorOf(replaying, node, body, type === 'each' ? '0' : '1') ?? []);
+}
+
 /** Those of its items, rounds or inner nodes, with any from still earlier runs that it never came to. */
 function childPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Prior[] {
-  const { action } = spec.method;
-  const inner = (action.type === 'workflow' ? replaying.workflow.files?.[action.name]?.nodes : spec.inner) ?? [];
+  const inner = innerSpecsOf(replaying, spec);
   const { state } = replaying;
   const children = [
     ...childrenOf(state, node).filter(({ origin }) => origin !== 'repair'),
@@ -125,7 +149,10 @@ function childPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Pr
 function priorOf(replaying: Replaying, node: Instance, spec: NodeSpec, name: string): Prior | undefined {
   const { state } = replaying;
   const standsIn = standsInOf(state, node);
-  if (hasChildren(node.spec.method.action)) return { name, standsIn, children: childPriorsOf(replaying, node, spec) };
+  const [had, has] = [node.spec, spec].map(({ method }) => hasChildren(method.action));
+  if (had && has) return { name, standsIn, children: childPriorsOf(replaying, node, spec) };
+  if (had) return { name, standsIn: standsWithin(state, node) };
+  if (has) return { name, children: wrappedPriorsOf(replaying, node, spec) };
   const hasWorked = node.tries > 0 || node.output !== undefined;
   const isUncompared = node.prior && !node.compared && !node.entered;
   if (!hasWorked || (isUncompared && node.output === undefined) || (node.phase.type === 'Skipped' && node.tries === 0))
@@ -141,7 +168,10 @@ function priorOf(replaying: Replaying, node: Instance, spec: NodeSpec, name: str
   return { name, standsIn, ...workOf(replaying, node, spec) };
 }
 
-/** A node continues its namesake, or else one that has left the file and had the same action. */
+/**
+ * A node continues its namesake, or else one that has left the file and had the same action. Any other new node with
+ * a side effect may be a rewording of one that has left while its effect stands, and so is compared with that.
+ */
 export function predecessorsOf(nodes: Instance[], specs: NodeSpec[], state: RunState): Map<NodeSpec, Instance> {
   const byName = new Map(nodes.map((node) => [localNameOf(node.spec.id), node]));
   const names = new Set(specs.map(({ id }) => id));
@@ -154,6 +184,12 @@ export function predecessorsOf(nodes: Instance[], specs: NodeSpec[], state: RunS
     if (!node) continue;
     departed.delete(node);
     pairs.set(spec, node);
+  }
+  const left = [...departed].filter((node) => standsWithin(state, node));
+  for (const spec of specs) {
+    const { method } = spec;
+    const node = left.find((one) => one.spec.method.action.type === method.action.type) ?? left[0];
+    if (node && !pairs.has(spec) && (leavesEffect(method) || hasChildren(method.action))) pairs.set(spec, node);
   }
   return pairs;
 }

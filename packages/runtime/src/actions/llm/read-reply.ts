@@ -19,11 +19,11 @@ const NEARBY = 200;
 const CANNOT = "I(?: cannot| can['’]t| could not| couldn['’]t|(?: am|['’]m) (?:unable|not able))";
 /** Words that lead up to a value that is not the answer, and words that take one back. */
 const SETS_ASIDE = new RegExp(
-  `\\b(example(?!\\.\\w)|e\\.g|for instance|sample|template|placeholder|hypothetical|draft|(first|initial) (guess|try|attempt|thought)|(would|might|should) look|${CANNOT})\\b`,
+  `\\b(example(?!\\.\\w)|e\\.g|for instance|sample|template|placeholder|hypothetical|draft|(first|initial) (guess|try|attempt|thought)|(would|might|should|could|will) look|something like|(format|shape|structure) (is|would be|will be)|${CANNOT})\\b`,
   'i',
 );
 const TAKES_BACK = new RegExp(
-  `\\b((wait|actually|no|oops)[,.!]|(on second thought|on reflection|scratch that|correction|final answer|(ignore|disregard) (that|this|the above)|(is|was|['’]s) (wrong|incorrect|(only |just )?an example)|${CANNOT})\\b)`,
+  `\\b((wait|actually|no|oops|hm+|sorry)[,.!]|(on second thought|on reflection|scratch that|correction|final answer|(revised|corrected|updated)(?=( \\w+)?:)|should (be|have been) \\W?(true|false|null|\\d+)|I (will|would|can) fill|but I (still )?need|(ignore|disregard) (that|this|the above)|(is|was|['’]s) (wrong|incorrect|not (right|correct)|(only |just )?an? (example|sample|draft|placeholder|illustration))|${CANNOT})\\b)`,
   'i',
 );
 /** A field or a closing bracket that lies outside the value, which is then only a piece of a broken one. */
@@ -41,10 +41,14 @@ function parsed(text: string): Reading {
 function isEcho(value: Json, schema: Json | undefined): boolean {
   if (!isJsonObject(value) || !isJsonObject(schema) || Object.keys(value).length === 0) return false;
   const declared = isJsonObject(schema.properties) ? Object.keys(schema.properties) : [];
-  if (Object.keys(value).some((key) => declared.includes(key))) return isDeepStrictEqual(value, schema);
+  if (isDeepStrictEqual(value, schema) || isDeepStrictEqual(value, schema.properties)) return true;
   const nested = isJsonObject(value.properties) ? Object.keys(value.properties) : [];
-  if (nested.length > 0 && nested.every((key) => declared.includes(key))) return true;
-  return Object.entries(value).every(([key, part]) => isDeepStrictEqual(part, schema[key]));
+  const nestsFields = nested.length > 0 && nested.every((key) => declared.includes(key));
+  // A field may be named as a keyword is, such as `title` or `type`.
+  if (Object.keys(value).some((key) => declared.includes(key)))
+    return nestsFields && value.type === 'object' && !declared.includes('properties');
+  const keywords = Object.entries(value).filter(([key]) => key !== '$schema');
+  return nestsFields || (keywords.length > 0 && keywords.every(([key, part]) => isDeepStrictEqual(part, schema[key])));
 }
 
 function isDisowned(text: string, spans: Span[], { start, end }: Span): boolean {

@@ -26,6 +26,23 @@ export async function shellCommand(script: string): Promise<string[]> {
   return [...BASH, PRELUDE + (isCompound ? await guarded(script) : script), 'bash'];
 }
 
+/** Bash gives `export x=$(…)` the code of `export`, so it becomes `export x; x=$(…)`. */
+function separateAssignments(command: SyntaxNode, script: string): [at: number, text: string][] {
+  if (command.type !== 'Command') return [];
+  const { name, suffix } = command;
+  const declarer = name?.value;
+  if ((declarer !== 'export' && declarer !== 'local') || suffix.some(({ type }) => type !== 'Assignment')) return [];
+  return suffix.flatMap(({ pos, end }, index): [number, string][] => {
+    const [, variable = '', value = ''] = /^(\w+)=(.*)/s.exec(script.slice(pos, end)) ?? [];
+    // Once it is declared, a local variable hides the outer one that its value reads.
+    if (!/\$\(|`/.test(value) || (declarer === 'local' && new RegExp(`\\$\\{?${variable}\\b`).test(value))) return [];
+    return [
+      [pos, `${variable}; `],
+      [end, index < suffix.length - 1 ? `; ${declarer}` : ''],
+    ];
+  });
+}
+
 /** Nothing is added on a line of its own, so bash's messages name the author's lines. */
 async function guarded(script: string): Promise<string> {
   const { parse, forEachChild } = await import('unbash');
@@ -51,7 +68,9 @@ async function guarded(script: string): Promise<string> {
         additions.push([stage.pos, WRITING_STAGE], [stage.end, ' )']);
     }
     forEachChild(node, visit);
-    if (node.type !== 'Statement' || node.background || node.command.type !== 'AndOr') return;
+    if (node.type !== 'Statement' || node.background) return;
+    additions.push(...separateAssignments(node.command, script));
+    if (node.command.type !== 'AndOr') return;
     const { commands, operators, end } = node.command;
     if (!operators.includes('||') && commands.slice(0, -1).every(isAction)) additions.push([end, FAIL_AGAIN]);
   };

@@ -1,0 +1,43 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Action } from '@reweave/engine';
+import { digestOf } from './context.ts';
+import { moduleStamp } from './module-stamp.ts';
+
+const SCRIPT = /\.([cm]?[jt]s|py|sh|bash|rb|pl|php)$/;
+const RELATIVE_IMPORT = /\b(?:from|import|require)[\s(]{0,20}["'](\.\.?\/[^"'\n]+)["']/g;
+
+const importsByFile = new Map<string, { stamp: string; files: string[] }>();
+
+/** The code that a file imports by a relative path, under each name that the path may stand for. */
+function importsOf(file: string, stamp: string): string[] {
+  if (stamp === 'missing') return [];
+  const known = importsByFile.get(file);
+  if (known?.stamp === stamp) return known.files;
+  const files = [...readFileSync(file, 'utf8').matchAll(RELATIVE_IMPORT)]
+    .map(([, written = '']) => path.resolve(path.dirname(file), written))
+    .flatMap((base) => [base, base.replace(/js$/, 'ts'), `${base}.js`, `${base}.ts`])
+    .filter((name) => SCRIPT.test(name) && existsSync(name));
+  importsByFile.set(file, { stamp, files });
+  return files;
+}
+
+function filesNamedBy(action: Action): string[] {
+  if (action.type === 'call') return [action.module];
+  if (action.type !== 'run') return [];
+  const { command } = action;
+  const words = typeof command === 'string' ? command.trim().split(/[\s"';|&()]+/) : command;
+  return words.filter((word, index) => SCRIPT.test(word) || (index === 0 && word.startsWith('.')));
+}
+
+/** A digest of a function's module or of the scripts that a command names, with what they import. Other actions have none. */
+export function codeStamp(action: Action, directory: string): string | undefined {
+  const files = new Set(filesNamedBy(action).map((name) => path.resolve(directory, name)));
+  const stamps: string[] = [];
+  for (const file of files) {
+    const stamp = moduleStamp(file);
+    if (stamp !== 'missing' || action.type === 'call') stamps.push(stamp);
+    for (const imported of importsOf(file, stamp)) files.add(imported);
+  }
+  return stamps.length > 1 ? digestOf(stamps) : stamps[0];
+}
