@@ -72,7 +72,9 @@ export function statesSuite(install: Install): void {
     expect(names.sort()).toEqual(`${resumed} replay replay-hold undo-undoing-first undo-unsafe`.split(' '));
 
     service.replies.set('remembered', { status: 500 });
-    const { mutations } = await served.reach(await served.startRun('remembered', INPUT), 'PAUSED');
+    // Its input is large enough to be stored by its hash, in a table that format 1 lacked.
+    const input = { ...INPUT, note: 'x'.repeat(5000) };
+    const { mutations } = await served.reach(await served.startRun('remembered', input), 'PAUSED');
     expect(mutations.map(({ strategy }) => strategy)).toContain('ANALOGIZE');
 
     const events = 'query($id: ID!) { run(id: $id) { events(filter: { nodeId: "load" }) { nodes { type data } } } }';

@@ -12,7 +12,7 @@ const EVENTS_BETWEEN_SNAPSHOTS = 5000;
 const EVENTS_WORTH_COMPACTING = 200;
 
 /** A snapshot costs time in proportion to the graph, so a larger graph gets fewer. */
-const DUE_FOR_SNAPSHOT = `SELECT "id" FROM "Run" WHERE "status" IN ('EXECUTING', 'VERIFYING', 'PAUSED', 'COMPENSATING')
+const DUE_FOR_SNAPSHOT = `SELECT "id" FROM "Run" WHERE "status" IN ('EXECUTING', 'VERIFYING', 'PAUSED', 'WAITING', 'COMPENSATING')
   AND "headSeq" >= $1 AND "headSeq" - "nodeCount" - $1 >= (SELECT coalesce(max("seq"), 0) FROM "Snapshot" WHERE "runId" = "Run"."id")`;
 const UNCOMPACTED = `SELECT 1 FROM "Event" WHERE "runId" = $1 AND "seq" = 1 AND "data" NOT LIKE '{"$digest":%'`;
 
