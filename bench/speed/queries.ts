@@ -103,6 +103,7 @@ async function casesOf(served: Served): Promise<[name: string, variables?: objec
       'Runs',
       { search: 'customer77@', status: ['COMPLETED'], from },
       { search: 'order', status: ['FAILED'] },
+      { search: 'order', status: ['COMPLETED'] },
       { search: 'order', workflow: 'flow1' },
       { search: 'zürich', from },
     ),

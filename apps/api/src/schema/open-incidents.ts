@@ -1,4 +1,5 @@
-import type { Store } from '@reweave/runtime';
+import { inParts, placeholders, type Store } from '@reweave/runtime';
+import { fold } from '../search/text.ts';
 import type { Key, Listing, Slice } from './paging.ts';
 
 /** An open incident, and when its oldest matching escalation opened. */
@@ -27,33 +28,46 @@ function conditionOf(filter: Filter): { matches: string; values: string[] } {
   return { matches, values };
 }
 
-/** The text of each escalation that the last search met. It does not change, and is costly to take from the record. */
-const lastSearched = new WeakMap<Store, Map<string, string>>();
+/** An escalation, as its incident's opening, with the text that a search is matched against. */
+type Member = Opening & { text: string };
+
+/** The escalations that the last search met, by id. They do not change, and are costly to take from their records. */
+const lastSearched = new WeakMap<Store, Map<string, Member>>();
+
+async function readMembers({ database }: Store, ids: string[], into: Map<string, Member>): Promise<void> {
+  for (const part of inParts(ids)) {
+    const rows = await database.query<Member & { member: string }>(
+      `SELECT "id" AS "member", "incidentId" AS "id", "openedAt" AS "at",
+        "workflow" || ' ' || "nodeId" || ' ' || (${SUMMARY[database.provider]}) AS "text"
+        FROM "Escalation" WHERE "id" IN (${placeholders(part)})`,
+      ...part,
+    );
+    for (const { member, id, at, text } of rows) into.set(member, { id, at, text: fold(text) });
+  }
+}
 
 /** Words are compared here, as SQLite knows the letter case of ASCII alone. */
 export async function searchIncidents(store: Store, filter: Filter, search: string): Promise<Opening[]> {
-  const { database } = store;
   const { matches, values } = conditionOf(filter);
-  const open = await database.query<Opening & { member: string }>(
-    `SELECT "incidentId" AS "id", "openedAt" AS "at", "id" AS "member" FROM "Escalation" WHERE ${matches} ORDER BY 2 DESC`,
+  // One text is many times quicker to fetch than thousands of rows.
+  const [open] = await store.database.query<{ ids: string | null }>(
+    `SELECT string_agg("id", ' ') AS "ids" FROM "Escalation" WHERE ${matches}`,
     ...values,
   );
-  const texts = lastSearched.get(store) ?? new Map<string, string>();
-  const oldestUnread = open.findLast(({ member }) => !texts.has(member));
-  if (oldestUnread) {
-    const rows = await database.query<{ id: string; text: string }>(
-      `SELECT "id", "workflow" || ' ' || "nodeId" || ' ' || (${SUMMARY[database.provider]}) AS "text"
-        FROM "Escalation" WHERE ${matches} AND "openedAt" >= $${values.length + 1}`,
-      ...values,
-      oldestUnread.at,
-    );
-    for (const { id, text } of rows) texts.set(id, text.toLowerCase());
+  const isFiltered = values.length > 0;
+  const ids = open?.ids?.split(' ') ?? [];
+  const known = lastSearched.get(store) ?? new Map<string, Member>();
+  await readMembers(store, ids.filter((id) => !known.has(id)), known);
+  // It starts afresh once most of them have closed.
+  lastSearched.set(store, known.size > 2 * ids.length && !isFiltered ? new Map() : known);
+  const words = fold(search).split(/\s+/);
+  const oldest = new Map<string, Opening>();
+  for (const id of ids) {
+    const member = known.get(id);
+    if (!member || !words.every((word) => member.text.includes(word))) continue;
+    if (member.at < (oldest.get(member.id)?.at ?? Number.POSITIVE_INFINITY)) oldest.set(member.id, member);
   }
-  const textOf = ({ member }: { member: string }): string => texts.get(member) ?? '';
-  lastSearched.set(store, texts.size > open.length ? new Map(open.map((row) => [row.member, textOf(row)])) : texts);
-  const words = search.toLowerCase().split(/\s+/);
-  const found = open.filter((row) => words.every((word) => textOf(row).includes(word)));
-  return [...new Map(found.map((row) => [row.id, row])).values()];
+  return [...oldest.values()];
 }
 
 /** Pages in the database, as each run that waits for approval is an incident of its own. */

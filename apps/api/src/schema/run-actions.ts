@@ -1,4 +1,5 @@
 import { type Request, ReweaveError } from '@reweave/engine';
+import { storedKey } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import type { RunRecord } from '../records.ts';
 import { findRuns } from '../search/find-runs.ts';
@@ -61,7 +62,7 @@ builder.mutationFields((t) => ({
       { input: { workflow, input, idempotencyKey } },
       { runtime, db, catalog, viewer, loaders, audit },
     ) => {
-      const repeated = idempotencyKey && (await db.run.count({ where: { workflow, idempotencyKey } })) > 0;
+      const repeated = idempotencyKey && (await db.run.count({ where: { workflow, idempotencyKey: storedKey(idempotencyKey) } })) > 0;
       const options = { input, idempotencyKey: idempotencyKey ?? undefined, startedBy: viewer.name };
       const runId = await runtime.runs.start(catalog.get(workflow), options);
       if (!repeated) await audit({ action: 'startRun', subject: runId, details: { workflow } });

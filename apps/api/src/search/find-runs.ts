@@ -1,7 +1,7 @@
 import { isFinished, RUN_STATUSES } from '@reweave/engine';
 import type { Store } from '@reweave/runtime';
 import { checkSize, type Key, type Slice } from '../schema/paging.ts';
-import { type Bind, type Condition, countOf, matchRuns, select } from './match.ts';
+import { type Bind, type Condition, countOf, matchRuns, RUNS_BY_STATUS, select } from './match.ts';
 
 const MOST_IDS = 1000;
 const UNFINISHED = RUN_STATUSES.filter((status) => !isFinished(status));
@@ -53,31 +53,34 @@ function beyond(columns: string[], side: '<' | '>', keys: Key[] | undefined): Co
   return keys && ((bind) => `("${columns.join('", "')}") ${side} (${keys.map(bind).join(', ')})`);
 }
 
+function allOf(conditions: (Condition | undefined)[]): Condition | undefined {
+  const given = conditions.filter((condition) => condition !== undefined);
+  return given.length === 0 ? undefined : (bind) => given.map((condition) => condition(bind)).join(' AND ');
+}
+
+function where(condition: Condition | undefined, bind: Bind): string {
+  return condition ? `WHERE ${condition(bind)}` : '';
+}
+
 /** The runs that meet every condition. */
 export async function findRuns(store: Store, filter: RunConditions): Promise<FoundRuns> {
   checkSize('The number of ids', filter.ids?.length ?? 0, MOST_IDS);
   const match = await matchRuns(store, filter.search ?? '');
-  const conditions = conditionsOf(filter);
-  const runs = (more: (Condition | undefined)[], bind: Bind): string => {
-    const where = [...conditions, ...more].flatMap((condition) => condition?.(bind) ?? []).join(' AND ');
-    return where ? `"Run" WHERE ${where}` : '"Run"';
-  };
-  const count = (...more: Condition[]): Promise<number> => countOf(store, (bind) => runs(more, bind));
-  const ids = async (more: (Condition | undefined)[], rest = ''): Promise<string[]> => {
-    const statement = (bind: Bind): string => `SELECT "id" FROM ${runs([...more, match?.forPage], bind)} ${rest}`;
-    return (await select<{ id: string }>(store, statement)).map(({ id }) => id);
+  const others = allOf(conditionsOf(filter));
+  const ids = async (runs: string, more: (Condition | undefined)[], rest = ''): Promise<string[]> => {
+    const condition = allOf([others, ...more, match?.forPage]);
+    const rows = await select<{ id: string }>(store, (bind) => `SELECT "id" FROM ${runs} ${where(condition, bind)} ${rest}`);
+    return rows.map(({ id }) => id);
   };
   return {
     pageIds: (columns, { above, below, direction, take }) =>
       ids(
+        '"Run"',
         [beyond(columns, '>', above), beyond(columns, '<', below)],
         `ORDER BY ${columns.map((name) => `"${name}" ${direction}`).join(', ')} LIMIT ${take}`,
       ),
-    async count() {
-      if (!match) return count();
-      return conditions.length === 0 ? match.count() : count(await match.forCount(count));
-    },
-    unfinishedIds: () => ids([oneOf('status', UNFINISHED)]),
+    count: () => match?.count(others) ?? countOf(store, (bind) => `"Run" ${where(others, bind)}`),
+    unfinishedIds: () => ids(RUNS_BY_STATUS[store.database.provider], [oneOf('status', UNFINISHED)]),
   };
 }
 

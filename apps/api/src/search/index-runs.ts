@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Json, parseJson } from '@reweave/engine';
-import { placeholders, type Store } from '@reweave/runtime';
+import { placeholders, shown, type Store } from '@reweave/runtime';
 import { searchText } from './text.ts';
 
 /** Few, as an input may hold a megabyte. */
@@ -26,7 +26,7 @@ function storedValue(json: string | null): Json {
 }
 
 function textOf({ id, key, title, input, longKey }: Source): string {
-  return searchText([id, storedValue(longKey) ?? key, title, storedValue(input)]);
+  return searchText(shown([id, storedValue(longKey) ?? key, title, storedValue(input)]));
 }
 
 /** Takes runs off the front of the list. Another process may have indexed a run meanwhile, or removed it. */

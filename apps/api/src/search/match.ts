@@ -4,6 +4,10 @@ import { fold } from './text.ts';
 
 /** With more matches than this, a page is filled sooner by trying the newest runs than by sorting all that match. */
 const MANY = 5000;
+/** A short term is looked up by the trigrams that begin with it, unless they are more than this. */
+const MOST_TRIGRAMS = 200;
+/** Or unless their number times their runs is more than this, which is what it costs the index to merge them. */
+const MOST_MERGING = 1_000_000;
 
 /** Adds an argument to a statement, and gives its placeholder. */
 export type Bind = (value: string | number) => string;
@@ -13,10 +17,19 @@ export type Condition = (bind: Bind) => string;
 export interface Match {
   /** A condition on `Run`, for a statement that reads a page. */
   forPage: Condition;
-  /** An equivalent one for a statement that counts, given a way to count the runs that meet its other conditions. */
-  forCount(others: () => Promise<number>): Promise<Condition>;
-  count(): Promise<number>;
+  /** How many they are, or how many of them meet a condition on `Run`. */
+  count(filter?: Condition): Promise<number>;
 }
+
+/** The texts that hold a term, as the source of a statement. */
+interface Hits {
+  rows: Condition;
+  /** The same, with a column `runId`. */
+  runs: Condition;
+}
+
+/** `Run`, read through the index that has the columns of most filters. SQLite would often read the rows instead. */
+export const RUNS_BY_STATUS = { sqlite: '"Run" INDEXED BY "Run_by_status"', postgresql: '"Run"' };
 
 export function select<Row>({ database }: Store, statement: (bind: Bind) => string): Promise<Row[]> {
   const values: (string | number)[] = [];
@@ -29,52 +42,66 @@ export async function countOf(store: Store, source: (bind: Bind) => string): Pro
   return row?.count ?? 0;
 }
 
+function countBoth(store: Store, filter: Condition, matches: Condition, runs = '"Run"'): Promise<number> {
+  return countOf(store, (bind) => `${runs} WHERE ${filter(bind)} AND ${matches(bind)}`);
+}
+
 /** The planner knows how common a pattern is, and chooses for itself. */
 function onPostgresql(store: Store, terms: string[]): Match {
   const patterns = terms.map((term) => `%${term.replace(/[\\%_]/g, '\\$&')}%`);
   const texts = (bind: Bind): string =>
     `"RunSearch" WHERE ${patterns.map((pattern) => `"text" LIKE ${bind(pattern)}`).join(' OR ')}`;
   const matches: Condition = (bind) => `"id" IN (SELECT "runId" FROM ${texts(bind)})`;
-  return { forPage: matches, forCount: async () => matches, count: () => countOf(store, texts) };
+  return { forPage: matches, count: (filter) => (filter ? countBoth(store, filter, matches) : countOf(store, texts)) };
 }
 
-function holds(terms: string[], bind: Bind): string {
-  return terms.map((term) => `instr("text", ${bind(term)})`).join(' OR ');
-}
-
-/** Tries each run that a statement comes to, which beats listing the matches when they are the more numerous. */
-function tryEach(terms: string[]): Condition {
-  return (bind) => `(SELECT ${holds(terms, bind)} FROM "RunSearch" WHERE "runId" = "id")`;
-}
-
-async function byTrigrams(store: Store, terms: string[]): Promise<Match> {
+function byTrigrams(terms: string[]): Hits {
   const phrases = terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(' OR ');
-  const hits = (bind: Bind): string => `"_RunTrigrams" (${bind(phrases)}) AS hits`;
-  const countUpTo = (most: number): Promise<number> =>
-    countOf(store, (bind) => `(SELECT 1 FROM ${hits(bind)} LIMIT ${bind(most)})`);
-  const listed: Condition = (bind) =>
-    `"id" IN (SELECT "runId" FROM ${hits(bind)} CROSS JOIN "_RunNumber" ON "number" = hits.rowid)`;
-  const some = await countUpTo(MANY);
-  if (some < MANY) return { forPage: listed, forCount: async () => listed, count: async () => some };
-  return {
-    forPage: tryEach(terms),
-    async forCount(others) {
-      const rivals = await others();
-      return (await countUpTo(rivals)) < rivals ? listed : tryEach(terms);
-    },
-    count: () => countOf(store, hits),
-  };
+  const rows: Condition = (bind) => `"_RunTrigrams" (${bind(phrases)}) AS hits`;
+  return { rows, runs: (bind) => `${rows(bind)} CROSS JOIN "_RunNumber" ON "number" = hits.rowid` };
 }
 
-/** For a term too short to have a trigram. Every text is read, once. */
-async function byScan(store: Store, terms: string[]): Promise<Match> {
-  const [{ count, ids } = { count: 0, ids: '[]' }] = await select<{ count: number; ids: string }>(
+/** For a term too short to have a trigram of its own. */
+async function byBeginning(store: Store, term: string): Promise<Hits> {
+  const trigrams = await select<{ term: string; doc: number }>(
     store,
-    (bind) =>
-      `SELECT COUNT(*) AS "count", json_group_array("runId") AS "ids" FROM "RunSearch" WHERE ${holds(terms, bind)}`,
+    (bind) => `SELECT "term", "doc" FROM "_RunTrigramList"
+      WHERE "term" >= ${bind(term)} AND "term" <= ${bind(`${term}\u{10ffff}\u{10ffff}`)} LIMIT ${MOST_TRIGRAMS}`,
   );
-  const listed: Condition = (bind) => `"id" IN (SELECT value FROM json_each(${bind(ids)}))`;
-  return { forPage: count < MANY ? listed : tryEach(terms), forCount: async () => listed, count: async () => count };
+  const merging = trigrams.length * trigrams.reduce((sum, { doc }) => sum + doc, 0);
+  if (trigrams.length < MOST_TRIGRAMS && merging < MOST_MERGING)
+    // The term itself finds nothing, and keeps the query from being empty.
+    return byTrigrams([term, ...trigrams.map((trigram) => trigram.term)]);
+  const rows: Condition = (bind) => `"RunSearch" WHERE "text" GLOB ${bind(`*${term.replace(/[*?[]/g, '[$&]')}*`)}`;
+  return { rows, runs: rows };
+}
+
+async function onSqlite(store: Store, terms: string[], hits: Hits): Promise<Match> {
+  const [{ some, ids } = { some: 0, ids: '[]' }] = await select<{ some: number; ids: string }>(
+    store,
+    (bind) => `SELECT COUNT(*) AS "some", json_group_array("runId") AS "ids"
+      FROM (SELECT "runId" FROM ${hits.runs(bind)} LIMIT ${MANY})`,
+  );
+  if (some < MANY) {
+    const listed: Condition = (bind) => `"id" IN (SELECT value FROM json_each(${bind(ids)}))`;
+    return { forPage: listed, count: async (filter) => (filter ? countBoth(store, filter, listed) : some) };
+  }
+  const tryEach: Condition = (bind) =>
+    `(SELECT ${terms.map((term) => `instr("text", ${bind(term)})`).join(' OR ')} FROM "RunSearch" WHERE "runId" = "id")`;
+  // It works from the smallest of three sets: the runs that meet the filter, those that do not, and the matches.
+  const countWithin = async (filter: Condition): Promise<number> => {
+    const runs = RUNS_BY_STATUS.sqlite;
+    const inside = await countOf(store, (bind) => `"Run" WHERE ${filter(bind)}`);
+    if (inside < MANY) return countBoth(store, filter, tryEach);
+    const outside = (await countOf(store, () => '"Run"')) - inside;
+    const found = await countOf(store, (bind) => `(SELECT 1 FROM ${hits.rows(bind)} LIMIT ${outside < inside ? -1 : inside})`);
+    // Those outside cost about twice as much each, as no index leads to them.
+    if (found < Math.min(inside, 2 * outside))
+      return countBoth(store, filter, (bind) => `"id" IN (SELECT "runId" FROM ${hits.runs(bind)})`, runs);
+    if (inside <= outside) return countBoth(store, filter, tryEach, runs);
+    return found - (await countBoth(store, (bind) => `(${filter(bind)}) IS NOT TRUE`, tryEach, runs));
+  };
+  return { forPage: tryEach, count: (filter) => (filter ? countWithin(filter) : countOf(store, hits.rows)) };
 }
 
 /** Undefined for a blank search, which every run meets. */
@@ -87,5 +114,5 @@ export async function matchRuns(store: Store, search: string): Promise<Match | u
   // Of a long key, a run of format 1 has only the digest.
   const terms = isShort || storedKey(search) === search ? [term] : [term, storedKey(search)];
   if (store.database.provider === 'postgresql') return onPostgresql(store, terms);
-  return isShort ? byScan(store, terms) : byTrigrams(store, terms);
+  return onSqlite(store, terms, isShort ? await byBeginning(store, term) : byTrigrams(terms));
 }

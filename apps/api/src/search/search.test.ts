@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { pruneRuns } from '../../../../packages/runtime/src/recovery/retention.ts';
 import { expectSearches, SEARCHED } from '../testing/searches.ts';
-import { type Served, serve } from '../testing/served.ts';
+import { type Served, serve, served } from '../testing/served.ts';
 
 let api: Served;
 beforeAll(async () => {
@@ -16,19 +16,54 @@ const count = async (search) => (await api.ask(SEARCH, { search })).totalCount;
 
 test('a run is found by its id, key, title and input', () => expectSearches(api));
 
-test('a search that most runs meet gives the same answers as one that few do', async () => {
-  const { database } = api.store;
-  const id = await api.start('outside', { kind: 'common' });
-  const find = (filter) =>
-    api.ask('query($filter: RunFilter) { runs(filter: $filter) { totalCount nodes { id } } }', { filter });
-  const filters = ['common', 'mm'].flatMap((search) =>
-    ['outside', 'searched'].map((workflow) => ({ search, workflow })),
-  );
-  const few = await Promise.all(filters.map(find));
-  expect(few.map(({ nodes }) => nodes)).toEqual([[{ id }], [], [{ id }], []]);
-  await database.query(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)
-    INSERT INTO "RunSearch" SELECT 'other' || i, 'common' FROM n`);
-  expect(await Promise.all(filters.map(find))).toEqual(few);
+test('a search that thousands of runs meet is counted and paged like any other, under any filter', async () => {
+  const { store, ask, start, reach } = await served();
+  await reach(await start('simple'), 'COMPLETED');
+  const [row] = await store.database.query('SELECT * FROM "Run"');
+  const runs = Array.from({ length: 15_000 }, (_, n) => ({
+    ...{ id: `x${100_000 + n}`, workflow: n % 5 < 2 ? 'few' : 'most', level: n % 2 ? 1 : null, startedAt: n + 1 },
+    text: `all${n % 3 ? '' : ' third'}${n % 100 ? '' : ' rare'} [${String.fromCodePoint(0x4e00 + (n % 300))}`,
+  }));
+  await store.database.writing(async (sql) => {
+    await sql.insert('Run', runs.map(({ text, ...run }) => ({ ...row, ...run, record: row.record.replace(row.id, run.id), tallied: 1 })));
+    await sql.insert('RunSearch', runs.map(({ id, text }) => ({ runId: id, text })));
+  });
+  const filters = [
+    [{}, () => true],
+    [{ workflow: 'few' }, ({ workflow }) => workflow === 'few'],
+    [{ workflow: 'most' }, ({ workflow }) => workflow === 'most'],
+    [{ level: [1] }, ({ level }) => level === 1],
+    [{ from: new Date(101) }, ({ startedAt }) => startedAt > 100],
+    [{ to: new Date(101) }, ({ startedAt }) => startedAt <= 100],
+  ];
+  const query = 'query($filter: RunFilter) { runs(filter: $filter, first: 2) { totalCount nodes { id } } }';
+  for (const search of ['all', 'l third', 'rare', '[', '丁', '*']) {
+    for (const [filter, meets] of filters) {
+      const found = runs.filter((run) => run.text.includes(search) && meets(run));
+      const nodes = found.slice(-2).reverse().map(({ id }) => ({ id }));
+      const asked = { ...filter, search };
+      expect(await ask(query, { filter: asked }), JSON.stringify(asked)).toEqual({ totalCount: found.length, nodes });
+    }
+  }
+});
+
+test('a secret cannot be searched for, whole or by what is stored in its place, nor read in a dismissal', async () => {
+  const SHOP_TOKEN = 'tok-51Hq8zWv93kd';
+  const { ask, start, reach, resolve } = await served({ files: { ...SEARCHED, '.env': `SHOP_TOKEN=${SHOP_TOKEN}` } });
+  await start('searched', { to: SHOP_TOKEN, deep: [{ header: `Bearer ${SHOP_TOKEN}` }] });
+  const counts = [];
+  for (const search of [SHOP_TOKEN, 'q8zW', 'SHOP_TOKEN', 'bearer [redacted]'])
+    counts.push((await ask(SEARCH, { search })).totalCount);
+  expect(counts).toEqual([0, 0, 0, 1]);
+
+  const { id, escalations } = await reach(await start('breakable'), 'PAUSED');
+  await resolve({ id: escalations[0].id, action: 'ABORT' });
+  await reach(id, 'FAILED');
+  const dismissal = { ids: await ask('{ deadLetterIds }'), reason: `Revoked ${SHOP_TOKEN}` };
+  await ask('mutation($ids: [ID!]!, $reason: String!) { dismissDeadLetters(ids: $ids, reason: $reason) }', dismissal);
+  const letters = await ask('{ deadLetters(filter: { dismissed: true }) { nodes { reason: dismissReason } } }');
+  const trail = await ask('{ auditTrail(first: 1) { nodes { reason } } }');
+  expect([...letters.nodes, ...trail.nodes]).toEqual(Array(2).fill({ reason: 'Revoked [redacted]' }));
 });
 
 test('cancelling by a search cancels only what it finds', async () => {
@@ -38,7 +73,7 @@ test('cancelling by a search cancels only what it finds', async () => {
   ];
   await api.ask('mutation { cancelRuns(filter: { search: "DROP ME" }) { succeeded } }');
   await api.reach(cancelled, 'CANCELLED');
-  await api.reach(kept, 'EXECUTING');
+  await api.reach(kept, 'WAITING');
 });
 
 test('a removed workflow keeps its name, and its runs are found, until retention removes them', async () => {

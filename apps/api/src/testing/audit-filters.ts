@@ -9,7 +9,7 @@ export async function expectAuditAndIncidentSearch(api: Served) {
   const incidents = async (search) =>
     (await api.ask('query($search: String) { incidents(filter: { search: $search }) { nodes { id } } }', { search }))
       .nodes;
-  for (const search of ['APPROVAL', ' gated  Load '])
+  for (const search of ['APPROVAL', ' gated  Load ', 'ＧＡＴＥＤ'])
     expect(await incidents(search)).toContainEqual({ id: incidentId });
   for (const search of ['%', 'recommendations', 'gated save']) expect(await incidents(search)).toEqual([]);
 

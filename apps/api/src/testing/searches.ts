@@ -31,6 +31,7 @@ const CASES: [search: string, ...found: (keyof typeof RUNS)[]][] = [
   ['izmir', 'foreign'],
   ['田中', 'foreign'],
   ['ж', 'foreign'],
+  ['АН', 'foreign'],
   ['lieferung-über', 'foreign'],
   ['kkk-END', 'foreign'],
   [LONG_KEY, 'foreign'],

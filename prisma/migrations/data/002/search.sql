@@ -7,9 +7,11 @@ CREATE TABLE "_RunNumber" ("number" INTEGER PRIMARY KEY, "runId" TEXT NOT NULL U
 CREATE VIRTUAL TABLE "_RunTrigrams" USING fts5 (
   "text", tokenize = 'trigram case_sensitive 1', content = '', contentless_delete = 1
 );
+-- A term of one or two characters is found by the trigrams that begin with it, so each text gets two more at its end.
+CREATE VIRTUAL TABLE "_RunTrigramList" USING fts5vocab ("_RunTrigrams", 'row');
 CREATE TRIGGER "RunSearch_insert" AFTER INSERT ON "RunSearch" BEGIN
   INSERT INTO "_RunNumber" ("runId") VALUES (NEW."runId");
-  INSERT INTO "_RunTrigrams" (rowid, "text") VALUES (last_insert_rowid(), NEW."text");
+  INSERT INTO "_RunTrigrams" (rowid, "text") VALUES (last_insert_rowid(), NEW."text" || char(10, 10));
 END;
 CREATE TRIGGER "RunSearch_delete" AFTER DELETE ON "RunSearch" BEGIN
   DELETE FROM "_RunTrigrams" WHERE rowid = (SELECT "number" FROM "_RunNumber" WHERE "runId" = OLD."runId");
