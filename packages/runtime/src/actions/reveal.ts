@@ -1,5 +1,5 @@
 import type { Action, Job, Json } from '@reweave/engine';
-import { lookUp, mustLookUp, resolve, revealed, type Variables } from '../values/references.ts';
+import { lookUp, mustLookUp, resolve, revealed } from '../values/references.ts';
 import type { Stage } from './stage.ts';
 import type { Purpose } from './step.ts';
 
@@ -16,30 +16,33 @@ export function asksModel(job: Job, purpose: Purpose): boolean {
   return action?.type === 'llm' || action?.type === 'joint';
 }
 
-const trueValues = new WeakMap<Variables, WeakMap<object, Json>>();
-
-/** Many steps are given one input or output, so it is looked through once. */
-export function forCode(stored: Json, { services: { settings } }: Keys): Json {
-  if (typeof stored !== 'object' || stored === null) return revealed(stored, settings);
-  const known = trueValues.get(settings) ?? new WeakMap<object, Json>();
-  let value = known.get(stored);
-  if (value === undefined) {
-    value = revealed(stored, settings);
-    trueValues.set(settings, known.set(stored, value));
-  }
-  return value;
+/** Many steps are given one input or output, so it is looked through once. A redactor belongs to one set of settings. */
+function once<T>(reveal: (stored: Json, keys: Keys) => T): (stored: Json, keys: Keys) => T {
+  const results = new WeakMap<Keys['redactor'], WeakMap<object, T>>();
+  return (stored, keys) => {
+    if (typeof stored !== 'object' || stored === null) return reveal(stored, keys);
+    const known = results.get(keys.redactor) ?? new WeakMap<object, T>();
+    if (!known.has(stored)) results.set(keys.redactor, known.set(stored, reveal(stored, keys)));
+    return known.get(stored) as T;
+  };
 }
 
-export function forShow(stored: Json, { services }: Keys): Json {
-  return resolve(stored, (reference) => lookUp(reference, services.settings));
-}
+export const forCode = once((stored, { services }) => revealed(stored, services.settings));
+
+export const forShow = once((stored, { services }) =>
+  resolve(stored, (reference) => lookUp(reference, services.settings)),
+);
 
 /** A short value is more likely a part of ordinary data than a key, so only a long one keeps its mask. */
-export function forPrompt(stored: Json, { services, redactor }: Keys, onMask: () => void): Json {
-  return resolve(stored, (reference) =>
-    redactor.keptFromModels.has(reference.name) ? void onMask() : mustLookUp(reference, services.settings),
-  );
-}
+export const forPrompt = once((stored, { services, redactor }) => {
+  let masked = false;
+  const value = resolve(stored, (reference) => {
+    if (!redactor.keptFromModels.has(reference.name)) return mustLookUp(reference, services.settings);
+    masked = true;
+    return undefined;
+  });
+  return { value, masked };
+});
 
 /** As `forPrompt`, for a reviewer, who can do with a mask where a variable has changed. */
 export function forAdviser<T>(stored: T, { services, redactor }: Keys): T {

@@ -18,7 +18,11 @@ export function openStep(stage: Stage, stored: Job, purpose: Purpose, over: Part
   const { assignment, services, redactor } = stage;
   let masked = false;
   const reveal: (value: Json) => Json = asksModel(stored, purpose)
-    ? (value) => forPrompt(value, stage, () => (masked = true))
+    ? (value) => {
+        const prompted = forPrompt(value, stage);
+        masked ||= prompted.masked;
+        return prompted.value;
+      }
     : (value) => (stored.shownOnly ? forShow : forCode)(value, stage);
   const job = revealJob(stored, reveal);
   const given = { ...over, input: reveal(stored.input === undefined ? assignment.input : stored.input) };

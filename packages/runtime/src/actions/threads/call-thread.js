@@ -7,7 +7,7 @@ import { privateContext } from './private-context.js';
 import { HEARD, LOADING, RUNNING, take, UNPRINTED } from './shared-memory.js';
 import { describeStray } from './stray-error.js';
 
-/** @import { CallMessage, FromThread, Result, ToThread } from './messages.ts' */
+/** @import { CallMessage, FromThread, Kept, Result, ToThread } from './messages.ts' */
 
 const MOST_UNPRINTED_BYTES = 2 ** 20;
 const FAILURE_FIELDS = ['message', 'blockedOn', 'blame', 'topic', 'kind'];
@@ -15,7 +15,7 @@ const FAILURE_FIELDS = ['message', 'blockedOn', 'blame', 'topic', 'kind'];
 /** @type {{ port: import('node:worker_threads').MessagePort, shared: Int32Array }} */
 const { port, shared } = workerData;
 /** @type {unknown[]} */
-const inputs = [];
+const kept = [];
 /** @type {Map<number, AbortController>} */
 const controllers = new Map();
 
@@ -108,6 +108,12 @@ async function carryOut({ id, file, stamp, name, context }, input, controller) {
   }
 }
 
+/** @param {Kept} given */
+function keep({ place, value }) {
+  if (value !== undefined) kept[place] = value;
+  return kept[place];
+}
+
 port.on('message', async (/** @type {ToThread} */ message) => {
   if (message.type !== 'ping') shared[RUNNING] = message.id;
   Atomics.add(shared, HEARD, 1);
@@ -115,11 +121,12 @@ port.on('message', async (/** @type {ToThread} */ message) => {
     const { id, reason } = message;
     controllers.get(id)?.abort(reason === undefined ? undefined : new Error(reason));
   } else if (message.type === 'call') {
-    const { id, input, inputPlace } = message;
-    if (input !== undefined) inputs[inputPlace] = input;
+    const { id, context } = message;
+    const input = keep(message.input);
+    for (const [name, output] of message.needs) Object(context.needs)[name] = keep(output);
     const controller = new AbortController();
     controllers.set(id, controller);
-    const result = await carryOut(message, inputs[inputPlace], controller);
+    const result = await carryOut(message, input, controller);
     controllers.delete(id);
     send({ type: 'result', id, result });
   }

@@ -1,5 +1,12 @@
 import type { Json, JsonObject, Reads } from '@reweave/engine';
 
+/** A value that the thread may be given again, and so keeps. */
+export interface Kept {
+  place: number;
+  /** Absent if it is there already. */
+  value?: Json;
+}
+
 export interface CallMessage {
   type: 'call';
   id: number;
@@ -7,12 +14,11 @@ export interface CallMessage {
   /** The version of the file. */
   stamp: string;
   name: string;
-  /** Without its `input`. */
+  /** Without its `input`, and with null for each of its `needs` that is kept. */
   context: JsonObject;
-  /** Where the thread keeps the run's input. */
-  inputPlace: number;
-  /** Absent if it is there already. */
-  input?: Json;
+  input: Kept;
+  /** To be taken in order, after the input, as one may take the place of another. */
+  needs: [name: string, Kept][];
 }
 
 export type ToThread = CallMessage | { type: 'abort'; id: number; reason?: string } | { type: 'ping' };

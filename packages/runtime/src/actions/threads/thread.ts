@@ -4,12 +4,13 @@ import { formatSize } from '../../files/units.ts';
 import { messageOf } from '../../files/wording.ts';
 import type { Context } from '../step.ts';
 import { MemoryWatch, MOST_BYTES } from './memory-watch.ts';
-import type { FromThread, Result, ToThread } from './messages.ts';
+import type { CallMessage, FromThread, Kept, Result, ToThread } from './messages.ts';
 import { HEARD, LOADING, offer, RUNNING, SHARED_BYTES, take, UNPRINTED } from './shared-memory.js';
 
 /** A thread that has read no message for this long is held by some function. */
 const STALL_MS = 1000;
-const KEPT_INPUTS = 16;
+const KEPT_VALUES = 32;
+const LONG_TEXT = 1000;
 const LAST_ID = 2 ** 31 - 1;
 
 /** The build gives the program an entry of its own. Given as a file, it would be refused under `node --input-type`. */
@@ -45,14 +46,18 @@ const OUT_OF_MEMORY = {
   ofMemory: true,
 };
 
+function mayBeLarge(value: Json): boolean {
+  return typeof value === 'string' ? value.length > LONG_TEXT : typeof value === 'object' && value !== null;
+}
+
 /** One worker thread, and what can be known of it from outside. It keeps no process alive. */
 export class Thread {
   readonly #shared = new Int32Array(new SharedArrayBuffer(SHARED_BYTES));
   readonly #worker: Worker;
   readonly #port: MessagePort;
   readonly #memory: MemoryWatch;
-  /** The inputs that the thread has, by their place there, the least recently used first. */
-  readonly #inputs = new Map<Json, number>();
+  /** The inputs and outputs that the thread has, by their place there, the least recently used first. */
+  readonly #kept = new Map<Json, number>();
   #lastId = 0;
   #sent = 0;
   #progress = { heard: 0, at: 0 };
@@ -87,13 +92,15 @@ export class Thread {
     do this.#lastId = (this.#lastId % LAST_ID) + 1;
     while (!offer(this.#shared, this.#lastId));
     const id = this.#lastId;
-    const kept = this.#inputs.get(input);
-    const inputPlace = kept ?? this.#freePlace();
-    const call = { id, file, stamp, name, context, inputPlace, input: kept === undefined ? input : undefined };
-    const wasHeard = this.send({ type: 'call', ...call });
-    this.#inputs.delete(input);
-    this.#inputs.set(input, inputPlace);
-    return { id, wasHeard };
+    const given = this.#keep(input);
+    const needs: CallMessage['needs'] = [];
+    const small = Object.entries(context.needs).map(([need, output]) => {
+      if (!mayBeLarge(output)) return [need, output];
+      needs.push([need, this.#keep(output)]);
+      return [need, null];
+    });
+    const call = { id, file, stamp, name, context: { ...context, needs: Object.fromEntries(small) }, input: given, needs };
+    return { id, wasHeard: this.send({ type: 'call', ...call }) };
   }
 
   /** True if the call had not started, and now never will. */
@@ -135,10 +142,19 @@ export class Thread {
     this.events.died({ ...death, running });
   }
 
+  /** Every item of a list is given the same input and needs, which are sent once. */
+  #keep(value: Json): Kept {
+    const known = this.#kept.get(value);
+    const place = known ?? this.#freePlace();
+    this.#kept.delete(value);
+    this.#kept.set(value, place);
+    return known === undefined ? { place, value } : { place };
+  }
+
   #freePlace(): number {
-    if (this.#inputs.size < KEPT_INPUTS) return this.#inputs.size;
-    const [input, place] = this.#inputs.entries().next().value as [Json, number];
-    this.#inputs.delete(input);
+    if (this.#kept.size < KEPT_VALUES) return this.#kept.size;
+    const [input, place] = this.#kept.entries().next().value as [Json, number];
+    this.#kept.delete(input);
     return place;
   }
 
