@@ -13,6 +13,7 @@ const PARTS: Record<string, Part> = {
   recovery: async (options) => (await import('./speed/recovery.ts')).measureRecovery(options),
   subscribers: async (options) => (await import('./speed/subscribers.ts')).measureSubscribers(options),
   volume: async (options) => (await import('./speed/volume.ts')).measureVolume(options),
+  waiting: async (options) => (await import('./speed/waiting.ts')).measureWaiting(options),
   console: async (options) => (await import('./speed/console.ts')).measureConsole(options),
   cluster: async () => (await import('./speed/cluster.ts')).measureCluster(),
 };

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Served } from './project.ts';
 
@@ -8,6 +9,11 @@ const places = Array.from({ length: STARTS_A_REQUEST }, (_, place) => place);
 const START = `mutation(${places.map((place) => `$r${place}: StartRunInput!`)}) {
   ${places.map((place) => `r${place}: startRun(input: $r${place}) { id }`).join('\n')}
 }`;
+
+export function residentMb(served: Served): number {
+  const kib = execFileSync('ps', ['-o', 'rss=', '-p', String(served.process.child.pid)], { encoding: 'utf8' });
+  return (Number(kib) * 1024) / 1e6;
+}
 
 export async function countRuns(served: Served, ...status: string[]): Promise<number> {
   const query = 'query($status: [RunStatus!]) { runs(filter: { status: $status }, first: 1) { totalCount } }';

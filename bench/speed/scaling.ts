@@ -6,6 +6,7 @@ const REPEATS = 3;
 const CASES = [
   { name: 'nodes, as a chain', size: 2000, shape: 'chain' },
   { name: 'nodes, as a fan-out', size: 2000, shape: 'fanOut' },
+  { name: 'items of one node', size: 2000, shape: 'items' },
   // Each node's first answer is rejected, and it is asked again with the reason.
   { name: 'repairs in one run', size: 500, shape: 'chain', step: 'wrongOnce', node: { schema: { type: 'number' } } },
 ];

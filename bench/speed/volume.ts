@@ -1,8 +1,7 @@
 // One server that is filled with real runs through its API: its memory on the way, and its queries at the end.
-import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { countRows } from './database.ts';
-import { countRuns, rested, startRuns, until } from './load.ts';
+import { countRuns, residentMb, rested, startRuns, until } from './load.ts';
 import { chainOf, inProject, type Project, type Served, step, UNTHROTTLED } from './project.ts';
 import { timeQueries } from './queries.ts';
 import { median, type Options, type Report } from './report.ts';
@@ -10,11 +9,6 @@ import { median, type Options, type Report } from './report.ts';
 const WORKFLOWS = 7;
 const ROUNDS = 20;
 const CITIES = ['Zürich', 'Lisboa', 'Kraków', 'Oslo', 'Αθήνα', '東京', 'Lagos', 'Québec', 'Lima'];
-
-function residentMb(served: Served): number {
-  const kib = execFileSync('ps', ['-o', 'rss=', '-p', String(served.process.child.pid)], { encoding: 'utf8' });
-  return (Number(kib) * 1024) / 1e6;
-}
 
 function serve(project: Project): Promise<Served> {
   project.write('reweave.yaml', { ...UNTHROTTLED, retry: { delay: '1ms' } });

@@ -10,8 +10,18 @@ function recorded({ file, criticalPathMs }) {
   return [...tasks.values()].map(({ id, parents, seconds }) => ({ id, needs: parents, with: { ms: seconds * scale } }));
 }
 
+/** The input of a run, for the shapes that take one. Each element of `list` is a step. */
+export const INPUTS = {
+  items: (size) => ({ list: ids(size).map((order, amount) => ({ order, amount, note: 'An order of average length.' })) }),
+};
+
 export const SHAPES = {
   chain: (size) => ids(size).map((id, index, all) => ({ id, needs: index === 0 ? [] : [all[index - 1]] })),
   fanOut: (size) => [...ids(size).map((id) => ({ id, needs: [] })), { id: 'join', needs: ids(size) }],
   recorded,
+  // Every item is given the whole list twice: in the run's input, and as the output of a node that it needs.
+  items: () => [
+    { id: 'list', needs: [], call: undefined, idempotent: undefined, value: '{{ input.list }}' },
+    { id: 'one', needs: ['list'], each: '{{ needs.list }}', with: { order: '{{ item.order }}' } },
+  ],
 };

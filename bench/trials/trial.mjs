@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SHAPES } from './shapes.mjs';
+import { INPUTS, SHAPES } from './shapes.mjs';
 import { tally } from './steps.mjs';
 
 const WARM_UPS = 2;
@@ -11,9 +11,11 @@ const { contender, shape, size, runs = 1, atOnce = 1, warmUpSize, ...options } =
 const nodes = SHAPES[shape](size);
 // Only Reweave can be warmed up on another graph.
 const warmUpNodes = warmUpSize && SHAPES[shape](warmUpSize);
+const [input, warmUpInput] = [size, warmUpSize].map((count) => count && INPUTS[shape]?.(count));
+const steps = runs * (input?.list ?? nodes).length;
 const directory = mkdtempSync(join(tmpdir(), 'reweave-bench-'));
 const { open } = await import(`./${contender}.mjs`);
-const engine = await open({ directory, nodes, warmUpNodes, shape, ...options });
+const engine = await open({ directory, nodes, warmUpNodes, input, warmUpInput, shape, ...options });
 
 async function workload(run) {
   let left = runs;
@@ -29,7 +31,7 @@ try {
   const [start, cpuStart] = [performance.now(), process.cpuUsage()];
   await workload(engine.run);
   const [ms, { user, system }] = [performance.now() - start, process.cpuUsage(cpuStart)];
-  if (tally.steps !== runs * nodes.length) throw new Error(`${tally.steps} of ${runs * nodes.length} steps were run.`);
+  if (tally.steps !== steps) throw new Error(`${tally.steps} of ${steps} steps were run.`);
   console.log(JSON.stringify({ ms, cpuMs: (user + system) / 1000 }));
 } finally {
   await engine.close();
