@@ -1,4 +1,4 @@
-description: Sorts a support ticket, rates its urgency and drafts a reply. Each step has a second provider to fall back on.
+description: Sorts a support ticket, rates its urgency and routes it to its queue's reply. Each model has a second provider to fall back on.
 input:
   type: object
   required: [ticket]
@@ -33,13 +33,36 @@ nodes:
       properties:
         urgency: { enum: [low, normal, high] }
 
-  reply:
+  # One of these three runs, and the others are skipped.
+  billing:
     needs: [classify, urgency]
+    if: needs.classify.queue == "billing"
     llm:
       models: [anthropic/claude-haiku-5-5, google/gemini-3.5-flash-lite]
       prompt: |
-        Draft a two-sentence reply to this support ticket. Promise nothing but a follow-up.
-        Queue: {{ needs.classify.queue }}
+        Draft a two-sentence reply to this support ticket. Promise no money, only a follow-up.
+        Queue: billing
         Urgency: {{ needs.urgency.urgency }}
 
         Ticket: {{ input.ticket }}
+
+  technical:
+    needs: [classify, urgency]
+    if: needs.classify.queue == "technical"
+    llm:
+      models: [anthropic/claude-haiku-5-5, google/gemini-3.5-flash-lite]
+      prompt: |
+        Draft a two-sentence reply to this support ticket. Ask for the steps that lead to the fault.
+        Queue: technical
+        Urgency: {{ needs.urgency.urgency }}
+
+        Ticket: {{ input.ticket }}
+
+  account:
+    needs: classify
+    if: needs.classify.queue == "account"
+    value: To keep your account safe, please confirm this request at https://example.com/account/help.
+
+  reply:
+    needsAny: [billing, technical, account]
+    value: "{{ needs.billing | default: needs.technical | default: needs.account }}"

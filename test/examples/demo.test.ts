@@ -18,7 +18,7 @@ describe('the demo', () => {
   const runsOf = async (workflow) =>
     (
       await demo.ask(
-        'query($workflow: String) { runs(filter: { workflow: $workflow }) { nodes { id status mutations { strategy } } } }',
+        'query($workflow: String) { runs(filter: { workflow: $workflow }) { nodes { id status output mutations { strategy } } } }',
         { workflow },
       )
     ).runs.nodes;
@@ -46,6 +46,37 @@ describe('the demo', () => {
     ];
     await expect.poll(open, WITHIN).toEqual(expect.arrayContaining(waiting));
     expect(await runsOf('package')).toMatchObject([{ status: 'COMPLETED' }]);
+  });
+
+  test.each([
+    ['plan', { report: expect.stringMatching(/analyst.*researcher.*engineer/) }],
+    ['critique', 'Reports can be scheduled. Try it under Settings.'],
+    ['refund', { amount: 60 }],
+    ['callback', 'Contract C-76 was signed by ana@example.com. Thank you.'],
+  ])('completes %s with no repair', async (workflow, output) => {
+    const completed = async () => (await runsOf(workflow)).filter(({ status }) => status === 'COMPLETED');
+    await expect.poll(completed, WITHIN).toMatchObject([{ output, mutations: [] }]);
+  });
+
+  test('leaves a contract waiting, which a visitor can sign', async () => {
+    const { id } = (await runsOf('callback')).find(({ status }) => status === 'WAITING');
+    await demo.ask('mutation { sendEvent(input: { name: "signed", key: "C-77", data: { by: "bo" } }) }');
+    expect((await demo.reach(id, 'COMPLETED')).output).toContain('signed by bo');
+  });
+
+  test('reads 495 of 500 documents, and asks once about the five bad ones', async () => {
+    await expect.poll(() => runsOf('documents'), WITHIN).toMatchObject([{ status: 'PAUSED' }]);
+    const { escalations } = await demo.ask(
+      '{ escalations(filter: { workflow: "documents", status: [OPEN] }) { nodes { id runId nodeId incidentId } } }',
+    );
+    const bad = [37, 137, 237, 337, 437].map((index) => `read[${index}]/extract`);
+    expect(new Set(escalations.nodes.map(({ nodeId }) => nodeId))).toEqual(new Set(bad));
+    expect(new Set(escalations.nodes.map(({ incidentId }) => incidentId)).size).toBe(1);
+    for (const { id } of escalations.nodes)
+      await demo.resolve({ id, action: 'PROVIDE_OUTPUT', output: { lines: [], total: 0 } });
+    // The totals run from 145 to 644, and the sound totals of those five would have come to 1,910.
+    const output = { invoices: 500, total: 250 * (145 + 644) - 1910 };
+    await expect.poll(() => runsOf('documents'), WITHIN).toMatchObject([{ status: 'COMPLETED', output }]);
   });
 
   test('leaves dead letters whose replay succeeds', async () => {

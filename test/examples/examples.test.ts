@@ -19,7 +19,7 @@ test('every example is valid under the shipped settings, which name real provide
     GOOGLE_GENERATIVE_AI_API_KEY: 'unused',
   });
   const { value } = await project.json('check', ...files, '--config', join(ROOT, 'examples/reweave.yaml'));
-  expect(value.files.map(({ error }) => error)).toEqual(Array(9).fill(null));
+  expect(value.files.map(({ error }) => error)).toEqual(Array(13).fill(null));
 });
 
 test('package packs a sound folder, and stops at a broken one', async () => {
@@ -37,12 +37,17 @@ test('package packs a sound folder, and stops at a broken one', async () => {
   expect(readdirSync(project.path('out'))).toHaveLength(1);
 });
 
-test('triage answers from three providers, and from two when one is down', async () => {
+test('triage takes one queue's branch, and answers from three providers, and from two when one is down', async () => {
   const { models, run } = await exampleProject();
   const input = { ticket: 'I was charged twice.' };
   const output = { queue: 'billing', urgency: 'high', reply: expect.stringContaining('billing') };
   expect(await run('triage', input)).toMatchObject({ output, mutations: [] });
   expect(models.calls.map(({ provider }) => provider).sort()).toEqual(['anthropic', 'google', 'openai']);
+  expect(await run('triage', { ticket: 'I lost my password.' })).toMatchObject({
+    output: { queue: 'account', reply: expect.stringContaining('confirm this request') },
+    nodes: expect.arrayContaining([expect.objectContaining({ id: 'billing', status: 'SKIPPED' })]),
+    mutations: [],
+  });
 
   models.break('openai', 'overload');
   expect(await run('triage', input)).toMatchObject({ output, mutations: [{ strategy: 'MODEL_FAILOVER' }] });
@@ -64,14 +69,21 @@ test('invoice passes a sound invoice, and asks a person about one that does not 
   expect(escalations).toMatchObject([{ status: 'OPEN', summary: expect.stringContaining('183.50') }]);
 });
 
-test('refund files nothing until it is approved', async () => {
+test('refund files nothing until it is approved, and then the edited amount', async () => {
   const { project, run } = await exampleProject();
   const { id, escalations } = await run('refund', { order: 'A-1', amount: 5, folder: project.directory });
   expect(project.read(`refund-${id}.json`)).toBe('');
   const served = await project.serve();
-  await served.resolve({ id: escalations[0].id, action: 'APPROVE' });
-  await served.reach(id, 'COMPLETED');
-  expect(JSON.parse(project.read(`refund-${id}.json`))).toMatchObject({ order: 'A-1', amount: 5 });
+  await served.resolve({ id: escalations[0].id, action: 'APPROVE', with: { amount: 4 } });
+  const { output } = await served.reach(id, 'COMPLETED');
+  expect(output).toEqual({ amount: 4, notice: 'We have refunded order A-1, for $4.' });
+  expect(JSON.parse(project.read(`refund-${id}.json`))).toEqual({ order: 'A-1', amount: 4 });
+});
+
+test('callback words a reminder once its time is up', async () => {
+  const { project, run } = await exampleProject();
+  project.write('workflows/callback.yaml', project.read('workflows/callback.yaml').replace('3d', '10ms'));
+  expect((await run('callback', { contract: 'C-1' })).output).toBe('Contract C-1 still needs your signature.');
 });
 
 test('convert converts at the rates in a file', async () => {

@@ -39,7 +39,7 @@ async function stageOf(runtime: Runtime, models: SimulatedModels): Promise<TourS
     await runtime.runs.rested(id);
     return id;
   };
-  return { runtime, models, folder, run };
+  return { runtime, catalog, models, folder, run };
 }
 
 async function openBrowser(server: RunningServer): Promise<void> {

@@ -40,6 +40,30 @@ function invoice({ prompt }: Call): Reply {
   return { json: { lines: amounts.slice(0, -1), total: amounts.at(-1) ?? 0 } };
 }
 
+const TASKS = [
+  { role: 'analyst', task: 'Estimate what it would earn' },
+  { role: 'researcher', task: 'Find what customers have asked for' },
+  { role: 'engineer', task: 'List what has to be built' },
+];
+
+function report({ prompt }: Call): Reply {
+  return { text: [...prompt.matchAll(/^- (.*)/gm)].map(([, finding]) => finding).join(' ') };
+}
+
+/** It heeds the editor's latest note, so the third draft passes. */
+function announcement(call: Call): Reply {
+  const [news, notes] = [after('News: ', call), after("The editor's notes: ", call)];
+  if (notes === '') return { text: `A revolution is here! ${news}.` };
+  return { text: notes.includes('hype') ? `${news}.` : `${news}. Try it under Settings.` };
+}
+
+function critique(call: Call): Reply {
+  const draft = after('Draft: ', call);
+  if (draft.includes('revolution')) return { json: { pass: false, notes: 'Drop the hype.' } };
+  if (!draft.includes('Try it')) return { json: { pass: false, notes: 'Say what the reader should do next.' } };
+  return { json: { pass: true, notes: 'Plain and complete.' } };
+}
+
 // A reviewer is shown the prompt whose answer it judges, so its row comes first.
 const ANSWERS: Answers = [
   ['"correct"', () => ({ json: { correct: false, reason: 'It approves a query that is built from request input.' } })],
@@ -53,6 +77,11 @@ const ANSWERS: Answers = [
   ['Give the sentiment', () => ({ json: { sentiment: 'mixed', topics: ['setup', 'reliability', 'invoices'] } })],
   ['commit subjects', digest],
   ['Extract the amount', invoice],
+  ['Break this goal', () => ({ json: { tasks: TASKS } })],
+  ['Carry out this task', (call) => ({ text: `The ${after('Role: ', call)} finds no obstacle.` })],
+  ['Put these findings', report],
+  ['Announce this', announcement],
+  ['Judge this announcement', critique],
   ['refund notice', (call) => ({ text: `We have refunded order ${after('for order ', call)}` })],
   ['Which queue', (call) => ({ json: { queue: queueOf(after('Ticket: ', call)), confidence: 0.78 } })],
   ['How urgent', (call) => ({ json: { urgency: /cannot|twice/.test(after('Ticket: ', call)) ? 'high' : 'normal' } })],

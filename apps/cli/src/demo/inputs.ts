@@ -2,6 +2,12 @@ export const FEEDBACK = 'Setup took five minutes and it has not failed once. The
 
 export const UNBALANCED_INVOICE = 'Hosting 120.00\nSupport 45.00\nStorage 18.50\nTotal 193.50';
 
+/** One in each hundred does not add up. */
+export const INVOICES = Array.from({ length: 500 }, (_, index) => {
+  const total = 145 + index + (index % 100 === 37 ? 10 : 0);
+  return `Hosting ${100 + index}.00\nSupport 45.00\nTotal ${total}.00`;
+});
+
 export const TICKETS = [
   'I was charged twice for March.',
   'The export stops at 10,000 rows.',

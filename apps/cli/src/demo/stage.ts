@@ -4,6 +4,6 @@ import type { SimulatedModels } from './models.ts';
 /** What a scene needs of a running Reweave. */
 export interface Stage {
   models: SimulatedModels;
-  /** Starts one of the examples, and resolves once the run has ended or waits for a person. */
+  /** Starts one of the examples, and resolves once the run has ended or waits. */
   run(workflow: string, input?: Json): Promise<string>;
 }

@@ -2,14 +2,15 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { breakerRef, isFinished } from '@reweave/engine';
-import type { Runtime } from '@reweave/runtime';
+import { type Catalog, type Runtime, sendEvent } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
 import { deadlockUnderOpenBreakers } from './deadlock.ts';
-import { CHANGES, CONVERSIONS, FEEDBACK, TICKETS, UNBALANCED_INVOICE } from './inputs.ts';
+import { CHANGES, CONVERSIONS, FEEDBACK, INVOICES, TICKETS, UNBALANCED_INVOICE } from './inputs.ts';
 import type { Stage } from './stage.ts';
 
 export interface TourStage extends Stage {
   runtime: Runtime;
+  catalog: Catalog;
   /** Where the examples' files go. */
   folder: string;
 }
@@ -41,6 +42,22 @@ async function deadLetters({ runtime, run, folder }: TourStage): Promise<void> {
   await writeFile(rates, JSON.stringify({ EUR: 0.92, GBP: 0.79, JPY: 151.4 }));
 }
 
+/** One refund is approved at a lower amount, and one is left for the visitor. */
+async function refunds({ runtime, run, folder }: TourStage): Promise<void> {
+  await run('refund', { order: 'A-1042', amount: 49, folder });
+  const id = await run('refund', { order: 'A-1043', amount: 120, folder });
+  const [escalationId = ''] = (await readRun(runtime.store, id)).escalations.map((escalation) => escalation.id);
+  const note = 'Only one of the two seats is refunded.';
+  const decision = { action: 'APPROVE', with: { amount: 60 }, by: 'demo', note } as const;
+  await runtime.runs.request(id, { type: 'resolve', escalationId, decision });
+}
+
+/** One contract is signed, and one goes on waiting. */
+async function callbacks({ runtime, catalog, run }: TourStage): Promise<void> {
+  await Promise.all(['C-76', 'C-77'].map((contract) => run('callback', { contract })));
+  await sendEvent(runtime, catalog, 'signed', { key: 'C-76', data: { by: 'ana@example.com' }, by: 'demo' });
+}
+
 /** A rush of tickets opens the provider's breaker. After the cooldown, the traffic's next call closes it. */
 async function outage({ models, run }: TourStage): Promise<void> {
   models.break('openai', 'overload');
@@ -64,7 +81,11 @@ export async function tour(stage: TourStage, report: (error: unknown) => void): 
     rateLimit(stage),
     deadLetters(stage),
     run('package', { out: folder }),
-    run('refund', { order: 'A-1042', amount: 49, folder }),
+    refunds(stage),
+    callbacks(stage),
+    run('plan', { goal: 'Decide whether to offer a yearly plan' }),
+    run('critique', { news: 'Reports can be scheduled' }),
+    run('documents', { invoices: INVOICES }),
     traffic(stage, report),
   );
   // These call the provider that is about to fail, and would tell another story if it did so under them.
