@@ -1,13 +1,15 @@
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 
-/** Shows that a contender really ran every step. */
-export const tally = { steps: 0 };
+/** Its one number shows that a contender really ran every step. The threads in which Reweave calls functions share it. */
+export const tally = getEnvironmentData('tally') ?? new Int32Array(new SharedArrayBuffer(4));
+setEnvironmentData('tally', tally);
 
 const note = (file) => appendFileSync(file, `${Date.now()}\n`);
 
 export function nothing() {
-  tally.steps += 1;
+  Atomics.add(tally, 0, 1);
   return 1;
 }
 

@@ -27,11 +27,11 @@ async function workload(run) {
 
 try {
   for (let round = 0; round < WARM_UPS; round += 1) await workload(warmUpNodes ? engine.warmUp : engine.run);
-  tally.steps = 0;
+  tally[0] = 0;
   const [start, cpuStart] = [performance.now(), process.cpuUsage()];
   await workload(engine.run);
   const [ms, { user, system }] = [performance.now() - start, process.cpuUsage(cpuStart)];
-  if (tally.steps !== steps) throw new Error(`${tally.steps} of ${steps} steps were run.`);
+  if (tally[0] !== steps) throw new Error(`${tally[0]} of ${steps} steps were run.`);
   console.log(JSON.stringify({ ms, cpuMs: (user + system) / 1000 }));
 } finally {
   await engine.close();

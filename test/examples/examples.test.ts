@@ -37,7 +37,7 @@ test('package packs a sound folder, and stops at a broken one', async () => {
   expect(readdirSync(project.path('out'))).toHaveLength(1);
 });
 
-test('triage takes one queue's branch, and answers from three providers, and from two when one is down', async () => {
+test('triage takes one branch, and answers from three providers, and from two when one is down', async () => {
   const { models, run } = await exampleProject();
   const input = { ticket: 'I was charged twice.' };
   const output = { queue: 'billing', urgency: 'high', reply: expect.stringContaining('billing') };
