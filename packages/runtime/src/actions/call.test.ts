@@ -33,6 +33,15 @@ describe('call', () => {
     expect([input, needs]).toEqual([{ list: [1] }, { other: { list: [1] } }]);
   });
 
+  test('is given its own needs, whether its thread has kept them from an earlier call or has had no room', async () => {
+    const { perform } = await calling('({ input, needs }) => [input, needs]', {}, { input: { of: 'the run' } });
+    const outputs = Array.from({ length: 100 }, (_, at) => [`n${at}`, [{ at }, at, `${at}`.repeat(2000)][at % 3]]);
+    for (const part of [outputs.slice(0, 3), outputs.slice(0, 6), outputs, outputs.toReversed()]) {
+      const needs = Object.fromEntries(part);
+      expect((await perform({ needs })).output).toEqual([{ of: 'the run' }, needs]);
+    }
+  });
+
   test.each([
     [
       '() => { throw Object.assign(new Error("m"), { blame: "b", topic: "t" }) }',
