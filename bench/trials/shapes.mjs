@@ -12,7 +12,9 @@ function recorded({ file, criticalPathMs }) {
 
 /** The input of a run, for the shapes that take one. Each element of `list` is a step. */
 export const INPUTS = {
-  items: (size) => ({ list: ids(size).map((order, amount) => ({ order, amount, note: 'An order of average length.' })) }),
+  items: (size) => ({
+    list: ids(size).map((order, amount) => ({ order, amount, note: 'An order of average length.' })),
+  }),
 };
 
 export const SHAPES = {

@@ -57,7 +57,11 @@ export async function searchIncidents(store: Store, filter: Filter, search: stri
   const isFiltered = values.length > 0;
   const ids = open?.ids?.split(' ') ?? [];
   const known = lastSearched.get(store) ?? new Map<string, Member>();
-  await readMembers(store, ids.filter((id) => !known.has(id)), known);
+  await readMembers(
+    store,
+    ids.filter((id) => !known.has(id)),
+    known,
+  );
   // It starts afresh once most of them have closed.
   lastSearched.set(store, known.size > 2 * ids.length && !isFiltered ? new Map() : known);
   const words = fold(search).split(/\s+/);

@@ -62,7 +62,8 @@ builder.mutationFields((t) => ({
       { input: { workflow, input, idempotencyKey } },
       { runtime, db, catalog, viewer, loaders, audit },
     ) => {
-      const repeated = idempotencyKey && (await db.run.count({ where: { workflow, idempotencyKey: storedKey(idempotencyKey) } })) > 0;
+      const repeated =
+        idempotencyKey && (await db.run.count({ where: { workflow, idempotencyKey: storedKey(idempotencyKey) } })) > 0;
       const options = { input, idempotencyKey: idempotencyKey ?? undefined, startedBy: viewer.name };
       const runId = await runtime.runs.start(catalog.get(workflow), options);
       if (!repeated) await audit({ action: 'startRun', subject: runId, details: { workflow } });

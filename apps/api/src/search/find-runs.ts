@@ -69,7 +69,10 @@ export async function findRuns(store: Store, filter: RunConditions): Promise<Fou
   const others = allOf(conditionsOf(filter));
   const ids = async (runs: string, more: (Condition | undefined)[], rest = ''): Promise<string[]> => {
     const condition = allOf([others, ...more, match?.forPage]);
-    const rows = await select<{ id: string }>(store, (bind) => `SELECT "id" FROM ${runs} ${where(condition, bind)} ${rest}`);
+    const rows = await select<{ id: string }>(
+      store,
+      (bind) => `SELECT "id" FROM ${runs} ${where(condition, bind)} ${rest}`,
+    );
     return rows.map(({ id }) => id);
   };
   return {

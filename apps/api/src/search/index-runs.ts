@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Json, parseJson } from '@reweave/engine';
-import { placeholders, shown, type Store } from '@reweave/runtime';
+import { placeholders, type Store, shown } from '@reweave/runtime';
 import { searchText } from './text.ts';
 
 /** Few, as an input may hold a megabyte. */

@@ -94,7 +94,10 @@ async function onSqlite(store: Store, terms: string[], hits: Hits): Promise<Matc
     const inside = await countOf(store, (bind) => `"Run" WHERE ${filter(bind)}`);
     if (inside < MANY) return countBoth(store, filter, tryEach);
     const outside = (await countOf(store, () => '"Run"')) - inside;
-    const found = await countOf(store, (bind) => `(SELECT 1 FROM ${hits.rows(bind)} LIMIT ${outside < inside ? -1 : inside})`);
+    const found = await countOf(
+      store,
+      (bind) => `(SELECT 1 FROM ${hits.rows(bind)} LIMIT ${outside < inside ? -1 : inside})`,
+    );
     // Those outside cost about twice as much each, as no index leads to them.
     if (found < Math.min(inside, 2 * outside))
       return countBoth(store, filter, (bind) => `"id" IN (SELECT "runId" FROM ${hits.runs(bind)})`, runs);

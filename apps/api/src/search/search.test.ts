@@ -25,8 +25,14 @@ test('a search that thousands of runs meet is counted and paged like any other, 
     text: `all${n % 3 ? '' : ' third'}${n % 100 ? '' : ' rare'} [${String.fromCodePoint(0x4e00 + (n % 300))}`,
   }));
   await store.database.writing(async (sql) => {
-    await sql.insert('Run', runs.map(({ text, ...run }) => ({ ...row, ...run, record: row.record.replace(row.id, run.id), tallied: 1 })));
-    await sql.insert('RunSearch', runs.map(({ id, text }) => ({ runId: id, text })));
+    await sql.insert(
+      'Run',
+      runs.map(({ text, ...run }) => ({ ...row, ...run, record: row.record.replace(row.id, run.id), tallied: 1 })),
+    );
+    await sql.insert(
+      'RunSearch',
+      runs.map(({ id, text }) => ({ runId: id, text })),
+    );
   });
   const filters = [
     [{}, () => true],
@@ -40,7 +46,10 @@ test('a search that thousands of runs meet is counted and paged like any other, 
   for (const search of ['all', 'l third', 'rare', '[', '丁', '*']) {
     for (const [filter, meets] of filters) {
       const found = runs.filter((run) => run.text.includes(search) && meets(run));
-      const nodes = found.slice(-2).reverse().map(({ id }) => ({ id }));
+      const nodes = found
+        .slice(-2)
+        .reverse()
+        .map(({ id }) => ({ id }));
       const asked = { ...filter, search };
       expect(await ask(query, { filter: asked }), JSON.stringify(asked)).toEqual({ totalCount: found.length, nodes });
     }

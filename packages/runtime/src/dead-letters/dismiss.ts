@@ -1,9 +1,9 @@
 import { ReweaveError } from '@reweave/engine';
 import { audit } from '../access/audit.ts';
-import type { Settings } from '../settings/settings.ts';
-import type { Row, Store } from '../store/index.ts';
+import type { Row } from '../store/index.ts';
 import { inParts, placeholders } from '../store/statements.ts';
-import { redactorFor } from '../values/redactor.ts';
+import { redactorForAll } from '../values/redactor.ts';
+import type { Desk } from './desk.ts';
 import { checkKnown } from './request.ts';
 
 const LONGEST_REASON = 2000;
@@ -23,10 +23,15 @@ function checkWords({ by, reason }: Dismissal): void {
 }
 
 /** Gives the number that were not dismissed already. Those that were keep their first reason. */
-export async function dismiss({ store, settings }: { store: Store; settings: Settings }, ids: readonly string[], dismissal: Dismissal): Promise<number> {
+export async function dismiss(
+  { store, settings, catalog }: Desk,
+  ids: readonly string[],
+  dismissal: Dismissal,
+): Promise<number> {
   checkWords(dismissal);
   const { by } = dismissal;
-  const reason = redactorFor(undefined, settings).text(dismissal.reason);
+  const workflows = catalog?.list().flatMap(({ workflow }) => workflow ?? []) ?? [];
+  const reason = redactorForAll(workflows, settings).text(dismissal.reason);
   // In one order, so that two requests cannot wait for each other's rows.
   const wanted = [...new Set(ids)].sort();
   await checkKnown(store, wanted);

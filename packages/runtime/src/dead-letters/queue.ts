@@ -59,7 +59,7 @@ export function openDeadLetters(runtime: Omit<Desk, 'catalog'>, catalog?: Desk['
     readEntries: (filter, page) => entries.readEntries(store, filter, page),
     listUnrecoveredEntries: (filter, page) => entries.readEntries(store, { ...filter, recovered: false }, page),
     flush: () => entries.flush(store),
-    dismiss: (ids, dismissal) => dismiss({ store, settings }, ids, dismissal),
+    dismiss: (ids, dismissal) => dismiss(desk, ids, dismissal),
     preview: (request) => preview(desk, request),
     async replay(request) {
       const id = await createJob(desk, request);

@@ -99,7 +99,15 @@ export class Thread {
       needs.push([need, this.#keep(output)]);
       return [need, null];
     });
-    const call = { id, file, stamp, name, context: { ...context, needs: Object.fromEntries(small) }, input: given, needs };
+    const call = {
+      id,
+      file,
+      stamp,
+      name,
+      context: { ...context, needs: Object.fromEntries(small) },
+      input: given,
+      needs,
+    };
     return { id, wasHeard: this.send({ type: 'call', ...call }) };
   }
 
