@@ -20,5 +20,8 @@ export const COMPLETE = `UPDATE "Replay" SET "status" = 'COMPLETED', "finishedAt
 
 const has = (statuses: string): string =>
   `EXISTS (SELECT 1 FROM "ReplayItem" WHERE "replayId" = $1 AND "status" IN (${statuses}))`;
+/** A run that is `WAITING` may stay so for days, and needs no close watch. */
+const BUSY = `EXISTS (SELECT 1 FROM "ReplayItem" WHERE "replayId" = $1 AND "status" IN ('STARTING', 'RUNNING')
+  AND NOT EXISTS (SELECT 1 FROM "Run" WHERE "Run"."id" = "ReplayItem"."runId" AND "Run"."status" = 'WAITING'))`;
 // One statement, as an item could move from one status to another between two.
-export const OPEN_ITEMS = `SELECT ${has("'PENDING'")} AS "pending", ${has("'STARTING', 'RUNNING'")} AS "running", ${has("'WAITING'")} AS "waiting"`;
+export const OPEN_ITEMS = `SELECT ${has("'PENDING'")} AS "pending", ${BUSY} AS "running", ${has("'RUNNING', 'WAITING'")} AS "waiting"`;

@@ -19,11 +19,10 @@ export async function endTask(
   const task = await database.writing(async (sql) => {
     const values: Value[] = [now, stringifyJson(result), ...Object.values(where)];
     const [ended] = await sql.query<Pick<Row.Task, 'id' | 'runId'>>(end, ...values);
-    if (ended) await wakeRuns(sql, [ended.runId], now);
-    return ended;
+    return ended && { id: ended.id, isRunDue: await wakeRuns(sql, [ended.runId], now) };
   });
   if (!task) return false;
   doorbell.ring(taskKey(task.id));
-  changes.publish(RUNS_WOKEN);
+  if (task.isRunDue) changes.publish(RUNS_WOKEN);
   return true;
 }

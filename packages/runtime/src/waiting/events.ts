@@ -42,12 +42,11 @@ async function wakeListeners({ database, changes }: EventStore, topic: string, n
   // A woken run may listen again at once, so the rows are walked in order, and only once.
   for (let after: string | undefined = ''; after !== undefined; ) {
     const from: string = after;
-    const runIds = await database.writing(async (sql) => {
+    const { runIds, isAnyDue } = await database.writing(async (sql) => {
       const ids = (await sql.query<{ runId: string }>(TAKE_LISTENERS, topic, from)).map(({ runId }) => runId);
-      await wakeRuns(sql, ids, now);
-      return ids;
+      return { runIds: ids, isAnyDue: await wakeRuns(sql, ids, now) };
     });
-    if (runIds.length > 0) changes.publish(RUNS_WOKEN);
+    if (isAnyDue) changes.publish(RUNS_WOKEN);
     after = runIds.sort().at(-1);
     if (runIds.length === ROWS_A_BATCH) await nextTurn();
   }

@@ -2,22 +2,23 @@ import type { Change } from '../store/changes.ts';
 import type { Sql } from '../store/database.ts';
 import { placeholders } from '../store/statements.ts';
 
-/** Published once `wakeRuns` is committed, so that whatever looks for due runs does so at once. */
+/** Published once `wakeRuns` has made a run due and is committed, so that whatever looks for due runs does so at once. */
 export const RUNS_WOKEN: Change = { topic: 'woken', id: '' };
 
 /**
  * Says that something which the runs wait for has been stored. A run with no owner falls due. One that has an owner
  * falls due when that releases it, as the owner may not have seen the news. A claim clears the mark, and the new owner
- * looks for itself afterwards.
+ * looks for itself afterwards. Resolves with whether any fell due.
  */
-export async function wakeRuns(sql: Sql, runIds: string[], now: number): Promise<void> {
-  if (runIds.length === 0) return;
+export async function wakeRuns(sql: Sql, runIds: string[], now: number): Promise<boolean> {
+  if (runIds.length === 0) return false;
   const time = `$${runIds.length + 1}`;
-  await sql.query(
+  const woken = await sql.query<{ ownerId: string | null }>(
     `UPDATE "Run" SET "woken" = TRUE, "sentAt" = NULL,
       "wakeAt" = CASE WHEN "ownerId" IS NOT NULL OR "wakeAt" <= ${time} THEN "wakeAt" ELSE ${time} END
-      WHERE "id" IN (${placeholders(runIds)}) AND "finishedAt" IS NULL`,
+      WHERE "id" IN (${placeholders(runIds)}) AND "finishedAt" IS NULL RETURNING "ownerId"`,
     ...runIds,
     now,
   );
+  return woken.some(({ ownerId }) => ownerId === null);
 }
