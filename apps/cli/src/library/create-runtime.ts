@@ -26,8 +26,9 @@ async function rested({ runs, store }: Internals, id: string): Promise<RunView> 
   return given(runView(records ?? (await readRun(store, id))));
 }
 
-function record({ store, settings }: Internals, { reason, ...action }: HumanAction): Promise<void> {
-  return audit(store, { ...action, reason: reason && redactorFor(undefined, settings).text(reason) });
+async function record({ store, settings }: Internals, runId: string, action: HumanAction): Promise<void> {
+  const reason = action.reason && redactorFor((await readRun(store, runId)).workflow, settings).text(action.reason);
+  await audit(store, { ...action, reason });
 }
 
 function runsOf(internals: Internals, catalog: Catalog): Runs {
@@ -47,7 +48,7 @@ function runsOf(internals: Internals, catalog: Catalog): Runs {
     watch: (id) => watchRun(internals, id),
     async cancel(id, { by, reason }) {
       await runs.request(id, { type: 'cancel', by, reason });
-      await record(internals, { by, action: 'cancelRun', subject: id, reason });
+      await record(internals, id, { by, action: 'cancelRun', subject: id, reason });
     },
   };
 }
@@ -61,7 +62,12 @@ function escalationsOf(internals: Internals): Escalations {
         throw new ReweaveError('NOT_FOUND', `There is no escalation ${id}. Check its id and the tenant.`);
       const decision = { ...resolution, budget: resolution.budget && parseBudget(resolution.budget) };
       await runs.request(escalation.runId, { type: 'resolve', escalationId: id, decision });
-      await record(internals, { by: decision.by, action: 'resolveEscalation', subject: id, reason: decision.note });
+      await record(internals, escalation.runId, {
+        by: decision.by,
+        action: 'resolveEscalation',
+        subject: id,
+        reason: decision.note,
+      });
     },
   };
 }
@@ -76,7 +82,7 @@ function compensationsOf(internals: Internals): Compensations {
     },
     async compensate(runId, { by, reason }) {
       await runs.request(runId, { type: 'compensate', by, reason });
-      await record(internals, { by, action: 'compensateRun', subject: runId, reason });
+      await record(internals, runId, { by, action: 'compensateRun', subject: runId, reason });
       return rested(internals, runId);
     },
   };

@@ -30,6 +30,19 @@ test('a waiting worker gets a task from another process, and its answer goes bac
   expect(await result).toEqual({ type: 'completed', output: 49, scores: { accuracy: 0.5 } });
 });
 
+test('a large value that many tasks hold is stored once, and each worker gets it whole', async () => {
+  const { store, owner, server } = await twoProcesses();
+  const input = { text: 'x'.repeat(10_000) };
+  const results = ['a', 'b'].map((id) => owner.dispatch({ ...order(id), context: { input } }, never));
+  await expect.poll(() => store.db.task.count()).toBe(2);
+  expect(await store.db.value.count()).toBe(1);
+  expect(JSON.stringify(await store.db.task.findMany())).not.toContain(input.text);
+  const tasks = await server.claim(poll({ max: 2 }));
+  expect(tasks.map(({ context }) => context)).toEqual([{ input }, { input }]);
+  for (const { token } of tasks) await server.complete(token, 1);
+  await Promise.all(results);
+});
+
 test('workers that race get each task once', async () => {
   const { store, owner, server } = await twoProcesses();
   const ids = Array.from({ length: 12 }, (_, index) => `t${index}`);

@@ -2,6 +2,7 @@ import { parseJson, stringifyJson } from '@reweave/engine';
 import { HANDOVER } from '../actions/performer.ts';
 import type { Settings } from '../settings/settings.ts';
 import { CorruptDatabase, type Store } from '../store/index.ts';
+import { storeValues, ValuePacker } from '../store/values.ts';
 import { Doorbell, queueKey, taskKey } from './doorbell.ts';
 import type { TaskOrder, TaskResult } from './tasks.ts';
 
@@ -23,11 +24,18 @@ export function ended(result: TaskResult): { status: string; endedAt: number; re
 }
 
 /** False if the run has passed to another owner, who may have withdrawn this very task. */
-async function enqueue({ db, doorbell }: Desk, { id, queue, runId, fence, context }: TaskOrder): Promise<boolean> {
+async function enqueue(
+  { db, database, doorbell }: Desk,
+  { id, queue, runId, fence, context }: TaskOrder,
+): Promise<boolean> {
   if (await db.run.count({ where: { id: runId, fence: { gt: fence } } })) return false;
+  // The tasks of an `each` all hold the run's input and the list.
+  const packer = new ValuePacker(runId);
+  const packed = packer.pack(context);
+  await storeValues(database, packer.take());
   await db.task.upsert({
     where: { id },
-    create: { id, queue, runId, fence, context: stringifyJson(context), status: 'QUEUED', queuedAt: Date.now() },
+    create: { id, queue, runId, fence, context: packed, status: 'QUEUED', queuedAt: Date.now() },
     update: { fence },
     select: { id: true },
   });

@@ -1,6 +1,7 @@
 import { type JsonObject, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { digest, newSecret } from '../access/secret.ts';
 import type { Row } from '../store/index.ts';
+import { ValueReader } from '../store/values.ts';
 import { queueKey, taskKey } from './doorbell.ts';
 import { endTask } from './end-task.ts';
 import { type Desk, ended } from './run-side.ts';
@@ -25,6 +26,8 @@ export interface ClaimedTask {
 
 /** How long a late answer waits for its step's next try, which may be sitting out a back-off. */
 const NEXT_TRY_MS = 5000;
+
+const DAMAGED = "A stored value of the task's context is missing or has been edited, so no worker was given it.";
 
 const WHY_ENDED: Record<TaskResult['type'], string> = {
   completed: 'This task has already been completed.',
@@ -54,7 +57,11 @@ async function claimNow(desk: Desk, queue: string, max: number): Promise<Claimed
     const token = newSecret();
     const expiresAt = Date.now() + desk.claimMs;
     const { count } = await db.task.updateMany({ where, data: { status: 'CLAIMED', claim: digest(token), expiresAt } });
-    if (count === 1) claimed.push({ token, context: parseJson(context), expiresAt });
+    if (count === 0) continue;
+    const task = { token, context: parseJson<JsonObject>(context), expiresAt };
+    const damaged = await new ValueReader(desk.database, runId).fill([task.context]);
+    if (damaged.length === 0) claimed.push(task);
+    else await endTask(desk, { id }, { type: 'failed', failure: { message: DAMAGED } });
   }
   return claimed.length > 0 ? claimed : claimNow(desk, queue, max);
 }
@@ -88,8 +95,8 @@ export async function heartbeat({ db, claimMs }: Desk, token: string): Promise<b
 
 /** Tries of one piece of work share its key, and those of a check its output too. */
 function workOf({ context }: Pick<Row.Task, 'context'>): string {
-  const { idempotencyKey, output } = parseJson<JsonObject>(context);
-  return stringifyJson([idempotencyKey, output]);
+  const { idempotencyKey, output, $values } = parseJson<JsonObject>(context);
+  return stringifyJson([idempotencyKey, output, output === null && $values]);
 }
 
 /** Gives an expired task's answer to the next try of the same work, unless a worker has claimed that. */
