@@ -1,10 +1,13 @@
 import { isFinished, RUN_STATUSES } from '@reweave/engine';
 import type { Store } from '@reweave/runtime';
 import { checkSize, type Key, type Slice } from '../schema/paging.ts';
-import { type Bind, type Condition, countOf, matchRuns, RUNS_BY_STATUS, select } from './match.ts';
+import { type Bind, type Condition, countOf, matchRuns, select } from './match.ts';
 
 const MOST_IDS = 1000;
 const UNFINISHED = RUN_STATUSES.filter((status) => !isFinished(status));
+
+/** `Run`, read through the index that has the columns of most filters. SQLite would often read the rows instead. */
+const BY_STATUS = { sqlite: '"Run" INDEXED BY "Run_by_status"', postgresql: '"Run"' };
 
 export interface RunConditions {
   search?: string;
@@ -66,7 +69,11 @@ function where(condition: Condition | undefined, bind: Bind): string {
 export async function findRuns(store: Store, filter: RunConditions): Promise<FoundRuns> {
   checkSize('The number of ids', filter.ids?.length ?? 0, MOST_IDS);
   const match = await matchRuns(store, filter.search ?? '');
-  const others = allOf(conditionsOf(filter));
+  const conditions = conditionsOf(filter);
+  const others = allOf(conditions);
+  const byStatus = BY_STATUS[store.database.provider];
+  // A workflow has an index of its own, which covers no other condition.
+  const wide = conditions.length === 1 && filter.workflow !== undefined ? '"Run"' : byStatus;
   const ids = async (runs: string, more: (Condition | undefined)[], rest = ''): Promise<string[]> => {
     const condition = allOf([others, ...more, match?.forPage]);
     const rows = await select<{ id: string }>(
@@ -82,8 +89,9 @@ export async function findRuns(store: Store, filter: RunConditions): Promise<Fou
         [beyond(columns, '>', above), beyond(columns, '<', below)],
         `ORDER BY ${columns.map((name) => `"${name}" ${direction}`).join(', ')} LIMIT ${take}`,
       ),
-    count: () => match?.count(others) ?? countOf(store, (bind) => `"Run" ${where(others, bind)}`),
-    unfinishedIds: () => ids(RUNS_BY_STATUS[store.database.provider], [oneOf('status', UNFINISHED)]),
+    count: () =>
+      match?.count(others && { meets: others, runs: wide }) ?? countOf(store, (bind) => `"Run" ${where(others, bind)}`),
+    unfinishedIds: () => ids(byStatus, [oneOf('status', UNFINISHED)]),
   };
 }
 

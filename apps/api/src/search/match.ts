@@ -13,12 +13,18 @@ const MOST_MERGING = 1_000_000;
 export type Bind = (value: string | number) => string;
 export type Condition = (bind: Bind) => string;
 
+export interface Filter {
+  meets: Condition;
+  /** `Run`, as a statement should name it to try the condition on many runs. */
+  runs: string;
+}
+
 /** The runs that a search finds. */
 export interface Match {
   /** A condition on `Run`, for a statement that reads a page. */
   forPage: Condition;
-  /** How many they are, or how many of them meet a condition on `Run`. */
-  count(filter?: Condition): Promise<number>;
+  /** How many they are, or how many of them meet a filter. */
+  count(filter?: Filter): Promise<number>;
 }
 
 /** The texts that hold a term, as the source of a statement. */
@@ -27,9 +33,6 @@ interface Hits {
   /** The same, with a column `runId`. */
   runs: Condition;
 }
-
-/** `Run`, read through the index that has the columns of most filters. SQLite would often read the rows instead. */
-export const RUNS_BY_STATUS = { sqlite: '"Run" INDEXED BY "Run_by_status"', postgresql: '"Run"' };
 
 export function select<Row>({ database }: Store, statement: (bind: Bind) => string): Promise<Row[]> {
   const values: (string | number)[] = [];
@@ -52,7 +55,10 @@ function onPostgresql(store: Store, terms: string[]): Match {
   const texts = (bind: Bind): string =>
     `"RunSearch" WHERE ${patterns.map((pattern) => `"text" LIKE ${bind(pattern)}`).join(' OR ')}`;
   const matches: Condition = (bind) => `"id" IN (SELECT "runId" FROM ${texts(bind)})`;
-  return { forPage: matches, count: (filter) => (filter ? countBoth(store, filter, matches) : countOf(store, texts)) };
+  return {
+    forPage: matches,
+    count: (filter) => (filter ? countBoth(store, filter.meets, matches) : countOf(store, texts)),
+  };
 }
 
 function byTrigrams(terms: string[]): Hits {
@@ -84,15 +90,14 @@ async function onSqlite(store: Store, terms: string[], hits: Hits): Promise<Matc
   );
   if (some < MANY) {
     const listed: Condition = (bind) => `"id" IN (SELECT value FROM json_each(${bind(ids)}))`;
-    return { forPage: listed, count: async (filter) => (filter ? countBoth(store, filter, listed) : some) };
+    return { forPage: listed, count: async (filter) => (filter ? countBoth(store, filter.meets, listed) : some) };
   }
   const tryEach: Condition = (bind) =>
     `(SELECT ${terms.map((term) => `instr("text", ${bind(term)})`).join(' OR ')} FROM "RunSearch" WHERE "runId" = "id")`;
   // It works from the smallest of three sets: the runs that meet the filter, those that do not, and the matches.
-  const countWithin = async (filter: Condition): Promise<number> => {
-    const runs = RUNS_BY_STATUS.sqlite;
-    const inside = await countOf(store, (bind) => `"Run" WHERE ${filter(bind)}`);
-    if (inside < MANY) return countBoth(store, filter, tryEach);
+  const countWithin = async ({ meets, runs }: Filter): Promise<number> => {
+    const inside = await countOf(store, (bind) => `"Run" WHERE ${meets(bind)}`);
+    if (inside < MANY) return countBoth(store, meets, tryEach);
     const outside = (await countOf(store, () => '"Run"')) - inside;
     const found = await countOf(
       store,
@@ -100,9 +105,9 @@ async function onSqlite(store: Store, terms: string[], hits: Hits): Promise<Matc
     );
     // Those outside cost about twice as much each, as no index leads to them.
     if (found < Math.min(inside, 2 * outside))
-      return countBoth(store, filter, (bind) => `"id" IN (SELECT "runId" FROM ${hits.runs(bind)})`, runs);
-    if (inside <= outside) return countBoth(store, filter, tryEach, runs);
-    return found - (await countBoth(store, (bind) => `(${filter(bind)}) IS NOT TRUE`, tryEach, runs));
+      return countBoth(store, meets, (bind) => `"id" IN (SELECT "runId" FROM ${hits.runs(bind)})`, runs);
+    if (inside <= outside) return countBoth(store, meets, tryEach, runs);
+    return found - (await countBoth(store, (bind) => `(${meets(bind)}) IS NOT TRUE`, tryEach, runs));
   };
   return { forPage: tryEach, count: (filter) => (filter ? countWithin(filter) : countOf(store, hits.rows)) };
 }
