@@ -99,9 +99,14 @@ export async function decideIncident(
   }
   // If the decision itself is wrong, or somebody was quicker, that is one error rather than a refusal for each.
   await decide(context, 'resolveIncident', shown, decision);
+  // One abort closes all of its run's escalations, such as those of many items.
+  const aborts = new Map([[shown.runId, Promise.resolve()]]);
   const { succeeded, refusals } = await inBulk([...others.keys()], async (id) => {
     const other = found(others.get(id), 'escalation', id);
-    await decide(context, 'resolveIncident', other, carryOver(decision, shown, other));
+    const earlier = action === 'ABORT' ? aborts.get(other.runId) : undefined;
+    const decided = earlier ?? decide(context, 'resolveIncident', other, carryOver(decision, shown, other));
+    aborts.set(other.runId, decided);
+    await decided;
   });
   return { succeeded: succeeded + 1, refusals };
 }

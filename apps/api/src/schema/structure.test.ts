@@ -101,6 +101,16 @@ test('an outline has the failed items, and the one that was asked for', async ()
   expect(nodes.filter(({ nodeId }) => nodeId !== 'all')).toEqual([{ nodeId: 'all/read', runs: 1 }]);
 });
 
+test('an abort of an incident counts for each item of a run', async () => {
+  const { id, escalations } = await api.reach(await api.start('batch', { list: [7, 17] }), 'PAUSED');
+  const result = await api.ask(
+    'mutation($id: ID!, $ids: [ID!]) { resolveIncident(input: { id: $id, action: ABORT }, escalationIds: $ids) { succeeded refused } }',
+    { id: escalations[0].incidentId, ids: ids(escalations) },
+  );
+  expect(result).toEqual({ succeeded: 2, refused: 0 });
+  await api.reach(id, 'FAILED');
+});
+
 test('a workflow shows its conditions, inner nodes and files', async () => {
   const [{ uses, graph }] = await api.ask(
     '{ workflows(name: "mixed") { uses graph(inner: true) { id parent needs action if each maxRounds workflow } } }',

@@ -13,7 +13,6 @@ import type { ReactNode } from 'react';
 import { groupBy, keysOf } from '../../lib/collections.ts';
 import { formatNumber, plural, shorten } from '../../lib/format.ts';
 import { Badge, StateIcon } from '../../ui/badge.tsx';
-import { Button } from '../../ui/button.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import type { Tone } from '../../ui/tone.ts';
 import { type Instance, NODE_LOOKS } from '../../words/looks.ts';
@@ -35,7 +34,7 @@ const LONGEST_NAME = 23;
 
 /** A fold's title is shown whole, in a font whose letters are all this wide. */
 export function widthFor({ title, members, waves, opens }: NestedBox): number {
-  if (opens) return 256;
+  if (opens) return 264;
   return members.length > 1 ? Math.max(Math.ceil(title.length * 7.2) + 48, waves > 1 ? 260 : 0) : 0;
 }
 
@@ -62,18 +61,20 @@ export function GraphBox(props: GraphBoxProps): ReactNode {
   const { progress, repeats = 'item' } = box.members[0] ?? {};
   const drawn = box.inner?.flatMap(({ members }) => members).filter(({ repair }) => repair !== 'Added').length;
   return (
-    <div className={clsx('relative size-full rounded-lg', box.inner && 'bg-surface/40 ring ring-edge ring-inset')}>
+    <div className={clsx('relative size-full rounded-lg', box.inner && 'ring ring-edge ring-inset')}>
       <div className="relative h-13">
         <Face {...props} />
-        <Button
-          variant="quiet"
-          icon={box.inner ? ChevronsDownUp : ChevronsUpDown}
+        <button
+          type="button"
+          title={box.inner ? 'Close' : 'Open'}
           aria-label={`Inside ${box.id}`}
           aria-expanded={Boolean(box.inner)}
           onClick={onToggle}
           onKeyUp={({ key }) => key === 'Tab' && onTab()}
-          className="pointer-events-auto absolute top-1/2 right-1.5 -translate-y-1/2"
-        />
+          className="pointer-events-auto absolute top-0 right-0 grid size-13 place-items-center rounded-lg text-muted hover:text-ink"
+        >
+          {box.inner ? <ChevronsDownUp /> : <ChevronsUpDown />}
+        </button>
       </div>
       {drawn && progress && drawn < progress.total ? (
         <p className="absolute right-5 bottom-0.5 text-muted text-xs">
@@ -103,7 +104,7 @@ function Face({ box, selected, onSelect, onTab }: GraphBoxProps): ReactNode {
         'pointer-events-auto relative flex size-full flex-col justify-center gap-0.5 rounded-lg border px-3 text-left hover:border-wire aria-pressed:ring-2 aria-pressed:ring-ink',
         tone !== 'neutral' || troubled ? 'border-tone-fill' : 'border-edge',
         troubled && node?.cause !== 'Knock-on' ? 'bg-tone-soft' : notTaken ? 'bg-sunken text-muted' : 'bg-surface',
-        box.opens && 'pr-10',
+        box.opens && 'pr-12',
         (node?.cause === 'Knock-on' || node?.status === 'PENDING' || node?.status === 'NOT_RUN' || notTaken) &&
           'border-dashed',
         node ? 'shadow-xs' : 'shadow-[3px_3px_0_-1px_var(--color-surface),3px_3px_0_var(--color-edge)]',

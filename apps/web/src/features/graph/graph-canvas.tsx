@@ -63,7 +63,7 @@ function Canvas({ boxes: outermost, selected, focus, request, onSelect, onToggle
   const clicked = useRef<string>(undefined);
   const fit = (on?: string): void => {
     if (frame.current)
-      flow.setViewport(viewportFor(layout, frame.current.getBoundingClientRect(), layout.places.get(on ?? '')));
+      flow.setViewport(viewportFor(layout, frame.current.getBoundingClientRect(), on ? faceOf(on) : undefined));
   };
   const fitUnlessMoved = (): void => {
     if (!moved.current) fit(focus);
@@ -92,6 +92,9 @@ function Canvas({ boxes: outermost, selected, focus, request, onSelect, onToggle
     move();
   };
   const placeOf = (id: string): Place => layout.places.get(id) ?? { x: 0, y: 0, ...BOX };
+  // An open box may be larger than the view, and its name is at its top left.
+  const faceOf = (id: string): Place =>
+    boxes.some((box) => box.id === id && box.inner) ? { ...placeOf(id), ...BOX } : placeOf(id);
   const centre = ({ x, y, width, height }: Place): void => {
     flow.setCenter(x + width / 2, y + height / 2, { zoom: flow.getZoom() });
   };
@@ -106,7 +109,7 @@ function Canvas({ boxes: outermost, selected, focus, request, onSelect, onToggle
       selected: box.id === selected,
       onSelect: click,
       onToggle: () => onToggle(box),
-      onTab: () => centre(placeOf(box.id)),
+      onTab: () => centre(faceOf(box.id)),
     };
     return { id: `box ${box.id}`, type: 'box', position: { x, y }, ...size, measured: size, data: { props } };
   });

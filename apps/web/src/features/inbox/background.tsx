@@ -26,6 +26,11 @@ export function Background({ escalation }: { escalation: Escalation }): ReactNod
   );
   return (
     <>
+      {node && node.index !== null && (
+        <Section title="The item" note={`At index ${node.index} of the list`}>
+          <Value label="the item" value={node.item} />
+        </Section>
+      )}
       <Input key={runId} runId={runId} />
       {incident.openCount > 1 && <Members incidentId={incident.id} current={escalation.id} />}
       {diagnosis && (

@@ -38,10 +38,8 @@ export function Members({ incidentId, current }: { incidentId: string; current: 
             </Link>
             {id === current && <Badge label="Shown" />}
             <span className="ml-auto shrink-0 text-muted text-xs">
-              <span className="max-md:hidden">
-                {workflow} · {nodeId} ·{' '}
-              </span>
-              <Ago at={openedAt} />
+              <span className="max-md:hidden">{workflow} · </span>
+              {nodeId} · <Ago at={openedAt} />
             </span>
           </li>
         ))}

@@ -17,7 +17,7 @@ const EscalationFragment = graphql(
     diagnosis { ...Diagnosis }
     ladder { level summary }
     recommendations { id title detail action expectedCost budget { usd tokens timeMs } repair { diff { ...GraphDiff } } }
-    node { schema rejectedOutput definition { needs models prompt } attempts { ...Attempt } }
+    node { index item schema rejectedOutput definition { needs models prompt } attempts { ...Attempt } }
     run { ...RunName costKnown budget { usd tokens timeMs } mutations { ...MutationRow nodeId } }
     incident { id open runCount openCount assignee }
   }`,

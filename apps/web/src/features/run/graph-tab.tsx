@@ -28,7 +28,15 @@ export function GraphTab({ run }: { run: Run }): ReactNode {
   const find = async (text: string): Promise<DrawnNode[]> =>
     drawRun({ ...run, nodes: (await ask(FindQuery, { id: run.id, text })).run?.findNodes ?? [] });
   return (
-    <WithPanel panel={nodeId ? <NodePanel key={nodeId} run={run} id={nodeId} /> : <StoryPanel run={run} />}>
+    <WithPanel
+      panel={
+        nodeId ? (
+          <NodePanel key={nodeId} run={run} id={nodeId} state={nodes.find(({ id }) => id === nodeId)?.status} />
+        ) : (
+          <StoryPanel run={run} />
+        )
+      }
+    >
       <div className="relative grow">
         <Graph
           nodes={nodes}

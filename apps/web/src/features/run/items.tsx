@@ -77,7 +77,15 @@ export function Items({ run, id, of, progress }: ItemsProps): ReactNode {
                     className="flex w-full flex-col gap-0.5 px-3 py-1.5 text-left text-xs -outline-offset-2 hover:bg-hover"
                   >
                     <span className="flex w-full items-center gap-2 font-mono">
-                      <StateIcon {...NODE_LOOKS[view === 'FAILED' ? view : stateOf(item)]} />
+                      <StateIcon
+                        {...NODE_LOOKS[
+                          view === 'FAILED'
+                            ? view
+                            : view === 'WAITING' && item.status === 'RUNNING'
+                              ? 'ASLEEP'
+                              : stateOf(item)
+                        ]}
+                      />
                       <span className="max-w-2/3 shrink-0 truncate">{item.id}</span>
                       {of === 'item' && (
                         <span className="truncate text-muted">{shorten(writeJson(item.item), 120)}</span>

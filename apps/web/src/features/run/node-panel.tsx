@@ -19,7 +19,7 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { Countdown } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { SKIP_REASONS } from '../../words/labels.ts';
-import { NODE_LOOKS } from '../../words/looks.ts';
+import { type Instance, NODE_LOOKS } from '../../words/looks.ts';
 import { controlFacts } from '../graph/control-facts.tsx';
 import { DefinitionFragment, methodOf } from '../graph/definition.ts';
 import { ProgressFragment } from '../graph/progress.tsx';
@@ -50,10 +50,11 @@ const NodeQuery = graphql(
 
 type Node = NonNullable<NonNullable<ResultOf<typeof NodeQuery>['run']>['node']>;
 
-/** The kinds that the engine carries out by itself, with no attempt. */
-const UNTRIED = ['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'wait', 'ask'];
+/** The kinds that the engine carries out by itself, and that send nothing. */
+const FLOW_KINDS = ['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'wait', 'ask'];
 
-export function NodePanel({ run, id }: { run: Run; id: string }): ReactNode {
+/** `state` is the node's as the graph draws it, which allows for the nodes inside it. */
+export function NodePanel({ run, id, state }: { run: Run; id: string; state?: Instance }): ReactNode {
   const url = useUrl();
   const query = useLive(NodeQuery, { runId: run.id, id }, [runTopic(run.id)]);
   return (
@@ -61,7 +62,7 @@ export function NodePanel({ run, id }: { run: Run; id: string }): ReactNode {
       <Loaded query={query}>
         {(data) =>
           data.run?.node ? (
-            <NodeDetail run={run} node={data.run.node} />
+            <NodeDetail run={run} node={data.run.node} state={state} />
           ) : (
             <Empty icon={SearchX} title="This run has no such node">
               Choose one in the graph.
@@ -73,7 +74,7 @@ export function NodePanel({ run, id }: { run: Run; id: string }): ReactNode {
   );
 }
 
-function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
+function NodeDetail({ run, node, state }: { run: Run; node: Node; state?: Instance }): ReactNode {
   const { parent } = node.definition;
   const repairs = run.mutations.filter(
     ({ nodeId, diff }) => nodeId === node.id || diff.after.some(({ id }) => id === node.id),
@@ -92,7 +93,7 @@ function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
         facts={{
           State: (
             <span className="flex">
-              <State {...NODE_LOOKS[stateIn(run)(node)]} />
+              <State {...NODE_LOOKS[state ?? stateIn(run)(node)]} />
             </span>
           ),
 
@@ -132,9 +133,9 @@ function NodeDetail({ run, node }: { run: Run; node: Node }): ReactNode {
           <Value label="the rejected output" value={node.rejectedOutput} />
         </Section>
       )}
-      {node.attempts.length > 0 || !(node.skipReason || UNTRIED.includes(node.kind)) ? (
+      {node.attempts.length > 0 || !(node.skipReason || FLOW_KINDS.includes(node.kind)) ? (
         <Section title="Attempts" aside={events}>
-          <Attempts attempts={node.attempts} openLatest />
+          <Attempts attempts={node.attempts} openLatest={!FLOW_KINDS.includes(node.kind)} />
         </Section>
       ) : (
         <p className="text-xs">{events}</p>

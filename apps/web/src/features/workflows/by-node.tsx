@@ -37,7 +37,7 @@ export function ByNode({ written, nodes, scope }: ByNodeProps): ReactNode {
   const selected = url.get('node');
   const totals = new Map(nodes.map((node) => [node.nodeId, node]));
   const rows = [...new Set([...written, ...totals.keys()])]
-    .filter((nodeId) => !selected || nodeId === selected)
+    .filter((nodeId) => !selected || nodeId === selected || nodeId.startsWith(`${selected}/`))
     .map((nodeId) => totals.get(nodeId) ?? { ...NOT_RUN, costKnown: true, workflow: scope.workflow, nodeId })
     .sort((a, b) => WEIGHTS[order](b) - WEIGHTS[order](a));
   const aside = selected ? (

@@ -127,7 +127,7 @@ function Body({ name, file }: { name: string; file: File }): ReactNode {
               {workflow && (
                 <Card
                   title="Graph"
-                  note={`${plural(workflow.graph.length, 'node')} in ${workflow.file}`}
+                  note={`${plural(workflow.graph.length, 'node')} · ${workflow.file}`}
                   aside={workflow.uses.length > 0 && <Uses names={workflow.uses} />}
                 >
                   <WorkflowGraph graph={workflow.graph} />

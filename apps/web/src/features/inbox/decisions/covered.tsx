@@ -2,7 +2,8 @@ import { Lock, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ask } from '../../../api/client.ts';
 import { graphql, type ResultOf } from '../../../api/graphql.ts';
-import { plural } from '../../../lib/format.ts';
+import { groupBy } from '../../../lib/collections.ts';
+import { listNames, plural } from '../../../lib/format.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { Sentence } from '../../../ui/sentence.tsx';
@@ -12,32 +13,42 @@ import { RunName, RunNameFragment } from '../run-name.tsx';
 const MOST_COVERED = 1000;
 
 const CoveredQuery = graphql(
-  `query Covered($id: ID!, $effects: Boolean!, $before: String) {
+  `query Covered($id: ID!, $before: String) {
     escalations(filter: { incidentId: $id, status: [OPEN] }, before: $before, last: 50) {
       pageInfo { hasPreviousPage startCursor }
-      nodes { id workflow run { ...RunName sideEffects @include(if: $effects) { status undoable summary } } }
+      nodes { id workflow nodeId run { ...RunName } }
     }
   }`,
   [RunNameFragment],
 );
 
+// Apart, as many escalations may be of one run's items, and each reading of a run's effects reads its whole graph.
+const EffectsQuery = graphql(`
+  query CoveredEffects($ids: [ID!]) { runs(filter: { ids: $ids }) { nodes { id sideEffects { status undoable summary } } } }
+`);
+
+type Effects = ResultOf<typeof EffectsQuery>['runs']['nodes'][number]['sideEffects'];
 type Page = ResultOf<typeof CoveredQuery>['escalations'];
-export type Member = Page['nodes'][number];
+export type Member = Page['nodes'][number] & { effects?: Effects };
 
 /** The open escalations of an incident, oldest first. */
 export async function readMembers(incidentId: string, effects: boolean): Promise<Member[]> {
   const members: Member[] = [];
+  const effectsOf = new Map<string, Effects>();
   for (let before: string | null = null; members.length < MOST_COVERED; ) {
-    const page: Page = (await ask(CoveredQuery, { id: incidentId, effects, before })).escalations;
-    members.push(...page.nodes.toReversed());
+    const page: Page = (await ask(CoveredQuery, { id: incidentId, before })).escalations;
+    const ids = [...new Set(page.nodes.map(({ run }) => run.id))].filter((id) => !effectsOf.has(id));
+    if (effects && ids.length > 0)
+      for (const { id, sideEffects } of (await ask(EffectsQuery, { ids })).runs.nodes) effectsOf.set(id, sideEffects);
+    members.push(...page.nodes.toReversed().map((member) => ({ ...member, effects: effectsOf.get(member.run.id) })));
     if (!page.pageInfo.hasPreviousPage) break;
     before = page.pageInfo.startCursor;
   }
   return members;
 }
 
-function standing({ run }: Member): NonNullable<Member['run']['sideEffects']> {
-  return (run.sideEffects ?? []).filter(({ status }) => status !== 'UNDONE');
+function standing({ effects = [] }: Member): Effects {
+  return effects.filter(({ status }) => status !== 'UNDONE');
 }
 
 function staysOf(member: Member): number {
@@ -47,6 +58,7 @@ function staysOf(member: Member): number {
 /** Each run that a decision on a whole incident reaches. For an abort, those with what cannot be undone come first. */
 export function Covered({ members, abort }: { members: Member[]; abort: boolean }): ReactNode {
   const runs = [...new Map(members.map((member) => [member.run.id, member])).values()];
+  const byRun = groupBy(members, ({ run }) => run.id);
   const effects = runs.flatMap(standing).length;
   const staying = runs.reduce((sum, member) => sum + staysOf(member), 0);
   return (
@@ -72,6 +84,11 @@ export function Covered({ members, abort }: { members: Member[]; abort: boolean 
                 <RunName run={member.run} />
                 <span className="shrink-0 text-muted text-xs">{member.workflow}</span>
               </p>
+              {members.length > runs.length && (
+                <p className="wrap-anywhere text-muted text-xs">
+                  <Sentence text={listNames(byRun.get(member.run.id)?.flatMap(({ nodeId }) => nodeId ?? []) ?? [])} />
+                </p>
+              )}
               {standing(member).map(({ summary, undoable }, index) => (
                 // biome-ignore lint/suspicious/noArrayIndexKey: one node may have had the same effect twice
                 <p key={index} className="wrap-anywhere flex items-start justify-between gap-3 text-muted text-xs">

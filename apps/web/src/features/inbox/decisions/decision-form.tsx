@@ -7,7 +7,7 @@ import { writeJson } from '../../../lib/json.ts';
 import { Checkbox, TextField } from '../../../ui/field.tsx';
 import { FormDialog } from '../../../ui/form-dialog.tsx';
 import { Notice } from '../../../ui/notice.tsx';
-import { Sentence } from '../../../ui/sentence.tsx';
+import { Code, Sentence } from '../../../ui/sentence.tsx';
 import { Loaded } from '../../../ui/states.tsx';
 import { toast } from '../../../ui/toast.tsx';
 import { SideEffects } from '../../run/side-effects.tsx';
@@ -142,6 +142,7 @@ export function DecisionForm({
         <p className="flex items-baseline gap-2 font-medium">
           <span className="shrink-0 font-normal text-muted">{escalation.workflow}</span>
           <RunName run={run} />
+          {shared && <Code>{escalation.nodeId}</Code>}
         </p>
       )}
       {abort && !all && <SideEffects runId={run.id} />}
@@ -163,7 +164,7 @@ export function DecisionForm({
           hint={
             all
               ? 'Only the runs listed here. Any other needs a decision of its own.'
-              : 'Otherwise only the run that is named above.'
+              : 'Otherwise only the one that is named above.'
           }
           checked={all}
           onChange={({ target }) => setAll(target.checked)}

@@ -30,7 +30,12 @@ export function OutputEditor(props: DecisionProps): ReactNode {
   const isBlank = question !== null && text.trim() === '';
   const fits = current && !isBlank && !parsed.problem && problems.length === 0;
   const verdict = fits && schema ? 'It fits the schema.' : undefined;
-  const editor = { label: question === null ? 'Output' : 'Your answer', onChange: setText, problems, verdict };
+  const editor = {
+    label: question === null ? 'Output' : schema && !takesText ? 'Your answer as JSON' : 'Your answer',
+    onChange: setText,
+    problems,
+    verdict,
+  };
   return (
     <DecisionForm
       {...props}
