@@ -22,14 +22,6 @@ export function batched<Key, Value>(read: (keys: Key[]) => Promise<(key: Key) =>
   return new DataLoader(loadAll, { cache: false });
 }
 
-/** For what takes a query of its own for each id. */
-export function oneByOne<Value>(read: (id: string) => Promise<Value>): Loader<string, Value> {
-  return batched(async (ids) => {
-    const values = await Promise.all(ids.map(read));
-    return (id) => values[ids.indexOf(id)] as Value;
-  });
-}
-
 export function byId<Row extends { id: string }, Value>(
   read: (query: { where: { id: { in: string[] } } }) => Promise<Row[]>,
   view: (row: Row) => Value,

@@ -1,6 +1,8 @@
-// How far a run's items and rounds have come. Of 20,000 it reads two short columns each, and no record of a sound one.
+// How far a run's items and rounds have come. Of 20,000 it reads a few short columns each, and no record of a sound one.
 import { type Instance, parseJson } from '@reweave/engine';
-import { parentIdOf, type Store } from '@reweave/runtime';
+import { parentIdOf, placeholders, type Store } from '@reweave/runtime';
+import { groupBy } from '../group-by.ts';
+import { batched, type Loader } from './batch.ts';
 
 export const ITEM_STATES = ['FAILED', 'WAITING', 'RUNNING', 'PENDING', 'SKIPPED', 'DONE'] as const;
 export type ItemState = (typeof ITEM_STATES)[number];
@@ -29,10 +31,13 @@ const STATES: Record<string, ItemState> = {
   SKIPPED: 'SKIPPED',
 };
 
-const NODES = `SELECT "id", "status", CASE WHEN "status" = 'FAILED' THEN "record" END AS "record" FROM "Node"
-  WHERE "runId" = $1 AND "id" LIKE '%]%' AND NOT "removed" ORDER BY "position"`;
-const ESCALATED = `SELECT "nodeId" FROM "Escalation"
-  WHERE "runId" = $1 AND "status" = 'OPEN' AND "kind" IN ('FAILURE', 'FLAGGED_OUTPUT')`;
+interface Row {
+  runId: string;
+  id: string;
+  status: string;
+  /** Only if it is FAILED. */
+  record: string | null;
+}
 
 /** The items and rounds on a node's path, outermost first. */
 export function itemsAround(id: string): string[] {
@@ -48,11 +53,8 @@ function append<T>(lists: Map<string, T[]>, key: string, value: T): void {
   if (!lists.get(key)?.push(value)) lists.set(key, [value]);
 }
 
-export async function readLoops({ database }: Store, runId: string): Promise<Loops> {
+function loopsOf(rows: Row[], escalated: Set<string>): Loops {
   const loops: Loops = { items: new Map(), inner: new Map() };
-  const rows = await database.query<{ id: string; status: string; record: string | null }>(NODES, runId);
-  if (rows.length === 0) return loops;
-  const escalated = new Set((await database.query<{ nodeId: string }>(ESCALATED, runId)).map(({ nodeId }) => nodeId));
   const byId = new Map<string, Item>();
   for (const { id, status, record } of rows) {
     if (id.endsWith(']')) {
@@ -69,4 +71,23 @@ export async function readLoops({ database }: Store, runId: string): Promise<Loo
     }
   }
   return loops;
+}
+
+export function loopsOfRun({ database }: Store): Loader<string, Loops> {
+  return batched(async (ids) => {
+    const ofRuns = `"runId" IN (${placeholders(ids)})`;
+    const rows = await database.query<Row>(
+      `SELECT "runId", "id", "status", CASE WHEN "status" = 'FAILED' THEN "record" END AS "record" FROM "Node"
+      WHERE ${ofRuns} AND "id" LIKE '%]%' AND NOT "removed" ORDER BY "position"`,
+      ...ids,
+    );
+    const escalations = await database.query<{ runId: string; nodeId: string }>(
+      `SELECT "runId", "nodeId" FROM "Escalation"
+      WHERE ${ofRuns} AND "status" = 'OPEN' AND "kind" IN ('FAILURE', 'FLAGGED_OUTPUT')`,
+      ...ids,
+    );
+    const rowsOf = groupBy(rows, ({ runId }) => runId);
+    const escalationsOf = groupBy(escalations, ({ runId }) => runId);
+    return (id) => loopsOf(rowsOf(id), new Set(escalationsOf(id).map(({ nodeId }) => nodeId)));
+  });
 }

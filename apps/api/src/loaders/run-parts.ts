@@ -7,12 +7,12 @@ import {
   type Warning,
   type Workflow,
 } from '@reweave/engine';
-import { placeholders, type Row, readExchanges, type Store, ValueReader, type WaitView } from '@reweave/runtime';
+import { exchangeOf, placeholders, type Row, type Store, ValueReader, type WaitView } from '@reweave/runtime';
 import { groupBy } from '../group-by.ts';
 import { type NodeRecord, type NodeRow, nodeRecord } from '../records.ts';
-import { type ById, batched, type Loader, oneByOne } from './batch.ts';
-import { type Loops, readLoops } from './loops.ts';
-import { readWaits } from './waits.ts';
+import { type ById, batched, type Loader } from './batch.ts';
+import { type Loops, loopsOfRun } from './loops.ts';
+import { waitsOfRun } from './waits.ts';
 
 export interface RunLoaders {
   /** Parses some of a run's records, with their large values in place. */
@@ -29,7 +29,7 @@ export interface RunLoaders {
   loops: Loader<string, Loops>;
   waits: Loader<string, WaitView[]>;
   node: Loader<{ runId: string; id: string }, NodeRecord | undefined>;
-  exchanges: Loader<{ runId: string; nodeId: string }, Awaited<ReturnType<typeof readExchanges>>>;
+  exchanges: Loader<{ runId: string; nodeId: string }, ReturnType<typeof exchangeOf>[]>;
   events: Loader<{ runId: string; from: number; to: number }, Row.Event[]>;
 }
 
@@ -98,8 +98,8 @@ export function runLoaders(store: Store): RunLoaders {
     warnings: recordsOfRun(store, 'Warning', 'record', 'at'),
     nodes: nodesOfRun(store),
     unrepeatedNodes: nodesOfRun(store, `"id" NOT LIKE '%]%'`),
-    loops: oneByOne((runId) => readLoops(store, runId)),
-    waits: oneByOne((runId) => readWaits(store, runId)),
+    loops: loopsOfRun(store),
+    waits: waitsOfRun(store),
     node: batched(async (keys) => {
       const lists = keys.map(({ runId, id }) => [runId, id]);
       const rows = await anyOf<NodeRow>(store, 'Node', '"runId" = ? AND "id" = ?', lists);
@@ -108,8 +108,10 @@ export function runLoaders(store: Store): RunLoaders {
       return ({ runId, id }) => nodesOf(`${runId} ${id}`)[0];
     }),
     exchanges: batched(async (keys) => {
-      const lists = await Promise.all(keys.map(({ runId, nodeId }) => readExchanges(store, runId, nodeId)));
-      return (key) => lists[keys.indexOf(key)] ?? [];
+      const lists = keys.map(({ runId, nodeId }) => [runId, nodeId]);
+      const rows = await anyOf<Row.Exchange>(store, 'Exchange', '"runId" = ? AND "nodeId" = ?', lists);
+      const rowsOf = groupBy(rows, ({ runId, nodeId }) => `${runId} ${nodeId}`);
+      return ({ runId, nodeId }) => rowsOf(`${runId} ${nodeId}`).map(exchangeOf);
     }),
     events: batched(async (keys) => {
       const lists = keys.map(({ runId, from, to }) => [runId, from, to]);

@@ -1,14 +1,28 @@
 import { type Instance, parseJson } from '@reweave/engine';
-import { type Store, type WaitView, waitView } from '@reweave/runtime';
+import { placeholders, type Store, type WaitView, waitView } from '@reweave/runtime';
+import { groupBy } from '../group-by.ts';
+import { batched, type Loader } from './batch.ts';
+
+const MOST = 20;
 
 // A worker's task is RUNNING, as is each node around it. Those came earlier, so the latest are read.
-const WAITING = `SELECT "record" FROM "Node"
-  WHERE "runId" = $1 AND "status" IN ('WAITING', 'RETRYING', 'RUNNING') AND NOT "removed"
-  ORDER BY "status" = 'RUNNING', CASE WHEN "status" = 'RUNNING' THEN -"position" ELSE "position" END LIMIT 20`;
+const ORDER = `"status" = 'RUNNING', CASE WHEN "status" = 'RUNNING' THEN -"position" ELSE "position" END`;
 
 const endOf = ({ until }: WaitView): number => (until ? Date.parse(until) : Number.MAX_SAFE_INTEGER);
 
-export async function readWaits({ database }: Store, runId: string): Promise<WaitView[]> {
-  const rows = await database.query<{ record: string }>(WAITING, runId);
-  return rows.flatMap(({ record }) => waitView(parseJson<Instance>(record)) ?? []).sort((a, b) => endOf(a) - endOf(b));
+export function waitsOfRun({ database }: Store): Loader<string, WaitView[]> {
+  return batched(async (ids) => {
+    const rows = await database.query<{ runId: string; record: string }>(
+      `SELECT n."runId", n."record" FROM (
+        SELECT "runId", "id", row_number() OVER (PARTITION BY "runId" ORDER BY ${ORDER}) AS "place" FROM "Node"
+        WHERE "runId" IN (${placeholders(ids)}) AND "status" IN ('WAITING', 'RETRYING', 'RUNNING') AND NOT "removed"
+      ) w JOIN "Node" n ON n."runId" = w."runId" AND n."id" = w."id" WHERE w."place" <= ${MOST} ORDER BY n."position"`,
+      ...ids,
+    );
+    const rowsOf = groupBy(rows, ({ runId }) => runId);
+    return (id) =>
+      rowsOf(id)
+        .flatMap(({ record }) => waitView(parseJson<Instance>(record)) ?? [])
+        .sort((a, b) => endOf(a) - endOf(b));
+  });
 }

@@ -1,5 +1,4 @@
 import { type JsonObject, parseJson, stringifyJson } from '@reweave/engine';
-import type { Database } from './database.ts';
 import type * as Row from './generated/sqlite/browser.ts';
 
 export interface ExchangePart {
@@ -20,17 +19,7 @@ export function exchangeRow(runId: string, { nodeId, attempt, sent, received }: 
   return { runId, nodeId, attempt, sent: textOf(sent), received: textOf(received) };
 }
 
-/** Oldest first. */
-export async function readExchanges(
-  { database }: { database: Database },
-  runId: string,
-  nodeId: string,
-): Promise<{ attempt: number; sent: JsonObject | null; received: JsonObject | null }[]> {
-  const select = 'SELECT * FROM "Exchange" WHERE "runId" = $1 AND "nodeId" = $2 ORDER BY "attempt"';
+export function exchangeOf({ attempt, sent, received }: Row.Exchange): { attempt: number; sent: JsonObject | null; received: JsonObject | null } {
   const partOf = (text: string | null): JsonObject | null => parseJson(text ?? 'null');
-  return (await database.query<Row.Exchange>(select, runId, nodeId)).map(({ attempt, sent, received }) => ({
-    attempt,
-    sent: partOf(sent),
-    received: partOf(received),
-  }));
+  return { attempt, sent: partOf(sent), received: partOf(received) };
 }

@@ -1,7 +1,7 @@
 export type { Change, Changes, Topic } from './changes.ts';
 export { type Commit, prepareCommit } from './commit.ts';
 export { CorruptDatabase, isUnavailable } from './errors.ts';
-export { readExchanges } from './exchanges.ts';
+export { exchangeOf } from './exchanges.ts';
 export type * as Row from './generated/sqlite/browser.ts';
 export type { Prisma, PrismaClient } from './generated/sqlite/client.ts';
 export { storedKey } from './idempotency-store.ts';
