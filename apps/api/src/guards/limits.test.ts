@@ -127,9 +127,18 @@ test('a rate refills evenly, up to one minute of requests', () => {
 });
 
 test('past the bound on queued runs, startRun refuses', async () => {
-  const small = await served({ config: { limits: { activeRuns: 1, queuedRuns: 2 } } });
+  // A run that only waited, as for a worker, would give up its place.
+  const files = {
+    'workflows/hold.mjs': `import { existsSync } from 'node:fs';
+      export const hold = async () => {
+        while (!existsSync(new URL('done', import.meta.url))) await new Promise((go) => setTimeout(go, 20));
+      };`,
+    'workflows/busy.json': { nodes: { hold: { call: './hold.mjs#hold' } } },
+  };
+  const small = await served({ files, config: { limits: { activeRuns: 1, queuedRuns: 2 } } });
   const codes = [];
   for (let run = 0; run < 5; run += 1)
-    codes.push(codeOf(await small.post('mutation { startRun(input: { workflow: "outside" }) { id } }')));
+    codes.push(codeOf(await small.post('mutation { startRun(input: { workflow: "busy" }) { id } }')));
+  small.write('workflows/done');
   expect(codes).toEqual([undefined, undefined, undefined, 'LIMIT_EXCEEDED', 'LIMIT_EXCEEDED']);
 });

@@ -30,6 +30,7 @@ export interface RunLoaders {
   waits: Loader<string, WaitView[]>;
   node: Loader<{ runId: string; id: string }, NodeRecord | undefined>;
   exchanges: Loader<{ runId: string; nodeId: string }, ReturnType<typeof exchangeOf>[]>;
+  eventTypes: Loader<string, string[]>;
   events: Loader<{ runId: string; from: number; to: number }, Row.Event[]>;
 }
 
@@ -112,6 +113,11 @@ export function runLoaders(store: Store): RunLoaders {
       const rows = await anyOf<Row.Exchange>(store, 'Exchange', '"runId" = ? AND "nodeId" = ?', lists);
       const rowsOf = groupBy(rows, ({ runId, nodeId }) => `${runId} ${nodeId}`);
       return ({ runId, nodeId }) => rowsOf(`${runId} ${nodeId}`).map(exchangeOf);
+    }),
+    eventTypes: batched(async (ids) => {
+      const sql = `SELECT DISTINCT "runId", "type" FROM "Event" WHERE "runId" IN (${placeholders(ids)})`;
+      const rowsOf = groupBy(await store.database.query<Row.Event>(sql, ...ids), ({ runId }) => runId);
+      return (id) => rowsOf(id).map(({ type }) => type).sort();
     }),
     events: batched(async (keys) => {
       const lists = keys.map(({ runId, from, to }) => [runId, from, to]);

@@ -4,11 +4,6 @@ import { checkSize, type Key, type Listing, type Slice } from './paging.ts';
 
 const MOST_TYPES = 200;
 
-export async function eventTypesOf({ database }: Store, runId: string): Promise<string[]> {
-  const sql = 'SELECT DISTINCT "type" FROM "Event" WHERE "runId" = $1';
-  return (await database.query<{ type: string }>(sql, runId)).map(({ type }) => type).sort();
-}
-
 /** A run's events that meet a filter. It reads that run's log and no other. */
 export function filteredEvents(
   { database }: Store,

@@ -3,7 +3,7 @@ import type { Row } from '@reweave/runtime';
 import { followEvents } from '../live/events.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
-import { eventTypesOf, filteredEvents } from './event-filter.ts';
+import { filteredEvents } from './event-filter.ts';
 import { given } from './listings.ts';
 import { connect } from './paging.ts';
 import { Run } from './refs.ts';
@@ -35,9 +35,9 @@ const RunEventFilter = builder.inputType('RunEventFilter', {
 builder.objectField(Run, 'eventTypes', (t) =>
   t.stringList({
     description: 'The types of its events, in alphabetical order.',
-    resolve: ({ id, nodeCount }, _, { runtime, allowance }) => {
+    resolve: ({ id, nodeCount }, _, { loaders, allowance }) => {
       allowance.spendNodes(nodeCount);
-      return eventTypesOf(runtime.store, id);
+      return loaders.eventTypes.load(id);
     },
   }),
 );
