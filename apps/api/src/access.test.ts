@@ -20,7 +20,7 @@ const FIELDS = {
   viewer: [EVERYONE, 'own'],
   workflows: [READERS, 'own'],
   workflowErrors: [READERS, 'own'],
-  workflowNames: [READERS, 'nothing'],
+  workflowNames: [READERS, 'own'],
   providers: [READERS, 'own'],
   statistics: [READERS, 'own'],
   diagnose: [READERS, 'BAD_USER_INPUT'],

@@ -117,7 +117,10 @@ export function runLoaders(store: Store): RunLoaders {
     eventTypes: batched(async (ids) => {
       const sql = `SELECT DISTINCT "runId", "type" FROM "Event" WHERE "runId" IN (${placeholders(ids)})`;
       const rowsOf = groupBy(await store.database.query<Row.Event>(sql, ...ids), ({ runId }) => runId);
-      return (id) => rowsOf(id).map(({ type }) => type).sort();
+      return (id) =>
+        rowsOf(id)
+          .map(({ type }) => type)
+          .sort();
     }),
     events: batched(async (keys) => {
       const lists = keys.map(({ runId, from, to }) => [runId, from, to]);

@@ -18,7 +18,8 @@ export async function makeHistory(api) {
   await vi.waitFor(async () => expect(await progress()).toEqual({ waiting: 1 }), 30_000);
   await api.start('outside');
   const task = await api.ask('mutation { claimTasks(queue: "maths", waitMs: 30000) { token } }');
-  const breaker = breakerRef('PROVIDER', 'openai');
+  // Any tenant may set its own breaker of a provider that is set up.
+  const breaker = breakerRef('PROVIDER', 'retired');
   await (await api.server.runtimeOf('default')).breakers.set(breaker, 'OPEN', { by: 'test', reason: 'A drill.' });
   const [{ id: escalation, incidentId: incident }] = paused.escalations;
   return {

@@ -19,7 +19,11 @@ export function exchangeRow(runId: string, { nodeId, attempt, sent, received }: 
   return { runId, nodeId, attempt, sent: textOf(sent), received: textOf(received) };
 }
 
-export function exchangeOf({ attempt, sent, received }: Row.Exchange): { attempt: number; sent: JsonObject | null; received: JsonObject | null } {
+export function exchangeOf({ attempt, sent, received }: Row.Exchange): {
+  attempt: number;
+  sent: JsonObject | null;
+  received: JsonObject | null;
+} {
   const partOf = (text: string | null): JsonObject | null => parseJson(text ?? 'null');
   return { attempt, sent: partOf(sent), received: partOf(received) };
 }
