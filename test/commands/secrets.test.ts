@@ -110,6 +110,8 @@ test("a mask that a person leaves in an output keeps its value, and no reason ho
   await decide({ action: 'PROVIDE_OUTPUT', output: { id: 'pin-[redacted]', n: 1 } });
   await decide({ action: 'ABORT', note: 'It quotes pin-5432.' });
   await served.reach(id, 'FAILED');
+  const { deadLetterIds: ids } = await served.ask('{ deadLetterIds(filter: {}) }');
+  await served.ask('mutation($ids: [ID!]!) { dismissDeadLetters(ids: $ids, reason: "For pin-5432.") }', { ids });
   expect(logOf(project)[0].needs).toEqual({ make: { id: 'pin-5432', n: 1 } });
   expect(storeOf(project)).not.toContain('pin-5432');
 });

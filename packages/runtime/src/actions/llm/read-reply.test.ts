@@ -148,3 +148,10 @@ test('a model fails only to name a node that it lacks or blames', () => {
     output: { failure: { message: 'the pump broke' } },
   });
 });
+
+test('prose is not reduced to its fence where the schema takes text or null', () => {
+  const reply = `Dates go like this:\n${fence('"soon"')}`;
+  expect(readReply(reply, { type: ['string', 'null'] })).toHaveProperty('unreadable');
+  expect(readReply(reply, { enum: ['soon', 'late'] })).toEqual({ output: 'soon' });
+  expect(readReply(fence('"soon"'), { type: ['string', 'null'] })).toEqual({ output: 'soon' });
+});

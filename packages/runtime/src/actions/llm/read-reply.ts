@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type Json, parseJson } from '@reweave/engine';
 import { messageOf } from '../../files/wording.ts';
-import { wantsText } from '../../values/json-schema.ts';
+import { schemaComplaint, wantsText } from '../../values/json-schema.ts';
 import { tryParseJson } from '../../values/json-values.ts';
 import { reportedFailure } from '../failures.ts';
 import type { Answer } from '../step.ts';
@@ -58,6 +58,12 @@ function isDisowned(text: string, spans: Span[], { start, end }: Span): boolean 
   return SETS_ASIDE.test(before.slice(-NEARBY)) || TAKES_BACK.test(after);
 }
 
+/** Where the schema takes free text among other things, a fenced text may be only a quotation in the answer. */
+function mayBeProse(text: string, { start, end, value }: Span & { value: Json }, schema: Json | undefined): boolean {
+  const around = (text.slice(0, start) + text.slice(end)).replace(/```\w*/g, '').trim();
+  return typeof value === 'string' && around !== '' && schema !== undefined && !schemaComplaint(schema, text, 'output');
+}
+
 function jsonAmidProse(text: string, schema: Json | undefined): Reading {
   const spans = findJson(text);
   const several = { complaint: `The reply holds several JSON values. ${ONLY_JSON}` };
@@ -71,7 +77,7 @@ function jsonAmidProse(text: string, schema: Json | undefined): Reading {
   const last = found.at(-1);
   if (!last) return spans.length > 0 ? { complaint: ECHOED } : parsed(text);
   if (!found.every(({ value }) => isDeepStrictEqual(value, last.value))) return several;
-  if (isDisowned(text, spans, last))
+  if (isDisowned(text, spans, last) || mayBeProse(text, last, schema))
     return { complaint: `The text around the JSON leaves it unclear whether that is the answer. ${ONLY_JSON}` };
   return { value: last.value };
 }
