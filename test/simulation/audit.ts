@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { effectReports, isFinished, isUndoable, recordsOf } from '@reweave/engine';
+import { effectReports, isFinished, isUndoable, type RunState, recordsOf, waitOf } from '@reweave/engine';
 import { verifyRun } from '../../packages/runtime/src/recovery/verify.ts';
+import { topicOf } from '../../packages/runtime/src/waiting/events.ts';
 import type { Exchange } from './clients.ts';
 import type { RunRecord } from './record.ts';
 import { plain } from './witness.ts';
@@ -11,14 +12,26 @@ import type { World } from './world.ts';
 const dataOf = ({ events }: RunRecord, wanted: string) =>
   events.filter(({ type }) => type === wanted).map(({ data }) => data);
 
-/** A run that is only parked, or has lost its way, is not at rest. */
-export function isAtRest({ state: { head, escalations } }: RunRecord): boolean {
-  const open = [...escalations.values()].filter(({ status }) => status === 'OPEN');
-  return isFinished(head.status) || (head.status === 'PAUSED' && open.length > 0 && !open.some((one) => one.parkedOn));
+/** No graph waits this long, so a time that is further off was put off by a clock that jumped back. */
+const LONGEST_WAIT_MS = 60_000;
+
+const waitsOf = ({ nodes }: RunState) => [...nodes.values()].flatMap((node) => (!node.removed && waitOf(node)) || []);
+
+/** It has ended, or waits only for people and events. A run that is parked, or has lost its way, is not at rest. */
+export function isAtRest({ state }: RunRecord, { timeline, clockErrorMs }: World): boolean {
+  const { status, heldBy } = state.head;
+  if (isFinished(status) || (heldBy && status === 'PAUSED')) return true;
+  const open = [...state.escalations.values()].filter((one) => one.status === 'OPEN');
+  const waits = waitsOf(state);
+  const isPutOff = ({ until }) => until > timeline.now + clockErrorMs + LONGEST_WAIT_MS;
+  const isDue = (wait) => wait.type === 'task' || (wait.until && !isPutOff(wait));
+  if (open.some((one) => one.parkedOn) || waits.some(isDue) || state.index.counts.backOffs > 0) return false;
+  if (status === 'PAUSED') return open.length > 0;
+  return status === 'WAITING' && waits.some((wait) => wait.type === 'event' || isPutOff(wait));
 }
 
 const OF_A_RUN: Record<string, (run: RunRecord, world: World) => unknown> = {
-  'every run ends or pauses': (run) => !isAtRest(run) && `It is ${run.state.head.status}.`,
+  'every run ends or pauses': (run, world) => !isAtRest(run, world) && `It is ${run.state.head.status}.`,
 
   async 'no acknowledged result is lost'({ state, hashes }, { store }) {
     const { intact, events, problem } = await verifyRun(store, state.head.id);
@@ -40,6 +53,16 @@ const OF_A_RUN: Record<string, (run: RunRecord, world: World) => unknown> = {
     const isOver = state.head.ending && !state.head.heldBy && !wasLeftAsItIs;
     const due = isOver && reports.find(({ undoable, status }) => undoable && status !== 'STUCK');
     return due && `${due.nodeId} was not undone.`;
+  },
+
+  async 'no wait misses its event'({ state }, { store }) {
+    const { head, index } = state;
+    const sent = 'SELECT "id" FROM "SentEvent" WHERE $1 IN ("topic", "nameTopic") AND "at" >= $2';
+    for (const { name, key } of head.heldBy ? [] : waitsOf(state).filter(({ type }) => type === 'event')) {
+      const events = await store.database.query(sent, topicOf(name, key), head.startedAt);
+      if (events.some(({ id }) => !index.takenEvents.has(id))) return `It still waits for ${name} ${key}.`;
+    }
+    return undefined;
   },
 
   'work that no longer applies is undone'({ state, effects, waivers }) {
@@ -80,13 +103,13 @@ const WAS_CARRIED_OUT = {
 
 function auditExchanges({ witness }: World, exchanges: Exchange[]): void {
   const started = new Map<string, string>();
-  for (const { process, runId, key, request, reply } of exchanges) {
+  for (const { process, runId, key, request, reply, isEvent } of exchanges) {
     const run = witness.runs.get(runId);
     const what = `${request?.type ?? 'start'} ${run?.name} at ${process.id}`;
     if (!reply && !process.isDead) witness.fail('every request is answered', what);
     if (reply === 'BAD_USER_INPUT' && WAS_CARRIED_OUT[request.type](run, request))
       witness.fail('a refusal changes nothing', what);
-    if (reply !== 'ok') continue;
+    if (reply !== 'ok' || isEvent) continue;
     if (!run || (request && !WAS_CARRIED_OUT[request.type](run, request)))
       witness.fail('no acknowledged result is lost', what);
     if (key && (started.get(key) ?? runId) !== runId) witness.fail('one key gives one run', what);

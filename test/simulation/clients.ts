@@ -8,6 +8,7 @@ import {
   type Workflow,
 } from '@reweave/engine';
 import type { StartOptions } from '../../packages/runtime/src/run/runs.ts';
+import { storeEvent } from '../../packages/runtime/src/waiting/events.ts';
 import { editedWorkflow } from './graphs.ts';
 import type { Process } from './process.ts';
 import type { World } from './world.ts';
@@ -17,6 +18,8 @@ export interface Exchange {
   process: Process;
   runId?: string;
   key?: string;
+  /** It sends an event, which is for no run in particular. */
+  isEvent?: boolean;
   request?: Request;
   reply?: 'ok' | ReweaveError['code'];
 }
@@ -70,6 +73,14 @@ export class Clients {
     if (random.chance(0.12)) this.#request(state, this.#whim(state));
   }
 
+  signal(): void {
+    const key = this.world.random.pick([undefined, 'k', 'another']);
+    const event = { name: 'ping', key, data: this.#sent, idempotencyKey: `${this.#sent}` };
+    this.#send({ isEvent: true }, async ({ process }) => {
+      await storeEvent(process.fleet.services.store, event, process.now());
+    });
+  }
+
   /** Flags an output that others were built on, and soon has it redone, which may change a condition or a list. */
   correct(): void {
     const { random, timeline, witness } = this.world;
@@ -121,7 +132,7 @@ export class Clients {
     this.exchanges.push(exchange);
     this.#sent += 1;
     exchange.process.after(random.between(0, 10), async () => {
-      const what = `${about.request?.type ?? 'start'} ${witness.runs.get(about.runId)?.name ?? ''}`;
+      const what = `${about.request?.type ?? (about.isEvent ? 'send' : 'start')} ${witness.runs.get(about.runId)?.name ?? ''}`;
       witness.note(`${exchange.process.id} is asked to ${what}`);
       try {
         await call(exchange);

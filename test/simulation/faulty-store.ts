@@ -80,6 +80,7 @@ export function faultyStore(process: Process) {
     database: {
       query: (text, ...values) =>
         (text.startsWith('SELECT') ? read : write)(() => store.database.query(text, ...values)),
+      writing: (work) => write(() => store.database.writing(work)),
     },
     changes: { publish, subscribe: (listener) => process.listeners.add(listener) },
   };

@@ -65,7 +65,8 @@ interface Place {
   isInItem?: boolean;
 }
 
-const LISTS = '[["x", "y"], ["y", "x", "z"], ["y"], []]';
+/** A list that changes when that value does. None has an item twice, as the witness knows an item by its value. */
+const listFrom = (value: string) => `=[["x", "y"], ["y", "x", "z"], ["x", "z"], ["y"], []][${digitOf(value)} % 5]`;
 
 function actionOf(random: Random, needs: string[], others: string[]): Partial<NodeSpec> {
   const approve = random.pick([{}, { edit: ['amount'] }, { onReject: 'skip' }] as const);
@@ -86,7 +87,7 @@ function flowOf(random: Random, place: Place): Partial<NodeSpec> {
   const leaves = [
     () => step({ type: 'value', value: '=needs' }),
     () => step({ type: 'sleep', forMs: random.pick([200, 7000]) }),
-    () => step({ type: 'wait', event: 'ping', key: random.pick([undefined, 'k']) }, { timeoutMs }),
+    () => step({ type: 'wait', event: 'ping', key: random.pick([undefined, 'k']) }, limit),
     () => step({ type: 'ask', question: 'Which?' }, limit),
   ];
   const group = () =>
@@ -101,7 +102,7 @@ function nodeOf(random: Random, ids: string[], at: number, place: Place): NodeSp
   const others = ids.filter((other) => other !== id && !needs.includes(other));
   const isFlow = () => random.chance(place.flow);
   const source = needs.length > 0 ? `needs.${random.pick(needs)}` : '1';
-  // The witness knows an item of a replay by its value, so no list has one twice or lies inside another.
+  // A job names only its innermost item, so the witness could not tell those of nested lists apart.
   const isEach = !place.isInItem && isFlow();
   const within = { ...place, isInItem: place.isInItem || isEach };
   let node = {
@@ -115,8 +116,7 @@ function nodeOf(random: Random, ids: string[], at: number, place: Place): NodeSp
     const [everyMs, onMax] = [random.pick([undefined, 300]), random.pick(['ask', 'keep'] as const)];
     node = wrap({ type: 'repeat', until: conditionOn('output'), max: 2, everyMs, onMax });
   }
-  if (isEach)
-    node = wrap({ type: 'each', items: `=${LISTS}[${digitOf(source)} % 4]`, concurrency: random.pick([undefined, 1]) });
+  if (isEach) node = wrap({ type: 'each', items: listFrom(source), concurrency: random.pick([undefined, 1]) });
   return {
     ...node,
     needs,
@@ -151,6 +151,18 @@ export function randomWorkflow(random: Random, name: string, flow = random.pick(
   };
   const other = { ...workflow, name: 'other', nodes: graphOf(random, { flow, depth: 2 }) };
   return JSON.parse(JSON.stringify(flow > 0 ? { ...workflow, files: { other } } : workflow));
+}
+
+/** A step that soon gives an output, with a list and a branch that hang on it. */
+export function correctableWorkflow(random: Random): Workflow {
+  const step = (id: string) => ({ id, needs: [], method: structuredClone(random.pick(METHODS)) });
+  const items = { action: { type: 'each', items: listFrom('needs.a') } } as const;
+  const nodes: NodeSpec[] = [
+    { id: 'a', needs: [], method: { action: COMMAND, idempotent: true } },
+    { id: 'b', needs: ['a'], method: items, inner: [step('b')] },
+    { ...step('c'), needs: ['a'], if: conditionOn('needs.a') },
+  ];
+  return { ...randomWorkflow(random, 'flow', 0), nodes, budget: {} };
 }
 
 /** As its author may leave it before a replay: each action the same, described, or given other arguments. */

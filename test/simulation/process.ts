@@ -32,6 +32,7 @@ export class Process implements Clock {
       performer: new ScriptedPerformer(this),
       breakers: this.breakers,
       clock: this,
+      settings,
       log: { warn() {}, error: ({ err }, message) => witness.fail('the loop holds', `${message} ${err?.stack}`) },
     };
     const leases = {

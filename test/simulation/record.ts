@@ -29,7 +29,7 @@ export class RunRecord {
   modelCalls = 0;
   owner: { ownerId: string | null; fence: number };
   wasTakenOver = false;
-  /** The work whose result was accepted. */
+  /** The work whose action is known to have finished, though its check may not have. */
   readonly finished = new Set<string>();
   /** The nodes as written about which a person has decided something. */
   readonly decided = new Set<string>();
@@ -58,7 +58,7 @@ export class RunRecord {
     const { nodeId, key, effects, stuck } = event.data;
     const node = this.state.nodes.get(nodeId);
     if (type === 'NodeStarted') this.#started(node, seq, isSynced);
-    if (type === 'NodeCompleted') this.finished.add(`${nodeId}#${node.generation}`);
+    if (type === 'NodeCompleted' || type === 'OutputProduced') this.finished.add(`${nodeId}#${node.generation}`);
     if (type === 'EscalationClosed' && event.data.resolution.action) {
       this.decided.add(definitionIdOf(this.state.escalations.get(event.data.id).nodeId));
       this.wasLeftAsItIs ||= event.data.id === heldBy && event.data.resolution.action === 'SKIP';

@@ -3,7 +3,7 @@ import { TABLES } from '../../packages/runtime/src/store/commit-rules.ts';
 import { Workers } from './workers.ts';
 import type { World } from './world.ts';
 
-const ALL_TABLES = ['Run', 'RunRequest', ...TABLES];
+const ALL_TABLES = ['Run', 'RunRequest', 'SentEvent', 'Listener', ...TABLES];
 
 export const WIPE = ALL_TABLES.map((table) => `DELETE FROM "${table}"`).join('; ');
 

@@ -9,14 +9,14 @@ const REACHED = [
   ...['action', 'provider', 'refusal', 'store', 'crash', 'freeze', 'silence', 'clock back', 'clock forward'].map(
     (fault) => `fault: ${fault}`,
   ),
-  ...['COMPLETED', 'FAILED', 'CANCELLED', 'PAUSED'].map((status) => `run: ${status}`),
+  ...['COMPLETED', 'FAILED', 'CANCELLED', 'PAUSED', 'WAITING'].map((status) => `run: ${status}`),
   ...['RunRecovered', 'RunReopened', 'UndoFailed', 'EffectsWaived', 'NodeInvalidated', 'OutputReviewed'].map(
     (type) => `event: ${type}`,
   ),
   ...MUTATION_TYPES.map((type) => `mutation: ${type}`),
   ...['output', 'key', 'nothing'].map((kept) => `a replay keeps: ${kept}`),
   ...['output', 'nothing'].map((kept) => `a correction keeps: ${kept}`),
-  ...['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'ask'].map((kind) => `done: ${kind}`),
+  ...['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'wait', 'ask'].map((kind) => `done: ${kind}`),
   ...['condition', 'needs', 'rejected'].map((why) => `skipped: ${why}`),
   'event: ChildrenRemoved',
   'a restore',

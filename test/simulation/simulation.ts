@@ -1,10 +1,11 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Workflow } from '@reweave/engine';
 import { loadSettings, openStore, type Settings, type Store } from '@reweave/runtime';
 import { audit, isAtRest } from './audit.ts';
 import { Clients } from './clients.ts';
-import { randomWorkflow } from './graphs.ts';
+import { correctableWorkflow, randomWorkflow } from './graphs.ts';
 import { planNeighbours } from './neighbours.ts';
 import { Process } from './process.ts';
 import { backUp, WIPE } from './restore.ts';
@@ -20,16 +21,21 @@ function planTrouble(world: World, clients: Clients): void {
   world.schedule(random.pick([0, 10, 25]), STORM_MS, () => clients.meddle());
   world.schedule(random.pick([0, 0, 6]), STORM_MS, () => clients.replay());
   world.schedule(random.pick([0, 0, 5]), STORM_MS - 100, () => clients.correct());
+  world.schedule(random.pick([0, 2, 5]), STORM_MS, () => clients.signal());
   world.schedule(random.pick([0, 0, 1, 2]), STORM_MS / 2, () => random.pick(world.living)?.shutDown());
 }
 
-function planStorm(world: World, clients: Clients): void {
+function planStorm(world: World, clients: Clients, workflow: Workflow): void {
   const { random } = world;
   for (let count = random.between(1, 3); count > 0; count -= 1) new Process(world);
-  const workflow = randomWorkflow(random, 'flow');
   const start = () => clients.start(workflow, { idempotencyKey: random.pick([undefined, 'one', 'two']) });
   world.schedule(random.between(1, 3), 400, start);
   planTrouble(world, clients);
+}
+
+function planCorrections(world: World, clients: Clients): void {
+  planStorm(world, clients, correctableWorkflow(world.random));
+  world.schedule(6, STORM_MS - 100, () => clients.correct());
 }
 
 /** The storm, with a backup early in it. That is restored, left alone for a while, and then has a storm of its own. */
@@ -68,15 +74,20 @@ export class Simulation {
     const isQuiet = () =>
       !clients.isWaiting &&
       world.living.every(({ fleet }) => fleet.runIds.length === 0 && !fleet.isClosing) &&
-      [...witness.runs.values()].every(isAtRest);
+      [...witness.runs.values()].every((run) => isAtRest(run, world));
     const pass = (durationMs: number) => timeline.pass(durationMs, () => witness.violation !== undefined);
     if (seed % 10 === 0) planNeighbours(world, clients);
-    else planStorm(world, clients);
+    else if (seed % 10 === 3) planCorrections(world, clients);
+    else planStorm(world, clients, randomWorkflow(world.random, 'flow'));
     if (seed % 10 === 5) await restoreAfterStorm(world, clients, pass);
     await pass(STORM_MS);
     witness.note('the faults stop');
     world.calm();
-    await timeline.pass(CALM_MS, () => witness.violation !== undefined || isQuiet());
+    const settle = () => timeline.pass(CALM_MS, () => witness.violation !== undefined || isQuiet());
+    await settle();
+    // A stored event may not have woken its runs yet, and one that could not be loaded is left alone for 6 s.
+    if ([...witness.runs.values()].some(({ state }) => state.index.counts.listening > 0)) await pass(7000);
+    await settle();
     if (!witness.violation) await audit(world, clients.exchanges);
     return witness;
   }

@@ -73,7 +73,7 @@ export class Witness {
     for (const event of fresh) {
       run.append(event, durable);
       const { type, data } = run.events.at(-1);
-      this.note(`${actor} stores ${run.name} ${type} ${data.key ?? data.nodeId ?? data.status ?? ''}`);
+      this.note(`${actor} stores ${run.name} ${type} ${data.nodeId ?? data.status ?? ''}`);
       if (type === 'RunAborted' && data.reason.startsWith('The process that ran it died')) this.#abortedByCrash(run);
       if (type === 'NodeCompleted') this.tally(`done: ${run.state.nodes.get(data.nodeId).spec.method.action.type}`);
       if (type === 'NodeSkipped') this.tally(`skipped: ${data.why}`);

@@ -1,4 +1,5 @@
 import { HANDOVER } from '../../packages/runtime/src/actions/performer.ts';
+import { wakeRuns } from '../../packages/runtime/src/waiting/wake-runs.ts';
 import type { Process } from './process.ts';
 import { type Answer, CUT_SHORT, NEVER_STARTED } from './script.ts';
 import type { World } from './world.ts';
@@ -21,7 +22,7 @@ export class Workers {
     this.#areDismissed = true;
   }
 
-  dispatch(process: Process, id: string, { runId, signal }, work: () => Answer): Promise<Answer> {
+  dispatch(process: Process, id: string, { runId, signal, onQueued }, work: () => Answer): Promise<Answer> {
     const task = this.#tasks.get(id) ?? { waiters: [] };
     this.#tasks.set(id, task);
     if (!signal.aborted && this.world.witness.owns(process.id, runId)) this.#offer(task, runId, work);
@@ -30,6 +31,7 @@ export class Workers {
         const withdrawn = task.isClaimed ? CUT_SHORT : NEVER_STARTED;
         if (signal.aborted && signal.reason !== HANDOVER) task.answer ??= withdrawn;
         if (task.answer || signal.aborted) resolve(task.answer ?? withdrawn);
+        else onQueued?.();
       };
       const wake = () => process.after(1, look);
       task.waiters.push(wake);
@@ -40,7 +42,7 @@ export class Workers {
 
   /** A task that only the run's earlier owner wanted is given to nobody. */
   #offer(task: Task, runId: string, work: () => Answer): void {
-    const { random, timeline, witness } = this.world;
+    const { random, store, timeline, witness } = this.world;
     const run = witness.runs.get(runId);
     const { fence } = run.owner;
     timeline.after(random.between(1, 200), () => {
@@ -50,6 +52,7 @@ export class Workers {
       timeline.after(random.between(1, 400), () => {
         task.answer ??= answer;
         for (const wake of task.waiters) wake();
+        if (!this.#areDismissed) void wakeRuns(store.database, [runId], timeline.now + this.world.clockErrorMs);
       });
     });
   }

@@ -12,7 +12,8 @@ export interface Call {
 export async function startService() {
   const calls = new Map<string, Call[]>();
   const server = createServer(async (request, response) => {
-    const [, verb, runId, nodeId] = request.url.split('/');
+    const [, verb, runId, ...path] = decodeURIComponent(request.url).split('/');
+    const nodeId = path.join('/');
     calls.set(runId, [...(calls.get(runId) ?? []), { verb, nodeId, key: request.headers['idempotency-key'] }]);
     await sleep(Math.random() * 80);
     response.end('{}');

@@ -6,5 +6,6 @@ test('kill -9 under load loses no run, repeats no unsafe effect and breaks no ch
 }, async () => {
   const { figures, problems } = await torture(10);
   expect(problems).toEqual([]);
-  expect(figures.interruptedRuns).toBeGreaterThan(0);
+  for (const figure of ['interruptedRuns', 'finishedItems', 'takenEvents'])
+    expect(figures[figure], figure).toBeGreaterThan(0);
 });

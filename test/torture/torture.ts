@@ -34,7 +34,7 @@ export async function torture(kills: number, signal?: AbortSignal) {
   const { secret } = await createToken(store, 'default', { name: 'load', role: 'ADMIN', by: 'torture' });
   const servers = new Servers(directory, secret);
   const load = new Load(servers, store);
-  const starting = Promise.all(Object.keys(workflows).flatMap((name) => [load.startRuns(name), load.startRuns(name)]));
+  const starting = Promise.all(Object.keys(workflows).map((name) => load.startRuns(name)));
   const approving = load.approve();
   try {
     await Promise.all([servers.torment(kills, signal), servers.torment(kills, signal)]);
@@ -45,11 +45,11 @@ export async function torture(kills: number, signal?: AbortSignal) {
   } finally {
     load.isApproving = false;
     await servers.stop('SIGKILL');
-    await Promise.all([starting, approving]);
+    await Promise.all([starting, approving, ...load.events]);
     service.close();
   }
   const { figures, problems } = await audit(store, load, service.calls);
-  problems.push(...servers.errors);
+  problems.push(...load.refusals, ...servers.errors);
   await store.close();
   if (problems.length === 0) rmSync(directory, { recursive: true });
   return { figures: { kills: servers.kills, ...figures }, problems, directory };
