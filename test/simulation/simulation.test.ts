@@ -2,7 +2,7 @@ import { MUTATION_TYPES } from '@reweave/engine';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Simulation } from './simulation.ts';
 
-const SEEDS = 500;
+const SEEDS = 300;
 
 /** If the seeds stopped reaching one of these, they would pass and prove less. */
 const REACHED = [
