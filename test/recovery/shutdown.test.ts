@@ -1,3 +1,4 @@
+import { nodeStatusOf } from '@reweave/engine';
 import { expect, test } from 'vitest';
 import { claim, decision, stage } from './stage.ts';
 
@@ -15,7 +16,7 @@ test('a shutdown waits for an unsafe step, hands a safe one over, and aborts not
   await Promise.all([service.reached('do unsafe'), service.reached('do safe')]);
   const closing = first.close();
   await expect(first.runs.start(workflow)).rejects.toMatchObject({ code: 'UNAVAILABLE' });
-  const statuses = async () => (await read(runId)).nodes.map(({ status }) => status);
+  const statuses = async () => (await read(runId)).nodes.map(nodeStatusOf);
   await expect.poll(statuses).toEqual(['RUNNING', 'PENDING', 'PENDING']);
   releaseUnsafe();
   await closing;
@@ -51,7 +52,7 @@ test('an undo that waits for a worker does not hold up a shutdown, and is done a
   await second.recovery.bootstrap();
   await second.tasks.complete((await claim(second, 'undos'))[0].token, null);
   const { nodes: ended, deadLetters } = await reach(runId, 'CANCELLED');
-  expect([ended[0].status, deadLetters]).toEqual(['COMPENSATED', []]);
+  expect([nodeStatusOf(ended[0]), deadLetters]).toEqual(['COMPENSATED', []]);
 });
 
 test('a decision whose check a shutdown cuts short is not taken for a bad output', async () => {

@@ -1,3 +1,4 @@
+import { nodeStatusOf } from '@reweave/engine';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
@@ -39,7 +40,7 @@ test.each(Object.keys(FAULTS))('while the database says "%s" a run waits, and lo
   const refusal = { code: 'UNAVAILABLE', message: expect.stringContaining(fault) };
   await expect(runtime.runs.start(workflow, { input: { large } })).rejects.toMatchObject(refusal);
   await expect.poll(() => logged.join('\n')).toMatch(new RegExp(`waits for its store.*${fault}`));
-  expect([service.seen(), (await read(runId)).nodes[0].status]).toEqual([['do a'], 'RUNNING']);
+  expect([service.seen(), nodeStatusOf((await read(runId)).nodes[0])]).toEqual([['do a'], 'RUNNING']);
 
   await clear();
   const { nodes, deadLetters } = await reach(runId, 'COMPLETED');

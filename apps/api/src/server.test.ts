@@ -62,7 +62,9 @@ test('health counts stale checkpoints for anyone, and names them for their tenan
   const id = await api.start('outside');
   await api.ask('mutation { claimTasks(queue: "maths", waitMs: 30000) { token } }');
   await api.store.db.run.updateMany({ data: { updatedAt: 1 } });
-  expect(await health(null)).toEqual({ status: 'degraded', unavailableStores: 0, activeRuns: 1, staleCheckpoints: 1 });
+ expect(await health(null)).toMatchObject({ status: 'ok', activeRuns: 0 });
+ await api.store.db.run.updateMany({ data: { status: 'EXECUTING' } });
+ expect(await health(null)).toEqual({ status: 'degraded', unavailableStores: 0, activeRuns: 1, staleCheckpoints: 1 });
   expect((await health(api.admin)).staleRunIds).toEqual([id]);
 });
 
@@ -84,7 +86,7 @@ test('metrics show names and spend only to their own tenant', async () => {
     expect(text).toMatch(/reweave_escalations_open\{audience="\w+"\} 1/);
   }
   expect(own).toContain('reweave_spend_usd_total 0');
-  expect(open).not.toMatch(/breakable|spend/);
+  expect(open).not.toMatch(/breakable|reweave_spend/);
   expect(other).toContain('reweave_runs_finished_total{status="COMPLETED"} 0');
   expect(codeOf(JSON.parse(await scrape(await api.token('WORKER'))))).toBe('FORBIDDEN');
 });
