@@ -1,7 +1,7 @@
-import { nodeStatusOf } from '@reweave/engine';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
+import { nodeStatusOf } from '@reweave/engine';
 import { verifyRun } from '@reweave/runtime';
 import { expect, test } from 'vitest';
 import { stage } from './stage.ts';

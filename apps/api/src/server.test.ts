@@ -62,9 +62,9 @@ test('health counts stale checkpoints for anyone, and names them for their tenan
   const id = await api.start('outside');
   await api.ask('mutation { claimTasks(queue: "maths", waitMs: 30000) { token } }');
   await api.store.db.run.updateMany({ data: { updatedAt: 1 } });
- expect(await health(null)).toMatchObject({ status: 'ok', activeRuns: 0 });
- await api.store.db.run.updateMany({ data: { status: 'EXECUTING' } });
- expect(await health(null)).toEqual({ status: 'degraded', unavailableStores: 0, activeRuns: 1, staleCheckpoints: 1 });
+  expect(await health(null)).toMatchObject({ status: 'ok', activeRuns: 0 });
+  await api.store.db.run.updateMany({ data: { status: 'EXECUTING' } });
+  expect(await health(null)).toEqual({ status: 'degraded', unavailableStores: 0, activeRuns: 1, staleCheckpoints: 1 });
   expect((await health(api.admin)).staleRunIds).toEqual([id]);
 });
 
