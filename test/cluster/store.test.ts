@@ -3,12 +3,12 @@ import { type AddressInfo, connect, createServer } from 'node:net';
 import { moveTenant, verifyRun } from '@reweave/runtime';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { replaySuite } from '../../packages/runtime/src/dead-letters/testing/replay-suite.ts';
-import { compactRun } from '../../packages/runtime/src/recovery/compaction.ts';
-import { integritySuite } from '../../packages/runtime/src/recovery/testing/integrity-suite.ts';
-import { upkeepSuite } from '../../packages/runtime/src/recovery/testing/upkeep-suite.ts';
+import { compactRun } from '../../packages/runtime/src/store/maintenance/compaction.ts';
+import { integritySuite } from '../../packages/runtime/src/store/testing/integrity-suite.ts';
 import { scratchDirectory, scratchStore } from '../../packages/runtime/src/store/testing/scratch-store.ts';
 import { ScriptedRun } from '../../packages/runtime/src/store/testing/scripted-run.ts';
 import { storeSuite } from '../../packages/runtime/src/store/testing/store-suite.ts';
+import { upkeepSuite } from '../../packages/runtime/src/store/testing/upkeep-suite.ts';
 import { type Postgres, startPostgres } from './postgres.ts';
 
 let postgres: Postgres;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type Served, serve } from '../../apps/api/src/testing/served.ts';
-import { compactRun } from '../../packages/runtime/src/recovery/compaction.ts';
-import { verifyRun } from '../../packages/runtime/src/recovery/verify.ts';
+import { compactRun } from '../../packages/runtime/src/store/maintenance/compaction.ts';
+import { verifyRun } from '../../packages/runtime/src/store/maintenance/verify.ts';
 
 const text = 'a long line of text\n'.repeat(5000);
 const copy = { call: './large.mjs', idempotent: true, undo: { call: './large.mjs' } };

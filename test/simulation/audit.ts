@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { effectReports, isFinished, isUndoable, type RunState, recordsOf, waitOf } from '@reweave/engine';
-import { verifyRun } from '../../packages/runtime/src/recovery/verify.ts';
+import { verifyRun } from '../../packages/runtime/src/store/maintenance/verify.ts';
 import { topicOf } from '../../packages/runtime/src/waiting/events.ts';
 import type { Exchange } from './clients.ts';
 import type { RunRecord } from './record.ts';
@@ -127,8 +127,8 @@ export async function audit(world: World, exchanges: Exchange[]): Promise<void> 
     }
   }
   auditExchanges(world, exchanges);
-  for (const { id, breakers, fleet } of world.living) {
-    if (fleet.isClosing) witness.fail('a shutdown ends', id);
+  for (const { id, breakers, drivers } of world.living) {
+    if (drivers.isClosing) witness.fail('a shutdown ends', id);
     if (breakers.permits) witness.fail("a breaker's permits come back", `${id} holds ${breakers.permits}.`);
   }
 }

@@ -77,7 +77,7 @@ export class Clients {
     const key = this.world.random.pick([undefined, 'k', 'another']);
     const event = { name: 'ping', key, data: this.#sent, idempotencyKey: `${this.#sent}` };
     this.#send({ isEvent: true }, async ({ process }) => {
-      await storeEvent(process.fleet.services.store, event, process.now());
+      await storeEvent(process.drivers.services.store, event, process.now());
     });
   }
 

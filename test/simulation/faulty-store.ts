@@ -41,7 +41,7 @@ export function faultyStore(process: Process) {
     await sleep(process, random.between(0, 3));
     const taken = take();
     if (!liveStates.has(taken)) {
-      const { state } = process.fleet.driverOf(taken.run.id) ?? {};
+      const { state } = process.drivers.driverOf(taken.run.id) ?? {};
       const isSampled = state && (taken.releases || random.chance(0.1));
       liveStates.set(taken, isSampled ? JSON.stringify(recordsOf(state)) : undefined);
     }

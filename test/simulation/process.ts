@@ -1,7 +1,7 @@
 import { RecoveryBootstrapper } from '../../packages/runtime/src/recovery/bootstrapper.ts';
 import { ParkedNodes } from '../../packages/runtime/src/recovery/parked.ts';
 import { type Clock, sleep } from '../../packages/runtime/src/run/clock.ts';
-import { Fleet } from '../../packages/runtime/src/run/fleet.ts';
+import { DriverPool } from '../../packages/runtime/src/run/driver-pool.ts';
 import { RunHost } from '../../packages/runtime/src/run/run-host.ts';
 import { isUnavailable } from '../../packages/runtime/src/store/index.ts';
 import { FickleBreakers, type RealBreakers } from './breakers.ts';
@@ -14,7 +14,7 @@ const SWEEP_MS = 250;
 /** One server: the real run loop, on a clock that stops when it is frozen or killed. */
 export class Process implements Clock {
   readonly id: string;
-  readonly fleet: Fleet;
+  readonly drivers: DriverPool;
   readonly runs: RunHost;
   readonly breakers: FickleBreakers | RealBreakers;
   readonly listeners = new Set<(change) => void>();
@@ -40,9 +40,9 @@ export class Process implements Clock {
       lastSeen: (ownerId) => world.processes.find(({ id }) => id === ownerId).lastSeen,
       endChildrenOf() {},
     };
-    this.fleet = new Fleet(services, leases, { capacity: random.pick([1, 8, 8]) });
-    this.runs = new RunHost(this.fleet, settings);
-    const recovery = new RecoveryBootstrapper(this.fleet);
+    this.drivers = new DriverPool(services, leases, { capacity: random.pick([1, 8, 8]) });
+    this.runs = new RunHost(this.drivers, settings);
+    const recovery = new RecoveryBootstrapper(this.drivers);
     const parked = new ParkedNodes(services, this.runs, settings.breaker.cooldownMs);
     if (random.chance(0.3)) this.#attend(recovery.bootstrap());
     void this.#repeat(() => recovery.sweep());
@@ -102,13 +102,13 @@ export class Process implements Clock {
   }
 
   shutDown(): void {
-    if (this.fleet.isClosing) return;
+    if (this.drivers.isClosing) return;
     this.world.witness.note(`${this.id} shuts down`);
-    this.#attend(this.fleet.close().then(() => this.kill()));
+    this.#attend(this.drivers.close().then(() => this.kill()));
   }
 
   async #repeat(pass: () => Promise<unknown>): Promise<void> {
-    while (!this.fleet.isClosing) {
+    while (!this.drivers.isClosing) {
       await this.#attend(pass());
       await sleep(this, SWEEP_MS + this.world.random.between(0, 50));
     }

@@ -1,5 +1,5 @@
-import { holdRestored } from '../../packages/runtime/src/recovery/hold-restored.ts';
 import { TABLES } from '../../packages/runtime/src/store/commit-rules.ts';
+import { holdRestored } from '../../packages/runtime/src/store/maintenance/hold-restored.ts';
 import { Workers } from './workers.ts';
 import type { World } from './world.ts';
 

@@ -73,7 +73,7 @@ export class Simulation {
     const clients = new Clients(world);
     const isQuiet = () =>
       !clients.isWaiting &&
-      world.living.every(({ fleet }) => fleet.runIds.length === 0 && !fleet.isClosing) &&
+      world.living.every(({ drivers }) => drivers.runIds.length === 0 && !drivers.isClosing) &&
       [...witness.runs.values()].every((run) => isAtRest(run, world));
     const pass = (durationMs: number) => timeline.pass(durationMs, () => witness.violation !== undefined);
     if (seed % 10 === 0) planNeighbours(world, clients);

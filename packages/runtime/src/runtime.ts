@@ -3,16 +3,24 @@ import { type CallContext, CallThreads, createPerformer } from './actions/index.
 import { type Breakers, openBreakers } from './breakers/index.ts';
 import { rollCallMs } from './cluster/leases.ts';
 import { passiveStore } from './cluster/passive-store.ts';
-import { Tender } from './cluster/tender.ts';
+import { RunActivity } from './cluster/run-activity.ts';
+import {
+  asWorker,
+  type Deployment,
+  inCluster,
+  type Mode,
+  onOneMachine,
+  type Place,
+  type Recovery,
+} from './deployment.ts';
 import { startLoop } from './loop.ts';
 import { createModels } from './providers/index.ts';
 import { ParkedNodes } from './recovery/parked.ts';
 import { SYSTEM_CLOCK } from './run/clock.ts';
-import { Fleet } from './run/fleet.ts';
+import { DriverPool } from './run/driver-pool.ts';
 import { RunHost } from './run/run-host.ts';
 import type { Runs } from './run/runs.ts';
 import type { Settings } from './settings/index.ts';
-import { asWorker, inCluster, type Mode, onOneMachine, type Place, type Recovery, type Standing } from './standing.ts';
 import { openStore, type Store } from './store/index.ts';
 import { openTaskQueue, type TaskQueue } from './tasks/index.ts';
 
@@ -42,8 +50,11 @@ export interface Runtime {
   close(): Promise<void>;
 }
 
-async function assemble({ store, settings, tenant, mode, log }: Place, standing: Standing): Promise<[Runtime, Fleet]> {
-  const { leases, outbox } = standing;
+async function assemble(
+  { store, settings, tenant, mode, log }: Place,
+  deployment: Deployment,
+): Promise<[Runtime, DriverPool]> {
+  const { leases, outbox } = deployment;
   const breakers = await openBreakers(store, settings);
   const tasks = openTaskQueue(store, settings);
   const undos: Runtime['undos'] = new Map();
@@ -52,38 +63,41 @@ async function assemble({ store, settings, tenant, mode, log }: Place, standing:
   const performer = createPerformer({ settings, models, tasks, threads, children: leases, undos });
   const written = outbox ? passiveStore(store, outbox) : store;
   const services = { store: written, settings, performer, breakers, clock: SYSTEM_CLOCK, log };
-  const fleet = new Fleet(services, leases, { capacity: settings.limits.activeRuns, passive: outbox !== undefined });
-  const runs = new RunHost(fleet, settings);
-  const { recovery, loops } = standing.watch(fleet, runs);
+  const drivers = new DriverPool(services, leases, {
+    capacity: settings.limits.activeRuns,
+    passive: outbox !== undefined,
+  });
+  const runs = new RunHost(drivers, settings);
+  const { recovery, loops } = deployment.watch(drivers, runs);
   if (mode === 'serve') {
     const parked = new ParkedNodes(services, runs, settings.breaker.cooldownMs);
     loops.push(startLoop('Probing', log, () => parked.release().then(() => PROBE_MS)));
   }
   const drain = async (): Promise<void> => {
-    await Promise.all([...loops.map((loop) => loop.close()), fleet.close()]);
-    await fleet.close();
+    await Promise.all([...loops.map((loop) => loop.close()), drivers.close()]);
+    await drivers.close();
     threads.close();
-    await Promise.all([breakers.close(), standing.close()]);
+    await Promise.all([breakers.close(), deployment.close()]);
     await store.close();
   };
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing ??= drain());
-  return [{ tenant, settings, log, store, breakers, tasks, runs, undos, recovery, close }, fleet];
+  return [{ tenant, settings, log, store, breakers, tasks, runs, undos, recovery, close }, drivers];
 }
 
 async function open(
   options: RuntimeOptions,
-  stand: (place: Place) => Standing | Promise<Standing>,
-): Promise<[Runtime, Fleet]> {
+  stand: (place: Place) => Deployment | Promise<Deployment>,
+): Promise<[Runtime, DriverPool]> {
   const store = await openStore(options.settings, options.tenant);
   const log = (options.log ?? pino({ level: 'warn' }, process.stderr)).child({ tenant: options.tenant });
   const place = { ...options, store, log };
-  let standing: Standing | undefined;
+  let deployment: Deployment | undefined;
   try {
-    standing = await stand(place);
-    return await assemble(place, standing);
+    deployment = await stand(place);
+    return await assemble(place, deployment);
   } catch (error) {
-    await standing?.close();
+    await deployment?.close();
     await store.close();
     throw error;
   }
@@ -96,10 +110,10 @@ export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
 }
 
 /** One tenant's runtime in a cluster's worker. */
-export interface Workplace extends Pick<Tender, 'tend'>, Pick<Runtime, 'close'> {}
+export interface Workplace extends Pick<RunActivity, 'tend'>, Pick<Runtime, 'close'> {}
 
 export async function openWorkplace(options: Omit<RuntimeOptions, 'mode'>): Promise<Workplace> {
-  const [{ close }, fleet] = await open(options, asWorker);
-  const tender = new Tender(fleet, rollCallMs(options.settings));
-  return { tend: (runId) => tender.tend(runId), close };
+  const [{ close }, drivers] = await open(options, asWorker);
+  const activity = new RunActivity(drivers, rollCallMs(options.settings));
+  return { tend: (runId) => activity.tend(runId), close };
 }

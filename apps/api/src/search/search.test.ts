@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { pruneRuns } from '../../../../packages/runtime/src/recovery/retention.ts';
+import { pruneRuns } from '../../../../packages/runtime/src/store/maintenance/retention.ts';
 import { expectSearches, SEARCHED } from '../testing/searches.ts';
 import { type Served, serve, served } from '../testing/served.ts';
 

@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@reweave/runtime';
 import { expect, onTestFinished, test } from 'vitest';
-import { pruneRuns } from '../../../../packages/runtime/src/recovery/retention.ts';
+import { pruneRuns } from '../../../../packages/runtime/src/store/maintenance/retention.ts';
 import { codeOf, served } from '../testing/served.ts';
 import { driveTraffic, expectFiguresToEqualLists, serveTraffic } from '../testing/traffic.ts';
 import { cover, periodOf } from './spans.ts';

@@ -8,14 +8,14 @@ const FRAME_MS = 100;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const NAMED_NODES = 4;
 
-interface Standing {
+interface Progress {
   startedAt: number;
   text: string;
   repairs: Mutation[];
 }
 
 /** In plain SQL: Prisma's first query would hold up a short run for longer than the run takes. */
-async function readStanding({ database }: Store, runId: string, repairsSeen: number): Promise<Standing | undefined> {
+async function readStanding({ database }: Store, runId: string, repairsSeen: number): Promise<Progress | undefined> {
   const [run] = await database.query<Pick<Row.Run, 'startedAt' | 'doneCount' | 'nodeCount' | 'costUsd' | 'costKnown'>>(
     'SELECT "startedAt", "doneCount", "nodeCount", "costUsd", "costKnown" FROM "Run" WHERE "id" = $1',
     runId,
@@ -42,7 +42,7 @@ async function readStanding({ database }: Store, runId: string, repairsSeen: num
 
 /** Keeps one line on the terminal up to date, with each repair above it. Returns the function that ends it. */
 export function showProgress(store: Store, runId: string, terminal: Terminal): () => void {
-  let standing: Standing | undefined;
+  let standing: Progress | undefined;
   let repairsSeen = 0;
   let isStale = true;
   let isOver = false;

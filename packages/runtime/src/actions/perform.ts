@@ -1,6 +1,5 @@
 import { type CommandOf, type Failure, modelsOf, type Outcome, stringifyJson } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
-import { withSnapshot } from '../recovery/git-snapshot.ts';
 import { MASK } from '../values/references.ts';
 import { withinLimit } from './approval.ts';
 import { carryOut, prepare } from './carry-out.ts';
@@ -11,6 +10,7 @@ import { hasOwnHost } from './own-host.ts';
 import { HANDOVER } from './performer.ts';
 import { actionStep, admit, admitScores, type Stage } from './stage.ts';
 import type { Answer, Prepared, Step } from './step.ts';
+import { withSnapshot } from './work-tree.ts';
 
 /** Of what an attempt sent, and of an output that it gave. */
 const RECORDED_BYTES = 2 ** 20;

@@ -1,10 +1,10 @@
 import type { CommandOf, Failure } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
-import { restoreSnapshot } from '../recovery/git-snapshot.ts';
 import { attempt } from './carry-out.ts';
 import { idempotencyKeyOf } from './context.ts';
 import { presentable } from './failures.ts';
 import { openStep, type Stage } from './stage.ts';
+import { restoreSnapshot } from './work-tree.ts';
 
 /** The node's own undo, then its snapshot. The work tree is restored even if that undo fails. */
 export async function undo({ job, output }: CommandOf<'undo'>, stage: Stage): Promise<Failure | undefined> {

@@ -3,8 +3,8 @@ import { audit } from '../access/audit.ts';
 import type { Row } from '../store/index.ts';
 import { inParts, placeholders } from '../store/statements.ts';
 import { redactorForAll } from '../values/redactor.ts';
-import type { Desk } from './desk.ts';
 import { checkKnown } from './request.ts';
+import type { ReplayServices } from './services.ts';
 
 const LONGEST_REASON = 2000;
 
@@ -24,7 +24,7 @@ function checkWords({ by, reason }: Dismissal): void {
 
 /** Gives the number that were not dismissed already. Those that were keep their first reason. */
 export async function dismiss(
-  { store, settings, catalog }: Desk,
+  { store, settings, catalog }: ReplayServices,
   ids: readonly string[],
   dismissal: Dismissal,
 ): Promise<number> {

@@ -1,8 +1,8 @@
 // Each category and mode, from a real run. Only the model provider is simulated.
 import { startSimulator } from '@reweave/simulator';
 import { expect, onTestFinished, test } from 'vitest';
+import { checkDrift } from '../drift/watch.ts';
 import { allowTampering } from '../store/testing/scratch-store.ts';
-import { checkDrift } from './drift-watch.ts';
 import { brokenProject, step } from './testing/broken-project.ts';
 
 const raise = (failure = {}, rest = {}) => ({ call: './steps.mjs#raise', with: failure, idempotent: true, ...rest });

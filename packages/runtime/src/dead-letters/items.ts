@@ -15,11 +15,11 @@ import {
 import { isUnavailable, type Row, type Store } from '../store/index.ts';
 import { keepHidden } from '../values/references.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
-import type { Desk } from './desk.ts';
 import { lineageOf, replayKey } from './lineage.ts';
 import { planRun, stepFor, stuckNodes } from './plan.ts';
 import { itemOf } from './preview.ts';
 import { LETTER_COLUMNS } from './request.ts';
+import type { ReplayServices } from './services.ts';
 
 export interface Progress {
   status: 'PENDING' | 'RUNNING' | 'WAITING' | 'SUCCEEDED' | 'FAILED' | 'SKIPPED';
@@ -42,21 +42,21 @@ function inputOf(job: Row.Replay): Json | undefined {
   return job.input === null ? undefined : parseJson(job.input);
 }
 
-async function startRun(desk: Desk, job: Row.Replay, runId: string): Promise<Progress> {
-  const { state, workflow, input, prior } = await planRun(desk, runId, inputOf(job));
+async function startRun(services: ReplayServices, job: Row.Replay, runId: string): Promise<Progress> {
+  const { state, workflow, input, prior } = await planRun(services, runId, inputOf(job));
   if (!isFinished(state.head.status)) return NOT_YET;
   const options = { input, idempotencyKey: replayKey(runId), startedBy: job.startedBy, replay: { of: runId, prior } };
   // With the input known to be within its limits, the only limit left to meet is that of the queue, which clears.
-  await acceptStoredInput(workflow, input, desk.settings);
+  await acceptStoredInput(workflow, input, services.settings);
   try {
-    return { status: 'RUNNING', runId: await desk.runs.start(workflow, options) };
+    return { status: 'RUNNING', runId: await services.runs.start(workflow, options) };
   } catch (error) {
     if (error instanceof ReweaveError && error.code === 'LIMIT_EXCEEDED') return NOT_YET;
     throw error;
   }
 }
 
-async function startUndos({ store, runs }: Desk, job: Row.Replay, runId: string): Promise<Progress> {
+async function startUndos({ store, runs }: ReplayServices, job: Row.Replay, runId: string): Promise<Progress> {
   const records = await store.ledger.read(runId);
   const { status = 'FAILED', finishedAt = 0 } = records?.head ?? {};
   if (status !== 'COMPENSATING' && !isFinished(status)) return { status: 'SKIPPED', message: 'Its run has not ended.' };
@@ -69,7 +69,7 @@ async function startUndos({ store, runs }: Desk, job: Row.Replay, runId: string)
   return { status: 'RUNNING', runId };
 }
 
-async function follow({ store, settings }: Desk, job: Row.Replay, runId: string): Promise<Progress> {
+async function follow({ store, settings }: ReplayServices, job: Row.Replay, runId: string): Promise<Progress> {
   const edited = inputOf(job);
   const source = edited !== undefined && (await store.db.runSource.findUnique({ where: { runId } }));
   if (!source) return { status: 'RUNNING', runId };
@@ -81,18 +81,18 @@ async function follow({ store, settings }: Desk, job: Row.Replay, runId: string)
 }
 
 export async function startItem(
-  desk: Desk,
+  services: ReplayServices,
   job: Row.Replay,
   { letterId, plan }: Pick<Row.ReplayItem, 'letterId' | 'plan'>,
 ): Promise<Progress> {
-  const letter = await desk.store.db.deadLetter.findUnique({ where: { id: letterId }, select: LETTER_COLUMNS });
+  const letter = await services.store.db.deadLetter.findUnique({ where: { id: letterId }, select: LETTER_COLUMNS });
   if (!letter || letter.recovered) return { status: 'SUCCEEDED', message: 'It was already recovered.' };
-  const step = await stepFor(desk.store, letter, job.startedAt);
+  const step = await stepFor(services.store, letter, job.startedAt);
   if (step.type === 'skip') return { status: 'SKIPPED', message: step.reason };
   // A job may last hours, in which a workflow's file can be edited.
-  if (plan !== null && step.type !== 'follow' && (await itemOf(desk, letter, step, inputOf(job))).plan !== plan)
+  if (plan !== null && step.type !== 'follow' && (await itemOf(services, letter, step, inputOf(job))).plan !== plan)
     return { status: 'SKIPPED', message: 'What its replay would do has changed since the preview.' };
-  return { run: startRun, compensate: startUndos, follow }[step.type](desk, job, step.runId);
+  return { run: startRun, compensate: startUndos, follow }[step.type](services, job, step.runId);
 }
 
 async function recover({ db, changes }: Store, runIds: string[], undos: boolean): Promise<Progress> {

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { type Json, ReweaveError, stringifyJson } from '@reweave/engine';
 import { sha256 } from '../store/chain.ts';
 import type { Row, Store } from '../store/index.ts';
-import type { Desk } from './desk.ts';
 import { acceptNewInput } from './new-input.ts';
 import type { Letter } from './plan.ts';
 import { digestOf, itemsOf } from './preview.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
+import type { ReplayServices } from './services.ts';
 
 export type ReplayStatus = 'RUNNING' | 'COMPLETED' | 'CANCELLED' | 'STOPPED';
 
@@ -68,9 +68,9 @@ export async function getJob(store: Store, id: string): Promise<ReplayJob> {
 }
 
 /** Each letter's plan, by its id. */
-async function plansOf(desk: Desk, letters: Letter[], input?: Json): Promise<Map<string, string>> {
+async function plansOf(services: ReplayServices, letters: Letter[], input?: Json): Promise<Map<string, string>> {
   const plans = new Map<string, string>();
-  for await (const { letterId, plan } of itemsOf(desk, letters, input)) plans.set(letterId, plan);
+  for await (const { letterId, plan } of itemsOf(services, letters, input)) plans.set(letterId, plan);
   return plans;
 }
 
@@ -85,14 +85,14 @@ async function jobFor({ db }: Store, plan: string): Promise<string> {
 }
 
 /** Stores a job and gives its id, or that of the job which is doing, or has done, just this. */
-export async function createJob(desk: Desk, request: ReplayRequest): Promise<string> {
-  const { database, changes } = desk.store;
+export async function createJob(services: ReplayServices, request: ReplayRequest): Promise<string> {
+  const { database, changes } = services.store;
   const perSecond = rateOf(request);
-  const letters = await selectLetters(desk.store, request);
-  const edited = request.input === undefined ? undefined : await acceptNewInput(desk, letters, request.input);
+  const letters = await selectLetters(services.store, request);
+  const edited = request.input === undefined ? undefined : await acceptNewInput(services, letters, request.input);
   const { plan = null } = request;
-  const plans = plan === null ? undefined : await plansOf(desk, letters, edited);
-  if (plan !== null && plans && digestOf(plans) !== plan) return jobFor(desk.store, plan);
+  const plans = plan === null ? undefined : await plansOf(services, letters, edited);
+  if (plan !== null && plans && digestOf(plans) !== plan) return jobFor(services.store, plan);
   const input = edited === undefined ? null : stringifyJson(edited);
   const liveKey = sha256(stringifyJson([letters.map(({ id }) => id).sort(), input]));
   const [newId, now] = [randomUUID(), Date.now()];

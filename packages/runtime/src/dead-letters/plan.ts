@@ -11,9 +11,8 @@ import {
 } from '@reweave/engine';
 import type { Row, Store } from '../store/index.ts';
 import { keepHidden } from '../values/references.ts';
-import type { Desk } from './desk.ts';
-
 import { lineageOf, type Try } from './lineage.ts';
+import type { ReplayServices } from './services.ts';
 
 export type Letter = Pick<
   Row.DeadLetter,
@@ -58,7 +57,11 @@ export async function stepFor({ database }: Store, letter: Letter | null, askedA
   return { type: 'run', runId: last.id, lineage };
 }
 
-export async function planRun({ store, catalog, runs }: Desk, runId: string, newInput?: Json): Promise<NewRun> {
+export async function planRun(
+  { store, catalog, runs }: ReplayServices,
+  runId: string,
+  newInput?: Json,
+): Promise<NewRun> {
   const { state, strategy, damage } = await store.ledger.load(runId);
   // An abort writes sound rows over the damaged ones, so afterwards only its letter tells that something was lost.
   if (strategy === 'ABORT' || [...state.deadLetters.values()].some(({ context }) => context.strategy === 'ABORT')) {

@@ -15,12 +15,11 @@ import { codeStamp } from '../actions/code-stamp.ts';
 import { sha256 } from '../store/chain.ts';
 import { isUnavailable, type Store } from '../store/index.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
-import type { Desk } from './desk.ts';
-
 import type { Try } from './lineage.ts';
 import { acceptNewInput, hiddenInput } from './new-input.ts';
 import { type Letter, planRun, type Step, stepFor, stuckNodes } from './plan.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
+import type { ReplayServices } from './services.ts';
 
 const LISTED = 200;
 
@@ -98,25 +97,25 @@ function codeOf(workflow: Workflow): string[] {
   return [workflow, ...Object.values(workflow.files ?? {})].flatMap(({ nodes, directory }) => among(nodes, directory));
 }
 
-async function detailsOf(desk: Desk, step: Step, newInput?: Json): Promise<Partial<PreviewItem>> {
+async function detailsOf(services: ReplayServices, step: Step, newInput?: Json): Promise<Partial<PreviewItem>> {
   if (step.type === 'skip') return { action: 'SKIP', reason: step.reason };
   if (step.type === 'follow') return { action: 'SKIP', reason: `Run ${step.runId} already replays it.` };
   if (step.type === 'compensate') {
     const last = step.lineage.at(-1)?.id;
     return {
       action: 'COMPENSATE',
-      rerun: stuckNodes((await desk.store.ledger.read(step.runId)) ?? { nodes: [] }),
+      rerun: stuckNodes((await services.store.ledger.read(step.runId)) ?? { nodes: [] }),
       warnings:
         last === step.runId
           ? []
           : [`Run ${last} has replayed this work since, and the undo may take back what it did.`],
     };
   }
-  const { state, workflow, input, forecast } = await planRun(desk, step.runId, newInput);
-  await acceptStoredInput(workflow, input, desk.settings);
+  const { state, workflow, input, forecast } = await planRun(services, step.runId, newInput);
+  await acceptStoredInput(workflow, input, services.settings);
   const nodesThat = (wanted: Forecast): string[] => [...forecast.keys()].filter((id) => forecast.get(id) === wanted);
   const rerun = new Set(nodesThat('run'));
-  const repeated = await repeats(desk.store, step.lineage, rerun);
+  const repeated = await repeats(services.store, step.lineage, rerun);
   return {
     plan: sha256(stringifyJson([step.runId, workflow, input, [...forecast], repeated.warnings, codeOf(workflow)])),
     reused: nodesThat('reuse'),
@@ -127,8 +126,8 @@ async function detailsOf(desk: Desk, step: Step, newInput?: Json): Promise<Parti
   };
 }
 
-export async function itemOf(desk: Desk, letter: Letter, step: Step, input?: Json): Promise<PreviewItem> {
-  const details = await detailsOf(desk, step, input).catch((error) => {
+export async function itemOf(services: ReplayServices, letter: Letter, step: Step, input?: Json): Promise<PreviewItem> {
+  const details = await detailsOf(services, step, input).catch((error) => {
     if (!(error instanceof ReweaveError) || isUnavailable(error)) throw error;
     return { action: 'SKIP' as const, reason: error.message };
   });
@@ -146,9 +145,9 @@ export async function itemOf(desk: Desk, letter: Letter, step: Step, input?: Jso
 }
 
 /** What a replay would do now with each of these letters. */
-export async function* itemsOf(desk: Desk, letters: Letter[], input?: Json): AsyncGenerator<PreviewItem> {
+export async function* itemsOf(services: ReplayServices, letters: Letter[], input?: Json): AsyncGenerator<PreviewItem> {
   for (const letter of letters) {
-    yield itemOf(desk, letter, await stepFor(desk.store, letter, Date.now()), input);
+    yield itemOf(services, letter, await stepFor(services.store, letter, Date.now()), input);
     await nextTurn();
   }
 }
@@ -159,18 +158,24 @@ export function digestOf(plans: Map<string, string>): string {
 }
 
 /** An input that a workflow refuses is planned with all the same, so that each letter says why it would be skipped. */
-async function inputToPlan(desk: Desk, letters: Letter[], { input }: ReplayRequest): Promise<Json | undefined> {
-  return input === undefined ? undefined : acceptNewInput(desk, letters, input).catch(() => hiddenInput(desk, input));
+async function inputToPlan(
+  services: ReplayServices,
+  letters: Letter[],
+  { input }: ReplayRequest,
+): Promise<Json | undefined> {
+  return input === undefined
+    ? undefined
+    : acceptNewInput(services, letters, input).catch(() => hiddenInput(services, input));
 }
 
 /** What `replay` would do now. It changes nothing. */
-export async function preview(desk: Desk, request: ReplayRequest): Promise<ReplayPreview> {
+export async function preview(services: ReplayServices, request: ReplayRequest): Promise<ReplayPreview> {
   rateOf(request);
-  const letters = await selectLetters(desk.store, request);
+  const letters = await selectLetters(services.store, request);
   const counts = { total: letters.length, replayable: 0, skipped: 0, unknownOutcomes: 0 };
   const items: PreviewItem[] = [];
   const plans = new Map<string, string>();
-  for await (const item of itemsOf(desk, letters, await inputToPlan(desk, letters, request))) {
+  for await (const item of itemsOf(services, letters, await inputToPlan(services, letters, request))) {
     counts[item.action === 'SKIP' ? 'skipped' : 'replayable']++;
     if (item.unknownOutcome) counts.unknownOutcomes++;
     if (items.length < LISTED) items.push(item);

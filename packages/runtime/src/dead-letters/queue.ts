@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startDriftWatch } from '../drift/watch.ts';
 import type { Loop } from '../loop.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
-import type { Desk } from './desk.ts';
 import { type Dismissal, dismiss } from './dismiss.ts';
-import { startDriftWatch } from './drift-watch.ts';
 import * as entries from './entries.ts';
 import { createJob, findJob, getJob, haltJob, type ReplayJob } from './jobs.ts';
 import { preview, type ReplayPreview } from './preview.ts';
 import { startReplayer } from './replayer.ts';
 import type { ReplayRequest } from './request.ts';
+import type { ReplayServices } from './services.ts';
 
 const POLL_MS = 50;
 
@@ -41,15 +41,18 @@ function isSettled({ status, total, succeeded, failed, skipped, waiting }: Repla
   return succeeded + failed + skipped + waiting === total && (status !== 'RUNNING' || waiting > 0);
 }
 
-export function openDeadLetters(runtime: Omit<Desk, 'catalog'>, catalog?: Desk['catalog']): DeadLetters {
+export function openDeadLetters(
+  runtime: Omit<ReplayServices, 'catalog'>,
+  catalog?: ReplayServices['catalog'],
+): DeadLetters {
   const { store, settings, runs, log } = runtime;
-  const desk: Desk = { store, settings, runs, log, catalog };
+  const services: ReplayServices = { store, settings, runs, log, catalog };
   let replayer: Loop | undefined;
   let driftWatch: Loop | undefined;
   let closed = false;
   const driveJobs = (): void => {
     if (replayer) replayer.wake();
-    else if (!closed) replayer = startReplayer(desk);
+    else if (!closed) replayer = startReplayer(services);
   };
   return {
     async enqueue(entry) {
@@ -59,10 +62,10 @@ export function openDeadLetters(runtime: Omit<Desk, 'catalog'>, catalog?: Desk['
     readEntries: (filter, page) => entries.readEntries(store, filter, page),
     listUnrecoveredEntries: (filter, page) => entries.readEntries(store, { ...filter, recovered: false }, page),
     flush: () => entries.flush(store),
-    dismiss: (ids, dismissal) => dismiss(desk, ids, dismissal),
-    preview: (request) => preview(desk, request),
+    dismiss: (ids, dismissal) => dismiss(services, ids, dismissal),
+    preview: (request) => preview(services, request),
     async replay(request) {
-      const id = await createJob(desk, request);
+      const id = await createJob(services, request);
       driveJobs();
       return getJob(store, id);
     },
@@ -80,7 +83,7 @@ export function openDeadLetters(runtime: Omit<Desk, 'catalog'>, catalog?: Desk['
     },
     start() {
       driveJobs();
-      driftWatch ??= startDriftWatch(desk);
+      driftWatch ??= startDriftWatch(services);
     },
     async close() {
       closed = true;

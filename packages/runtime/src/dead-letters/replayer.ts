@@ -2,7 +2,6 @@
 import type { RunStatus } from '@reweave/engine';
 import { type Loop, startLoop } from '../loop.ts';
 import type { Row, Store } from '../store/index.ts';
-import type { Desk } from './desk.ts';
 import { failedBy, judgeItem, type Progress, startItem } from './items.ts';
 import { haltJob } from './jobs.ts';
 import {
@@ -15,6 +14,7 @@ import {
   TAKE_ITEM,
   TAKE_TURN,
 } from './replay-queries.ts';
+import type { ReplayServices } from './services.ts';
 
 const IDLE_MS = 2000;
 const BUSY_MS = 100;
@@ -63,29 +63,29 @@ async function judgeItems(store: Store): Promise<number> {
 }
 
 /** Takes up items whose process died as it started them. */
-async function resumeItems(desk: Desk): Promise<void> {
-  const { db } = desk.store;
-  const [now, { leaseMs }] = [Date.now(), desk.settings];
+async function resumeItems(services: ReplayServices): Promise<void> {
+  const { db } = services.store;
+  const [now, { leaseMs }] = [Date.now(), services.settings];
   // A time in the future was written before the clock was set back.
   const where = {
     status: 'STARTING',
     OR: [{ updatedAt: { lt: now - leaseMs } }, { updatedAt: { gt: now + leaseMs } }],
   };
   for (const item of await db.replayItem.findMany({ where })) {
-    await start(desk, await db.replay.findUniqueOrThrow({ where: { id: item.replayId } }), item);
+    await start(services, await db.replay.findUniqueOrThrow({ where: { id: item.replayId } }), item);
   }
 }
 
-async function start(desk: Desk, job: Row.Replay, item: Item): Promise<void> {
-  const { store } = desk;
-  await advance(store, item, await startItem(desk, job, item).catch(failedBy));
+async function start(services: ReplayServices, job: Row.Replay, item: Item): Promise<void> {
+  const { store } = services;
+  await advance(store, item, await startItem(services, job, item).catch(failedBy));
   // The job may have been halted while an item that was put back was out of the queue.
   if (await store.db.replay.count({ where: { id: job.id, status: 'RUNNING' } })) return;
   await store.db.replayItem.updateMany({ where: { replayId: job.id, status: 'PENDING' }, data: { status: 'SKIPPED' } });
 }
 
-async function takeTurn(desk: Desk, job: Row.Replay): Promise<number> {
-  const { database } = desk.store;
+async function takeTurn(services: ReplayServices, job: Row.Replay): Promise<number> {
+  const { database } = services.store;
   const now = Date.now();
   const intervalMs = 1000 / job.perSecond;
   // Further ahead than one turn, and a little for another machine's clock, means that the clock was set back.
@@ -94,7 +94,7 @@ async function takeTurn(desk: Desk, job: Row.Replay): Promise<number> {
   const [repeated] = await database.query<{ message: string }>(REPEATED_FAILURE, job.id);
   if (repeated) {
     await haltJob(
-      desk.store,
+      services.store,
       job.id,
       'STOPPED',
       `The same failure came back ${REPEATS_TO_STOP} times: ${repeated.message}`,
@@ -105,15 +105,15 @@ async function takeTurn(desk: Desk, job: Row.Replay): Promise<number> {
   const [item] = await database.writing(async (sql) =>
     (await sql.query(TAKE_TURN, job.id, job.nextAt, nextAt)).length > 0 ? sql.query<Item>(TAKE_ITEM, job.id, now) : [],
   );
-  if (item) await start(desk, job, item);
+  if (item) await start(services, job, item);
   return 0;
 }
 
 /** Gives the time until the job next needs a look. */
-async function drive(desk: Desk, job: Row.Replay): Promise<number> {
-  const { database, changes } = desk.store;
+async function drive(services: ReplayServices, job: Row.Replay): Promise<number> {
+  const { database, changes } = services.store;
   const [open] = await database.query<Record<'pending' | 'running' | 'waiting', unknown>>(OPEN_ITEMS, job.id);
-  if (open?.pending) return takeTurn(desk, job);
+  if (open?.pending) return takeTurn(services, job);
   if (open?.running) return BUSY_MS;
   if (open?.waiting) return IDLE_MS;
   await database.query(COMPLETE, job.id, Date.now());
@@ -121,12 +121,12 @@ async function drive(desk: Desk, job: Row.Replay): Promise<number> {
   return IDLE_MS;
 }
 
-export function startReplayer(desk: Desk): Loop {
-  return startLoop('Replaying dead letters', desk.log, async (signal) => {
-    await resumeItems(desk);
-    let delayMs = await judgeItems(desk.store);
-    for (const job of await desk.store.db.replay.findMany({ where: { status: 'RUNNING' } })) {
-      if (!signal.aborted) delayMs = Math.min(delayMs, await drive(desk, job));
+export function startReplayer(services: ReplayServices): Loop {
+  return startLoop('Replaying dead letters', services.log, async (signal) => {
+    await resumeItems(services);
+    let delayMs = await judgeItems(services.store);
+    for (const job of await services.store.db.replay.findMany({ where: { status: 'RUNNING' } })) {
+      if (!signal.aborted) delayMs = Math.min(delayMs, await drive(services, job));
     }
     return delayMs;
   });

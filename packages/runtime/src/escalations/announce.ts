@@ -7,7 +7,7 @@ import { orNull, timeView } from '../views/time.ts';
 import type { Notice } from './notice.ts';
 import type { Target } from './targets.ts';
 
-export interface Herald {
+export interface Announcer {
   store: Store;
   tenant: string;
   targets: Target[];
@@ -15,21 +15,21 @@ export interface Herald {
   url: string;
 }
 
-interface Standing {
+interface Announced {
   id: string;
   announced: number;
   reminders: number;
 }
 
 /** An incident is news when none of it has been announced, and again each time that its oldest deadline passes. */
-function newsOf(open: Standing[]): Notice['type'] | undefined {
+function newsOf(open: Announced[]): Notice['type'] | undefined {
   if (open.every(({ announced }) => announced === 0)) return 'incident.opened';
   const overdue = open.find(({ reminders }) => reminders > 0);
   return overdue && overdue.announced <= overdue.reminders ? 'incident.reminder' : undefined;
 }
 
 function noticeOf(
-  { tenant, url }: Herald,
+  { tenant, url }: Announcer,
   type: Notice['type'],
   { runId, workflow, record }: { runId: string; workflow: string; record: string },
   runCount: number,
@@ -45,8 +45,8 @@ function noticeOf(
 }
 
 /** Marks the incident's escalations as announced and fills the outbox, in one transaction. */
-function announceIncident(herald: Herald, id: string): Promise<void> {
-  return herald.store.db.$transaction(async (db) => {
+function announceIncident(announcer: Announcer, id: string): Promise<void> {
+  return announcer.store.db.$transaction(async (db) => {
     const now = Date.now();
     // This takes the row's lock, so a second server reads the escalations only once they are marked.
     await db.incident.upsert({ where: { id }, create: { id, announcedAt: now }, update: { announcedAt: now } });
@@ -69,8 +69,8 @@ function announceIncident(herald: Herald, id: string): Promise<void> {
       // Whoever had it the last time that it was open does not have it now.
       await db.incident.updateMany({ where: { id, assignedAt: { lt: oldest.openedAt } }, data: { assignee: null } });
     }
-    const notice = noticeOf(herald, type, oldest, new Set(open.map(({ runId }) => runId)).size);
-    const listening = herald.targets.filter(({ audience }) => audience?.includes(notice.data.audience) ?? true);
+    const notice = noticeOf(announcer, type, oldest, new Set(open.map(({ runId }) => runId)).size);
+    const listening = announcer.targets.filter(({ audience }) => audience?.includes(notice.data.audience) ?? true);
     const row = { notice: JSON.stringify(notice), createdAt: now, dueAt: now, attempts: 0 };
     await db.notification.createMany({
       data: [...new Set(listening.map((target) => target.id))].map((target) => ({ ...row, id: randomUUID(), target })),
@@ -78,11 +78,11 @@ function announceIncident(herald: Herald, id: string): Promise<void> {
   });
 }
 
-export async function announce(herald: Herald): Promise<void> {
-  const { db } = herald.store;
+export async function announce(announcer: Announcer): Promise<void> {
+  const { db } = announcer.store;
   const behind = await db.escalation.groupBy({
     by: ['incidentId'],
     where: { status: 'OPEN', announced: { lte: db.escalation.fields.reminders } },
   });
-  for (const { incidentId } of behind) await announceIncident(herald, incidentId);
+  for (const { incidentId } of behind) await announceIncident(announcer, incidentId);
 }

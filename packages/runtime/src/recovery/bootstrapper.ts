@@ -1,5 +1,5 @@
 import { sleep } from '../run/clock.ts';
-import type { Fleet } from '../run/fleet.ts';
+import type { DriverPool } from '../run/driver-pool.ts';
 import { CorruptDatabase, isUnavailable } from '../store/index.ts';
 import { deliverEvents } from '../waiting/events.ts';
 
@@ -25,26 +25,26 @@ interface Stray {
 export class RecoveryBootstrapper {
   readonly #quarantined = new Map<string, number>();
 
-  constructor(private readonly fleet: Fleet) {}
+  constructor(private readonly drivers: DriverPool) {}
 
   /** Waits to see which owners are dead, takes up their runs and any that are due, and gives the ids of those it got. */
   async bootstrap(): Promise<string[]> {
     await Promise.all((await this.#owners()).map((ownerId) => this.#watch(ownerId)));
-    return this.#takeUp(await this.#strays(Number.MAX_SAFE_INTEGER), () => !this.fleet.isClosing);
+    return this.#takeUp(await this.#strays(Number.MAX_SAFE_INTEGER), () => !this.drivers.isClosing);
   }
 
   /** Takes up as many as there is room for, waiting for nothing. Resolves with whether more may be left. */
   async sweep({ dueOnly = false } = {}): Promise<boolean> {
-    const { fleet } = this;
-    if (fleet.room <= 0) return true;
-    const wanted = fleet.room;
+    const { drivers } = this;
+    if (drivers.room <= 0) return true;
+    const wanted = drivers.room;
     const strays = await this.#strays(wanted + this.#quarantined.size, dueOnly);
-    await this.#takeUp(strays, () => fleet.room > 0);
+    await this.#takeUp(strays, () => drivers.room > 0);
     return strays.length >= wanted;
   }
 
   async #owners(): Promise<string[]> {
-    const { database } = this.fleet.services.store;
+    const { database } = this.drivers.services.store;
     const rows = await database.query<{ ownerId: string }>(
       'SELECT DISTINCT "ownerId" FROM "Run" WHERE "ownerId" IS NOT NULL',
     );
@@ -53,27 +53,27 @@ export class RecoveryBootstrapper {
 
   /** Until the owner has either shown life or let its lease run out. */
   async #watch(ownerId: string): Promise<void> {
-    const { leases, services } = this.fleet;
+    const { leases, services } = this.drivers;
     const first = ownerId === leases.ownerId ? undefined : leases.lastSeen(ownerId);
     while (first !== undefined && leases.lastSeen(ownerId) === first) await sleep(services.clock, WATCH_MS);
   }
 
   /** Interrupted runs first, then those that were queued, handed over or woken, or have reached a time. */
   async #strays(limit: number, dueOnly = false): Promise<Stray[]> {
-    const { fleet } = this;
-    const { store, clock } = fleet.services;
+    const { drivers } = this;
+    const { store, clock } = drivers.services;
     const found: Stray[][] = [];
     for (const ownerId of dueOnly ? [] : await this.#owners()) {
-      if (ownerId !== fleet.leases.ownerId && fleet.leases.lastSeen(ownerId) !== undefined) continue;
+      if (ownerId !== drivers.leases.ownerId && drivers.leases.lastSeen(ownerId) !== undefined) continue;
       found.push(await store.database.query<Stray>('SELECT "id", "ownerId" FROM "Run" WHERE "ownerId" = $1', ownerId));
     }
     await deliverEvents(store, clock.now());
     const now = clock.now();
-    const due = await store.database.query<Stray>(DUE, now, fleet.undisturbed.now(), limit);
+    const due = await store.database.query<Stray>(DUE, now, drivers.undisturbed.now(), limit);
     found.push(due);
     if (due.length < limit) found.push(await store.database.query<Stray>(AHEAD, now, limit - due.length));
     for (const [id, until] of this.#quarantined) if (until <= clock.steady()) this.#quarantined.delete(id);
-    return found.flat().filter(({ id }) => !fleet.has(id) && !this.#quarantined.has(id));
+    return found.flat().filter(({ id }) => !drivers.has(id) && !this.#quarantined.has(id));
   }
 
   async #takeUp(strays: Stray[], mayGoOn: () => boolean): Promise<string[]> {
@@ -87,10 +87,10 @@ export class RecoveryBootstrapper {
   }
 
   async #adopt({ id, ownerId }: Stray): Promise<boolean> {
-    const { clock, log } = this.fleet.services;
-    if (ownerId === this.fleet.leases.ownerId) this.#quarantined.set(id, clock.steady() + QUARANTINE_MS / 10);
+    const { clock, log } = this.drivers.services;
+    if (ownerId === this.drivers.leases.ownerId) this.#quarantined.set(id, clock.steady() + QUARANTINE_MS / 10);
     try {
-      return await this.fleet.adopt(id, ownerId);
+      return await this.drivers.adopt(id, ownerId);
     } catch (error) {
       if (isUnavailable(error) || error instanceof CorruptDatabase) throw error;
       this.#quarantined.set(id, clock.steady() + QUARANTINE_MS);

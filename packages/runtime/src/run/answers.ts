@@ -29,24 +29,24 @@ import type { RunServices } from './services.ts';
 
 // Asks the performer, and puts what it says as the engine wants it.
 
-/** A run, as the work that it has ordered sees it. */
-export interface Client {
+/** What a command in flight needs of the driver that ordered it. */
+export interface WorkDriver {
   state: RunState;
   fence: number;
   recorder(nodeId: string, purpose: Purpose): CallRecorder;
   recordExchange(nodeId: string, part: ExchangePart): void;
 }
 
-export function assignmentOf(client: Client, nodeId: string, purpose: Purpose, signal: AbortSignal): Assignment {
-  const { head, workflow, input } = client.state;
-  const recordExchange = purpose === 'ACTION' ? (part: ExchangePart) => client.recordExchange(nodeId, part) : undefined;
+export function assignmentOf(driver: WorkDriver, nodeId: string, purpose: Purpose, signal: AbortSignal): Assignment {
+  const { head, workflow, input } = driver.state;
+  const recordExchange = purpose === 'ACTION' ? (part: ExchangePart) => driver.recordExchange(nodeId, part) : undefined;
   return {
     runId: head.id,
     workflow,
     input,
-    fence: client.fence,
+    fence: driver.fence,
     signal,
-    recorder: client.recorder(nodeId, purpose),
+    recorder: driver.recorder(nodeId, purpose),
     recordExchange,
   };
 }
@@ -93,12 +93,12 @@ export async function examined(
  */
 export async function vetted(
   { performer, breakers }: RunServices,
-  client: Client,
+  driver: WorkDriver,
   request: Request,
   signal: AbortSignal,
 ): Promise<Request | undefined> {
   if (request.type !== 'resolve') return request;
-  const { state } = client;
+  const { state } = driver;
   const { escalation, action } = choose(state, request.escalationId, request.decision);
   const { nodeId } = escalation;
   const node = state.nodes.get(nodeId) as Instance;
@@ -106,7 +106,7 @@ export async function vetted(
   if (action === 'APPROVE' && isJsonObject(request.decision.with))
     return { ...request, decision: { ...request.decision, with: changesOf(request.decision.with, escalation) } };
   if (action !== 'PROVIDE_OUTPUT' || request.decision.output === undefined) return request;
-  const assignment = assignmentOf(client, nodeId, 'CHECK', signal);
+  const assignment = assignmentOf(driver, nodeId, 'CHECK', signal);
   const supplied = keepHidden(request.decision.output, node.candidate ?? node.output ?? node.rejected);
   const { output, ...result } = await performer.vet(jobOf(state, node), supplied, assignment);
   const rejection = rejectionOf(node.spec, result);

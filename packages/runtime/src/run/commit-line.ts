@@ -7,7 +7,7 @@ import type { RunServices } from './services.ts';
 const RETRY_COMMIT_MS = 250;
 
 /** The right to write a run, and where its chain ends. A new run has an origin instead of a head. */
-export type Tenure = Pick<Batch, 'fence' | 'head' | 'origin'>;
+export type Ownership = Pick<Batch, 'fence' | 'head' | 'origin'>;
 
 /** `released`: the run is at rest, or has been handed over. `lost`: what was not stored by then never happened. */
 export type Ending = 'released' | 'duplicate' | 'lost';
@@ -18,8 +18,8 @@ export interface Pending extends Pick<Batch, 'events' | 'answers' | 'observation
   waiters: ((isStored: boolean) => void)[];
 }
 
-/** The driver, as its commits see it. */
-export interface Author {
+/** What a commit needs of the driver that made it. */
+export interface CommitDriver {
   state: RunState;
   /** When the run next needs an owner, if this one can let it go with what is pending. */
   release(): Batch['release'];
@@ -50,8 +50,8 @@ export class CommitLine {
 
   constructor(
     private readonly services: RunServices,
-    private readonly author: Author,
-    private tenure: Tenure,
+    private readonly driver: CommitDriver,
+    private ownership: Ownership,
   ) {}
 
   /** False from the moment that it lets the run go, though that commit may still be on its way. */
@@ -61,7 +61,7 @@ export class CommitLine {
 
   schedule(): void {
     this.#isDirty = true;
-    if (!this.#isFlushing && this.#isOpen) this.#flush().catch((error) => this.author.end('lost', error));
+    if (!this.#isFlushing && this.#isOpen) this.#flush().catch((error) => this.driver.end('lost', error));
   }
 
   /** Resolves with whether all that has been decided so far was stored. */
@@ -93,20 +93,20 @@ export class CommitLine {
       } finally {
         for (const waiter of taken?.pending.waiters ?? []) waiter(result === 'stored');
       }
-      if (result !== 'stored' || !taken) return this.author.end(result === 'duplicate' ? result : 'lost');
-      this.tenure = { fence: this.tenure.fence, head: taken.commit.head };
-      if (!this.#isCut) for (const command of taken.pending.commands) this.author.carryOut(command);
-      if (taken.pending.release) return this.author.end('released');
+      if (result !== 'stored' || !taken) return this.driver.end(result === 'duplicate' ? result : 'lost');
+      this.ownership = { fence: this.ownership.fence, head: taken.commit.head };
+      if (!this.#isCut) for (const command of taken.pending.commands) this.driver.carryOut(command);
+      if (taken.pending.release) return this.driver.end('released');
     }
     this.#isFlushing = false;
   }
 
   #take(): { pending: Pending; commit: Commit } {
     if (this.#isCut) throw new Error('The state in memory is not to be trusted.');
-    const pending = { ...this.pending, release: this.author.release() };
+    const pending = { ...this.pending, release: this.driver.release() };
     const durable = pending.commands.some(isUnsafe);
-    const exchanges = this.author.takeExchanges();
-    const commit = prepareCommit({ ...pending, ...this.tenure, state: this.author.state, durable, exchanges });
+    const exchanges = this.driver.takeExchanges();
+    const commit = prepareCommit({ ...pending, ...this.ownership, state: this.driver.state, durable, exchanges });
     // By the run's own clock, from which its next owner goes on.
     commit.run.updatedAt = this.services.clock.now();
     this.pending = nothingPending();
@@ -122,9 +122,9 @@ export class CommitLine {
       try {
         return await store.journal.commit(take);
       } catch (error) {
-        if (!isUnavailable(error) || this.tenure.origin) throw error;
+        if (!isUnavailable(error) || this.ownership.origin) throw error;
         if (tries === 1)
-          log.warn({ runId: this.author.state.head.id }, `The run waits for its store. ${(error as Error).message}`);
+          log.warn({ runId: this.driver.state.head.id }, `The run waits for its store. ${(error as Error).message}`);
         await sleep(clock, RETRY_COMMIT_MS);
       }
     }

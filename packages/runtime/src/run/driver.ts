@@ -19,16 +19,16 @@ import type { Exchange, ExchangePart } from '../store/exchanges.ts';
 import type { Batch } from '../store/index.ts';
 import { isSuspended } from '../waiting/rest.ts';
 import { vetted } from './answers.ts';
-import { type Author, CommitLine, type Ending, type Tenure } from './commit-line.ts';
+import { type CommitDriver, CommitLine, type Ending, type Ownership } from './commit-line.ts';
 import { EventWaits } from './event-waits.ts';
 import { ExchangeBuffer } from './exchange-buffer.ts';
-import { type Effectful, Flights, type Tower } from './flights.ts';
+import { type Effectful, type FlightDriver, Flights } from './flights.ts';
 import { observationOf, pathStates } from './history.ts';
 import { Holdover } from './holdover.ts';
 import type { RunServices } from './services.ts';
 
 /** The run loop: the engine decides, the store commits, and only then is anything done. It lasts until the run is released. */
-export class RunDriver implements Tower, Author {
+export class RunDriver implements FlightDriver, CommitDriver {
   readonly ended: Promise<Ending>;
   readonly fence: number;
   /** Why a new run could not be stored, or what broke the loop. */
@@ -47,16 +47,16 @@ export class RunDriver implements Tower, Author {
   constructor(
     private readonly services: RunServices,
     readonly state: RunState,
-    tenure: Tenure,
+    ownership: Ownership,
     private draining: boolean,
     isCrowded: () => boolean,
   ) {
-    this.fence = tenure.fence;
+    this.fence = ownership.fence;
     this.#render = services.performer.renderer({ runId: state.head.id, workflow: state.workflow, input: state.input });
     this.#flights = new Flights(services, this);
     this.#eventWaits = new EventWaits(services, this);
     this.#holdover = new Holdover(services.clock, state, isCrowded, () => this.reconsider());
-    this.#line = new CommitLine(services, this, tenure);
+    this.#line = new CommitLine(services, this, ownership);
     this.#exchanges = new ExchangeBuffer(services.clock, () => this.#line.schedule());
     this.ended = new Promise((resolve) => {
       this.#end = resolve;

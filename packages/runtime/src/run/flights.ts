@@ -8,7 +8,7 @@ import {
   type Purpose,
 } from '@reweave/engine';
 import { type Assignment, HANDOVER } from '../actions/performer.ts';
-import { assignmentOf, type Client, examined, performed } from './answers.ts';
+import { assignmentOf, examined, performed, type WorkDriver } from './answers.ts';
 import { sleep } from './clock.ts';
 import { Permits } from './permits.ts';
 import type { RunServices } from './services.ts';
@@ -37,7 +37,7 @@ interface Flight {
   cancelTimer?: () => void;
 }
 
-export interface Tower extends Client {
+export interface FlightDriver extends WorkDriver {
   /** With no input, the work has been left for the next owner. */
   report(input?: Input): void;
   crash(error: unknown): void;
@@ -71,7 +71,7 @@ export class Flights {
 
   constructor(
     private readonly services: RunServices,
-    private readonly tower: Tower,
+    private readonly driver: FlightDriver,
   ) {
     this.#permits = new Permits(services.breakers);
   }
@@ -87,14 +87,14 @@ export class Flights {
 
   carryOut(command: Exclude<Effectful, CommandOf<'listen'>>): void {
     const { breakers, clock } = this.services;
-    const crash = (error: unknown): void => this.tower.crash(error);
+    const crash = (error: unknown): void => this.driver.crash(error);
     if (command.type === 'count') {
       this.#permits.count(command).catch(crash);
     } else if (command.type === 'halfOpen') {
       breakers.halfOpen(command.breakers, command.reason).catch(crash);
     } else if (command.type === 'wake') {
       const { nodeId, at } = command;
-      const wake = (): void => this.tower.report({ type: 'woke', nodeId });
+      const wake = (): void => this.driver.report({ type: 'woke', nodeId });
       this.#timers.get(nodeId)?.();
       this.#timers.set(nodeId, clock.after(at - clock.now(), wake));
     } else if (command.type === 'interrupt') {
@@ -139,32 +139,32 @@ export class Flights {
     this.#flying.add(flight);
     if (work.type !== 'undo') this.#byNode.set(nodeId, flight);
     if (this.#isHandingOver) this.#handOver(flight);
-    const assignment = assignmentOf(this.tower, nodeId, PURPOSES[work.type], flight.controller.signal);
+    const assignment = assignmentOf(this.driver, nodeId, PURPOSES[work.type], flight.controller.signal);
     if (work.type === 'perform') assignment.onQueued = () => this.#noteQueued(flight);
     const answer = await this.#answer(flight, assignment);
     flight.cancelTimer?.();
     this.#flying.delete(flight);
     this.#queued.delete(flight);
     if (work.type !== 'undo') this.#byNode.delete(nodeId);
-    this.tower.report(answer);
+    this.driver.report(answer);
   }
 
   #noteQueued(flight: Flight): void {
     if (flight.controller.signal.aborted || flight.cancelTimer) return;
     this.#queued.add(flight);
-    this.tower.reconsider();
+    this.driver.reconsider();
   }
 
   async #answer(flight: Flight, assignment: Assignment): Promise<Input | undefined> {
     const { work } = flight;
     if (work.type === 'perform') return this.#perform(flight, work, assignment);
     if (work.type === 'undo') return this.#undo(flight, work, assignment);
-    const answer = await examined(this.services, this.tower.state, work, assignment);
+    const answer = await examined(this.services, this.driver.state, work, assignment);
     return assignment.signal.reason === HANDOVER ? { type: 'handedOver', nodeId: work.job.node.id } : answer;
   }
 
   async #perform(flight: Flight, work: CommandOf<'perform'>, assignment: Assignment): Promise<Input | undefined> {
-    const { services, tower } = this;
+    const { services, driver } = this;
     const nodeId = work.job.node.id;
     const failure = await this.#permits.admit(nodeId, work.breakers, assignment.signal);
     flight.isWaiting = false;
@@ -172,8 +172,8 @@ export class Flights {
       ? ({ type: 'failure', failure } as const)
       : await services.performer.perform(work, assignment);
     const isStillOut = outcome.type === 'handedOver' && isTask(work);
-    if (isStillOut && flightOf(tower.state.nodes.get(nodeId) as Instance)?.type === 'perform') return undefined;
-    return performed(services, tower.state, nodeId, outcome);
+    if (isStillOut && flightOf(driver.state.nodes.get(nodeId) as Instance)?.type === 'perform') return undefined;
+    return performed(services, driver.state, nodeId, outcome);
   }
 
   async #undo(flight: Flight, work: CommandOf<'undo'>, assignment: Assignment): Promise<Input | undefined> {

@@ -17,24 +17,24 @@ import { isAtRest, isSuspended } from '../waiting/rest.ts';
 import { acceptInput } from '../workflows/index.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
 import { sleep } from './clock.ts';
-import { Courier, POLL_MS, whereaboutsOf } from './courier.ts';
-import type { Fleet } from './fleet.ts';
+import type { DriverPool } from './driver-pool.ts';
+import { POLL_MS, RequestRouter, whereaboutsOf } from './request-router.ts';
 import { newRunId } from './run-id.ts';
 import type { Runs, StartOptions } from './runs.ts';
 import { titleOf } from './title.ts';
 
 /** A tenant's runs, as this process offers them. */
 export class RunHost implements Runs {
-  readonly #courier: Courier;
+  readonly #router: RequestRouter;
   #entering = 0;
   /** Called when a run has been left in the queue. */
   onQueued: () => void = () => {};
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly drivers: DriverPool,
     private readonly settings: Settings,
   ) {
-    this.#courier = new Courier(fleet, settings);
+    this.#router = new RequestRouter(drivers, settings);
   }
 
   async start(
@@ -45,10 +45,10 @@ export class RunHost implements Runs {
       refuse('BAD_USER_INPUT', 'The idempotency key is empty. Give one that names this work, or leave it out.');
     // A replay's input is in its stored form already.
     const input = await (replay ? acceptStoredInput : acceptInput)(workflow, given, this.settings);
-    const id = newRunId(this.fleet.services.clock.now());
+    const id = newRunId(this.drivers.services.clock.now());
     const title = titleOf(workflow, input, this.settings);
     const start = { id, workflow, input, title, startedBy, replayOf: replay?.of, prior: replay?.prior };
-    const outcome = await (this.fleet.room > 0
+    const outcome = await (this.drivers.room > 0
       ? this.#launch(start, idempotencyKey)
       : this.#enqueue(start, idempotencyKey));
     if (outcome === 'stored') return id;
@@ -60,20 +60,20 @@ export class RunHost implements Runs {
   }
 
   renderer(run: RunScope): Renderer {
-    return this.fleet.services.performer.renderer(run);
+    return this.drivers.services.performer.renderer(run);
   }
 
   request(runId: string, request: Request): Promise<void> {
-    return this.#courier.request(runId, request);
+    return this.#router.request(runId, request);
   }
 
   async rested(runId: string): Promise<RunRecords | undefined> {
-    const { fleet } = this;
-    const { store, clock } = fleet.services;
+    const { drivers } = this;
+    const { store, clock } = drivers.services;
     // The state in which it was found to have a timer or a task to sit out, so that it is not read again meanwhile.
     let satOutSeq: number | undefined;
-    while (!fleet.isClosing) {
-      const driver = fleet.driverOf(runId);
+    while (!drivers.isClosing) {
+      const driver = drivers.driverOf(runId);
       if (driver) {
         const ending = await driver.ended;
         if (driver.error) throw driver.error;
@@ -82,14 +82,14 @@ export class RunHost implements Runs {
         if (ending === 'released' && isStill) return recordsOf(driver.state);
       }
       try {
-        const { status, ownerId, wakeAt, headSeq } = await whereaboutsOf(fleet, runId);
+        const { status, ownerId, wakeAt, headSeq } = await whereaboutsOf(drivers, runId);
         if (isFinished(status)) break;
         if (ownerId === null && isSuspended(status) && (wakeAt ?? Infinity) > clock.now()) {
           const records = headSeq === satOutSeq ? undefined : await store.ledger.read(runId);
           if (records && isAtRest(records, clock.now())) break;
           satOutSeq = headSeq;
-        } else if (ownerId === null || fleet.isForsaken(runId, ownerId)) {
-          if (fleet.room > 0 && (await fleet.adopt(runId, ownerId))) continue;
+        } else if (ownerId === null || drivers.isForsaken(runId, ownerId)) {
+          if (drivers.room > 0 && (await drivers.adopt(runId, ownerId))) continue;
         }
       } catch (error) {
         if (!isUnavailable(error)) throw error;
@@ -100,8 +100,8 @@ export class RunHost implements Runs {
   }
 
   async #launch(start: EventData['RunStarted'], idempotencyKey?: string): Promise<'stored' | 'refused'> {
-    if (this.fleet.isClosing) refuse('UNAVAILABLE', 'Reweave is shutting down. Try again once it is back.');
-    const driver = this.fleet.launch(start, idempotencyKey);
+    if (this.drivers.isClosing) refuse('UNAVAILABLE', 'Reweave is shutting down. Try again once it is back.');
+    const driver = this.drivers.launch(start, idempotencyKey);
     if (await driver.stored()) return 'stored';
     await driver.ended;
     if (driver.error) throw driver.error;
@@ -110,7 +110,7 @@ export class RunHost implements Runs {
 
   /** Starts that are on their way to the store hold a place in the queue too. */
   async #enqueue(start: EventData['RunStarted'], idempotencyKey?: string): Promise<'stored' | 'refused' | 'full'> {
-    const { store, clock } = this.fleet.services;
+    const { store, clock } = this.drivers.services;
     const places = this.settings.limits.queuedRuns - this.#entering;
     const last = 'SELECT 1 FROM "Run" WHERE "wakeAt" <= $1 LIMIT 1 OFFSET $2';
     if (places < 1) return 'full';
@@ -127,7 +127,7 @@ export class RunHost implements Runs {
 
   /** The run that has this key. A replay's key stands for the run that it replays, whatever its input. */
   async #earlier({ workflow, input, replayOf }: EventData['RunStarted'], key: string): Promise<string | undefined> {
-    const { ledger } = this.fleet.services.store;
+    const { ledger } = this.drivers.services.store;
     const id = await ledger.findByKey(workflow.name, key);
     if (!id || replayOf || isDeepStrictEqual(await ledger.inputOf(id), input)) return id;
     return refuse(

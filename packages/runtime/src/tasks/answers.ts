@@ -7,7 +7,7 @@ import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
 import { revealed } from '../values/references.ts';
 import { isScores, MOST_SCORES } from '../values/scores.ts';
-import type { Desk } from './run-side.ts';
+import type { TaskServices } from './run-side.ts';
 import type { TaskResult } from './tasks.ts';
 import { type ClaimedTask, finish } from './worker-side.ts';
 
@@ -39,14 +39,18 @@ export async function withoutSecrets(
 }
 
 /** Gives workers true values. A task whose secret has changed since it was queued is ended instead. */
-export async function withSecrets(desk: Desk, settings: Settings, tasks: ClaimedTask[]): Promise<ClaimedTask[]> {
+export async function withSecrets(
+  services: TaskServices,
+  settings: Settings,
+  tasks: ClaimedTask[],
+): Promise<ClaimedTask[]> {
   const given: ClaimedTask[] = [];
   for (const task of tasks) {
     try {
       given.push({ ...task, context: revealed(task.context, settings) });
     } catch (error) {
       const result = { type: 'failed' as const, failure: messageOf(error), unrevealed: true };
-      await finish(desk, task.token, result);
+      await finish(services, task.token, result);
     }
   }
   return given;

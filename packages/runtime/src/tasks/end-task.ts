@@ -2,13 +2,13 @@ import { stringifyJson } from '@reweave/engine';
 import type { Value } from '../store/database.ts';
 import type { Row } from '../store/index.ts';
 import { RUNS_WOKEN, wakeRuns } from '../waiting/wake-runs.ts';
-import { taskKey } from './doorbell.ts';
-import type { Desk } from './run-side.ts';
+import { taskKey } from './notifier.ts';
+import type { TaskServices } from './run-side.ts';
 import type { TaskResult } from './tasks.ts';
 
 /** Ends the task that has these values, if there is one, and wakes its run in the same transaction. */
 export async function endTask(
-  { database, changes, doorbell }: Desk,
+  { database, changes, notifier }: TaskServices,
   where: Partial<Pick<Row.Task, 'id' | 'claim' | 'status' | 'expiresAt'>>,
   result: TaskResult,
 ): Promise<boolean> {
@@ -22,7 +22,7 @@ export async function endTask(
     return ended && { id: ended.id, isRunDue: await wakeRuns(sql, [ended.runId], now) };
   });
   if (!task) return false;
-  doorbell.ring(taskKey(task.id));
+  notifier.notify(taskKey(task.id));
   if (task.isRunDue) changes.publish(RUNS_WOKEN);
   return true;
 }

@@ -4,7 +4,7 @@ import type { Settings } from '../settings/settings.ts';
 import { Silences } from '../silences.ts';
 import type { Store } from '../store/index.ts';
 import { endTask } from './end-task.ts';
-import { deskAt } from './run-side.ts';
+import { taskServicesOf } from './run-side.ts';
 
 const LOOKS_PER_CLAIM = 30;
 
@@ -13,8 +13,8 @@ const LOOKS_PER_CLAIM = 30;
  * has been watching: while no server is up, no worker can be heard.
  */
 export function startExpiringClaims(store: Store, settings: Settings, log: Logger): Loop {
-  const desk = deskAt(store, settings);
-  const { claimMs } = desk;
+  const services = taskServicesOf(store, settings);
+  const { claimMs } = services;
   const silences = new Silences();
   return startLoop('Watching claims', log, async () => {
     const claims = await store.database.query<{ id: string; expiresAt: number }>(
@@ -25,7 +25,7 @@ export function startExpiringClaims(store: Store, settings: Settings, log: Logge
     silences.keepOnly(watched.map(({ id }) => id));
     for (const { id, expiresAt } of watched) {
       if (silences.hasLasted(id, expiresAt, claimMs))
-        await endTask(desk, { id, status: 'CLAIMED', expiresAt }, { type: 'expired' });
+        await endTask(services, { id, status: 'CLAIMED', expiresAt }, { type: 'expired' });
     }
     return claimMs / LOOKS_PER_CLAIM;
   });

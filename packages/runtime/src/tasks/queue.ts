@@ -3,7 +3,7 @@ import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
 import { toJson } from '../values/json-values.ts';
 import { completion, withoutSecrets, withSecrets } from './answers.ts';
-import { deskAt, dispatch } from './run-side.ts';
+import { dispatch, taskServicesOf } from './run-side.ts';
 import type { TaskResult, Tasks } from './tasks.ts';
 import { type ClaimedTask, type ClaimRequest, claim, finish, heartbeat } from './worker-side.ts';
 
@@ -20,13 +20,13 @@ export interface TaskQueue extends Tasks {
 
 /** It holds nothing while no call is waiting, so it needs no closing. */
 export function openTaskQueue(store: Store, settings: Settings): TaskQueue {
-  const desk = deskAt(store, settings);
+  const services = taskServicesOf(store, settings);
   const answer = async (token: string, result: TaskResult): Promise<void> =>
-    finish(desk, token, await withoutSecrets(store.db, settings, token, result));
+    finish(services, token, await withoutSecrets(store.db, settings, token, result));
   return {
-    dispatch: (order, signal) => dispatch(desk, order, signal),
-    claim: async (request) => withSecrets(desk, settings, await claim(desk, request)),
-    heartbeat: (token) => heartbeat(desk, token),
+    dispatch: (order, signal) => dispatch(services, order, signal),
+    claim: async (request) => withSecrets(services, settings, await claim(services, request)),
+    heartbeat: (token) => heartbeat(services, token),
     complete: async (token, output, scores) => answer(token, completion(output, scores, settings.limits)),
     fail: async (token, failure) =>
       answer(token, { type: 'failed', failure: toJson(failure, 'The failure', settings.limits) }),

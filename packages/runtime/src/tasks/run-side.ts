@@ -3,20 +3,20 @@ import { HANDOVER } from '../actions/performer.ts';
 import type { Settings } from '../settings/settings.ts';
 import { CorruptDatabase, type Store } from '../store/index.ts';
 import { storeValues, ValuePacker } from '../store/values.ts';
-import { Doorbell, queueKey, taskKey } from './doorbell.ts';
+import { queueKey, TaskNotifier, taskKey } from './notifier.ts';
 import type { TaskOrder, TaskResult } from './tasks.ts';
 
 const STORE_RETRY_MS = 1000;
 const LEASES_PER_CLAIM = 3;
 
-export interface Desk extends Pick<Store, 'db' | 'database' | 'changes'> {
-  doorbell: Doorbell;
+export interface TaskServices extends Pick<Store, 'db' | 'database' | 'changes'> {
+  notifier: TaskNotifier;
   /** How long a claim lasts without a heartbeat. */
   claimMs: number;
 }
 
-export function deskAt({ db, database, changes }: Store, { leaseMs }: Settings): Desk {
-  return { db, database, changes, doorbell: new Doorbell(changes), claimMs: leaseMs * LEASES_PER_CLAIM };
+export function taskServicesOf({ db, database, changes }: Store, { leaseMs }: Settings): TaskServices {
+  return { db, database, changes, notifier: new TaskNotifier(changes), claimMs: leaseMs * LEASES_PER_CLAIM };
 }
 
 export function ended(result: TaskResult): { status: string; endedAt: number; result: string } {
@@ -25,7 +25,7 @@ export function ended(result: TaskResult): { status: string; endedAt: number; re
 
 /** False if the run has passed to another owner, who may have withdrawn this very task. */
 async function enqueue(
-  { db, database, doorbell }: Desk,
+  { db, database, notifier }: TaskServices,
   { id, queue, runId, fence, context }: TaskOrder,
 ): Promise<boolean> {
   if (await db.run.count({ where: { id: runId, fence: { gt: fence } } })) return false;
@@ -39,22 +39,22 @@ async function enqueue(
     update: { fence },
     select: { id: true },
   });
-  doorbell.ring(queueKey(queue));
+  notifier.notify(queueKey(queue));
   return true;
 }
 
 /** The task's result, or how long to wait before looking again. */
-async function look(desk: Desk, order: TaskOrder): Promise<TaskResult | number> {
+async function look(services: TaskServices, order: TaskOrder): Promise<TaskResult | number> {
   const { id } = order;
-  const task = await desk.db.task.findUnique({ where: { id }, select: { result: true } });
-  if (!task) return (await enqueue(desk, order)) ? 0 : desk.claimMs;
+  const task = await services.db.task.findUnique({ where: { id }, select: { result: true } });
+  if (!task) return (await enqueue(services, order)) ? 0 : services.claimMs;
   if (task.result) return parseJson(task.result);
   order.onQueued?.();
   // Whatever ends a task rings, so this is only in case a ring is lost.
-  return desk.claimMs;
+  return services.claimMs;
 }
 
-async function withdraw({ db }: Desk, id: string, handover: boolean): Promise<TaskResult> {
+async function withdraw({ db }: TaskServices, id: string, handover: boolean): Promise<TaskResult> {
   if (!handover) {
     await db.task.deleteMany({ where: { id, status: 'QUEUED' } });
     await db.task.updateMany({ where: { id, status: 'CLAIMED' }, data: ended({ type: 'withdrawn', claimed: true }) });
@@ -63,13 +63,13 @@ async function withdraw({ db }: Desk, id: string, handover: boolean): Promise<Ta
   return task?.result ? parseJson(task.result) : { type: 'withdrawn', claimed: Boolean(task?.claim) };
 }
 
-export async function dispatch(desk: Desk, order: TaskOrder, signal: AbortSignal): Promise<TaskResult> {
-  const watch = desk.doorbell.watch(taskKey(order.id));
+export async function dispatch(services: TaskServices, order: TaskOrder, signal: AbortSignal): Promise<TaskResult> {
+  const watch = services.notifier.watch(taskKey(order.id));
   let queued = false;
   const step = async (): Promise<TaskResult | number> => {
-    if (!queued) await enqueue(desk, order);
+    if (!queued) await enqueue(services, order);
     queued = true;
-    return look(desk, order);
+    return look(services, order);
   };
   try {
     while (!signal.aborted) {
@@ -82,7 +82,7 @@ export async function dispatch(desk: Desk, order: TaskOrder, signal: AbortSignal
     }
     // If the store cannot say, a worker may have it.
     const unknown: TaskResult = { type: 'withdrawn', claimed: true };
-    return await withdraw(desk, order.id, signal.reason === HANDOVER).catch(() => unknown);
+    return await withdraw(services, order.id, signal.reason === HANDOVER).catch(() => unknown);
   } finally {
     watch.close();
   }

@@ -2,9 +2,9 @@ import { type JsonObject, parseJson, ReweaveError, stringifyJson } from '@reweav
 import { digest, newSecret } from '../access/secret.ts';
 import type { Row } from '../store/index.ts';
 import { ValueReader } from '../store/values.ts';
-import { queueKey, taskKey } from './doorbell.ts';
 import { endTask } from './end-task.ts';
-import { type Desk, ended } from './run-side.ts';
+import { queueKey, taskKey } from './notifier.ts';
+import { ended, type TaskServices } from './run-side.ts';
 import type { TaskResult } from './tasks.ts';
 
 export interface ClaimRequest {
@@ -38,8 +38,8 @@ const WHY_ENDED: Record<TaskResult['type'], string> = {
 };
 
 /** Claims from the head of the queue. It gives nothing only if the queue is empty. */
-async function claimNow(desk: Desk, queue: string, max: number): Promise<ClaimedTask[]> {
-  const { db } = desk;
+async function claimNow(services: TaskServices, queue: string, max: number): Promise<ClaimedTask[]> {
+  const { db } = services;
   const tasks = await db.task.findMany({ where: { status: 'QUEUED', queue }, orderBy: { queuedAt: 'asc' }, take: max });
   if (tasks.length === 0) return [];
   const runIds = tasks.map(({ runId }) => runId);
@@ -51,29 +51,32 @@ async function claimNow(desk: Desk, queue: string, max: number): Promise<Claimed
     if (fence !== (fences.get(runId) ?? 0)) {
       // An earlier owner asked for it. If the run still wants it, the present owner queues it again.
       await db.task.deleteMany({ where });
-      desk.doorbell.ring(taskKey(id));
+      services.notifier.notify(taskKey(id));
       continue;
     }
     const token = newSecret();
-    const expiresAt = Date.now() + desk.claimMs;
+    const expiresAt = Date.now() + services.claimMs;
     const { count } = await db.task.updateMany({ where, data: { status: 'CLAIMED', claim: digest(token), expiresAt } });
     if (count === 0) continue;
     const task = { token, context: parseJson<JsonObject>(context), expiresAt };
-    const damaged = await new ValueReader(desk.database, runId).fill([task.context]);
+    const damaged = await new ValueReader(services.database, runId).fill([task.context]);
     if (damaged.length === 0) claimed.push(task);
-    else await endTask(desk, { id }, { type: 'failed', failure: { message: DAMAGED } });
+    else await endTask(services, { id }, { type: 'failed', failure: { message: DAMAGED } });
   }
-  return claimed.length > 0 ? claimed : claimNow(desk, queue, max);
+  return claimed.length > 0 ? claimed : claimNow(services, queue, max);
 }
 
-export async function claim(desk: Desk, { queue, max, waitMs, by, signal }: ClaimRequest): Promise<ClaimedTask[]> {
+export async function claim(
+  services: TaskServices,
+  { queue, max, waitMs, by, signal }: ClaimRequest,
+): Promise<ClaimedTask[]> {
   const poll = { lastPollAt: Date.now(), lastPolledBy: by };
   const until = performance.now() + waitMs;
-  const watch = desk.doorbell.watch(queueKey(queue));
+  const watch = services.notifier.watch(queueKey(queue));
   try {
-    await desk.db.workerQueue.upsert({ where: { name: queue }, create: { name: queue, ...poll }, update: poll });
+    await services.db.workerQueue.upsert({ where: { name: queue }, create: { name: queue, ...poll }, update: poll });
     while (!signal.aborted) {
-      const tasks = await claimNow(desk, queue, max);
+      const tasks = await claimNow(services, queue, max);
       const leftMs = until - performance.now();
       if (tasks.length > 0 || leftMs <= 0) return tasks;
       await watch.next(leftMs, signal);
@@ -88,7 +91,7 @@ function held(token: string): { claim: string; status: string } {
   return { claim: digest(token), status: 'CLAIMED' };
 }
 
-export async function heartbeat({ db, claimMs }: Desk, token: string): Promise<boolean> {
+export async function heartbeat({ db, claimMs }: TaskServices, token: string): Promise<boolean> {
   const { count } = await db.task.updateMany({ where: held(token), data: { expiresAt: Date.now() + claimMs } });
   return count === 1;
 }
@@ -100,17 +103,17 @@ function workOf({ context }: Pick<Row.Task, 'context'>): string {
 }
 
 /** Gives an expired task's answer to the next try of the same work, unless a worker has claimed that. */
-async function answerNextTry(desk: Desk, late: Row.Task, result: TaskResult): Promise<boolean> {
-  const { db, doorbell, claimMs } = desk;
+async function answerNextTry(services: TaskServices, late: Row.Task, result: TaskResult): Promise<boolean> {
+  const { db, notifier, claimMs } = services;
   const { runId, queue } = late;
   const patience = AbortSignal.timeout(Math.min(NEXT_TRY_MS, claimMs));
-  const watch = doorbell.watch(queueKey(queue));
+  const watch = notifier.watch(queueKey(queue));
   try {
     for (; !patience.aborted; await watch.next(NEXT_TRY_MS, patience)) {
       const waiting = await db.task.findMany({ where: { runId, queue, status: { not: 'ENDED' } } });
       const next = waiting.find((task) => workOf(task) === workOf(late));
       if (!next) continue;
-      if (!(await endTask(desk, { id: next.id, status: 'QUEUED' }, result))) return false;
+      if (!(await endTask(services, { id: next.id, status: 'QUEUED' }, result))) return false;
       await db.task.updateMany({ where: { id: late.id }, data: ended(result) });
       return true;
     }
@@ -120,11 +123,11 @@ async function answerNextTry(desk: Desk, late: Row.Task, result: TaskResult): Pr
   }
 }
 
-export async function finish(desk: Desk, token: string, result: TaskResult): Promise<void> {
-  if (await endTask(desk, held(token), result)) return;
-  const task = await desk.db.task.findUnique({ where: { claim: digest(token) } });
+export async function finish(services: TaskServices, token: string, result: TaskResult): Promise<void> {
+  if (await endTask(services, held(token), result)) return;
+  const task = await services.db.task.findUnique({ where: { claim: digest(token) } });
   if (!task) throw new ReweaveError('NOT_FOUND', 'No task has this token. Pass the token that claimTasks gave.');
   const { type } = parseJson<TaskResult>(task.result as string);
-  if (type === 'expired' && (await answerNextTry(desk, task, result))) return;
+  if (type === 'expired' && (await answerNextTry(services, task, result))) return;
   throw new ReweaveError('CONFLICT', WHY_ENDED[type]);
 }

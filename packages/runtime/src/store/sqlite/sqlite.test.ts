@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { verifyRun } from '../../recovery/verify.ts';
+import { verifyRun } from '../maintenance/verify.ts';
 import { scratchDirectory, scratchStore } from '../testing/scratch-store.ts';
 import { ScriptedRun } from '../testing/scripted-run.ts';
 import { Connection } from './connection.ts';

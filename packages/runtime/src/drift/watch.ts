@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fingerprint } from '@reweave/engine';
+import { outsideRow } from '../dead-letters/entries.ts';
+import type { ReplayServices } from '../dead-letters/services.ts';
 import { type Loop, startLoop } from '../loop.ts';
 import type { Row, Store } from '../store/index.ts';
-import type { Desk } from './desk.ts';
-import { hasEnded, RECENT, type Sample, type Sign, signsOfDrift } from './drift-signs.ts';
-import { outsideRow } from './entries.ts';
+import { hasEnded, RECENT, type Sample, type Sign, signsOfDrift } from './signs.ts';
 
 const WINDOW = 1000;
 const CHECK_MS = 5000;
@@ -72,7 +72,7 @@ export async function checkDrift(store: Store, since: number): Promise<void> {
   }
 }
 
-export function startDriftWatch({ store, log }: Desk): Loop {
+export function startDriftWatch({ store, log }: ReplayServices): Loop {
   let since = 0;
   return startLoop('Watching for drift', log, async () => {
     const now = Date.now();

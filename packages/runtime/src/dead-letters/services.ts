@@ -5,7 +5,7 @@ import type { Store } from '../store/index.ts';
 import type { Catalog } from '../workflows/index.ts';
 
 /** What the queue needs of a runtime. */
-export interface Desk {
+export interface ReplayServices {
   store: Store;
   settings: Settings;
   runs: Runs;

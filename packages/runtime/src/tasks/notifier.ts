@@ -1,13 +1,13 @@
 import type { Store } from '../store/index.ts';
 
 export interface Watch {
-  /** Resolves at the next ring, at once if there was one since the last call, or else after the time or on abort. */
+  /** Resolves at the next notice, at once if there was one since the last call, or else after the time or on abort. */
   next(timeoutMs: number, signal: AbortSignal): Promise<void>;
   close(): void;
 }
 
-/** Wakes those who wait on a task or a queue, in any process. Watch first and look second, and no ring is missed. */
-export class Doorbell {
+/** Wakes those who wait on a task or a queue, in any process. Watch first and look second, and no notice is missed. */
+export class TaskNotifier {
   readonly #changes: Store['changes'];
   readonly #listeners = new Map<string, Set<() => void>>();
   #unsubscribe?: () => void;
@@ -16,19 +16,19 @@ export class Doorbell {
     this.#changes = changes;
   }
 
-  ring(key: string): void {
+  notify(key: string): void {
     this.#changes.publish({ topic: 'task', id: key });
   }
 
   watch(key: string): Watch {
-    let rung = false;
+    let notified = false;
     let wake: (() => void) | undefined;
     const close = this.#listen(key, () => {
-      rung = true;
+      notified = true;
       wake?.();
     });
     const next = async (timeoutMs: number, signal: AbortSignal): Promise<void> => {
-      if (!rung && !signal.aborted) {
+      if (!notified && !signal.aborted) {
         await new Promise<void>((resolve) => {
           const done = (): void => {
             clearTimeout(timer);
@@ -40,14 +40,14 @@ export class Doorbell {
           wake = done;
         });
       }
-      rung = false;
+      notified = false;
     };
     return { next, close };
   }
 
   #listen(key: string, listener: () => void): () => void {
     this.#unsubscribe ??= this.#changes.subscribe(({ topic, id }) => {
-      if (topic === 'task') for (const notify of this.#listeners.get(id) ?? []) notify();
+      if (topic === 'task') for (const listener of this.#listeners.get(id) ?? []) listener();
     });
     const listeners = this.#listeners.get(key) ?? new Set();
     this.#listeners.set(key, listeners.add(listener));

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { recordsOf } from '@reweave/engine';
-import { compacted, isCompacted } from '../store/chain.ts';
-import type { Row, Store } from '../store/index.ts';
-import { isTooLarge, KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../store/snapshots.ts';
-import { storeValues, ValuePacker } from '../store/values.ts';
+import { compacted, isCompacted } from '../chain.ts';
+import type { Row, Store } from '../index.ts';
+import { isTooLarge, KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../snapshots.ts';
+import { storeValues, ValuePacker } from '../values.ts';
 import { verifyRun } from './verify.ts';
 
 const PAGE_SIZE = 500;

@@ -1,4 +1,4 @@
-import type { Store } from '../store/index.ts';
+import type { Store } from '../index.ts';
 
 /** Longer than the longest wait that a run sits out by default. */
 const STALE_MS = 15 * 60_000;

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { scratchDirectory, scratchStore } from '../store/testing/scratch-store.ts';
+import { integritySuite } from '../testing/integrity-suite.ts';
+import { scratchDirectory, scratchStore } from '../testing/scratch-store.ts';
+import { upkeepSuite } from '../testing/upkeep-suite.ts';
 import { RUN_TABLES } from './retention.ts';
-import { integritySuite } from './testing/integrity-suite.ts';
-import { upkeepSuite } from './testing/upkeep-suite.ts';
 
 const newPlace = async () => ({ dataDirectory: scratchDirectory() });
 

@@ -1,12 +1,12 @@
 import { recordsOf } from '@reweave/engine';
 import { describe, expect, test } from 'vitest';
-import { compacted, digestOf, linkHash } from '../../store/chain.ts';
-import type { Store } from '../../store/index.ts';
-import { allowTampering, scratchStore } from '../../store/testing/scratch-store.ts';
-import { plain, ScriptedRun } from '../../store/testing/scripted-run.ts';
-import type { NewPlace } from '../../store/testing/store-suite.ts';
-import { compactRun, takeSnapshot } from '../compaction.ts';
-import { signRuns, verifyRun, verifyRuns } from '../verify.ts';
+import { compacted, digestOf, linkHash } from '../chain.ts';
+import type { Store } from '../index.ts';
+import { compactRun, takeSnapshot } from '../maintenance/compaction.ts';
+import { signRuns, verifyRun, verifyRuns } from '../maintenance/verify.ts';
+import { allowTampering, scratchStore } from './scratch-store.ts';
+import { plain, ScriptedRun } from './scripted-run.ts';
+import type { NewPlace } from './store-suite.ts';
 
 const SIGNED = { signingKeyEnv: 'KEY', env: { KEY: 'a key for tests' } };
 const EDIT_EVENT = `UPDATE "Event" SET "data" = replace("data", 'result 1', 'result X') WHERE "runId" = $1`;

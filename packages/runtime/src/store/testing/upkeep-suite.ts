@@ -2,15 +2,15 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pino } from 'pino';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { scratchDirectory, scratchStore } from '../../store/testing/scratch-store.ts';
-import { ScriptedRun } from '../../store/testing/scripted-run.ts';
-import type { NewPlace } from '../../store/testing/store-suite.ts';
 import { DAY_MS } from '../../timers.ts';
-import { backup, restoreBackup } from '../backup.ts';
-import { checkpoints } from '../checkpoints.ts';
-import { takeSnapshot } from '../compaction.ts';
-import { pruneRuns, RUN_TABLES } from '../retention.ts';
-import { startUpkeep } from '../upkeep.ts';
+import { backup, restoreBackup } from '../maintenance/backup.ts';
+import { checkpoints } from '../maintenance/checkpoints.ts';
+import { takeSnapshot } from '../maintenance/compaction.ts';
+import { pruneRuns, RUN_TABLES } from '../maintenance/retention.ts';
+import { startUpkeep } from '../maintenance/upkeep.ts';
+import { scratchDirectory, scratchStore } from './scratch-store.ts';
+import { ScriptedRun } from './scripted-run.ts';
+import type { NewPlace } from './store-suite.ts';
 
 const daysAgo = (days: number) => ({ at: Date.now() - days * DAY_MS });
 

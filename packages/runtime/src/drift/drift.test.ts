@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { readEntries } from '../dead-letters/entries.ts';
 import { scratchDirectory, scratchStore } from '../store/testing/scratch-store.ts';
 import { ScriptedRun } from '../store/testing/scripted-run.ts';
-import { type Sample, signsOfDrift } from './drift-signs.ts';
-import { checkDrift } from './drift-watch.ts';
-import { readEntries } from './entries.ts';
+import { type Sample, signsOfDrift } from './signs.ts';
+import { checkDrift } from './watch.ts';
 
 let serial = 0;
 let seed = 1;

@@ -5,7 +5,7 @@ import { noSuchRun } from '../store/run-ledger.ts';
 import { mapJson } from '../values/json-values.ts';
 import { type Redactor, redactorFor } from '../values/redactor.ts';
 import { sleep } from './clock.ts';
-import type { Fleet } from './fleet.ts';
+import type { DriverPool } from './driver-pool.ts';
 import { Mailbox } from './mailbox.ts';
 
 export const POLL_MS = 50;
@@ -19,7 +19,7 @@ interface Whereabouts {
   headSeq: number;
 }
 
-export async function whereaboutsOf({ services: { store } }: Fleet, runId: string): Promise<Whereabouts> {
+export async function whereaboutsOf({ services: { store } }: DriverPool, runId: string): Promise<Whereabouts> {
   const [run] = await store.database.query<Whereabouts>(
     'SELECT "status", "ownerId", "wakeAt", "headSeq" FROM "Run" WHERE "id" = $1',
     runId,
@@ -29,40 +29,40 @@ export async function whereaboutsOf({ services: { store } }: Fleet, runId: strin
 }
 
 /** Gets a request to its run wherever that is: driven here, driven by another process, or at rest. */
-export class Courier {
+export class RequestRouter {
   readonly #mailbox: Mailbox;
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly drivers: DriverPool,
     private readonly settings: Settings,
   ) {
-    this.#mailbox = new Mailbox(fleet);
-    fleet.services.store.changes.subscribe(({ topic, id }) => {
+    this.#mailbox = new Mailbox(drivers);
+    drivers.services.store.changes.subscribe(({ topic, id }) => {
       // A request that is not delivered now is rung for again.
       if (topic === 'request') this.#mailbox.deliver(id).catch(() => {});
     });
   }
 
   async request(runId: string, given: Request): Promise<void> {
-    const { fleet } = this;
-    const { clock } = fleet.services;
+    const { drivers } = this;
+    const { clock } = drivers.services;
     const request = await this.#redacted(runId, given);
     const deadline = clock.steady() + this.settings.leaseMs + REQUEST_PATIENCE_MS;
-    while (clock.steady() < deadline && !fleet.isClosing) {
-      const driver = fleet.driverOf(runId);
+    while (clock.steady() < deadline && !drivers.isClosing) {
+      const driver = drivers.driverOf(runId);
       let outcome = driver?.isOpen ? driver.request(request) : undefined;
       if (!driver) {
-        const { ownerId } = await whereaboutsOf(fleet, runId);
-        if (ownerId !== null && ownerId !== fleet.leases.ownerId && !fleet.isForsaken(runId, ownerId))
+        const { ownerId } = await whereaboutsOf(drivers, runId);
+        if (ownerId !== null && ownerId !== drivers.leases.ownerId && !drivers.isForsaken(runId, ownerId))
           return this.#post(runId, request, deadline);
-        await fleet.adopt(runId, ownerId, (adopted) => {
+        await drivers.adopt(runId, ownerId, (adopted) => {
           outcome = adopted.request(request);
           // It is awaited below, a tick after it may have been refused.
           outcome.catch(() => {});
         });
       }
       if (await outcome) return;
-      const last = fleet.driverOf(runId) ?? driver;
+      const last = drivers.driverOf(runId) ?? driver;
       if (last?.error) throw last.error;
       if (last && !last.isOpen) await last.ended;
     }
@@ -71,16 +71,16 @@ export class Courier {
 
   /** Leaves the request for the run's owner, and becomes that owner if the other lets go first. */
   async #post(runId: string, request: Request, deadline: number): Promise<void> {
-    const { fleet } = this;
-    const { clock } = fleet.services;
+    const { drivers } = this;
+    const { clock } = drivers.services;
     const id = await this.#mailbox.post(runId, request);
-    while (clock.steady() < deadline && !fleet.isClosing) {
+    while (clock.steady() < deadline && !drivers.isClosing) {
       this.#mailbox.ring(id);
       await sleep(clock, POLL_MS);
       if (await this.#mailbox.collect(id)) return;
-      const { ownerId } = await whereaboutsOf(fleet, runId);
-      if (ownerId !== null && !fleet.isForsaken(runId, ownerId)) continue;
-      await fleet.adopt(runId, ownerId, (driver) => driver.holding(() => this.#mailbox.deliver(id)).catch(() => {}));
+      const { ownerId } = await whereaboutsOf(drivers, runId);
+      if (ownerId !== null && !drivers.isForsaken(runId, ownerId)) continue;
+      await drivers.adopt(runId, ownerId, (driver) => driver.holding(() => this.#mailbox.deliver(id)).catch(() => {}));
     }
     await this.#mailbox.withdraw(id);
     throw unavailable(`The process that owns run ${runId} has not answered. Look at the run before you try again.`);
@@ -88,7 +88,7 @@ export class Courier {
 
   /** A note, a patch, an edit or a supplied output may hold one of the workflow's secrets. */
   async #redacted(runId: string, request: Request): Promise<Request> {
-    const { database } = this.fleet.services.store;
+    const { database } = this.drivers.services.store;
     const stored = async (): Promise<Workflow> => {
       const [source] = await database.query<{ workflow: string }>(
         'SELECT "workflow" FROM "RunSource" WHERE "runId" = $1',
@@ -97,7 +97,7 @@ export class Courier {
       if (!source) throw noSuchRun(runId);
       return parseJson(source.workflow);
     };
-    const workflow = this.fleet.driverOf(runId)?.state.workflow ?? (await stored());
+    const workflow = this.drivers.driverOf(runId)?.state.workflow ?? (await stored());
     return withoutSecrets(parseJson(stringifyJson(request)), redactorFor(workflow, this.settings));
   }
 }

@@ -1,5 +1,5 @@
 import { sleep } from '../run/clock.ts';
-import type { Fleet } from '../run/fleet.ts';
+import type { DriverPool } from '../run/driver-pool.ts';
 
 /** Silence is counted in calls, not by the clock, so that a worker that was itself frozen accuses nobody. */
 const CALLS = 6;
@@ -11,25 +11,25 @@ interface Whereabouts {
 }
 
 /** What a worker does with a run that Temporal has placed on it. */
-export class Tender {
+export class RunActivity {
   readonly #listening = new Set<{ runId: string; unanswered: number }>();
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly drivers: DriverPool,
     private readonly rollCallMs: number,
   ) {
-    const { changes } = fleet.services.store;
+    const { changes } = drivers.services.store;
     changes.subscribe(({ topic, id }) => {
-      if (topic === 'rollCall' && fleet.has(id)) changes.publish({ topic: 'present', id });
+      if (topic === 'rollCall' && drivers.has(id)) changes.publish({ topic: 'present', id });
       if (topic === 'present') for (const call of this.#listening) if (call.runId === id) call.unanswered = 0;
     });
   }
 
   /** Drives the run until it rests. Resolves with how long until it next needs a worker, or null if only a request can. */
   async tend(runId: string): Promise<number | null> {
-    const { fleet } = this;
-    while (!fleet.isClosing) {
-      const driver = fleet.driverOf(runId);
+    const { drivers } = this;
+    while (!drivers.isClosing) {
+      const driver = drivers.driverOf(runId);
       if (driver) {
         const ending = await driver.ended;
         if (driver.error) throw driver.error;
@@ -39,12 +39,12 @@ export class Tender {
       const { ownerId, wakeAt, updatedAt } = await this.#find(runId);
       if (ownerId === null) {
         if (wakeAt === null) return null;
-        const delayMs = Math.ceil(wakeAt - fleet.timeFor(updatedAt));
+        const delayMs = Math.ceil(wakeAt - drivers.timeFor(updatedAt));
         if (delayMs > 0) return delayMs;
-      } else if (ownerId !== fleet.leases.ownerId && !(await this.#fallsSilent(runId, ownerId))) {
+      } else if (ownerId !== drivers.leases.ownerId && !(await this.#fallsSilent(runId, ownerId))) {
         continue;
       }
-      if (!fleet.isClosing) await fleet.adopt(runId, ownerId);
+      if (!drivers.isClosing) await drivers.adopt(runId, ownerId);
     }
     return 0;
   }
@@ -54,7 +54,7 @@ export class Tender {
    * an unsafe step in flight, so the owner is called through the database, and left alone for as long as it answers.
    */
   async #fallsSilent(runId: string, ownerId: string): Promise<boolean> {
-    const { store, clock } = this.fleet.services;
+    const { store, clock } = this.drivers.services;
     const call = { runId, unanswered: 0 };
     this.#listening.add(call);
     try {
@@ -62,7 +62,7 @@ export class Tender {
         call.unanswered += 1;
         store.changes.publish({ topic: 'rollCall', id: runId });
         await sleep(clock, this.rollCallMs / CALLS);
-        if (this.fleet.isClosing || (await this.#find(runId)).ownerId !== ownerId) return false;
+        if (this.drivers.isClosing || (await this.#find(runId)).ownerId !== ownerId) return false;
       }
       return true;
     } finally {
@@ -73,7 +73,7 @@ export class Tender {
   /** A run that has been deleted needs nobody. */
   async #find(runId: string): Promise<Whereabouts> {
     const select = 'SELECT "ownerId", "wakeAt", "updatedAt" FROM "Run" WHERE "id" = $1';
-    const [run] = await this.fleet.services.store.database.query<Whereabouts>(select, runId);
+    const [run] = await this.drivers.services.store.database.query<Whereabouts>(select, runId);
     return run ?? { ownerId: null, wakeAt: null, updatedAt: 0 };
   }
 }

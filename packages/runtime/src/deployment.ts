@@ -6,7 +6,7 @@ import { clusterLeases, temporalOf } from './cluster/leases.ts';
 import { Outbox } from './cluster/outbox.ts';
 import { type Loop, startLoop } from './loop.ts';
 import { RecoveryBootstrapper } from './recovery/bootstrapper.ts';
-import type { Fleet } from './run/fleet.ts';
+import type { DriverPool } from './run/driver-pool.ts';
 import { LeaseManager, type Leases } from './run/lease-manager.ts';
 import type { RunHost } from './run/run-host.ts';
 import type { Settings } from './settings/index.ts';
@@ -37,13 +37,13 @@ export interface Place {
   mode?: Mode;
 }
 
-/** Where a process stands among the others that share its store. */
-export interface Standing {
+/** How a process shares its store with others: on one machine, in a cluster, or as a cluster's worker. */
+export interface Deployment {
   leases: Leases & ChildLedger;
   /** A process that has one leaves all work to a cluster's workers. */
   outbox?: Outbox;
   /** Starts what looks for runs that need an owner. */
-  watch(fleet: Fleet, runs: RunHost): { recovery: Recovery; loops: Loop[] };
+  watch(drivers: DriverPool, runs: RunHost): { recovery: Recovery; loops: Loop[] };
   close(): Promise<void>;
 }
 
@@ -51,8 +51,12 @@ export interface Standing {
  * Takes up queued runs as places come free. A server looks for any run that needs an owner, and does so all the time.
  * An embedded runtime looks for those that are due, from when it first has to do with a run that waits.
  */
-function startSweeping(fleet: Fleet, runs: RunHost, { mode, store, log }: Place): ReturnType<Standing['watch']> {
-  const recovery = new RecoveryBootstrapper(fleet);
+function startSweeping(
+  drivers: DriverPool,
+  runs: RunHost,
+  { mode, store, log }: Place,
+): ReturnType<Deployment['watch']> {
+  const recovery = new RecoveryBootstrapper(drivers);
   let isWatching = mode === 'serve';
   let hasBacklog = false;
   let queuedCount = 0;
@@ -68,8 +72,8 @@ function startSweeping(fleet: Fleet, runs: RunHost, { mode, store, log }: Place)
     isWatching = true;
     loop.wake();
   };
-  fleet.onWaiting = watch;
-  fleet.onVacancy = () => hasBacklog && loop.wake();
+  drivers.onWaiting = watch;
+  drivers.onVacancy = () => hasBacklog && loop.wake();
   runs.onQueued = () => {
     hasBacklog = true;
     queuedCount += 1;
@@ -79,13 +83,13 @@ function startSweeping(fleet: Fleet, runs: RunHost, { mode, store, log }: Place)
   return { recovery: { bootstrap: () => recovery.bootstrap().finally(watch), watch }, loops: [loop] };
 }
 
-export function onOneMachine(place: Place): Standing {
+export function onOneMachine(place: Place): Deployment {
   const { store, settings, tenant, mode, log } = place;
   const leases = new LeaseManager(join(settings.dataDirectory, tenant, 'owners'), settings.leaseMs);
   return {
     leases,
-    watch(fleet, runs) {
-      const { recovery, loops } = startSweeping(fleet, runs, place);
+    watch(drivers, runs) {
+      const { recovery, loops } = startSweeping(drivers, runs, place);
       if (mode !== 'serve') return { recovery, loops };
       loops.push(startLoop('Clearing leases', log, () => leases.sweep().then(() => IDLE_MS)));
       loops.push(startExpiringClaims(store, settings, log));
@@ -95,7 +99,7 @@ export function onOneMachine(place: Place): Standing {
   };
 }
 
-export async function inCluster({ store, settings, mode, log }: Place): Promise<Standing> {
+export async function inCluster({ store, settings, mode, log }: Place): Promise<Deployment> {
   const outbox = new Outbox(store, await openDispatcher(temporalOf(settings)), log);
   return {
     leases: clusterLeases(),
@@ -109,7 +113,7 @@ export async function inCluster({ store, settings, mode, log }: Place): Promise<
 }
 
 /** Temporal brings it its runs. */
-export function asWorker(): Standing {
-  const watch: Standing['watch'] = () => ({ recovery: { bootstrap: async () => [], watch() {} }, loops: [] });
+export function asWorker(): Deployment {
+  const watch: Deployment['watch'] = () => ({ recovery: { bootstrap: async () => [], watch() {} }, loops: [] });
   return { leases: clusterLeases(), watch, close: async () => {} };
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Sql } from '../store/database.ts';
-import type { Store } from '../store/index.ts';
+import type { Sql } from '../database.ts';
+import type { Store } from '../index.ts';
 
 const PAGE_SIZE = 200;
 /** One transaction removes whole runs until it has removed this many events. */

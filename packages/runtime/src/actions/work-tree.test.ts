@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bench } from '../actions/testing/bench.ts';
+import { bench } from './testing/bench.ts';
 
 const COMMIT = 'git -c user.name=t -c user.email=t@example.com commit -qm Start';
 const FILES = 'find . -name .git -prune -o -type f -exec cksum {} + -o -type l -print | sort';

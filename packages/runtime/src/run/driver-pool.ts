@@ -9,7 +9,7 @@ import type { RunServices } from './services.ts';
 const LATEST_TIME = `SELECT max("at") AS "at" FROM
   (SELECT "updatedAt" AS "at" FROM "Run" WHERE "id" = $1 UNION ALL SELECT "at" FROM "Event" WHERE "runId" = $1) AS "times"`;
 
-export interface FleetOptions {
+export interface DriverPoolOptions {
   /** How many runs it drives at once. */
   capacity: number;
   /** It stores starts and decisions, and leaves all work to other processes. */
@@ -17,7 +17,7 @@ export interface FleetOptions {
 }
 
 /** The runs that this process owns, each with its driver. */
-export class Fleet {
+export class DriverPool {
   /** Called whenever a run has been let go, and so a place is free. */
   onVacancy: () => void = () => {};
   /** Called when a run has been released that a time, an event or a worker will wake. */
@@ -34,7 +34,7 @@ export class Fleet {
   constructor(
     readonly services: RunServices,
     readonly leases: Leases,
-    private readonly options: FleetOptions,
+    private readonly options: DriverPoolOptions,
   ) {
     this.undisturbed = neverBack(services.clock);
     services.store.changes.subscribe(({ topic, id }) => {

@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ReweaveError } from '@reweave/engine';
-import { GENESIS, signHead } from '../store/chain.ts';
-import { readCheckpoint } from '../store/checkpoint.ts';
-import type { Sql } from '../store/database.ts';
-import { findLog, walkLog } from '../store/event-log.ts';
-import type { Store } from '../store/index.ts';
-import { describe, noSuchRun } from '../store/run-ledger.ts';
-import { KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../store/snapshots.ts';
-import { ValueReader } from '../store/values.ts';
+import { GENESIS, signHead } from '../chain.ts';
+import { readCheckpoint } from '../checkpoint.ts';
+import type { Sql } from '../database.ts';
+import { findLog, walkLog } from '../event-log.ts';
+import type { Store } from '../index.ts';
+import { describe, noSuchRun } from '../run-ledger.ts';
+import { KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../snapshots.ts';
+import { ValueReader } from '../values.ts';
 
 const PAGE_SIZE = 500;
 /** A signed run has an unsigned snapshot if a process without the key converted it. */

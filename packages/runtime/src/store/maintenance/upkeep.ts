@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
-import { startLoop } from '../loop.ts';
-import type { Settings } from '../settings/index.ts';
-import { isUnavailable, type Store } from '../store/index.ts';
-import { HOUR_MS, MINUTE_MS } from '../timers.ts';
-import { pruneEvents } from '../waiting/events.ts';
+import { startLoop } from '../../loop.ts';
+import type { Settings } from '../../settings/index.ts';
+import { HOUR_MS, MINUTE_MS } from '../../timers.ts';
+import { pruneEvents } from '../../waiting/events.ts';
+import { isUnavailable, type Store } from '../index.ts';
 import { compactRun, takeSnapshot } from './compaction.ts';
 import { finishedBefore, pruneRuns } from './retention.ts';
 

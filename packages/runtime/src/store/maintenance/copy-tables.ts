@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ReweaveError } from '@reweave/engine';
-import type { Database, Sql, Value } from '../store/database.ts';
-import { tablesOf } from '../store/migrate.ts';
+import type { Database, Sql, Value } from '../database.ts';
+import { tablesOf } from '../migrate.ts';
 
 /** Few, as a row may hold megabytes. */
 const PAGE_SIZE = 25;

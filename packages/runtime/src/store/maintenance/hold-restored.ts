@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { fingerprint, holdRestoredRun } from '@reweave/engine';
-import { haltJob } from '../dead-letters/jobs.ts';
-import { prepareCommit } from '../store/commit.ts';
-import type { Store } from '../store/store.ts';
+import { haltJob } from '../../dead-letters/jobs.ts';
+import { prepareCommit } from '../commit.ts';
+import type { Store } from '../store.ts';
 
 /** Makes a copy of a backup safe to open: nothing in it goes on by itself. No other process may have the store. */
 export async function holdRestored(store: Store): Promise<void> {
