@@ -56,15 +56,19 @@ test('`onCrash: abort` undoes a run that could have gone on, with the task that 
   const { open, launch, service, reach } = await stage();
   const { undo } = service;
   const runtime = await open();
+  // A run that waits only for its task has no owner to lose.
+  service.hold('do c');
+  const c = service.act({ needs: ['a'], idempotent: true });
   const { owner, runId } = await launch({
     onCrash: 'abort',
-    nodes: { a: service.act({ undo }), b: { needs: ['a'], worker: 'tasks', undo } },
+    nodes: { a: service.act({ undo }), b: { needs: ['a'], worker: 'tasks', undo }, c },
   });
   const [task] = await claim(runtime, 'tasks');
+  await service.reached('do c');
   await owner.stop('SIGKILL');
   expect(await runtime.recovery.bootstrap()).toEqual([runId]);
   expect((await reach(runId, 'FAILED')).head.failureReason).toContain('onCrash: abort');
-  expect(service.seen()).toEqual(['do a', 'undo b', 'undo a']);
+  expect(service.seen()).toEqual(['do a', 'do c', 'undo b', 'undo a']);
   await expect(runtime.tasks.complete(task.token, 'late')).rejects.toMatchObject({ code: 'CONFLICT' });
 });
 

@@ -4,17 +4,16 @@ CREATE INDEX "Run_degraded" ON "Run" ("id") WHERE "degraded";
 -- On sqlite:
 -- FTS5 knows a row by an integer, and VACUUM keeps only those that are declared as a key.
 CREATE TABLE "_RunNumber" ("number" INTEGER PRIMARY KEY, "runId" TEXT NOT NULL UNIQUE);
-CREATE VIRTUAL TABLE "_RunTrigrams" USING fts5 (
-  "text", tokenize = 'trigram case_sensitive 1', content = '', contentless_delete = 1
-);
+-- `contentless_delete` would keep the SQLite of many systems, older than 3.43, from reading the file.
+CREATE VIRTUAL TABLE "_RunTrigrams" USING fts5 ("text", tokenize = 'trigram case_sensitive 1', content = '');
 -- A term of one or two characters is found by the trigrams that begin with it, so each text gets two more at its end.
-CREATE VIRTUAL TABLE "_RunTrigramList" USING fts5vocab ("_RunTrigrams", 'row');
 CREATE TRIGGER "RunSearch_insert" AFTER INSERT ON "RunSearch" BEGIN
   INSERT INTO "_RunNumber" ("runId") VALUES (NEW."runId");
   INSERT INTO "_RunTrigrams" (rowid, "text") VALUES (last_insert_rowid(), NEW."text" || char(10, 10));
 END;
 CREATE TRIGGER "RunSearch_delete" AFTER DELETE ON "RunSearch" BEGIN
-  DELETE FROM "_RunTrigrams" WHERE rowid = (SELECT "number" FROM "_RunNumber" WHERE "runId" = OLD."runId");
+  INSERT INTO "_RunTrigrams" ("_RunTrigrams", rowid, "text")
+    SELECT 'delete', "number", OLD."text" || char(10, 10) FROM "_RunNumber" WHERE "runId" = OLD."runId";
   DELETE FROM "_RunNumber" WHERE "runId" = OLD."runId";
 END;
 

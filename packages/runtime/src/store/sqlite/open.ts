@@ -30,6 +30,9 @@ const DIALECT: Dialect = {
 const PRAGMAS = `PRAGMA journal_mode = WAL; PRAGMA foreign_keys = OFF; PRAGMA wal_autocheckpoint = 4000;
   PRAGMA journal_size_limit = ${32 * 2 ** 20}; PRAGMA cache_size = -8000`;
 
+/** The terms of the search index. It holds no data, so it is no part of the file. */
+const TRIGRAM_LIST = `CREATE VIRTUAL TABLE temp."_RunTrigramList" USING fts5vocab (main, "_RunTrigrams", 'row')`;
+
 const LEAST_FREE_BYTES = 2 ** 16;
 
 async function connect(file: string, pragmas: string, damage: { found?: CorruptDatabase }): Promise<Connection> {
@@ -48,7 +51,7 @@ async function connect(file: string, pragmas: string, damage: { found?: CorruptD
 
 export async function openSqlite(file: string, synchronous: 'normal' | 'full'): Promise<Database> {
   const damage = {};
-  const connection = await connect(file, `${PRAGMAS}; PRAGMA synchronous = ${synchronous}`, damage);
+  const connection = await connect(file, `${PRAGMAS}; PRAGMA synchronous = ${synchronous}; ${TRIGRAM_LIST}`, damage);
   const reader = await connect(file, 'PRAGMA query_only = ON', damage);
   const feed = new PolledFeed(connection);
   const writer = new CommitWriter(connection, feed, synchronous);
