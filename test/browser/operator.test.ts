@@ -52,7 +52,7 @@ test('a breaker is seen to open, go half-open and close, with no reload', async 
 test('a run that waits out a rate limit does not look healthy, and can be cancelled with the rest of its kind', async () => {
   stage.simulator.break('spare', { fault: 'rate-limit', waitMs: 300_000 });
   const id = await stage.served.startRun('lone');
-  const page = await visit(stage.served, '/runs/?workflow=lone&status=EXECUTING');
+  const page = await visit(stage.served, '/runs/?workflow=lone&status=WAITING');
   await shows(page.getByRole('table'), /Retrying lone 1 node retrying/);
   await page.getByRole('link', { name: 'lone' }).click();
   await shows(page.getByRole('main'), /tries again in [45]m.*Retry now/);

@@ -85,7 +85,6 @@ export async function tour(stage: TourStage, report: (error: unknown) => void): 
     callbacks(stage),
     run('plan', { goal: 'Decide whether to offer a yearly plan' }),
     run('critique', { news: 'Reports can be scheduled' }),
-    run('documents', { invoices: INVOICES }),
     traffic(stage, report),
   );
   // These call the provider that is about to fail, and would tell another story if it did so under them.
@@ -93,6 +92,7 @@ export async function tour(stage: TourStage, report: (error: unknown) => void): 
     run('confident-review'),
     run('digest', { changes: CHANGES }),
     run('invoice', { invoice: UNBALANCED_INVOICE }),
+    run('documents', { invoices: INVOICES }),
     deadlockUnderOpenBreakers(stage, runtime.settings.breaker.threshold),
   );
   await play(outage(stage));
