@@ -1,4 +1,4 @@
-import { definitionIdOf, evolve, flightOf, type Job, type RunEvent, type RunState, replay } from '@reweave/engine';
+import { definitionIdOf, evolve, flightOf, type Job, type RunEvent, type RunState, rebuild } from '@reweave/engine';
 
 /** The places in the log between which a piece of work was tried. */
 export interface Span {
@@ -54,7 +54,7 @@ export class RunRecord {
     this.hashes.push(hash);
     const heldBy = this.state?.head.heldBy;
     if (this.state) evolve(this.state, event);
-    else this.state = replay([event]);
+    else this.state = rebuild([event]);
     const { nodeId, key, effects, stuck } = event.data;
     const node = this.state.nodes.get(nodeId);
     if (type === 'NodeStarted') this.#started(node, seq, isSynced);

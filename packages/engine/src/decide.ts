@@ -165,7 +165,7 @@ export function holdRestoredRun(state: RunState, incidentId: string, now: number
 }
 
 /** The state that a whole log leads to, with nothing marked as touched. */
-export function replay(events: Iterable<RunEvent>): RunState {
+export function rebuild(events: Iterable<RunEvent>): RunState {
   let state: RunState | undefined;
   for (const event of events) {
     if (state) evolve(state, event);

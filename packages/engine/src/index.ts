@@ -26,7 +26,7 @@ export { listenerKey } from './core/run-index.ts';
 export { nextWakeAt } from './core/scheduler.ts';
 export * from './core/state.ts';
 export type { Decided } from './core/turn.ts';
-export { begin, decide, evolve, holdRestoredRun, replay } from './decide.ts';
+export { begin, decide, evolve, holdRestoredRun, rebuild } from './decide.ts';
 export * from './healing/breakers/circuit.ts';
 export { breakersOf, modelBreakersOf, nodeBreaker, skillBreaker, versionOf } from './healing/breakers/path.ts';
 export * from './healing/breakers/refusal.ts';

@@ -10,8 +10,8 @@ import {
   isUndoable,
   jobOf,
   localNameOf,
+  rebuild,
   recordsOf,
-  replay,
   restore,
 } from './index.ts';
 import { randomStories } from './testing/random-story.ts';
@@ -54,7 +54,7 @@ function property(name, check, among = ({ error }) => !error) {
 /** Each event, with the state that it leaves. */
 function* stepThrough(events) {
   const [first, ...rest] = plain(events);
-  const state = replay([first]);
+  const state = rebuild([first]);
   for (const event of rest) {
     evolve(state, event);
     yield { state, ...event };
@@ -92,7 +92,7 @@ property(
 );
 
 property('no change goes unlogged, and a mutation followed by its inverse restores the graph', ({ events }) => {
-  const state = replay([plain(events[0])]);
+  const state = rebuild([plain(events[0])]);
   const specOf = ({ id }) => (state.nodes.get(id)?.removed ? undefined : state.nodes.get(id)?.spec);
   const logged = new Map();
   for (const event of plain(events).slice(1)) {
@@ -261,7 +261,7 @@ property(
 
 property('replay gives the live state, and so do its records', ({ state, events }) => {
   const records = plain(recordsOf(state));
-  same(plain(recordsOf(replay(events))), records);
+  same(plain(recordsOf(rebuild(events))), records);
   const { index } = restore(records);
   const summaryOf = ({ counts, settled, takenEvents, bytes, children }) => [
     counts,

@@ -1,6 +1,6 @@
 // A host for the engine that runs in virtual time, with steps that are plain functions.
 
-import { begin, chainFailure, decide, definitionIdOf, FAILURE_RULES, replay, waitOf } from '../index.ts';
+import { begin, chainFailure, decide, definitionIdOf, FAILURE_RULES, rebuild, waitOf } from '../index.ts';
 import { rendererFor } from './renderer.ts';
 import { sketch } from './sketch.ts';
 import { transcriptOf } from './transcript.ts';
@@ -128,7 +128,7 @@ export class Story {
 
   crash(rest) {
     this.due = [];
-    this.state = replay(JSON.parse(JSON.stringify(this.events)));
+    this.state = rebuild(JSON.parse(JSON.stringify(this.events)));
     return this.give({ type: 'resumed', crashed: true, strategy: 'REPLAY', ...rest });
   }
 
@@ -143,7 +143,7 @@ export class Story {
 
   restore() {
     this.due = [];
-    this.state = replay(JSON.parse(JSON.stringify(this.events)));
+    this.state = rebuild(JSON.parse(JSON.stringify(this.events)));
     this.give({ type: 'restored', incidentId: 'restore' }, { draining: true });
     return this.give({ type: 'resumed', crashed: false, strategy: 'REPLAY' });
   }

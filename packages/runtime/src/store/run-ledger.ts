@@ -6,8 +6,8 @@ import {
   ReweaveError,
   type RunRecords,
   type RunState,
+  rebuild,
   recordsOf,
-  replay,
   restore,
   takeTouched,
 } from '@reweave/engine';
@@ -35,7 +35,7 @@ export interface LoadedRun {
 export interface RunLedger {
   /** Takes the run if `from` still owns it, and gives the new fencing token. */
   claim(runId: string, ownerId: string, from: string | null): Promise<number | undefined>;
-  /** Rebuilds a run by replay, else from its checkpoint, else as far as is needed to abort it. Rejects with `NOT_FOUND`. */
+  /** Rebuilds a run from its log, else from its checkpoint, else as far as is needed to abort it. Rejects with `NOT_FOUND`. */
   load(runId: string): Promise<LoadedRun>;
   /** From its rows, for display. */
   read(runId: string): Promise<RunRecords | undefined>;
@@ -56,7 +56,7 @@ export function describe(problems: string[]): string | undefined {
 }
 
 /** The state is as far as the log is sound, and `problem` says why that is not its end. */
-async function replayLog(
+async function rebuildFromLog(
   sql: Sql,
   log: Log,
   snapshot?: Snapshot,
@@ -77,7 +77,7 @@ async function replayLog(
     if (problem) return;
     try {
       if (state) evolve(state, decode(event, filled));
-      else state = replay([decode(event, filled)]);
+      else state = rebuild([decode(event, filled)]);
     } catch (error) {
       problem = `Event ${event.seq} cannot be replayed: ${(error as Error).message}`;
     }
@@ -96,7 +96,7 @@ async function load(sql: Sql, runId: string, key?: string): Promise<LoadedRun> {
   const log = await findLog(sql, runId);
   if (!log) throw noSuchRun(runId);
   const { valid, problems } = await readSnapshots(sql, runId, key);
-  const { state, problem } = await replayLog(sql, log, valid.at(-1), key);
+  const { state, problem } = await rebuildFromLog(sql, log, valid.at(-1), key);
   if (state && !problem) return { state, head: log.head, strategy: 'REPLAY', damage: describe(problems) };
 
   const checkpoint = (await readCheckpoint(sql, runId)) as Checkpoint;

@@ -1,4 +1,4 @@
-import { evolve, type RunEvent, type RunState, recordsOf, replay, type Workflow } from '@reweave/engine';
+import { evolve, type RunEvent, type RunState, rebuild, recordsOf, type Workflow } from '@reweave/engine';
 import { prepareCommit } from '../commit.ts';
 import type { Batch, ChainHead } from '../journal.ts';
 import type { Store } from '../store.ts';
@@ -44,7 +44,7 @@ export class ScriptedRun {
   ) {
     const data = { id: this.id, workflow: chainOf(options.nodes ?? 3), input: { n: 1 }, replayOf: options.replayOf };
     this.#events = [{ type: 'RunStarted', at: options.at ?? Date.now(), data }];
-    this.state = replay(this.#events);
+    this.state = rebuild(this.#events);
   }
 
   get records() {
