@@ -54,6 +54,9 @@ async function casesOf(served: Served): Promise<[name: string, variables?: objec
   const from = new Date(Date.now() - 30 * 86_400_000).toISOString();
   const filtered = (name: string, ...filters: object[]): [string, object][] =>
     filters.map((filter) => [name, { filter }]);
+  // As the console asks, which counts a search's runs only so far.
+  const searched = (...filters: object[]): [string, object][] =>
+    filters.map((filter) => ['Runs', { filter, countUpTo: 1000 }]);
   return [
     ['Overview', { period: 'HOUR' }],
     ['Overview', { period: 'DAY' }],
@@ -98,9 +101,8 @@ async function casesOf(served: Served): Promise<[name: string, variables?: objec
       { degraded: false },
       { workflow: 'flow1', status: ['FAILED'], from },
     ),
-    ...filtered('Runs', ...searches.map((search) => ({ search }))),
-    ...filtered(
-      'Runs',
+    ...searched(...searches.map((search) => ({ search }))),
+    ...searched(
       { search: 'customer77@', status: ['COMPLETED'], from },
       { search: 'order', status: ['FAILED'] },
       { search: 'order', status: ['COMPLETED'] },

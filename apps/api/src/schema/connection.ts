@@ -1,4 +1,5 @@
 import type { ObjectRef } from '@pothos/core';
+import { ReweaveError } from '@reweave/engine';
 import { builder } from './builder.ts';
 import { type Connection, DEFAULT_PAGE_SIZE, type Page } from './paging.ts';
 
@@ -45,7 +46,17 @@ export function connectionOf<Node>(type: Ref<Node>): Ref<Connection<Node>> {
         resolve: async ({ page }) => (await page()).edges,
       }),
       pageInfo: t.field({ type: PageInfo, description: 'Where this page lies.', resolve: ({ page }) => page() }),
-      totalCount: t.int({ description: 'How many there are on all pages.', resolve: ({ count }) => count() }),
+      totalCount: t.int({
+        description: 'How many there are on all pages.',
+        args: {
+          upTo: t.arg.int({ description: 'Count no further, which is quicker where a search finds many runs.' }),
+        },
+        async resolve({ count }, { upTo }) {
+          if (typeof upTo !== 'number') return count();
+          if (upTo < 0) throw new ReweaveError('BAD_USER_INPUT', '`upTo` cannot be negative.');
+          return Math.min(upTo, await count(upTo));
+        },
+      }),
     }),
   });
 }

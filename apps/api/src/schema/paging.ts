@@ -21,7 +21,8 @@ export interface Page<Node> {
 /** Each of the two is read only if it is asked for. */
 export interface Connection<Node> {
   page(): Promise<Page<Node>>;
-  count(): Promise<number>;
+  /** It may stop once it has reached `upTo`. */
+  count(upTo?: number): Promise<number>;
 }
 
 /** The rows that come strictly between two cursors' keys, from the lowest or from the highest. */
@@ -37,7 +38,7 @@ export interface Listing<Row, Node> {
   order: { [Column in keyof Row]?: 'string' | 'number' };
   oldestFirst?: boolean;
   read(slice: Slice): Promise<Row[]>;
-  count(): Promise<number>;
+  count(upTo?: number): Promise<number>;
   view(row: Row): Node | Promise<Node>;
 }
 

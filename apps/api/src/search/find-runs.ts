@@ -25,7 +25,7 @@ export interface RunConditions {
 export interface FoundRuns {
   /** `columns` are those of the slice's keys. */
   pageIds(columns: string[], slice: Slice): Promise<string[]>;
-  count(): Promise<number>;
+  count(upTo?: number): Promise<number>;
   unfinishedIds(): Promise<string[]>;
 }
 
@@ -89,8 +89,12 @@ export async function findRuns(store: Store, filter: RunConditions): Promise<Fou
         [beyond(columns, '>', above), beyond(columns, '<', below)],
         `ORDER BY ${columns.map((name) => `"${name}" ${direction}`).join(', ')} LIMIT ${take}`,
       ),
-    count: () =>
-      match?.count(others && { meets: others, runs: wide }) ?? countOf(store, (bind) => `"Run" ${where(others, bind)}`),
+    count(upTo) {
+      if (!match) return countOf(store, (bind) => `"Run" ${where(others, bind)}`);
+      if (upTo === undefined) return match.count(others && { meets: others, runs: wide });
+      const condition = allOf([others, match.forPage]);
+      return countOf(store, (bind) => `(SELECT 1 FROM "Run" ${where(condition, bind)} LIMIT ${upTo}) AS found`);
+    },
     unfinishedIds: () => ids(byStatus, [oneOf('status', UNFINISHED)]),
   };
 }

@@ -75,6 +75,12 @@ test('a secret cannot be searched for, whole or by what is stored in its place, 
   expect([...letters.nodes, ...trail.nodes]).toEqual(Array(2).fill({ reason: 'Revoked [redacted]' }));
 });
 
+test('a count stops where it is asked to', async () => {
+  for (const n of [1, 2, 3]) await api.start('outside', { batch: `counted ${n}` });
+  const counts = '{ runs(filter: { search: "counted" }) { two: totalCount(upTo: 2) all: totalCount(upTo: 9) } }';
+  expect(await api.ask(counts)).toEqual({ two: 2, all: 3 });
+});
+
 test('cancelling by a search cancels only what it finds', async () => {
   const [kept, cancelled] = [
     await api.start('outside', { for: 'keep me' }),

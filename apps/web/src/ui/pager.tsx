@@ -23,9 +23,11 @@ export function usePaging(size = 50): Paging {
 interface PagerProps {
   list: { pageInfo: ResultOf<typeof PagerFragment>; totalCount: number };
   noun: string;
+  /** The count stopped here, if it got so far. */
+  countedUpTo?: number;
 }
 
-export function Pager({ list: { pageInfo, totalCount }, noun }: PagerProps): ReactNode {
+export function Pager({ list: { pageInfo, totalCount }, noun, countedUpTo }: PagerProps): ReactNode {
   const url = useUrl();
   const paged = url.get('page') !== undefined;
   // A page can empty while it is open, and then has no cursor to go back from.
@@ -33,7 +35,10 @@ export function Pager({ list: { pageInfo, totalCount }, noun }: PagerProps): Rea
   if (totalCount === 0) return null;
   return (
     <footer className="flex min-h-10 items-center gap-2 border-t px-4 py-1.5 text-muted text-xs md:px-5">
-      <span className="mr-auto">{plural(totalCount, noun)}</span>
+      <span className="mr-auto">
+        {plural(totalCount, noun)}
+        {totalCount === countedUpTo && ' or more'}
+      </span>
       {(paged || pageInfo.hasNextPage) && (
         <>
           <Button

@@ -29,9 +29,9 @@ import { isCancellable, RunRowFragment, RunTable } from './run-table.tsx';
 import { StartDialog } from './start-dialog.tsx';
 
 const RunsQuery = graphql(
-  `query Runs($filter: RunFilter, $first: Int, $after: String, $last: Int, $before: String) {
+  `query Runs($filter: RunFilter, $first: Int, $after: String, $last: Int, $before: String, $countUpTo: Int) {
     runs(filter: $filter, first: $first, after: $after, last: $last, before: $before) {
-      totalCount pageInfo { ...Pager } nodes { ...RunRow }
+      totalCount(upTo: $countUpTo) pageInfo { ...Pager } nodes { ...RunRow }
     }
   }`,
   [RunRowFragment, PagerFragment],
@@ -39,6 +39,8 @@ const RunsQuery = graphql(
 
 const UnfinishedQuery = graphql(`query UnfinishedRuns($filter: RunFilter) { unfinishedRunIds(filter: $filter) }`);
 
+/** Counting all that a common word finds takes longer than finding the page. A bulk cancel still gets the whole count. */
+const MOST_COUNTED = 1000;
 const STATES = keysOf(RUN_LOOKS);
 const TROUBLES = { retrying: 'A node is retrying', waiting: 'A node waits for a person' };
 const DEGRADED = { yes: 'Yes', no: 'No' };
@@ -59,7 +61,9 @@ export function RunsPage(): ReactNode {
     degraded: degraded && degraded === 'yes',
     ...useTimeRange(),
   };
-  const query = useLive(RunsQuery, { filter, ...usePaging() }, ['runChanged']);
+  const allCancellable = status.length > 0 && status.every((each) => isCancellable({ status: each }));
+  const countUpTo = filter.search && !allCancellable ? MOST_COUNTED : undefined;
+  const query = useLive(RunsQuery, { filter, countUpTo, ...usePaging() }, ['runChanged']);
   const address = href('/runs/', { start: null }, String(search));
   useEffect(() => lastList.set(address), [address]);
 
@@ -70,7 +74,7 @@ export function RunsPage(): ReactNode {
     url.set({ selected: ids, page: url.get('page') });
   };
   const [cancelling, setCancelling] = useState<string[]>();
-  const allCancellable = status.length > 0 && status.every((each) => isCancellable({ status: each }));
+
   const count = allCancellable && !query.outdated ? (query.data?.runs.totalCount ?? 0) : 0;
   const cancelMatching = async (): Promise<void> => {
     const { unfinishedRunIds } = await ask(UnfinishedQuery, { filter });
@@ -127,7 +131,7 @@ export function RunsPage(): ReactNode {
                 }}
               </Steady>
             </ListBody>
-            <Pager list={runs} noun="run" />
+            <Pager list={runs} noun="run" countedUpTo={countUpTo} />
           </>
         )}
       </Loaded>
