@@ -56,7 +56,7 @@ async function casesOf(served: Served): Promise<[name: string, variables?: objec
     filters.map((filter) => [name, { filter }]);
   // As the console asks, which counts a search's runs only so far.
   const searched = (...filters: object[]): [string, object][] =>
-    filters.map((filter) => ['Runs', { filter, countUpTo: 1000 }]);
+    filters.map((filter) => ['Runs', { filter, countUpTo: 200 }]);
   return [
     ['Overview', { period: 'HOUR' }],
     ['Overview', { period: 'DAY' }],

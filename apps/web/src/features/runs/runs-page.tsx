@@ -40,7 +40,7 @@ const RunsQuery = graphql(
 const UnfinishedQuery = graphql(`query UnfinishedRuns($filter: RunFilter) { unfinishedRunIds(filter: $filter) }`);
 
 /** Counting all that a common word finds takes longer than finding the page. A bulk cancel still gets the whole count. */
-const MOST_COUNTED = 1000;
+const MOST_COUNTED = 200;
 const STATES = keysOf(RUN_LOOKS);
 const TROUBLES = { retrying: 'A node is retrying', waiting: 'A node waits for a person' };
 const DEGRADED = { yes: 'Yes', no: 'No' };
