@@ -40,7 +40,7 @@ import { standing } from './model/records/effect.ts';
 import { clearWay, orderUndos } from './saga/compensation.ts';
 import { startUndo, undoEnded } from './saga/coordinator.ts';
 import { SAGA_EVOLVERS } from './saga/evolve.ts';
-import { checked, discard, HANDED_OVER, performed, putBack } from './steps/action.ts';
+import { checked, discard, HANDED_OVER, markRepeatable, performed, putBack } from './steps/action.ts';
 import { calling } from './steps/model-calls.ts';
 import { start } from './steps/start.ts';
 import { watchWait } from './steps/timers.ts';
@@ -118,6 +118,7 @@ const HANDLERS: { [T in Input['type']]: Handler<T> } = {
   undone,
   calling,
   called: (turn, { type: _, ...answer }) => turn.emit('ModelAnswered', answer),
+  repeatable: markRepeatable,
   woke,
   signalled,
   resumed: resume,

@@ -14,6 +14,7 @@ import {
   type Recovery,
 } from './deployment.ts';
 import { startLoop } from './loop.ts';
+import { McpServers } from './mcp/index.ts';
 import { createModels } from './providers/index.ts';
 import { ParkedNodes } from './recovery/parked.ts';
 import { SYSTEM_CLOCK } from './run/clock.ts';
@@ -60,7 +61,8 @@ async function assemble(
   const undos: Runtime['undos'] = new Map();
   const models = createModels(settings, breakers);
   const threads = new CallThreads((description) => log.error(description));
-  const performer = createPerformer({ settings, models, tasks, threads, children: leases, undos });
+  const mcp = new McpServers(settings);
+  const performer = createPerformer({ settings, models, mcp, tasks, threads, children: leases, undos });
   const written = outbox ? passiveStore(store, outbox) : store;
   const services = { store: written, settings, performer, breakers, clock: SYSTEM_CLOCK, log };
   const drivers = new DriverPool(services, leases, {
@@ -77,7 +79,7 @@ async function assemble(
     await Promise.all([...loops.map((loop) => loop.close()), drivers.close()]);
     await drivers.close();
     threads.close();
-    await Promise.all([breakers.close(), deployment.close()]);
+    await Promise.all([mcp.close(), breakers.close(), deployment.close()]);
     await store.close();
   };
   let closing: Promise<void> | undefined;

@@ -56,6 +56,8 @@ export interface Child {
 export interface NodeEvents {
   /** Its action has started. `task` is given if that is a worker's, with the end of its `timeout`. */
   NodeStarted: { hasEffect?: boolean; task?: { until?: number } };
+  /** Its service has said that its action is safe to repeat. */
+  MarkedRepeatable: unknown;
   /** Anything but its action is now in flight. */
   NodeExamined: { by: Exclude<Flight['type'], 'perform'> };
   /** It waits for these. One that is dormant or was removed is taken up again. `input` is that of another file's nodes. */

@@ -71,6 +71,10 @@ export const INSTANCE_EVOLVERS: Evolvers = {
     if (isAction) node.answeredBy = undefined;
   }),
 
+  MarkedRepeatable: ofInstance((node) => {
+    node.spec = { ...node.spec, method: { ...node.spec.method, idempotent: true } };
+  }),
+
   CallRefused: ofInstance((node, { cost }) => {
     node.unaffordable = cost;
   }),

@@ -57,6 +57,8 @@ export type Input =
       breakers?: PathStates;
     }
   | { type: 'called'; nodeId: string; attempt: number; usage?: Usage; failure?: Failure; abandoned?: boolean }
+  /** The service of the action in flight says that it is safe to repeat. */
+  | { type: 'repeatable'; nodeId: string }
   | { type: 'woke'; nodeId?: string }
   /** A shutdown ended what was in flight for the node, and it is safe to start again. */
   | { type: 'handedOver'; nodeId: string }

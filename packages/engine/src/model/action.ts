@@ -37,6 +37,13 @@ export interface WorkerAction {
   queue: string;
 }
 
+/** Calls one tool of an MCP server with `with`. */
+export interface McpAction {
+  type: 'mcp';
+  server: string;
+  tool: string;
+}
+
 /** An undo that a program which embeds Reweave has registered under this name. */
 export interface NamedAction {
   type: 'named';
@@ -44,7 +51,7 @@ export interface NamedAction {
 }
 
 /** An action that a workflow's author can write. Its strings are templates. */
-export type AuthoredAction = LlmAction | RunAction | HttpAction | CallAction | WorkerAction | NamedAction;
+export type AuthoredAction = LlmAction | RunAction | HttpAction | CallAction | WorkerAction | McpAction | NamedAction;
 
 /**
  * Joins the context's `parts`.

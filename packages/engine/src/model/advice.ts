@@ -8,6 +8,8 @@ export interface HealingAdvice {
 }
 
 function adviceFor(id: string, { method, optional }: NodeSpec): string | undefined {
+  // Only its server knows whether an MCP tool is safe to repeat.
+  if (method.action.type === 'mcp' && method.idempotent === undefined) return undefined;
   if (isRepeatable(method) || isUndoable(method) || method.pivot || optional) return undefined;
   return `${named(id)} cannot heal: once it has started, any failure or crash goes to a person. Declare \`idempotent: true\` if it is safe to run twice, or give it an \`undo\`. If it is neither, say so with \`pivot: true\`.`;
 }

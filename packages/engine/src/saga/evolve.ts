@@ -7,7 +7,7 @@ import { changeNode } from '../core/run-index.ts';
 import type { RunState } from '../core/state.ts';
 import type { Failure } from '../model/failure.ts';
 import type { Json } from '../model/json.ts';
-import { isUndoable } from '../model/method.ts';
+import { isUndoable, leavesEffect } from '../model/method.ts';
 import { byOrder, type Effect, standing } from '../model/records/effect.ts';
 
 /** Records what became of the running effect. Tries under one key are one effect. */
@@ -56,6 +56,13 @@ export const SAGA_EVOLVERS: Evolvers = {
       node.effects = [...(node.effects ?? []), { nodeId, key: keyOf(node), method, status: 'RUNNING', order: 0, job }];
     });
   },
+
+  MarkedRepeatable: ofInstance((node) => {
+    const effect = node.effects?.at(-1);
+    if (effect?.status !== 'RUNNING') return;
+    effect.method = { ...effect.method, idempotent: true };
+    if (!leavesEffect(effect.method)) node.effects = node.effects?.slice(0, -1);
+  }),
 
   OutputProduced: ifEffects,
   NodeCompleted: ifEffects,

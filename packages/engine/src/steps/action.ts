@@ -1,10 +1,11 @@
 import { spentLimit } from '../core/budget.ts';
 import type { CommandOf } from '../core/commands.ts';
+import { nodeOf } from '../core/graph.ts';
 import type { InputOf, OutcomeOf } from '../core/inputs.ts';
 import type { Instance } from '../core/instance.ts';
 import { requeue } from '../core/invalidate.ts';
 import { jobOf } from '../core/job.ts';
-import { resumeOf, waitOf } from '../core/phase.ts';
+import { flightOf, resumeOf, waitOf } from '../core/phase.ts';
 import type { Turn } from '../core/turn.ts';
 import type { Action, PerformedAction } from '../model/action.ts';
 import type { Circumstances } from '../model/diagnosis.ts';
@@ -39,6 +40,10 @@ export const ACTION: Kind<PerformedAction> = {
     turn.order(performCommand(turn, node));
   },
 };
+
+export function markRepeatable(turn: Turn, { nodeId }: InputOf<'repeatable'>): void {
+  if (flightOf(nodeOf(turn.state, nodeId))?.type === 'perform') turn.emit('MarkedRepeatable', { nodeId });
+}
 
 /** Ends a flight whose result is of no use. */
 export function discard(turn: Turn, node: Instance, result: { output?: Json; failure?: Failure } = {}): void {

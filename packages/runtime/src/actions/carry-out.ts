@@ -7,6 +7,7 @@ import { prepareHttp } from './http.ts';
 import { prepareJoin } from './join.ts';
 import { prepareJoint } from './joint.ts';
 import { prepareLlm } from './llm.ts';
+import { prepareMcp } from './mcp.ts';
 import { prepareNamed } from './named.ts';
 import { preparePick } from './pick.ts';
 import { prepareRun } from './run.ts';
@@ -19,6 +20,7 @@ const PREPARERS: { [Type in PerformedAction['type']]: (action: ActionOf<Type>, s
   http: prepareHttp,
   call: prepareCall,
   worker: prepareWorker,
+  mcp: prepareMcp,
   named: prepareNamed,
   join: prepareJoin,
   joint: prepareJoint,

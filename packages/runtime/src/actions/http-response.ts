@@ -63,7 +63,7 @@ async function readBody({ body }: Response, mostBytes: number): Promise<Buffer |
   return Buffer.concat(chunks);
 }
 
-function failureOf({ status, headers }: Response, body: string): Failure {
+export function failureOf({ status, headers }: Pick<Response, 'status' | 'headers'>, body: string): Failure {
   const location = status < 400 && headers.get('location');
   const cause = location
     ? `it redirects to ${location}. Only GET and HEAD follow redirects, and only so far, so use that URL.`

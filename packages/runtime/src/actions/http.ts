@@ -77,7 +77,7 @@ function redirected({ url, method, headers, accept }: Request, response: Respons
   return { url: target, method, headers: target.origin === url.origin ? headers : [], accept };
 }
 
-function lost(error: unknown, host: string): Failure {
+export function lost(error: unknown, host: string): Failure {
   let cause = error;
   while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
   // A host with several addresses fails with one error for each.

@@ -29,6 +29,8 @@ export interface Assignment extends RunScope {
   recorder: CallRecorder;
   /** Called once its worker's task is in the queue and has no answer. An answer after that wakes the run. */
   onQueued?(): void;
+  /** Called if its service says that the action is safe to repeat. */
+  markRepeatable?(): void;
   /** Adds to the record of the attempt in flight. It must hold no secret. */
   recordExchange?(part: { sent?: JsonObject; received?: JsonObject }): void;
 }

@@ -1,4 +1,5 @@
 import type { Failure, Job, Json, JsonObject, Reads } from '@reweave/engine';
+import type { McpServers } from '../mcp/index.ts';
 import type { Models } from '../providers/models.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Tasks } from '../tasks/tasks.ts';
@@ -46,6 +47,7 @@ export interface Services {
   settings: Settings;
   models: Models;
   tasks: Tasks;
+  mcp: McpServers;
   children: ChildLedger;
   threads: CallThreads;
   /** The undos that `{ named: … }` refers to. */

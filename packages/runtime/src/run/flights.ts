@@ -140,7 +140,10 @@ export class Flights {
     if (work.type !== 'undo') this.#byNode.set(nodeId, flight);
     if (this.#isHandingOver) this.#handOver(flight);
     const assignment = assignmentOf(this.driver, nodeId, PURPOSES[work.type], flight.controller.signal);
-    if (work.type === 'perform') assignment.onQueued = () => this.#noteQueued(flight);
+    if (work.type === 'perform') {
+      assignment.onQueued = () => this.#noteQueued(flight);
+      assignment.markRepeatable = () => this.driver.report({ type: 'repeatable', nodeId });
+    }
     const answer = await this.#answer(flight, assignment);
     flight.cancelTimer?.();
     this.#flying.delete(flight);

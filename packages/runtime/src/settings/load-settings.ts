@@ -66,6 +66,7 @@ function withDefaults(file: SettingsFile, place: Place, problems: Problems): Set
     vars: Object.fromEntries(Object.entries(file.vars ?? {}).filter(([, value]) => value !== null)),
     providers: resolveProviders(file.providers ?? {}, place.env, problems),
     models: new Map(Object.entries(file.models ?? {})),
+    mcp: new Map(Object.entries(file.mcp ?? {})),
     fallback: file.fallback ?? [],
     reviewers: file.reviewers,
     planner: file.planner ?? [],

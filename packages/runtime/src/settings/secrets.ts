@@ -1,7 +1,7 @@
 import { ReweaveError } from '@reweave/engine';
 import { SHORTEST_SECRET } from '../values/secret-forms.ts';
 import { USUAL_KEYS } from './built-in.ts';
-import type { Settings } from './settings.ts';
+import type { McpServerSettings, Settings } from './settings.ts';
 
 const PLACEHOLDER = /\{\{\s*secrets\.(\w+)\s*\}\}/g;
 
@@ -32,12 +32,17 @@ export function secretsNamedIn(text: string): string[] {
   return [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
 }
 
+export function mcpSecrets(server: McpServerSettings): string[] {
+  return secretsNamedIn(JSON.stringify(server));
+}
+
 /** The variables that hold Reweave's own keys. No step inherits them, and their values are redacted. */
 export function keyVariables(settings: Settings): string[] {
   return [
     ...Object.values(USUAL_KEYS).flat(),
     ...[...settings.providers.values()].map(({ apiKeyEnv }) => apiKeyEnv),
     ...settings.notify.flatMap(({ url, secretEnv }) => [secretEnv, ...secretsNamedIn(url)]),
+    ...[...settings.mcp.values()].flatMap(mcpSecrets),
     ...(settings.databaseSecrets ?? []),
     settings.signingKeyEnv,
     settings.temporal?.apiKeyEnv,

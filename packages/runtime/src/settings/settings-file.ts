@@ -56,7 +56,7 @@ const webAddress = field({ type: 'string' }, (value) => {
   return address.replace(/\/$/, '');
 });
 
-const notifyAddress = field({ type: 'string' }, (value) =>
+const addressWithSecrets = field({ type: 'string' }, (value) =>
   secretsNamedIn(textOf(value)).length > 0 ? textOf(value).trim() : readWebAddress(value),
 );
 
@@ -84,11 +84,30 @@ const model = fields({
 });
 
 const notification = fields({
-  url: notifyAddress.describe('Where to post. It may hold {{ secrets.NAME }}.'),
+  url: addressWithSecrets.describe('Where to post. It may hold {{ secrets.NAME }}.'),
   format: optional(word(['webhook', 'slack']), 'Default: webhook.'),
   audience: optional(list(word(AUDIENCES)), 'Whose escalations go here. Default: all.'),
   secretEnv: optional(variable, 'The variable that holds the Standard Webhooks signing secret.'),
 });
+
+const withSecrets = text.refine(
+  (value) => value.split('{{').length - 1 === secretsNamedIn(value).length,
+  'The only template that the settings take is {{ secrets.NAME }}.',
+);
+
+const mcpServer = either(
+  (value) => isMapping(value) && 'url' in value,
+  fields({
+    url: addressWithSecrets.describe('Where it speaks Streamable HTTP. It may hold {{ secrets.NAME }}.'),
+    headers: optional(record(withSecrets), 'Their values may hold {{ secrets.NAME }}.'),
+  }),
+  fields({
+    run: list(withSecrets)
+      .refine(([program]) => program?.trim(), 'The list starts with the program to run.')
+      .describe("[program, args…], started with no shell in the project's folder."),
+    env: optional(record(withSecrets), 'Its environment, beside PATH and HOME. Values may hold {{ secrets.NAME }}.'),
+  }),
+);
 
 const limits = fields({
   nodes: optional(count, 'Nodes in a run. Default: 50000.'),
@@ -130,6 +149,7 @@ export const settingsFile = fields({
   vars: optional(vars, "Plain values for {{ vars.name }} in every workflow. They win over a workflow's own."),
   providers: optional(record(provider), 'LLM providers by name. The built-in ones need only their key.'),
   models: optional(record(model), 'What the built-in catalogue does not know, by provider/model.'),
+  mcp: optional(record(mcpServer), 'MCP servers by name: { run, env } or { url, headers }.'),
   fallback: optional(list(modelId), 'The chain for nodes that name no models.'),
   reviewers: optional(list(modelId), 'Models that review a suspect output. Default: the other models of its node.'),
   planner: optional(list(modelId), 'Models that may propose a repair at level 3.'),

@@ -29,6 +29,10 @@ export interface NotifySettings {
   secretEnv?: string;
 }
 
+/** Its texts may hold `{{ secrets.NAME }}`. */
+export type McpServerSettings =
+  { run: string[]; env?: Record<string, string> } | { url: string; headers?: Record<string, string> };
+
 export type { TemporalSettings };
 
 export interface Limits {
@@ -67,6 +71,7 @@ export interface Settings {
   providers: Map<string, ProviderSettings>;
   /** What the file says of models, by `provider/model`. */
   models: Map<string, Partial<Omit<ModelFacts, 'id'>>>;
+  mcp: Map<string, McpServerSettings>;
   fallback: string[];
   reviewers?: string[];
   planner: string[];

@@ -48,6 +48,10 @@ export const actionShape = {
   http: optional(http, 'Sends a request.'),
   call: optional(filledText, 'Calls an exported function, as in ./steps.mjs#name.'),
   worker: optional(filledText, 'Queues a task under this name for an outside worker.'),
+  mcp: optional(
+    filledText,
+    "Calls a tool of one of the settings' MCP servers, as in docs/search, with the values of with.",
+  ),
 };
 
 export const actionFile = fields(actionShape);

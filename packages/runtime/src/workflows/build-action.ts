@@ -7,6 +7,7 @@ import { isTemplate } from '../templates/compile.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import type { ActionFile } from './action-file.ts';
 import { buildLlm } from './build-llm.ts';
+import { buildMcp } from './build-mcp.ts';
 import type { Reading } from './reading.ts';
 
 type Written = Required<ActionFile>;
@@ -18,6 +19,7 @@ const BUILDERS: Builders = {
   http: buildHttp,
   call: buildCall,
   worker: (queue) => ({ type: 'worker', queue }),
+  mcp: (tool, at, reading) => buildMcp(tool, at, reading),
   named: (name) => ({ type: 'named', name }),
 };
 const TYPES = Object.keys(BUILDERS) as (keyof Written)[];
@@ -37,7 +39,7 @@ export function buildAction(written: ActionFile, at: Path, reading: Reading): Au
   const [type, other] = actionTypesIn(written);
   if (type && !other) return build(type);
   if (type && other) reading.problems.add([...at, other], twoActions(type, other));
-  else reading.problems.add(at, 'This needs an action: llm, run, http, call or worker.');
+  else reading.problems.add(at, 'This needs an action: llm, run, http, call, worker or mcp.');
   return undefined;
 }
 

@@ -100,7 +100,10 @@ function baseMethod(written: NodeFile, at: Path, reading: Reading): Method | und
     return findSkill(written.skill, [...at, 'skill'], reading);
   }
   if (!type) {
-    problems.add(at, 'This needs an action: llm, run, http, call, worker, value, nodes, workflow, sleep, wait or ask.');
+    problems.add(
+      at,
+      'This needs an action: llm, run, http, call, worker, mcp, value, nodes, workflow, sleep, wait or ask.',
+    );
     return undefined;
   }
   if (other) {

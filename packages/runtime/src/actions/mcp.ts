@@ -1,0 +1,60 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import { isJsonObject, type Json, type JsonObject, type McpAction, stringifyJson } from '@reweave/engine';
+import { McpError, refusedArguments, toolFailure } from '../mcp/failures.ts';
+import { schemaComplaint, schemaFault, wantsText } from '../values/json-schema.ts';
+import { excerpt, MOST_RECORDED } from './excerpt.ts';
+import { readOutput } from './read-output.ts';
+import type { Answer, Prepared, Step } from './step.ts';
+
+type Part = CallToolResult['content'][number];
+
+export function prepareMcp(action: McpAction, step: Step): Prepared {
+  return {
+    describe: () => ({ mcp: `${action.server}/${action.tool}`, arguments: step.context.with }),
+    start: (signal) =>
+      callTool(action, step, signal).catch((error: unknown) => {
+        if (error instanceof McpError) return { failure: error.failure };
+        throw error;
+      }),
+  };
+}
+
+async function callTool({ server, tool: name }: McpAction, step: Step, signal: AbortSignal): Promise<Answer> {
+  const { services, context, assignment, job } = step;
+  const tool = await services.mcp.tool(server, name, signal);
+  const isOwnAction = step.purpose === 'action' && job.node.method.idempotent === undefined;
+  if (isOwnAction && (tool.readOnly || tool.idempotent)) assignment.markRepeatable?.();
+  const complaint = complaintAbout(context.with, tool.input);
+  if (complaint) return { failure: refusedArguments(`${server}/${name} cannot take its arguments: ${complaint}`) };
+
+  const result = await services.mcp.call(server, name, context.with, signal);
+  const text = result.content.flatMap((part) => textIn(part) ?? []).join('\n');
+  step.received({ body: excerpt(step.redactor.text(text), MOST_RECORDED) });
+  return result.isError ? { failure: toolFailure(text) } : { output: await outputOf(result, text, step) };
+}
+
+function hasLongNumber(value: Json): boolean {
+  return typeof value === 'object' && value !== null
+    ? Object.values(value).some(hasLongNumber)
+    : typeof value === 'bigint';
+}
+
+/** A schema that cannot be read here is left to its server. */
+function complaintAbout(given: JsonObject, schema: Json): string | undefined {
+  if (hasLongNumber(given)) return 'a whole number past 2^53 cannot be sent exactly. Pass it as text.';
+  return schemaFault(schema) ? undefined : schemaComplaint(schema, given, 'with');
+}
+
+function textIn(part: Part): string | undefined {
+  if (part.type === 'text') return part.text;
+  if (part.type === 'resource_link') return stringifyJson({ name: part.name, uri: part.uri });
+  return part.type === 'resource' && 'text' in part.resource ? part.resource.text : undefined;
+}
+
+async function outputOf({ structuredContent }: CallToolResult, text: string, { schema }: Step): Promise<unknown> {
+  const read = readOutput(text, schema);
+  // JSON in the text is the same value, with its long numbers intact. Servers also wrap plain text in a single field.
+  const fields = isJsonObject(structuredContent) ? Object.values(structuredContent) : [];
+  const isInText = isJsonObject(read) || wantsText(schema) || (fields.length === 1 && fields[0] === text);
+  return structuredContent === undefined || isInText ? read : structuredContent;
+}
