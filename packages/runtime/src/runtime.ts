@@ -22,7 +22,7 @@ import { DriverPool } from './run/driver-pool.ts';
 import { RunHost } from './run/run-host.ts';
 import type { Runs } from './run/runs.ts';
 import type { Settings } from './settings/index.ts';
-import { openStore, type Store } from './store/index.ts';
+import { Files, openStore, type Store } from './store/index.ts';
 import { openTaskQueue, type TaskQueue } from './tasks/index.ts';
 
 const PROBE_MS = 250;
@@ -41,6 +41,7 @@ export interface Runtime {
   settings: Settings;
   log: Logger;
   store: Store;
+  files: Files;
   breakers: Breakers;
   tasks: TaskQueue;
   runs: Runs;
@@ -58,11 +59,12 @@ async function assemble(
   const { leases, outbox } = deployment;
   const breakers = await openBreakers(store, settings);
   const tasks = openTaskQueue(store, settings);
+  const files = new Files(store.database, settings.limits);
   const undos: Runtime['undos'] = new Map();
   const models = createModels(settings, breakers);
   const threads = new CallThreads((description) => log.error(description));
   const mcp = new McpServers(settings);
-  const performer = createPerformer({ settings, models, mcp, tasks, threads, children: leases, undos });
+  const performer = createPerformer({ settings, files, models, mcp, tasks, threads, children: leases, undos });
   const written = outbox ? passiveStore(store, outbox) : store;
   const services = { store: written, settings, performer, breakers, clock: SYSTEM_CLOCK, log };
   const drivers = new DriverPool(services, leases, {
@@ -84,7 +86,7 @@ async function assemble(
   };
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing ??= drain());
-  return [{ tenant, settings, log, store, breakers, tasks, runs, undos, recovery, close }, drivers];
+  return [{ tenant, settings, log, store, files, breakers, tasks, runs, undos, recovery, close }, drivers];
 }
 
 async function open(

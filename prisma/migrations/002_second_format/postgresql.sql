@@ -49,6 +49,34 @@ ADD COLUMN     "unpriced" INTEGER NOT NULL DEFAULT 0,
 ADD CONSTRAINT "Tally_pkey" PRIMARY KEY ("topic", "spanMs", "at", "workflow", "name", "level");
 
 -- CreateTable
+CREATE TABLE "File" (
+    "hash" TEXT COLLATE "C" NOT NULL,
+    "bytes" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "File_pkey" PRIMARY KEY ("hash")
+);
+
+-- CreateTable
+CREATE TABLE "FileChunk" (
+    "hash" TEXT COLLATE "C" NOT NULL,
+    "position" INTEGER NOT NULL,
+    "data" BYTEA NOT NULL,
+
+    CONSTRAINT "FileChunk_pkey" PRIMARY KEY ("hash","position")
+);
+
+-- CreateTable
+CREATE TABLE "FileHolder" (
+    "holder" TEXT COLLATE "C" NOT NULL,
+    "hash" TEXT COLLATE "C" NOT NULL,
+    "type" TEXT COLLATE "C" NOT NULL,
+    "name" TEXT COLLATE "C",
+    "at" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "FileHolder_pkey" PRIMARY KEY ("holder","hash","type")
+);
+
+-- CreateTable
 CREATE TABLE "Exchange" (
     "runId" TEXT COLLATE "C" NOT NULL,
     "nodeId" TEXT COLLATE "C" NOT NULL,
@@ -106,6 +134,9 @@ CREATE TABLE "Listener" (
 
     CONSTRAINT "Listener_pkey" PRIMARY KEY ("topic","runId")
 );
+
+-- CreateIndex
+CREATE INDEX "FileHolder_hash_idx" ON "FileHolder"("hash");
 
 -- CreateIndex
 CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");

@@ -24,6 +24,32 @@ ALTER TABLE "DeadLetter" ADD COLUMN "dismissedAt" REAL;
 ALTER TABLE "DeadLetter" ADD COLUMN "dismissedBy" TEXT;
 
 -- CreateTable
+CREATE TABLE "File" (
+    "hash" TEXT NOT NULL PRIMARY KEY,
+    "bytes" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "FileChunk" (
+    "hash" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "data" BLOB NOT NULL,
+
+    PRIMARY KEY ("hash", "position")
+);
+
+-- CreateTable
+CREATE TABLE "FileHolder" (
+    "holder" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "name" TEXT,
+    "at" REAL NOT NULL,
+
+    PRIMARY KEY ("holder", "hash", "type")
+);
+
+-- CreateTable
 CREATE TABLE "Exchange" (
     "runId" TEXT NOT NULL,
     "nodeId" TEXT NOT NULL,
@@ -175,6 +201,9 @@ DROP TABLE "Tally";
 ALTER TABLE "new_Tally" RENAME TO "Tally";
 PRAGMA foreign_keys=ON;
 PRAGMA defer_foreign_keys=OFF;
+
+-- CreateIndex
+CREATE INDEX "FileHolder_hash_idx" ON "FileHolder"("hash");
 
 -- CreateIndex
 CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");

@@ -2,6 +2,7 @@ import type { Failure, Job, Json, JsonObject, Reads } from '@reweave/engine';
 import type { McpServers } from '../mcp/index.ts';
 import type { Models } from '../providers/models.ts';
 import type { Settings } from '../settings/settings.ts';
+import type { Files } from '../store/files.ts';
 import type { Tasks } from '../tasks/tasks.ts';
 import type { Scope } from '../templates/render.ts';
 import type { Redactor } from '../values/redactor.ts';
@@ -45,6 +46,7 @@ export type CallContext = Context & { signal: AbortSignal };
 
 export interface Services {
   settings: Settings;
+  files: Files;
   models: Models;
   tasks: Tasks;
   mcp: McpServers;

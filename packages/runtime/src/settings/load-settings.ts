@@ -16,6 +16,7 @@ const DEFAULT_LIMITS: Limits = {
   nodes: 50_000,
   workflowBytes: 16 * 2 ** 20,
   valueBytes: 8 * 2 ** 20,
+  fileBytes: 64 * 2 ** 20,
   runBytes: 128 * 2 ** 20,
   nesting: 100,
   requestBytes: 10 * 2 ** 20,

@@ -113,6 +113,7 @@ const limits = fields({
   nodes: optional(count, 'Nodes in a run. Default: 50000.'),
   workflowBytes: optional(size, 'One workflow file. Default: 16MiB.'),
   valueBytes: optional(size, 'One input or output. Default: 8MiB.'),
+  fileBytes: optional(size, 'One file. Default: 64MiB.'),
   runBytes: optional(size, 'All outputs of one run together. Default: 128MiB.'),
   nesting: optional(number({ minimum: 1, maximum: 400 }, 'integer'), 'Levels of JSON. Default: 100.'),
   requestBytes: optional(size, 'One GraphQL request. Default: 10MiB.'),

@@ -40,6 +40,8 @@ export interface Limits {
   workflowBytes: number;
   /** One input or output. */
   valueBytes: number;
+  /** One file. */
+  fileBytes: number;
   /** All outputs of one run together. */
   runBytes: number;
   nesting: number;

@@ -4,7 +4,7 @@ import type { PrismaClient } from './generated/sqlite/client.ts';
 import type { CommitResult } from './journal.ts';
 import type { Dialect } from './migrate.ts';
 
-export type Value = string | number | boolean | null;
+export type Value = string | number | boolean | Uint8Array | null;
 
 /** SQL that both databases understand: quoted names, and `$1` for the first argument. SQLite reads booleans as 0 and 1. */
 export interface Sql {

@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest';
 import { CircuitBreakerRegistry } from '../../breakers/index.ts';
 import { project } from '../../files/testing/project.ts';
 import { createModels } from '../../providers/index.ts';
+import { Files, openStore } from '../../store/index.ts';
 import { loadWorkflow } from '../../workflows/index.ts';
 import { CallThreads, createPerformer } from '../index.ts';
 
@@ -27,7 +28,19 @@ export async function bench(node, { files = {}, env = {}, config = {}, input = {
   const strays = [];
   const threads = new CallThreads((description) => strays.push(description));
   onTestFinished(() => threads.close());
-  const performer = createPerformer({ settings, models, threads, children: { track }, ...services });
+  // Most benches store no file, so the database is opened when the first does.
+  let opening = null;
+  const open = async () => {
+    opening ??= openStore(settings, 'default');
+    return (await opening).database;
+  };
+  onTestFinished(async () => (await opening)?.close());
+  const database = {
+    query: async (...args) => (await open()).query(...args),
+    writing: async (work) => (await open()).writing(work),
+  };
+  const stored = new Files(database, settings.limits);
+  const performer = createPerformer({ settings, files: stored, models, threads, children: { track }, ...services });
   const recorded = [];
   const recorder = { calling: async (call) => recorded.push(call), called: (_, result) => recorded.push(result) };
   const controller = new AbortController();
@@ -38,7 +51,7 @@ export async function bench(node, { files = {}, env = {}, config = {}, input = {
   });
   return {
     ...folder,
-    ...{ performer, assignment, recorded, groups, strays, jobOf },
+    ...{ performer, assignment, recorded, groups, strays, jobOf, stored },
     abort: (reason) => controller.abort(reason),
     perform: (job, command) =>
       performer.perform({ job: jobOf(job), skipModels: [], failover: true, ...command }, assignment),

@@ -113,10 +113,16 @@ export class Pool {
       script: async (text) => void (await query(text)),
       async insert(table, rows) {
         for (const batch of inBatches(rows))
-          await query(insertFromJson(table, Object.keys(rows[0] as object), 1), JSON.stringify(batch));
+          await query(insertFromJson(table, Object.keys(rows[0] as object), 1), JSON.stringify(batch, bytesAsHex));
       },
     };
   }
+}
+
+/** It looks at the row's own value, as a Buffer has made JSON of itself by the time that it is passed. */
+function bytesAsHex(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const own = this[key];
+  return own instanceof Uint8Array ? `\\x${Buffer.from(own).toString('hex')}` : value;
 }
 
 /** Inserts any number of rows, which that argument holds as a JSON array. */
