@@ -21,6 +21,7 @@ import { ESCALATION_EVOLVERS } from './healing/escalations/evolve.ts';
 import { escalateRepetition } from './healing/escalations/failure-package.ts';
 import { requestBudget } from './healing/escalations/open.ts';
 import { requestAnswer, requestApproval } from './healing/escalations/questions.ts';
+import { redo } from './healing/escalations/redo.ts';
 import { resolve } from './healing/escalations/resolve.ts';
 import { watchDeadline } from './healing/escalations/timeout.ts';
 import { logFailover } from './healing/failover.ts';
@@ -124,6 +125,7 @@ const HANDLERS: { [T in Input['type']]: Handler<T> } = {
   resumed: resume,
   restored: hold,
   resolve,
+  redo,
   cancel,
   compensate,
   retryNow,
@@ -131,7 +133,7 @@ const HANDLERS: { [T in Input['type']]: Handler<T> } = {
   probe,
 };
 
-const REQUESTS = new Set<Input['type']>(['resolve', 'cancel', 'compensate', 'retryNow', 'flag', 'probe']);
+const REQUESTS = new Set<Input['type']>(['resolve', 'redo', 'cancel', 'compensate', 'retryNow', 'flag', 'probe']);
 
 function handle<T extends Input['type']>(turn: Turn, type: T, input: InputOf<T>): void {
   HANDLERS[type](turn, input);

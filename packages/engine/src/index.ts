@@ -1,12 +1,15 @@
 export * from './advise/diagnose.ts';
+export { type Fallout, falloutOf } from './advise/fallout.ts';
 export type { Question } from './advise/question.ts';
 export { type Forecast, planReplay } from './advise/replay.ts';
+export { afreshFrom, withLaterEffects } from './advise/rerun.ts';
 export { admissionOf } from './core/budget.ts';
 export * from './core/commands.ts';
 export * from './core/events.ts';
+export { definitionOf, lineOf } from './core/graph.ts';
 export * from './core/inputs.ts';
 export * from './core/instance.ts';
-export { jobOf } from './core/job.ts';
+export { jobOf, plainJobOf } from './core/job.ts';
 export {
   type Flight,
   flightOf,
@@ -33,6 +36,7 @@ export * from './healing/breakers/refusal.ts';
 export { CONFIDENT_ABOVE, confidenceOf, isConfident } from './healing/diagnosis/confidence.ts';
 export { choose } from './healing/escalations/choose.ts';
 export { previewPatch } from './healing/escalations/resolve.ts';
+export { type Revision, revisionOf } from './healing/escalations/revision.ts';
 export * from './model/action.ts';
 export { type HealingAdvice, healingAdvice } from './model/advice.ts';
 export * from './model/breaker.ts';
@@ -45,7 +49,7 @@ export * from './model/fingerprint.ts';
 export * from './model/ids.ts';
 export * from './model/job.ts';
 export * from './model/json.ts';
-export { isRepeatable, isUndoable } from './model/method.ts';
+export { callsModels, isRepeatable, isUndoable, leavesEffect } from './model/method.ts';
 export * from './model/records/attempt.ts';
 export type { Climb } from './model/records/climb.ts';
 export * from './model/records/dead-letter.ts';

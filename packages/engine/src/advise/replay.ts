@@ -23,12 +23,19 @@ function mayAsk({ standsIn, children = [] }: Prior): boolean {
   return standsIn !== undefined || children.some((child) => child.output === undefined && mayAsk(child));
 }
 
-/** What a replay takes over from its run, and what is expected to come of that at each of the workflow's own nodes. */
-export function planReplay(replaying: Replaying, input: Json): { prior: Prior[]; forecast: Map<string, Forecast> } {
+/**
+ * What a replay takes over from its run, and what is expected to come of that at each of the workflow's own nodes.
+ * `revise` may change what there is to take over.
+ */
+export function planReplay(
+  replaying: Replaying,
+  input: Json,
+  revise = (priors: Prior[]): Prior[] => priors,
+): { prior: Prior[]; forecast: Map<string, Forecast> } {
   const { state, workflow, after } = replaying;
   const own = [...state.nodes.values()].filter(({ origin }) => origin === 'authored');
   const predecessors = new Map([...predecessorsOf(own, workflow.nodes, state)].map(([{ id }, node]) => [id, node]));
-  const prior = priorsAmong(replaying, own, workflow.nodes);
+  const prior = revise(priorsAmong(replaying, own, workflow.nodes));
   // A run keeps all that it can in its first decision, so that decision, which is not carried out, is the forecast.
   const unlimited = { ...workflow, concurrency: Infinity, budget: {} };
   for (;;) {
@@ -38,10 +45,10 @@ export function planReplay(replaying: Replaying, input: Json): { prior: Prior[];
     ).state;
     const reused = new Set(workflow.nodes.flatMap(({ id }) => (isReused(nodeOf(trial, id)) ? id : [])));
     // The new graph lacks the edges that repairs added, so it cannot wait to see what their producers give.
-    const unfounded = prior.filter(
-      ({ name, output }) =>
-        output !== undefined && producersOf(state, predecessors.get(name) as Instance).some((id) => !reused.has(id)),
-    );
+    const unfounded = prior.filter(({ name, output }) => {
+      const node = predecessors.get(name);
+      return output !== undefined && node && producersOf(state, node).some((id) => !reused.has(id));
+    });
     for (const one of unfounded) one.output = undefined;
     if (unfounded.length > 0) continue;
     const asking = new Set(prior.filter(mayAsk).map(({ name }) => name));

@@ -37,6 +37,8 @@ export interface RunEvents {
   RunFinished: { status: RunStatus; output?: Json };
   /** A person has had a flagged output of a completed run redone. */
   RunReopened: { by: string };
+  /** It goes by this workflow from now on, and these instances take their new definitions from it. */
+  RunRedefined: { workflow: Workflow; nodeIds: string[]; by: string };
   BudgetRaised: { budget: Budget };
   DeadLettered: { letter: DeadLetter };
   WarningRaised: { warning: Warning };

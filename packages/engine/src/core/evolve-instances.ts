@@ -21,7 +21,8 @@ function land(node: Instance, flight: Flight | undefined, at: number): void {
   if (attempt) attempt.finishedAt ??= at;
 }
 
-function noteFootprint(node: Instance, { reads, bytes }: Footprint): void {
+function noteFootprint(node: Instance, { reads, bytes, code }: Footprint): void {
+  if (code) node.code = code;
   if (reads) node.reads = reads;
   if (bytes !== undefined) node.bytes = bytes;
 }
@@ -47,7 +48,7 @@ export const INSTANCE_EVOLVERS: Evolvers = {
     );
     node.tries += 1;
     node.entered = true;
-    node.scores = node.candidate = node.answeredBy = node.unaffordable = node.reads = node.kept = undefined;
+    node.scores = node.candidate = node.answeredBy = node.unaffordable = node.reads = node.code = node.kept = undefined;
     if (!callsModels(action)) addAttempt(node, { purpose: 'ACTION', skill, startedAt: at });
   }),
 
@@ -87,22 +88,22 @@ export const INSTANCE_EVOLVERS: Evolvers = {
     if (attempt.purpose === 'ACTION' && !answer.failure && !answer.abandoned) node.answeredBy = number;
   }),
 
-  OutputProduced: ofInstance((node, { output, scores, reads, bytes }, at) => {
+  OutputProduced: ofInstance((node, { output, scores, ...footprint }, at) => {
     land(node, flightOf(node), at);
     moveTo(node, { type: 'Blocked', resume: 'gate' });
     node.candidate = output;
     node.scores = scores;
-    noteFootprint(node, { reads, bytes });
+    noteFootprint(node, footprint);
   }),
 
-  NodeCompleted: ofInstance((node, { output, scores, reads, bytes }, at) => {
+  NodeCompleted: ofInstance((node, { output, scores, suppliedBy, ...footprint }, at) => {
     land(node, flightOf(node), at);
     moveTo(node, { type: 'Done' });
     node.output = output === undefined ? node.candidate : output;
     node.scores = scores ?? node.scores;
     node.candidate = undefined;
-
-    noteFootprint(node, { reads, bytes });
+    if (suppliedBy) node.code = undefined;
+    noteFootprint(node, footprint);
   }),
 
   NodeSkipped: ofInstance((node, { why }) => {
@@ -112,12 +113,13 @@ export const INSTANCE_EVOLVERS: Evolvers = {
   }),
 
   WorkCompared: ofInstance((node, { keeps }) => {
-    const { key, output, scores, reads, isOwn } = node.prior ?? {};
+    const { key, output, scores, reads, code, isOwn } = node.prior ?? {};
     node.compared = true;
     if (keeps === 'output') {
       node.candidate = output;
       node.scores = scores;
       node.reads = reads;
+      node.code = code;
       node.kept = true;
     } else if (keeps === 'key' && key) {
       node.keySource = { runId: key.runId, nodeId: key.nodeId };
@@ -163,9 +165,18 @@ export const INSTANCE_EVOLVERS: Evolvers = {
   }),
 
   NodeInvalidated: ofInstance((node, { dormant, reopened, kept }) => {
-    const { output, scores, reads, prior } = node;
+    const { output, scores, reads, code, prior } = node;
     if (kept?.digest) {
-      node.prior = { name: '', digest: kept.digest, output, scores, reads, standsIn: prior?.standsIn, isOwn: true };
+      node.prior = {
+        name: '',
+        digest: kept.digest,
+        output,
+        scores,
+        reads,
+        code,
+        standsIn: prior?.standsIn,
+        isOwn: true,
+      };
       node.compared = undefined;
     }
     clearResult(node);

@@ -3,6 +3,7 @@ import type { Evolvers } from './events.ts';
 import { isDone } from './graph.ts';
 import type { Instance } from './instance.ts';
 import { moveTo, waitOf } from './phase.ts';
+import { redefine } from './redefine.ts';
 import { changeNode } from './run-index.ts';
 import { isFinished, type RunHead, type RunState, type RunStatus } from './state.ts';
 
@@ -51,6 +52,8 @@ export const RUN_EVOLVERS: Evolvers = {
     setStatus(head, 'EXECUTING', at);
     head.output = undefined;
   },
+
+  RunRedefined: redefine,
 
   BudgetRaised: ({ head }, { budget }) => Object.assign(head, { budget }),
 

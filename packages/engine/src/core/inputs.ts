@@ -6,6 +6,7 @@ import type { Json } from '../model/json.ts';
 import type { CallSize, Purpose, Usage } from '../model/records/attempt.ts';
 import type { Decision } from '../model/records/escalation.ts';
 import type { Footprint, Reads } from '../model/records/prior.ts';
+import type { Workflow } from '../model/workflow.ts';
 
 /** The quality vector that came with an output, or what is wrong with that output. */
 export interface GateResult {
@@ -28,7 +29,10 @@ export type Request =
   | { type: 'cancel'; by: string; reason?: string }
   /** Cuts a back-off short. */
   | { type: 'retryNow'; nodeId: string; by: string }
-  | { type: 'flag'; nodeId: string; by: string; reason: string }
+  /** With `incidentId`, its escalation joins that incident. */
+  | { type: 'flag'; nodeId: string; by: string; reason: string; incidentId?: string }
+  /** Retries the nodes of these escalations, and all that was built on them, as `current` defines them. */
+  | { type: 'redo'; escalationIds: string[]; by: string; note?: string; current: Workflow }
   /** Lets a parked node try again, at no cost in tries. */
   | { type: 'probe'; escalationId: string }
   /** An event has been sent. It goes to the oldest wait for it, unless the run has taken it before or is younger. */
@@ -77,4 +81,6 @@ export interface Moment {
   render: Renderer;
   /** Start no action: the process is shutting down, or leaves the work to another. */
   draining?: boolean;
+  /** In a rehearsal: whether the host answers for this instance, whatever its kind, as it does for an action. */
+  standsIn?(nodeId: string): boolean;
 }

@@ -47,6 +47,10 @@ export interface Instance {
   /** The size of its output. */
   bytes?: number;
   reads?: Reads;
+  /** A digest of the module or scripts that gave it. */
+  code?: string;
+  /** Its node has had a new definition since it began, and it keeps to the old. */
+  outdated?: boolean;
   /** The events that it has taken. The last gave its output. */
   eventIds?: string[];
 

@@ -89,14 +89,16 @@ export class Turn implements Decided {
   readonly now: number;
   readonly random: number;
   readonly draining: boolean;
+  readonly standsIn: Moment['standsIn'];
 
-  constructor(state: RunState, { now, random, render, draining = false }: Moment, rules: Rules) {
+  constructor(state: RunState, { now, random, render, draining = false, standsIn }: Moment, rules: Rules) {
     this.state = state;
     this.rules = rules;
     this.render = render;
     this.now = now;
     this.random = random;
     this.draining = draining;
+    this.standsIn = standsIn;
   }
 
   emit<T extends EventType>(type: T, data: EventData[T]): void {

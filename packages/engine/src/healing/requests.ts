@@ -15,7 +15,7 @@ export function retryNow(turn: Turn, { nodeId, by }: InputOf<'retryNow'>): void 
   turn.emit('NodeDeferred', { nodeId, by });
 }
 
-export function flag(turn: Turn, { nodeId, by, reason }: InputOf<'flag'>): void {
+export function flag(turn: Turn, { nodeId, by, reason, incidentId }: InputOf<'flag'>): void {
   const { state } = turn;
   const node = nodeOf(state, nodeId);
   if (reason.trim() === '') throw new ReweaveError('BAD_USER_INPUT', 'Say what is wrong with the output.');
@@ -26,7 +26,7 @@ export function flag(turn: Turn, { nodeId, by, reason }: InputOf<'flag'>): void 
     throw new ReweaveError('CONFLICT', `${named(nodeId)} has no output that stands.`);
   }
   blame(turn, node, { kind: 'CHECK_FAILED', message: `${by}: ${reason}` }, {});
-  if (node.climb) escalateFlag(turn, node, node.climb);
+  if (node.climb) escalateFlag(turn, node, node.climb, incidentId);
 }
 
 /** A node that has been decided on or let out in the meantime is left alone. */

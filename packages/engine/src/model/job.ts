@@ -65,6 +65,8 @@ export interface Renderer {
   approval(job: Job): Rendered<Approval>;
   /** A digest that is equal for the same work, as far as `reads` goes. */
   work(job: Job, reads?: Reads): Rendered<string>;
+  /** A digest of the module or scripts that its action would run now, if it has any. */
+  code(job: Job): string | undefined;
   /** What the node's schema has against an output. */
   rejection(job: Job, output: Json): Failure | undefined;
 }

@@ -66,7 +66,7 @@ export function admit(
   output?: Json,
 ): void {
   const { spec } = node;
-  const footprint = { reads: result.reads, bytes: result.bytes };
+  const footprint = { reads: result.reads, bytes: result.bytes, code: result.code };
   const scores = result.scores && { ...node.scores, ...result.scores };
   const tooLarge = overLimit(turn.state, node, result.bytes);
   if (tooLarge) {

@@ -4,7 +4,9 @@ import { plainJobOf } from '../core/job.ts';
 import type { RunState } from '../core/state.ts';
 import type { Turn } from '../core/turn.ts';
 import { isPerformed } from '../model/action.ts';
+import type { Job } from '../model/job.ts';
 import { callsModels, isRepeatable } from '../model/method.ts';
+import { standing } from '../model/records/effect.ts';
 import { named } from '../model/words.ts';
 import { complete, startCheck } from './gate.ts';
 
@@ -23,6 +25,12 @@ function isOutdated(state: RunState, { spec, prior }: Instance): boolean {
   return (prior?.isOwn ? spec.needs : sourcesOf(state, spec.id)).some((id) => ranAgain(nodeOf(state, id)));
 }
 
+/** One module often holds many steps, so an edit of it is no reason to repeat a side effect that stands. */
+function hasNewCode(turn: Turn, node: Instance, job: Job): boolean {
+  const { code, standsIn } = node.prior ?? {};
+  return code !== undefined && !standsIn && standing(node).length === 0 && turn.render.code(job) !== code;
+}
+
 /** Whether it has kept its prior result, as its work is the same. The same work that failed keeps its idempotency key. */
 export function keepsPrior(turn: Turn, node: Instance): boolean {
   const { spec, prior } = node;
@@ -35,7 +43,8 @@ export function keepsPrior(turn: Turn, node: Instance): boolean {
     !isSame ||
     prior.output === undefined ||
     turn.render.rejection(job, prior.output) ||
-    isOutdated(turn.state, node)
+    isOutdated(turn.state, node) ||
+    hasNewCode(turn, node, job)
   ) {
     turn.emit('WorkCompared', { nodeId, keeps: isSame ? 'key' : 'nothing' });
     return false;

@@ -40,7 +40,8 @@ function begin(turn: Turn, node: Instance): void {
   if (way === 'undoing') return;
   if (node.spec.dropped) skip(turn, node, 'dropped');
   else if (way === 'blocked') turn.rules.askPerson(turn, node, { type: 'repetition' });
-  else if (isApproved(turn, node)) kindOf(action).begin(turn, node, action);
+  else if (isApproved(turn, node))
+    (turn.standsIn?.(node.spec.id) ? (ACTION as Kind) : kindOf(action)).begin(turn, node, action);
 }
 
 /** Gives an instance its turn. */

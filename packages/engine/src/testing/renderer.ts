@@ -42,6 +42,7 @@ export function rendererFor(input = {}) {
     input: (_, job) => attempt(() => argumentsOf(job)),
     approval: (job) => attempt(() => ({ action: { with: argumentsOf(job) }, digest: JSON.stringify(describe(job)) })),
     work: (job) => attempt(() => JSON.stringify(describe(job))),
+    code: () => undefined,
     rejection: ({ node: { schema } }, output) =>
       schema?.const !== undefined && schema.const !== output
         ? { kind: 'INVALID_OUTPUT', message: 'not that' }

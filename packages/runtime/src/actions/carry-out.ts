@@ -12,6 +12,7 @@ import { prepareNamed } from './named.ts';
 import { preparePick } from './pick.ts';
 import { prepareRun } from './run.ts';
 import type { Answer, Prepared, Step } from './step.ts';
+import { answerInPlace } from './understudy.ts';
 import { prepareWorker } from './worker.ts';
 
 const PREPARERS: { [Type in PerformedAction['type']]: (action: ActionOf<Type>, step: Step) => Prepared } = {
@@ -34,7 +35,13 @@ export function prepare(action: Action, step: Step): Prepared {
 }
 
 /** Starts it within the node's deadline. It never rejects. */
-export async function carryOut(prepared: Prepared, { job: { node }, assignment, deadlineAt }: Step): Promise<Answer> {
+export async function carryOut(prepared: Prepared, step: Step): Promise<Answer> {
+  const {
+    job: { node },
+    assignment,
+    deadlineAt,
+  } = step;
+  const { understudy } = assignment;
   const { aborted } = assignment.signal;
   if (aborted && !prepared.outlivesProcess) return { failure: interrupted(assignment.signal, false) };
   const timeoutMs = node.timeoutMs ?? node.method.timeoutMs;
@@ -43,7 +50,8 @@ export async function carryOut(prepared: Prepared, { job: { node }, assignment, 
       ? undefined
       : startDeadline(timeoutMs, deadlineAt === undefined ? timeoutMs : deadlineAt - Date.now(), assignment.signal);
   try {
-    return await prepared.start(deadline?.signal ?? assignment.signal);
+    const signal = deadline?.signal ?? assignment.signal;
+    return (understudy && (await answerInPlace(understudy, prepared, step))) ?? (await prepared.start(signal));
   } catch (error) {
     return { failure: { kind: 'OUTCOME_UNKNOWN', message: `The step broke off: ${messageOf(error)}` } };
   } finally {

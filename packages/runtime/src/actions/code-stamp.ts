@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Action } from '@reweave/engine';
 import { digestOf } from './context.ts';
-import { moduleStamp } from './module-stamp.ts';
+import { moduleStamp, recentStamp } from './module-stamp.ts';
 
 const SCRIPT = /\.([cm]?[jt]s|py|sh|bash|rb|pl|php)$/;
 const RELATIVE_IMPORT = /\b(?:from|import|require)[\s(]{0,20}["'](\.\.?\/[^"'\n]+)["']/g;
@@ -31,13 +31,19 @@ function filesNamedBy(action: Action): string[] {
 }
 
 /** A digest of a function's module or of the scripts that a command names, with what they import. Other actions have none. */
-export function codeStamp(action: Action, directory: string): string | undefined {
+export function codeStamp(action: Action, directory: string, stampOf = moduleStamp): string | undefined {
   const files = new Set(filesNamedBy(action).map((name) => path.resolve(directory, name)));
   const stamps: string[] = [];
   for (const file of files) {
-    const stamp = moduleStamp(file);
+    const stamp = stampOf(file);
     if (stamp !== 'missing' || action.type === 'call') stamps.push(stamp);
     for (const imported of importsOf(file, stamp)) files.add(imported);
   }
   return stamps.length > 1 ? digestOf(stamps) : stamps[0];
+}
+
+/** The short form that is kept with a result. Just before a function starts, it is of the version that will run. */
+export function codeMark(action: Action, directory: string, isStarting = false): string | undefined {
+  if (action.type !== 'call' && action.type !== 'run') return undefined;
+  return codeStamp(action, directory, isStarting && action.type === 'call' ? recentStamp : moduleStamp)?.slice(0, 16);
 }

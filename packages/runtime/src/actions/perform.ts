@@ -3,6 +3,7 @@ import { messageOf } from '../files/wording.ts';
 import { MASK } from '../values/references.ts';
 import { withinLimit } from './approval.ts';
 import { carryOut, prepare } from './carry-out.ts';
+import { codeMark } from './code-stamp.ts';
 import { lengthOf } from './cut.ts';
 import { cannotStart, interrupted, overLimit, presentable, unbuildable } from './failures.ts';
 import { readScores, schemaRejection } from './gate.ts';
@@ -21,19 +22,23 @@ export async function perform(command: CommandOf<'perform'>, stage: Stage): Prom
   const { action } = node.method;
   let step: Step;
   let prepared: Prepared;
+  let code: string | undefined;
   try {
     step = actionStep(stage, job);
     step.deadlineAt = deadlineAt;
     step.narrow = (models) => models.filter((model) => !skipModels.includes(model)).slice(0, failover ? undefined : 1);
     prepared = prepare(action, step);
+    code = codeMark(action, step.directory, true);
     recordSent(prepared, step);
   } catch (error) {
     return { type: 'failure', failure: presentable(unbuildable(error), stage.redactor) };
   }
-  const { snapshot } = node.method;
+  // A rehearsal carries out no step that has a snapshot, so it saves none.
+  const snapshot = stage.assignment.understudy ? undefined : node.method.snapshot;
   const answer = await (snapshot === undefined ? carryOut(prepared, step) : carryOutInTree(snapshot, prepared, step));
   if ('failure' in answer && stage.assignment.signal.reason === HANDOVER) return { type: 'handedOver' };
   const outcome = outcomeOf(answer, step);
+  if (code && outcome.type === 'output') outcome.code = code;
   return outcome.type === 'output' && step.masked && stringifyJson(prepared.describe()).includes(MASK)
     ? { ...outcome, masked: true }
     : outcome;

@@ -11,6 +11,7 @@ import type {
   Workflow,
 } from '@reweave/engine';
 import type { CallRecorder } from '../providers/models.ts';
+import type { Understudy } from './understudy.ts';
 
 export interface RunScope {
   runId: string;
@@ -31,6 +32,8 @@ export interface Assignment extends RunScope {
   onQueued?(): void;
   /** Called if its service says that the action is safe to repeat. */
   markRepeatable?(): void;
+  /** Present in a test or a backtest, in which nothing that writes is carried out. */
+  understudy?: Understudy;
   /** Adds to the record of the attempt in flight. It must hold no secret. */
   recordExchange?(part: { sent?: JsonObject; received?: JsonObject }): void;
 }

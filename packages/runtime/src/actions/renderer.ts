@@ -6,6 +6,8 @@ import { redactorFor } from '../values/redactor.ts';
 import { revealed } from '../values/references.ts';
 import { fittingInput } from '../workflows/input.ts';
 import { approvalOf, workDigestOf } from './approval.ts';
+import { codeMark } from './code-stamp.ts';
+import { fileOf } from './context.ts';
 import { presentable, unbuildable } from './failures.ts';
 import { schemaRejection } from './gate.ts';
 import type { RunScope } from './performer.ts';
@@ -45,6 +47,7 @@ export function createRenderer(run: RunScope, services: Services): Renderer {
     // Both sides of a comparison are rendered at this one time.
     work: (job, reads) =>
       attempt(() => workDigestOf(job, (masks) => actionStep(stage, { ...job, now: 0 }, masks), reads)),
+    code: (job) => codeMark(job.node.method.action, fileOf(run, job).directory),
     rejection({ node }, output) {
       const checked = attempt(() => schemaRejection(node.schema, revealed(output, services.settings)));
       return 'failure' in checked ? checked.failure : checked.value && presentable(checked.value, redactor);

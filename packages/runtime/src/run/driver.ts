@@ -4,6 +4,7 @@ import {
   type Decided,
   decide,
   type Input,
+  type InputOf,
   type Instance,
   isFinished,
   nextWakeAt,
@@ -12,6 +13,8 @@ import {
   type Request,
   ReweaveError,
   type RunState,
+  revisionOf,
+  type Workflow,
 } from '@reweave/engine';
 import { HANDOVER } from '../actions/performer.ts';
 import type { CallRecorder } from '../providers/models.ts';
@@ -33,7 +36,7 @@ export class RunDriver implements FlightDriver, CommitDriver {
   readonly fence: number;
   /** Why a new run could not be stored, or what broke the loop. */
   error?: unknown;
-  readonly #render: Renderer;
+  #render: Renderer;
   readonly #flights: Flights;
   readonly #eventWaits: EventWaits;
   readonly #holdover: Holdover;
@@ -52,7 +55,7 @@ export class RunDriver implements FlightDriver, CommitDriver {
     isCrowded: () => boolean,
   ) {
     this.fence = ownership.fence;
-    this.#render = services.performer.renderer({ runId: state.head.id, workflow: state.workflow, input: state.input });
+    this.#render = this.#rendererFor(state.workflow);
     this.#flights = new Flights(services, this);
     this.#eventWaits = new EventWaits(services, this);
     this.#holdover = new Holdover(services.clock, state, isCrowded, () => this.reconsider());
@@ -127,7 +130,8 @@ export class RunDriver implements FlightDriver, CommitDriver {
     try {
       const sound = await this.holding(() => vetted(this.services, this, request, this.#leaving.signal));
       if (!sound || !this.isOpen) return false;
-      this.#decide(sound);
+      if (sound.type === 'redo') this.#redo(sound);
+      else this.#decide(sound);
     } catch (error) {
       if (error instanceof ReweaveError) refusal = error;
       else this.crash(error);
@@ -228,13 +232,25 @@ export class RunDriver implements FlightDriver, CommitDriver {
     await once(this.#decisions, 'decided', { signal }).catch(() => {});
   }
 
-  #decide(input: Input): void {
+  #rendererFor(workflow: Workflow): Renderer {
+    return this.services.performer.renderer({ runId: this.state.head.id, workflow, input: this.state.input });
+  }
+
+  /** The decision that redefines the run may also start steps, whose templates read the new vars and secrets. */
+  #redo(request: InputOf<'redo'>): void {
+    const nodeIds = request.escalationIds.flatMap((id) => this.state.escalations.get(id)?.nodeId ?? []);
+    const render = this.#rendererFor(revisionOf(this.state, request.current, nodeIds).workflow);
+    this.#decide(request, render);
+    this.#render = render;
+  }
+
+  #decide(input: Input, render = this.#render): void {
     const { clock } = this.services;
     this.accept(
       decide(this.state, input, {
         now: clock.now(),
         random: clock.random(),
-        render: this.#render,
+        render,
         draining: this.draining,
       }),
     );

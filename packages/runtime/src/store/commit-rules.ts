@@ -7,7 +7,7 @@ type Table = keyof Rows;
 
 /** A row that is there already under this key is written over, or kept. A table with no rule refuses it. */
 const CONFLICTS: Record<Table, { key: string[]; overwrite: boolean | 'unlessNull' } | undefined> = {
-  RunSource: undefined,
+  RunSource: { key: ['runId'], overwrite: 'unlessNull' },
   Event: undefined,
   Value: { key: ['runId', 'hash'], overwrite: false },
   Node: { key: ['runId', 'id'], overwrite: true },

@@ -50,7 +50,10 @@ export function prepareCommit(batch: Batch): Commit {
     durable: batch.durable,
     run,
     rows: {
-      RunSource: before ? [] : [row.sourceRow(state, batch.origin?.idempotencyKey)],
+      RunSource:
+        before && !batch.events.some(({ type }) => type === 'RunRedefined')
+          ? []
+          : [row.sourceRow(state, batch.origin?.idempotencyKey)],
       Event: events,
       Node: (before ? touched.nodes : [...state.nodes.values()]).map((node) => row.nodeRow(run.id, seq, node, values)),
       Value: values.take(),

@@ -114,7 +114,7 @@ export function requestBudget(turn: Turn, node: Instance, limit: string): void {
   });
 }
 
-export function escalateFlag(turn: Turn, node: Instance, { failure, diagnosis }: Climb): void {
+export function escalateFlag(turn: Turn, node: Instance, { failure, diagnosis }: Climb, incidentId?: string): void {
   const { state } = turn;
   const affected = builtOn(state, node).map(({ spec }) => spec.id);
   const acknowledge = {
@@ -124,6 +124,7 @@ export function escalateFlag(turn: Turn, node: Instance, { failure, diagnosis }:
   };
   openEscalation(turn, node, {
     kind: 'FLAGGED_OUTPUT',
+    ...(incidentId && { incidentId }),
     summary: `The output of ${named(node.spec.id)} was flagged as wrong: ${quote(failure.message)}`,
     failure,
     diagnosis,

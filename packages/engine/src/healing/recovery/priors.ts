@@ -41,12 +41,17 @@ function skillsHold({ state, before, workflow, after }: Replaying, crew: Instanc
     } = member.spec;
     if (skill === undefined || skill === written.method.skill) return true;
     const job = plainJobOf(state, member);
-    const workIn = (file: Workflow | undefined, render: Renderer): string | undefined => {
-      const method = file?.skills.find(({ name }) => name === skill)?.method;
-      return method && digestOf(render.work({ ...job, node: { ...job.node, method } }));
-    };
-    const work = workIn(fileOf(state, id), before);
-    return work !== undefined && work === workIn(job.file === undefined ? workflow : workflow.files?.[job.file], after);
+    const [then, now] = [fileOf(state, id), job.file === undefined ? workflow : workflow.files?.[job.file]].map(
+      (file) => {
+        const method = file?.skills.find(({ name }) => name === skill)?.method;
+        return method && { ...job, node: { ...job.node, method } };
+      },
+    );
+    if (!then || !now) return false;
+    const hasNewCode =
+      member.code !== undefined && !leavesEffect(member.spec.method) && member.code !== after.code(now);
+    const work = digestOf(before.work(then));
+    return work !== undefined && work === digestOf(after.work(now)) && !hasNewCode;
   });
 }
 
@@ -59,11 +64,17 @@ export function producersOf(state: RunState, { spec }: Instance): string[] {
     .filter((id) => id !== spec.id && state.nodes.get(id)?.origin !== 'repair');
 }
 
+/** What decides an action's answer and is not a part of its rendered form. */
+function tuningOf({ method: { action } }: NodeSpec): unknown {
+  if (action.type === 'http') return action.accept;
+  return action.type === 'llm' ? { ...action, prompt: undefined, system: undefined, models: undefined } : undefined;
+}
+
 function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<Prior> {
   const { state, before } = replaying;
   const { id } = node.spec;
   const { written } = definitionOf(state, id);
-  const asWritten = specOf(written, id, node.origin === 'child' ? `${node.parent}/` : '');
+  const asWritten = node.outdated ? node.spec : specOf(written, id, node.origin === 'child' ? `${node.parent}/` : '');
   if (isDormant(node) || !asWritten.needs.every((need) => isDone(state.nodes.get(need)))) return {};
   const isAsWritten = isSame(node.spec.method, written.method);
   const reads = isAsWritten ? node.reads : undefined;
@@ -73,12 +84,14 @@ function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<P
     const key = { runId: state.head.id, nodeId: id, ...node.keySource, generation: node.generation };
     return { digest, reads, key: node.output === undefined && isAsWritten ? key : undefined };
   }
+  const isRetuned = !leavesEffect(asWritten.method) && !isSame(tuningOf(asWritten), tuningOf(spec));
   // Only for the workflow's own nodes is it worked out whether their producers will be reused.
-  if (!skillsHold(replaying, crew, written) || (node.parent && producersOf(state, node).length > 0))
+  if (isRetuned || !skillsHold(replaying, crew, written) || (node.parent && producersOf(state, node).length > 0))
     return { digest, reads };
   return {
     digest,
     reads,
+    code: crew.find((member) => isSame(member.spec.method.action, asWritten.method.action))?.code,
     output: node.output,
     scores: node.scores,
     recheck: !isSame([written.check, written.minScores], [spec.check, spec.minScores]) || undefined,

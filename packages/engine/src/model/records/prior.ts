@@ -15,6 +15,8 @@ export interface Footprint {
   reads?: Reads;
   /** The size of its output. */
   bytes?: number;
+  /** A digest of the module or scripts that it ran. */
+  code?: string;
 }
 
 /** What an instance did before: in the run that this one replays, or in this one before a correction upstream. */
@@ -26,6 +28,8 @@ export interface Prior {
   /** Of its rendered action. Absent if that can no longer be told. */
   digest?: string;
   reads?: Reads;
+  /** Of the code that gave its result. */
+  code?: string;
   /** Its result, if that stands and may be used for the same work. */
   output?: Json;
   scores?: Scores;

@@ -1,0 +1,56 @@
+// What a run that is run again from one node takes over, beyond the rules of a replay.
+import type { Prior } from '../model/records/prior.ts';
+import { reach } from '../model/traverse.ts';
+import type { NodeSpec, Workflow } from '../model/workflow.ts';
+
+function hasStandingEffect({ standsIn, children = [] }: Prior): boolean {
+  return standsIn !== undefined || children.some(hasStandingEffect);
+}
+
+/** Where a later run of the same work has left a side effect, that is what new work is compared with. */
+export function withLaterEffects(priors: Prior[], later: Prior[]): Prior[] {
+  return [...new Map([...priors, ...later.filter(hasStandingEffect)].map((prior) => [prior.name, prior])).values()];
+}
+
+/** Less its results. Those of side effects that stand are kept for the same work, unless they go `wholly`. */
+function emptied(prior: Prior, wholly: boolean): Prior {
+  const children = prior.children?.map((child) => emptied(child, wholly));
+  return { ...prior, children, output: wholly || !prior.standsIn ? undefined : prior.output };
+}
+
+function afreshIn(workflow: Workflow, specs: NodeSpec[], priors: Prior[], [name, ...rest]: string[]): Prior[] {
+  const consumers = new Map(specs.map(({ id }) => [id, [] as string[]]));
+  for (const { id, needs } of specs) for (const need of needs) consumers.get(need)?.push(id);
+  const downstream = new Set(reach(consumers.get(name ?? '') ?? [], (id) => consumers.get(id) ?? []));
+  const spec = specs.find(({ id }) => id === name);
+  return priors.map((prior) => {
+    if (spec && prior.name === name) return afreshWithin(workflow, spec, prior, rest);
+    return downstream.has(prior.name) ? emptied(prior, false) : prior;
+  });
+}
+
+function afreshWithin(
+  workflow: Workflow,
+  { method: { action }, inner = [] }: NodeSpec,
+  prior: Prior,
+  path: string[],
+): Prior {
+  const { children } = prior;
+  if (path.length === 0 || !children) return emptied(prior, true);
+  if (action.type !== 'each' && action.type !== 'repeat') {
+    const specs = action.type === 'workflow' ? (workflow.files?.[action.name]?.nodes ?? []) : inner;
+    return { ...prior, children: afreshIn(workflow, specs, children, path) };
+  }
+  const number = /^\[(\d+)\]$/.exec(path[0] as string)?.[1];
+  const revised = children.map((child) => {
+    if (number === undefined || child.name === number)
+      return afreshWithin(workflow, inner[0] as NodeSpec, child, number === undefined ? path : path.slice(1));
+    return action.type === 'repeat' && Number(child.name) > Number(number) ? emptied(child, false) : child;
+  });
+  return { ...prior, children: revised };
+}
+
+/** Has this node, item or round run again, and all downstream of it that has no side effect standing. */
+export function afreshFrom(workflow: Workflow, priors: Prior[], nodeId: string): Prior[] {
+  return afreshIn(workflow, workflow.nodes, priors, nodeId.match(/\[\d+\]|[^/[\]]+/g) ?? []);
+}

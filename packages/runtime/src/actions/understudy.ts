@@ -1,0 +1,73 @@
+// The guard of tests and backtests. Every action starts in `carryOut`, which asks here first.
+import { type Action, callsModels, isRepeatable, type NodeSpec } from '@reweave/engine';
+import type { Answer, Prepared, Step } from './step.ts';
+
+/** An action that is about to start. */
+export interface Cue {
+  action: Action | undefined;
+  step: Step;
+  prepared: Prepared;
+}
+
+/** Answers in place of the actions of a run that is only rehearsed. */
+export interface Understudy {
+  /** The nodes that this instance runs in, and for a helper the one that it works for. */
+  around(nodeId: string): NodeSpec[];
+  /** Its own answer to an action that writes nothing. With none, the action is carried out. */
+  offer(cue: Cue): Promise<Answer | undefined>;
+  /** The answer to an action that may write. `why` follows the node's name in a sentence. */
+  replace(cue: Cue, why: string): Promise<Answer>;
+}
+
+/** What marks a whole step as one that changes the world, whatever its action. */
+export function declaredEffectOf({ method, approve }: Pick<NodeSpec, 'method' | 'approve'>): string | undefined {
+  const fields = { undo: method.undo, pivot: method.pivot, snapshot: method.snapshot, approve };
+  return Object.entries(fields).find(([, value]) => value !== undefined && value !== false)?.[0];
+}
+
+/** Why the action itself may write. A kind that is not known to be harmless here is taken to write. */
+export function whyActionWrites(action: Action, isSafeToRepeat: boolean): string | undefined {
+  if (callsModels(action)) return undefined;
+  switch (action.type as string) {
+    case 'llm':
+    case 'join':
+    case 'pick':
+    case 'file':
+      return undefined;
+    case 'run':
+    case 'call':
+      return isSafeToRepeat ? undefined : 'is not declared `idempotent`';
+    case 'worker':
+      return "is a worker's task";
+  }
+  if (action.type !== 'http') return 'may have a side effect';
+  if (!/^(GET|HEAD)$/i.test(action.method)) return `sends a ${action.method} request`;
+  return isSafeToRepeat ? undefined : 'is declared unsafe to repeat';
+}
+
+async function whyItWrites({ action, step }: Cue, understudy: Understudy): Promise<string | undefined> {
+  const { purpose, job, services, assignment } = step;
+  if (!action || purpose === 'undo') return 'is an undo';
+  // A run repeats a check freely, and it is no part of its node's side effect.
+  const isCheck = purpose === 'check';
+  const declared = isCheck
+    ? undefined
+    : [job.node, ...understudy.around(job.node.id)].map(declaredEffectOf).find(Boolean);
+  if (declared) return `is a step with \`${declared}\`, or a part of one`;
+  if (action.type !== 'mcp') return whyActionWrites(action, isCheck || isRepeatable(job.node.method));
+  if (!isCheck && job.node.method.idempotent === false) return 'is declared unsafe to repeat';
+  const tool = await services.mcp.tool(action.server, action.tool, assignment.signal).catch(() => undefined);
+  return tool?.readOnly ? undefined : 'calls an MCP tool that is not known to be read-only';
+}
+
+/** Nothing only if the action writes nothing, and the understudy leaves it to be carried out. */
+export async function answerInPlace(
+  understudy: Understudy,
+  prepared: Prepared,
+  step: Step,
+): Promise<Answer | undefined> {
+  const { method, check } = step.job.node;
+  const cue = { action: { action: method.action, check, undo: method.undo }[step.purpose], step, prepared };
+  const why = await whyItWrites(cue, understudy);
+  return why === undefined ? understudy.offer(cue) : understudy.replace(cue, why);
+}
