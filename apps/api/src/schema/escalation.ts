@@ -202,11 +202,13 @@ builder.queryFields((t) => ({
     resolve: (_, args, { db, settings }) => {
       const { status, kind, audience, ...equal } = given(args.filter);
       const byClosing = args.order === 'CLOSED';
+      // Such a condition adds nothing, and would lead SQLite to an index that does not give the order.
+      const isImplied = byClosing && status?.includes('RESOLVED') && status.includes('EXPIRED');
       const where: Prisma.EscalationWhereInput = {
         ...equal,
         closedAt: byClosing ? { not: null } : undefined,
-        status: oneOf(status),
-        kind: oneOf(kind),
+        status: isImplied ? undefined : oneOf(status),
+ kind: oneOf(kind),
         audience: oneOf(audience),
       };
       return connect(

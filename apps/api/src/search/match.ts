@@ -83,12 +83,12 @@ async function byBeginning(store: Store, term: string): Promise<Hits> {
 }
 
 async function onSqlite(store: Store, terms: string[], hits: Hits): Promise<Match> {
-  const [{ some, ids } = { some: 0, ids: '[]' }] = await select<{ some: number; ids: string }>(
-    store,
-    (bind) => `SELECT COUNT(*) AS "some", json_group_array("runId") AS "ids"
-      FROM (SELECT "runId" FROM ${hits.runs(bind)} LIMIT ${MANY})`,
-  );
+  const some = await countOf(store, (bind) => `(SELECT 1 FROM ${hits.rows(bind)} LIMIT ${MANY})`);
   if (some < MANY) {
+    const [{ ids } = { ids: '[]' }] = await select<{ ids: string }>(
+      store,
+      (bind) => `SELECT json_group_array("runId") AS "ids" FROM ${hits.runs(bind)}`,
+    );
     const listed: Condition = (bind) => `"id" IN (SELECT value FROM json_each(${bind(ids)}))`;
     return { forPage: listed, count: async (filter) => (filter ? countBoth(store, filter.meets, listed) : some) };
   }
