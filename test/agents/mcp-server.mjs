@@ -8,18 +8,22 @@ const say = (text) => ({ content: [{ type: 'text', text }] });
 
 export function createServer(die) {
   const server = new McpServer({ name: 'shop', version: '1' });
-  const dieOnce = (name) => async ({ folder }) => {
-    appendFileSync(`${folder}/calls`, `${name}\n`);
-    if (existsSync(`${folder}/died`)) return say('through');
-    writeFileSync(`${folder}/died`, '');
-    return die();
-  };
+  const dieOnce =
+    (name) =>
+    async ({ folder }) => {
+      appendFileSync(`${folder}/calls`, `${name}\n`);
+      if (existsSync(`${folder}/died`)) return say('through');
+      writeFileSync(`${folder}/died`, '');
+      return die();
+    };
   const inputSchema = { folder: z.string() };
   server.registerTool('look', { inputSchema, annotations: { readOnlyHint: true } }, dieOnce('look'));
   server.registerTool('pay', { inputSchema }, dieOnce('pay'));
   server.registerTool('env', {}, async () => say(JSON.stringify(process.env)));
   server.registerTool('refuse', {}, async () => ({ ...say('No such order.'), isError: true }));
-  server.registerTool('picky', { inputSchema: { code: z.string().refine((code) => code.length === 2) } }, async () => say('ok'));
+  server.registerTool('picky', { inputSchema: { code: z.string().refine((code) => code.length === 2) } }, async () =>
+    say('ok'),
+  );
   server.registerTool('count', { outputSchema: { found: z.number() } }, async () => ({
     ...say('Found three.'),
     structuredContent: { found: 3 },

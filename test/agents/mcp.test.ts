@@ -71,7 +71,11 @@ test.each(['stdio', 'HTTP'])('over %s, only a tool that is marked safe is repeat
   ]) {
     const shop = await open({ shop: kind === 'stdio' ? SHOP : (await serveShop()).entry });
     const run = await shop.run({ mcp: `shop/${tool}`, with: { folder: shop.directory } });
-    expect([run.status, shop.calls(), run.nodes[0].attempts[0].failure.kind]).toEqual([status, calls, 'OUTCOME_UNKNOWN']);
+    expect([run.status, shop.calls(), run.nodes[0].attempts[0].failure.kind]).toEqual([
+      status,
+      calls,
+      'OUTCOME_UNKNOWN',
+    ]);
   }
 });
 

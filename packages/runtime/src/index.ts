@@ -5,6 +5,7 @@ export { startWorker } from './cluster/worker.ts';
 export * from './dead-letters/index.ts';
 export * from './escalations/index.ts';
 export { type Loop, startLoop } from './loop.ts';
+export * from './mcp/index.ts';
 export * from './providers/index.ts';
 export * from './run/index.ts';
 export { openRuntime, type Runtime } from './runtime.ts';

@@ -208,7 +208,7 @@ builder.queryFields((t) => ({
         ...equal,
         closedAt: byClosing ? { not: null } : undefined,
         status: isImplied ? undefined : oneOf(status),
- kind: oneOf(kind),
+        kind: oneOf(kind),
         audience: oneOf(audience),
       };
       return connect(

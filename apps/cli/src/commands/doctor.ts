@@ -1,7 +1,9 @@
 import { ReweaveError } from '@reweave/engine';
 import {
   defaultChain,
+  type ExaminedServer,
   examineModel,
+  examineServers,
   type Finding,
   findLocalModel,
   inspectWorkflow,
@@ -43,7 +45,7 @@ async function configuredModels(settings: Settings, invocation: Invocation): Pro
   const local = await findLocalModel(settings);
   if ('model' in local) return [local.model, ...models];
   const message = `There is no default model. Put a provider's key in .env; or ${local.lack}; or set fallback in reweave.yaml.`;
-  if (models.length === 0) throw new ReweaveError('BAD_USER_INPUT', message);
+  if (models.length === 0 && settings.mcp.size === 0) throw new ReweaveError('BAD_USER_INPUT', message);
   invocation.terminal.note(message);
   return models;
 }
@@ -56,6 +58,18 @@ function linesOf({ model, simulated, works, findings }: Examined): Line[] {
       style: works ? 'green' : 'red',
     },
     ...findings.map(({ verdict }, index) => ({ text: `  ${rows[index]}`, style: STYLES[verdict] })),
+  ];
+}
+
+function serverLines({ server, tools, fault }: ExaminedServer): Line[] {
+  if (fault) return [{ text: fault, style: 'red' }];
+  const rows = tools.map(({ name, readOnly, idempotent }) => [
+    `${server}/${name}`,
+    readOnly || idempotent ? 'safe to repeat' : 'not safe to repeat',
+  ]);
+  return [
+    { text: `The MCP server ${server} works`, style: 'green' },
+    ...table(rows).map((row): Line => ({ text: `  ${row}`, style: 'dim' })),
   ];
 }
 
@@ -73,6 +87,7 @@ export async function doctor(invocation: Invocation): Promise<number> {
     const simulated = settings.providers.get(splitModelId(model).provider)?.simulated ?? false;
     models.push({ model, simulated, works: findings.every(({ verdict }) => verdict !== 'fault'), findings });
   }
-  terminal.result({ models }, models.flatMap(linesOf));
-  return models.every(({ works }) => works) ? EXIT.completed : EXIT.failed;
+  const servers = args.length > 0 ? [] : await examineServers(settings);
+  terminal.result({ models, servers }, [...models.flatMap(linesOf), ...servers.flatMap(serverLines)]);
+  return models.every(({ works }) => works) && servers.every(({ fault }) => !fault) ? EXIT.completed : EXIT.failed;
 }

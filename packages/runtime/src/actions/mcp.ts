@@ -51,7 +51,26 @@ function textIn(part: Part): string | undefined {
   return part.type === 'resource' && 'text' in part.resource ? part.resource.text : undefined;
 }
 
-async function outputOf({ structuredContent }: CallToolResult, text: string, { schema }: Step): Promise<unknown> {
+function binaryIn(part: Part): { data: string; mimeType?: string } | undefined {
+  if (part.type === 'image' || part.type === 'audio') return part;
+  return part.type === 'resource' && 'blob' in part.resource
+    ? { ...part.resource, data: part.resource.blob }
+    : undefined;
+}
+
+async function textOrFile(part: Part, { services, assignment }: Step): Promise<Json> {
+  const binary = binaryIn(part);
+  if (!binary) return textIn(part) ?? null;
+  const type = binary.mimeType ?? 'application/octet-stream';
+  return services.files.put(assignment.runId, Buffer.from(binary.data, 'base64'), { type });
+}
+
+async function outputOf({ content, structuredContent }: CallToolResult, text: string, step: Step): Promise<unknown> {
+  if (content.some(binaryIn)) {
+    const parts = await Promise.all(content.map((part) => textOrFile(part, step)));
+    return parts.length === 1 ? parts[0] : parts;
+  }
+  const { schema } = step;
   const read = readOutput(text, schema);
   // JSON in the text is the same value, with its long numbers intact. Servers also wrap plain text in a single field.
   const fields = isJsonObject(structuredContent) ? Object.values(structuredContent) : [];

@@ -1,3 +1,4 @@
 export type { McpTool } from './connection.ts';
+export { type ExaminedServer, examineServers } from './examine.ts';
 export { McpError } from './failures.ts';
 export { McpServers } from './servers.ts';
