@@ -1,5 +1,6 @@
 import type { Breakers } from '../breakers/breakers.ts';
 import type { Settings } from '../settings/settings.ts';
+import { Attachments } from './attachments.ts';
 import { FallbackChainExhaustedError, ProviderFallbackChain } from './chain/fallback-chain.ts';
 import { splitModelId } from './model-id.ts';
 import { modelRoute, type Shared, STOPPED } from './model-route.ts';
@@ -23,10 +24,10 @@ export function createModels(settings: Settings, breakers: Pick<Breakers, 'admit
       // Loading a provider's package takes about 100 ms, which would otherwise delay the first failover to it.
       const providers = request.models.flatMap((model) => settings.providers.get(splitModelId(model).provider) ?? []);
       await Promise.allSettled(providers.map(({ type }) => CLIENTS[type]()));
-      const routes = request.models.map((model) => modelRoute(model, request, caller, shared));
+      const attachments = new Attachments(request, caller);
+      const routes = request.models.map((model) => modelRoute(model, { request, caller, attachments }, shared));
       try {
-        const { value, model } = await chain.tryProviders(routes, { signal: caller.signal });
-        return { text: value, model };
+        return (await chain.tryProviders(routes, { signal: caller.signal })).value;
       } catch (error) {
         return { failure: error instanceof FallbackChainExhaustedError ? error.failure : STOPPED };
       }

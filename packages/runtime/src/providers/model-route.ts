@@ -1,9 +1,11 @@
-import type { Failure, JsonObject, ModelFailure } from '@reweave/engine';
+import type { Failure, ModelFailure, ModelTurn } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { Redactor } from '../values/redactor.ts';
 import { adviceOn } from './advice.ts';
+import type { Attachments } from './attachments.ts';
+import { receivedOf, recordOf } from './call-record.ts';
 import { patienceFor } from './catalogue/catalogue.ts';
 import { ABANDONED, type Route, type RouteContext } from './chain/route.ts';
 import { attributed, ClassifiedError } from './classifier/classify.ts';
@@ -24,6 +26,13 @@ export interface Shared {
   queueOf(provider: string): ServerQueue;
 }
 
+/** What the routes of one walk share. */
+export interface Question {
+  request: ModelRequest;
+  caller: ModelCaller;
+  attachments: Attachments;
+}
+
 export const STOPPED: Failure = { kind: 'TIMEOUT', message: 'The call was ended before the model had answered.' };
 const OVER_BUDGET: Failure = { kind: 'BUDGET_EXCEEDED', message: 'The budget allows no further call.' };
 
@@ -41,7 +50,7 @@ function presentable(failure: Failure, target: Target, { redactor }: ModelCaller
 
 /** A fault of this process's set-up. It counts against no breaker, as other processes may be set up well. */
 function unsent(kind: Failure['kind'], message: string): CallResult {
-  return { text: '', reasoning: '', counts: {}, failure: { kind, message }, mayBeBilled: false };
+  return { text: '', reasoning: '', calls: [], ignored: [], counts: {}, failure: { kind, message }, mayBeBilled: false };
 }
 
 async function send(
@@ -66,27 +75,21 @@ async function send(
   return { ...result, failure: (await windows.overflow(target, wording, result)) ?? result.failure };
 }
 
-function receivedOf({ text, finishReason, streamed }: CallResult): JsonObject | undefined {
-  return text || finishReason ? (withoutAbsent({ text, finishReason, streamed }) as JsonObject) : undefined;
-}
-
 /** Asks one model, and again for each feature of the request that its server refuses. Each time is one attempt. */
 async function answerOf(
   target: Target,
-  request: ModelRequest,
-  caller: ModelCaller,
+  { request, caller, attachments }: Question,
   shared: Shared,
   context: RouteContext,
-): Promise<string> {
+): Promise<ModelTurn> {
   const { model } = target;
   const { settings, quirks } = shared;
   const { recorder } = caller;
   const suspects: Feature[] = [];
+  const attached = await context.offTheClock(attachments.for(target));
   for (let after: ModelFailure | undefined = context.after; ; after = undefined) {
-    const wording = quirks.word(target, request, suspects);
-    const { prompt, system, maxTokens, temperature, schema } = wording;
-    const sent = withoutAbsent({ system, maxTokens, temperature, schema }) as JsonObject;
-    const call = { model, prompt, sent, size: await sizeOf(model, wording, settings), after };
+    const wording = quirks.word(target, request, attached, suspects);
+    const call = { model, ...recordOf(wording, target, caller.redactor), size: await sizeOf(model, wording, settings), after };
     const attempt = await context.offTheClock(recorder.calling(call, context.signal)).catch(() => {
       throw new ClassifiedError(STOPPED);
     });
@@ -108,10 +111,11 @@ async function answerOf(
         ? { kind: 'INVALID_REQUEST', message: result.failure.message }
         : result.failure;
     const failure = cause && attributed(presentable(cause, target, caller), model);
-    recorder.called(attempt, { usage, failure, received: receivedOf(result) });
+    const { text, calls, native, ignored } = result;
+    recorder.called(attempt, { usage, failure, received: receivedOf(result), ...(ignored.length > 0 && { ignored }) });
     if (!failure) {
       quirks.remember(model, suspects);
-      return result.text;
+      return withoutAbsent({ model, text, calls, native });
     }
     if (!refused) throw new ClassifiedError(failure);
     suspects.push(refused.feature);
@@ -120,7 +124,7 @@ async function answerOf(
 }
 
 /** One model of a request's chain, as a route whose calls are on the run's record. */
-export function modelRoute(model: string, request: ModelRequest, caller: ModelCaller, shared: Shared): Route<string> {
+export function modelRoute(model: string, question: Question, shared: Shared): Route<ModelTurn> {
   const { providers, env } = shared.settings;
   const { provider: providerName, name } = splitModelId(model);
   const provider = providers.get(providerName);
@@ -133,6 +137,6 @@ export function modelRoute(model: string, request: ModelRequest, caller: ModelCa
     model,
     hedgeMs: patienceFor(name, provider).hedgeMs,
     concurrency: provider.concurrency,
-    call: (context) => answerOf({ model, provider, name, key, env }, request, caller, shared, context),
+    call: (context) => answerOf({ model, provider, name, key, env }, question, shared, context),
   };
 }

@@ -1,4 +1,4 @@
-import type { CallSize, Failure, Json, JsonObject, ModelFailure, Usage } from '@reweave/engine';
+import type { CallSize, Failure, FileValue, Json, JsonObject, ModelFailure, ModelTurn, ToolSpec, TranscriptEntry, Usage } from '@reweave/engine';
 import type { Redactor } from '../values/redactor.ts';
 
 /** Puts model calls on a run's record. Every call that a provider sees is one `calling` and one `called`. */
@@ -8,14 +8,16 @@ export interface CallRecorder {
    * spent, or the answer is no longer wanted. `after` is the model that failed, was passed over, or is being hedged.
    */
   calling(call: ModelCall, signal?: AbortSignal): Promise<number | undefined>;
+  /** `ignored` has a sentence for each option that the model did not take. */
   called(
     attempt: number,
-    result: { usage?: Usage; failure?: Failure; abandoned?: boolean; received?: JsonObject },
+    result: { usage?: Usage; failure?: Failure; abandoned?: boolean; received?: JsonObject; ignored?: string[] },
   ): void;
 }
 
 export interface ModelCall {
   model: string;
+  /** In an agent's later turns: only what has come since the model's last reply. */
   prompt: string;
   /** Reserved under a budget. The call waits, until the signal ends it, for others whose reservations are in its way. */
   size?: CallSize;
@@ -23,6 +25,8 @@ export interface ModelCall {
   sent?: JsonObject;
   after?: ModelFailure;
 }
+
+export type Message = { role: 'system' | 'user' | 'assistant'; content: string };
 
 export interface ModelRequest {
   /** The fallback chain, as `provider/model`. */
@@ -34,11 +38,16 @@ export interface ModelRequest {
   temperature?: number;
   /** Sent as structured output to the models that take it. The prompt should state it too, for those that do not. */
   schema?: Json;
-}
-
-/** The text that a model reads. */
-export function inputOf({ system = '', prompt }: ModelRequest): string {
-  return system + prompt;
+  /** What was said before the prompt. */
+  messages?: Message[];
+  /** Images and PDFs that go with the prompt. A model that cannot take them is passed over. */
+  files?: FileValue[];
+  /** Under any names: one that providers refuse is respelled for them, and back in the reply's calls. */
+  tools?: ToolSpec[];
+  /** What has happened since the prompt. An image or a PDF in a result is shown to the models that can take it. */
+  transcript?: TranscriptEntry[];
+  /** By the provider's name in the settings. */
+  options?: Record<string, JsonObject>;
 }
 
 export interface ModelCaller {
@@ -46,9 +55,12 @@ export interface ModelCaller {
   recorder: CallRecorder;
   /** Knows the prompt's secrets. A provider's error can echo them, and a breaker keeps that error. */
   redactor?: Redactor;
+  /** Rejects for a file that the run does not hold. */
+  readFile?(file: FileValue): Promise<Buffer>;
 }
 
-export type ModelReply = { text: string; model: string } | { failure: Failure };
+/** A turn has text, calls, or both. It has calls only if the request had `tools`, and their ids differ. */
+export type ModelReply = ModelTurn | { failure: Failure };
 
 export interface Models {
   /**

@@ -1,17 +1,32 @@
 import { type Failure, stringifyJson } from '@reweave/engine';
+import type { Attached } from './attachments.ts';
 import { isOpenAiReasoner } from './catalogue/names.ts';
 import type { ModelRequest } from './models.ts';
 import type { Target } from './sdk/call-model.ts';
 import type { Wording } from './sdk/generate.ts';
-import { takesNatively } from './sdk/native-schema.ts';
+import { takesNatively, takesSchemaWithTools } from './sdk/native-schema.ts';
 
 /** A part of a request that some servers refuse, and that can be left out or said in another way. */
-export type Feature = 'max_tokens' | 'temperature' | 'stream_options' | 'schema' | `schema ${string}`;
+export type Feature =
+  | 'max_tokens'
+  | 'temperature'
+  | 'stream_options'
+  | 'schema'
+  | `schema ${string}`
+  | 'reasoning'
+  | 'signatures'
+  | 'files in results'
+  | 'these files in results';
 
 const UNSUPPORTED = /unsupported|not support|only the default|deprecated/i;
 const ABOUT_SCHEMAS =
   /response.?(format|schema)|json.?schema|structured.?output|output.?(config|format)|grammar|guided/i;
 const ABOUT_THIS_SCHEMA = /invalid (json )?schema|schema conversion|schema is too/i;
+const ABOUT_REASONING = /reasoning_content|\.reasoning\b|['"`]reasoning['"`]/;
+const ABOUT_SIGNATURES = /signature|thinking`? block|redacted_thinking|encrypted.?content|\brs_\w+/i;
+const ABOUT_FILES = /image|vision|multi.?modal|\bpdf|document|\bfile|content.{0,30}must be a string|invalid message format/i;
+/** These say something of one transcript, and nothing of the server. */
+const PASSING: Feature[] = ['signatures', 'these files in results'];
 const MOST_REMEMBERED = 1_000;
 
 function featureOf({ schema }: ModelRequest): Feature {
@@ -24,11 +39,12 @@ export class Quirks {
 
   remember(model: string, features: Feature[]): void {
     const known = [...(this.#refused.get(model) ?? [])].slice(-MOST_REMEMBERED);
-    if (features.length > 0) this.#refused.set(model, new Set([...known, ...features]));
+    const lasting = features.filter((feature) => !PASSING.includes(feature));
+    if (lasting.length > 0) this.#refused.set(model, new Set([...known, ...lasting]));
   }
 
   /** The request as this model takes it, also without the `suspects`. */
-  word({ model, name, provider }: Target, request: ModelRequest, suspects: Feature[]): Wording {
+  word({ model, name, provider }: Target, request: ModelRequest, attached: Attached, suspects: Feature[]): Wording {
     const refuses = (feature: Feature): boolean =>
       suspects.includes(feature) || !!this.#refused.get(model)?.has(feature);
     // The other types' SDKs know their own models.
@@ -37,10 +53,14 @@ export class Quirks {
     const sendsSchema =
       schema !== undefined &&
       takesNatively(provider.type, schema) &&
+      (!request.tools?.length || takesSchemaWithTools(provider.type)) &&
       !refuses('schema') &&
       !refuses(featureOf(request));
+    const showsResults = !refuses('files in results') && !refuses('these files in results');
     return {
       ...request,
+      attached: showsResults ? attached : { ...attached, inResults: new Map() },
+      sendsReasoning: !refuses('reasoning') && !refuses('signatures'),
       schema: sendsSchema ? schema : undefined,
       temperature: reasons || refuses('temperature') ? undefined : temperature,
       limitsCompletion: reasons || refuses('max_tokens'),
@@ -62,6 +82,13 @@ export function refusedFeature(
     if (sent.temperature !== undefined && /temperature/.test(body) && UNSUPPORTED.test(body))
       return named('temperature');
     if (sent.asksForUsage && /stream_options/.test(body) && !ABOUT_SCHEMAS.test(body)) return named('stream_options');
+    if (sent.sendsReasoning && sent.transcript?.length) {
+      if (ABOUT_REASONING.test(body) && (UNSUPPORTED.test(body) || /not permitted|unknown|unrecognized/i.test(body)))
+        return named('reasoning');
+      if (ABOUT_SIGNATURES.test(body)) return named('signatures');
+    }
+    if (sent.attached.inResults.size > 0 && ABOUT_FILES.test(body))
+      return named(UNSUPPORTED.test(body) && /image input|vision|modal/i.test(body) ? 'files in results' : 'these files in results');
   }
   if (sent.schema === undefined || !['INVALID_REQUEST', 'SERVER_ERROR', 'MODEL_UNAVAILABLE'].includes(kind))
     return undefined;

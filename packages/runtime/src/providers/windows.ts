@@ -1,5 +1,6 @@
 import type { Failure } from '@reweave/engine';
-import { inputOf, type ModelRequest } from './models.ts';
+import { inputOf } from './input.ts';
+import type { ModelRequest } from './models.ts';
 import { loadedWindow } from './ollama.ts';
 import type { CallResult, Target } from './sdk/call-model.ts';
 import { fewestTokens, likelyTokens, mostTokens } from './tokens.ts';
@@ -34,7 +35,7 @@ export class Windows {
     // The vendors' own servers refuse a prompt that is too long.
     if (!provider.baseUrl || count < SMALLEST_WINDOW) return undefined;
     if (count > (this.#cutAt.get(model) ?? Infinity) + SLACK) this.#cutAt.delete(model);
-    if (!(await this.#wasCut(target, inputOf(request), count, result))) return undefined;
+    if (!(await this.#wasCut(target, request, count, result))) return undefined;
     this.#cutAt.set(model, Math.max(count, this.#cutAt.get(model) ?? 0));
     const setting = result.isFromOllama ? ' (OLLAMA_CONTEXT_LENGTH)' : '';
     return {
@@ -43,13 +44,17 @@ export class Windows {
     };
   }
 
-  async #wasCut(target: Target, input: string, count: number, { isFromOllama }: CallResult): Promise<boolean> {
+  async #wasCut(target: Target, request: ModelRequest, count: number, { isFromOllama }: CallResult): Promise<boolean> {
     const { model, name, provider, env } = target;
+    const input = inputOf(request);
     if (count < fewestTokens(input) * (isRound(count) ? 1 : FAR_UNDER)) return true;
     if (fillsWindow(count, input)) return true;
     const isAtKnownCut = Math.abs(count - (this.#cutAt.get(model) ?? Infinity)) <= SLACK;
     if (isAtKnownCut && mostTokens(input) > count * FAR_UNDER) return true;
-    if (!isFromOllama || !isRound(count)) return false;
-    return count === (await loadedWindow(provider.baseUrl ?? '', name, env));
+    // Ollama leaves out whole messages of a conversation, the oldest first, so its count then stops anywhere.
+    const mayLackMessages = !!(request.messages?.length || request.transcript?.length) && count < likelyTokens(input);
+    if (!isFromOllama || !(isRound(count) || mayLackMessages)) return false;
+    const window = (await loadedWindow(provider.baseUrl ?? '', name, env)) ?? Infinity;
+    return count === window || (mayLackMessages && likelyTokens(input) > window);
   }
 }

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '@reweave/engine';
-import { type CallRecorder, inputOf, type ModelReply, type ModelRequest } from '../../providers/models.ts';
+import type { CallRecorder, ModelReply, ModelRequest } from '../../providers/models.ts';
 import { wantsText } from '../../values/json-schema.ts';
+import { withoutAbsent } from '../../values/json-values.ts';
 import { Deadline, reportedFailure } from '../failures.ts';
 import type { Stage } from '../stage.ts';
 import type { Answer, Prepared, Step } from '../step.ts';
@@ -24,27 +25,35 @@ export async function ask(
 }
 
 /** Structured output would keep a model from the `failure` that its prompt offers it in place of an answer. */
-function schemaToEnforce(request: ModelRequest, { schema }: Step): Json | undefined {
-  return wantsText(schema) || /\bblockedOn\b|\bblame["'`]?\s*:/.test(inputOf(request)) ? undefined : schema;
+function schemaToEnforce({ system = '', prompt }: ModelRequest, { schema }: Step): Json | undefined {
+  return wantsText(schema) || /\bblockedOn\b|\bblame["'`]?\s*:/.test(system + prompt) ? undefined : schema;
+}
+
+/** Asks for the step's own answer: under its schema, and of the models that it may use. */
+export async function askForStep(request: ModelRequest, step: Step, signal: AbortSignal): Promise<ModelReply> {
+  const models = step.narrow?.(request.models) ?? request.models;
+  const reply = await ask({ ...request, schema: schemaToEnforce(request, step), models }, step, signal);
+  return 'failure' in reply ? { failure: reportedFailure(reply.failure, undefined) } : reply;
+}
+
+/** A model's last words as the step's answer. */
+export function answerIn(text: string, { schema, redactor }: Pick<Step, 'schema' | 'redactor'>): Answer {
+  const answer = readReply(text, schema);
+  // The parser's complaint quotes a few characters of the reply, too few to be known for a secret afterwards.
+  return 'unreadable' in answer ? { ...readReply(redactor.text(text), schema), output: answer.output } : answer;
+}
+
+export function describeRequest({ models, system, messages, prompt, files, options }: ModelRequest): JsonObject {
+  return { llm: withoutAbsent({ models, system: system || undefined, messages, prompt, files, options }) as JsonObject };
 }
 
 /** A model call as an action. */
 export function prepareRequest(request: ModelRequest, step: Step): Prepared {
-  const { models, prompt, system } = request;
   return {
-    describe: () => ({ llm: { models, ...(system && { system }), prompt } }),
+    describe: () => describeRequest(request),
     async start(signal): Promise<Answer> {
-      const reply = await ask(
-        { ...request, schema: schemaToEnforce(request, step), models: step.narrow?.(models) ?? models },
-        step,
-        signal,
-      );
-      if ('failure' in reply) return { failure: reportedFailure(reply.failure, undefined) };
-      const answer = readReply(reply.text, step.schema);
-      // The parser's complaint quotes a few characters of the reply, too few to be known for a secret afterwards.
-      return 'unreadable' in answer
-        ? { ...readReply(step.redactor.text(reply.text), step.schema), output: answer.output }
-        : answer;
+      const reply = await askForStep(request, step, signal);
+      return 'failure' in reply ? reply : answerIn(reply.text, step);
     },
   };
 }

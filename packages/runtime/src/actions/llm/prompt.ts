@@ -57,7 +57,7 @@ export function addedInputs({ job }: Step): Section[] {
 /** The author's prompt, with what the engine has learnt and the template has no place for. */
 export function buildPrompt(action: LlmAction, step: Step): string {
   const { job, context, scope, schema } = step;
-  const templates = [action.prompt, action.system, job.node.with, job.node.method.with];
+  const templates = [action.prompt, action.system, action.messages, job.node.with, job.node.method.with];
   const unless = (name: string, section: Section): Section => section && !mentions(templates, name) && section;
   const task = renderText(action.prompt, scope);
   const output =

@@ -27,6 +27,7 @@ const BAD_REASONS: [RegExp, FailureKind, string][] = [
 
 /** The words with which servers say that a model ended its answer by itself. */
 const GOOD_REASON = /^(stop|stop_sequence|end_turn|end|eos|eos_token|completed?)$/i;
+const CALLING_REASON = /^(tool|function)_(calls?|use)$/i;
 
 function isText(value: Json | undefined): value is string {
   return typeof value === 'string' && value !== '';
@@ -56,7 +57,7 @@ export function badEnding(documents: JsonObject[]): Failure | undefined {
 }
 
 /** An answer that ends for any other reason may be cut short or have run wild, as with vLLM's `repetition`. */
-export function unknownEnding(reason: string | undefined): Failure | undefined {
-  if (!reason || GOOD_REASON.test(reason)) return undefined;
+export function unknownEnding(reason: string | undefined, hasCalls: boolean): Failure | undefined {
+  if (!reason || GOOD_REASON.test(reason) || (hasCalls && CALLING_REASON.test(reason))) return undefined;
   return { kind: 'EMPTY_OUTPUT', message: `The model gave no whole answer (${reason}).` };
 }

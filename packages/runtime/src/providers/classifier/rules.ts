@@ -71,6 +71,12 @@ const deniesModel = says(
   /access to (the )?model|not allowed to access model|must be verified|model.{0,80}(blocked at|not available in)/,
 );
 
+/** llama.cpp and Ollama say so with a 500, and OpenRouter with a 404, though other requests would be answered. */
+const lacksAbility = says(
+  /(image|audio) input is not supported|missing data required for image input|tools param requires/,
+  /does not support (tools|multimodal)|no endpoints found that support (tool|image|file)/,
+);
+
 const overflows = says(
   /context ?(length|window|size|limit|overflow)|maximum (prompt|model|sequence|input) length|max (model|seq) len/,
   /(prompt|input|request|messages?|payload|entity|body)( is| was| are)? too (long|large|big)|string (too long|above max length)/,
@@ -97,6 +103,7 @@ const RULES: [Test, Ruling][] = [
   [says(/content filter(ing)? (error|system is down)/), { kind: 'SERVER_ERROR' }],
   [all(refusesContent, not(status(401, 404, 429)), not(lacksAccess)), { kind: 'CONTENT_FILTER' }],
   [says(/json validate failed|tool use failed|output parse failed/), { kind: 'EMPTY_OUTPUT' }],
+  [lacksAbility, { kind: 'INVALID_REQUEST' }],
   [outgrowsAllowance, { kind: 'CONTEXT_OVERFLOW' }],
   [leavesNoRoom, { kind: 'CONTEXT_OVERFLOW' }],
   [status(413), { kind: 'CONTEXT_OVERFLOW' }],

@@ -1,4 +1,4 @@
-import type { Failure } from '@reweave/engine';
+import type { Failure, ModelTurn } from '@reweave/engine';
 import type { ProviderSettings, Settings } from '../../settings/settings.ts';
 import { counted, EMPTY, reportedFailure, unreadableFailure } from '../classifier/classify.ts';
 import { unknownEnding } from '../classifier/endings.ts';
@@ -6,6 +6,7 @@ import { CLIENTS } from './clients.ts';
 import { type Counts, countsOf, countsOfContinued } from './counts.ts';
 import { type Exchange, type ExchangeTerms, exchange } from './exchange.ts';
 import { type Generation, generate, type Wording } from './generate.ts';
+import { turnOf } from './turn.ts';
 
 export interface Target {
   /** `provider/name`. */
@@ -17,7 +18,8 @@ export interface Target {
   env: Settings['env'];
 }
 
-export interface CallResult extends Pick<Generation, 'text' | 'reasoning' | 'finishReason'> {
+export interface CallResult extends Pick<Generation, 'finishReason' | 'ignored'>, Omit<ModelTurn, 'model'> {
+  reasoning: string;
   counts: Counts;
   failure?: Failure;
   /** The body of a reply that reported a failure before any answer. */
@@ -32,14 +34,20 @@ const UNFINISHED: Failure = counted({ kind: 'NETWORK', message: 'The stream ende
 const ENDLESS: Failure = { kind: 'TRUNCATED_OUTPUT', message: 'The provider kept asking to continue its answer.' };
 const MOST_REQUESTS = 16;
 
-function failureOf({ reply, breakdown }: Exchange, generation: Generation): Failure | undefined {
-  const { text, unfinished, error, finishReason } = generation;
-  if (!reply) return breakdown ?? { kind: 'INVALID_REQUEST', message: `The request could not be built: ${error}` };
+/** The SDK says only there which option it found wrong. */
+function causeOf(error: unknown): string {
+  const issues = (error as { cause?: { cause?: { issues?: { path: unknown[]; message: string }[] } } })?.cause?.cause?.issues;
+  return issues?.map(({ path, message }) => `. ${path.join('.')}: ${message}`).join('') ?? '';
+}
+
+function failureOf({ reply, breakdown }: Exchange, generation: Generation, { text, calls }: Omit<ModelTurn, 'model'>): Failure | undefined {
+  const { unfinished, error, finishReason } = generation;
+  if (!reply) return breakdown ?? { kind: 'INVALID_REQUEST', message: `The request could not be built: ${error}${causeOf(error)}` };
   const reported = reportedFailure(reply) ?? breakdown;
   if (reported) return reported;
   if (unfinished) return UNFINISHED;
   if (error) return unreadableFailure(reply);
-  return unknownEnding(finishReason) ?? (text.trim() ? undefined : EMPTY);
+  return unknownEnding(finishReason, calls.length > 0) ?? (text.trim() || calls.length > 0 ? undefined : EMPTY);
 }
 
 function mayBeBilled({ reply, breakdown }: Exchange, failure: Failure | undefined, signal: AbortSignal): boolean {
@@ -71,7 +79,7 @@ export async function callModel(target: Target, wording: Wording, terms: Exchang
       return new Response(reply.body);
     };
     const connection = { baseURL: provider.baseUrl, apiKey: key, fetch, includeUsage: wording.asksForUsage };
-    return generate(client(name, connection), wording, stream);
+    return generate(client(name, connection), target, wording, stream);
   };
 
   let generation = await read(provider.stream);
@@ -81,17 +89,21 @@ export async function callModel(target: Target, wording: Wording, terms: Exchang
   if (body !== undefined && streamed !== provider.stream) generation = await read(streamed);
 
   const last = exchanges.at(-1) ?? {};
-  const failure = failureOf(last, generation);
-  const { text, reasoning, finishReason, unfinished } = generation;
+  const replies = exchanges.flatMap(({ reply }) => reply ?? []);
+  const turn = turnOf(generation.parts, wording.tools, replies);
+  const failure = failureOf(last, generation, turn);
+  const { parts, finishReason, unfinished, ignored } = generation;
+  const reasoning = parts.map((part) => (part.type === 'reasoning' ? part.text : '')).join('');
   const wasContinued = exchanges.length > 1;
-  const hasAnswered = wasContinued || text + reasoning !== '';
+  const hasAnswered = wasContinued || turn.text + reasoning !== '' || turn.calls.length > 0;
   const counts =
     failure && wasContinued
-      ? countsOfContinued(exchanges.flatMap(({ reply }) => reply ?? []))
+      ? countsOfContinued(replies)
       : // A count from the start of a stream that then broke says nothing of what came after it.
         { ...countsOf(generation.usage), ...(unfinished && { output: undefined }) };
   return {
-    ...{ text, reasoning, finishReason, counts, failure, streamed },
+    ...turn,
+    ...{ reasoning, finishReason, ignored, counts, failure, streamed },
     refusal: failure && !hasAnswered ? body : undefined,
     mayBeBilled: hasAnswered || mayBeBilled(last, failure, terms.signal),
     isFromOllama: /"system_fingerprint": ?"fp_ollama"/.test(body ?? ''),

@@ -1,6 +1,7 @@
 import type { OpenAICompatibleProviderSettings } from '@ai-sdk/openai-compatible';
 import type { LanguageModelV3 } from '@ai-sdk/provider';
 import type { ProviderType } from '../../settings/settings.ts';
+import type { Target } from './call-model.ts';
 
 export interface Connection {
   baseURL?: string;
@@ -15,6 +16,10 @@ type Client = (name: string, connection: Connection) => LanguageModelV3;
 
 /** OpenAI serves these only through its Responses API. The rest use chat completions, which proxies speak too. */
 const RESPONSES_ONLY = /-pro\b|codex|deep-research|computer-use/;
+
+export function usesResponses({ provider, name }: Target): boolean {
+  return provider.type === 'openai' && RESPONSES_ONLY.test(name);
+}
 
 /** The AI SDK's models, used directly: its higher layer would add retries, a default gateway and printed warnings. */
 export const CLIENTS: Record<ProviderType, () => Promise<Client>> = {

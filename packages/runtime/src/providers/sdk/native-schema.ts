@@ -78,3 +78,8 @@ export function takesNatively(type: ProviderType, schema: Json): boolean {
       return false;
   }
 }
+
+/** The others refuse the pair, or hold every reply to the schema, so that the model could call nothing. */
+export function takesSchemaWithTools(type: ProviderType): boolean {
+  return type === 'openai' || type === 'anthropic';
+}
