@@ -8,6 +8,12 @@ export interface LlmAction {
   models: string[];
   maxTokens?: number;
   temperature?: number;
+  /** Gives a list of `{ role, content }`, which goes before the prompt. */
+  messages?: Json;
+  /** Each gives a file, or a list of files. */
+  files?: string[];
+  /** By the provider's name. */
+  options?: Record<string, JsonObject>;
 }
 
 export interface RunAction {

@@ -7,7 +7,10 @@ import { buildPrompt } from './llm/prompt.ts';
 import type { Prepared, Step } from './step.ts';
 
 /** What goes with an action's prompt. */
-export function renderExtras({ messages, files, options }: LlmAction, scope: Scope): Pick<ModelRequest, 'messages' | 'files' | 'options'> {
+export function renderExtras(
+  { messages, files, options }: LlmAction,
+  scope: Scope,
+): Pick<ModelRequest, 'messages' | 'files' | 'options'> {
   return {
     messages: messages === undefined ? undefined : readMessages(renderJson(messages, scope)),
     files: files && readFiles(renderJson(files, scope)),
@@ -19,7 +22,14 @@ export function renderExtras({ messages, files, options }: LlmAction, scope: Sco
 export function requestOf(action: LlmAction, step: Step): ModelRequest {
   const { models, maxTokens, temperature } = action;
   const system = action.system && renderText(action.system, step.scope);
-  return { models, prompt: buildPrompt(action, step), system, maxTokens, temperature, ...renderExtras(action, step.scope) };
+  return {
+    models,
+    prompt: buildPrompt(action, step),
+    system,
+    maxTokens,
+    temperature,
+    ...renderExtras(action, step.scope),
+  };
 }
 
 export function prepareLlm(action: LlmAction, step: Step): Prepared {

@@ -26,7 +26,7 @@ const TOKENS_A_PAGE = 3_000;
 const BYTES_A_PAGE = 50_000;
 
 function typeOf({ type }: FileValue): string {
-  return String(type).replace(/;.*/s, '').trim().toLowerCase().replace('image/jpg', 'image/jpeg');
+  return type.replace('image/jpg', 'image/jpeg');
 }
 
 function labelOf({ name }: FileValue): string {
@@ -50,8 +50,8 @@ class Room {
 
   constructor(private readonly limits: FileLimits) {}
 
-  /** Ends a sentence that starts with the model, if the file does not fit. */
-  faultOf(file: FileValue): string | undefined {
+  /** Takes the room for a file, or says why there is none, in a sentence whose subject is the model. */
+  take(file: FileValue): string | undefined {
     const { bytesByType, totalBytes, count } = this.limits;
     const [type, types] = [typeOf(file), Object.keys(bytesByType)];
     if (!types.includes(type))
@@ -63,63 +63,61 @@ class Room {
     if (this.#count >= count) return `cannot take so many files. Its limit is ${count}.`;
     if (this.#bytes + file.bytes > totalBytes)
       return `cannot take these files together. Its limit is ${formatSize(totalBytes)}.`;
+    this.#bytes += file.bytes;
+    this.#count += 1;
     return undefined;
   }
+}
 
-  take({ bytes }: FileValue): void {
-    this.#bytes += bytes;
-    this.#count += 1;
-  }
+function refuse(message: string): never {
+  throw new ClassifiedError({ kind: 'INVALID_REQUEST', message });
 }
 
 /** The files of one request. Each is read once, and only if some model is to be sent it. */
 export class Attachments {
-  readonly #read = new Map<string, Promise<Attachment>>();
+  readonly #contents = new Map<string, Promise<Buffer>>();
 
   constructor(
     private readonly request: ModelRequest,
-    private readonly caller: Pick<ModelCaller, 'readFile'>,
+    private readonly caller: Pick<ModelCaller, 'files'>,
   ) {}
 
   /** Rejects if the model cannot take the prompt's files. Those in results get the room that is left, the newest first. */
   async for({ model, provider, name }: Target): Promise<Attached> {
-    const { files = [], transcript = [] } = this.request;
-    const refuse = (message: string): never => {
-      throw new ClassifiedError({ kind: 'INVALID_REQUEST', message });
-    };
+    const { files: claims = [], transcript = [] } = this.request;
+    const { files } = this.caller;
+    const attached: Attached = { withPrompt: [], inResults: new Map() };
+    if (!files) return claims.length > 0 ? refuse('Only a step of a run can give a model files.') : attached;
     const room = new Room(fileLimitsOf(provider, name));
-    for (const file of files) {
-      const fault = room.faultOf(file);
-      if (fault) refuse(`The model ${model} ${fault}`);
-      room.take(file);
-    }
-    const withPrompt = await Promise.all(files.map((file) => this.#load(file))).catch((error) => refuse(messageOf(error)));
+    const attach = async (claim: FileValue): Promise<Attachment> => {
+      const file = await files.held(claim);
+      const fault = room.take(file);
+      if (fault) throw new Error(`The model ${model} ${fault}`);
+      const content = this.#contents.get(file.$file) ?? files.read(file);
+      this.#contents.set(file.$file, content);
+      return attachmentOf(file, await content);
+    };
 
-    const inResults: Attached['inResults'] = new Map();
+    for (const claim of claims)
+      attached.withPrompt.push(await attach(claim).catch((error) => refuse(messageOf(error))));
     for (const result of transcript.flatMap((entry) => ('turn' in entry ? entry.results : [])).reverse()) {
-      for (const file of 'output' in result ? filesIn(result.output) : []) {
-        const attachment = room.faultOf(file) ? undefined : await this.#load(file).catch(() => undefined);
-        if (!attachment) continue;
-        room.take(file);
-        inResults.set(result, [...(inResults.get(result) ?? []), attachment]);
-      }
+      const shown: Attachment[] = [];
+      // One that is not shown stays in the result's text, as its type, size and name.
+      for (const claim of 'output' in result ? filesIn(result.output) : [])
+        shown.push(
+          ...(await attach(claim).then(
+            (attachment) => [attachment],
+            () => [],
+          )),
+        );
+      if (shown.length > 0) attached.inResults.set(result, shown);
     }
-    return { withPrompt, inResults };
+    return attached;
   }
+}
 
-  #load(file: FileValue): Promise<Attachment> {
-    const key = `${file.$file} ${file.type} ${file.bytes}`;
-    const attachment = this.#read.get(key) ?? this.#attach(file);
-    this.#read.set(key, attachment);
-    return attachment;
-  }
-
-  async #attach(file: FileValue): Promise<Attachment> {
-    const content = await this.caller.readFile?.(file);
-    if (!content) throw new Error('Files cannot be read here.');
-    if (content.length !== file.bytes) throw new Error(`The size that is given for ${labelOf(file)} is not its own.`);
-    const type = typeOf(file);
-    const tokens = type === PDF ? pagesOf(content) * TOKENS_A_PAGE : TOKENS_AN_IMAGE;
-    return { type, name: file.name, base64: content.toString('base64'), tokens };
-  }
+function attachmentOf(file: FileValue, content: Buffer): Attachment {
+  const type = typeOf(file);
+  const tokens = type === PDF ? pagesOf(content) * TOKENS_A_PAGE : TOKENS_AN_IMAGE;
+  return { type, name: file.name, base64: content.toString('base64'), tokens };
 }

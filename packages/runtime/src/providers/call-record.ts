@@ -1,6 +1,6 @@
 // What is kept of a call for people to read. It leaves out what earlier calls have said, so that a long conversation
 // takes room in proportion to its length.
-import type { JsonObject, TranscriptEntry } from '@reweave/engine';
+import { type JsonObject, stringifyJson, type TranscriptEntry } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import type { Redactor } from '../values/redactor.ts';
@@ -29,11 +29,22 @@ function newsOf(transcript: TranscriptEntry[], redactor?: Redactor): string {
 
 function latestOf(messages: Message[]): { messages?: Message[]; earlierMessages?: number } {
   let length = 0;
-  const earlier = messages.findLastIndex(({ content }) => (length += content.length + 30) > MESSAGES_LENGTH) + 1;
-  return { messages: earlier < messages.length ? messages.slice(earlier) : undefined, earlierMessages: earlier || undefined };
+  const lastLeftOut = messages.findLastIndex((message) => {
+    length += stringifyJson(message).length;
+    return length > MESSAGES_LENGTH;
+  });
+  const earlier = lastLeftOut + 1;
+  return {
+    messages: earlier < messages.length ? messages.slice(earlier) : undefined,
+    earlierMessages: earlier || undefined,
+  };
 }
 
-export function recordOf(wording: Wording, { provider }: Target, redactor?: Redactor): Pick<ModelCall, 'prompt' | 'sent'> {
+export function recordOf(
+  wording: Wording,
+  { provider }: Target,
+  redactor?: Redactor,
+): Pick<ModelCall, 'prompt' | 'sent'> {
   const { prompt, system, maxTokens, temperature, schema, messages = [], files, tools, transcript = [] } = wording;
   const earlierTurns = transcript.filter((entry) => 'turn' in entry).length;
   if (earlierTurns > 0) return { prompt: newsOf(transcript, redactor), sent: { earlierTurns } };

@@ -29,7 +29,10 @@ export function inputOf({ system = '', messages = [], prompt, transcript = [] }:
 /** The text that a server may reword or leave out: the tools, and the model's own earlier reasoning. */
 export function surroundingsOf(model: string, { tools, transcript = [] }: ModelRequest): string {
   const parts = transcript.flatMap((entry) => ('turn' in entry && ownPartsOf(entry.turn, model)) || []);
-  return (tools?.length ? stringifyJson(tools) : '') + parts.map((part) => (part.type === 'reasoning' ? part.text : '')).join('');
+  return (
+    (tools?.length ? stringifyJson(tools) : '') +
+    parts.map((part) => (part.type === 'reasoning' ? part.text : '')).join('')
+  );
 }
 
 export function fileTokensOf({ attached: { withPrompt, inResults } }: Wording): number {

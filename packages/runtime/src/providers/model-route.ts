@@ -50,7 +50,15 @@ function presentable(failure: Failure, target: Target, { redactor }: ModelCaller
 
 /** A fault of this process's set-up. It counts against no breaker, as other processes may be set up well. */
 function unsent(kind: Failure['kind'], message: string): CallResult {
-  return { text: '', reasoning: '', calls: [], ignored: [], counts: {}, failure: { kind, message }, mayBeBilled: false };
+  return {
+    text: '',
+    reasoning: '',
+    calls: [],
+    ignored: [],
+    counts: {},
+    failure: { kind, message },
+    mayBeBilled: false,
+  };
 }
 
 async function send(
@@ -89,7 +97,12 @@ async function answerOf(
   const attached = await context.offTheClock(attachments.for(target));
   for (let after: ModelFailure | undefined = context.after; ; after = undefined) {
     const wording = quirks.word(target, request, attached, suspects);
-    const call = { model, ...recordOf(wording, target, caller.redactor), size: await sizeOf(model, wording, settings), after };
+    const call = {
+      model,
+      ...recordOf(wording, target, caller.redactor),
+      size: await sizeOf(model, wording, settings),
+      after,
+    };
     const attempt = await context.offTheClock(recorder.calling(call, context.signal)).catch(() => {
       throw new ClassifiedError(STOPPED);
     });

@@ -1,4 +1,15 @@
-import type { CallSize, Failure, FileValue, Json, JsonObject, ModelFailure, ModelTurn, ToolSpec, TranscriptEntry, Usage } from '@reweave/engine';
+import type {
+  CallSize,
+  Failure,
+  FileValue,
+  Json,
+  JsonObject,
+  ModelFailure,
+  ModelTurn,
+  ToolSpec,
+  TranscriptEntry,
+  Usage,
+} from '@reweave/engine';
 import type { Redactor } from '../values/redactor.ts';
 
 /** Puts model calls on a run's record. Every call that a provider sees is one `calling` and one `called`. */
@@ -55,8 +66,8 @@ export interface ModelCaller {
   recorder: CallRecorder;
   /** Knows the prompt's secrets. A provider's error can echo them, and a breaker keeps that error. */
   redactor?: Redactor;
-  /** Rejects for a file that the run does not hold. */
-  readFile?(file: FileValue): Promise<Buffer>;
+  /** Both reject for a file that the run does not hold. `held` gives its true type and size. */
+  files?: { held(claim: FileValue): Promise<FileValue>; read(file: FileValue): Promise<Buffer> };
 }
 
 /** A turn has text, calls, or both. It has calls only if the request had `tools`, and their ids differ. */

@@ -24,7 +24,8 @@ const ABOUT_SCHEMAS =
 const ABOUT_THIS_SCHEMA = /invalid (json )?schema|schema conversion|schema is too/i;
 const ABOUT_REASONING = /reasoning_content|\.reasoning\b|['"`]reasoning['"`]/;
 const ABOUT_SIGNATURES = /signature|thinking`? block|redacted_thinking|encrypted.?content|\brs_\w+/i;
-const ABOUT_FILES = /image|vision|multi.?modal|\bpdf|document|\bfile|content.{0,30}must be a string|invalid message format/i;
+const ABOUT_FILES =
+  /image|vision|multi.?modal|\bpdf|document|\bfile|content.{0,30}must be a string|invalid message format/i;
 /** These say something of one transcript, and nothing of the server. */
 const PASSING: Feature[] = ['signatures', 'these files in results'];
 const MOST_REMEMBERED = 1_000;
@@ -88,7 +89,11 @@ export function refusedFeature(
       if (ABOUT_SIGNATURES.test(body)) return named('signatures');
     }
     if (sent.attached.inResults.size > 0 && ABOUT_FILES.test(body))
-      return named(UNSUPPORTED.test(body) && /image input|vision|modal/i.test(body) ? 'files in results' : 'these files in results');
+      return named(
+        UNSUPPORTED.test(body) && /image input|vision|modal/i.test(body)
+          ? 'files in results'
+          : 'these files in results',
+      );
   }
   if (sent.schema === undefined || !['INVALID_REQUEST', 'SERVER_ERROR', 'MODEL_UNAVAILABLE'].includes(kind))
     return undefined;

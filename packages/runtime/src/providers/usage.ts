@@ -17,10 +17,14 @@ const TOOL_USE_TOKENS = 350;
 export async function sizeOf(model: string, request: Wording, settings: Settings): Promise<CallSize> {
   const schema = request.schema === undefined ? '' : stringifyJson(request.schema);
   const { messages = [], transcript = [], tools = [] } = request;
-  const count = transcript.reduce((sum, entry) => sum + 1 + ('turn' in entry ? 2 * entry.results.length : 0), messages.length);
+  const count = transcript.reduce(
+    (sum, entry) => sum + 1 + ('turn' in entry ? 2 * entry.results.length : 0),
+    messages.length,
+  );
   const framing = FRAMING_TOKENS + count * TOKENS_A_MESSAGE + (tools.length > 0 ? TOOL_USE_TOKENS : 0);
   return withoutAbsent({
-    inputTokens: mostTokens(inputOf(request) + surroundingsOf(model, request) + schema) + fileTokensOf(request) + framing,
+    inputTokens:
+      mostTokens(inputOf(request) + surroundingsOf(model, request) + schema) + fileTokensOf(request) + framing,
     outputTokens: request.maxTokens,
     usdPerMillion: await ratesOf(model, settings),
   });

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { count, field, filledText, json, number, refuse, text, textOf, word } from '../files/fields.ts';
+import { count, field, filledText, json, jsonObject, number, refuse, text, textOf, word } from '../files/fields.ts';
 import { either, fields, list, optional, record } from '../files/structure.ts';
 import { modelId } from '../settings/settings-file.ts';
 
@@ -9,6 +9,12 @@ const llm = fields({
   models: optional(list(modelId), "The fallback chain, as provider/model. Default: the settings' fallback."),
   maxTokens: optional(count, 'The longest reply.'),
   temperature: optional(number({ minimum: 0, maximum: 2 }), 'The sampling temperature.'),
+  messages: optional(
+    json,
+    'What was said before the prompt: a list of { role, content }, or a template that gives one.',
+  ),
+  files: optional(list(filledText), 'Templates that give the images and PDFs that go with the prompt.'),
+  options: optional(record(jsonObject), "Options such as reasoningEffort, by the provider's name."),
 });
 
 const http = fields({

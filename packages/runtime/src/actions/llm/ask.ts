@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '@reweave/engine';
-import type { CallRecorder, ModelReply, ModelRequest } from '../../providers/models.ts';
+import type { CallRecorder, ModelCaller, ModelReply, ModelRequest } from '../../providers/models.ts';
 import { wantsText } from '../../values/json-schema.ts';
 import { withoutAbsent } from '../../values/json-values.ts';
 import { Deadline, reportedFailure } from '../failures.ts';
@@ -19,7 +19,11 @@ export async function ask(
       assignment.recorder.calling({ ...call, prompt: redactor.text(call.prompt), sent: shown(call.sent) }, wanted),
     called: (attempt, result) => assignment.recorder.called(attempt, { ...result, received: shown(result.received) }),
   };
-  const reply = await services.models.ask(request, { signal, recorder, redactor });
+  const files: ModelCaller['files'] = {
+    held: (claim) => services.files.held(assignment.runId, claim),
+    read: (file) => services.files.read(assignment.runId, file),
+  };
+  const reply = await services.models.ask(request, { signal, recorder, redactor, files });
   if (!('failure' in reply) || !(signal.reason instanceof Deadline)) return reply;
   return { failure: { kind: 'TIMEOUT', message: `${signal.reason.message}.` } };
 }
@@ -44,7 +48,9 @@ export function answerIn(text: string, { schema, redactor }: Pick<Step, 'schema'
 }
 
 export function describeRequest({ models, system, messages, prompt, files, options }: ModelRequest): JsonObject {
-  return { llm: withoutAbsent({ models, system: system || undefined, messages, prompt, files, options }) as JsonObject };
+  return {
+    llm: withoutAbsent({ models, system: system || undefined, messages, prompt, files, options }) as JsonObject,
+  };
 }
 
 /** A model call as an action. */

@@ -14,7 +14,10 @@ function readMessage(item: Json, index: number): Message {
   if (!isJsonObject(item)) refuse(`${place} must be a mapping with a role and a content, and is ${nameOf(item)}.`);
   const { role: given, content } = item;
   const role = ROLES.find((known) => known === String(given).trim().toLowerCase());
-  if (!role) refuse(`${place}.role must be user, assistant or system, and is ${given === undefined ? 'missing' : nameOf(given)}.`);
+  if (!role)
+    refuse(
+      `${place}.role must be user, assistant or system, and is ${given === undefined ? 'missing' : nameOf(given)}.`,
+    );
   if (content === undefined || typeof content === 'object')
     refuse(`${place}.content must be text, and is ${content === undefined ? 'missing' : nameOf(content)}.`);
   return { role, content: String(content) };

@@ -20,7 +20,7 @@ function images(bytes: number, formats = ['png', 'jpeg', 'webp', 'gif']): Record
 
 const LIMITS: Record<ProviderType, FileLimits> = {
   openai: { bytesByType: { ...images(20 * MB), [PDF]: 50 * MB }, totalBytes: 50 * MB, count: 500 },
-  anthropic: { bytesByType: { ...images(sentAs(10)), [PDF]: sentAs(32) }, totalBytes: sentAs(32), count: 100 },
+  anthropic: { bytesByType: { ...images(sentAs(5)), [PDF]: sentAs(32) }, totalBytes: sentAs(32), count: 100 },
   google: {
     bytesByType: { ...images(sentAs(100), ['png', 'jpeg', 'webp', 'heic', 'heif']), [PDF]: 50 * MB },
     totalBytes: sentAs(100),
@@ -34,7 +34,7 @@ const LIMITS: Record<ProviderType, FileLimits> = {
 /** Models that are known to read only text. Any other is sent its files, and may refuse them itself. */
 const TEXT_ONLY: Partial<Record<ProviderType, RegExp>> = {
   openai: /^(gpt-3\.5|gpt-4(-0613)?$|o[13]-mini)/,
-  deepseek: /^deepseek-(chat|reasoner|(v4-)?pro)$/,
+  deepseek: /^deepseek-(chat|reasoner|(v4-)?pro|v4-flash)$/,
   groq: /llama-?3|gpt-oss|qwen3-32b|kimi-k2|compound/,
 };
 

@@ -36,13 +36,21 @@ const MOST_REQUESTS = 16;
 
 /** The SDK says only there which option it found wrong. */
 function causeOf(error: unknown): string {
-  const issues = (error as { cause?: { cause?: { issues?: { path: unknown[]; message: string }[] } } })?.cause?.cause?.issues;
+  const issues = (error as { cause?: { cause?: { issues?: { path: unknown[]; message: string }[] } } })?.cause?.cause
+    ?.issues;
   return issues?.map(({ path, message }) => `. ${path.join('.')}: ${message}`).join('') ?? '';
 }
 
-function failureOf({ reply, breakdown }: Exchange, generation: Generation, { text, calls }: Omit<ModelTurn, 'model'>): Failure | undefined {
+function failureOf(
+  { reply, breakdown }: Exchange,
+  generation: Generation,
+  { text, calls }: Omit<ModelTurn, 'model'>,
+): Failure | undefined {
   const { unfinished, error, finishReason } = generation;
-  if (!reply) return breakdown ?? { kind: 'INVALID_REQUEST', message: `The request could not be built: ${error}${causeOf(error)}` };
+  if (!reply)
+    return (
+      breakdown ?? { kind: 'INVALID_REQUEST', message: `The request could not be built: ${error}${causeOf(error)}` }
+    );
   const reported = reportedFailure(reply) ?? breakdown;
   if (reported) return reported;
   if (unfinished) return UNFINISHED;

@@ -52,7 +52,8 @@ class Conversation {
   /** Several in a row become one message, as many chat templates want the roles to alternate. */
   addUser(...content: Content<'user'>): void {
     const last = this.messages.at(-1);
-    if (last?.role === 'tool' && this.#family === 'mistral') this.messages.push(says('assistant', 'I have the results.'));
+    if (last?.role === 'tool' && this.#family === 'mistral')
+      this.messages.push(says('assistant', 'I have the results.'));
     if (last?.role !== 'user') this.messages.push({ role: 'user', content: [] });
     const parts = this.messages.at(-1)?.content as Content<'user'>;
     for (const part of content) {
@@ -115,13 +116,19 @@ class Conversation {
   }
 
   #callPart({ id, name, arguments: given }: ToolCall, { model }: ModelTurn): LanguageModelV3ToolCallPart {
-    const fits = model === this.target.model ? id !== '' : (this.#family === 'mistral' ? MISTRAL_ID : USUAL_ID).test(id);
+    const fits =
+      model === this.target.model ? id !== '' : (this.#family === 'mistral' ? MISTRAL_ID : USUAL_ID).test(id);
     let toolCallId = fits ? id : '';
     for (let count = this.#ids.size; toolCallId === '' || this.#ids.has(toolCallId); count += 1)
       toolCallId = `call${count.toString(36).padStart(5, '0')}`;
     this.#ids.add(toolCallId);
     // Providers take only an object. The call's result says what was wrong with anything else.
-    return { type: 'tool-call', toolCallId, toolName: spelled(name), input: isJsonObject(given) ? plainCopy(given) : {} };
+    return {
+      type: 'tool-call',
+      toolCallId,
+      toolName: spelled(name),
+      input: isJsonObject(given) ? plainCopy(given) : {},
+    };
   }
 }
 

@@ -40,7 +40,11 @@ export interface Generation {
   ignored: string[];
 }
 
-function callOptionsOf(target: Target, wording: Wording, { sampling, own }: Options): Omit<LanguageModelV3CallOptions, 'prompt'> {
+function callOptionsOf(
+  target: Target,
+  wording: Wording,
+  { sampling, own }: Options,
+): Omit<LanguageModelV3CallOptions, 'prompt'> {
   const { maxTokens, temperature, schema, limitsCompletion, tools = [] } = wording;
   const strictJsonSchema = schema !== undefined && isStrict(schema);
   const completionLimit = limitsCompletion ? maxTokens : undefined;
@@ -62,19 +66,25 @@ function callOptionsOf(target: Target, wording: Wording, { sampling, own }: Opti
     temperature,
     responseFormat: schema === undefined ? undefined : { type: 'json', schema: schema as JSONSchema7 },
     // By default the Responses API makes every argument a required one.
-    tools: tools.length > 0 ? tools.map((tool) => ({ ...toolOf(tool), ...(responses && { strict: false }) })) : undefined,
+    tools:
+      tools.length > 0 ? tools.map((tool) => ({ ...toolOf(tool), ...(responses && { strict: false }) })) : undefined,
     providerOptions: { [type === 'openai-compatible' ? 'compatible' : type]: { ...fixed, ...(own as JSONObject) } },
   };
 }
 
 function partOf(content: LanguageModelV3Content): Part[] {
   const metadata = content.providerMetadata;
-  if (content.type === 'text' || content.type === 'reasoning') return [{ type: content.type, text: content.text, metadata }];
+  if (content.type === 'text' || content.type === 'reasoning')
+    return [{ type: content.type, text: content.text, metadata }];
   if (content.type !== 'tool-call' || content.providerExecuted) return [];
   return [{ type: 'call', id: content.toolCallId, name: content.toolName, text: content.input, metadata }];
 }
 
-async function whole(model: LanguageModelV3, options: LanguageModelV3CallOptions, into: Generation): Promise<SharedV3Warning[]> {
+async function whole(
+  model: LanguageModelV3,
+  options: LanguageModelV3CallOptions,
+  into: Generation,
+): Promise<SharedV3Warning[]> {
   const { content, usage, finishReason, warnings } = await model.doGenerate(options);
   into.parts = content.flatMap(partOf);
   into.usage = usage;
@@ -82,7 +92,11 @@ async function whole(model: LanguageModelV3, options: LanguageModelV3CallOptions
   return warnings;
 }
 
-async function streamed(model: LanguageModelV3, options: LanguageModelV3CallOptions, into: Generation): Promise<SharedV3Warning[]> {
+async function streamed(
+  model: LanguageModelV3,
+  options: LanguageModelV3CallOptions,
+  into: Generation,
+): Promise<SharedV3Warning[]> {
   const { stream } = await model.doStream(options);
   const open = new Map<string, Part>();
   let warnings: SharedV3Warning[] = [];
@@ -120,19 +134,30 @@ async function streamed(model: LanguageModelV3, options: LanguageModelV3CallOpti
         into.usage = event.usage;
         into.finishReason = event.finishReason.raw;
         // The Responses API names a reason only for a bad end, and reports its usage with any end.
-        into.unfinished = model.provider.endsWith('.responses') ? event.usage.raw === undefined : !event.finishReason.raw;
+        into.unfinished = model.provider.endsWith('.responses')
+          ? event.usage.raw === undefined
+          : !event.finishReason.raw;
     }
   }
   return warnings;
 }
 
 /** Never rejects. What came before an error is kept, to be charged. */
-export async function generate(model: LanguageModelV3, target: Target, wording: Wording, stream: boolean): Promise<Generation> {
+export async function generate(
+  model: LanguageModelV3,
+  target: Target,
+  wording: Wording,
+  stream: boolean,
+): Promise<Generation> {
   const generation: Generation = { parts: [], ignored: [] };
   try {
     const prompt = conversationOf(target, wording);
     const options = optionsFor(target, wording.options?.[target.provider.name] ?? {}, prompt);
-    const warnings = await (stream ? streamed : whole)(model, { prompt, ...callOptionsOf(target, wording, options) }, generation);
+    const warnings = await (stream ? streamed : whole)(
+      model,
+      { prompt, ...callOptionsOf(target, wording, options) },
+      generation,
+    );
     generation.ignored = [...options.ignored, ...droppedBySdk(target, options, warnings)];
   } catch (error) {
     generation.error = error;

@@ -23,7 +23,8 @@ const KNOWN: Record<Exclude<ProviderType, 'openai-compatible'> | 'responses', st
 /** Their keys are the user's own words. */
 const FREE_FORM = ['metadata', 'labels', 'logitBias'];
 /** A compatible server is sent any option as it is written, except those that the step itself decides. */
-const RESERVED = /^(model|messages|stream|streamOptions|tools|toolChoice|responseFormat|n|max(Completion)?Tokens|temperature)$/;
+const RESERVED =
+  /^(model|messages|stream|streamOptions|tools|toolChoice|responseFormat|n|max(Completion)?Tokens|temperature)$/;
 
 export interface Options {
   sampling: Pick<LanguageModelV3CallOptions, (typeof SAMPLING)[number]>;
@@ -44,7 +45,8 @@ function beganWithoutThinking(conversation: LanguageModelV3Message[]): boolean {
 
 export function optionsFor(target: Target, written: JsonObject, conversation: LanguageModelV3Message[]): Options {
   const { type } = target.provider;
-  const known = type === 'openai-compatible' ? undefined : KNOWN[usesResponses(target) ? 'responses' : type].split(/\s+/);
+  const known =
+    type === 'openai-compatible' ? undefined : KNOWN[usesResponses(target) ? 'responses' : type].split(/\s+/);
   const options: Options = { sampling: {}, own: {}, ignored: [] };
   const ignore = (name: string, why: string): void => void options.ignored.push(ignoring(target, name, why));
   for (const [key, value] of Object.entries(plainCopy(written))) {
@@ -56,7 +58,12 @@ export function optionsFor(target: Target, written: JsonObject, conversation: La
     else if (!known) options.own[key] = value;
     else if (!known.includes(name))
       ignore(key, suggest(name, [...known, ...SAMPLING]).trim() || `Its own options are ${known.join(', ')}.`);
-    else if (type === 'anthropic' && name === 'thinking' && Object(value).type === 'enabled' && beganWithoutThinking(conversation))
+    else if (
+      type === 'anthropic' &&
+      name === 'thinking' &&
+      Object(value).type === 'enabled' &&
+      beganWithoutThinking(conversation)
+    )
       ignore(key, 'It cannot start to think in a loop of tool calls that began without thinking.');
     else options.own[name] = FREE_FORM.includes(name) ? value : mapJson(value, (scalar) => scalar, camelCase);
   }

@@ -8,7 +8,10 @@ import { spelled } from './tools.ts';
 type Signed = { metadata?: SharedV3ProviderMetadata };
 
 /** A piece of a reply, with the signatures that its provider put on it. A call's `text` is its arguments. */
-export type Part = Signed & { text: string } & ({ type: 'text' | 'reasoning' } | { type: 'call'; id: string; name: string });
+export type Part = Signed & { text: string } & (
+    | { type: 'text' | 'reasoning' }
+    | { type: 'call'; id: string; name: string }
+  );
 
 /** A turn's `native` lists its parts in order, less what the turn itself holds: the calls, and a text that is in one piece. */
 export type NativePart = Signed & { type: Part['type']; text?: string };
@@ -34,7 +37,9 @@ function exactArguments(replies: Reply[]): Json[] {
     .flatMap(({ body }) => (/\d{16}/.test(body) ? documentsOf(body) : []))
     .flatMap((document) => [valueAt(document, 'candidates.content.parts') ?? document.content].flat())
     .filter(isJsonObject)
-    .flatMap((part) => (part.type === 'tool_use' || part.functionCall ? [part.input ?? valueAt(part, 'functionCall.args') ?? {}] : []));
+    .flatMap((part) =>
+      part.type === 'tool_use' || part.functionCall ? [part.input ?? valueAt(part, 'functionCall.args') ?? {}] : [],
+    );
 }
 
 function argumentsOf(text: string): Pick<ToolCall, 'arguments' | 'unreadable'> {
@@ -62,5 +67,7 @@ function callsOf(parts: Part[], tools: ToolSpec[], replies: Reply[]): ToolCall[]
 /** Without `tools` nothing follows the reply, so only its text counts. */
 export function turnOf(parts: Part[], tools: ToolSpec[] | undefined, replies: Reply[]): Omit<ModelTurn, 'model'> {
   const text = parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
-  return tools ? withoutAbsent({ text, calls: callsOf(parts, tools, replies), native: nativeOf(parts) }) : { text, calls: [] };
+  return tools
+    ? withoutAbsent({ text, calls: callsOf(parts, tools, replies), native: nativeOf(parts) })
+    : { text, calls: [] };
 }
