@@ -5,9 +5,11 @@ import {
   type PrismaClient,
   redactorForAll,
   type Settings,
-  type TokenView,
+  type Viewer,
 } from '@reweave/runtime';
 import { Allowance } from './guards/allowance.ts';
+import { narrow, type Sources } from './guards/narrow.ts';
+import { Scope } from './scope.ts';
 import type { Tenant } from './tenant.ts';
 
 /** The demo's control over its simulated providers. */
@@ -25,7 +27,7 @@ export interface Project {
 
 /** A token that has been checked, and the one tenant that it opens. */
 export interface Caller {
-  viewer: TokenView;
+  viewer: Viewer;
   tenant: Tenant;
 }
 
@@ -37,8 +39,11 @@ interface Client {
 }
 
 /** What one operation can reach. Nothing in it leads to another tenant. */
-export interface Context extends Project, Client, Pick<Tenant, 'runtime' | 'deadLetters' | 'loaders' | 'feeds'> {
-  viewer: TokenView;
+export interface Context extends Project, Client, Sources, Pick<Tenant, 'runtime' | 'deadLetters'> {
+  viewer: Viewer;
+  scope: Scope;
+  /** For finding secrets only, which may be those of any workflow. */
+  wholeCatalog: Catalog;
   db: PrismaClient;
   allowance: Allowance;
   /** A person's note, without the secrets that it may quote. */
@@ -47,7 +52,8 @@ export interface Context extends Project, Client, Pick<Tenant, 'runtime' | 'dead
 }
 
 export function createContext(project: Project, { viewer, tenant }: Caller, client: Client): Context {
-  const { runtime, deadLetters, loaders, feeds } = tenant;
+  const { runtime, deadLetters } = tenant;
+  const scope = new Scope(viewer.workflows);
   const masked = (note: string): string =>
     redactorForAll(
       project.catalog.list().flatMap(({ workflow }) => workflow ?? []),
@@ -59,8 +65,9 @@ export function createContext(project: Project, { viewer, tenant }: Caller, clie
     ...client,
     runtime,
     deadLetters,
-    loaders,
-    feeds,
+    ...narrow(project.catalog, tenant, scope),
+    wholeCatalog: project.catalog,
+    scope,
     viewer,
     db: runtime.store.db,
     allowance: new Allowance(project.settings.limits),

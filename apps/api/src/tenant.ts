@@ -4,6 +4,7 @@ import {
   type DeadLetters,
   HOUR_MS,
   type Loop,
+  onExpiry,
   openDeadLetters,
   openNotifier,
   openRuntime,
@@ -13,6 +14,7 @@ import {
   type Runtime,
   startLoop,
   startUpkeep,
+  type Viewer,
 } from '@reweave/runtime';
 import type { Logger } from 'pino';
 import type { Project } from './context.ts';
@@ -30,8 +32,8 @@ export interface Tenant {
   deadLetters: DeadLetters;
   loaders: Loaders;
   feeds: Feeds;
-  /** Calls back when the token, or one of its sessions, may have ended. Returns a function that stops this. */
-  onTokenChange(id: string, listener: () => void): () => void;
+  /** Calls back when the viewer's token or session may have ended or changed. Returns a function that stops this. */
+  onTokenChange(viewer: Viewer, listener: () => void): () => void;
   close(): Promise<void>;
 }
 
@@ -77,9 +79,13 @@ export async function openTenant(host: Host, name: string): Promise<Tenant> {
     deadLetters,
     loaders,
     feeds: createFeeds(runtime, loaders),
-    onTokenChange(id, listener) {
-      tokens.on(id, listener);
-      return () => tokens.off(id, listener);
+    onTokenChange(viewer, listener) {
+      tokens.on(viewer.id, listener);
+      const stopWaiting = onExpiry(viewer, listener);
+      return () => {
+        tokens.off(viewer.id, listener);
+        stopWaiting();
+      };
     },
     async close() {
       await Promise.all(background.map((work) => work.close()));

@@ -90,6 +90,8 @@ function addServerCommands(program: Command, action: ActionOf): void {
     .description('print a new bearer token, once')
     .requiredOption('--name <name>', 'who or what it is for, as the audit trail will show')
     .requiredOption('--role <role>', 'viewer, operator, admin or worker')
+    .option('--expires <duration>', 'how long it lasts, such as 30d. Without it, until it is revoked')
+    .option('--workflow <name...>', 'limit it to these workflows')
     .action(action(async () => (await import('./commands/token.ts')).create));
   token
     .command('list')

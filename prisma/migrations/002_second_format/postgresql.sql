@@ -11,7 +11,15 @@ DROP INDEX "DeadLetter_by_recovery";
 DROP INDEX "DeadLetter_at_id_idx";
 
 -- AlterTable
-ALTER TABLE "Replay" ADD COLUMN     "plan" TEXT COLLATE "C";
+ALTER TABLE "Token" ADD COLUMN     "expiresAt" DOUBLE PRECISION,
+ADD COLUMN     "groups" TEXT COLLATE "C",
+ADD COLUMN     "person" TEXT COLLATE "C",
+ADD COLUMN     "subject" TEXT COLLATE "C",
+ADD COLUMN     "workflows" TEXT COLLATE "C";
+
+-- AlterTable
+ALTER TABLE "Replay" ADD COLUMN     "plan" TEXT COLLATE "C",
+ADD COLUMN     "workflows" TEXT COLLATE "C";
 
 -- AlterTable
 ALTER TABLE "ReplayItem" ADD COLUMN     "plan" TEXT COLLATE "C";
@@ -122,6 +130,7 @@ CREATE TABLE "SentEvent" (
     "nameTopic" TEXT COLLATE "C" NOT NULL,
     "data" TEXT COLLATE "C" NOT NULL,
     "at" DOUBLE PRECISION NOT NULL,
+    "workflows" TEXT COLLATE "C",
     "delivered" BOOLEAN NOT NULL,
 
     CONSTRAINT "SentEvent_pkey" PRIMARY KEY ("id")
@@ -166,7 +175,7 @@ CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number");
 CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number", "workflow", "type", "level", "strategy", "system", "helped", "nodeId", "model", "repairCostUsd");
 
 -- CreateIndex
-CREATE INDEX "Escalation_closedAt_id_idx" ON "Escalation"("closedAt", "id");
+CREATE INDEX "Escalation_closedAt_id_audience_idx" ON "Escalation"("closedAt", "id", "audience");
 
 -- CreateIndex
 CREATE INDEX "DeadLetter_by_recovery" ON "DeadLetter"("recovered", "dismissedAt", "at", "fingerprint");

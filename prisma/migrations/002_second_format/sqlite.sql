@@ -7,7 +7,15 @@ DROP INDEX "DeadLetter_by_recovery";
 DROP INDEX "DeadLetter_at_id_idx";
 
 -- AlterTable
+ALTER TABLE "Token" ADD COLUMN "expiresAt" REAL;
+ALTER TABLE "Token" ADD COLUMN "groups" TEXT;
+ALTER TABLE "Token" ADD COLUMN "person" TEXT;
+ALTER TABLE "Token" ADD COLUMN "subject" TEXT;
+ALTER TABLE "Token" ADD COLUMN "workflows" TEXT;
+
+-- AlterTable
 ALTER TABLE "Replay" ADD COLUMN "plan" TEXT;
+ALTER TABLE "Replay" ADD COLUMN "workflows" TEXT;
 
 -- AlterTable
 ALTER TABLE "ReplayItem" ADD COLUMN "plan" TEXT;
@@ -91,6 +99,7 @@ CREATE TABLE "SentEvent" (
     "nameTopic" TEXT NOT NULL,
     "data" TEXT NOT NULL,
     "at" REAL NOT NULL,
+    "workflows" TEXT,
     "delivered" BOOLEAN NOT NULL
 );
 
@@ -227,7 +236,7 @@ CREATE INDEX "Listener_runId_idx" ON "Listener"("runId");
 CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");
 
 -- CreateIndex
-CREATE INDEX "Escalation_closedAt_id_idx" ON "Escalation"("closedAt", "id");
+CREATE INDEX "Escalation_closedAt_id_audience_idx" ON "Escalation"("closedAt", "id", "audience");
 
 -- CreateIndex
 CREATE INDEX "DeadLetter_by_recovery" ON "DeadLetter"("recovered", "dismissedAt", "at", "fingerprint");

@@ -10,6 +10,7 @@ import {
   isInputObjectType,
 } from 'graphql';
 import type { Context } from '../context.ts';
+import { checkScope, filterRecords } from './scoping.ts';
 
 const READERS: Role[] = ['VIEWER', 'OPERATOR', 'ADMIN'];
 const WRITERS: Role[] = ['OPERATOR', 'ADMIN'];
@@ -45,12 +46,14 @@ function guarded(field: Field, usualRoles: Role[], resolve: Resolver = defaultFi
       );
     }
     for (const { name, type } of field.args) checkText(name, args[name], type);
-    return resolve(source, args, context, info);
+    if (!context.scope.workflows) return resolve(source, args, context, info);
+    return checkScope(field, args, context).then(() => resolve(source, args, context, info));
   };
 }
 
 /** Every way in is a root field, so a new one is guarded without anyone having to remember it. */
 export function guardRootFields(schema: GraphQLSchema): void {
+  filterRecords(schema);
   for (const field of Object.values(schema.getQueryType()?.getFields() ?? {})) {
     field.resolve = guarded(field, READERS, field.resolve);
   }

@@ -11,9 +11,9 @@ import express, { type RequestHandler, type Response, type Router } from 'expres
 import { type Caller, type Context, createContext } from '../context.ts';
 import type { Gateway } from '../gateway.ts';
 import { admit } from '../guards/admit.ts';
-import { checkOrigin, credentialOf, requireCaller } from './identity.ts';
+import { checkOrigin, credentialOf, requireScopedCaller } from './identity.ts';
 
-/** Ends a long poll when its client goes, its token is revoked, or the server closes. */
+/** Ends a long poll when its client goes, its token ends, or the server closes. */
 function untilGone(response: Response, { viewer, tenant }: Caller, closing: AbortSignal): AbortSignal {
   const gone = new AbortController();
   const abort = (): void => {
@@ -21,7 +21,7 @@ function untilGone(response: Response, { viewer, tenant }: Caller, closing: Abor
     stopWatching();
     gone.abort('gone');
   };
-  const stopWatching = tenant.onTokenChange(viewer.id, abort);
+  const stopWatching = tenant.onTokenChange(viewer, abort);
   closing.addEventListener('abort', abort);
   response.once('close', abort);
   if (closing.aborted || response.closed) abort();
@@ -61,7 +61,7 @@ export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
   // Before the body, so that a stranger cannot make the server read one.
   const authenticate: RequestHandler = async (request, response, next) => {
     checkOrigin(request, project.settings);
-    const caller = await requireCaller(tenants, credentialOf(request));
+    const caller = await requireScopedCaller(tenants, credentialOf(request));
     rateLimit.take(caller.viewer.id);
     response.locals.context = createContext(project, caller, {
       signal: untilGone(response, caller, closing),

@@ -3,6 +3,7 @@ import { ReweaveError } from '@reweave/engine';
 import { authenticate, authenticateSession, type Settings, tenantOf } from '@reweave/runtime';
 import { parse } from 'cookie';
 import type { Caller } from '../context.ts';
+import { notForLimited } from '../guards/scoping.ts';
 import type { Tenants } from '../tenants.ts';
 
 export interface Credential {
@@ -43,15 +44,23 @@ export async function identify(tenants: Tenants, credential: Credential | undefi
   return viewer && { viewer, tenant };
 }
 
-export async function requireCaller(tenants: Tenants, credential: Credential | undefined): Promise<Caller> {
+/** For a route that keeps to `viewer.workflows`. */
+export async function requireScopedCaller(tenants: Tenants, credential: Credential | undefined): Promise<Caller> {
   const caller = await identify(tenants, credential);
   if (caller) return caller;
   const cause = {
     none: 'A token is needed. Send it as "Authorization: Bearer …".',
-    token: 'This token is unknown or has been revoked.',
+    token: 'This token is unknown, has expired or has been revoked.',
     session: 'This session has ended. Sign in again, or use a token.',
   }[credential?.kind ?? 'none'];
   throw new ReweaveError('UNAUTHENTICATED', `${cause} "reweave token create" makes one.`);
+}
+
+/** For any other route: a token that is limited to some workflows is refused. */
+export async function requireCaller(tenants: Tenants, credential: Credential | undefined): Promise<Caller> {
+  const caller = await requireScopedCaller(tenants, credential);
+  if (caller.viewer.workflows) throw notForLimited('This address');
+  return caller;
 }
 
 /** A browser names the page behind every POST, DELETE and WebSocket, and only the console's own pages may send them. */

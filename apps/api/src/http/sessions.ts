@@ -1,7 +1,7 @@
 import { closeSession, openSession, redeemSignInCode, SESSION_MS, tenantOf } from '@reweave/runtime';
 import express, { type CookieOptions, type Request, type Router } from 'express';
 import type { Gateway } from '../gateway.ts';
-import { checkOrigin, cookieName, identify, requireCaller, sessionOf, tokenOf } from './identity.ts';
+import { checkOrigin, cookieName, identify, requireScopedCaller, sessionOf, tokenOf } from './identity.ts';
 
 /** How a browser gets and loses its cookie. No script can read the cookie, and no other site can make it be sent. */
 export function sessionRoutes({ tenants, rateLimit, project: { settings } }: Gateway): Router {
@@ -28,7 +28,7 @@ export function sessionRoutes({ tenants, rateLimit, project: { settings } }: Gat
 
   router.post('/session', express.json({ limit: '4kb' }), async (request, response) => {
     checkOrigin(request, settings);
-    const { viewer, tenant } = await requireCaller(tenants, tokenOf(String(request.body?.token ?? '')));
+    const { viewer, tenant } = await requireScopedCaller(tenants, tokenOf(String(request.body?.token ?? '')));
     rateLimit.take(viewer.id);
     const cookie = await openSession(tenant.runtime.store, tenant.runtime.tenant, viewer);
     response.cookie(cookieName(request), cookie, { ...cookieOptions(request), maxAge: SESSION_MS }).sendStatus(204);

@@ -20,9 +20,11 @@ export interface Peer {
 }
 
 /** Closes the socket once its credential no longer holds. A store that cannot say is asked again at the next ping. */
-export async function recheck({ tenants }: Gateway, { socket, credential }: Peer): Promise<void> {
-  const holds = await identify(tenants, credential).catch(() => true);
-  if (!holds) socket.close(CloseCode.Forbidden, 'The token was revoked, or the session has ended');
+export async function recheck({ tenants }: Gateway, peer: Peer): Promise<void> {
+  const caller = await identify(tenants, peer.credential).catch(() => peer.caller);
+  // A person's role and groups are renewed each time that they sign in.
+  if (caller && caller.viewer.endsAt > Date.now()) peer.caller &&= caller;
+  else peer.socket.close(CloseCode.Forbidden, 'The token has expired or was revoked, or the session has ended');
 }
 
 async function connect(gateway: Gateway, peer: Peer, parameters: Record<string, unknown> = {}): Promise<boolean> {
@@ -30,7 +32,7 @@ async function connect(gateway: Gateway, peer: Peer, parameters: Record<string, 
   peer.caller = await identify(gateway.tenants, peer.credential);
   if (!peer.caller || peer.gone.aborted) return false;
   const { viewer, tenant } = peer.caller;
-  const stop = tenant.onTokenChange(viewer.id, () => void recheck(gateway, peer));
+  const stop = tenant.onTokenChange(viewer, () => void recheck(gateway, peer));
   peer.gone.addEventListener('abort', stop);
   return true;
 }
@@ -42,7 +44,7 @@ function prepare(
   operations: number,
 ): ExecutionArgs | readonly GraphQLError[] {
   const { project, schema, rateLimit } = gateway;
-  if (!caller) throw new ReweaveError('UNAUTHENTICATED', 'A token is needed.');
+  if (!caller || caller.viewer.endsAt <= Date.now()) throw new ReweaveError('UNAUTHENTICATED', 'A token is needed.');
   rateLimit.take(caller.viewer.id);
   if (operations > OPERATIONS_PER_SOCKET) {
     throw new ReweaveError('LIMIT_EXCEEDED', `One connection may have ${OPERATIONS_PER_SOCKET} subscriptions open.`);

@@ -11,6 +11,7 @@ const IDS_PER_ROUND = 400;
 interface Follower<Value> {
   mailbox: Mailbox<Value>;
   only?: string | null;
+  accepts(value: Value): boolean;
 }
 
 /** Reads each changed record of one topic once, and hands it to every subscriber. It never waits for one of them. */
@@ -26,9 +27,13 @@ export class Feed<Value> {
     private readonly read: (id: string) => Promise<Value | undefined>,
   ) {}
 
-  follow(onOverflow: () => void, only?: string | null): Mailbox<Value> {
+  follow(
+    onOverflow: () => void,
+    only?: string | null,
+    accepts: (value: Value) => boolean = () => true,
+  ): Mailbox<Value> {
     const mailbox = new Mailbox<Value>(onOverflow, () => this.#unfollow(follower));
-    const follower = { mailbox, only };
+    const follower = { mailbox, only, accepts };
     this.#followers.add(follower);
     this.#unsubscribe ??= this.source.changes.subscribe(({ topic, id }) => {
       if (topic !== this.source.topic) return;
@@ -70,7 +75,8 @@ export class Feed<Value> {
     for (const [index, id] of ids.entries()) {
       const value = values[index];
       if (value === undefined) continue;
-      for (const { mailbox, only } of this.#followers) if ((only ?? id) === id) mailbox.put(id, value);
+      for (const { mailbox, only, accepts } of this.#followers)
+        if ((only ?? id) === id && accepts(value)) mailbox.put(id, value);
     }
   }
 }

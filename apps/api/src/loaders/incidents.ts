@@ -12,28 +12,32 @@ interface Share {
 }
 
 /** For each incident, its oldest open escalation, or its latest if none is open. */
-function leadsOf(ids: string[]): string {
+function leadsOf(ids: string[], within: string): string {
   const pick = (where: string, order: string): string =>
-    `(SELECT "id" FROM "Escalation" WHERE "incidentId" = wanted."column1" ${where} ORDER BY "openedAt" ${order}, "id" ${order} LIMIT 1)`;
+    `(SELECT "id" FROM "Escalation" WHERE "incidentId" = wanted."column1" ${within} ${where} ORDER BY "openedAt" ${order}, "id" ${order} LIMIT 1)`;
   return `SELECT * FROM "Escalation" WHERE "id" IN (
     SELECT COALESCE(${pick(`AND "status" = 'OPEN'`, 'ASC')}, ${pick('', 'DESC')})
     FROM (VALUES ${ids.map((_, index) => `($${index + 1})`).join(', ')}) AS wanted)`;
 }
 
-function sharesOf(ids: string[]): string {
+function sharesOf(ids: string[], within: string): string {
   return `SELECT "incidentId", "workflow", CAST(COUNT(*) AS INTEGER) AS "openCount",
       CAST(COUNT(DISTINCT "runId") AS INTEGER) AS "runCount", MIN("deadlineAt") AS "deadlineAt"
-    FROM "Escalation" WHERE "incidentId" IN (${placeholders(ids)}) AND "status" = 'OPEN'
+    FROM "Escalation" WHERE "incidentId" IN (${placeholders(ids)}) AND "status" = 'OPEN' ${within}
     GROUP BY "incidentId", "workflow" ORDER BY "workflow"`;
 }
 
+/** With `workflows`, each is made up of their escalations alone. */
 export async function readIncidents(
   { db, database }: Store,
   ids: string[],
+  workflows?: readonly string[],
 ): Promise<(id: string) => IncidentRecord | undefined> {
+  const values = [...ids];
+  const within = workflows ? `AND "workflow" IN (${workflows.map((name) => `$${values.push(name)}`)})` : '';
   const [leads, shares, assignments] = await Promise.all([
-    database.query<Row.Escalation>(leadsOf(ids), ...ids),
-    database.query<Share>(sharesOf(ids), ...ids),
+    database.query<Row.Escalation>(leadsOf(ids, within), ...values),
+    database.query<Share>(sharesOf(ids, within), ...values),
     db.incident.findMany({ where: { id: { in: ids } } }),
   ]);
   const leadOf = groupBy(leads, (row) => row.incidentId);

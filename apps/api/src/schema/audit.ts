@@ -1,5 +1,6 @@
 import { parseJson } from '@reweave/engine';
 import { auditedActions, type Row } from '@reweave/runtime';
+import { WHOLE_TENANT } from '../guards/scoping.ts';
 import { builder, forRoles } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { given, tableListing } from './listings.ts';
@@ -60,7 +61,7 @@ const AuditEntryConnection = connectionOf(AuditEntry);
 builder.queryField('auditTrail', (t) =>
   t.field({
     type: AuditEntryConnection,
-    extensions: forRoles('ADMIN'),
+    extensions: { ...forRoles('ADMIN'), ...WHOLE_TENANT },
     description: 'What people and clients did, newest first. For admins.',
     args: { filter: t.arg({ type: AuditFilter, description: 'Which entries.' }), ...pageArguments },
     resolve: async (_, args, { db, settings, runtime }) => {

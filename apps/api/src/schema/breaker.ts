@@ -8,6 +8,7 @@ import {
 import { failureView, type Row, splitModelId } from '@reweave/runtime';
 import { type BreakerRecord, listBreakers, providerBreakers, waitOf } from '../breaker-rows.ts';
 import { DIVERSION_OUTCOMES, type Diversion as Diverted, diversionsOf } from '../diversions.ts';
+import { WHOLE_TENANT } from '../guards/scoping.ts';
 import { stateOf, type Traffic } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -139,12 +140,14 @@ const BreakerChangeConnection = connectionOf(BreakerChange);
 
 builder.queryFields((t) => ({
   breakers: t.field({
+    extensions: WHOLE_TENANT,
     type: [Breaker],
     description:
       'Worst first. A provider that is set up always has one, a model from its first call, and a skill or node from its first failure.',
     resolve: (_, __, context) => listBreakers(context),
   }),
   breakerHistory: t.field({
+    extensions: WHOLE_TENANT,
     type: BreakerChangeConnection,
     description: "Changes of breakers' states, newest first.",
     args: { breakerId: t.arg.id({ description: 'Only those of this breaker.' }), ...pageArguments },
@@ -164,6 +167,7 @@ builder.queryFields((t) => ({
 
 builder.mutationField('setBreaker', (t) =>
   t.field({
+    extensions: WHOLE_TENANT,
     type: Breaker,
     description: 'Forces a breaker open until it is set again, resets it with `CLOSED`, or lets a probe through.',
     args: {
@@ -186,6 +190,7 @@ builder.mutationField('setBreaker', (t) =>
 
 builder.subscriptionField('breakerChanged', (t) =>
   t.field({
+    extensions: WHOLE_TENANT,
     type: Breaker,
     description: 'A breaker, each time that its state or its count of failures changes.',
     subscribe: (_, __, { feeds, onOverflow }) => feeds.breaker.follow(onOverflow),

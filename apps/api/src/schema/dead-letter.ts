@@ -1,4 +1,7 @@
+import { ReweaveError } from '@reweave/engine';
 import { deadLetterWhere, type DeadLetterFilter as Filter, repeatedLetters } from '@reweave/runtime';
+import type { Context } from '../context.ts';
+import { SCOPED } from '../guards/scoping.ts';
 import { deadLetterRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -87,6 +90,21 @@ export const DeadLetterFilter = builder.inputType('DeadLetterFilter', {
   }),
 });
 
+export function letterFilter(
+  filter: typeof DeadLetterFilter.$inferInput | null | undefined,
+  { scope }: Context,
+): Filter {
+  return { ...given(filter), workflows: scope.workflows };
+}
+
+/** A letter outside the scope is refused as an unknown one is. */
+export async function checkLetters(ids: string[], { scope, loaders }: Context): Promise<void> {
+  if (!scope.workflows) return;
+  const letters = await Promise.all(ids.map((id) => loaders.deadLetter.load(id)));
+  const unknown = ids.find((_, index) => !letters[index]);
+  if (unknown !== undefined) throw new ReweaveError('NOT_FOUND', `There is no dead letter ${unknown}.`);
+}
+
 const DeadLetterConnection = connectionOf(DeadLetter);
 const DeadLetterGroupConnection = connectionOf(DeadLetterGroup);
 const listArguments = builder.args((t) => ({
@@ -96,6 +114,7 @@ const listArguments = builder.args((t) => ({
 
 builder.queryFields((t) => ({
   deadLetter: t.field({
+    extensions: SCOPED,
     type: DeadLetter,
     nullable: true,
     description: 'One dead letter, or null if there is none with this id.',
@@ -103,25 +122,27 @@ builder.queryFields((t) => ({
     resolve: (_, { id }, { loaders }) => loaders.deadLetter.load(id),
   }),
   deadLetters: t.field({
+    extensions: SCOPED,
     type: DeadLetterConnection,
     description: 'Dead letters, newest first.',
     args: listArguments,
-    resolve: (_, args, { db, settings }) =>
+    resolve: (_, args, context) =>
       connect(
         args,
-        settings.limits,
-        tableListing(db.deadLetter, deadLetterWhere(given(args.filter)), {
+        context.settings.limits,
+        tableListing(context.db.deadLetter, deadLetterWhere(letterFilter(args.filter, context)), {
           order: { at: 'number', id: 'string' },
           view: deadLetterRecord,
         }),
       ),
   }),
   deadLetterIds: t.idList({
+    extensions: SCOPED,
     description: `The ids of the oldest ${MOST_IDS} dead letters that meet a filter, for \`dismissDeadLetters\`.`,
     args: { filter: listArguments.filter },
-    resolve: async (_, { filter }, { db }) => {
-      const where = deadLetterWhere(filter);
-      const rows = await db.deadLetter.findMany({
+    resolve: async (_, { filter }, context) => {
+      const where = deadLetterWhere(letterFilter(filter, context));
+      const rows = await context.db.deadLetter.findMany({
         where,
         select: { id: true },
         orderBy: { at: 'asc' },
@@ -131,11 +152,13 @@ builder.queryFields((t) => ({
     },
   }),
   deadLetterGroups: t.field({
+    extensions: SCOPED,
     type: DeadLetterGroupConnection,
     description: 'Dead letters by fingerprint, with the group that was last seen first.',
     args: listArguments,
-    resolve: async (_, args, { db, settings, runtime }) => {
-      const filter = given(args.filter);
+    resolve: async (_, args, context) => {
+      const { db, settings, runtime } = context;
+      const filter = letterFilter(args.filter, context);
       let repeated: Promise<Map<string, string>> | undefined;
       const repeatsOf = async (fingerprint: string): Promise<number> => {
         repeated ??= repeatedLetters(runtime.store, deadLetterWhere(filter));
@@ -169,18 +192,23 @@ builder.queryFields((t) => ({
 
 builder.mutationField('dismissDeadLetters', (t) =>
   t.int({
+    extensions: SCOPED,
     description:
       'Takes dead letters out of lists, counts and replays, and lets retention remove their runs. Gives the number that were not dismissed already.',
     args: {
       ids: t.arg.idList({ required: true, description: 'If one is unknown, none is dismissed.' }),
       reason: t.arg.string({ required: true, description: 'Why, for the record.' }),
     },
-    resolve: (_, { ids, reason }, { deadLetters, viewer }) => deadLetters.dismiss(ids, { by: viewer.name, reason }),
+    resolve: async (_, { ids, reason }, context) => {
+      await checkLetters(ids, context);
+      return context.deadLetters.dismiss(ids, { by: context.viewer.name, reason });
+    },
   }),
 );
 
 builder.subscriptionField('deadLetterChanged', (t) =>
   t.field({
+    extensions: SCOPED,
     type: DeadLetter,
     description: 'A dead letter as it is written, replayed, recovered or dismissed.',
     subscribe: (_, __, { feeds, onOverflow }) => feeds.deadLetter.follow(onOverflow),

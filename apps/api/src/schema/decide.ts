@@ -49,12 +49,16 @@ function carryOver(decision: Decision, shown: EscalationState, other: Escalation
 }
 
 /** The escalations that were named, or else all that are open, oldest first. */
-async function membersOf({ db }: Context, incidentId: string, ids?: string[]): Promise<Member[]> {
+async function membersOf({ db, scope }: Context, incidentId: string, ids?: string[]): Promise<Member[]> {
   const select = { runId: true, record: true };
   const read = async (where: Prisma.EscalationWhereInput): Promise<Member[]> =>
-    (await db.escalation.findMany({ where, select, orderBy: [{ openedAt: 'asc' }, { id: 'asc' }] })).map(
-      ({ runId, record }) => ({ ...parseJson<EscalationState>(record), runId }),
-    );
+    (
+      await db.escalation.findMany({
+        where: { ...where, workflow: scope.where() },
+        select,
+        orderBy: [{ openedAt: 'asc' }, { id: 'asc' }],
+      })
+    ).map(({ runId, record }) => ({ ...parseJson<EscalationState>(record), runId }));
   if (!ids) return read({ incidentId, status: 'OPEN' });
   if (ids.length === 0) throw new ReweaveError('BAD_USER_INPUT', '`escalationIds` is empty, so nothing was decided.');
   const wanted = [...new Set(ids)];

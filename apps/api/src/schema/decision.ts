@@ -1,6 +1,7 @@
 import { type Decision, previewPatch, restore } from '@reweave/engine';
 import { parseBudget, repairView, schemaProblems } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { SCOPED } from '../guards/scoping.ts';
 import { builder, found } from './builder.ts';
 import { BulkResult } from './bulk.ts';
 import { decide, decideIncident } from './decide.ts';
@@ -41,6 +42,7 @@ const escalationId = builder.args((t) => ({
 
 builder.mutationFields((t) => ({
   resolveEscalation: t.field({
+    extensions: SCOPED,
     type: Escalation,
     description: 'Decides an escalation. The first decision wins, and a second gets a `CONFLICT` that names it.',
     args: input,
@@ -51,6 +53,7 @@ builder.mutationFields((t) => ({
     },
   }),
   resolveIncident: t.field({
+    extensions: SCOPED,
     type: BulkResult,
     description:
       'Decides several escalations of an incident alike. An approval covers only the very same action or repair.',
@@ -68,6 +71,7 @@ builder.mutationFields((t) => ({
 
 builder.queryFields((t) => ({
   patchPreview: t.field({
+    extensions: SCOPED,
     type: Repair,
     description: 'What a patch would do. If a guard would refuse it, `BAD_USER_INPUT` says which.',
     args: { ...escalationId, patch: t.arg({ type: 'JSON', required: true, description: 'A list of mutations.' }) },
@@ -79,6 +83,7 @@ builder.queryFields((t) => ({
     },
   }),
   outputProblems: t.stringList({
+    extensions: SCOPED,
     description: "What the node's schema has against an output. Empty if it fits. The node's check is not run.",
     args: { ...escalationId, output: t.arg({ type: 'JSON', description: 'The output.' }) },
     resolve: async (_, { escalationId, output = null }, { loaders }) => {

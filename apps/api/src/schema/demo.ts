@@ -1,6 +1,7 @@
 import { ReweaveError } from '@reweave/engine';
 import { extendSchema, type GraphQLSchema, parse } from 'graphql';
 import type { Context, Demo } from '../context.ts';
+import { SCOPED, WHOLE_TENANT } from '../guards/scoping.ts';
 
 export const DEMO_TYPES = `"The controls of \`reweave demo\`. No other server has them, and they may change in any release."
 type Demo {
@@ -42,7 +43,10 @@ export function withDemo(schema: GraphQLSchema, demo: Demo): GraphQLSchema {
     await audit({ action: 'setDemoProvider', subject: name, details: { broken } });
     return read();
   };
-  Object.assign(extended.getQueryType()?.getFields().demo ?? {}, { resolve: read });
-  Object.assign(extended.getMutationType()?.getFields().setDemoProvider ?? {}, { resolve: set });
+  Object.assign(extended.getQueryType()?.getFields().demo ?? {}, { resolve: read, extensions: SCOPED });
+  Object.assign(extended.getMutationType()?.getFields().setDemoProvider ?? {}, {
+    resolve: set,
+    extensions: WHOLE_TENANT,
+  });
   return extended;
 }

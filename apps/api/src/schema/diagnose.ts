@@ -1,5 +1,6 @@
 import { type Prescription as Answer, diagnose, type Question, type NodeSketch as Sketch } from '@reweave/engine';
 import { diagnosisView, toJson } from '@reweave/runtime';
+import { SCOPED } from '../guards/scoping.ts';
 import { builder } from './builder.ts';
 import { MutationType, SagaType } from './enums.ts';
 import { LadderStep } from './escalation.ts';
@@ -58,6 +59,7 @@ const Prescription = builder.objectRef<Answer>('Prescription').implement({
 
 builder.queryField('diagnose', (t) =>
   t.field({
+    extensions: SCOPED,
     type: Prescription,
     description: 'The mutator as a service, for those who keep their own executor. It runs and stores nothing.',
     args: {

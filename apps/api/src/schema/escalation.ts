@@ -1,5 +1,6 @@
 import type { Skill as SkillDefinition, LadderStep as Step } from '@reweave/engine';
 import type { EditableView, Prisma, RecommendationView } from '@reweave/runtime';
+import { SCOPED } from '../guards/scoping.ts';
 import { escalationRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -185,6 +186,7 @@ const EscalationConnection = connectionOf(Escalation);
 
 builder.queryFields((t) => ({
   escalation: t.field({
+    extensions: SCOPED,
     type: Escalation,
     nullable: true,
     description: 'One escalation, or null if there is none with this id.',
@@ -192,6 +194,7 @@ builder.queryFields((t) => ({
     resolve: (_, { id }, { loaders }) => loaders.escalation.load(id),
   }),
   escalations: t.field({
+    extensions: SCOPED,
     type: EscalationConnection,
     description: 'The escalations of all runs, newest first.',
     args: {
@@ -199,13 +202,14 @@ builder.queryFields((t) => ({
       order: t.arg({ type: EscalationOrder, description: '`OPENED` if absent.' }),
       ...pageArguments,
     },
-    resolve: (_, args, { db, settings }) => {
+    resolve: (_, args, { db, settings, scope }) => {
       const { status, kind, audience, ...equal } = given(args.filter);
       const byClosing = args.order === 'CLOSED';
       // Such a condition adds nothing, and would lead SQLite to an index that does not give the order.
       const isImplied = byClosing && status?.includes('RESOLVED') && status.includes('EXPIRED');
       const where: Prisma.EscalationWhereInput = {
         ...equal,
+        workflow: scope.where(equal.workflow),
         closedAt: byClosing ? { not: null } : undefined,
         status: isImplied ? undefined : oneOf(status),
         kind: oneOf(kind),
@@ -225,6 +229,7 @@ builder.queryFields((t) => ({
 
 builder.subscriptionField('escalationChanged', (t) =>
   t.field({
+    extensions: SCOPED,
     type: Escalation,
     description: 'An escalation as it opens or closes, and one of an incident when that is taken or released.',
     subscribe: (_, __, { feeds, onOverflow }) => feeds.escalation.follow(onOverflow),

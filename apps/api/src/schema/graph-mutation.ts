@@ -1,5 +1,6 @@
 import type { PathStates } from '@reweave/engine';
 import type { Prisma } from '@reweave/runtime';
+import { SCOPED } from '../guards/scoping.ts';
 import { mutationRecord } from '../records.ts';
 import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -87,6 +88,7 @@ const GraphMutationConnection = connectionOf(GraphMutation);
 
 builder.queryFields((t) => ({
   graphMutation: t.field({
+    extensions: SCOPED,
     type: GraphMutation,
     nullable: true,
     description: 'One entry of the mutation log, or null if there is none with this id.',
@@ -94,16 +96,23 @@ builder.queryFields((t) => ({
     resolve: (_, { id }, { loaders }) => loaders.mutation.load(id),
   }),
   mutationLog: t.field({
+    extensions: SCOPED,
     type: GraphMutationConnection,
     description: 'The mutations of all runs, newest first.',
     args: { filter: t.arg({ type: MutationFilter, description: 'Which mutations.' }), ...pageArguments },
-    resolve: (_, args, { db, settings }) => {
+    resolve: (_, args, { db, settings, scope }) => {
       const { type, level, strategy, system, from, to, onePerRepair, ...equal } = given(args.filter);
       const lists = { type: oneOf(type), level: oneOf(level), strategy: oneOf(strategy), system: oneOf(system) };
       // A bound on the time makes SQLite count in the index that holds every filter, rather than in the wide rows.
       const at = { gte: from ?? (equal.runId ? undefined : 0), lt: to };
       const repairCostUsd = onePerRepair ? { not: null } : undefined;
-      const where: Prisma.GraphMutationWhereInput = { ...equal, ...lists, at, repairCostUsd };
+      const where: Prisma.GraphMutationWhereInput = {
+        ...equal,
+        ...lists,
+        workflow: scope.where(equal.workflow),
+        at,
+        repairCostUsd,
+      };
       // The mutations of one repair have one time, and as text `m10` would sort before `m9`.
       const order = { at: 'number', runId: 'string', number: 'number' } as const;
       return connect(args, settings.limits, tableListing(db.graphMutation, where, { order, view: mutationRecord }));
@@ -113,6 +122,7 @@ builder.queryFields((t) => ({
 
 builder.subscriptionField('mutationApplied', (t) =>
   t.field({
+    extensions: SCOPED,
     type: GraphMutation,
     description: 'Each new entry of the mutation log.',
     subscribe: (_, __, { feeds, onOverflow }) => feeds.mutation.follow(onOverflow),

@@ -1,5 +1,7 @@
 import { assignIncident } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { notForLimited, SCOPED } from '../guards/scoping.ts';
+import { readIncidents } from '../loaders/incidents.ts';
 import type { IncidentRecord } from '../records.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -57,8 +59,20 @@ async function load({ loaders }: Context, id: string): Promise<IncidentRecord> {
   return found(await loaders.incident.load(id), 'incident', id);
 }
 
+/** An incident has one assignee, so whoever changes that must reach all of its open escalations. */
+async function assign(context: Context, id: string, assignee: string | null): Promise<void> {
+  const { scope, runtime } = context;
+  if (scope.workflows) {
+    await load(context, id);
+    const whole = (await readIncidents(runtime.store, [id]))(id);
+    if (whole && !scope.holds(whole)) throw notForLimited('This incident');
+  }
+  await assignIncident(runtime.store, id, assignee);
+}
+
 builder.queryFields((t) => ({
   incident: t.field({
+    extensions: SCOPED,
     type: Incident,
     nullable: true,
     description: 'One incident, open or not, or null if there is none with this id.',
@@ -66,12 +80,13 @@ builder.queryFields((t) => ({
     resolve: (_, { id }, { loaders }) => loaders.incident.load(id),
   }),
   incidents: t.field({
+    extensions: SCOPED,
     type: IncidentConnection,
     description: 'The open incidents, newest first. Past decisions are in `escalations`.',
     args: { filter: t.arg({ type: IncidentFilter, description: 'Which incidents.' }), ...pageArguments },
     resolve: async (_, args, context): Promise<Connection<IncidentRecord>> => {
       const { workflow, kind, audience, search } = given(args.filter);
-      const filter = { workflow: workflow === undefined ? undefined : [workflow], kind, audience };
+      const filter = { workflow: context.scope.names(workflow), kind, audience };
       const { store } = context.runtime;
       const listing = { ...openIncidents(store, filter), view: ({ id }: { id: string }) => load(context, id) };
       const matching = search?.trim() ? groupListing(await searchIncidents(store, filter, search), listing) : listing;
@@ -82,21 +97,23 @@ builder.queryFields((t) => ({
 
 builder.mutationFields((t) => ({
   takeIncident: t.field({
+    extensions: SCOPED,
     type: Incident,
     description: 'Shows others that you have an open incident, even if somebody had it. They can still decide it.',
     args: incidentId,
     resolve: async (_, { id }, context) => {
-      await assignIncident(context.runtime.store, id, context.viewer.name);
+      await assign(context, id, context.viewer.name);
       await context.audit({ action: 'takeIncident', subject: id });
       return load(context, id);
     },
   }),
   releaseIncident: t.field({
+    extensions: SCOPED,
     type: Incident,
     description: 'Shows that nobody has an open incident.',
     args: incidentId,
     resolve: async (_, { id }, context) => {
-      await assignIncident(context.runtime.store, id, null);
+      await assign(context, id, null);
       await context.audit({ action: 'releaseIncident', subject: id });
       return load(context, id);
     },

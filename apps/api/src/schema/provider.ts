@@ -1,6 +1,7 @@
 import { breakerRef } from '@reweave/engine';
 import type { ProviderSettings } from '@reweave/runtime';
 import { waitOf } from '../breaker-rows.ts';
+import { SCOPED } from '../guards/scoping.ts';
 import { stateOf } from '../records.ts';
 import { builder } from './builder.ts';
 import { BreakerState } from './enums.ts';
@@ -45,6 +46,7 @@ const Provider = builder.objectRef<ProviderSettings>('Provider').implement({
 
 builder.queryField('providers', (t) =>
   t.field({
+    extensions: SCOPED,
     type: [Provider],
     description: 'Those in the settings, and the built-in ones.',
     resolve: (_, __, { settings }) => [...settings.providers.values()],

@@ -1,5 +1,6 @@
 import { type RememberedFix as Fix, parseJson } from '@reweave/engine';
 import type { Prisma, Row } from '@reweave/runtime';
+import { SCOPED } from '../guards/scoping.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { given, tableListing } from './listings.ts';
@@ -38,13 +39,14 @@ const RememberedFixConnection = connectionOf(RememberedFix);
 
 builder.queryField('rememberedFixes', (t) =>
   t.field({
+    extensions: SCOPED,
     type: RememberedFixConnection,
     description: 'The decisions that people chose to remember, newest first.',
     args: { filter: t.arg({ type: RememberedFixFilter, description: 'Which fixes.' }), ...pageArguments },
-    resolve: (_, args, { db, settings }) => {
+    resolve: (_, args, { db, settings, scope }) => {
       const { workflow, revoked } = given(args.filter);
       const revokedAt = revoked === undefined ? undefined : revoked ? { not: null } : null;
-      const where: Prisma.RememberedFixWhereInput = { workflow, revokedAt };
+      const where: Prisma.RememberedFixWhereInput = { workflow: scope.where(workflow), revokedAt };
       return connect(
         args,
         settings.limits,
@@ -56,17 +58,19 @@ builder.queryField('rememberedFixes', (t) =>
 
 builder.mutationField('revokeRememberedFix', (t) =>
   t.field({
+    extensions: SCOPED,
     type: RememberedFix,
     description: 'Stops a fix from being applied again. Revoking it twice changes nothing.',
     args: {
       id: t.arg.id({ required: true, description: "The fix's id." }),
       reason: t.arg.string({ description: 'Why, for the record.' }),
     },
-    resolve: async (_, { id, reason }, { db, viewer, audit }) => {
+    resolve: async (_, { id, reason }, { db, viewer, audit, scope }) => {
+      const where = { id, workflow: scope.where() };
       const data = { revokedAt: Date.now(), revokedBy: viewer.name };
-      const { count } = await db.rememberedFix.updateMany({ where: { id, revokedAt: null }, data });
+      const { count } = await db.rememberedFix.updateMany({ where: { ...where, revokedAt: null }, data });
       if (count > 0) await audit({ action: 'revokeRememberedFix', subject: id, reason });
-      return fixRecord(found(await db.rememberedFix.findUnique({ where: { id } }), 'remembered fix', id));
+      return fixRecord(found(await db.rememberedFix.findUnique({ where }), 'remembered fix', id));
     },
   }),
 );

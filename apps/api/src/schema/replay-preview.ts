@@ -1,7 +1,8 @@
 import type { ReplayPreview as Preview, ReplayRequest } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { SCOPED } from '../guards/scoping.ts';
 import { builder, found } from './builder.ts';
-import { DeadLetterFilter } from './dead-letter.ts';
+import { checkLetters, DeadLetterFilter, letterFilter } from './dead-letter.ts';
 import { enumOf } from './enums.ts';
 import { given } from './listings.ts';
 import { DeadLetter } from './refs.ts';
@@ -27,9 +28,10 @@ export const replayArguments = builder.args((t) => ({
   input: t.field({ type: ReplayInput, required: true, description: 'What to replay.' }),
 }));
 
-export function replayRequest(input: typeof ReplayInput.$inferInput, { viewer }: Context): ReplayRequest {
+export async function replayRequest(input: typeof ReplayInput.$inferInput, context: Context): Promise<ReplayRequest> {
   const { filter, ...rest } = given(input);
-  return { ...rest, filter: filter && given(filter), by: viewer.name };
+  await checkLetters(rest.ids ?? [], context);
+  return { ...rest, filter: filter && letterFilter(filter, context), by: context.viewer.name };
 }
 
 const ReplayAction = enumOf(
@@ -75,9 +77,10 @@ const ReplayPreview = builder.objectRef<Preview>('ReplayPreview').implement({
 
 builder.queryField('replayPreview', (t) =>
   t.field({
+    extensions: SCOPED,
     type: ReplayPreview,
     description: 'What `replayDeadLetters` would do with the same input. It changes nothing.',
     args: replayArguments,
-    resolve: (_, { input }, context) => context.deadLetters.preview(replayRequest(input, context)),
+    resolve: async (_, { input }, context) => context.deadLetters.preview(await replayRequest(input, context)),
   }),
 );

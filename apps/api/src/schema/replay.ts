@@ -1,4 +1,5 @@
-import type { ReplayJob, Row } from '@reweave/runtime';
+import { type ReplayJob, type Row, replayWorkflowSets } from '@reweave/runtime';
+import { notForLimited, SCOPED } from '../guards/scoping.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { enumOf } from './enums.ts';
@@ -83,6 +84,7 @@ const replayId = builder.args((t) => ({ id: t.id({ required: true, description: 
 
 builder.queryFields((t) => ({
   replay: t.field({
+    extensions: SCOPED,
     type: Replay,
     nullable: true,
     description: 'One replay, or null if there is none with this id.',
@@ -90,13 +92,15 @@ builder.queryFields((t) => ({
     resolve: (_, { id }, { loaders }) => loaders.replay.load(id),
   }),
   replays: t.field({
+    extensions: SCOPED,
     type: ReplayConnection,
     description: 'Replays, newest first.',
     args: pageArguments,
-    resolve: (_, args, { db, settings, loaders }) => {
+    resolve: async (_, args, { db, settings, loaders, scope, runtime }) => {
+      const sets = scope.workflows && (await replayWorkflowSets(runtime.store));
       const listing = tableListing(
         db.replay,
-        {},
+        { workflows: { in: sets?.filter((set) => scope.holds({ workflows: JSON.parse(set) })) } },
         {
           order: { startedAt: 'number', id: 'string' },
           view: async ({ id }: Row.Replay) => found(await loaders.replay.load(id), 'replay', id),
@@ -109,21 +113,26 @@ builder.queryFields((t) => ({
 
 builder.mutationFields((t) => ({
   replayDeadLetters: t.field({
+    extensions: SCOPED,
     type: Replay,
     description: 'Starts a replay. A letter that is asked for twice is replayed once.',
     args: replayArguments,
     resolve: async (_, { input }, context) => {
-      const job = await context.deadLetters.replay(replayRequest(input, context));
+      const job = await context.deadLetters.replay(await replayRequest(input, context));
+      // A `plan` that has been carried out gives its job, whoever started that.
+      if (!context.scope.holds(job)) throw notForLimited('The replay with this plan');
       const details = { total: job.total, editedInput: input.input !== undefined && input.input !== null };
       await context.audit({ action: 'replayDeadLetters', subject: job.id, details });
       return job;
     },
   }),
   cancelReplay: t.field({
+    extensions: SCOPED,
     type: Replay,
     description: 'Starts no more of its dead letters. The runs that it has started go on.',
     args: replayId,
-    resolve: async (_, { id }, { deadLetters, viewer, audit }) => {
+    resolve: async (_, { id }, { deadLetters, viewer, audit, loaders }) => {
+      found(await loaders.replay.load(id), 'replay', id);
       const job = await deadLetters.cancel(id, viewer.name);
       await audit({ action: 'cancelReplay', subject: id });
       return job;
@@ -133,6 +142,7 @@ builder.mutationFields((t) => ({
 
 builder.subscriptionField('replayChanged', (t) =>
   t.field({
+    extensions: SCOPED,
     type: Replay,
     description: 'A replay, as it makes progress.',
     args: { id: t.arg.id({ description: 'Only this replay.' }) },

@@ -1,6 +1,7 @@
 import { type Request, ReweaveError } from '@reweave/engine';
 import { storedKey } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { ofRun, ofWorkflow, SCOPED } from '../guards/scoping.ts';
 import type { RunRecord } from '../records.ts';
 import { findRuns } from '../search/find-runs.ts';
 import { builder, found } from './builder.ts';
@@ -36,12 +37,16 @@ async function ask(context: Context, action: string, runId: string, request: Req
   return run;
 }
 
-async function unfinishedIds({ runtime }: Context, filter?: typeof RunFilter.$inferInput | null): Promise<string[]> {
-  return (await findRuns(runtime.store, given(filter))).unfinishedIds();
+async function unfinishedIds(
+  { runtime, scope }: Context,
+  filter?: typeof RunFilter.$inferInput | null,
+): Promise<string[]> {
+  return (await findRuns(runtime.store, { ...given(filter), within: scope.workflows })).unfinishedIds();
 }
 
 builder.queryField('unfinishedRunIds', (t) =>
   t.idList({
+    extensions: SCOPED,
     description: `The unfinished runs that meet a filter, newest first, to show and then pass to \`cancelRuns\`. \`LIMIT_EXCEEDED\` above ${MOST_IDS}.`,
     args: { filter: t.arg({ type: RunFilter, description: 'Which runs.' }) },
     resolve: async (_, { filter }, context) => {
@@ -54,6 +59,7 @@ builder.queryField('unfinishedRunIds', (t) =>
 
 builder.mutationFields((t) => ({
   startRun: t.field({
+    extensions: ofWorkflow('input.workflow'),
     type: Run,
     description: 'Starts a run, and answers once it is stored. `LIMIT_EXCEEDED` if too many runs are queued.',
     args: { input: t.arg({ type: StartRunInput, required: true, description: 'What to run.' }) },
@@ -71,6 +77,7 @@ builder.mutationFields((t) => ({
     },
   }),
   cancelRun: t.field({
+    extensions: ofRun('id'),
     type: Run,
     description: 'Ends what is in flight, and undoes the side effects. The run may still be compensating on return.',
     args: { ...id, ...reason },
@@ -78,6 +85,7 @@ builder.mutationFields((t) => ({
       ask(context, 'cancelRun', args.id, { type: 'cancel', by: context.viewer.name, reason: args.reason ?? undefined }),
   }),
   cancelRuns: t.field({
+    extensions: SCOPED,
     type: BulkResult,
     description: 'Cancels many runs. Give either `ids` or `filter`.',
     args: {
@@ -92,10 +100,14 @@ builder.mutationFields((t) => ({
       checkSize('The number of ids', ids?.length ?? 0, MOST_IDS);
       const runIds = ids ?? (await unfinishedIds(context, filter));
       const request: Request = { type: 'cancel', by: context.viewer.name, reason: reason ?? undefined };
-      return inBulk([...new Set(runIds)], (runId) => ask(context, 'cancelRuns', runId, request));
+      return inBulk([...new Set(runIds)], async (runId) => {
+        if (context.scope.workflows) found(await context.loaders.run.load(runId), 'run', runId);
+        await ask(context, 'cancelRuns', runId, request);
+      });
     },
   }),
   compensateRun: t.field({
+    extensions: ofRun('id'),
     type: Run,
     description: "Undoes a finished run's side effects, or tries its stuck undos again.",
     args: { ...id, ...reason },
@@ -107,6 +119,7 @@ builder.mutationFields((t) => ({
       }),
   }),
   retryNode: t.field({
+    extensions: ofRun('runId'),
     type: Run,
     description: "Cuts a node's back-off short.",
     args: node,
@@ -114,6 +127,7 @@ builder.mutationFields((t) => ({
       ask(context, 'retryNode', runId, { type: 'retryNow', nodeId, by: context.viewer.name }),
   }),
   flagOutput: t.field({
+    extensions: ofRun('runId'),
     type: Run,
     description:
       "Flags an output of a finished run as wrong. That opens an escalation, and counts in the skill's accuracy.",

@@ -1,5 +1,6 @@
 import { ReweaveError } from '@reweave/engine';
 import type { Row } from '@reweave/runtime';
+import { ofRun } from '../guards/scoping.ts';
 import { followEvents } from '../live/events.ts';
 import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
@@ -73,6 +74,7 @@ builder.objectField(Run, 'events', (t) =>
 
 builder.subscriptionField('runEvents', (t) =>
   t.field({
+    extensions: ofRun('runId'),
     type: RunEvent,
     description: 'Every event of a run after the given number, then live ones: no gap and no repeat.',
     args: {

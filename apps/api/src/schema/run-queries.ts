@@ -1,5 +1,6 @@
 import { verifyRun } from '@reweave/runtime';
 import { groupBy } from '../group-by.ts';
+import { SCOPED } from '../guards/scoping.ts';
 import { runRecord } from '../records.ts';
 import { findRuns } from '../search/find-runs.ts';
 import { builder, found } from './builder.ts';
@@ -44,6 +45,7 @@ const runId = builder.args((t) => ({ id: t.id({ required: true, description: "Th
 
 builder.queryFields((t) => ({
   run: t.field({
+    extensions: SCOPED,
     type: Run,
     nullable: true,
     description: 'One run, or null if there is none with this id.',
@@ -51,13 +53,14 @@ builder.queryFields((t) => ({
     resolve: (_, { id }, { loaders }) => loaders.run.load(id),
   }),
   runs: t.field({
+    extensions: SCOPED,
     type: RunConnection,
     description: 'Runs, newest first.',
     args: { filter: t.arg({ type: RunFilter, description: 'Which runs.' }), ...pageArguments },
-    resolve: async (_, args, { runtime, db, settings }) => {
+    resolve: async (_, args, { runtime, db, settings, scope }) => {
       // The two orders are the same, but by id a window in the past lies behind every later run.
       const order = args.filter?.to ? ({ startedAt: 'number', id: 'string' } as const) : ({ id: 'string' } as const);
-      const runs = await findRuns(runtime.store, given(args.filter));
+      const runs = await findRuns(runtime.store, { ...given(args.filter), within: scope.workflows });
       return connect(args, settings.limits, {
         order,
         async read(slice) {
@@ -71,6 +74,7 @@ builder.queryFields((t) => ({
     },
   }),
   verifyRun: t.field({
+    extensions: SCOPED,
     type: Integrity,
     description: "Checks a run's hash chain, and its signature if a signing key is set.",
     args: runId,
@@ -83,6 +87,7 @@ builder.queryFields((t) => ({
 
 builder.subscriptionField('runChanged', (t) =>
   t.field({
+    extensions: SCOPED,
     type: Run,
     description: 'A run, each time that it starts or changes.',
     args: { id: t.arg.id({ description: 'Only this run.' }) },

@@ -1,4 +1,5 @@
 import { sendEvent } from '@reweave/runtime';
+import { SCOPED } from '../guards/scoping.ts';
 import { builder } from './builder.ts';
 
 const SendEventInput = builder.inputType('SendEventInput', {
@@ -13,14 +14,16 @@ const SendEventInput = builder.inputType('SendEventInput', {
 
 builder.mutationField('sendEvent', (t) =>
   t.boolean({
+    extensions: SCOPED,
     description:
       'Wakes every run that waits for the event, and keeps it for started runs that will. False if it repeats an earlier one.',
     args: { input: t.arg({ type: SendEventInput, required: true, description: 'The event.' }) },
-    resolve: (_, { input: { name, key, data, idempotencyKey } }, { runtime, catalog, viewer }) =>
-      sendEvent(runtime, catalog, name, {
+    resolve: (_, { input: { name, key, data, idempotencyKey } }, { runtime, wholeCatalog, viewer, scope }) =>
+      sendEvent(runtime, wholeCatalog, name, {
         key: key ?? undefined,
         data,
         idempotencyKey: idempotencyKey ?? undefined,
+        workflows: scope.workflows,
         by: viewer.name,
       }),
   }),

@@ -1,3 +1,4 @@
+import { SCOPED } from '../guards/scoping.ts';
 import {
   type Statistics as Figures,
   type RunTotals as Runs,
@@ -160,6 +161,7 @@ const Statistics = builder.objectRef<Figures>('Statistics').implement({
 
 builder.queryField('statistics', (t) =>
   t.field({
+    extensions: SCOPED,
     type: Statistics,
     description: 'Runs, healing and spend over time.',
     args: {
@@ -169,7 +171,7 @@ builder.queryField('statistics', (t) =>
         description: 'Whose hours and days `series` has, such as `Asia/Kolkata`. The default is UTC.',
       }),
     },
-    resolve: (_, { period, timeZone, workflow }, { runtime }) =>
-      statisticsOf(runtime.store, period, timeZone ?? 'UTC', workflow ?? undefined),
+    resolve: (_, { period, timeZone, workflow }, { runtime, scope }) =>
+      statisticsOf(runtime.store, period, timeZone ?? 'UTC', scope.names(workflow || undefined)),
   }),
 );

@@ -1,5 +1,14 @@
 import { ReweaveError } from '@reweave/engine';
-import { type ClaimedTask, listWorkerQueues, MAX_POLL_MS, verbatim, type WorkerQueueReport } from '@reweave/runtime';
+import {
+  type ClaimedTask,
+  listWorkerQueues,
+  MAX_POLL_MS,
+  type TaskQueue,
+  verbatim,
+  type WorkerQueueReport,
+} from '@reweave/runtime';
+import type { Context } from '../context.ts';
+import { SCOPED, WHOLE_TENANT } from '../guards/scoping.ts';
 import { builder, forRoles } from './builder.ts';
 import { checkSize } from './paging.ts';
 
@@ -40,13 +49,24 @@ const WorkerQueue = builder.objectRef<WorkerQueueReport>('WorkerQueue').implemen
 
 builder.queryField('workerQueues', (t) =>
   t.field({
+    extensions: WHOLE_TENANT,
     type: [WorkerQueue],
     description: 'The queues that have tasks or were polled lately, by name.',
     resolve: (_, __, { runtime }) => listWorkerQueues(runtime.store),
   }),
 );
 
-const extensions = forRoles('WORKER', 'ADMIN');
+async function mayAnswer({ scope, runtime }: Context, token: string): Promise<boolean> {
+  return !scope.workflows || scope.has(await runtime.tasks.workflowOf(token));
+}
+
+async function answer(context: Context, token: string, give: (tasks: TaskQueue) => Promise<void>): Promise<boolean> {
+  if (!(await mayAnswer(context, token))) throw new ReweaveError('NOT_FOUND', 'No task has this token.');
+  await give(context.runtime.tasks);
+  return true;
+}
+
+const extensions = { ...forRoles('WORKER', 'ADMIN'), ...SCOPED };
 const token = builder.args((t) => ({ token: t.string({ required: true, description: "The task's token." }) }));
 
 builder.mutationFields((t) => ({
@@ -59,7 +79,7 @@ builder.mutationFields((t) => ({
       max: t.arg.int({ description: 'The most to take. The default is 1.' }),
       waitMs: t.arg.int({ description: `How long to wait if there is none, up to ${MAX_POLL_MS}. The default is 0.` }),
     },
-    resolve: (_, { queue, max, waitMs }, { runtime, settings, viewer, signal }) => {
+    resolve: (_, { queue, max, waitMs }, { runtime, settings, viewer, signal, scope }) => {
       if (max === 0) throw new ReweaveError('BAD_USER_INPUT', 'max must be at least 1.');
       checkSize("The length of the queue's name", queue.length, QUEUE_NAME_LENGTH);
       return runtime.tasks.claim({
@@ -67,6 +87,7 @@ builder.mutationFields((t) => ({
         max: checkSize('max', max ?? 1, settings.limits.pageSize),
         waitMs: checkSize('waitMs', waitMs ?? 0, MAX_POLL_MS),
         by: viewer.name,
+        workflows: scope.workflows,
         signal,
       });
     },
@@ -75,7 +96,8 @@ builder.mutationFields((t) => ({
     extensions,
     description: 'Renews a claim. False if the task has ended, so the worker should stop. For workers and admins.',
     args: token,
-    resolve: (_, { token }, { runtime }) => runtime.tasks.heartbeat(token),
+    resolve: async (_, { token }, context) =>
+      (await mayAnswer(context, token)) && context.runtime.tasks.heartbeat(token),
   }),
   completeTask: t.boolean({
     extensions,
@@ -85,8 +107,8 @@ builder.mutationFields((t) => ({
       output: t.arg({ type: 'JSON', description: "It goes through the node's gate." }),
       scores: t.arg({ type: 'JSON', description: 'A quality vector: an object of numbers from 0 to 1.' }),
     },
-    resolve: (_, { token, output, scores }, { runtime }) =>
-      runtime.tasks.complete(token, output ?? null, scores ?? undefined).then(() => true),
+    resolve: (_, { token, output, scores }, context) =>
+      answer(context, token, (tasks) => tasks.complete(token, output ?? null, scores ?? undefined)),
   }),
   failTask: t.boolean({
     extensions,
@@ -99,6 +121,6 @@ builder.mutationFields((t) => ({
         description: 'An object with `message`, and perhaps `kind`, `blockedOn`, `blame` and `topic`.',
       }),
     },
-    resolve: (_, { token, failure }, { runtime }) => runtime.tasks.fail(token, failure ?? null).then(() => true),
+    resolve: (_, { token, failure }, context) => answer(context, token, (tasks) => tasks.fail(token, failure ?? null)),
   }),
 }));

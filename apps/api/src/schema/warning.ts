@@ -1,4 +1,5 @@
 import { type Prisma, type Row, warningView } from '@reweave/runtime';
+import { SCOPED } from '../guards/scoping.ts';
 import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { WarningKind } from './enums.ts';
@@ -34,12 +35,18 @@ const WarningConnection = connectionOf(Warning);
 
 builder.queryField('warnings', (t) =>
   t.field({
+    extensions: SCOPED,
     type: WarningConnection,
     description: 'The warnings of all runs, newest first.',
     args: { filter: t.arg({ type: WarningFilter, description: 'Which warnings.' }), ...pageArguments },
-    resolve: (_, args, { db, settings }) => {
+    resolve: (_, args, { db, settings, scope }) => {
       const { kind, from, to, ...equal } = given(args.filter);
-      const where: Prisma.WarningWhereInput = { ...equal, kind: oneOf(kind), at: { gte: from, lt: to } };
+      const where: Prisma.WarningWhereInput = {
+        ...equal,
+        workflow: scope.where(equal.workflow),
+        kind: oneOf(kind),
+        at: { gte: from, lt: to },
+      };
       const listing = tableListing(db.warning, where, {
         order: { at: 'number', id: 'string' },
         view: (row: Row.Warning) => warningView(JSON.parse(row.record), row),

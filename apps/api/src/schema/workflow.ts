@@ -1,6 +1,7 @@
 import { relative, sep } from 'node:path';
 import type { Workflow as Definition } from '@reweave/engine';
 import { graphNodeView, writtenGraph } from '@reweave/runtime';
+import { SCOPED } from '../guards/scoping.ts';
 import { workflowsWithRuns } from '../search/find-runs.ts';
 import { builder } from './builder.ts';
 import { GraphNode } from './graph.ts';
@@ -49,6 +50,7 @@ const WorkflowError = builder
 
 builder.queryFields((t) => ({
   workflows: t.field({
+    extensions: SCOPED,
     type: [Workflow],
     description: 'The workflows that can be started. Every tenant has the same.',
     args: { name: t.arg.string({ description: 'Only the one with this name.' }) },
@@ -59,13 +61,17 @@ builder.queryFields((t) => ({
         .flatMap(({ file, workflow }) => (workflow ? { ...workflow, file: relative(settings.directory, file) } : [])),
   }),
   workflowNames: t.stringList({
+    extensions: SCOPED,
     description: 'The names in `workflows`, and those of removed workflows that still have runs, in order.',
-    resolve: async (_, __, { catalog, runtime }) => {
+    resolve: async (_, __, { catalog, runtime, scope }) => {
       const present = catalog.list().flatMap(({ workflow }) => workflow?.name ?? []);
-      return [...new Set([...present, ...(await workflowsWithRuns(runtime.store))])].sort();
+      return [...new Set([...present, ...(await workflowsWithRuns(runtime.store))])]
+        .filter((name) => scope.has(name))
+        .sort();
     },
   }),
   workflowErrors: t.field({
+    extensions: SCOPED,
     type: [WorkflowError],
     description: 'The files in `workflows/` that do not load.',
     resolve: (_, __, { catalog, settings: { directory } }) =>

@@ -13,6 +13,8 @@ export interface RunConditions {
   search?: string;
   ids?: string[];
   workflow?: string;
+  /** Its workflow is one of these. */
+  within?: readonly string[];
   status?: string[];
   level?: number[];
   retrying?: boolean;
@@ -29,15 +31,16 @@ export interface FoundRuns {
   unfinishedIds(): Promise<string[]>;
 }
 
-function oneOf(column: string, values: Key[]): Condition {
+function oneOf(column: string, values: readonly Key[]): Condition {
   return (bind) => (values.length === 0 ? 'FALSE' : `"${column}" IN (${[...new Set(values)].map(bind).join(', ')})`);
 }
 
 function conditionsOf(filter: RunConditions): Condition[] {
-  const { ids, workflow, status, level, retrying, waiting, degraded, from, to } = filter;
+  const { ids, workflow, within, status, level, retrying, waiting, degraded, from, to } = filter;
   const conditions: (Condition | false | undefined)[] = [
     ids && oneOf('id', ids),
     workflow !== undefined && oneOf('workflow', [workflow]),
+    within && oneOf('workflow', within),
     status && oneOf('status', status),
     level && oneOf('level', level),
     retrying !== undefined && (() => `"retryingCount" ${retrying ? '>' : '='} 0`),
@@ -73,7 +76,7 @@ export async function findRuns(store: Store, filter: RunConditions): Promise<Fou
   const others = allOf(conditions);
   const byStatus = BY_STATUS[store.database.provider];
   // A workflow has an index of its own, which covers no other condition.
-  const wide = conditions.length === 1 && filter.workflow !== undefined ? '"Run"' : byStatus;
+  const wide = conditions.length === 1 && (filter.workflow ?? filter.within) !== undefined ? '"Run"' : byStatus;
   const ids = async (runs: string, more: (Condition | undefined)[], rest = ''): Promise<string[]> => {
     const condition = allOf([others, ...more, match?.forPage]);
     const rows = await select<{ id: string }>(

@@ -85,13 +85,13 @@ function mostRepairedFirst(a: Sum, b: Sum): number {
   return b.repairs - a.repairs || b.failures - a.failures || byName(a, b);
 }
 
-export function statisticsOf(store: Store, period: Period, timeZone: string, workflow?: string): Statistics {
+export function statisticsOf(store: Store, period: Period, timeZone: string, workflows?: string[]): Statistics {
   const { from, to, bucketMs, buckets } = periodOf(period, timeZone, Date.now());
   const whole = (topic: Topic, byWorkflow = false): Promise<Sum[]> =>
-    readSums(store, { topic, buckets: [{ from, to }], workflow, byWorkflow });
+    readSums(store, { topic, buckets: [{ from, to }], workflows, byWorkflow });
   // One reading for both, so that the bars add up to the total.
   let reading: Promise<Sum[]> | undefined;
-  const runs = (): Promise<Sum[]> => (reading ??= readSums(store, { topic: 'run', buckets, workflow }));
+  const runs = (): Promise<Sum[]> => (reading ??= readSums(store, { topic: 'run', buckets, workflows }));
   return {
     from,
     to,
@@ -113,7 +113,7 @@ export function statisticsOf(store: Store, period: Period, timeZone: string, wor
     async warnings() {
       const groups = await store.db.warning.groupBy({
         by: ['kind'],
-        where: { at: { gte: from }, workflow },
+        where: { at: { gte: from }, workflow: { in: workflows } },
         _count: true,
       });
       return groups.map(({ kind, _count }) => ({ kind: kind as WarningKind, count: _count }));

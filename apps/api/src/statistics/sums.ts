@@ -23,7 +23,8 @@ export interface Question {
   topic: Topic;
   /** Each is summed apart. The default is all time. */
   buckets?: Interval[];
-  workflow?: string;
+  /** The default is all. */
+  workflows?: string[];
   /** Sums each workflow apart. */
   byWorkflow?: boolean;
 }
@@ -37,7 +38,13 @@ export interface Sum extends Figures {
   level: number;
 }
 
-function readTallies(store: Store, sql: Sql, { topic, buckets, workflow = '', byWorkflow }: Question): Promise<Sum[]> {
+/** A condition whose values are the statement's last, after `before` others. */
+function among(column: string, workflows: string[] | undefined, before: number): string {
+  if (!workflows) return 'TRUE';
+  return workflows.length > 0 ? `${column} IN (${workflows.map((_, index) => `$${before + index + 1}`)})` : 'FALSE';
+}
+
+function readTallies(store: Store, sql: Sql, { topic, buckets, workflows, byWorkflow }: Question): Promise<Sum[]> {
   const ranges = buckets?.flatMap((interval, bucket) =>
     cover(interval).map(({ spanMs, from, to }) => [bucket, spanMs, from, to]),
   ) ?? [[0, ALL_TIME, 0, 1]];
@@ -47,11 +54,11 @@ function readTallies(store: Store, sql: Sql, { topic, buckets, workflow = '', by
     SELECT "bucket", ${byWorkflow ? '"workflow"' : "''"} AS "workflow", "name", "level",
       ${FIGURES.map((name) => `CAST(SUM("${name}") AS DOUBLE PRECISION) AS "${name}"`).join(', ')}
     FROM ranges CROSS JOIN "Tally"
-    WHERE "topic" = $2 AND "spanMs" = "span" AND "at" >= "from" AND "at" < "to" AND $3 IN ('', "workflow")
+    WHERE "topic" = $2 AND "spanMs" = "span" AND "at" >= "from" AND "at" < "to" AND ${among('"workflow"', workflows, 2)}
     GROUP BY 1, 2, 3, 4`,
     JSON.stringify(ranges),
     topic,
-    workflow,
+    ...(workflows ?? []),
   );
 }
 
@@ -63,7 +70,7 @@ function rounded(sum: Sum): Sum {
 
 /** The tallies, corrected for the runs that have changed since. All is read as of one moment, so each run counts once. */
 export function readSums(store: Store, question: Question): Promise<Sum[]> {
-  const { topic, buckets, workflow = '', byWorkflow } = question;
+  const { topic, buckets, workflows, byWorkflow } = question;
   return store.database.reading(async (sql) => {
     const sums = new Map<string, Sum>();
     const add = (cell: Omit<Sum, keyof Figures>, figures: Partial<Figures>, sign: 1 | -1): void => {
@@ -84,8 +91,8 @@ export function readSums(store: Store, question: Question): Promise<Sum[]> {
     for (const sum of await readTallies(store, sql, question)) add(sum, sum, 1);
     const changed = await sql.query<CountedRun & { entries: string | null }>(
       `SELECT ${COUNTED_RUN}, "entries" FROM "Run" r LEFT JOIN "RunTally" ON "runId" = r."id"
-      WHERE "tallied" = FALSE AND $1 IN ('', r."workflow")`,
-      workflow,
+      WHERE "tallied" = FALSE AND ${among('r."workflow"', workflows, 0)}`,
+      ...(workflows ?? []),
     );
     for (const [index, run] of changed.entries()) {
       if (index % RUNS_A_TURN === RUNS_A_TURN - 1) await nextTurn();

@@ -1,5 +1,14 @@
 import { ReweaveError } from '@reweave/engine';
-import { createToken, listTokens, ROLES, type Role, revokeToken, withStore } from '@reweave/runtime';
+import {
+  checkWorkflowNames,
+  createToken,
+  listTokens,
+  openCatalog,
+  ROLES,
+  type Role,
+  revokeToken,
+  withStore,
+} from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../program.ts';
 import { BY, settingsOf } from '../project.ts';
@@ -11,11 +20,21 @@ function roleOf(text: string): Role {
   throw new ReweaveError('BAD_USER_INPUT', `"${text}" is no role. Use one of: ${ROLES.join(', ').toLowerCase()}.`);
 }
 
-export async function create({ options, terminal }: Invocation<{ name: string; role: string }>): Promise<number> {
-  const { tenant, name } = options;
-  const order = { name, role: roleOf(options.role), by: BY };
+interface CreateOptions {
+  name: string;
+  role: string;
+  expires?: string;
+  workflow?: string[];
+}
+
+export async function create({ options, terminal }: Invocation<CreateOptions>): Promise<number> {
+  const { tenant, name, expires: expiresIn, workflow: workflows } = options;
+  const order = { name, role: roleOf(options.role), by: BY, expiresIn, workflows };
   const settings = await settingsOf(options);
-  const { token, secret } = await withStore(settings, tenant, (store) => createToken(store, tenant, order));
+  const { token, secret } = await withStore(settings, tenant, async (store) => {
+    if (workflows) await checkWorkflowNames(store, await openCatalog(settings), workflows);
+    return createToken(store, tenant, order);
+  });
   terminal.result({ ...token, token: secret }, [secret]);
   if (terminal.isLive) terminal.note({ text: 'Keep it now: it cannot be shown again.', style: 'dim' });
   return EXIT.completed;
@@ -23,13 +42,16 @@ export async function create({ options, terminal }: Invocation<{ name: string; r
 
 export async function list({ options, terminal }: Invocation): Promise<number> {
   const tokens = await withStore(await settingsOf(options), options.tenant, listTokens);
-  const rows = tokens.map(({ name, role, createdAt, lastUsedAt, revokedAt }) => {
-    return [name, role.toLowerCase(), createdAt, lastUsedAt ?? 'never', revokedAt ?? ''];
+  const rows = tokens.map(({ name, role, workflows, createdAt, lastUsedAt, expiresAt, revokedAt }) => {
+    const times = [createdAt, lastUsedAt ?? 'never', expiresAt ?? 'never', revokedAt ?? ''];
+    return [name, role.toLowerCase(), workflows?.join(', ') ?? 'all', ...times];
   });
   const none = 'There is no token. Make one with `reweave token create --name <name> --role <role>`.';
   terminal.result(
     { tokens },
-    rows.length > 0 ? table([['Name', 'Role', 'Created', 'Last used', 'Revoked'], ...rows]) : [none],
+    rows.length > 0
+      ? table([['Name', 'Role', 'Workflows', 'Created', 'Last used', 'Expires', 'Revoked'], ...rows])
+      : [none],
   );
   return EXIT.completed;
 }

@@ -1,8 +1,11 @@
+export { replayWorkflowSets } from '../store/scopes.ts';
 export * from './audit.ts';
+export { onExpiry } from './expiry.ts';
 export { tenantOf } from './secret.ts';
 export * from './sessions.ts';
 export {
   authenticate,
+  checkWorkflowNames,
   createToken,
   listTokens,
   type NewToken,
@@ -10,4 +13,5 @@ export {
   type Role,
   revokeToken,
   type TokenView,
+  type Viewer,
 } from './tokens.ts';

@@ -2,7 +2,7 @@ import type { Store } from '../store/index.ts';
 import { DAY_MS } from '../timers.ts';
 import { audit } from './audit.ts';
 import { digest, newCredential, newSecret } from './secret.ts';
-import { ensureToken, OWNER, type TokenView, useToken } from './tokens.ts';
+import { ensureToken, OWNER, useToken, type Viewer } from './tokens.ts';
 
 export const SESSION_MS = 7 * DAY_MS;
 
@@ -14,15 +14,21 @@ async function insert({ db }: Store, tenant: string, lastsMs: number, tokenId?: 
 }
 
 /** Returns the value for a cookie that stands for this token. */
-export async function openSession(store: Store, tenant: string, token: { id: string; name: string }): Promise<string> {
+export async function openSession(
+  store: Store,
+  tenant: string,
+  token: { id: string; name: string },
+  lastsMs = SESSION_MS,
+): Promise<string> {
   await audit(store, { by: token.name, action: 'signIn', subject: token.id });
-  return insert(store, tenant, SESSION_MS, token.id);
+  return insert(store, tenant, lastsMs, token.id);
 }
 
-export async function authenticateSession(store: Store, cookie: string): Promise<TokenView | undefined> {
+export async function authenticateSession(store: Store, cookie: string): Promise<Viewer | undefined> {
   const session = await store.db.session.findUnique({ where: { hash: digest(cookie) } });
-  if (!session?.tokenId || session.expiresAt < Date.now()) return undefined;
-  return useToken(store, { id: session.tokenId });
+  if (!session?.tokenId || session.expiresAt <= Date.now()) return undefined;
+  const viewer = await useToken(store, { id: session.tokenId });
+  return viewer && { ...viewer, endsAt: Math.min(viewer.endsAt, session.expiresAt) };
 }
 
 export async function closeSession(store: Store, cookie: string): Promise<void> {
@@ -44,6 +50,6 @@ export async function redeemSignInCode(store: Store, tenant: string, code: strin
     where: { hash: digest(code), tokenId: null, expiresAt: { gt: Date.now() } },
   });
   if (count === 0) return undefined;
-  const owner = await ensureToken(store, { name: OWNER, role: 'ADMIN', by: 'reweave' }, newSecret());
+  const owner = await ensureToken(store, { name: OWNER, role: 'ADMIN', createdBy: 'reweave' }, newSecret());
   return openSession(store, tenant, owner);
 }

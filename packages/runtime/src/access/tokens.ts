@@ -1,8 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { ReweaveError } from '@reweave/engine';
+import { parseDuration } from '../files/units.ts';
+import { quote, suggest } from '../files/wording.ts';
 import type { Token } from '../store/generated/sqlite/client.ts';
 import type { Store } from '../store/index.ts';
+import { hasRuns } from '../store/scopes.ts';
+import { DAY_MS } from '../timers.ts';
 import { orNull, timeView } from '../views/time.ts';
+import type { Catalog } from '../workflows/index.ts';
 import { audit } from './audit.ts';
 import { digest, newCredential } from './secret.ts';
 
@@ -13,18 +18,34 @@ export type Role = (typeof ROLES)[number];
 export const OWNER = 'owner';
 
 /** The record credits these with what no token did. */
-const RESERVED_NAMES = [OWNER, 'reweave', 'rule', 'planner'];
+const RESERVED_NAMES = [OWNER, 'reweave', 'rule', 'planner', 'command line'];
 const NAME = /^[^\p{C}]{1,100}$/u;
+const LONGEST_LIFE_DAYS = 3650;
+const MOST_WORKFLOWS = 200;
 const LAST_USE_PRECISION_MS = 60_000;
 
 export interface TokenView {
   id: string;
   name: string;
+  kind: 'TOKEN' | 'PERSON';
   role: Role;
+  /** Null if it reaches every workflow. */
+  workflows: string[] | null;
+  /** A person's, as of their last sign-in. */
+  groups: string[];
+  /** The person that this is, or who made this token or the token that made it. */
+  person: string | null;
+  expiresAt: string | null;
   createdAt: string;
   createdBy: string;
   lastUsedAt: string | null;
   revokedAt: string | null;
+}
+
+/** Whoever holds a credential that has been checked. */
+export interface Viewer extends TokenView {
+  /** When the token or the session expires. It may be infinite. */
+  endsAt: number;
 }
 
 export interface NewToken {
@@ -36,13 +57,32 @@ interface TokenOrder {
   name: string;
   role: Role;
   by: string;
+  /** A duration, such as `30d`. */
+  expiresIn?: string;
+  workflows?: string[];
+  /** Whoever asks through the API. What they make does not outlast them. */
+  maker?: Pick<TokenView, 'person' | 'expiresAt'>;
 }
 
-function tokenView({ id, name, role, createdAt, createdBy, lastUsedAt, revokedAt }: Token): TokenView {
+type NewRow = Pick<Token, 'name' | 'role' | 'createdBy'> &
+  Partial<Pick<Token, 'expiresAt' | 'workflows' | 'person' | 'subject'>>;
+
+function refuse(message: string): never {
+  throw new ReweaveError('BAD_USER_INPUT', message);
+}
+
+function tokenView(token: Token): TokenView {
+  const { id, name, role, subject, workflows, groups, person, expiresAt } = token;
+  const { createdAt, createdBy, lastUsedAt, revokedAt } = token;
   return {
     id,
     name,
+    kind: subject === null ? 'TOKEN' : 'PERSON',
     role: role as Role,
+    workflows: JSON.parse(workflows ?? 'null'),
+    groups: JSON.parse(groups ?? '[]'),
+    person,
+    expiresAt: orNull(expiresAt, timeView),
     createdAt: timeView(createdAt),
     createdBy,
     lastUsedAt: orNull(lastUsedAt, timeView),
@@ -50,39 +90,60 @@ function tokenView({ id, name, role, createdAt, createdBy, lastUsedAt, revokedAt
   };
 }
 
-/** The live token of that name. It has this secret only if there was none. */
-export function ensureToken({ db }: Store, { name, role, by }: TokenOrder, secret: string): Promise<Token> {
+/** The live token or person of that name. It is this row, with this secret, only if there was none. */
+export async function ensureToken({ db }: Store, row: NewRow, secret: string): Promise<Token> {
+  const { name } = row;
+  await db.token.updateMany({ where: { liveName: name, expiresAt: { lte: Date.now() } }, data: { liveName: null } });
   return db.token.upsert({
     where: { liveName: name },
-    create: {
-      id: randomUUID(),
-      name,
-      liveName: name,
-      role,
-      hash: digest(secret),
-      createdAt: Date.now(),
-      createdBy: by,
-    },
+    create: { ...row, id: randomUUID(), liveName: name, hash: digest(secret), createdAt: Date.now() },
     // An update that is not empty makes this one atomic statement.
     update: { name },
   });
 }
 
+function expiryOf({ expiresIn, maker }: TokenOrder): number | undefined {
+  const lastsMs = expiresIn === undefined ? undefined : parseDuration(expiresIn);
+  if (lastsMs !== undefined && (lastsMs <= 0 || lastsMs > LONGEST_LIFE_DAYS * DAY_MS))
+    refuse(
+      `A token lasts for more than 0 and up to ${LONGEST_LIFE_DAYS} days. Give no expiry for one that never ends.`,
+    );
+  const expiresAt = lastsMs && Date.now() + lastsMs;
+  if (maker?.expiresAt && (expiresAt ?? Number.POSITIVE_INFINITY) > Date.parse(maker.expiresAt))
+    throw new ReweaveError('FORBIDDEN', `Your token expires at ${maker.expiresAt}, and so must those that it makes.`);
+  return expiresAt;
+}
+
+function workflowsOf({ workflows }: TokenOrder): string[] | undefined {
+  if (workflows && (workflows.length === 0 || workflows.length > MOST_WORKFLOWS))
+    refuse(`Name 1 to ${MOST_WORKFLOWS} workflows, or leave the list out for a token that reaches all.`);
+  return workflows && [...new Set(workflows)].sort();
+}
+
+/** A mistyped name would give a token that reaches nothing, or one day reaches a workflow that was not meant. */
+export async function checkWorkflowNames(store: Store, catalog: Catalog, names: string[]): Promise<void> {
+  const known = catalog.list().map(({ name }) => name);
+  for (const name of names) {
+    if (!known.includes(name) && !(await hasRuns(store, name)))
+      refuse(`There is no workflow ${quote(name)}.${suggest(name, known)}`);
+  }
+}
+
 export async function createToken(store: Store, tenant: string, order: TokenOrder): Promise<NewToken> {
+  const { role, by, maker } = order;
   const name = order.name.trim().normalize();
-  if (!NAME.test(name)) {
-    throw new ReweaveError('BAD_USER_INPUT', "A token's name is 1 to 100 characters on one line, such as ana or ci.");
-  }
-  if (RESERVED_NAMES.includes(name.toLowerCase())) {
-    throw new ReweaveError('BAD_USER_INPUT', `Reweave uses the name "${name}" itself. Choose another.`);
-  }
-  const secret = newCredential(tenant);
-  const token = await ensureToken(store, { ...order, name }, secret);
-  if (token.hash !== digest(secret)) {
+  if (!NAME.test(name)) refuse("A token's name is 1 to 100 characters on one line, such as ana or ci.");
+  if (RESERVED_NAMES.includes(name.toLowerCase())) refuse(`Reweave uses the name "${name}" itself. Choose another.`);
+  const [secret, workflows] = [newCredential(tenant), workflowsOf(order)];
+  const limits = { expiresAt: expiryOf(order), workflows: workflows && JSON.stringify(workflows) };
+  const row = await ensureToken(store, { name, role, createdBy: by, person: maker?.person, ...limits }, secret);
+  if (row.hash !== digest(secret)) {
     throw new ReweaveError('CONFLICT', `A token is already named "${name}". Revoke it, or choose another name.`);
   }
-  await audit(store, { by: order.by, action: 'createToken', subject: token.id, details: { name, role: order.role } });
-  return { token: tokenView(token), secret };
+  const token = tokenView(row);
+  const details = { name, role, workflows, expiresAt: token.expiresAt ?? undefined };
+  await audit(store, { by, action: 'createToken', subject: token.id, details });
+  return { token, secret };
 }
 
 /** Newest first, revoked ones too. */
@@ -102,19 +163,17 @@ export async function revokeToken(store: Store, idOrName: string, by: string): P
   return tokenView(revoked);
 }
 
-export async function useToken(
-  { db }: Store,
-  where: { id: string } | { hash: string },
-): Promise<TokenView | undefined> {
+export async function useToken({ db }: Store, where: { id: string } | { hash: string }): Promise<Viewer | undefined> {
   const token = await db.token.findUnique({ where });
-  if (!token || token.revokedAt !== null) return undefined;
+  if (!token || token.revokedAt !== null || (token.expiresAt !== null && token.expiresAt <= Date.now()))
+    return undefined;
   if ((token.lastUsedAt ?? 0) < Date.now() - LAST_USE_PRECISION_MS) {
     // A store that is full or busy must not keep readers out.
     await db.token.updateMany({ where, data: { lastUsedAt: Date.now() } }).catch(() => undefined);
   }
-  return tokenView(token);
+  return { ...tokenView(token), endsAt: token.expiresAt ?? Number.POSITIVE_INFINITY };
 }
 
-export function authenticate(store: Store, secret: string): Promise<TokenView | undefined> {
+export function authenticate(store: Store, secret: string): Promise<Viewer | undefined> {
   return useToken(store, { hash: digest(secret) });
 }

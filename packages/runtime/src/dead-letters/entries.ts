@@ -42,6 +42,8 @@ export interface NewDeadLetter {
 export interface DeadLetterFilter {
   runId?: string | null;
   workflow?: string | null;
+  /** Its workflow is one of these. */
+  workflows?: readonly string[] | null;
   category?: readonly DeadLetterCategory[] | null;
   mode?: readonly FailureMode[] | null;
   fingerprint?: string | null;
@@ -73,7 +75,7 @@ const newDeadLetter = z.strictObject({
 export function deadLetterWhere(filter?: DeadLetterFilter | null): Prisma.DeadLetterWhereInput {
   return {
     runId: filter?.runId ?? undefined,
-    workflow: filter?.workflow ?? undefined,
+    workflow: { equals: filter?.workflow ?? undefined, in: filter?.workflows?.slice() },
     category: filter?.category ? { in: [...filter.category] } : undefined,
     mode: filter?.mode ? { in: [...filter.mode] } : undefined,
     fingerprint: filter?.fingerprint ?? undefined,

@@ -27,12 +27,14 @@ export interface ReplayJob {
   startedAt: number;
   finishedAt?: number;
   stopReason?: string;
+  /** Those of its letters, with null for a letter of none. Release 0.1.0 did not record them. */
+  workflows?: (string | null)[];
 }
 
 export async function replayJobs({ db }: Store, rows: Row.Replay[]): Promise<ReplayJob[]> {
   const where = { replayId: { in: rows.map(({ id }) => id) } };
   const groups = await db.replayItem.groupBy({ by: ['replayId', 'status'], where, _count: true });
-  return rows.map(({ id, status, perSecond, startedBy, startedAt, finishedAt, stopReason }) => {
+  return rows.map(({ id, status, perSecond, startedBy, startedAt, finishedAt, stopReason, workflows }) => {
     const own = groups.filter(({ replayId }) => replayId === id);
     const count = (...statuses: string[]): number =>
       own.reduce(
@@ -53,6 +55,7 @@ export async function replayJobs({ db }: Store, rows: Row.Replay[]): Promise<Rep
       startedAt,
       finishedAt: finishedAt ?? undefined,
       stopReason: stopReason ?? undefined,
+      workflows: workflows === null ? undefined : JSON.parse(workflows),
     };
   });
 }
@@ -95,12 +98,13 @@ export async function createJob(services: ReplayServices, request: ReplayRequest
   if (plan !== null && plans && digestOf(plans) !== plan) return jobFor(services.store, plan);
   const input = edited === undefined ? null : stringifyJson(edited);
   const liveKey = sha256(stringifyJson([letters.map(({ id }) => id).sort(), input]));
+  const workflows = JSON.stringify([...new Set(letters.map(({ workflow }) => workflow))].sort());
   const [newId, now] = [randomUUID(), Date.now()];
   const id = await database.writing(async (sql) => {
     const [job] = await sql.query<{ id: string }>(
-      `INSERT INTO "Replay" ("id", "liveKey", "status", "startedBy", "startedAt", "nextAt", "perSecond", "input", "plan")
-        VALUES ($1, $2, 'RUNNING', $3, $4, $4, $5, $6, $7) ON CONFLICT ("liveKey") DO UPDATE SET "liveKey" = $2 RETURNING "id"`,
-      ...[newId, liveKey, request.by ?? 'reweave', now, perSecond, input, plan],
+      `INSERT INTO "Replay" ("id", "liveKey", "status", "startedBy", "startedAt", "nextAt", "perSecond", "input", "plan", "workflows")
+        VALUES ($1, $2, 'RUNNING', $3, $4, $4, $5, $6, $7, $8) ON CONFLICT ("liveKey") DO UPDATE SET "liveKey" = $2 RETURNING "id"`,
+      ...[newId, liveKey, request.by ?? 'reweave', now, perSecond, input, plan, workflows],
     );
     if (job && job.id !== newId) return job.id;
     const item = { replayId: newId, status: 'PENDING', updatedAt: now };

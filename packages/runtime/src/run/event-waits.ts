@@ -94,7 +94,11 @@ export class EventWaits {
     if (wanted.length === 0) return;
     const takenBefore = index.takenEvents.size;
     const limit = takenBefore + UNTAKEN_A_LOOK;
-    const events = await listenFor(store.database, head.id, wanted, { since: head.startedAt, limit });
+    const events = await listenFor(store.database, head.id, wanted, {
+      workflow: workflow.name,
+      since: head.startedAt,
+      limit,
+    });
     for (const { id, topic, nameTopic, at } of events) {
       const wait = index.takenEvents.has(id) ? undefined : (this.#waitFor(topic) ?? this.#waitFor(nameTopic));
       if (!wait) continue;

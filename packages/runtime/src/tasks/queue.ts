@@ -1,6 +1,8 @@
 import type { Json } from '@reweave/engine';
+import { digest } from '../access/secret.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
+import { workflowOfClaim } from '../store/scopes.ts';
 import { toJson } from '../values/json-values.ts';
 import { completion, withoutSecrets, withSecrets } from './answers.ts';
 import { dispatch, taskServicesOf } from './run-side.ts';
@@ -11,6 +13,8 @@ import { type ClaimedTask, type ClaimRequest, claim, finish, heartbeat } from '.
 export interface TaskQueue extends Tasks {
   /** Oldest first. A task goes to one worker, once: whether it is tried again is for its run to decide. */
   claim(request: ClaimRequest): Promise<ClaimedTask[]>;
+  /** That of the run whose task was claimed with this token. */
+  workflowOf(token: string): Promise<string | undefined>;
   /** Renews a claim. False if the task is no longer the worker's. */
   heartbeat(token: string): Promise<boolean>;
   /** These two give `CONFLICT` if the task is answered, or has gone to someone else. A bad answer leaves the claim. */
@@ -26,6 +30,7 @@ export function openTaskQueue(store: Store, settings: Settings): TaskQueue {
   return {
     dispatch: (order, signal) => dispatch(services, order, signal),
     claim: async (request) => withSecrets(services, settings, await claim(services, request)),
+    workflowOf: (token) => workflowOfClaim(store.database, digest(token)),
     heartbeat: (token) => heartbeat(services, token),
     complete: async (token, output, scores) => answer(token, completion(output, scores, settings.limits)),
     fail: async (token, failure) =>

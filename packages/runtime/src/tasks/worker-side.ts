@@ -1,6 +1,7 @@
 import { type JsonObject, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { digest, newSecret } from '../access/secret.ts';
 import type { Row } from '../store/index.ts';
+import { queuedTasksOf } from '../store/scopes.ts';
 import { ValueReader } from '../store/values.ts';
 import { endTask } from './end-task.ts';
 import { queueKey, taskKey } from './notifier.ts';
@@ -14,6 +15,8 @@ export interface ClaimRequest {
   waitMs: number;
   /** The worker's name. */
   by: string;
+  /** Takes only the tasks of these workflows' runs. */
+  workflows?: readonly string[];
   /** Ends the wait, so that nothing is claimed for a worker that has gone. */
   signal: AbortSignal;
 }
@@ -38,9 +41,12 @@ const WHY_ENDED: Record<TaskResult['type'], string> = {
 };
 
 /** Claims from the head of the queue. It gives nothing only if the queue is empty. */
-async function claimNow(services: TaskServices, queue: string, max: number): Promise<ClaimedTask[]> {
-  const { db } = services;
-  const tasks = await db.task.findMany({ where: { status: 'QUEUED', queue }, orderBy: { queuedAt: 'asc' }, take: max });
+async function claimNow(services: TaskServices, request: ClaimRequest): Promise<ClaimedTask[]> {
+  const { db, database } = services;
+  const { queue, max, workflows } = request;
+  const tasks = workflows
+    ? await queuedTasksOf(database, workflows, queue, max)
+    : await db.task.findMany({ where: { status: 'QUEUED', queue }, orderBy: { queuedAt: 'asc' }, take: max });
   if (tasks.length === 0) return [];
   const runIds = tasks.map(({ runId }) => runId);
   const runs = await db.run.findMany({ where: { id: { in: runIds } }, select: { id: true, fence: true } });
@@ -63,20 +69,18 @@ async function claimNow(services: TaskServices, queue: string, max: number): Pro
     if (damaged.length === 0) claimed.push(task);
     else await endTask(services, { id }, { type: 'failed', failure: { message: DAMAGED } });
   }
-  return claimed.length > 0 ? claimed : claimNow(services, queue, max);
+  return claimed.length > 0 ? claimed : claimNow(services, request);
 }
 
-export async function claim(
-  services: TaskServices,
-  { queue, max, waitMs, by, signal }: ClaimRequest,
-): Promise<ClaimedTask[]> {
+export async function claim(services: TaskServices, request: ClaimRequest): Promise<ClaimedTask[]> {
+  const { queue, waitMs, by, signal } = request;
   const poll = { lastPollAt: Date.now(), lastPolledBy: by };
   const until = performance.now() + waitMs;
   const watch = services.notifier.watch(queueKey(queue));
   try {
     await services.db.workerQueue.upsert({ where: { name: queue }, create: { name: queue, ...poll }, update: poll });
     while (!signal.aborted) {
-      const tasks = await claimNow(services, queue, max);
+      const tasks = await claimNow(services, request);
       const leftMs = until - performance.now();
       if (tasks.length > 0 || leftMs <= 0) return tasks;
       await watch.next(leftMs, signal);

@@ -16,8 +16,8 @@ const TICK_MS = 0.001;
 
 const LATEST = `SELECT (SELECT max("startedAt") FROM "Run" WHERE "startedAt" <= $1) AS "run",
   (SELECT max("at") FROM "SentEvent" WHERE "at" <= $1) AS "event"`;
-const INSERT = `INSERT INTO "SentEvent" ("id", "topic", "nameTopic", "data", "at", "delivered")
-  VALUES ($1, $2, $3, $4, $5, FALSE) ON CONFLICT DO NOTHING RETURNING "id"`;
+const INSERT = `INSERT INTO "SentEvent" ("id", "topic", "nameTopic", "data", "at", "workflows", "delivered")
+  VALUES ($1, $2, $3, $4, $5, $6, FALSE) ON CONFLICT DO NOTHING RETURNING "id"`;
 const TAKE_LISTENERS = `DELETE FROM "Listener" WHERE "topic" = $1 AND "runId" IN
   (SELECT "runId" FROM "Listener" WHERE "topic" = $1 AND "runId" > $2 ORDER BY "runId" LIMIT ${ROWS_A_BATCH}) RETURNING "runId"`;
 
@@ -27,6 +27,7 @@ export interface NewEvent {
   /** In its stored form. */
   data: Json;
   idempotencyKey?: string;
+  workflows?: readonly string[];
 }
 
 export type EventHead = Pick<Row.SentEvent, 'id' | 'topic' | 'nameTopic'>;
@@ -60,15 +61,18 @@ async function deliver(store: EventStore, { id, topic, nameTopic }: EventHead, n
 /** Stores the event and wakes the runs that wait for it. If its idempotency key has been used, it gives that event. */
 export async function storeEvent(
   store: EventStore,
-  { name, key, data, idempotencyKey }: NewEvent,
+  { name, key, data, idempotencyKey, workflows }: NewEvent,
   now: number,
 ): Promise<Row.SentEvent | undefined> {
   const { database } = store;
-  const id = idempotencyKey === undefined ? randomUUID() : sha256(stringifyJson([name, idempotencyKey]));
+  // A sender that is limited to some workflows can neither use up another's idempotency key nor learn of it.
+  const id =
+    idempotencyKey === undefined ? randomUUID() : sha256(stringifyJson([name, idempotencyKey, ...(workflows ?? [])]));
+  const takers = workflows?.map((workflow) => sha256(workflow)).join(' ') ?? null;
   const [topic, nameTopic] = [topicOf(name, key), topicOf(name)];
   const [latest] = await database.query<Record<'run' | 'event', number | null>>(LATEST, now + CLOCK_ERROR_MS);
   const at = Math.max(now, latest?.run ?? 0, (latest?.event ?? 0) + TICK_MS);
-  const isNew = (await database.query(INSERT, id, topic, nameTopic, stringifyJson(data), at)).length > 0;
+  const isNew = (await database.query(INSERT, id, topic, nameTopic, stringifyJson(data), at, takers)).length > 0;
   const [earlier] = isNew ? [] : await database.query<Row.SentEvent>('SELECT * FROM "SentEvent" WHERE "id" = $1', id);
   if (!earlier?.delivered) await deliver(store, earlier ?? { id, topic, nameTopic }, now);
   return earlier;
@@ -85,14 +89,20 @@ export async function listenFor(
   sql: Sql,
   runId: string,
   topics: string[],
-  { since, limit }: { since: number; limit: number },
+  { workflow, since, limit }: { workflow: string; since: number; limit: number },
 ): Promise<(EventHead & { at: number })[]> {
   const [list, next] = [placeholders(topics), `$${topics.length + 1}`];
   const rows = topics.map((_, place) => `($${place + 1}, ${next})`).join(', ');
   await sql.query(`INSERT INTO "Listener" ("topic", "runId") VALUES ${rows} ON CONFLICT DO NOTHING`, ...topics, runId);
   const by = (column: string): string =>
-    `SELECT "id", "topic", "nameTopic", "at" FROM "SentEvent" WHERE "${column}" IN (${list}) AND "at" >= ${next}`;
-  return sql.query(`${by('topic')} UNION ${by('nameTopic')} ORDER BY "at", "id" LIMIT ${limit}`, ...topics, since);
+    `SELECT "id", "topic", "nameTopic", "at" FROM "SentEvent" WHERE "${column}" IN (${list}) AND "at" >= ${next}
+      AND ("workflows" IS NULL OR "workflows" LIKE $${topics.length + 2})`;
+  return sql.query(
+    `${by('topic')} UNION ${by('nameTopic')} ORDER BY "at", "id" LIMIT ${limit}`,
+    ...topics,
+    since,
+    `%${sha256(workflow)}%`,
+  );
 }
 
 export async function dataOfEvent(sql: Sql, id: string): Promise<Json> {

@@ -18,6 +18,8 @@ export interface EventOptions {
   data?: unknown;
   /** Sending twice with one name and one of these gives one event. */
   idempotencyKey?: string;
+  /** Only the runs of these workflows may take it. By default any may. */
+  workflows?: readonly string[];
   /** Who sends it. With this it is put in the audit trail. */
   by?: string;
 }
@@ -58,7 +60,11 @@ export async function sendEvent(
   ];
   const redactor = redactorForAll(workflows, settings);
 
-  const earlier = await storeEvent(store, { name, key, data: redactor.json(data), idempotencyKey }, Date.now());
+  const earlier = await storeEvent(
+    store,
+    { name, key, data: redactor.json(data), idempotencyKey, workflows: given.workflows },
+    Date.now(),
+  );
   if (!earlier) {
     const details = { key: key && redactor.text(key) };
     if (by !== undefined) await audit(store, { by, action: 'sendEvent', subject: redactor.text(name), details });
