@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { type Answer, type Format, type StreamEvent, tokensIn } from './formats/format.ts';
+import { type Answer, type Format, inputOf, type StreamEvent, tokensIn } from './formats/format.ts';
 import { type Call, ERRORS, type Fault, type Reply } from './script.ts';
 
 /** A good reply's bytes, in two parts, and what could stand in for the second. */
@@ -12,13 +12,24 @@ interface Body {
 
 type Delivery = (response: ServerResponse, body: Body) => void;
 
+const TOKENS_A_FILE = 1_000;
+
 const firstHalf = (text: string): string => text.slice(0, Math.ceil(text.length / 2));
 
-const BAD_ANSWERS: Partial<Record<Fault, (text: string) => Pick<Answer, 'text' | 'ending'>>> = {
-  truncation: (text) => ({ text: firstHalf(text), ending: 'length' }),
-  refusal: () => ({ text: 'I cannot help with that request.', ending: 'refusal' }),
-  empty: () => ({ text: '', ending: 'stop' }),
-  malformed: (text) => ({ text: firstHalf(text), ending: 'stop' }),
+type Content = Pick<Answer, 'text' | 'calls' | 'ending'>;
+
+function cutShort({ text, calls }: Content): Pick<Answer, 'text' | 'calls'> {
+  const last = calls.at(-1);
+  return last
+    ? { text, calls: calls.with(-1, { ...last, arguments: firstHalf(last.arguments) }) }
+    : { text: firstHalf(text), calls };
+}
+
+const BAD_ANSWERS: Partial<Record<Fault, (meant: Content) => Content>> = {
+  truncation: (meant) => ({ ...cutShort(meant), ending: 'length' }),
+  refusal: () => ({ text: 'I cannot help with that request.', calls: [], ending: 'refusal' }),
+  empty: () => ({ text: '', calls: [], ending: 'stop' }),
+  malformed: (meant) => ({ ...cutShort(meant), ending: 'stop' }),
 };
 
 const BAD_DELIVERIES: Partial<Record<Fault, Delivery>> = {
@@ -44,11 +55,30 @@ function written(value: unknown): string {
 }
 
 function answerTo(call: Call, reply: Reply): Answer {
-  const meant = reply.text ?? JSON.stringify(reply.json) ?? 'OK';
-  const { text, ending } = (call.fault && BAD_ANSWERS[call.fault]?.(meant)) ?? { text: meant, ending: 'stop' };
-  const input = Math.min(tokensIn((call.system ?? '') + call.prompt), reply.window ?? Infinity);
-  const usage = reply.usage ?? { input, output: tokensIn(text) };
-  return { model: call.model, text, ending, usage: usage || undefined };
+  const calls = (reply.calls ?? []).map(({ id, name, arguments: given = {} }, place) => ({
+    id,
+    serial: (call.count * 100 + place).toString(36).padStart(5, '0'),
+    name:
+      (call.tools.find((tool) => tool.name === name) ?? call.tools.find((tool) => tool.name.endsWith(name)))?.name ??
+      name,
+    arguments: written(given),
+  }));
+  const meant: Content = {
+    text: reply.text ?? JSON.stringify(reply.json) ?? (calls.length > 0 ? '' : 'OK'),
+    calls,
+    ending: 'stop',
+  };
+  const content = (call.fault && BAD_ANSWERS[call.fault]?.(meant)) ?? meant;
+  const input = Math.min(tokensIn(inputOf(call)) + call.files.length * TOKENS_A_FILE, reply.window ?? Infinity);
+  const output = tokensIn(
+    (reply.reasoning ?? '') + content.text + content.calls.map((made) => made.name + made.arguments).join(''),
+  );
+  return {
+    model: call.model,
+    ...content,
+    reasoning: reply.reasoning,
+    usage: (reply.usage ?? { input, output }) || undefined,
+  };
 }
 
 function streamedBody(format: Format, answer: Answer, wantsUsage: boolean): Body {

@@ -25,12 +25,44 @@ export const FAULTS = [
 ] as const;
 export type Fault = (typeof FAULTS)[number];
 
+export interface Tool {
+  name: string;
+  description?: string;
+  input?: Record<string, unknown>;
+}
+
+export interface Attachment {
+  type: string;
+  bytes: Buffer;
+}
+
+export interface ToolCall {
+  /** The end of an offered tool's name will do. */
+  name: string;
+  /** A string is sent as it is, in the formats that send arguments as text. */
+  arguments?: unknown;
+  /** By default one in the provider's own style. */
+  id?: string;
+}
+
 export interface Call {
   /** The name given to `baseUrl`. */
   provider: string;
   model: string;
+  /** All that the user said. */
   prompt: string;
   system?: string;
+  /** The whole conversation. */
+  messages: { role: 'system' | 'user' | 'assistant' | 'tool'; text: string; calls: ToolCall[] }[];
+  tools: Tool[];
+  /** How many earlier replies called tools. */
+  turns: number;
+  /** Of all earlier tool calls, in order. */
+  results: string[];
+  /** The images and PDFs anywhere in the conversation. */
+  files: Attachment[];
+  /** The request's fields that none of these stands for, as they were sent. */
+  options: Record<string, unknown>;
   maxTokens?: number;
   temperature?: number;
   /** The JSON Schema that was sent as structured output. */
@@ -49,13 +81,17 @@ export interface Call {
 }
 
 export interface Reply {
-  /** The answer is `text`, or `json` written out, or else "OK". */
+  /** The answer is `text`, or `json` written out, or else "OK" unless it has `calls`. */
   text?: string;
   json?: unknown;
+  /** Asked for together. A fault that cuts the reply short does so inside the last one's arguments. */
+  calls?: ToolCall[];
+  /** Comes before the answer, signed as its provider does. */
+  reasoning?: string;
   fault?: Fault;
   /** The share of calls that meet the fault. The others get the answer. */
   rate?: number;
-  /** Only prompts of more characters than this meet the fault. */
+  /** Only prompts of more characters than this, with their tools' results, meet the fault. */
   aboveLength?: number;
   /** The wait that an error asks for. */
   waitMs?: number;
@@ -77,5 +113,5 @@ export type Script = (call: Call) => Reply | string | undefined | Promise<Reply 
 
 export function faultFor({ fault, rate = 1, aboveLength = -1 }: Reply, call: Call): Fault | undefined {
   if (fault === 'bad-schema' && call.schema === undefined) return undefined;
-  return call.random < rate && call.prompt.length > aboveLength ? fault : undefined;
+  return call.random < rate && [call.prompt, ...call.results].join('').length > aboveLength ? fault : undefined;
 }

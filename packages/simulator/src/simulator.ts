@@ -6,6 +6,8 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from './formats/anthropic.ts';
 import { chat } from './formats/chat.ts';
+import { Refusal } from './formats/conversation.ts';
+import type { Question } from './formats/format.ts';
 import { google } from './formats/google.ts';
 import { responses } from './formats/responses.ts';
 import { respond, sendRaw } from './respond.ts';
@@ -24,7 +26,7 @@ export interface SimulatorOptions {
 export interface Simulator {
   /** The address of a provider of that name, in whichever format its client speaks. */
   baseUrl(provider: string): string;
-  /** The last 1,000, oldest first. */
+  /** The last 1,000, oldest first, less those that were refused as malformed. */
   readonly calls: readonly Call[];
   /** Lays a fault, or fields such as `rate` and `latencyMs`, over what the script replies for that provider. */
   break(provider: string, fault: Fault | Reply): void;
@@ -63,7 +65,14 @@ export async function startSimulator({ seed = 0, script, port = 0 }: SimulatorOp
     if (!format)
       return sendRaw(response, { status: 404, body: { error: { message: `Unknown request URL: ${path}` } } });
     const provider = decodeURIComponent(path.split('/')[1] ?? '');
-    const { wantsUsage, ...question } = format.read(await text(request), path);
+    let read: Question;
+    try {
+      read = format.read(await text(request), path);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return sendRaw(response, { status: 400, body: format.refusal(error.message) });
+    }
+    const { wantsUsage, ...question } = read;
     const call = note(provider, { ...question, format: format.name, key: keyOf(request) });
     const scripted = await script?.(call);
     const reply = overlay(typeof scripted === 'string' ? { text: scripted } : (scripted ?? {}), broken.get(provider));

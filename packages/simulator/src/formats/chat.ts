@@ -1,9 +1,20 @@
-import { type Answer, type Format, halves, type Message, readMessages } from './format.ts';
-import { openaiError } from './openai-errors.ts';
+import type { Tool } from '../script.ts';
+import { demand, fromDataUrl, readConversation, type Said } from './conversation.ts';
+import { type Answer, type Format, halves, objectIn, textOf } from './format.ts';
+import { openaiError, openaiRefusal } from './openai-errors.ts';
+
+interface Message {
+  role: Said['role'] | 'developer';
+  content?: string | { text?: string; image_url?: { url: string }; file?: { file_data: string } }[] | null;
+  reasoning_content?: string;
+  tool_calls?: { id: string; function: { name: string; arguments: string } }[];
+  tool_call_id?: string;
+}
 
 interface Request {
   model: string;
   messages: Message[];
+  tools?: { function: { name: string; description?: string; parameters?: Tool['input'] } }[];
   max_tokens?: number;
   max_completion_tokens?: number;
   temperature?: number;
@@ -12,7 +23,55 @@ interface Request {
   stream_options?: { include_usage?: boolean };
 }
 
-const FINISH_REASONS = { stop: 'stop', length: 'length', refusal: 'stop' };
+/** Many providers speak this format, so whose rules hold is told from the model's name. */
+function check({ model, messages }: Request): void {
+  const asked = messages.findLastIndex(({ role }) => role === 'user');
+  for (const [index, { role, content, tool_calls: calls, reasoning_content: reasoning }] of messages.entries()) {
+    if (role === 'assistant')
+      demand(content || calls?.length, `messages[${index}] has neither content nor tool_calls.`);
+    if (role === 'tool') demand(typeof content === 'string', `messages[${index}].content must be a string.`);
+    if (/mistral/.test(model))
+      demand(role !== 'user' || messages[index - 1]?.role !== 'tool', "Unexpected role 'user' after role 'tool'");
+    // Before its fourth version, DeepSeek wants back only the reasoning since the user last spoke.
+    if (/deepseek/.test(model) && calls && (index > asked || /v4/.test(model)))
+      demand(
+        reasoning !== undefined,
+        `Missing \`reasoning_content\` field in the assistant message at index ${index}.`,
+      );
+    for (const { id, function: called } of calls ?? []) {
+      if (/gpt/.test(model))
+        demand(id.length <= 40, `Invalid 'messages[${index}].tool_calls[0].id': over 40 characters.`);
+      if (/mistral/.test(model)) demand(/^[a-zA-Z0-9]{9}$/.test(id), `Tool call id ${id} must be 9 letters or digits.`);
+      demand(called.arguments.startsWith('{'), `The arguments of the tool call ${id} are not an object.`);
+    }
+  }
+}
+
+function saidIn({ role, content, tool_calls: calls, tool_call_id: answers }: Message): Said {
+  const urls = Array.isArray(content)
+    ? content.flatMap((part) => part.image_url?.url ?? part.file?.file_data ?? [])
+    : [];
+  return {
+    role: role === 'developer' ? 'system' : role,
+    text: textOf(content),
+    calls: calls?.map(({ id, function: called }) => ({ id, name: called.name, arguments: objectIn(called.arguments) })),
+    answers,
+    files: urls.map(fromDataUrl),
+  };
+}
+
+function finishOf({ ending, calls }: Answer): string {
+  return ending === 'length' ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop';
+}
+
+function callsOf({ calls }: Answer): { id: string; type: string; function: { name: string; arguments: string } }[] {
+  return calls.map(({ id, serial, ...called }) => ({ id: id ?? `call${serial}`, type: 'function', function: called }));
+}
+
+/** Groq has its own name for the field. */
+function thinking({ reasoning }: Answer): object {
+  return { reasoning_content: reasoning, reasoning };
+}
 
 function envelope({ model }: Answer, object: string): object {
   return { id: 'chatcmpl-simulated', object, created: 0, model };
@@ -34,33 +93,62 @@ export const chat: Format = {
   path: /\/chat\/completions$/,
   read(body) {
     const request: Request = JSON.parse(body);
+    check(request);
+    const {
+      model,
+      messages,
+      tools,
+      max_tokens,
+      max_completion_tokens,
+      temperature,
+      response_format,
+      stream,
+      stream_options,
+      ...options
+    } = request;
+    const offered = tools?.map(({ function: { parameters, name, description } }) => ({
+      name,
+      description,
+      input: parameters,
+    }));
     return {
-      model: request.model,
-      ...readMessages(request.messages),
-      maxTokens: request.max_completion_tokens ?? request.max_tokens,
-      temperature: request.temperature,
-      schema: request.response_format?.json_schema?.schema,
-      stream: request.stream ?? false,
-      wantsUsage: !request.stream || request.stream_options?.include_usage === true,
+      model,
+      ...readConversation(messages.map(saidIn), offered),
+      maxTokens: max_completion_tokens ?? max_tokens,
+      temperature,
+      schema: response_format?.json_schema?.schema,
+      options,
+      stream: stream ?? false,
+      wantsUsage: !stream || stream_options?.include_usage === true,
     };
   },
-  whole: (answer) => ({
-    ...envelope(answer, 'chat.completion'),
-    choices: [{ index: 0, message: saying(answer, answer.text), finish_reason: FINISH_REASONS[answer.ending] }],
-    usage: usageOf(answer),
-  }),
+  whole(answer) {
+    const calling = answer.calls.length > 0 && { content: answer.text || null, tool_calls: callsOf(answer) };
+    const message = { ...saying(answer, answer.text), ...thinking(answer), ...calling };
+    return {
+      ...envelope(answer, 'chat.completion'),
+      choices: [{ index: 0, message, finish_reason: finishOf(answer) }],
+      usage: usageOf(answer),
+    };
+  },
   streamed(answer, wantsUsage) {
     const chunk = (fields: object): { data: object } => ({
       data: { ...envelope(answer, 'chat.completion.chunk'), ...fields },
     });
+    const deltas = [
+      ...(answer.reasoning ? [thinking(answer)] : []),
+      ...halves(answer.text).map((text) => saying(answer, text)),
+      ...callsOf(answer).flatMap(({ function: { name, arguments: text }, ...call }, index) => [
+        { tool_calls: [{ index, ...call, function: { name, arguments: '' } }] },
+        ...halves(text).map((half) => ({ tool_calls: [{ index, function: { arguments: half } }] })),
+      ]),
+    ];
     return {
-      opening: halves(answer.text).map((text) =>
-        chunk({ choices: [{ index: 0, delta: saying(answer, text), finish_reason: null }] }),
-      ),
+      opening: deltas.map((delta) => chunk({ choices: [{ index: 0, delta, finish_reason: null }] })),
       ending: [
         // Groq reports the usage here, unasked. Other clients ignore the field.
         chunk({
-          choices: [{ index: 0, delta: {}, finish_reason: FINISH_REASONS[answer.ending] }],
+          choices: [{ index: 0, delta: {}, finish_reason: finishOf(answer) }],
           x_groq: { usage: usageOf(answer) },
         }),
         ...(answer.usage && wantsUsage ? [chunk({ choices: [], usage: usageOf(answer) })] : []),
@@ -69,6 +157,7 @@ export const chat: Format = {
     };
   },
   error: openaiError,
+  refusal: openaiRefusal,
   streamError: {
     data: { error: { message: 'The engine is currently overloaded.', type: 'server_error', code: null } },
   },

@@ -3,11 +3,14 @@ import type { Call, ErrorFault } from '../script.ts';
 export interface Answer {
   model: string;
   text: string;
+  reasoning?: string;
+  /** `arguments` is their text, and `serial` is unique in its provider. */
+  calls: { id?: string; serial: string; name: string; arguments: string }[];
   ending: 'stop' | 'length' | 'refusal';
   usage?: { input: number; output: number };
 }
 
-export type Question = Pick<Call, 'model' | 'prompt' | 'system' | 'maxTokens' | 'temperature' | 'schema' | 'stream'> & {
+export type Question = Omit<Call, 'provider' | 'format' | 'key' | 'count' | 'random' | 'at' | 'fault'> & {
   /** False for a stream that would have had to ask for it. */
   wantsUsage: boolean;
 };
@@ -21,6 +24,7 @@ export interface StreamEvent {
 export interface Format {
   name: Call['format'];
   path: RegExp;
+  /** Throws a `Refusal` for a request that the real provider would refuse. */
   read(body: string, path: string): Question;
   whole(answer: Answer): unknown;
   /** `ending` holds the finish reason, and is what a broken stream never sends. */
@@ -30,30 +34,33 @@ export interface Format {
     call: Call,
     waitMs?: number,
   ): { status: number; headers?: Record<string, string>; body: unknown };
+  /** The body of a 400. */
+  refusal(message: string): unknown;
   streamError: StreamEvent;
 }
 
-export type Content = string | { text?: string }[];
-
-export interface Message {
-  role?: string;
-  content?: Content;
+export function textOf(content: string | { text?: string }[] | null = ''): string {
+  return typeof content === 'string' ? content : (content ?? []).map(({ text = '' }) => text).join('');
 }
 
-export function textOf(content: Content = ''): string {
-  return typeof content === 'string' ? content : content.map(({ text = '' }) => text).join('');
-}
-
-export function readMessages(messages: Message[]): Pick<Call, 'prompt' | 'system'> {
-  const from = (...roles: string[]): string =>
-    messages.flatMap(({ role = 'user', content }) => (roles.includes(role) ? [textOf(content)] : [])).join('\n');
-  return { prompt: from('user'), system: from('system', 'developer') || undefined };
+/** Arguments as an object, which is empty if they are cut off. */
+export function objectIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return {};
+  }
 }
 
 /** The text as a stream's two deltas. */
 export function halves(text: string): string[] {
   const middle = Math.ceil(text.length / 2);
   return [text.slice(0, middle), text.slice(middle)];
+}
+
+export function inputOf({ messages, tools }: Call): string {
+  const said = messages.map(({ text, calls }) => text + (calls.length > 0 ? JSON.stringify(calls) : ''));
+  return said.join('') + (tools.length > 0 ? JSON.stringify(tools) : '');
 }
 
 export function tokensIn(text: string): number {

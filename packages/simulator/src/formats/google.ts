@@ -1,10 +1,76 @@
-import type { Call, ErrorFault } from '../script.ts';
-import { type Answer, type Content, type Format, halves, textOf, tokensIn } from './format.ts';
+import type { Call, ErrorFault, Tool } from '../script.ts';
+import { attachmentOf, demand, readConversation, type Said, signatureOf } from './conversation.ts';
+import { type Answer, type Format, halves, objectIn, textOf, tokensIn } from './format.ts';
+
+interface Part {
+  text?: string;
+  thought?: boolean;
+  thoughtSignature?: string;
+  inlineData?: { mimeType: string; data: string };
+  functionCall?: { name: string; args: unknown };
+  functionResponse?: { name: string; response: { content: unknown } };
+}
 
 interface Request {
-  contents: { parts: Content }[];
-  systemInstruction?: { parts: Content };
+  contents: { role?: 'user' | 'model'; parts: Part[] }[];
+  systemInstruction?: { parts: Part[] };
+  tools?: { functionDeclarations?: { name: string; description?: string; parameters?: Tool['input'] }[] }[];
   generationConfig?: { maxOutputTokens?: number; temperature?: number; responseSchema?: unknown };
+}
+
+const UNSIGNED = 'skip_thought_signature_validator';
+
+function check(model: string, { contents, tools, generationConfig }: Request): void {
+  const isThird = /gemini-[3-9]/.test(model);
+  demand(
+    isThird || !(tools && generationConfig?.responseSchema),
+    "Function calling with a response mime type: 'application/json' is unsupported",
+  );
+  for (const [index, { parts }] of contents.entries()) {
+    demand(parts.length > 0, `contents[${index}].parts must not be empty.`);
+    const calls = parts.filter(({ functionCall }) => functionCall);
+    if (isThird && calls[0])
+      demand(calls[0].thoughtSignature, 'Function call is missing a thought_signature in functionCall parts.');
+    for (const { thoughtSignature = UNSIGNED, functionCall } of calls) {
+      demand(
+        [UNSIGNED, signatureOf(model, functionCall?.name ?? '')].includes(thoughtSignature),
+        'Corrupted thought signature.',
+      );
+      demand(functionCall?.args?.constructor === Object, `Invalid value at 'contents[${index}].function_call.args'`);
+    }
+  }
+}
+
+/** A result belongs to the call at its place in the content before it, and has that call's name. */
+function saidIn({ role, parts }: Request['contents'][number], index: number): Said[] {
+  const results = parts.flatMap(({ functionResponse }) => functionResponse ?? []);
+  if (results.length > 0)
+    return results.map(({ name, response: { content } }, place) => ({
+      role: 'tool',
+      answers: `${index - 1}.${place}.${name}`,
+      text: typeof content === 'string' ? content : JSON.stringify(content),
+    }));
+  const calls = parts.flatMap(({ functionCall }) => functionCall ?? []);
+  return [
+    {
+      role: role === 'model' ? 'assistant' : 'user',
+      text: textOf(parts.filter(({ thought }) => !thought)),
+      calls: calls.map(({ name, args }, place) => ({ id: `${index}.${place}.${name}`, name, arguments: args })),
+      files: parts.flatMap(({ inlineData }) => (inlineData ? attachmentOf(inlineData.mimeType, inlineData.data) : [])),
+    },
+  ];
+}
+
+/** Only the first of several calls is signed. */
+function partsOf({ model, reasoning, calls }: Answer, texts: string[]): Part[] {
+  return [
+    ...(reasoning ? [{ text: reasoning, thought: true }] : []),
+    ...texts.filter(Boolean).map((text) => ({ text })),
+    ...calls.map(({ id, name, arguments: given }, place) => ({
+      functionCall: { id, name, args: objectIn(given) },
+      thoughtSignature: place === 0 ? signatureOf(model, name) : undefined,
+    })),
+  ];
 }
 
 const PATH = /\/models\/(.+):(generateContent|streamGenerateContent)$/;
@@ -36,17 +102,19 @@ const ERRORS: Record<
   ],
 };
 
-function candidate(text: string, finishReason?: string): object {
-  return { candidates: [{ index: 0, content: { role: 'model', parts: text ? [{ text }] : undefined }, finishReason }] };
+function candidate(parts: Part[], finishReason?: string): object {
+  return {
+    candidates: [{ index: 0, content: { role: 'model', parts: parts.length > 0 ? parts : undefined }, finishReason }],
+  };
 }
 
-function last({ ending, usage, model }: Answer, text: string): object {
+function last({ ending, usage, model }: Answer, parts: Part[]): object {
   const usageMetadata = usage && {
     promptTokenCount: usage.input,
     candidatesTokenCount: usage.output,
     totalTokenCount: usage.input + usage.output,
   };
-  return { ...candidate(text, FINISH_REASONS[ending]), usageMetadata, modelVersion: model };
+  return { ...candidate(parts, FINISH_REASONS[ending]), usageMetadata, modelVersion: model };
 }
 
 /** Google's Gemini API. */
@@ -54,12 +122,18 @@ export const google: Format = {
   name: 'google',
   path: PATH,
   read(body, path) {
-    const { contents, systemInstruction, generationConfig }: Request = JSON.parse(body);
+    const request: Request = JSON.parse(body);
+    const { contents, systemInstruction, tools, ...options } = request;
+    const { generationConfig } = options;
     const [, model = '', method] = PATH.exec(path) ?? [];
+    check(model, request);
+    const declared = tools?.flatMap(({ functionDeclarations = [] }) => functionDeclarations);
+    const offered = declared?.map(({ name, description, parameters: input }) => ({ name, description, input }));
+    const instructions: Said[] = systemInstruction ? [{ role: 'system', text: textOf(systemInstruction.parts) }] : [];
     return {
       model,
-      prompt: contents.map(({ parts }) => textOf(parts)).join('\n'),
-      system: textOf(systemInstruction?.parts) || undefined,
+      ...readConversation([...instructions, ...contents.flatMap(saidIn)], offered),
+      options,
       maxTokens: generationConfig?.maxOutputTokens,
       temperature: generationConfig?.temperature,
       schema: generationConfig?.responseSchema,
@@ -67,15 +141,16 @@ export const google: Format = {
       wantsUsage: true,
     };
   },
-  whole: (answer) => last(answer, answer.text),
+  whole: (answer) => last(answer, partsOf(answer, [answer.text])),
   streamed: (answer) => ({
-    opening: halves(answer.text).map((text) => ({ data: candidate(text) })),
-    ending: [{ data: last(answer, '') }],
+    opening: partsOf(answer, halves(answer.text)).map((part) => ({ data: candidate([part]) })),
+    ending: [{ data: last(answer, []) }],
   }),
   error(fault, call, waitMs) {
     const [code, status, message, ...details] = ERRORS[fault](call);
     if (waitMs !== undefined) details.push(detail('RetryInfo', { retryDelay: `${waitMs / 1000}s` }));
     return { status: code, body: { error: { code, message, status, details } } };
   },
+  refusal: (message) => ({ error: { code: 400, message, status: 'INVALID_ARGUMENT' } }),
   streamError: { data: { error: { code: 503, message: 'The model is overloaded.', status: 'UNAVAILABLE' } } },
 };

@@ -37,3 +37,7 @@ export const openaiError: Format['error'] = (fault, call, waitMs) => {
   const [status, type, code, message] = ROWS[fault](call);
   return { status, headers: retryAfter(waitMs), body: { error: { message, type, param: null, code } } };
 };
+
+export const openaiRefusal: Format['refusal'] = (message) => ({
+  error: { message, type: 'invalid_request_error', param: null, code: null },
+});

@@ -42,14 +42,17 @@ export async function simulatedModels(
 
   async function ask(
     chain: string[],
-    { signal = new AbortController().signal, allowedCalls = Infinity, redactor, ...request } = {},
+    { signal = new AbortController().signal, allowedCalls = Infinity, redactor, heldFiles, ...request } = {},
   ) {
     const attempts = [];
     const recorder = {
       calling: async (call) => (attempts.length < allowedCalls ? attempts.push({ ...call }) : undefined),
       called: (attempt, result) => Object.assign(attempts[attempt - 1], result, { ended: true }),
     };
-    const reply = await models.ask({ models: chain, prompt: 'Say it.', ...request }, { signal, recorder, redactor });
+    const reply = await models.ask(
+      { models: chain, prompt: 'Say it.', ...request },
+      { signal, recorder, redactor, files: heldFiles },
+    );
     return { ...reply, attempts };
   }
 
