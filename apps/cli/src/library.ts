@@ -3,6 +3,7 @@ export {
   type Diagnosis,
   diagnose,
   type Failure,
+  type FileValue,
   type Json,
   type Prescription,
   type Question,

@@ -1,5 +1,14 @@
-import type { Json, RunRecords } from '@reweave/engine';
-import { loadWorkflow, type Runtime, readInput, runView, type Settings, shown } from '@reweave/runtime';
+import { type Json, ReweaveError, type RunRecords } from '@reweave/engine';
+import {
+  loadWorkflow,
+  localUpload,
+  type Runtime,
+  readInput,
+  runView,
+  type Settings,
+  shown,
+  type Upload,
+} from '@reweave/runtime';
 import { drive } from '../drive.ts';
 import type { Invocation } from '../program.ts';
 import { settingsOf } from '../project.ts';
@@ -8,6 +17,7 @@ import { describeRun } from '../terminal/run-report.ts';
 interface RunOptions {
   input?: string;
   inputFile?: string;
+  file?: string[];
   key?: string;
 }
 
@@ -16,11 +26,27 @@ async function inputOf({ input, inputFile }: RunOptions, { limits }: Settings): 
   return inputFile === undefined ? undefined : readInput({ file: inputFile }, limits);
 }
 
+/** A name that is given more than once gets a list. */
+async function filesOf({ file: pairs = [] }: RunOptions): Promise<Record<string, Upload | Upload[]>> {
+  const files = new Map<string, Upload | Upload[]>();
+  for (const pair of pairs) {
+    const [, name, path] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
+    if (!name || !path)
+      throw new ReweaveError(
+        'BAD_USER_INPUT',
+        `--file takes a name and a path, as in invoice=./a.pdf, and was given "${pair}".`,
+      );
+    const [earlier, upload] = [files.get(name), await localUpload(path)];
+    files.set(name, earlier ? [earlier, upload].flat() : upload);
+  }
+  return Object.fromEntries(files);
+}
+
 export async function run(invocation: Invocation<RunOptions>): Promise<number> {
   const { args, options, terminal } = invocation;
   const settings = await settingsOf(options);
   const workflow = await loadWorkflow(args[0] as string, settings);
-  const start = { input: await inputOf(options, settings), idempotencyKey: options.key };
+  const start = { input: await inputOf(options, settings), files: await filesOf(options), idempotencyKey: options.key };
 
   const begin = async ({ runs }: Runtime): Promise<string[]> => [await runs.start(workflow, start)];
   const { runs, exitCode } = await drive(settings, invocation, begin, 'command');

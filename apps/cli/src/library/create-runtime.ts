@@ -1,4 +1,4 @@
-import { nodeStatusOf, ReweaveError } from '@reweave/engine';
+import { isFileValue, nodeStatusOf, ReweaveError } from '@reweave/engine';
 import {
   audit,
   type Catalog,
@@ -35,10 +35,10 @@ function runsOf(internals: Internals, catalog: Catalog): Runs {
   const { runs, store, settings } = internals;
   const origin = { name: 'workflow', directory: settings.directory };
   return {
-    async start(workflow, { input, idempotencyKey } = {}) {
+    async start(workflow, { input, files, idempotencyKey } = {}) {
       const parsed =
         typeof workflow === 'string' ? catalog.get(workflow) : await parseWorkflow(workflow, origin, settings);
-      return runs.start(parsed, { input, idempotencyKey });
+      return runs.start(parsed, { input, files, idempotencyKey });
     },
     async get(id) {
       const records = await store.ledger.read(id);
@@ -46,6 +46,11 @@ function runsOf(internals: Internals, catalog: Catalog): Runs {
     },
     wait: (id) => rested(internals, id),
     watch: (id) => watchRun(internals, id),
+    async readFile(id, file) {
+      if (!isFileValue(file))
+        throw new ReweaveError('BAD_USER_INPUT', 'readFile takes a file: a value with the key $file.');
+      return internals.files.read(id, file);
+    },
     async cancel(id, { by, reason }) {
       await runs.request(id, { type: 'cancel', by, reason });
       await record(internals, id, { by, action: 'cancelRun', subject: id, reason });

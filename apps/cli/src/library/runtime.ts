@@ -1,4 +1,4 @@
-import type { Json, JsonObject, ResolutionAction } from '@reweave/engine';
+import type { FileValue, Json, JsonObject, ResolutionAction } from '@reweave/engine';
 import type {
   CallContext,
   CheckpointHealth,
@@ -9,6 +9,7 @@ import type {
   ReplayJob,
   ReplayRequest,
   RunView as Run,
+  Upload,
 } from '@reweave/runtime';
 
 export interface RuntimeOptions {
@@ -46,14 +47,23 @@ export interface Resolution {
   note?: string;
 }
 
+export interface StartOptions {
+  input?: Json;
+  /** Each is stored, and goes into the input as a file, under its key. */
+  files?: Record<string, Upload | Upload[]>;
+  idempotencyKey?: string;
+}
+
 export interface Runs {
   /** Takes the name of a workflow in `workflows/`, or a definition. Resolves with the run's id once it is stored. */
-  start(workflow: string | object, options?: { input?: Json; idempotencyKey?: string }): Promise<string>;
+  start(workflow: string | object, options?: StartOptions): Promise<string>;
   get(id: string): Promise<Run | undefined>;
   /** Resolves once the run has ended, or waits only for a person, an event or a timer over `retry.maxWait`. */
   wait(id: string): Promise<Run>;
   /** The run as it is now and after it changes, until `wait` would resolve. A slow reader skips states. */
   watch(id: string): AsyncIterable<Run>;
+  /** The content of a file that the run holds. */
+  readFile(id: string, file: FileValue): Promise<Uint8Array>;
   /** Stops it, and undoes its side effects. */
   cancel(id: string, attribution: Attribution): Promise<void>;
 }

@@ -32,6 +32,11 @@ export interface HttpAction {
   accept?: number[];
 }
 
+export interface FileAction {
+  type: 'file';
+  path: string;
+}
+
 export interface CallAction {
   type: 'call';
   module: string;
@@ -57,7 +62,8 @@ export interface NamedAction {
 }
 
 /** An action that a workflow's author can write. Its strings are templates. */
-export type AuthoredAction = LlmAction | RunAction | HttpAction | CallAction | WorkerAction | McpAction | NamedAction;
+export type AuthoredAction =
+  LlmAction | RunAction | HttpAction | FileAction | CallAction | WorkerAction | McpAction | NamedAction;
 
 /**
  * Joins the context's `parts`.

@@ -1,7 +1,7 @@
 import { type Action, isPerformed, modelsOf } from './action.ts';
 import type { Method } from './workflow.ts';
 
-const WITHOUT_EFFECTS: ReadonlySet<Action['type']> = new Set(['llm', 'join', 'joint', 'pick']);
+const WITHOUT_EFFECTS: ReadonlySet<Action['type']> = new Set(['llm', 'file', 'join', 'joint', 'pick']);
 
 /** Whether running it twice does no harm. */
 export function isRepeatable(method: Method): boolean {

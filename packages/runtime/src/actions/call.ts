@@ -1,35 +1,59 @@
 import path from 'node:path';
-import { type CallAction, type Failure, parseJson } from '@reweave/engine';
+import { type CallAction, type Failure, type Json, parseJson } from '@reweave/engine';
 import { quote, suggest } from '../files/wording.ts';
 import { tooLarge } from '../values/json-values.ts';
 import { givenTo } from './context.ts';
 import { cannotStart, interrupted, overLimit, thrownFailure } from './failures.ts';
+import { withFileCopies } from './file-copies.ts';
+import { keepFile, readFile } from './keep-file.ts';
 import { recentStamp, suspectModule } from './module-stamp.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 import type { Ending } from './threads/lane.ts';
+import type { ReturnedBytes } from './threads/messages.ts';
 
 export function prepareCall(action: CallAction, step: Step): Prepared {
   const { module, name } = action;
   const { context, assignment, services } = step;
   const file = path.resolve(step.directory, module);
+  const requests = { readFile: (claim: unknown) => readFile(claim, step) };
   return {
     describe: () => ({ call: `${module}#${name}`, ...givenTo(context) }),
-    async start(signal): Promise<Answer> {
-      const order = { file, stamp: recentStamp(file), name, context, workflow: assignment.workflow.name, signal };
-      const answer = answerOf(await services.threads.run(order), action, step, signal);
-      if ('failure' in answer) suspectModule(file);
-      return answer;
-    },
+    start: (signal) =>
+      withFileCopies(step, context.with, async (given) => {
+        const order = { file, stamp: recentStamp(file), name, requests, workflow: assignment.workflow.name, signal };
+        const ending = await services.threads.run({ ...order, context: { ...context, with: given } });
+        const answer = await answerOf(ending, action, step, signal);
+        if ('failure' in answer) suspectModule(file);
+        return answer;
+      }),
   };
 }
 
-function answerOf(ending: Ending, { module, name }: CallAction, { scope }: Step, signal: AbortSignal): Answer {
+/** The output with a file in each place where the function returned bytes. */
+async function withFiles(output: Json, files: ReturnedBytes[], step: Step): Promise<Answer> {
+  const root = { output };
+  for (const { path: at, bytes, ...label } of files) {
+    const kept = await keepFile(step, [bytes], label);
+    if ('failure' in kept) return kept;
+    const keys = ['output', ...at];
+    keys.slice(0, -1).reduce((holder, key) => holder[key], Object(root))[keys.at(-1) as string] = kept.output;
+  }
+  return root;
+}
+
+async function answerOf(
+  ending: Ending,
+  { module, name }: CallAction,
+  step: Step,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const { scope } = step;
   switch (ending.type) {
     case 'returned':
       // Quotes and escapes make a text up to six times as long, and it is measured without them.
       return ending.json.length > scope.limits.valueBytes * 6 + 2
         ? { failure: overLimit(tooLarge('The output', scope.limits)), reads: ending.reads }
-        : { output: parseJson(ending.json), reads: ending.reads };
+        : { ...(await withFiles(parseJson(ending.json), ending.files, step)), reads: ending.reads };
     case 'unwritable':
       return { failure: overLimit(`The output cannot be written as JSON: ${ending.why}.`), reads: ending.reads };
     case 'threw':

@@ -3,6 +3,7 @@ import { messageOf } from '../files/wording.ts';
 import { timerMs } from '../timers.ts';
 import { prepareCall } from './call.ts';
 import { Deadline, interrupted, unbuildable } from './failures.ts';
+import { prepareFile } from './file.ts';
 import { prepareHttp } from './http.ts';
 import { prepareJoin } from './join.ts';
 import { prepareJoint } from './joint.ts';
@@ -19,6 +20,7 @@ const PREPARERS: { [Type in PerformedAction['type']]: (action: ActionOf<Type>, s
   llm: prepareLlm,
   run: prepareRun,
   http: prepareHttp,
+  file: prepareFile,
   call: prepareCall,
   worker: prepareWorker,
   mcp: prepareMcp,

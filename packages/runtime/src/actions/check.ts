@@ -1,5 +1,6 @@
 import { type Failure, type GateResult, isJsonObject, type Job, type Json } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
+import { withTrueFiles } from '../values/file-values.ts';
 import { toJson } from '../values/json-values.ts';
 import { revealed } from '../values/references.ts';
 import { attempt } from './carry-out.ts';
@@ -38,9 +39,11 @@ function resultOf(answer: Answer, stage: Stage): GateResult {
 
 /** A person's output, in its stored form, goes through all that an action's would. */
 export async function vet(job: Job, supplied: Json, stage: Stage): Promise<GateResult & { output: Json }> {
+  const { services, assignment } = stage;
   let admitted: ReturnType<typeof admit>;
   try {
-    admitted = admit(revealed(supplied, stage.services.settings), stage);
+    const output = toJson(revealed(supplied, services.settings), 'The output', services.settings.limits);
+    admitted = admit(await withTrueFiles(services.files, assignment.runId, output), stage);
   } catch (error) {
     return { output: null, rejection: { kind: 'INVALID_OUTPUT', message: messageOf(error) } };
   }

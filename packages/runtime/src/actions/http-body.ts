@@ -1,10 +1,10 @@
-import { isJsonObject, type Json, ReweaveError, stringifyJson } from '@reweave/engine';
+import { type FileValue, isFileValue, isJsonObject, type Json, ReweaveError, stringifyJson } from '@reweave/engine';
 import { quote } from '../files/wording.ts';
 import { compile, isTemplate } from '../templates/compile.ts';
 import { type Piece, renderJson, renderPieces, type Scope } from '../templates/render.ts';
 import { asText, tryParseJson } from '../values/json-values.ts';
 
-const JSON_TYPE = /^[^;]*[/+]json\s*(;|$)/i;
+export const JSON_TYPE = /^[^;]*[/+]json\s*(;|$)/i;
 const JSON_LINES_TYPE = /^[^;]*(ndjson|jsonl)/i;
 const FORM_TYPE = /x-www-form-urlencoded/i;
 const XML_TYPE = /^[^;]*[/+]xml\s*(;|$)/i;
@@ -12,11 +12,11 @@ const OPENS_AS_JSON = /^\s*(\{\s*"|\[\s*(\{\s*)?")/;
 const MARKUP = /<|&(?!#?\w+;)/;
 
 export interface Body {
-  text: string;
+  content: string | FileValue;
   /** The text, or the value that it spells if it was written as one and goes as JSON. */
   shown: Json;
-  /** Its content type, if the author gave none. */
-  type: string;
+  /** Its content type, if the author gave none. A file's is on record in the store. */
+  type?: string;
 }
 
 /** Renders a body for its content type, in such a way that no value can change the body's structure. */
@@ -26,13 +26,14 @@ export function renderBody(written: Json, type: string | undefined, scope: Scope
   if (typeof value === 'string') {
     if (JSON_TYPE.test(type ?? '') && value !== '' && value !== written && tryParseJson(value) === undefined)
       refuse('The body is declared as JSON, and is not valid JSON. Write it as a mapping, or add | json to a text.');
-    return { text: value, shown: value, type: 'text/plain;charset=UTF-8' };
+    return { content: value, shown: value, type: 'text/plain;charset=UTF-8' };
   }
+  if (isFileValue(value)) return { content: value, shown: value };
   if (/^\s*multipart\//i.test(type ?? '')) refuse('A mapping cannot be sent as multipart. Send JSON or a form.');
-  if (!FORM_TYPE.test(type ?? '')) return { text: stringifyJson(value), shown: value, type: 'application/json' };
+  if (!FORM_TYPE.test(type ?? '')) return { content: stringifyJson(value), shown: value, type: 'application/json' };
   if (!isJsonObject(value)) refuse('A form is written as a mapping of its fields.');
   const text = new URLSearchParams(Object.entries(value).flatMap(([name, item]) => fieldsOf(name, item))).toString();
-  return { text, shown: text, type: 'application/x-www-form-urlencoded' };
+  return { content: text, shown: text, type: 'application/x-www-form-urlencoded' };
 }
 
 function refuse(message: string): never {

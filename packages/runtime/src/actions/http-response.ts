@@ -1,15 +1,20 @@
+import querystring from 'node:querystring';
 import { type Failure, isJsonObject, type Json } from '@reweave/engine';
 import { quote } from '../files/wording.ts';
 import { resetAfterMs, retryAfterMs } from '../retry-after.ts';
 import { wantsText } from '../values/json-schema.ts';
-import { tooLarge, tryParseJson } from '../values/json-values.ts';
+import { tryParseJson } from '../values/json-values.ts';
 import { excerpt, failureMessage, MOST_RECORDED } from './excerpt.ts';
 import { failureIn, overLimit, reportedFailure } from './failures.ts';
-import { decode, notText, readOutput } from './read-output.ts';
+import { JSON_TYPE } from './http-body.ts';
+import { keepFile } from './keep-file.ts';
+import { type Gathered, OutputBytes } from './output-bytes.ts';
+import { readOutput } from './read-output.ts';
 import type { Answer, Step } from './step.ts';
 
 /** It answers a write that was carried out. */
 const SEE_OTHER = 303;
+const IN_WORDS = /^text\/|json|xml/i;
 const CREDENTIAL_HEADERS = /cookie|authorization|token|secret|api-?key/;
 /** An output keeps more than a record does, as a token in a header is often that of the next page. */
 const SESSION_HEADERS = /cookie|authorization/;
@@ -19,13 +24,20 @@ const CAUSE_FIELDS = ['failure', 'message', 'error_description', 'detail', 'erro
 /** With `accept`, those statuses are answers too, and the output has the status and the headers beside the body. */
 export async function answerOf(response: Response, step: Step, accept?: number[]): Promise<Answer> {
   const { status, headers } = response;
-  const { limits } = step.scope;
   const isSuccess = response.ok || status === SEE_OTHER;
-  const bytes = await readBody(response, limits.valueBytes);
+  const isAnswer = isSuccess || accept?.includes(status);
   const type = headers.get('content-type') ?? '';
   const charset = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i.exec(type)?.[1] ?? 'UTF-8';
+  const asText = wantsText(step.schema);
   // An error's words are worth having even if some of them do not decode.
-  const text = bytes?.length === 0 ? '' : bytes && decode(bytes, charset, isSuccess);
+  const expected = {
+    type,
+    charset,
+    wantsText: asText || !isAnswer,
+    isLenient: !isSuccess && (!isAnswer || IN_WORDS.test(type)),
+  };
+  const body = await readBody(response, new OutputBytes('The response', step.services.settings.limits, expected));
+  const text = 'text' in body ? body.text : undefined;
   const shown = step.redactor.text(text ?? '');
   const headersLess = (hidden: RegExp): Record<string, string> =>
     Object.fromEntries([...headers].filter(([name]) => !hidden.test(name)));
@@ -35,32 +47,42 @@ export async function answerOf(response: Response, step: Step, accept?: number[]
     ...(text !== undefined && { body: excerpt(shown, MOST_RECORDED) }),
   });
 
-  if (!isSuccess && !accept?.includes(status))
-    return { failure: reportedFailure(failureOf(response, shown), failureIn(text ?? '')) };
-  if (!bytes) return { failure: overLimit(tooLarge('The response', limits)) };
-  if (text === undefined) {
-    const message = `The response cannot be read as text in the charset ${quote(charset)}. Its Content-Type is ${quote(type)}.`;
-    return { failure: notText(message) };
+  if (!isAnswer) return { failure: reportedFailure(failureOf(response, shown), failureIn(text ?? '')) };
+  if ('refusal' in body) return { failure: overLimit(body.refusal) };
+  const outputOf = (value: Json): Json =>
+    accept ? { status, headers: headersLess(SESSION_HEADERS), body: value } : value;
+  if ('file' in body) {
+    if (asText || JSON_TYPE.test(type)) {
+      const message = `The response cannot be read as text in the charset ${quote(charset)}. Its Content-Type is ${quote(type)}.`;
+      return { failure: overLimit(message) };
+    }
+    const kept = await keepFile(step, body.file, { type, name: fileNameOf(response) });
+    return 'failure' in kept ? kept : { output: outputOf(kept.output) };
   }
-  const declared = /json/i.test(type) ? tryParseJson(text) : undefined;
-  if (accept) {
-    const body = declared === undefined ? readOutput(text, undefined) : declared;
-    return { output: { status, headers: headersLess(SESSION_HEADERS), body } };
+  const declared = /json/i.test(type) ? tryParseJson(body.text) : undefined;
+  if (declared === undefined && isSuccess && JSON_TYPE.test(type) && !asText && body.text.trim() !== '') {
+    const unreadable =
+      'The response is declared as JSON, and is not valid JSON. To take it as text, give the node the schema { type: string }.';
+    return { output: outputOf(body.text), unreadable };
   }
-  const fits = declared !== undefined && (typeof declared === 'string' || !wantsText(step.schema));
-  return { output: fits ? declared : readOutput(text, step.schema) };
+  const fits = declared !== undefined && (typeof declared === 'string' || !asText);
+  return { output: outputOf(fits ? declared : readOutput(body.text, accept ? undefined : step.schema)) };
 }
 
-/** Nothing if the body passes the limit, at which the reading stops. */
-async function readBody({ body }: Response, mostBytes: number): Promise<Buffer | undefined> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > mostBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+async function readBody({ body, headers }: Response, bytes: OutputBytes): Promise<Gathered> {
+  const announced = headers.has('content-encoding') ? 0 : Number(headers.get('content-length')) || 0;
+  for await (const chunk of body ?? []) if (!bytes.add(chunk, announced)) break;
+  return bytes.end();
+}
+
+/** The name that its sender gives it, or else the end of its URL, if that has an extension. */
+function fileNameOf({ headers, url }: Response): string | undefined {
+  const disposition = Buffer.from(headers.get('content-disposition') ?? '', 'latin1').toString();
+  const [, quoted, bare] = /;\s*filename\s*=\s*(?:"([^"]*)"|([^\s;]+))/i.exec(disposition) ?? [];
+  const encoded = /;\s*filename\*\s*=\s*utf-8'[^']*'([^\s;]+)/i.exec(disposition)?.[1];
+  const last = URL.parse(url)?.pathname.split('/').at(-1);
+  if (encoded) return querystring.unescape(encoded);
+  return quoted ?? bare ?? (last?.includes('.') ? querystring.unescape(last) : undefined);
 }
 
 export function failureOf({ status, headers }: Pick<Response, 'status' | 'headers'>, body: string): Failure {

@@ -97,14 +97,6 @@ describe('http', () => {
     expect(proxy.requests.map(({ url }) => url)).toEqual(['http://shop.invalid/a']);
   });
 
-  test.each(['image/png', 'text/plain; charset=made-up'])('fails on bytes that are no text as %s', async (type) => {
-    const { url } = await listen((response) => response.writeHead(200, typed(type)).end(Buffer.from([0x89, 0xff])));
-    expect((await outcomeOf({ http: { url } })).failure).toMatchObject({
-      message: expect.stringContaining(type),
-      retryable: false,
-    });
-  });
-
   test('sends nothing if a header would become two', async () => {
     const { url, requests } = await listen((response) => response.end());
     const { failure } = await outcomeOf({ http: { url, headers: { a: '{{ input }}' } } }, { input: 'x\r\nb: y' });

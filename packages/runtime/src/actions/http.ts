@@ -1,4 +1,4 @@
-import { type Failure, type HttpAction, ReweaveError } from '@reweave/engine';
+import { type Failure, type FileValue, type HttpAction, ReweaveError } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { httpFetch } from '../http-fetch.ts';
 import { renderTexts } from '../templates/render.ts';
@@ -6,6 +6,7 @@ import { renderUrl } from '../templates/render-url.ts';
 import { cannotStart, interrupted } from './failures.ts';
 import { renderBody } from './http-body.ts';
 import { answerOf } from './http-response.ts';
+import { unreadableFile } from './keep-file.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 
 const CONNECTING_CALLS = ['connect', 'getaddrinfo'];
@@ -19,7 +20,7 @@ interface Request {
   url: URL;
   method: string;
   headers: [string, string][];
-  body?: string;
+  body?: string | Buffer<ArrayBuffer>;
   accept?: number[];
 }
 
@@ -31,13 +32,17 @@ export function prepareHttp(action: HttpAction, step: Step): Prepared {
   const header = (wanted: string): string | undefined =>
     Object.entries(headers).find(([name]) => name.toLowerCase() === wanted)?.[1];
   const body = action.body === undefined ? undefined : renderBody(action.body, header('content-type'), scope);
-  if (body && header('content-type') === undefined) headers['Content-Type'] = body.type;
+  if (body?.type && header('content-type') === undefined) headers['Content-Type'] = body.type;
   if (header('idempotency-key') === undefined) headers['Idempotency-Key'] = context.idempotencyKey;
 
-  const request: Request = { url: new URL(url), method, headers: encodeHeaders(headers), body: body?.text, accept };
+  const request: Request = { url: new URL(url), method, headers: encodeHeaders(headers), accept };
+  const content = body?.content;
   return {
     describe: () => ({ http: { method, url, headers, ...(body && { body: body.shown }) } }),
-    start: (signal) => send(request, step, signal),
+    start: (signal) =>
+      typeof content === 'object'
+        ? sendFile(request, content, step, signal)
+        : send({ ...request, body: content }, step, signal),
   };
 }
 
@@ -50,6 +55,20 @@ function encodeHeaders(written: Record<string, string>): [string, string][] {
     // A header is bytes. Other scripts go as UTF-8.
     return [name, Buffer.from(value.trim()).toString('latin1')];
   });
+}
+
+async function sendFile(request: Request, claim: FileValue, step: Step, signal: AbortSignal): Promise<Answer> {
+  const { services, assignment } = step;
+  const headers = [...request.headers];
+  let body: Request['body'];
+  try {
+    const file = await services.files.held(assignment.runId, claim);
+    if (!headers.some(([name]) => name.toLowerCase() === 'content-type')) headers.push(['Content-Type', file.type]);
+    body = await services.files.read(assignment.runId, file);
+  } catch (error) {
+    return { failure: unreadableFile(error) };
+  }
+  return send({ ...request, headers, body }, step, signal);
 }
 
 async function send(request: Request, step: Step, signal: AbortSignal, redirects = 0): Promise<Answer> {

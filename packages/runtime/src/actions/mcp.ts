@@ -3,34 +3,45 @@ import { isJsonObject, type Json, type JsonObject, type McpAction, stringifyJson
 import { McpError, refusedArguments, toolFailure } from '../mcp/failures.ts';
 import { schemaComplaint, schemaFault, wantsText } from '../values/json-schema.ts';
 import { excerpt, MOST_RECORDED } from './excerpt.ts';
+import { pathsIn, withFileCopies } from './file-copies.ts';
+import { keepFile } from './keep-file.ts';
 import { readOutput } from './read-output.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 
 type Part = CallToolResult['content'][number];
 
 export function prepareMcp(action: McpAction, step: Step): Prepared {
+  const { context, services } = step;
+  if ('url' in Object(services.settings.mcp.get(action.server)) && pathsIn(context.with).size > 0)
+    throw new Error(`The server ${action.server} may be on another machine, so it cannot be given a path.`);
   return {
-    describe: () => ({ mcp: `${action.server}/${action.tool}`, arguments: step.context.with }),
+    describe: () => ({ mcp: `${action.server}/${action.tool}`, arguments: context.with }),
     start: (signal) =>
-      callTool(action, step, signal).catch((error: unknown) => {
+      withFileCopies(step, context.with, (given) => callTool(action, given, step, signal)).catch((error: unknown) => {
         if (error instanceof McpError) return { failure: error.failure };
         throw error;
       }),
   };
 }
 
-async function callTool({ server, tool: name }: McpAction, step: Step, signal: AbortSignal): Promise<Answer> {
-  const { services, context, assignment, job } = step;
+async function callTool(
+  { server, tool: name }: McpAction,
+  given: JsonObject,
+  step: Step,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const { services, assignment, job } = step;
   const tool = await services.mcp.tool(server, name, signal);
   const isOwnAction = step.purpose === 'action' && job.node.method.idempotent === undefined;
   if (isOwnAction && (tool.readOnly || tool.idempotent)) assignment.markRepeatable?.();
-  const complaint = complaintAbout(context.with, tool.input);
+  const complaint = complaintAbout(given, tool.input);
   if (complaint) return { failure: refusedArguments(`${server}/${name} cannot take its arguments: ${complaint}`) };
 
-  const result = await services.mcp.call(server, name, context.with, signal);
+  const result = await services.mcp.call(server, name, given, signal);
   const text = result.content.flatMap((part) => textIn(part) ?? []).join('\n');
   step.received({ body: excerpt(step.redactor.text(text), MOST_RECORDED) });
-  return result.isError ? { failure: toolFailure(text) } : { output: await outputOf(result, text, step) };
+  if (result.isError) return { failure: toolFailure(text) };
+  return result.content.some(binaryIn) ? withFiles(result.content, step) : { output: outputOf(result, text, step) };
 }
 
 function hasLongNumber(value: Json): boolean {
@@ -58,18 +69,18 @@ function binaryIn(part: Part): { data: string; mimeType?: string } | undefined {
     : undefined;
 }
 
-async function textOrFile(part: Part, { services, assignment }: Step): Promise<Json> {
-  const binary = binaryIn(part);
-  if (!binary) return textIn(part) ?? null;
-  const type = binary.mimeType ?? 'application/octet-stream';
-  return services.files.put(assignment.runId, Buffer.from(binary.data, 'base64'), { type });
+async function withFiles(content: Part[], step: Step): Promise<Answer> {
+  const parts: Json[] = [];
+  for (const part of content) {
+    const binary = binaryIn(part);
+    const kept = binary && (await keepFile(step, [Buffer.from(binary.data, 'base64')], { type: binary.mimeType }));
+    if (kept && 'failure' in kept) return kept;
+    parts.push(kept?.output ?? textIn(part) ?? null);
+  }
+  return { output: parts.length === 1 ? parts[0] : parts };
 }
 
-async function outputOf({ content, structuredContent }: CallToolResult, text: string, step: Step): Promise<unknown> {
-  if (content.some(binaryIn)) {
-    const parts = await Promise.all(content.map((part) => textOrFile(part, step)));
-    return parts.length === 1 ? parts[0] : parts;
-  }
+function outputOf({ structuredContent }: CallToolResult, text: string, step: Step): unknown {
   const { schema } = step;
   const read = readOutput(text, schema);
   // JSON in the text is the same value, with its long numbers intact. Servers also wrap plain text in a single field.

@@ -3,20 +3,22 @@ import { quote } from '../files/wording.ts';
 import { plainCopy } from '../values/json-values.ts';
 import { givenTo } from './context.ts';
 import { cannotStart, interrupted, thrownFailure } from './failures.ts';
-import type { Answer, CallContext, Context, Prepared, Step } from './step.ts';
+import { readFile } from './keep-file.ts';
+import type { Answer, CallContext, Prepared, Step } from './step.ts';
 
-export function prepareNamed({ name }: NamedAction, { context, services }: Step): Prepared {
+export function prepareNamed({ name }: NamedAction, step: Step): Prepared {
+  const { context, services } = step;
   const undo = services.undos?.get(name);
   const missing = `No undo is registered as ${quote(name)} in this process. Register it with compensations.register.`;
   return {
     describe: () => ({ named: name, ...givenTo(context) }),
-    start: (signal) => (undo ? untilAborted(invoke(undo, context, signal), signal) : { failure: cannotStart(missing) }),
+    start: (signal) => (undo ? untilAborted(invoke(undo, step, signal), signal) : { failure: cannotStart(missing) }),
   };
 }
 
-async function invoke(undo: (context: CallContext) => unknown, context: Context, signal: AbortSignal): Promise<Answer> {
+async function invoke(undo: (context: CallContext) => unknown, step: Step, signal: AbortSignal): Promise<Answer> {
   try {
-    return { output: await undo({ ...plainCopy(context), signal }) };
+    return { output: await undo({ ...plainCopy(step.context), signal, readFile: (file) => readFile(file, step) }) };
   } catch (error) {
     return { failure: thrownFailure(error instanceof Error ? error.name : undefined, error) };
   }

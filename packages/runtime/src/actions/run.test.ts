@@ -81,7 +81,6 @@ describe('run', () => {
       ['echo', '{{ input.gone }}'],
       { kind: 'INVALID_REQUEST', message: expect.stringMatching(/no input.gone/), unbuildable: true, didNothing: true },
     ],
-    [['printf', '\\377'], { kind: 'ACTION_FAILED', message: expect.stringMatching(/not UTF-8/), retryable: false }],
     [['yes'], { kind: 'ACTION_FAILED', message: expect.stringMatching(/limit of 8 MiB/), retryable: false }],
   ])('%j fails', async (run, failure) => {
     expect((await outcomeOf({ run })).failure).toStrictEqual(failure);
@@ -198,7 +197,7 @@ describe('the children of run', () => {
 
   test('end when Reweave is killed', async () => {
     const { write, at, directory } = await bench({ run: 'true' });
-    const launch = { command: ['sh', '-c', `${LINGER}; wait`], directory, stdin: '', mostBytes: 10 };
+    const launch = { command: ['sh', '-c', `${LINGER}; wait`], directory, stdin: '', take: () => true };
     const script = `import { runProcess } from '${new URL('./process/run-process.ts', import.meta.url)}';
       await runProcess(${JSON.stringify(launch)}, { track: () => (console.log('up'), () => {}) }, new AbortController().signal);`;
     const owner = spawn(process.execPath, ['--import', 'tsx', write('owner.mjs', script)]);

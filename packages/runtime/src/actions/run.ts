@@ -3,14 +3,17 @@ import { type Failure, type JsonObject, type RunAction, stringifyJson } from '@r
 import { messageOf } from '../files/wording.ts';
 import { inheritedEnv } from '../settings/secrets.ts';
 import { renderText, renderTexts } from '../templates/render.ts';
-import { tooLarge } from '../values/json-values.ts';
+import { wantsText } from '../values/json-schema.ts';
 import { givenTo } from './context.ts';
 import { excerpt, failureMessage, likeliestCause, MOST_RECORDED } from './excerpt.ts';
 import { cannotStart, failureIn, interrupted, overLimit, reportedFailure } from './failures.ts';
+import { withFileCopies } from './file-copies.ts';
+import { keepFile } from './keep-file.ts';
+import { type Gathered, OutputBytes } from './output-bytes.ts';
 import { paced } from './process/paced.ts';
 import { type Ending, type Launch, runProcess, type Streams } from './process/run-process.ts';
 import { shellCommand } from './process/shell.ts';
-import { decode, notText, readOutput } from './read-output.ts';
+import { readOutput } from './read-output.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 
 const TRANSIENT_EXIT = 75;
@@ -25,29 +28,36 @@ const START_FAULTS: Record<string, string> = {
   ERR_INVALID_ARG_VALUE: 'it is empty, or an argument or variable holds a NUL character',
 };
 
+type Given = { command: RunAction['command']; env: Record<string, string>; with: JsonObject };
+
 export function prepareRun({ command: written }: RunAction, step: Step): Prepared {
-  const { context, scope, job, services } = step;
+  const { context, scope, job } = step;
   const command = typeof written === 'string' ? written : written.map((part) => renderText(part, scope));
   const env = renderTexts({ ...job.node.method.env, ...job.node.env }, scope);
-  const { directory } = step;
   return {
     describe: () => ({ run: command, env, ...givenTo(context) }),
-    async start(signal): Promise<Answer> {
-      const launch: Launch = {
-        command: typeof command === 'string' ? await shellCommand(command) : command,
-        ...{ directory, stdin: stringifyJson(context), mostBytes: scope.limits.valueBytes },
-        env: { ...inheritedEnv(services.settings), PWD: directory, ...env },
-      };
-      if (signal.aborted) return { failure: interrupted(signal, false) };
-      const live = paced(({ stdout, stderr }: Streams) =>
-        step.received(recordOf(stdout.wholeLines, stderr.wholeLines, step)),
-      );
-      const ending = await runProcess({ ...launch, wrote: live.changed }, services.children, signal)
-        .catch((error) => notStarted(error, launch))
-        .finally(live.stop);
-      return 'kind' in ending ? { failure: ending } : answerOf(ending, step, signal);
-    },
+    start: (signal) => withFileCopies(step, { command, env, with: context.with }, (given) => run(given, step, signal)),
   };
+}
+
+async function run({ command, env, with: given }: Given, step: Step, signal: AbortSignal): Promise<Answer> {
+  const { context, directory, services } = step;
+  const output = new OutputBytes('The output', services.settings.limits, { wantsText: wantsText(step.schema) });
+  const launch: Launch = {
+    command: typeof command === 'string' ? await shellCommand(command) : command,
+    directory,
+    stdin: stringifyJson({ ...context, with: given }),
+    env: { ...inheritedEnv(services.settings), PWD: directory, ...env },
+    take: (chunk) => output.add(chunk),
+  };
+  if (signal.aborted) return { failure: interrupted(signal, false) };
+  const live = paced(({ stdout, stderr }: Streams) =>
+    step.received(recordOf(stdout.wholeLines, stderr.wholeLines, step)),
+  );
+  const ending = await runProcess({ ...launch, wrote: live.changed }, services.children, signal)
+    .catch((error) => notStarted(error, launch))
+    .finally(live.stop);
+  return 'kind' in ending ? { failure: ending } : answerOf(ending, output.end(), step, signal);
 }
 
 function notStarted(error: NodeJS.ErrnoException, { command, directory }: Launch): Failure {
@@ -62,20 +72,19 @@ function recordOf(stdout: string, stderr: string, { redactor }: Step, most = MOS
   return { stdout: shown(stdout), stderr: shown(stderr) };
 }
 
-function answerOf({ code, signal, output, streams }: Ending, step: Step, abort: AbortSignal): Answer {
+async function answerOf(ending: Ending, output: Gathered, step: Step, abort: AbortSignal): Promise<Answer> {
+  const { code, signal, streams } = ending;
+  const printed = 'file' in output && code === 0 ? '' : streams.stdout.text;
   step.received({
     exitCode: code,
     ...(signal && { signal }),
-    ...recordOf(streams.stdout.text, streams.stderr.text, step, code === 0 ? MOST_RECORDED : MOST_RECORDED_OF_FAILED),
+    ...recordOf(printed, streams.stderr.text, step, code === 0 ? MOST_RECORDED : MOST_RECORDED_OF_FAILED),
   });
-  if (!output) return { failure: overLimit(tooLarge('The output', step.scope.limits)) };
+  if ('refusal' in output) return { failure: overLimit(output.refusal) };
   if (abort.aborted) return { failure: interrupted(abort, true) };
   if (code === 0) {
-    const text = decode(output);
-    if (text !== undefined) return { output: readOutput(text.replace(/\r?\n$/, ''), step.schema) };
-    return {
-      failure: notText('The output is not UTF-8 text. Write it to a file, or pipe it through iconv or base64.'),
-    };
+    if ('file' in output) return keepFile(step, output.file);
+    return { output: readOutput(output.text.replace(/\r?\n$/, ''), step.schema) };
   }
 
   const [stderr, stdout] = [step.redactor.text(streams.stderr.text), step.redactor.text(streams.stdout.text)];
@@ -87,5 +96,5 @@ function answerOf({ code, signal, output, streams }: Ending, step: Step, abort: 
     retryable: HOPELESS_EXITS.includes(code ?? 0) ? false : undefined,
     didNothing: code === TRANSIENT_EXIT,
   };
-  return { failure: reportedFailure(plain, failureIn(output.toString())) };
+  return { failure: reportedFailure(plain, failureIn('text' in output ? output.text : streams.stdout.text)) };
 }

@@ -1,4 +1,4 @@
-import type { Failure, Job, Json, JsonObject, Reads } from '@reweave/engine';
+import type { Failure, FileValue, Job, Json, JsonObject, Reads } from '@reweave/engine';
 import type { McpServers } from '../mcp/index.ts';
 import type { Models } from '../providers/models.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -42,7 +42,11 @@ export type Context = Place & {
 };
 
 /** The context of a function, which can also learn that its answer is no longer wanted. */
-export type CallContext = Context & { signal: AbortSignal };
+export type CallContext = Context & {
+  signal: AbortSignal;
+  /** The content of a file that the run holds. */
+  readFile(file: FileValue): Promise<Buffer>;
+};
 
 export interface Services {
   settings: Settings;

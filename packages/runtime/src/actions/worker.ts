@@ -3,10 +3,13 @@ import type { TaskResult } from '../tasks/tasks.ts';
 import { revealed } from '../values/references.ts';
 import { digestOf, givenTo } from './context.ts';
 import { interrupted, reportedFailure, secretChanged } from './failures.ts';
+import { pathsIn } from './file-copies.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 
 export function prepareWorker({ queue }: WorkerAction, step: Step): Prepared {
   const { context, purpose, job, assignment, services, redactor } = step;
+  if (pathsIn(context.with).size > 0)
+    throw new Error('A worker may be on another machine, so it cannot be given a path. Give it the file, to download.');
   return {
     describe: () => ({ worker: queue, ...givenTo(context) }),
     outlivesProcess: true,

@@ -30,7 +30,7 @@ function filled(texts: Record<string, string> = {}, env: Settings['env']): Recor
 
 /** A result may hold a file twice, as content and as structured content, and in base64. */
 function longestMessage({ limits }: Settings): number {
-  return 3 * limits.valueBytes;
+  return 3 * Math.max(limits.valueBytes, limits.fileBytes);
 }
 
 function bounded(response: Response, mostBytes: number): Response {

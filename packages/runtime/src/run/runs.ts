@@ -1,10 +1,14 @@
 import type { Json, Prior, Renderer, Request, RunRecords, Workflow } from '@reweave/engine';
 import type { RunScope } from '../actions/performer.ts';
+import type { Upload } from '../files/uploads.ts';
 
 export interface StartOptions {
   input?: Json;
+  /** Each is stored, and goes into the input under its key. */
+  files?: Record<string, Upload | Upload[]>;
   /** Starting a workflow twice with one key gives one run. */
   idempotencyKey?: string;
+  /** The input may name this person's uploads. */
   startedBy?: string;
   /** Makes it a replay of that run, whose nodes did this. */
   replay?: { of: string; prior: Prior[] };

@@ -38,7 +38,7 @@ export interface SettingsOptions {
   env?: Settings['env'];
 }
 
-type Place = Pick<Settings, 'directory' | 'dataDirectory' | 'env' | 'dotEnv'>;
+type Place = Pick<Settings, 'directory' | 'file' | 'dataDirectory' | 'env' | 'dotEnv'>;
 
 export async function loadSettings(options: SettingsOptions): Promise<Settings> {
   const { config = FILE_NAMES.find((name) => existsSync(path.resolve(options.directory, name))) ?? {} } = options;
@@ -52,7 +52,7 @@ export async function loadSettings(options: SettingsOptions): Promise<Settings> 
     ? await readDocument(file, FILE_LIMIT)
     : { value: config, problems: new Problems({ name: 'settings' }) };
   const written = problems.parse(settingsFile, value ?? {});
-  const settings = written && withDefaults(written, { directory, dataDirectory, env, dotEnv }, problems);
+  const settings = written && withDefaults(written, { directory, file, dataDirectory, env, dotEnv }, problems);
   if (settings) crossCheck(settings, problems);
   if (!settings || problems.any) throw problems.toError();
   return settings;

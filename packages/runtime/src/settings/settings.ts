@@ -61,6 +61,8 @@ export interface Limits {
 export interface Settings {
   /** Absolute. It holds `reweave.yaml`, `.env` and `workflows/`. */
   directory: string;
+  /** Absolute. The file that these were read from, if any. */
+  file?: string;
   /** Absolute. It holds one directory a tenant. */
   dataDirectory: string;
   /** The process's environment, over `.env`. It holds secrets: never store or log it. */

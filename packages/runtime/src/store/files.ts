@@ -1,10 +1,12 @@
 // Files are kept in the database, so that a cluster's workers share them, and a backup has them as of the same moment.
 import { createHash } from 'node:crypto';
 import { type FileValue, ReweaveError } from '@reweave/engine';
+import { digest as digestOf } from '../access/secret.ts';
 import { formatSize } from '../files/units.ts';
 import type { Limits } from '../settings/settings.ts';
 import { cleanName, cleanType } from '../values/file-labels.ts';
 import type { Database, Sql } from './database.ts';
+import { inParts, placeholders } from './statements.ts';
 
 /** No statement carries more, so a driver's copies stay small whatever the file's size. */
 const CHUNK_BYTES = 2 ** 18;
@@ -17,9 +19,8 @@ const ADD_CHUNK = `INSERT INTO "FileChunk" ("hash", "position", "data") VALUES (
   ON CONFLICT ("hash", "position") DO UPDATE SET "data" = excluded."data" WHERE "FileChunk"."data" <> excluded."data"`;
 const ADD_HOLDER = `INSERT INTO "FileHolder" ("holder", "hash", "type", "name", "at") VALUES ($1, $2, $3, $4, $5)
   ON CONFLICT ("holder", "hash", "type") DO UPDATE SET "at" = excluded."at"`;
-const FIND = `SELECT "type", "name", "bytes" FROM "FileHolder" LEFT JOIN "File" USING ("hash")
-  WHERE "holder" = $1 AND "hash" = $2 ORDER BY "at", "type"`;
 
+type Held = { hash: string; type: string; name: string | null; bytes: number | null };
 export type FileLimits = Pick<Limits, 'fileBytes'>;
 export type FileLabel = { type: string; name?: string };
 /** What a value says of a file. Only its hash counts. */
@@ -31,13 +32,21 @@ export function fileTooLarge(what: string, { fileBytes }: FileLimits): ReweaveEr
   return new ReweaveError('LIMIT_EXCEEDED', message);
 }
 
+/** The holder of what someone has uploaded, until a run that they start takes it. */
+export function uploadsOf(name: string): string {
+  return `upload:${name}`;
+}
+
 /** Keeps the content from being removed, or given a holder, until the transaction ends. False if it is gone. */
 export async function lockFile(sql: Sql, hash: string): Promise<boolean> {
   return (await sql.query('UPDATE "File" SET "bytes" = "bytes" WHERE "hash" = $1 RETURNING "hash"', hash)).length > 0;
 }
 
 /** It throws in place of the last chunk if the content is missing or has been edited, so no reader gets all of a wrong file. */
-export async function* chunksOf(sql: Sql, { $file, bytes }: FileValue): AsyncGenerator<Uint8Array> {
+export async function* chunksOf(
+  sql: Sql,
+  { $file, bytes }: Pick<FileValue, '$file' | 'bytes'>,
+): AsyncGenerator<Uint8Array> {
   const select = 'SELECT "data" FROM "FileChunk" WHERE "hash" = $1 AND "position" = $2';
   const digest = createHash('sha256');
   const damaged = (how: string): Error => new ReweaveError('NOT_FOUND', `The content of the file ${$file} ${how}.`);
@@ -98,11 +107,40 @@ export class Files {
   }
 
   /** The file as this holder has it: its true size, and a type that it came with. A name is only a label, and may be changed. */
-  async find(holder: string, { $file, type, name }: FileClaim): Promise<FileValue | undefined> {
-    if (!HASH.test($file)) return undefined;
-    const rows = await this.database.query<Required<FileLabel> & { bytes: number | null }>(FIND, holder, $file);
-    const row = rows.find((held) => held.type === type) ?? rows[0];
-    return row && fileValue($file, row.bytes ?? 0, row.type, cleanName(name) ?? row.name);
+  async find(holder: string, claim: FileClaim): Promise<FileValue | undefined> {
+    return (await this.findEach(holder, [claim]))[0];
+  }
+
+  async findEach(holder: string, claims: FileClaim[]): Promise<(FileValue | undefined)[]> {
+    const held = new Map<string, Held[]>();
+    for (const part of inParts([...new Set(claims.map(({ $file }) => $file))].filter((hash) => HASH.test(hash)))) {
+      const select = `SELECT "hash", "type", "name", "bytes" FROM "FileHolder" LEFT JOIN "File" USING ("hash")
+        WHERE "hash" IN (${placeholders(part)}) AND "holder" = $${part.length + 1} ORDER BY "at", "type"`;
+      for (const row of await this.database.query<Held>(select, ...part, holder))
+        held.set(row.hash, [...(held.get(row.hash) ?? []), row]);
+    }
+    return claims.map(({ $file, type, name }) => {
+      const rows = held.get($file) ?? [];
+      const row = rows.find((each) => each.type === type) ?? rows[0];
+      return row && fileValue($file, row.bytes ?? 0, row.type, cleanName(name) ?? row.name);
+    });
+  }
+
+  /** A run that holds the content, among those of these workflows if they are given. It prefers one that has it with that type. */
+  async someRunWith({ $file, type }: FileClaim, workflows?: readonly string[]): Promise<string | undefined> {
+    if (!HASH.test($file) || workflows?.length === 0) return undefined;
+    const names = [...(workflows ?? [])];
+    const select = `SELECT "holder" FROM "FileHolder" JOIN "Run" ON "Run"."id" = "holder"
+      WHERE ${workflows ? `"workflow" IN (${placeholders(names)}) AND` : ''} "FileHolder"."hash" = $${names.length + 1}
+      ORDER BY "type" = $${names.length + 2} DESC LIMIT 1`;
+    return (await this.database.query<{ holder: string }>(select, ...names, $file, cleanType(type)))[0]?.holder;
+  }
+
+  /** The run of a task that a worker holds now. */
+  async runOfTask(token: string): Promise<{ id: string; workflow: string } | undefined> {
+    const select = `SELECT "Run"."id", "workflow" FROM "Task" JOIN "Run" ON "Run"."id" = "runId"
+      WHERE "claim" = $1 AND "Task"."status" = 'CLAIMED'`;
+    return (await this.database.query<{ id: string; workflow: string }>(select, digestOf(token)))[0];
   }
 
   /** As `find`, and rejects with `FORBIDDEN` if the run does not hold the file. */
@@ -116,7 +154,7 @@ export class Files {
   }
 
   /** Rejects with `FORBIDDEN` if the run does not hold the file, and with `NOT_FOUND` if its content is damaged. */
-  async read(runId: string, claim: FileClaim): Promise<Buffer> {
+  async read(runId: string, claim: FileClaim): Promise<Buffer<ArrayBuffer>> {
     const file = await this.held(runId, claim);
     const content = Buffer.alloc(file.bytes);
     let filled = 0;

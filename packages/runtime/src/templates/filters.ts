@@ -4,6 +4,7 @@ import { sha256 } from '../store/chain.ts';
 import { asText } from '../values/json-values.ts';
 import { ARITHMETIC, sumOf } from './arithmetic.ts';
 import { momentOf } from './dates.ts';
+import { standInFor } from './file-path.ts';
 import { strftime } from './strftime.ts';
 
 /** These would read a list or an object as `[object Object]`, or run its items together. */
@@ -51,6 +52,7 @@ export function registerFilters(engine: LiquidJs.Liquid, { toValue, toValueSync 
   register('join', function (items, ...rest) {
     return builtIn.join?.call(this, Array.isArray(items) ? items.map(flatten) : flatten(items), ...rest);
   });
+  register('path', standInFor);
   register('default', (value, fallback) => value ?? fallback);
   for (const name of ['json', 'jsonify', 'inspect']) {
     register(name, function (value, indent) {

@@ -72,6 +72,15 @@ export class Redactor {
     return text.replace(this.#pattern, (found) => (this.#forms.get(found)?.keptFromModels ? MASK : found));
   }
 
+  /** The name of a variable that is kept from models, and whose value the text holds. */
+  secretIn(text: string): string | undefined {
+    for (const [found] of text.matchAll(this.#pattern)) {
+      const secret = this.#forms.get(found);
+      if (secret?.keptFromModels) return secret.name;
+    }
+    return undefined;
+  }
+
   /** The stored form of a true value, from which `revealed` gets it back. The very same value if there is nothing to hide. */
   json<T>(value: T): T {
     return this.#replace(value, ({ name, value, form }) => referenceTo(name, value, form));

@@ -52,6 +52,7 @@ export const actionShape = {
     'Runs a process: [program, args…] with no shell, or a script for bash.',
   ),
   http: optional(http, 'Sends a request.'),
+  file: optional(filledText, 'Reads a file of the project, as a file value. The path is a template.'),
   call: optional(filledText, 'Calls an exported function, as in ./steps.mjs#name.'),
   worker: optional(filledText, 'Queues a task under this name for an outside worker.'),
   mcp: optional(

@@ -18,6 +18,7 @@ const BUILDERS: Builders = {
   run: (command) => ({ type: 'run', command }),
   http: buildHttp,
   call: buildCall,
+  file: (written) => ({ type: 'file', path: written }),
   worker: (queue) => ({ type: 'worker', queue }),
   mcp: (tool, at, reading) => buildMcp(tool, at, reading),
   named: (name) => ({ type: 'named', name }),
@@ -39,7 +40,7 @@ export function buildAction(written: ActionFile, at: Path, reading: Reading): Au
   const [type, other] = actionTypesIn(written);
   if (type && !other) return build(type);
   if (type && other) reading.problems.add([...at, other], twoActions(type, other));
-  else reading.problems.add(at, 'This needs an action: llm, run, http, call, worker or mcp.');
+  else reading.problems.add(at, 'This needs an action: llm, run, http, file, call, worker or mcp.');
   return undefined;
 }
 

@@ -20,6 +20,7 @@ const NAMES_BY_FIELD = Object.entries({
   llm: WITH_ARGUMENTS,
   run: WITH_ARGUMENTS,
   http: WITH_ARGUMENTS,
+  file: WITH_ARGUMENTS,
   value: WITH_ARGUMENTS,
   sleep: WITH_ARGUMENTS,
   wait: WITH_ARGUMENTS,

@@ -14,7 +14,8 @@ export interface Launch {
   directory: string;
   env: NodeJS.ProcessEnv;
   stdin: string;
-  mostBytes: number;
+  /** Is given all of stdout, and answers false to have the process killed. */
+  take(chunk: Buffer): boolean;
   /** Told whenever the process has written something. */
   wrote?(streams: Streams): void;
 }
@@ -24,8 +25,6 @@ export type Streams = Record<'stdout' | 'stderr', StreamEnds>;
 export interface Ending {
   code: number | null;
   signal: NodeJS.Signals | null;
-  /** All of stdout. Absent if that passed the limit. */
-  output?: Buffer;
   streams: Streams;
 }
 
@@ -45,12 +44,8 @@ export async function runProcess(launch: Launch, children: ChildLedger, abort: A
   if (group === undefined) throw (await once(child, 'error'))[0];
   const releases = [endWithUs(group), children.track(group)];
 
-  const chunks: Buffer[] = [];
-  let bytes = 0;
   child.stdout.on('data', (chunk: Buffer) => {
-    bytes += chunk.length;
-    if (bytes <= launch.mostBytes) chunks.push(chunk);
-    else signalGroup(group, 'SIGKILL');
+    if (!launch.take(chunk)) signalGroup(group, 'SIGKILL');
   });
   const streams = { stdout: new StreamEnds(), stderr: new StreamEnds() };
   for (const name of ['stdout', 'stderr'] as const) {
@@ -78,5 +73,5 @@ export async function runProcess(launch: Launch, children: ChildLedger, abort: A
   const [code, signal] = await once(child, 'close');
   clearTimeout(timer);
   for (const release of releases) release();
-  return { code, signal, output: bytes <= launch.mostBytes ? Buffer.concat(chunks) : undefined, streams };
+  return { code, signal, streams };
 }

@@ -4,12 +4,15 @@ import { createRequire } from 'node:module';
 import { workerData } from 'node:worker_threads';
 import { loadModule } from './modules.js';
 import { privateContext } from './private-context.js';
+import { takeBytes } from './returned-bytes.js';
 import { HEARD, LOADING, RUNNING, take, UNPRINTED } from './shared-memory.js';
 import { describeStray } from './stray-error.js';
 
-/** @import { CallMessage, FromThread, Kept, Result, ToThread } from './messages.ts' */
+/** @import { CallMessage, FromThread, Kept, ReplyMessage, Result, ToThread } from './messages.ts' */
 
 const MOST_UNPRINTED_BYTES = 2 ** 20;
+/** The functions of a context that the main thread carries out. */
+const ASKED = ['readFile'];
 const FAILURE_FIELDS = ['message', 'blockedOn', 'blame', 'topic', 'kind'];
 
 /** @type {{ port: import('node:worker_threads').MessagePort, shared: Int32Array }} */
@@ -18,6 +21,9 @@ const { port, shared } = workerData;
 const kept = [];
 /** @type {Map<number, AbortController>} */
 const controllers = new Map();
+/** @type {Map<number, (reply: ReplyMessage) => void>} */
+const awaited = new Map();
+let lastRequest = 0;
 
 /** @param {FromThread} message */
 const send = (message) => port.postMessage(message);
@@ -64,6 +70,21 @@ function jsonOf(output) {
   }
 }
 
+/**
+ * @param {number} id
+ * @param {string} name
+ * @param {unknown} argument
+ */
+async function ask(id, name, argument) {
+  const number = ++lastRequest;
+  send({ type: 'request', id, number, name, argument });
+  /** @type {ReplyMessage} */
+  const { value, error } = await new Promise((resolve) => awaited.set(number, resolve));
+  if (error) throw Object.assign(new Error(error.message), error);
+  // A Buffer arrives without its methods.
+  return value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.length) : value;
+}
+
 /** @param {unknown} thrown */
 function detailsOf(thrown) {
   const said = typeof thrown === 'string' ? { message: thrown } : Object(thrown);
@@ -97,12 +118,17 @@ async function carryOut({ id, file, stamp, name, context }, input, controller) {
   const reads = {};
   let output;
   try {
-    output = await run(privateContext(context, input, () => controller.signal, reads));
+    const given = privateContext(context, input, () => controller.signal, reads);
+    // They are not enumerable, so that the context can still be copied and sent on as data.
+    for (const asked of ASKED)
+      Object.defineProperty(given, asked, { value: (/** @type {unknown} */ argument) => ask(id, asked, argument) });
+    output = await run(given);
   } catch (error) {
     return { type: 'threw', name: error instanceof Error ? error.name : undefined, details: detailsOf(error), reads };
   }
   try {
-    return { type: 'returned', json: jsonOf(output), reads };
+    const { rest, files } = await takeBytes(output);
+    return { type: 'returned', json: jsonOf(rest), files, reads };
   } catch (error) {
     return { type: 'unwritable', why: messageOf(error), reads };
   }
@@ -120,6 +146,9 @@ port.on('message', async (/** @type {ToThread} */ message) => {
   if (message.type === 'abort') {
     const { id, reason } = message;
     controllers.get(id)?.abort(reason === undefined ? undefined : new Error(reason));
+  } else if (message.type === 'reply') {
+    awaited.get(message.number)?.(message);
+    awaited.delete(message.number);
   } else if (message.type === 'call') {
     const { id, context } = message;
     const input = keep(message.input);

@@ -1,5 +1,6 @@
+import { messageOf } from '../../files/wording.ts';
 import { Deadline } from '../failures.ts';
-import type { Result } from './messages.ts';
+import type { RequestMessage, Result } from './messages.ts';
 import { MOST_CALLS } from './shared-memory.js';
 import { type Death, type Order, Thread } from './thread.ts';
 
@@ -54,6 +55,7 @@ export class Lane {
   constructor(private readonly events: LaneEvents) {
     this.thread = new Thread({
       answered: (id, result) => this.#answered(id, result),
+      asked: (request) => void this.#serve(request),
       died: (death) => this.#died(death),
       strayed: events.strayed,
     });
@@ -110,6 +112,16 @@ export class Lane {
     const { started } = running;
     this.#remove(id).end(started === undefined ? result : { type: 'aborted', started });
     this.#endIfSpent();
+  }
+
+  async #serve({ id, number, name, argument }: RequestMessage): Promise<void> {
+    try {
+      const serve = this.#calls.get(id)?.call.requests?.[name];
+      if (!serve) throw new Error(`${name} was called after its step had ended.`);
+      this.thread.send({ type: 'reply', id, number, value: await serve(argument) });
+    } catch (error) {
+      this.thread.send({ type: 'reply', id, number, error: { message: messageOf(error), kind: Object(error).kind } });
+    }
   }
 
   #endIfSpent(): void {

@@ -21,10 +21,34 @@ export interface CallMessage {
   needs: [name: string, Kept][];
 }
 
-export type ToThread = CallMessage | { type: 'abort'; id: number; reason?: string } | { type: 'ping' };
+/** A function's call of something in its context that only the main thread can do. */
+export interface RequestMessage {
+  type: 'request';
+  /** Of the call that asks. */
+  id: number;
+  number: number;
+  name: string;
+  argument: unknown;
+}
+
+export interface ReplyMessage extends Pick<RequestMessage, 'id' | 'number'> {
+  type: 'reply';
+  value?: unknown;
+  error?: { message: string; kind?: string };
+}
+
+export type ToThread = CallMessage | ReplyMessage | { type: 'abort'; id: number; reason?: string } | { type: 'ping' };
+
+/** Bytes that a function returned, and where in its output they were. */
+export interface ReturnedBytes {
+  path: string[];
+  bytes: Uint8Array;
+  type?: string;
+  name?: string;
+}
 
 export type Result =
-  | { type: 'returned'; json: string; reads: Reads }
+  | { type: 'returned'; json: string; files: ReturnedBytes[]; reads: Reads }
   | { type: 'unwritable'; why: string; reads: Reads }
   | { type: 'threw'; name?: string; details: JsonObject; reads: Reads }
   | { type: 'unloadable'; why: string }
@@ -32,6 +56,7 @@ export type Result =
   | { type: 'withdrawn' };
 
 export type FromThread =
+  | RequestMessage
   | { type: 'result'; id: number; result: Result }
   | { type: 'print'; stream: 'stdout' | 'stderr'; bytes: Uint8Array }
   | { type: 'stray'; description: string };

@@ -4,7 +4,7 @@ import { formatSize } from '../../files/units.ts';
 import { messageOf } from '../../files/wording.ts';
 import type { Context } from '../step.ts';
 import { MemoryWatch, MOST_BYTES } from './memory-watch.ts';
-import type { CallMessage, FromThread, Kept, Result, ToThread } from './messages.ts';
+import type { CallMessage, FromThread, Kept, RequestMessage, Result, ToThread } from './messages.ts';
 import { HEARD, LOADING, offer, RUNNING, SHARED_BYTES, take, UNPRINTED } from './shared-memory.js';
 
 /** A thread that has read no message for this long is held by some function. */
@@ -23,6 +23,8 @@ export interface Order {
   stamp: string;
   name: string;
   context: Context;
+  /** What the function can ask of the main thread, by its name in the context. */
+  requests?: Record<string, (argument: unknown) => Promise<unknown>>;
 }
 
 export interface Death {
@@ -36,6 +38,7 @@ export interface Death {
 
 export interface ThreadEvents {
   answered(id: number, result: Result): void;
+  asked(request: RequestMessage): void;
   /** No event follows. Every result that it had sent has been passed on. */
   died(death: Death): void;
   strayed(description: string): void;
@@ -171,6 +174,8 @@ export class Thread {
       // One that could not start has left its offer standing.
       take(this.#shared, message.id);
       this.events.answered(message.id, message.result);
+    } else if (message.type === 'request') {
+      this.events.asked(message);
     } else if (message.type === 'stray') {
       this.events.strayed(message.description);
     } else {

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Sql } from '../database.ts';
 import type { Store } from '../index.ts';
+import { releaseFiles } from './files.ts';
 
 const PAGE_SIZE = 200;
 /** One transaction removes whole runs until it has removed this many events. */
@@ -63,6 +64,7 @@ async function removeBatch(sql: Sql, runs: OldRun[], before: number): Promise<nu
     const { id, headSeq } = runs.shift() as OldRun;
     if ((await sql.query(REMOVE_RUN, id, before)).length === 0) continue;
     for (const table of RUN_TABLES) await sql.query(`DELETE FROM "${table}" WHERE "runId" = $1`, id);
+    await releaseFiles(sql, id, before);
     await sql.query('UPDATE "RunTally" SET "removed" = TRUE WHERE "runId" = $1', id);
     events += headSeq;
     removed++;

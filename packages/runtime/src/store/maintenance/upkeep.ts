@@ -1,10 +1,12 @@
 import type { Logger } from 'pino';
+import { removeLeftCopies } from '../../actions/file-copies.ts';
 import { startLoop } from '../../loop.ts';
 import type { Settings } from '../../settings/index.ts';
-import { HOUR_MS, MINUTE_MS } from '../../timers.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../timers.ts';
 import { pruneEvents } from '../../waiting/events.ts';
 import { isUnavailable, type Store } from '../index.ts';
 import { compactRun, takeSnapshot } from './compaction.ts';
+import { sweepFiles } from './files.ts';
 import { finishedBefore, pruneRuns } from './retention.ts';
 
 const EVENTS_BETWEEN_SNAPSHOTS = 5000;
@@ -42,6 +44,8 @@ async function shrinkOldRuns(tended: Tended, signal: AbortSignal): Promise<numbe
   const { store, settings, log } = tended;
   const removed = await pruneRuns(store, Date.now() - settings.retentionMs, signal);
   if (removed > 0) log.info({ removed }, 'Removed runs that are past retention');
+  await sweepFiles(store.database, Date.now() - DAY_MS, signal);
+  await removeLeftCopies();
   await pruneEvents(store.database, Date.now() - settings.retentionMs, signal);
   for await (const runs of finishedBefore(store.database, Date.now() - settings.retentionMs / 2, signal)) {
     for (const { id } of runs.filter(({ headSeq }) => headSeq >= EVENTS_WORTH_COMPACTING)) {

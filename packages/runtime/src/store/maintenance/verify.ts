@@ -8,6 +8,7 @@ import type { Store } from '../index.ts';
 import { describe, noSuchRun } from '../run-ledger.ts';
 import { KEPT_EVENTS, readSnapshots, snapshotChecksum } from '../snapshots.ts';
 import { ValueReader } from '../values.ts';
+import { fileProblems } from './files.ts';
 
 const PAGE_SIZE = 500;
 /** A signed run has an unsigned snapshot if a process without the key converted it. */
@@ -25,7 +26,12 @@ export interface Integrity {
   problem?: string;
 }
 
-async function inspect(sql: Sql, runId: string, signingKey?: string): Promise<Integrity | undefined> {
+async function inspect(
+  sql: Sql,
+  runId: string,
+  signingKey?: string,
+  soundFiles = new Set<string>(),
+): Promise<Integrity | undefined> {
   const log = await findLog(sql, runId);
   if (!log) return undefined;
   const { valid, problems } = await readSnapshots(sql, runId, signingKey);
@@ -44,11 +50,12 @@ async function inspect(sql: Sql, runId: string, signingKey?: string): Promise<In
   if (snapshot && snapshot.seq > log.head.seq)
     problems.push(`The snapshot at event ${snapshot.seq} is ahead of the log.`);
   const rows = (await readCheckpoint(sql, runId, values))?.problems ?? [];
-  const problem = describe([...(fault ? [fault.message] : []), ...problems, ...rows]);
+  const files = await fileProblems(sql, runId, soundFiles);
+  const problem = describe([...(fault ? [fault.message] : []), ...problems, ...rows, ...files]);
   return { runId, intact: !problem, firstBadSeq: fault?.seq, events: log.head.seq, problem };
 }
 
-/** Checks a run's chain, its head's signature, its snapshots and its rows. Rejects with `NOT_FOUND`. */
+/** Checks a run's chain, its head's signature, its snapshots, its rows and its files. Rejects with `NOT_FOUND`. */
 export async function verifyRun({ database, signingKey }: Store, runId: string): Promise<Integrity> {
   const integrity = await database.reading((sql) => inspect(sql, runId, signingKey));
   if (!integrity) throw noSuchRun(runId);
@@ -66,9 +73,10 @@ async function* runIds(sql: Sql, condition = 'true'): AsyncGenerator<string> {
 
 /** Every run, oldest first, and then those whose own row has been removed. */
 export async function* verifyRuns({ database, signingKey }: Store): AsyncGenerator<Integrity> {
+  const soundFiles = new Set<string>();
   for await (const runId of runIds(database)) {
     // Retention may have taken it meanwhile.
-    const integrity = await database.reading((sql) => inspect(sql, runId, signingKey));
+    const integrity = await database.reading((sql) => inspect(sql, runId, signingKey, soundFiles));
     if (integrity) yield integrity;
   }
   const orphans = await database.query<{ runId: string }>(
