@@ -25,7 +25,11 @@ export function isAtRest({ state }: RunRecord, { timeline, clockErrorMs }: World
   const waits = waitsOf(state);
   const isPutOff = ({ until }) => until > timeline.now + clockErrorMs + LONGEST_WAIT_MS;
   const isDue = (wait) => wait.type === 'task' || (wait.until && !isPutOff(wait));
-  if (open.some((one) => one.parkedOn) || waits.some(isDue) || state.index.counts.backOffs > 0) return false;
+  // A parked node that has been let out cannot start while a person decides on a flagged output that it needs.
+  const isBehindFlag = ({ nodeId }) =>
+    !waitOf(state.nodes.get(nodeId)) && open.some(({ affected }) => affected?.includes(nodeId));
+  if (open.some((one) => one.parkedOn && !isBehindFlag(one)) || waits.some(isDue) || state.index.counts.backOffs > 0)
+    return false;
   if (status === 'PAUSED') return open.length > 0;
   return status === 'WAITING' && waits.some((wait) => wait.type === 'event' || isPutOff(wait));
 }

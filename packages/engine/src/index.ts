@@ -37,6 +37,7 @@ export { CONFIDENT_ABOVE, confidenceOf, isConfident } from './healing/diagnosis/
 export { choose } from './healing/escalations/choose.ts';
 export { previewPatch } from './healing/escalations/resolve.ts';
 export { type Revision, revisionOf } from './healing/escalations/revision.ts';
+export { subjectOf, subjectsAround } from './healing/ladder/trials.ts';
 export * from './model/action.ts';
 export { type HealingAdvice, healingAdvice } from './model/advice.ts';
 export * from './model/breaker.ts';
@@ -55,6 +56,7 @@ export type { Climb } from './model/records/climb.ts';
 export * from './model/records/dead-letter.ts';
 export * from './model/records/effect.ts';
 export * from './model/records/escalation.ts';
+export { type Lesson, lessonsFrom, type Trial, type TrialResult } from './model/records/lesson.ts';
 export * from './model/records/mutation.ts';
 export * from './model/records/patch.ts';
 export * from './model/records/prior.ts';

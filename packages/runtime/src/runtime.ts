@@ -13,10 +13,9 @@ import {
   type Place,
   type Recovery,
 } from './deployment.ts';
-import { startLoop } from './loop.ts';
 import { McpServers } from './mcp/index.ts';
 import { createModels } from './providers/index.ts';
-import { ParkedNodes } from './recovery/parked.ts';
+import { startProbing } from './recovery/probing.ts';
 import { SYSTEM_CLOCK } from './run/clock.ts';
 import { DriverPool } from './run/driver-pool.ts';
 import { RunHost } from './run/run-host.ts';
@@ -24,8 +23,6 @@ import type { Runs } from './run/runs.ts';
 import type { Settings } from './settings/index.ts';
 import { Files, openStore, type Store } from './store/index.ts';
 import { openTaskQueue, type TaskQueue } from './tasks/index.ts';
-
-const PROBE_MS = 250;
 
 export interface RuntimeOptions {
   settings: Settings;
@@ -73,10 +70,8 @@ async function assemble(
   });
   const runs = new RunHost(drivers, settings);
   const { recovery, loops } = deployment.watch(drivers, runs);
-  if (mode === 'serve') {
-    const parked = new ParkedNodes(services, runs, settings.breaker.cooldownMs);
-    loops.push(startLoop('Probing', log, () => parked.release().then(() => PROBE_MS)));
-  }
+  // A cluster's worker leaves that to the server, or to the command that waits for the run.
+  if (outbox || !settings.temporal) loops.push(startProbing(drivers, runs, settings.breaker.cooldownMs, mode));
   const drain = async (): Promise<void> => {
     await Promise.all([...loops.map((loop) => loop.close()), drivers.close()]);
     await drivers.close();

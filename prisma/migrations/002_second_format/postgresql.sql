@@ -5,6 +5,9 @@ DROP INDEX "GraphMutation_by_run";
 DROP INDEX "GraphMutation_by_time";
 
 -- DropIndex
+DROP INDEX "Escalation_to_announce";
+
+-- DropIndex
 DROP INDEX "DeadLetter_by_recovery";
 
 -- DropIndex
@@ -35,11 +38,15 @@ ADD COLUMN     "woken" BOOLEAN NOT NULL DEFAULT false;
 ALTER TABLE "RunSource" ADD COLUMN     "longKey" TEXT COLLATE "C";
 
 -- AlterTable
-ALTER TABLE "GraphMutation" ADD COLUMN     "model" TEXT COLLATE "C",
-ADD COLUMN     "nodeId" TEXT COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE "GraphMutation" ADD COLUMN     "failure" TEXT COLLATE "C",
+ADD COLUMN     "model" TEXT COLLATE "C",
+ADD COLUMN     "nodeId" TEXT COLLATE "C" NOT NULL DEFAULT '',
+ADD COLUMN     "repair" TEXT COLLATE "C",
+ADD COLUMN     "subject" TEXT COLLATE "C";
 
 -- AlterTable
-ALTER TABLE "Escalation" ADD COLUMN     "closedAt" DOUBLE PRECISION;
+ALTER TABLE "Escalation" ADD COLUMN     "closedAt" DOUBLE PRECISION,
+ADD COLUMN     "quietUntil" DOUBLE PRECISION NOT NULL DEFAULT 0;
 
 -- AlterTable
 ALTER TABLE "DeadLetter" ADD COLUMN     "dismissReason" TEXT COLLATE "C",
@@ -172,7 +179,13 @@ CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "i
 CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number");
 
 -- CreateIndex
+CREATE INDEX "GraphMutation_by_subject" ON "GraphMutation"("subject", "runId", "failure", "repair", "helped");
+
+-- CreateIndex
 CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number", "workflow", "type", "level", "strategy", "system", "helped", "nodeId", "model", "repairCostUsd");
+
+-- CreateIndex
+CREATE INDEX "Escalation_to_announce" ON "Escalation"("status", "incidentId", "audience", "announced", "reminders", "quietUntil");
 
 -- CreateIndex
 CREATE INDEX "Escalation_closedAt_id_audience_idx" ON "Escalation"("closedAt", "id", "audience");

@@ -24,9 +24,6 @@ ALTER TABLE "ReplayItem" ADD COLUMN "plan" TEXT;
 ALTER TABLE "RunSource" ADD COLUMN "longKey" TEXT;
 
 -- AlterTable
-ALTER TABLE "Escalation" ADD COLUMN "closedAt" REAL;
-
--- AlterTable
 ALTER TABLE "DeadLetter" ADD COLUMN "dismissReason" TEXT;
 ALTER TABLE "DeadLetter" ADD COLUMN "dismissedAt" REAL;
 ALTER TABLE "DeadLetter" ADD COLUMN "dismissedBy" TEXT;
@@ -175,6 +172,9 @@ CREATE TABLE "new_GraphMutation" (
     "system" TEXT NOT NULL,
     "helped" BOOLEAN,
     "repairCostUsd" REAL,
+    "subject" TEXT,
+    "failure" TEXT,
+    "repair" TEXT,
     "record" TEXT NOT NULL,
     "checksum" TEXT NOT NULL
 );
@@ -182,7 +182,38 @@ INSERT INTO "new_GraphMutation" ("at", "checksum", "helped", "id", "level", "num
 DROP TABLE "GraphMutation";
 ALTER TABLE "new_GraphMutation" RENAME TO "GraphMutation";
 CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number");
+CREATE INDEX "GraphMutation_by_subject" ON "GraphMutation"("subject", "runId", "failure", "repair", "helped");
 CREATE INDEX "GraphMutation_by_time" ON "GraphMutation"("at", "runId", "number", "workflow", "type", "level", "strategy", "system", "helped", "nodeId", "model", "repairCostUsd");
+CREATE TABLE "new_Escalation" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "runId" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "workflow" TEXT NOT NULL,
+    "nodeId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "audience" TEXT NOT NULL,
+    "incidentId" TEXT NOT NULL,
+    "openedAt" REAL NOT NULL,
+    "deadlineAt" REAL,
+    "closedAt" REAL,
+    "parked" BOOLEAN NOT NULL,
+    "quietUntil" REAL NOT NULL DEFAULT 0,
+    "reminders" INTEGER NOT NULL,
+    "record" TEXT NOT NULL,
+    "checksum" TEXT NOT NULL,
+    "announced" INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO "new_Escalation" ("announced", "audience", "checksum", "deadlineAt", "id", "incidentId", "kind", "nodeId", "number", "openedAt", "parked", "record", "reminders", "runId", "status", "workflow") SELECT "announced", "audience", "checksum", "deadlineAt", "id", "incidentId", "kind", "nodeId", "number", "openedAt", "parked", "record", "reminders", "runId", "status", "workflow" FROM "Escalation";
+DROP TABLE "Escalation";
+ALTER TABLE "new_Escalation" RENAME TO "Escalation";
+CREATE INDEX "Escalation_runId_number_idx" ON "Escalation"("runId", "number");
+CREATE INDEX "Escalation_by_status" ON "Escalation"("status", "openedAt", "id", "incidentId", "audience");
+CREATE INDEX "Escalation_by_incident" ON "Escalation"("incidentId", "status", "openedAt", "id", "workflow", "runId", "deadlineAt", "audience");
+CREATE INDEX "Escalation_to_announce" ON "Escalation"("status", "incidentId", "audience", "announced", "reminders", "quietUntil");
+CREATE INDEX "Escalation_parked_status_incidentId_idx" ON "Escalation"("parked", "status", "incidentId");
+CREATE INDEX "Escalation_openedAt_id_idx" ON "Escalation"("openedAt", "id");
+CREATE INDEX "Escalation_closedAt_id_audience_idx" ON "Escalation"("closedAt", "id", "audience");
 CREATE TABLE "new_Tally" (
     "topic" TEXT NOT NULL,
     "spanMs" INTEGER NOT NULL,
@@ -234,9 +265,6 @@ CREATE INDEX "Listener_runId_idx" ON "Listener"("runId");
 
 -- CreateIndex
 CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");
-
--- CreateIndex
-CREATE INDEX "Escalation_closedAt_id_audience_idx" ON "Escalation"("closedAt", "id", "audience");
 
 -- CreateIndex
 CREATE INDEX "DeadLetter_by_recovery" ON "DeadLetter"("recovered", "dismissedAt", "at", "fingerprint");

@@ -1,13 +1,14 @@
-import { type Runtime, runView, shown, wakingBy } from '@reweave/runtime';
+import { outwaitingRuns, type Runtime, runView, shown, wakingBy } from '@reweave/runtime';
 import { drive } from '../drive.ts';
 import type { Invocation } from '../program.ts';
 import { settingsOf } from '../project.ts';
 import { describeRun } from '../terminal/run-report.ts';
 
-/** Those that need an owner now, and those in a timer that `run` would have sat out. */
+/** Those that need an owner now, and those in a timer or an outage that `run` would have sat out. */
 async function runsToDrive({ recovery, store, settings }: Runtime): Promise<string[]> {
   const waking = await wakingBy(store.database, Date.now() + settings.retry.maxWaitMs);
-  return [...new Set([...(await recovery.bootstrap()), ...waking])];
+  const outwaiting = await outwaitingRuns(store.database, Date.now());
+  return [...new Set([...(await recovery.bootstrap()), ...waking, ...outwaiting])];
 }
 
 export async function recover(invocation: Invocation): Promise<number> {

@@ -57,7 +57,7 @@ function escalationLines({ id, summary, approval, recommendations, parkedOn }: E
     oneLine(summary),
     ...(approval ? [`  The action: ${stringifyJson(shown(approval.action))}`] : []),
     ...recommendations.map(({ title }, index) => `  ${index + 1}. ${oneLine(title)}`),
-    ...(parkedOn ? ['  While `reweave serve` runs, it goes on by itself once the provider is back.'] : []),
+    ...(parkedOn ? ['  While `reweave serve` runs, it goes on by itself once its provider or service is back.'] : []),
     `  Escalation ${id}`,
   ];
 }

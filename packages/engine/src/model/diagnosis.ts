@@ -1,5 +1,6 @@
 import type { PathStates } from './breaker.ts';
 import type { RememberedFix } from './records/escalation.ts';
+import type { Lesson } from './records/lesson.ts';
 
 export const SYSTEM_FAULTS = ['OMISSION', 'CRASH', 'CRASH_RECOVERY', 'BYZANTINE'] as const;
 export const COGNITIVE_FAULTS = ['KNOWLEDGE_GAP', 'REASONING_ERROR', 'CONFIDENT_INCORRECT'] as const;
@@ -56,4 +57,6 @@ export interface Circumstances {
   accuracy?: Accuracy;
   /** The fixes that people chose to remember for this workflow. */
   fixes?: RememberedFix[];
+  /** Which repairs have proved useless, of this node and of those upstream that it may blame. */
+  lessons?: Lesson[];
 }

@@ -51,8 +51,8 @@ export interface Failure {
   exitCode?: number;
   /** No connection to the action's service could be made. */
   unreachable?: boolean;
-  /** The run's own data named the host, so its trouble says nothing of the host that another run names. */
-  ownHost?: boolean;
+  /** A digest of the host, if the run's own data named it. Its trouble says nothing of the host that another run names. */
+  ownHost?: string;
   /** Another step's fault ended it, so it says nothing about this node. */
   cutOff?: boolean;
   /** A loop ran all the rounds that it may. */
@@ -72,6 +72,8 @@ export interface Failure {
   breakerId?: string;
   /** With `CIRCUIT_OPEN`: the fingerprint of the failure that opened the breaker, so that both share an incident. */
   openedBy?: string;
+  /** With `CIRCUIT_OPEN`: an operator forced the breaker open. */
+  switchedOff?: boolean;
   /** Why each model of an exhausted fallback chain failed or was passed over. */
   causes?: ModelFailure[];
 }
@@ -93,10 +95,22 @@ export function isTooBig({ kind }: Failure): boolean {
   return kind === 'CONTEXT_OVERFLOW' || kind === 'TRUNCATED_OUTPUT';
 }
 
+const DOWN_STATUSES = [429, 502, 503, 504];
+
+/** Whether an action could not connect to its service, or was turned away by it for now. */
+export function isServiceDown(failure: Failure): boolean {
+  const { kind, status, unreachable = false } = failure;
+  const isTurnedAway = status !== undefined && (kind === 'RATE_LIMIT' || DOWN_STATUSES.includes(status));
+  return (unreachable || isTurnedAway) && canResend(failure);
+}
+
 /** Whether every route is down through no fault of the request. */
 export function isOutage(failure: Failure): boolean {
   if (failure.causes) return failure.causes.every((cause) => isOutage(cause.failure));
-  return failure.kind === 'CIRCUIT_OPEN' || failure.countedAgainst === 'PROVIDER' || failure.countedAgainst === 'MODEL';
+  const { kind, countedAgainst } = failure;
+  return (
+    kind === 'CIRCUIT_OPEN' || countedAgainst === 'PROVIDER' || countedAgainst === 'MODEL' || isServiceDown(failure)
+  );
 }
 
 const SERVICE_FAULTS: ReadonlySet<FailureKind> = new Set([

@@ -62,6 +62,8 @@ export interface NodeSpec {
   inner?: NodeSpec[];
   /** Tries of one action. */
   tries?: number;
+  /** How long it outwaits a service that is down. */
+  outwaitMs?: number;
   method: Method;
   with?: JsonObject;
   env?: Record<string, string>;

@@ -7,7 +7,7 @@ import { codeMark } from './code-stamp.ts';
 import { lengthOf } from './cut.ts';
 import { cannotStart, interrupted, overLimit, presentable, unbuildable } from './failures.ts';
 import { readScores, schemaRejection } from './gate.ts';
-import { hasOwnHost } from './own-host.ts';
+import { ownHostOf } from './own-host.ts';
 import { HANDOVER } from './performer.ts';
 import { actionStep, admit, admitScores, type Stage } from './stage.ts';
 import type { Answer, Prepared, Step } from './step.ts';
@@ -71,7 +71,7 @@ function outcomeOf(answer: Answer, step: Step): Outcome {
   const finish = (failure: Failure): Failure => {
     const { split } = step.job.node;
     const splitSize = split === undefined ? undefined : lengthOf(step.context.with[split]);
-    return presentable({ ...failure, splitSize, ownHost: hasOwnHost(step.job) || undefined }, step.redactor);
+    return presentable({ ...failure, splitSize, ownHost: ownHostOf(step) }, step.redactor);
   };
   if ('failure' in answer) return { type: 'failure', failure: finish(answer.failure), reads: answer.reads };
   try {

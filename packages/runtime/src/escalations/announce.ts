@@ -15,6 +15,9 @@ export interface Announcer {
   url: string;
 }
 
+/** An incident that opens again this soon after it closed is the same one, and is no news. */
+const REOPENS_WITHIN_MS = 3_600_000;
+
 interface Announced {
   id: string;
   announced: number;
@@ -66,6 +69,9 @@ function announceIncident(announcer: Announcer, id: string): Promise<void> {
     if (!open[0] || !type) return;
     const oldest = await db.escalation.findUniqueOrThrow({ where: { id: open[0].id } });
     if (type === 'incident.opened') {
+      const closedAt = { gte: oldest.openedAt - REOPENS_WITHIN_MS };
+      const told = { incidentId: id, announced: { gt: 0 }, closedAt };
+      if (await db.escalation.findFirst({ where: told, select: { id: true } })) return;
       // Whoever had it the last time that it was open does not have it now.
       await db.incident.updateMany({ where: { id, assignedAt: { lt: oldest.openedAt } }, data: { assignee: null } });
     }
@@ -82,7 +88,7 @@ export async function announce(announcer: Announcer): Promise<void> {
   const { db } = announcer.store;
   const behind = await db.escalation.groupBy({
     by: ['incidentId'],
-    where: { status: 'OPEN', announced: { lte: db.escalation.fields.reminders } },
+    where: { status: 'OPEN', announced: { lte: db.escalation.fields.reminders }, quietUntil: { lte: Date.now() } },
   });
   for (const { incidentId } of behind) await announceIncident(announcer, incidentId);
 }

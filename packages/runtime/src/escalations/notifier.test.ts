@@ -68,14 +68,39 @@ test('an incident is one signed notification while it stays open, however many s
   });
 });
 
-test('an incident that comes back is announced again, and nobody has it', async () => {
+test('an incident that reopens within the hour is the same one, however often it does', async () => {
+  const { store, server, escalate, received } = await setUp();
+  const notifier = await server();
+  for (const closedAgoMs of [0, 59 * 60_000, 0]) {
+    await store.db.escalation.updateMany({ data: { status: 'RESOLVED', closedAt: Date.now() - closedAgoMs } });
+    await escalate();
+    if (received.length === 0) await assignIncident(store, 'outage', 'ana');
+    await notifier.flush();
+  }
+  expect([received.length, (await store.db.incident.findFirst()).assignee]).toEqual([1, 'ana']);
+});
+
+test('nobody is told of an incident while it is outwaited, and one that passed in silence hides no later one', async () => {
+  const { store, server, escalate, received } = await setUp();
+  const notifier = await server();
+  await escalate();
+  await store.db.escalation.updateMany({ data: { quietUntil: Date.now() + 600_000 } });
+  await notifier.flush();
+  expect(received).toEqual([]);
+  await store.db.escalation.updateMany({ data: { status: 'RESOLVED', closedAt: Date.now() } });
+  await escalate();
+  await notifier.flush();
+  expect(received.map(({ data }) => data.runId)).toEqual(['run2']);
+});
+
+test('an incident that comes back after an hour is announced again, and nobody has it', async () => {
   const { store, server, escalate, received } = await setUp();
   const notifier = await server();
   await escalate();
   await assignIncident(store, 'outage', 'ana');
   await notifier.flush();
   expect((await store.db.incident.findFirst()).assignee).toBe('ana');
-  await store.db.escalation.updateMany({ data: { status: 'RESOLVED' } });
+  await store.db.escalation.updateMany({ data: { status: 'RESOLVED', closedAt: Date.now() - 61 * 60_000 } });
   await escalate();
   await notifier.flush();
   expect(received.map(({ data }) => data.runId)).toEqual(['run1', 'run2']);

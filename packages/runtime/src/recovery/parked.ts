@@ -1,19 +1,22 @@
-import { type Escalation, parseJson } from '@reweave/engine';
 import type { Runs } from '../run/runs.ts';
 import type { RunServices } from '../run/services.ts';
 import { isUnavailable } from '../store/index.ts';
+import { type Parked, type ParkedGroup, parkedAfter, parkedGroups, probeState } from '../store/parked.ts';
 
 const WIDEST_WAVE = 64;
+const SHORTEST_PAUSE_MS = 1000;
 
 interface Outage {
   /** The escalations that were let out last, oldest first. */
   released: Parked[];
-  /** When to try again with no sign that anything has changed, by the steady clock. */
+  /** When that was, or at first when the oldest was parked, by the steady clock. */
+  releasedAt: number;
+  /** When to try again with no sign that anything has changed. */
   dueAt: number;
   wasClosed: boolean;
 }
 
-type Parked = Escalation & { runId: string };
+export const keyOf = ({ incidentId, runId = '' }: ParkedGroup): string => `${incidentId} ${runId}`;
 
 /** Lets parked nodes out: one as a probe, and after each success twice as many, so that a provider is not flooded. */
 export class ParkedNodes {
@@ -25,54 +28,59 @@ export class ParkedNodes {
     private readonly cooldownMs: number,
   ) {}
 
-  async release(): Promise<void> {
-    const incidents = await this.services.store.database.query<{ incidentId: string }>(
-      `SELECT DISTINCT "incidentId" FROM "Escalation" WHERE "status" = 'OPEN' AND "parked" = TRUE`,
-    );
+  /** Tends these groups, or all that there are, and gives those in which a node is still parked. */
+  async release(groups?: ParkedGroup[]): Promise<ParkedGroup[]> {
+    const tended = groups ?? (await parkedGroups(this.services.store.database));
     const outages = new Map<string, Outage>();
-    for (const { incidentId } of incidents) {
-      const outage = await this.#tend(incidentId, this.#outages.get(incidentId));
-      if (outage) outages.set(incidentId, outage);
+    for (const group of tended) {
+      const outage = await this.#tend(group, this.#outages.get(keyOf(group)));
+      if (outage) outages.set(keyOf(group), outage);
     }
     this.#outages = outages;
+    return tended.filter((group) => outages.has(keyOf(group)));
   }
 
-  async #tend(incidentId: string, known?: Outage): Promise<Outage | undefined> {
-    const { breakers, clock } = this.services;
-    const parked = await this.#next(incidentId, known?.released ?? []);
-    if (!parked[0]) return undefined;
-    const { parkedOn = [], openedAt } = parked[0];
+  async #tend(group: ParkedGroup, known?: Outage): Promise<Outage | undefined> {
+    const { breakers, clock, store } = this.services;
+    const parked = await this.#next(group, known?.released ?? []);
+    const [first] = parked;
+    if (!first) return undefined;
+    const { parkedOn = [], openedAt, probeAfter = 0 } = first;
     const states = parkedOn.filter((id) => breakers.isAvailable(id)).map((id) => breakers.stateOf(id));
-    const isClosed = states.includes('CLOSED');
-    const parkedMs = Math.max(0, clock.now() - openedAt);
-    const outage = known ?? { released: [], dueAt: clock.steady() + this.cooldownMs - parkedMs, wasClosed: isClosed };
-    const hasPassed = isClosed && (await this.#hasPassed(outage.released[0]));
+    const isClosed = parkedOn.length === 0 || states.includes('CLOSED');
+    const parkedAt = clock.steady() - Math.max(0, clock.now() - openedAt);
+    const dueAt = parkedAt + this.#pauseMs(first, openedAt);
+    const outage = known ?? { released: [], releasedAt: parkedAt, dueAt, wasClosed: isClosed };
+    const [last] = outage.released;
+    const probe = last && (await probeState(store.database, last.id));
+    const isAwaited = probe?.isOut && clock.steady() < outage.releasedAt + this.cooldownMs;
+    if (isAwaited || clock.now() < Math.max(probeAfter, probe?.probeAfter ?? 0)) return outage;
+    const hasPassed = isClosed && last !== undefined && !probe;
     const isWorthProbing =
       states.includes('HALF_OPEN') || (isClosed && (!outage.wasClosed || clock.steady() >= outage.dueAt));
     if (!hasPassed && !isWorthProbing) return { ...outage, wasClosed: isClosed };
-    const released = hasPassed ? parked : parked.slice(0, 1);
+    const released = hasPassed ? parked : [first];
     await Promise.all(released.map((escalation) => this.#probe(escalation)));
-    return { released, dueAt: clock.steady() + this.cooldownMs, wasClosed: isClosed };
+    const releasedAt = clock.steady();
+    return { released, releasedAt, dueAt: releasedAt + this.#pauseMs(first, clock.now()), wasClosed: isClosed };
+  }
+
+  /**
+   * Behind a closed breaker, a service that is being outwaited is probed at growing intervals, so that a short outage costs
+   * a short wait. They shrink again towards the time when a person would be told.
+   */
+  #pauseMs({ openedAt, outwait }: Parked, now: number): number {
+    if (!outwait || now >= outwait.until) return this.cooldownMs;
+    const nearerEndMs = Math.min(now - openedAt, outwait.until - now);
+    return Math.min(this.cooldownMs, Math.max(SHORTEST_PAUSE_MS, nearerEndMs / 2));
   }
 
   /** They take turns, so that one node that can never pass does not hold up the rest. */
-  async #next(incidentId: string, released: Parked[]): Promise<Parked[]> {
-    const { openedAt = 0, id = '' } = released.at(-1) ?? {};
-    const rows = await this.services.store.database.query<{ runId: string; record: string }>(
-      `SELECT "runId", "record" FROM "Escalation" WHERE "incidentId" = $1 AND "status" = 'OPEN' AND "parked"
-        AND ("openedAt", "id") > ($2, $3) ORDER BY "openedAt", "id" LIMIT $4`,
-      incidentId,
-      openedAt,
-      id,
-      Math.min(2 * (released.length || 1), WIDEST_WAVE),
-    );
-    if (rows.length === 0 && released.length > 0) return this.#next(incidentId, []);
-    return rows.map(({ runId, record }) => ({ ...parseJson<Escalation>(record), runId }));
-  }
-
-  async #hasPassed(probe?: Parked): Promise<boolean> {
-    const open = `SELECT 1 FROM "Escalation" WHERE "id" = $1 AND "status" = 'OPEN'`;
-    return probe !== undefined && (await this.services.store.database.query(open, probe.id)).length === 0;
+  async #next(group: ParkedGroup, released: Parked[]): Promise<Parked[]> {
+    const width = Math.min(2 * (released.length || 1), WIDEST_WAVE);
+    const after = released.at(-1) ?? { openedAt: 0, id: '' };
+    const parked = await parkedAfter(this.services.store.database, group, after, width);
+    return parked.length === 0 && released.length > 0 ? this.#next(group, []) : parked;
   }
 
   async #probe({ id, runId }: Parked): Promise<void> {

@@ -1,4 +1,4 @@
-import { begin, type EventData, ReweaveError } from '@reweave/engine';
+import { begin, type Escalation, type EventData, ReweaveError } from '@reweave/engine';
 import { CorruptDatabase } from '../store/index.ts';
 import { type Clock, neverBack } from './clock.ts';
 import { RunDriver } from './driver.ts';
@@ -22,6 +22,8 @@ export class DriverPool {
   onVacancy: () => void = () => {};
   /** Called when a run has been released that a time, an event or a worker will wake. */
   onWaiting: () => void = () => {};
+  /** Called with a run's escalations when it is taken up or let go, or found at rest by one who waits for it. */
+  onEscalations: (runId: string, escalations: Iterable<Escalation>) => void = () => {};
   readonly #drivers = new Map<string, RunDriver>();
   readonly #adopting = new Map<string, Promise<unknown>>();
   /** Runs that it claimed, or may have, and could not rebuild, with their last real owner. That is no crash of its own. */
@@ -142,6 +144,7 @@ export class DriverPool {
     else if (this.options.passive) driver.drain();
     driver.report({ type: 'resumed', crashed: last !== null, strategy, damage });
     first?.(driver);
+    this.onEscalations(runId, state.escalations.values());
     return true;
   }
 
@@ -163,6 +166,7 @@ export class DriverPool {
       else if (driver.error && !(driver.error instanceof ReweaveError))
         this.services.log.error({ runId, err: driver.error }, 'The loop of the run broke.');
       if (ending === 'released' && driver.state.index.counts.sleeping > 0) this.onWaiting();
+      if (ending === 'released') this.onEscalations(runId, driver.state.escalations.values());
       this.onVacancy();
     });
     return driver;

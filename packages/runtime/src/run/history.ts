@@ -10,6 +10,8 @@ import {
   type Instance,
   isConfident,
   type Json,
+  type Lesson,
+  lessonsFrom,
   modelBreakersOf,
   type NodeSpec,
   type PastOutcome,
@@ -18,12 +20,14 @@ import {
   type RememberedFix,
   type RunState,
   stringifyJson,
+  subjectsAround,
   type Traffic,
 } from '@reweave/engine';
 import type { Breakers } from '../breakers/breakers.ts';
 import { sha256 } from '../store/chain.ts';
 import type { Sql } from '../store/database.ts';
 import { isUnavailable, type Observation } from '../store/index.ts';
+import { trialResults } from '../store/trials.ts';
 import type { RunServices } from './services.ts';
 
 // What other runs have to say about a node, and what this run adds to that.
@@ -116,6 +120,22 @@ async function fixesFor(sql: Sql, workflow: string): Promise<RememberedFix[]> {
   return rows.map(({ record }) => parseJson(record));
 }
 
+const lessonsRead = new WeakMap<RunState, Map<string, Promise<Lesson[]>>>();
+
+/** Each subject is read once while a process drives the run, however many of its items fail. */
+async function lessonsFor(sql: Sql, state: RunState, node: Instance): Promise<Lesson[] | undefined> {
+  const read = lessonsRead.get(state) ?? new Map<string, Promise<Lesson[]>>();
+  lessonsRead.set(state, read);
+  const lessons: Lesson[] = [];
+  for (const subject of subjectsAround(state, node)) {
+    const reading =
+      read.get(subject) ?? trialResults(sql, subject, state.head.id).then((results) => lessonsFrom(subject, results));
+    read.set(subject, reading);
+    lessons.push(...(await reading));
+  }
+  return lessons.length > 0 ? lessons : undefined;
+}
+
 /** Looks up only what the engine could use for this result, so that a plain success costs no query. */
 export async function circumstancesOf(
   { store: { database }, breakers, clock, log }: RunServices,
@@ -130,6 +150,7 @@ export async function circumstancesOf(
       found.history = node.climb?.circumstances.history ?? (await pastOutcomes(database, state, node.spec.id));
       found.traffic = await trafficOf(database, state, node, clock.now());
       found.fixes = await fixesFor(database, state.workflow.name);
+      found.lessons = await lessonsFor(database, state, node);
     }
   } catch (error) {
     // History only sharpens a diagnosis, and another run's damaged row must not stop this one.

@@ -13,7 +13,7 @@ import {
 import type { RunScope } from '../actions/performer.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable } from '../store/index.ts';
-import { isAtRest, isSuspended } from '../waiting/rest.ts';
+import { isAtRest, isSuspended, outwaitsUntil } from '../waiting/rest.ts';
 import { acceptInput } from '../workflows/index.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
 import { sleep } from './clock.ts';
@@ -70,24 +70,29 @@ export class RunHost implements Runs {
   async rested(runId: string): Promise<RunRecords | undefined> {
     const { drivers } = this;
     const { store, clock } = drivers.services;
-    // The state in which it was found to have a timer or a task to sit out, so that it is not read again meanwhile.
-    let satOutSeq: number | undefined;
+    // The state in which it was found to have a timer, a task or an outage to sit out, so that it is not read again meanwhile.
+    let satOut: { seq: number; until: number } | undefined;
     while (!drivers.isClosing) {
       const driver = drivers.driverOf(runId);
       if (driver) {
         const ending = await driver.ended;
         if (driver.error) throw driver.error;
-        const { head, index } = driver.state;
-        const isStill = isFinished(head.status) || (isSuspended(head.status) && index.counts.sleeping === 0);
+        const { head, index, escalations } = driver.state;
+        const isAwake = index.counts.sleeping > 0 || outwaitsUntil(escalations.values()) > clock.now();
+        const isStill = isFinished(head.status) || (isSuspended(head.status) && !isAwake);
         if (ending === 'released' && isStill) return recordsOf(driver.state);
       }
       try {
         const { status, ownerId, wakeAt, headSeq } = await whereaboutsOf(drivers, runId);
         if (isFinished(status)) break;
         if (ownerId === null && isSuspended(status) && (wakeAt ?? Infinity) > clock.now()) {
-          const records = headSeq === satOutSeq ? undefined : await store.ledger.read(runId);
-          if (records && isAtRest(records, clock.now())) break;
-          satOutSeq = headSeq;
+          if (headSeq !== satOut?.seq || clock.now() >= satOut.until) {
+            const records = await store.ledger.read(runId);
+            if (records && isAtRest(records, clock.now())) break;
+            drivers.onEscalations(runId, records?.escalations ?? []);
+            const until = outwaitsUntil(records?.escalations ?? []);
+            satOut = { seq: headSeq, until: until > clock.now() ? until : Infinity };
+          }
         } else if (ownerId === null || drivers.isForsaken(runId, ownerId)) {
           if (drivers.room > 0 && (await drivers.adopt(runId, ownerId))) continue;
         }

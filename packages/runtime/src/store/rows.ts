@@ -105,12 +105,24 @@ export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation,
   const repairCostUsd = mutation.undoes || previous?.repairId === mutation.repairId ? null : (mutation.actualUsd ?? 0);
   const { id, at, type, level, strategy, diagnosis, helped = null } = mutation;
   const columns = { id, runId, number: numberOf(id), workflow, at, type, level, strategy, helped };
-  const about = { nodeId: definitionIdOf(mutation.nodeId), model: mutation.model ?? null };
+  const { subject = null, failure = null, repair = null } = mutation.trial ?? {};
+  const about = { nodeId: definitionIdOf(mutation.nodeId), model: mutation.model ?? null, subject, failure, repair };
   return { ...columns, ...about, system: diagnosis.system, repairCostUsd, ...sealed(runId, mutation) };
 }
 
 export function escalationRow({ id: runId, workflow }: RunRow, escalation: Escalation): Rows['Escalation'][number] {
-  const { id, nodeId, kind, status, audience, incidentId, openedAt, deadlineAt = null, reminders } = escalation;
+  const {
+    id,
+    nodeId,
+    kind,
+    status,
+    audience,
+    incidentId,
+    openedAt,
+    deadlineAt = null,
+    reminders,
+    outwait,
+  } = escalation;
   const columns = { id, runId, number: numberOf(id), workflow, nodeId, kind, status, audience, incidentId, openedAt };
   return {
     ...columns,
@@ -118,6 +130,7 @@ export function escalationRow({ id: runId, workflow }: RunRow, escalation: Escal
     closedAt: escalation.resolution?.at ?? null,
     reminders,
     parked: escalation.parkedOn !== undefined,
+    quietUntil: outwait?.takesDefault ? Number.MAX_SAFE_INTEGER : (outwait?.until ?? 0),
     ...sealed(runId, escalation),
   };
 }

@@ -1,5 +1,5 @@
 // When a run is at rest, for those who wait for it.
-import { isFinished, type RunRecords, type RunStatus, type Workflow, waitOf } from '@reweave/engine';
+import { type Escalation, isFinished, type RunRecords, type RunStatus, type Workflow, waitOf } from '@reweave/engine';
 import type { Sql } from '../store/database.ts';
 
 const BRIEF_MS = 5000;
@@ -14,10 +14,18 @@ export function briefMs({ policy }: Workflow): number {
   return Math.min(BRIEF_MS, policy.retry.maxWaitMs);
 }
 
+/** When the last of its steps has outwaited its service. One that then takes its default does so before it is at rest. */
+export function outwaitsUntil(escalations: Iterable<Escalation>): number {
+  let last = 0;
+  for (const { status, outwait } of escalations)
+    if (status === 'OPEN' && outwait) last = Math.max(last, outwait.takesDefault ? Infinity : outwait.until);
+  return last;
+}
+
 /** It has ended, or waits only for what a caller does not sit out: a person, an event, or a timer over `retry.maxWait`. */
-export function isAtRest({ head, nodes, workflow }: RunRecords, now: number): boolean {
+export function isAtRest({ head, nodes, workflow, escalations }: RunRecords, now: number): boolean {
   if (isFinished(head.status) || head.heldBy) return true;
-  if (!isSuspended(head.status)) return false;
+  if (!isSuspended(head.status) || outwaitsUntil(escalations) > now) return false;
   return nodes.every((node) => {
     const wait = node.removed ? undefined : waitOf(node);
     const patienceMs = wait?.type === 'timer' ? workflow.policy.retry.maxWaitMs : briefMs(workflow);

@@ -85,7 +85,7 @@ export function buildBody(
   const node = withoutAbsent({
     ...{ id, description, needs: [], method, with: written.with, env, timeoutMs: written.timeout },
     ...{ schema, check, minScores, alternatives, split, merge, optional, default: written.default },
-    ...{ tries: written.retry?.tries, approve, commitment },
+    ...{ tries: written.retry?.tries, outwaitMs: written.retry?.for, approve, commitment },
   });
   checkWorkerSecrets([method, ...others], node, at, reading);
   return node;

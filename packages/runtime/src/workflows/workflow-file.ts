@@ -2,6 +2,7 @@ import type { Budget } from '@reweave/engine';
 import type { z } from 'zod';
 import {
   count,
+  duration,
   field,
   filledText,
   flag,
@@ -46,7 +47,10 @@ export const nodeFile = fields({
   ...flowShape,
   output: optional(json, 'With nodes: a template over them. Default: the outputs of those that nothing needs.'),
   retry: optional(
-    fields({ tries: count.describe('Tries of one action, the first included.') }),
+    fields({
+      tries: optional(count, 'Tries of one action, the first included. Default: 3.'),
+      for: optional(duration, 'How long it outwaits a service that is down before anyone is told. Default: 2m.'),
+    }),
     'How it is tried again.',
   ),
   schema: optional(json, 'A JSON Schema that the output must fit.'),

@@ -4,7 +4,7 @@ import { flightOf } from '../../core/phase.ts';
 import type { RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
 import { isPerformed, modelsOf } from '../../model/action.ts';
-import { type BreakerRef, breakerRef } from '../../model/breaker.ts';
+import { ALL_CLOSED, type BreakerRef, breakerRef, type PathStates } from '../../model/breaker.ts';
 import { type Failure, type FailureKind, isRejection, kindForBreaker } from '../../model/failure.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { definitionIdOf } from '../../model/ids.ts';
@@ -74,7 +74,7 @@ export function modelBreakersOf({ spec }: Instance): BreakerRef[] {
 export function gatekeepers(state: RunState, node: Instance): BreakerRef[] {
   if (node.forced || state.head.replayOf) return [];
   const path = breakersOf(state, node);
-  return [path.skill, node.admitted ? undefined : path.node].filter((ref) => ref !== undefined);
+  return [path.skill, node.admitted && !node.escalationId ? undefined : path.node].filter((ref) => ref !== undefined);
 }
 
 /** The one breaker whose domain the failure lies in, if the models' breakers have not had it already. */
@@ -88,9 +88,21 @@ export function domainOf(state: RunState, node: Instance, failure: Failure): Bre
   return path.skill ?? path.node;
 }
 
-/** Counts the failure against that breaker, which for a node's own is once a run, and returns it so marked. */
-export function countFailure(turn: Turn, node: Instance, failure: Failure, breaker?: BreakerRef): Failure {
-  const counts = breaker && !(breaker.scope === 'NODE' && node.counted);
+/** A node's own breaker counts once a run. A parked node's probe counts only as that of a half-open breaker. */
+function isCounted(node: Instance, { scope }: BreakerRef, states = ALL_CLOSED): boolean {
+  if (node.escalationId) return states[scope === 'NODE' ? 'node' : 'skill'] === 'HALF_OPEN';
+  return !(scope === 'NODE' && node.counted);
+}
+
+/** Counts the failure against that breaker, and returns it so marked. */
+export function countFailure(
+  turn: Turn,
+  node: Instance,
+  failure: Failure,
+  breaker?: BreakerRef,
+  states?: PathStates,
+): Failure {
+  const counts = breaker && isCounted(node, breaker, states);
   const marked = breaker
     ? { ...failure, breakerId: breaker.id, countedAgainst: counts ? breaker.scope : undefined }
     : failure;

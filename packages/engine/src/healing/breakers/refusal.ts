@@ -6,13 +6,15 @@ import { type Circuit, TIMER_SLACK_MS } from './circuit.ts';
 interface Obstacle {
   why: string;
   retryAfterMs?: number;
+  switchedOff?: boolean;
 }
 
 function obstacleOf(circuit: Circuit, now: number): Obstacle | undefined {
   const { state, probeAt, waitUntil = 0 } = circuit;
   const cause = circuit.lastError ? `: ${circuit.lastError}` : '.';
   if (state === 'OPEN') {
-    if (probeAt === undefined) return { why: `was switched off by ${circuit.changedBy}: ${circuit.reason}` };
+    if (probeAt === undefined)
+      return { why: `was switched off by ${circuit.changedBy}: ${circuit.reason}`, switchedOff: true };
     const isWait = circuit.lastErrorKind === 'RATE_LIMIT' || waitUntil >= probeAt;
     return { why: `has an open breaker${cause}`, ...(isWait && { retryAfterMs: Math.max(waitUntil, probeAt) - now }) };
   }
@@ -33,8 +35,8 @@ export function isAdvisory(circuit: Pick<Circuit, 'changedBy' | 'lastErrorKind'>
 export function refusalOf(circuit: Circuit, { id, scope, name }: BreakerRef, now: number): Failure | undefined {
   const obstacle = obstacleOf(circuit, now);
   if (!obstacle || isAdvisory(circuit, scope)) return undefined;
-  const { why, ...wait } = obstacle;
+  const { why, ...rest } = obstacle;
   const message = `The ${scope.toLowerCase()} ${name} ${why}`;
   const openedBy = circuit.openedBy ?? fingerprint(id);
-  return { kind: 'CIRCUIT_OPEN', message, didNothing: true, breakerId: id, openedBy, ...wait };
+  return { kind: 'CIRCUIT_OPEN', message, didNothing: true, breakerId: id, openedBy, ...rest };
 }

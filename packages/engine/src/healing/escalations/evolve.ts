@@ -5,6 +5,7 @@ import { moveTo, resumeOf } from '../../core/phase.ts';
 import { changeNode } from '../../core/run-index.ts';
 import { isFinished, type RunState } from '../../core/state.ts';
 import type { Escalation } from '../../model/records/escalation.ts';
+import { probeAfter } from './parking.ts';
 
 function changeEscalation(state: RunState, id: string, change: (escalation: Escalation) => void): void {
   const escalation = state.escalations.get(id);
@@ -36,7 +37,7 @@ export const ESCALATION_EVOLVERS: Evolvers = {
 
   EscalationHeld: (state, { id, ...held }) =>
     changeEscalation(state, id, (escalation) =>
-      Object.assign(escalation, held, { deadlineAt: undefined, parkedOn: undefined }),
+      Object.assign(escalation, held, { deadlineAt: undefined, parkedOn: undefined, outwait: undefined }),
     ),
 
   EscalationReminded: (state, { id, deadlineAt }) =>
@@ -49,10 +50,17 @@ export const ESCALATION_EVOLVERS: Evolvers = {
       Object.assign(escalation, { status, resolution });
       if (escalation.kind === 'BUDGET') state.index.budgetEscalationId = undefined;
       if (escalation.ofRun) state.head.heldBy = undefined;
-      else changeNode(state, escalation.nodeId, (node) => Object.assign(node, { escalationId: undefined }));
+      else
+        changeNode(state, escalation.nodeId, (node) => {
+          node.escalationId = undefined;
+          if (node.climb && escalation.outwait && status === 'EXPIRED') node.climb.outwaited = true;
+        });
     }),
 
-  NodeParked: ofInstance((node, { escalationId }, _, { escalations }) =>
-    waitFor(node, escalations.get(escalationId) as Escalation),
+  NodeParked: ofInstance((node, { escalationId }, at, state) =>
+    changeEscalation(state, escalationId, (escalation) => {
+      escalation.probeAfter = node.climb && probeAfter(node.climb.failure, at);
+      waitFor(node, escalation);
+    }),
   ),
 };

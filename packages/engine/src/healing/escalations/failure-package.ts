@@ -4,20 +4,23 @@ import { builtOn } from '../../core/invalidate.ts';
 import { resumeOf } from '../../core/phase.ts';
 import type { RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
-import { type Failure, isOutage } from '../../model/failure.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
-import type { Audience, Escalation } from '../../model/records/escalation.ts';
-import { named, quote } from '../../model/words.ts';
+import { type Failure, isOutage, isServiceDown } from '../../model/failure.ts';
+import type { Audience } from '../../model/records/escalation.ts';
+import { duration, named, quote } from '../../model/words.ts';
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import { ownObstacle, sharedObstacle } from '../ladder/guards.ts';
 import { skillsFor } from '../ladder/level-2.ts';
+import { loopBack } from '../ladder/remedies.ts';
+import { startRepair } from '../mutations/apply.ts';
 import { causeOf } from '../mutations/judge.ts';
 import type { Cause } from '../mutations/log.ts';
 import { ladderOf, logEscalation, openEscalation } from './open.ts';
+import { isSafeToProbe, parkingOf } from './parking.ts';
 import { adviceOn } from './recommend.ts';
 
 function audienceOf(state: RunState, node: Instance, failure: Failure): Audience {
-  if (isOutage(failure)) return 'INFRASTRUCTURE';
+  // Whether a write went through is for a person to find out, whatever kept its answer away.
+  if (isOutage(failure) && (isSafeToProbe(node) || !isServiceDown(failure))) return 'INFRASTRUCTURE';
   const lacking = nodeNamed(state, node, failure.blockedOn) ? undefined : (failure.blockedOn ?? failure.topic);
   return lacking !== undefined && skillsFor(state, node, [lacking]).length === 0 ? 'SKILL_ACQUISITION' : 'HUMAN';
 }
@@ -35,19 +38,17 @@ function summaryOf(node: Instance, failure: Failure, affected: Instance[]): stri
   return `${id} failed with ${error}, ${helper ? `${helper}, ` : ''}and ${obstacle ?? 'no repair is left'}.`;
 }
 
-/** A node whose routes are all down is parked on their breakers, and all that are parked on the same share an incident. */
-function parking(node: Instance, failure: Failure): Partial<Escalation> {
-  const failures = failure.causes?.map((cause) => cause.failure) ?? [failure];
-  const parkedOn = [...new Set(failures.flatMap(({ breakerId }) => breakerId ?? []))].sort();
-  if (!isOutage(failure) || parkedOn.length === 0 || (resumeOf(node) !== 'gate' && ownObstacle(node))) return {};
-  return failure.causes ? { parkedOn, incidentId: fingerprint(...parkedOn) } : { parkedOn };
-}
-
 function whyNotEntered(isOff: boolean, { needsPerson }: Failure): string {
   if (isOff) return 'The workflow has `repair: off`.';
   return needsPerson
     ? 'No repair may act on this failure.'
     : 'Whatever it tried would run the action again, which is not safe.';
+}
+
+/** Nobody is asked yet, so it is logged as the wait that it is, and has helped if the service comes back. */
+function logOutwait(turn: Turn, node: Instance, cause: Cause, forMs: number): void {
+  const summary = `Parked ${named(node.spec.id)} until its service is back. Nobody is told for ${duration(forMs)}.`;
+  startRepair(turn, node, loopBack({ node }, summary, { level: 1, strategy: 'WAIT' }), cause);
 }
 
 /** Level 5. The rubber-stamp guard lets no package through that is silent on a lower level. */
@@ -60,7 +61,9 @@ export function escalateFailure(turn: Turn, node: Instance, cause: Cause): void 
     const warning = `${named(node.spec.id)} reached a person with no lower level entered, so each was made to say why.`;
     turn.warn('RUBBER_STAMP', node.spec.id, warning);
   }
-  logEscalation(turn, node, cause);
+  const parking = parkingOf(turn, node, failure);
+  if (parking.outwait) logOutwait(turn, node, cause, parking.outwait.until - turn.now);
+  else logEscalation(turn, node, cause);
   openEscalation(turn, node, {
     kind: 'FAILURE',
     audience: audienceOf(state, node, failure),
@@ -70,7 +73,7 @@ export function escalateFailure(turn: Turn, node: Instance, cause: Cause): void 
     ladder: ladderOf(node, whyNotEntered(isOff, failure)),
     advice: adviceOn(state, node, failure),
     affected: node.output === undefined ? undefined : affected.map(({ spec }) => spec.id),
-    ...(isOff ? {} : parking(node, failure)),
+    ...parking,
   });
 }
 

@@ -1,22 +1,38 @@
 import type { Instance } from '../../core/instance.ts';
 import { builtOn } from '../../core/invalidate.ts';
+import { flightOf } from '../../core/phase.ts';
 import type { Turn } from '../../core/turn.ts';
 import { duration } from '../../model/words.ts';
 import { complete } from '../../steps/gate.ts';
 import { abort } from '../abort.ts';
 import { letterFor } from '../dead-letters.ts';
 import { sharedObstacle } from '../ladder/guards.ts';
+import { climbLadder } from '../ladder/ladder.ts';
 import { repairOf } from '../ladder/remedies.ts';
 import { applyRepair } from '../mutations/apply.ts';
 import { GraphEdit } from '../mutations/graph-edit.ts';
+import { judgeRepairs } from '../mutations/judge.ts';
 import { causeOfEscalation } from './choose.ts';
 import { closeEscalation } from './close.ts';
+
+/** An optional node has outwaited its service in vain, so the ladder may now drop it. A probe in flight is heard first. */
+function giveUp(turn: Turn, node: Instance): void {
+  if (flightOf(node) || node.unwanted) return;
+  closeEscalation(turn, node, { note: 'Its service did not come back in time.' }, 'EXPIRED');
+  if (!node.climb) return;
+  judgeRepairs(turn, node, node.climb);
+  climbLadder(turn, node);
+}
 
 /** Acts on the deadline of the node's escalation if it has passed, and otherwise asks to be woken for it. */
 export function watchDeadline(turn: Turn, node: Instance): void {
   const { state, now } = turn;
   const escalation = state.escalations.get(node.escalationId ?? '');
   if (escalation?.deadlineAt === undefined) return;
+  if (escalation.outwait?.takesDefault && now >= escalation.deadlineAt) {
+    giveUp(turn, node);
+    return;
+  }
   const { id, optional, default: fallback } = node.spec;
   const { kind, approval } = escalation;
   const ownMs = kind === 'QUESTION' ? node.spec.timeoutMs : approval && node.spec.approve?.timeoutMs;

@@ -71,7 +71,7 @@ export function accuse(
     message: `${named(accuser.spec.id)} failed on this output: ${message}`,
     topic,
   };
-  blame(turn, culprit, failure, { fixes: circumstances.fixes }, accuser.spec.id);
+  blame(turn, culprit, failure, { fixes: circumstances.fixes, lessons: circumstances.lessons }, accuser.spec.id);
   if (culprit.climb) judgeRepairs(turn, culprit, culprit.climb);
 }
 

@@ -11,6 +11,7 @@ import type { LadderStep } from '../../model/records/escalation.ts';
 import type { NodeSpec } from '../../model/workflow.ts';
 import { billCall, openBill } from '../mutations/costs.ts';
 import { applyChange } from '../mutations/evolve.ts';
+import { FIX_KEY } from './memory.ts';
 
 const KEPT_SETBACKS = 30;
 const KEPT_STEPS = 60;
@@ -22,6 +23,7 @@ function renewTries(climb: Climb): void {
     waits: 0,
     skipModels: [],
     isSpent: undefined,
+    outwaited: undefined,
   } satisfies Partial<Climb>);
 }
 
@@ -170,6 +172,8 @@ export const LADDER_EVOLVERS: Evolvers = {
         // Without its split it would only be too big again.
         climb.tried = climb.tried.filter((tried) => tried !== 'split');
       }
+      // A remembered fix comes before the node's own tries, and takes none of them.
+      if (key?.startsWith(FIX_KEY)) renewTries(climb);
       climb.level = level === 5 ? 0 : Math.max(climb.level, level);
     });
     changeNode(state, repair.provedBy, (prover) => {

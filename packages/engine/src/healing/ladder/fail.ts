@@ -2,7 +2,7 @@ import type { Instance } from '../../core/instance.ts';
 import { jobOf } from '../../core/job.ts';
 import { flightOf } from '../../core/phase.ts';
 import type { Report, Turn } from '../../core/turn.ts';
-import { isOutage, isRejection } from '../../model/failure.ts';
+import { isRejection } from '../../model/failure.ts';
 import { wayOf } from '../../model/fingerprint.ts';
 import { named } from '../../model/words.ts';
 import { countFailure, domainOf } from '../breakers/path.ts';
@@ -10,6 +10,8 @@ import { observe } from '../diagnosis/observe.ts';
 import { findingOf } from '../diagnosis/setback.ts';
 import { historyOf } from '../diagnosis/temporal.ts';
 import { closeEscalation } from '../escalations/close.ts';
+import { staysParked } from '../escalations/parking.ts';
+import { watchDeadline } from '../escalations/timeout.ts';
 import { judgeRepairs } from '../mutations/judge.ts';
 import { accuse, culpritOf } from './blame.ts';
 import { climbLadder } from './ladder.ts';
@@ -24,7 +26,13 @@ export function fail(turn: Turn, node: Instance, report: Report): void {
   const way = wayOf(report.failure, [input, needs, item, previous]);
   const culprit = report.failure.needsPerson ? undefined : culpritOf(state, node, report.failure);
   const breaker = domainOf(state, node, report.failure);
-  const failure = countFailure(turn, node, { ...report.failure, way }, culprit ? undefined : breaker);
+  const failure = countFailure(
+    turn,
+    node,
+    { ...report.failure, way },
+    culprit ? undefined : breaker,
+    circumstances.breakers,
+  );
   const finding = findingOf(state, node, failure, circumstances, output ?? node.candidate);
   const isUncheckable = flightOf(node)?.type === 'check' && !isRejection(failure) && !failure.blockedOn && !culprit;
   const resume = isUncheckable ? 'gate' : 'action';
@@ -33,8 +41,9 @@ export function fail(turn: Turn, node: Instance, report: Report): void {
   if (verdicts) turn.emit('OutputReviewed', { nodeId, verdicts });
 
   // Only the probe of a parked node runs while its escalation is open.
-  if (node.escalationId && !culprit && isOutage(failure)) {
+  if (node.escalationId && !culprit && staysParked(node, failure)) {
     turn.emit('NodeParked', { nodeId, escalationId: node.escalationId });
+    watchDeadline(turn, node);
     return;
   }
   closeEscalation(turn, node, { note: 'Its route is back.' });

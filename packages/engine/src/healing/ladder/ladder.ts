@@ -19,9 +19,11 @@ import { fixTheNode } from './level-1.ts';
 import { mendStructure } from './level-2.ts';
 import { findAlternative } from './level-3.ts';
 import { fixTopology } from './level-4.ts';
-import { rememberedAnswer } from './memory.ts';
+import { rememberedApproval } from './memory.ts';
 import { failOptionalParent, failOwner } from './pass-up.ts';
+import { shortcutOf } from './shortcuts.ts';
 import type { Move, Offers, Situation } from './situation.ts';
+import { trialOf } from './trials.ts';
 
 const LEVELS: [Level, (situation: Situation) => Offers][] = [
   [1, fixTheNode],
@@ -54,14 +56,40 @@ function enter(turn: Turn, situation: Situation, level: Level, offers: Offers): 
   return undefined;
 }
 
+function* allOffers(situation: Situation): Generator<Move> {
+  for (const [, offersOf] of LEVELS) yield* offersOf(situation);
+}
+
+/** The move that earlier runs lead straight to, if any. The levels below it pass for that reason. */
+function takeShortcut(turn: Turn, situation: Situation): Move | undefined {
+  const { node, climb } = situation;
+  const shortcut = shortcutOf(situation, () => allOffers(situation));
+  if (!shortcut) return undefined;
+  const { move, reason: summary } = shortcut;
+  for (const [level] of LEVELS) {
+    const isOnRecord = climb.steps.some((step) => step.level === level && step.summary === summary);
+    if (level < ('ask' in move ? 3 : move.level) && !isOnRecord)
+      turn.emit('LevelPassed', { nodeId: node.spec.id, level, summary });
+  }
+  return 'ask' in move ? move : { ...move, evidence: [summary, ...(move.evidence ?? [])] };
+}
+
+function nextMove(turn: Turn, situation: Situation): Move | undefined {
+  let move = takeShortcut(turn, situation);
+  for (const [level, offersOf] of LEVELS) move ??= enter(turn, situation, level, offersOf(situation));
+  return move;
+}
+
 /** Applies the repair, or under `repair: suggest` asks a person to, unless it only retries or a person chose it before. */
 export function carryOut(turn: Turn, node: Instance, climb: Climb, proposal: Repair): void {
   const isStructural = proposal.changes.some(altersGraph);
   // What a lower level offers late is a step of the level that the climb has reached.
-  const repair = isStructural ? { ...proposal, level: Math.max(proposal.level, climb.level) as Level } : proposal;
+  const level = isStructural ? (Math.max(proposal.level, climb.level) as Level) : proposal.level;
   const { state, random } = turn;
+  const situation = { state, node, climb, random };
+  const repair = { ...proposal, level, trial: trialOf(situation, proposal) };
   const needsApproval = state.workflow.repair === 'suggest' && isStructural && !repair.decisionId;
-  const allowed = needsApproval ? rememberedAnswer({ state, node, climb, random }, repair) : repair;
+  const allowed = needsApproval ? rememberedApproval(situation, repair) : repair;
   if (allowed) applyRepair(turn, node, allowed, causeOf(climb));
   else suggestRepair(turn, node, climb, repair);
 }
@@ -92,10 +120,8 @@ export function climbLadder(turn: Turn, node: Instance): void {
       return;
     }
     guardAmnesia(turn, node, climb);
-    const situation = { state, node, climb, random };
-    for (const [level, offersOf] of LEVELS) {
-      const move = enter(turn, situation, level, offersOf(situation));
-      if (!move) continue;
+    const move = nextMove(turn, { state, node, climb, random });
+    if (move) {
       if ('ask' in move) ask(turn, node, climb, move.ask);
       else carryOut(turn, node, climb, move);
       return;

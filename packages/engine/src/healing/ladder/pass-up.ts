@@ -8,6 +8,7 @@ import { type Failure, isOutage, isTooBig } from '../../model/failure.ts';
 import type { Climb } from '../../model/records/climb.ts';
 import { named, quote } from '../../model/words.ts';
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
+import { mustOutwait } from '../escalations/parking.ts';
 import { applyRepair, withHelpers } from '../mutations/apply.ts';
 import { GraphEdit } from '../mutations/graph-edit.ts';
 import { addedBy } from '../mutations/graph-guards.ts';
@@ -81,7 +82,7 @@ export function failOptionalParent(turn: Turn, node: Instance, { failure }: Clim
   const parent =
     node.parent === undefined ? undefined : [...lineOf(state, node.parent)].find(({ spec }) => spec.optional);
   if (!parent || waitOf(parent)?.type !== 'children' || state.workflow.repair !== 'auto') return false;
-  if (sharedObstacle(descendantsOf(state, parent))) return false;
+  if (mustOutwait(state, node) || sharedObstacle(descendantsOf(state, parent))) return false;
   const message = `${named(node.spec.id)} failed with ${quote(failure.message)}`;
   const repair = repairOf(new GraphEdit(state).drop(parent.spec.id), {
     level: 3,

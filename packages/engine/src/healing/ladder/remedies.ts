@@ -3,6 +3,7 @@ import type { Climb } from '../../model/records/climb.ts';
 import type { Level, Strategy } from '../../model/records/mutation.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
+import { mustOutwait } from '../escalations/parking.ts';
 import { GraphEdit, skillNamed } from '../mutations/graph-edit.ts';
 import { inPlace } from '../mutations/log.ts';
 import { authorOf } from './models.ts';
@@ -70,7 +71,7 @@ export function* drop(
   strategy: Strategy,
 ): Generator<Repair> {
   const { id, optional } = node.spec;
-  if (!optional) return;
+  if (!optional || (level < 5 && mustOutwait(state, node))) return;
   yield repairOf(new GraphEdit(state).drop(id), {
     level,
     strategy,

@@ -39,10 +39,10 @@ export function makeWay(turn: Turn, node: Instance, change: GraphChange): void {
   for (const other of startedAmong(turn.state, node, change)) invalidate(turn, other, node);
 }
 
-/** Applies a repair that has passed the guards, as one saga, and has the node run again. */
-export function applyRepair(turn: Turn, node: Instance, repair: Repair, cause: Cause): void {
+/** Makes the changes of a repair that has passed the guards, as one saga. */
+export function startRepair(turn: Turn, node: Instance, repair: Repair, cause: Cause): void {
   const { state } = turn;
-  const { changes, level, summary, key, delayMs, feedback, covers = [node.spec.id] } = repair;
+  const { changes, level, summary, key, covers = [node.spec.id] } = repair;
   const id = mutationId(state);
   const open = {
     id,
@@ -57,6 +57,13 @@ export function applyRepair(turn: Turn, node: Instance, repair: Repair, cause: C
     makeWay(turn, node, change);
     mutate(turn, node, change, cause, { ...repair, repairId: id });
   }
+}
+
+/** Starts a repair, and has the node run again. */
+export function applyRepair(turn: Turn, node: Instance, repair: Repair, cause: Cause): void {
+  const { state } = turn;
+  const { level, delayMs, feedback, covers = [node.spec.id] } = repair;
+  startRepair(turn, node, repair, cause);
   const retryAt = delayMs ? turn.now + delayMs : undefined;
   requeue(turn, node, {
     retryAt,

@@ -15,7 +15,10 @@ export interface Cause {
   breakers?: PathStates;
 }
 
-type Terms = Pick<Repair, 'level' | 'strategy' | 'expectedCost' | 'proposedBy' | 'decisionId' | 'evidence'> & {
+type Terms = Pick<
+  Repair,
+  'level' | 'strategy' | 'expectedCost' | 'proposedBy' | 'decisionId' | 'evidence' | 'trial'
+> & {
   repairId?: string;
   model?: string;
   undoes?: string;
@@ -67,6 +70,7 @@ export function mutate(turn: Turn, node: Instance, change: GraphChange, cause: C
       compensation: undoes ? 'None: it is a compensation itself.' : compensation,
       compensationLimits: limits,
       undoes,
+      trial: terms.trial,
     },
   });
   return id;

@@ -46,6 +46,8 @@ export interface Climb {
   isSpent?: boolean;
   /** The latest failure was on the inputs that the node has now. */
   isCurrent?: boolean;
+  /** It has sat out its `retry.for` in vain. */
+  outwaited?: boolean;
   /** Waits for a breaker, which cost no try. */
   waits: number;
   /** The keys of the repairs that have been applied. */

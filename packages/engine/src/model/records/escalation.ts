@@ -103,6 +103,13 @@ export interface Approval {
   shownAt?: number;
 }
 
+/** The time in which a parked node waits for its service, and nobody is told. */
+export interface Outwait {
+  until: number;
+  /** It is optional, or runs in a node that is, so nobody is told afterwards either. */
+  takesDefault?: boolean;
+}
+
 export interface Escalation {
   id: string;
   nodeId: string;
@@ -134,8 +141,11 @@ export interface Escalation {
   editable?: string[];
   /** It is about the run as a whole, and `nodeId` only says how far that had got. */
   ofRun?: boolean;
-  /** The breakers of its routes, if the node is parked: it resumes by itself once one of them lets it through. */
+  /** Present if the node is parked: it resumes by itself once a probe succeeds. The breakers of its routes, if they have any. */
   parkedOn?: string[];
+  outwait?: Outwait;
+  /** The end of a wait that its service stated. */
+  probeAfter?: number;
   /** The nodes that were computed from a wrong output. */
   affected?: string[];
   resolution?: Resolution;

@@ -1,6 +1,7 @@
 import type { PathStates } from '../breaker.ts';
 import type { Diagnosis } from '../diagnosis.ts';
 import type { NodeSpec } from '../workflow.ts';
+import type { Trial } from './lesson.ts';
 
 export const SAGA_TYPES = ['COMPENSATABLE', 'PIVOT', 'RETRIABLE'] as const;
 export type SagaType = (typeof SAGA_TYPES)[number];
@@ -110,4 +111,6 @@ export interface Mutation extends GraphChange {
   compensationLimits: string;
   /** The mutation that this is the inverse of. */
   undoes?: string;
+  /** What its repair is known by in other runs. */
+  trial?: Trial;
 }

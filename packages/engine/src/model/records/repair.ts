@@ -1,3 +1,4 @@
+import type { Trial } from './lesson.ts';
 import type { GraphChange, Level, Strategy } from './mutation.ts';
 import type { Patch } from './patch.ts';
 
@@ -22,4 +23,6 @@ export interface Repair {
   feedback?: string;
   /** Joins the diagnosis's evidence in the log. */
   evidence?: string[];
+  /** Absent if a person made it, or it repairs a helper. */
+  trial?: Trial;
 }
