@@ -8,7 +8,10 @@ import { everyField, operationFor, rootFields } from '../../apps/api/src/testing
 import { expectSearches, SEARCHED } from '../../apps/api/src/testing/searches.ts';
 import { type Served, serve } from '../../apps/api/src/testing/served.ts';
 import { driveTraffic, expectFiguresToEqualLists, serveTraffic } from '../../apps/api/src/testing/traffic.ts';
+import { createToken } from '../../packages/runtime/src/index.ts';
 import { type Postgres, startPostgres } from './postgres.ts';
+
+const COUNT = { nodes: { count: { run: ['wc', '-c', '{{ input.file | path }}'] } } };
 
 let postgres: Postgres;
 let api: Served;
@@ -17,7 +20,7 @@ let other: Served;
 beforeAll(async () => {
   postgres = await startPostgres();
   const config = { database: await postgres.createDatabase(), limits: { queryCost: 1e12, queryDepth: 30 } };
-  api = await serve({ config, files: { ...GATED, ...SEARCHED } });
+  api = await serve({ config, files: { ...GATED, ...SEARCHED, 'workflows/count.json': COUNT } });
   other = await serve({ config, directory: api.directory });
   await makeHistory(api);
 });
@@ -52,6 +55,18 @@ test("one server takes the claims and the subscribers of the other's run", async
   const id = await api.start('outside');
   await other.ask('mutation($token: String!) { completeTask(token: $token, output: 49) }', (await claiming)[0]);
   await expect.poll(() => heard.values).toContainEqual({ id, status: 'COMPLETED' });
+});
+
+test('a file that one server took is read by a step and served by the other', async () => {
+  const file = await (await api.request('/files', { body: 'x'.repeat(600_000) })).json();
+  await api.reach(await api.start('count', { file }), 'COMPLETED');
+  const { secret: bearer } = await createToken(api.store, 'default', {
+    name: 'counter',
+    role: 'VIEWER',
+    by: 'test',
+    workflows: ['count'],
+  });
+  expect(await (await other.request(`/files/${file.$file}`, { bearer })).text()).toBe('x'.repeat(600_000));
 });
 
 test('open incidents are filtered and paged on PostgreSQL', () => expectIncidentPages(api));

@@ -52,6 +52,10 @@ function addWorkflowCommands(program: Command, action: ActionOf): void {
     .description('run a workflow until it ends, or waits for a person, an event or a long time')
     .addOption(new Option('--input <json>', 'the input').conflicts('inputFile'))
     .option('--input-file <file>', 'a file that holds the input')
+    .option('--file <name=path>', 'put a file in the input, under that name', (pair, all: string[] = []) => [
+      ...all,
+      pair,
+    ])
     .option('--key <key>', 'an idempotency key: starting twice with one key gives one run')
     .action(action(async () => (await import('./commands/run.ts')).run));
   program
@@ -65,6 +69,11 @@ function addWorkflowCommands(program: Command, action: ActionOf): void {
     .command('show <run>')
     .description('print a run')
     .action(action(async () => (await import('./commands/show.ts')).show));
+  program
+    .command('download <run> [node]')
+    .description("save the files in a run's output, or in that of a node, or in `input`")
+    .option('--to <directory>', 'where to save them', '.')
+    .action(action(async () => (await import('./commands/download.ts')).download));
   program
     .command('recover')
     .description('take up interrupted runs, and drive them as `run` does')

@@ -3,6 +3,7 @@ import express, { type ErrorRequestHandler, type Express, type RequestHandler } 
 import type { Gateway } from '../gateway.ts';
 import { RateExceededError } from '../guards/rate-limit.ts';
 import { consoleRoutes } from './console.ts';
+import { fileRoutes } from './files.ts';
 import { graphqlRoutes } from './graphql.ts';
 import { health } from './health.ts';
 import { metrics } from './metrics.ts';
@@ -34,6 +35,7 @@ interface HttpError extends Error {
 }
 
 function explain(error: HttpError): unknown {
+  if (error instanceof ReweaveError) return error;
   if (error.status === 413) {
     const limit = `${error.limit} bytes (for GraphQL, the setting limits.requestBytes)`;
     return new ReweaveError('LIMIT_EXCEEDED', `The request is over the limit of ${limit}.`);
@@ -76,7 +78,7 @@ export async function createApp(gateway: Gateway, consoleDirectory?: string): Pr
     response.set(HEADERS);
     next();
   });
-  app.use(await graphqlRoutes(gateway), sessionRoutes(gateway));
+  app.use(await graphqlRoutes(gateway), sessionRoutes(gateway), fileRoutes(gateway));
   app.get('/healthz', health(gateway));
   app.get('/metrics', metrics(gateway));
   if (consoleDirectory) app.use(consoleRoutes(consoleDirectory));

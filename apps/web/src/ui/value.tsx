@@ -6,6 +6,7 @@ import { printJson } from '../lib/json.ts';
 import { CopyButton } from './copy-button.tsx';
 import { Dialog } from './dialog.tsx';
 import { DialogButton } from './dialog-button.tsx';
+import { FileChips } from './file-chips.tsx';
 
 // An output may be megabytes, which would take a browser seconds to lay out.
 const SHOWN_CHARACTERS = 20_000;
@@ -18,7 +19,7 @@ interface ValueProps {
   fromEnd?: boolean;
 }
 
-/** Any JSON value, always as text. A long one opens whole in a dialog. */
+/** Any JSON value, always as text, under the files that it holds. A long one opens whole in a dialog. */
 export function Value({ value, label, fromEnd }: ValueProps): ReactNode {
   const text = typeof value === 'string' ? value : printJson(value);
   const shown = fromEnd ? text.slice(-SHOWN_CHARACTERS) : text.slice(0, SHOWN_CHARACTERS);
@@ -33,6 +34,7 @@ export function Value({ value, label, fromEnd }: ValueProps): ReactNode {
   );
   return (
     <div className="flex min-w-0 flex-col gap-1">
+      <FileChips value={value} />
       <Text text={text} shown={shown} label={label} fromEnd={fromEnd} className="max-h-72">
         {isLong && <DialogButton variant="quiet" icon={Maximize2} aria-label={`Open ${label}`} dialog={whole} />}
       </Text>

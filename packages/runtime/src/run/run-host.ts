@@ -14,10 +14,9 @@ import type { RunScope } from '../actions/performer.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable } from '../store/index.ts';
 import { isAtRest, isSuspended, outwaitsUntil } from '../waiting/rest.ts';
-import { acceptInput } from '../workflows/index.ts';
-import { acceptStoredInput } from '../workflows/input.ts';
 import { sleep } from './clock.ts';
 import type { DriverPool } from './driver-pool.ts';
+import { acceptRequest, acceptStart } from './outside-files.ts';
 import { POLL_MS, RequestRouter, whereaboutsOf } from './request-router.ts';
 import { newRunId } from './run-id.ts';
 import type { Runs, StartOptions } from './runs.ts';
@@ -37,15 +36,12 @@ export class RunHost implements Runs {
     this.#router = new RequestRouter(drivers, settings);
   }
 
-  async start(
-    workflow: Workflow,
-    { input: given, idempotencyKey, startedBy, replay }: StartOptions = {},
-  ): Promise<string> {
+  async start(workflow: Workflow, options: StartOptions = {}): Promise<string> {
+    const { idempotencyKey, startedBy, replay } = options;
     if (idempotencyKey?.trim() === '')
       refuse('BAD_USER_INPUT', 'The idempotency key is empty. Give one that names this work, or leave it out.');
-    // A replay's input is in its stored form already.
-    const input = await (replay ? acceptStoredInput : acceptInput)(workflow, given, this.settings);
     const id = newRunId(this.drivers.services.clock.now());
+    const input = await acceptStart(this.drivers.services, id, workflow, options);
     const title = titleOf(workflow, input, this.settings);
     const start = { id, workflow, input, title, startedBy, replayOf: replay?.of, prior: replay?.prior };
     const outcome = await (this.drivers.room > 0
@@ -63,7 +59,8 @@ export class RunHost implements Runs {
     return this.drivers.services.performer.renderer(run);
   }
 
-  request(runId: string, request: Request): Promise<void> {
+  async request(runId: string, request: Request): Promise<void> {
+    await acceptRequest(this.drivers.services, runId, request);
     return this.#router.request(runId, request);
   }
 

@@ -102,7 +102,7 @@ function baseMethod(written: NodeFile, at: Path, reading: Reading): Method | und
   if (!type) {
     problems.add(
       at,
-      'This needs an action: llm, run, http, call, worker, mcp, value, nodes, workflow, sleep, wait or ask.',
+      'This needs an action: llm, run, http, file, call, worker, mcp, value, nodes, workflow, sleep, wait or ask.',
     );
     return undefined;
   }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { isRecord, parseJson, printJson } from '../../lib/json.ts';
+import { FileChips } from '../../ui/file-chips.tsx';
 import { label } from '../../words/labels.ts';
 
 /** JSON is indented, also where it is sent as text, unless that would change more than its spacing. */
@@ -16,7 +17,10 @@ export function Fields({ value }: { value: unknown }): ReactNode {
       {Object.entries(isRecord(value) ? value : { action: value }).map(([name, field]) => (
         <div key={name} className="flex items-baseline gap-3 px-3 py-2">
           <dt className="w-16 shrink-0 text-muted text-xs">{name === 'url' ? 'URL' : label(name)}</dt>
-          <dd className="wrap-anywhere min-w-0 whitespace-pre-wrap font-mono text-xs">{textOf(field)}</dd>
+          <dd className="wrap-anywhere min-w-0 whitespace-pre-wrap font-mono text-xs">
+            <FileChips value={field} />
+            {textOf(field)}
+          </dd>
         </div>
       ))}
     </dl>

@@ -3,12 +3,14 @@ import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
+import { asksForFile } from '../../lib/files.ts';
 import { parseJson } from '../../lib/json.ts';
 import { runHref } from '../../lib/url.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { Attach } from '../../ui/schema-form/attach.tsx';
 import { SchemaForm } from '../../ui/schema-form/schema-form.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
@@ -92,6 +94,7 @@ function StartForm({
           <Code>{name}</Code> cannot be started: its file has been removed, or does not load.
         </Notice>
       )}
+      {workflow && !asksForFile(workflow.inputSchema) && <Attach text={text} onChange={setText} />}
       {workflowErrors.map(({ file }) => (
         <Notice key={file} tone="warn">
           <Code>{file}</Code> does not load. Workflows says why.

@@ -1,7 +1,12 @@
 import { deepEquals, type FieldProps, optionsList, type RJSFSchema } from '@rjsf/utils';
+import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { asFile } from '../../lib/files.ts';
 import { parseJson } from '../../lib/json.ts';
+import { Button } from '../button.tsx';
 import { Field, SelectField } from '../field.tsx';
+import { FileChip } from '../file-chips.tsx';
+import { UploadButton } from '../upload-button.tsx';
 import { printFormData, toFormData } from './form-data.ts';
 
 type Named = Pick<FieldProps, 'schema' | 'fieldPathId'>;
@@ -50,6 +55,32 @@ export function ValueField(props: FieldProps): ReactNode {
         </option>
       ))}
     </SelectField>
+  );
+}
+
+export function FileField(props: FieldProps): ReactNode {
+  const { formData, onChange, fieldPathId } = props;
+  const file = asFile(formData);
+  return (
+    <Field label={nameOf(props)} hint={hintOf(props)}>
+      {(control) =>
+        file ? (
+          <div className="flex items-end gap-1">
+            <FileChip file={file} />
+            <Button
+              variant="quiet"
+              aria-label={`Remove ${file.name ?? 'the file'}`}
+              icon={X}
+              onClick={() => onChange(undefined, fieldPathId.path)}
+            />
+          </div>
+        ) : (
+          <UploadButton {...control} onUploaded={(stored) => onChange(stored, fieldPathId.path)}>
+            Choose a file
+          </UploadButton>
+        )
+      }
+    </Field>
   );
 }
 

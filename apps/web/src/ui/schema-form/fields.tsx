@@ -3,8 +3,9 @@ import Form, { type FormProps } from '@rjsf/core/lib/components/Form.js';
 import getDefaultRegistry from '@rjsf/core/lib/getDefaultRegistry.js';
 import { type Field, type FieldProps, getSchemaType, type RJSFSchema } from '@rjsf/utils';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { isFileSchema } from '../../lib/files.ts';
 import { isRecord, parseJson } from '../../lib/json.ts';
-import { TypedField, ValueField, wordsFor } from './controls.tsx';
+import { FileField, TypedField, ValueField, wordsFor } from './controls.tsx';
 import { printFormData, toFormData } from './form-data.ts';
 import { ArrayFieldItemTemplate, ArrayFieldTemplate, BranchSelect, ObjectFieldTemplate, Stack } from './groups.tsx';
 import { validatorFor } from './validator.ts';
@@ -13,6 +14,7 @@ const Stock = getDefaultRegistry().fields as Record<`${'Schema' | 'Object' | 'Ar
 
 /** What a required field holds when there is nothing to choose or type. */
 function givenValue(schema: RJSFSchema): unknown {
+  if (isFileSchema(schema)) return undefined;
   if (schema.const !== undefined) return schema.const;
   if (schema.enum?.length === 1) return schema.enum[0];
   if (schema.type === 'null') return null;
@@ -21,6 +23,8 @@ function givenValue(schema: RJSFSchema): unknown {
 
 /** The library draws nothing for a schema that allows any value. */
 function SchemaField(props: FieldProps): ReactNode {
+  const resolved = props.schema.$ref ? props.registry.schemaUtils.retrieveSchema(props.schema) : props.schema;
+  if (isFileSchema(resolved)) return <FileField {...props} schema={resolved} />;
   return Object.keys(props.schema).length > 0 ? <Stock.SchemaField {...props} /> : <TypedField {...props} />;
 }
 
