@@ -14,6 +14,7 @@ test('the library exports these and nothing else', () => {
     'ProviderFallbackChain',
     'ReweaveError',
     'classifyProviderError',
+    'createClient',
     'createRuntime',
     'diagnose',
   ]);

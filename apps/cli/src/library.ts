@@ -16,11 +16,14 @@ export {
   CircuitBreakerRegistry,
   classifyProviderError,
   type DeadLetterEntry,
+  type EscalationView as Escalation,
   FallbackChainExhaustedError,
   ProviderFallbackChain,
   type ReplayJob,
   type Route,
   type RunView as Run,
 } from '@reweave/runtime';
+export type { Client, ClientOptions } from './client/client.ts';
+export { createClient } from './client/create-client.ts';
 export { createRuntime } from './library/create-runtime.ts';
 export type { Runtime, RuntimeOptions } from './library/runtime.ts';

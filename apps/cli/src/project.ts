@@ -10,7 +10,7 @@ export function settingsOf({ config, data }: CommonOptions): Promise<Settings> {
 }
 
 /** For commands that only look at data: a mistyped tenant or folder must not leave an empty database behind. */
-async function requireTenant(settings: Settings, tenant: string): Promise<void> {
+export async function requireTenant(settings: Settings, tenant: string): Promise<void> {
   const tenants = await listTenants(settings);
   if (tenants.includes(tenant)) return;
   const place = settings.database ? 'the database' : settings.dataDirectory;

@@ -1,18 +1,9 @@
 import { type Json, ReweaveError, type RunRecords } from '@reweave/engine';
-import {
-  loadWorkflow,
-  localUpload,
-  type Runtime,
-  readInput,
-  runView,
-  type Settings,
-  shown,
-  type Upload,
-} from '@reweave/runtime';
+import { loadWorkflow, localUpload, type Runtime, readInput, type Settings, type Upload } from '@reweave/runtime';
 import { drive } from '../drive.ts';
 import type { Invocation } from '../program.ts';
 import { settingsOf } from '../project.ts';
-import { describeRun } from '../terminal/run-report.ts';
+import { printRun } from '../terminal/run-report.ts';
 
 interface RunOptions {
   input?: string;
@@ -51,6 +42,6 @@ export async function run(invocation: Invocation<RunOptions>): Promise<number> {
   const begin = async ({ runs }: Runtime): Promise<string[]> => [await runs.start(workflow, start)];
   const { runs, exitCode } = await drive(settings, invocation, begin, 'command');
   const records = runs[0] as RunRecords;
-  terminal.result(shown(runView(records)), describeRun(records, { full: false }));
+  printRun(terminal, records, { full: false });
   return exitCode;
 }

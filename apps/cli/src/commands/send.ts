@@ -1,9 +1,10 @@
-import { openCatalog, parseInput, sendEvent } from '@reweave/runtime';
+import { parseInput } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../program.ts';
-import { BY, settingsOf, withExistingStore } from '../project.ts';
+import { settingsOf } from '../project.ts';
+import { limitsOf, type TargetOptions, withClient } from '../target.ts';
 
-interface SendOptions {
+interface SendOptions extends TargetOptions {
   key?: string;
   eventData?: string;
   idempotencyKey?: string;
@@ -11,17 +12,10 @@ interface SendOptions {
 
 export async function send({ args, options, terminal }: Invocation<SendOptions>): Promise<number> {
   const { key, eventData, idempotencyKey } = options;
-  const settings = await settingsOf(options);
-  const data = eventData === undefined ? undefined : parseInput(eventData, "The event's data", settings.limits);
-  const sent = await withExistingStore(options, async (store) =>
-    sendEvent({ store, settings }, await openCatalog(settings), args[0] as string, {
-      key,
-      data,
-      idempotencyKey,
-      by: BY,
-    }),
-  );
-  const sequel = settings.temporal ? '' : ' If no server is running, `reweave recover` drives the runs that it woke.';
+  const data = eventData === undefined ? undefined : parseInput(eventData, "The event's data", await limitsOf(options));
+  const sent = await withClient(options, ({ events }) => events.send(args[0] as string, { key, data, idempotencyKey }));
+  const isDriven = options.url !== undefined || (await settingsOf(options)).temporal;
+  const sequel = isDriven ? '' : ' If no server is running, `reweave recover` drives the runs that it woke.';
   terminal.result({ sent }, [sent ? `The event is sent.${sequel}` : 'This event has been sent before.']);
   return EXIT.completed;
 }

@@ -1,12 +1,20 @@
-import { runView, shown } from '@reweave/runtime';
+import { noSuchRun } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../program.ts';
 import { withExistingStore } from '../project.ts';
 import { readRun } from '../read-run.ts';
-import { describeRun } from '../terminal/run-report.ts';
+import { printRemoteRun, remoteClient, type TargetOptions } from '../target.ts';
+import { printRun } from '../terminal/run-report.ts';
 
-export async function show({ args, options, terminal }: Invocation): Promise<number> {
-  const run = await withExistingStore(options, (store) => readRun(store, args[0] as string));
-  terminal.result(shown(runView(run)), describeRun(run, { full: true }));
+export async function show({ args, options, terminal }: Invocation<TargetOptions>): Promise<number> {
+  const id = args[0] as string;
+  const remote = remoteClient(options);
+  if (remote) {
+    const run = await remote.runs.get(id);
+    if (!run) throw noSuchRun(id);
+    await printRemoteRun(terminal, remote, run, { full: true });
+  } else {
+    printRun(terminal, await withExistingStore(options, (store) => readRun(store, id)), { full: true });
+  }
   return EXIT.completed;
 }

@@ -1,18 +1,9 @@
-import {
-  type Escalation,
-  type Instance,
-  type Mutation,
-  nodeStatusOf,
-  type RunRecords,
-  type RunStatus,
-  stringifyJson,
-  type Wait,
-  waitOf,
-} from '@reweave/engine';
-import { shown } from '@reweave/runtime';
+import { type Mutation, type RunRecords, type RunStatus, stringifyJson } from '@reweave/engine';
+import { type RunNodeView, type RunView, runView, shown, type WaitView } from '@reweave/runtime';
+import { escalationLines, HOW_TO_DECIDE } from './escalation.ts';
 import { cost, count, duration, table } from './format.ts';
 import { oneLine } from './printable.ts';
-import type { Line, Style } from './terminal.ts';
+import type { Line, Style, Terminal } from './terminal.ts';
 
 const HEADLINES: Record<RunStatus, { says: string; style: Style }> = {
   EXECUTING: { says: 'is not finished', style: 'yellow' },
@@ -30,58 +21,54 @@ const DEGRADED = { says: 'completed, but degraded', style: 'yellow' } as const;
 /** How many entries of a list the end of a run shows. `show` prints them all. */
 const BRIEF_ENTRIES = 12;
 
-function headline({ workflow, head, nodes, warnings }: RunRecords): Line[] {
-  const isDegraded = head.status === 'COMPLETED' && warnings.some(({ kind }) => kind === 'DEGRADED');
-  const { says, style } = isDegraded ? DEGRADED : HEADLINES[head.status];
-  const present = nodes.filter((node) => !node.removed);
-  const done = present.filter((node) => ['COMPLETED', 'SKIPPED'].includes(nodeStatusOf(node)));
+export interface Letter {
+  id: string;
+  message: string;
+}
+
+interface Detail {
+  full: boolean;
+}
+
+function headline(run: RunView): Line[] {
+  const { status, nodes, startedAt, finishedAt, tokens } = run;
+  const isDegraded = status === 'COMPLETED' && run.warnings.some(({ kind }) => kind === 'DEGRADED');
+  const { says, style } = isDegraded ? DEGRADED : HEADLINES[status];
+  const done = nodes.filter((node) => ['COMPLETED', 'SKIPPED'].includes(node.status));
   const facts = [
-    `run ${head.id}`,
-    `${done.length} of ${count(present.length, 'node')} done`,
-    head.finishedAt && duration(head.finishedAt - head.startedAt),
-    head.spent.tokens && `${count(head.spent.tokens, 'token')}, ${cost(head.spent.usd, !head.unpriced)}`,
+    `run ${run.id}`,
+    `${done.length} of ${count(nodes.length, 'node')} done`,
+    finishedAt && duration(Date.parse(finishedAt) - Date.parse(startedAt)),
+    tokens && `${count(tokens, 'token')}, ${cost(run.costUsd, run.costKnown)}`,
   ];
-  const reason = head.failureReason ? `: ${oneLine(head.failureReason)}` : '';
+  const reason = run.failureReason ? `: ${oneLine(run.failureReason)}` : '';
   return [
-    { text: `${workflow.name} ${says}${reason}`, style },
+    { text: `${run.workflow} ${says}${reason}`, style },
     { text: facts.filter(Boolean).join(' · '), style: 'dim' },
   ];
 }
 
-export function repairLine({ level, summary, helped }: Mutation): string {
+export function repairLine({ level, summary, helped }: Mutation | RunView['mutations'][number]): string {
   return `Level ${level}: ${oneLine(summary)}${helped === false ? ' (It did not help.)' : ''}`;
 }
 
-function escalationLines({ id, summary, approval, recommendations, parkedOn }: Escalation): string[] {
-  return [
-    oneLine(summary),
-    ...(approval ? [`  The action: ${stringifyJson(shown(approval.action))}`] : []),
-    ...recommendations.map(({ title }, index) => `  ${index + 1}. ${oneLine(title)}`),
-    ...(parkedOn ? ['  While `reweave serve` runs, it goes on by itself once its provider or service is back.'] : []),
-    `  Escalation ${id}`,
-  ];
+function whatFor({ kind, event, key }: WaitView): string | undefined {
+  if (kind === 'WORKER') return 'an outside worker';
+  if (kind === 'EVENT')
+    return `the event ${stringifyJson(event)}${key === null ? '' : ` with the key ${stringifyJson(key)}`}`;
+  return kind === 'TIME' || kind === 'RETRY' ? 'a timer' : undefined;
 }
 
-function whatFor(wait: Wait): string | undefined {
-  if (wait.type === 'task') return 'an outside worker';
-  if (wait.type !== 'event') return wait.type === 'timer' ? 'a timer' : undefined;
-  const key = wait.key === undefined ? '' : ` with the key ${stringifyJson(shown(wait.key))}`;
-  return `the event ${stringifyJson(shown(wait.name))}${key}`;
-}
-
-function waitLines(node: Instance): string[][] {
-  const wait = node.removed ? undefined : waitOf(node);
-  const what = wait && whatFor(wait);
+function waitLines({ id, waitsFor }: RunNodeView): string[][] {
+  const what = waitsFor && whatFor(waitsFor);
   if (!what) return [];
-  const until = wait.until === undefined ? 'with no time limit' : `until ${new Date(wait.until).toISOString()}`;
-  return [[`${node.spec.id} waits for ${what}, ${until}.`]];
+  return [[`${id} waits for ${what}, ${waitsFor.until ? `until ${waitsFor.until}` : 'with no time limit'}.`]];
 }
 
-function nodeRow(node: Instance): string[] {
-  const { spec, attempts } = node;
+function nodeRow({ id, status, attempts }: RunNodeView): string[] {
   const failure = attempts.findLast((attempt) => attempt.failure)?.failure;
   const lastFailure = failure ? `last failure ${failure.kind}: ${oneLine(failure.message)}` : '';
-  return [spec.id, nodeStatusOf(node).toLowerCase(), count(attempts.length, 'attempt'), lastFailure];
+  return [id, status.toLowerCase(), count(attempts.length, 'attempt'), lastFailure];
 }
 
 function section(title: string, entries: string[][], limit = Number.POSITIVE_INFINITY): Line[] {
@@ -91,28 +78,22 @@ function section(title: string, entries: string[][], limit = Number.POSITIVE_INF
   return ['', { text: title, style: 'bold' }, ...lines.map((line) => `  ${line}`)];
 }
 
-function outputLines({ head }: RunRecords): string[][] {
-  const output = shown(head.output);
-  if (output === undefined) return [];
+function outputLines({ status, output }: RunView): string[][] {
+  if (output === null && status !== 'COMPLETED') return [];
   return [(typeof output === 'string' ? output : stringifyJson(output, 2)).split(/\r?\n/)];
 }
-
-const HOW_TO_DECIDE =
-  'To decide, start `reweave serve` and open the link that it prints: the decision is in the Inbox. ' +
-  'A program can call the API’s `resolveEscalation`.';
 
 const HOW_TO_GO_ON =
   'It goes on by itself while `reweave serve` runs, or with `reweave recover` once it is due. ' +
   'To send an event, use `reweave send <name> --key <key> --data <json>`.';
 
 /** A run for a person to read: how it stands, what was repaired, and what is wanted of them. */
-export function describeRun(run: RunRecords, { full }: { full: boolean }): Line[] {
+export function describeView(run: RunView, letters: Letter[], { full }: Detail): Line[] {
   const limit = full ? undefined : BRIEF_ENTRIES;
   const repairs = run.mutations.filter(({ type }) => type !== 'ESCALATE_HUMAN');
   const waiting = run.escalations.filter(({ status }) => status === 'OPEN');
-  const nodes = full ? table(run.nodes.filter((node) => !node.removed).map(nodeRow)) : [];
+  const nodes = full ? table(run.nodes.map(nodeRow)) : [];
   const waits = run.nodes.flatMap(waitLines);
-  const letters = run.deadLetters.filter(({ recovered }) => !recovered);
   return [
     ...headline(run),
     ...section(
@@ -140,4 +121,13 @@ export function describeRun(run: RunRecords, { full }: { full: boolean }): Line[
     ...section('Waiting for a person', waiting.map(escalationLines), limit),
     ...(waiting.length > 0 ? ['', HOW_TO_DECIDE] : []),
   ];
+}
+
+export function describeRun(run: RunRecords, detail: Detail): Line[] {
+  const letters = run.deadLetters.filter(({ recovered }) => !recovered);
+  return describeView(shown(runView(run)), shown(letters), detail);
+}
+
+export function printRun(terminal: Terminal, run: RunRecords, detail: Detail): void {
+  terminal.result(shown(runView(run)), terminal.json ? [] : describeRun(run, detail));
 }

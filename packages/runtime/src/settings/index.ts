@@ -1,4 +1,5 @@
+export { httpFetch } from '../http-fetch.ts';
 export { defaultChain } from './built-in.ts';
-export { loadSettings } from './load-settings.ts';
+export { DEFAULT_LIMITS, loadSettings } from './load-settings.ts';
 export { fillSecrets } from './secrets.ts';
 export * from './settings.ts';

@@ -12,7 +12,7 @@ import { type SettingsFile, settingsFile } from './settings-file.ts';
 const FILE_NAMES = ['reweave.yaml', 'reweave.yml', 'reweave.json'];
 const FILE_LIMIT = { bytes: 2 ** 20 };
 
-const DEFAULT_LIMITS: Limits = {
+export const DEFAULT_LIMITS: Limits = {
   nodes: 50_000,
   workflowBytes: 16 * 2 ** 20,
   valueBytes: 8 * 2 ** 20,

@@ -1,0 +1,56 @@
+import type { Execute } from '@reweave/api';
+import { parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
+import { httpFetch } from '@reweave/runtime';
+
+const TIMEOUT_MS = 120_000;
+
+interface Reply {
+  data?: unknown;
+  errors?: { message: string; extensions?: { code?: ReweaveError['code'] } }[];
+}
+
+function endpointOf(address: string): string {
+  const url = URL.parse(address.trim());
+  if (!url || !['http:', 'https:'].includes(url.protocol) || url.username || url.password || url.search) {
+    // It is not quoted, since it may hold a password.
+    throw new ReweaveError('BAD_USER_INPUT', "Write the server's address in the form http://127.0.0.1:4000.");
+  }
+  return `${url.origin}${url.pathname.replace(/\/(graphql\/?)?$/, '')}/graphql`;
+}
+
+function dataOf(endpoint: string, status: number, text: string): unknown {
+  let reply: Reply | null = null;
+  try {
+    reply = parseJson<Reply | null>(text);
+  } catch {
+    // A proxy's page, or another program's.
+  }
+  const { message = '', extensions } = reply?.errors?.[0] ?? {};
+  if (extensions?.code) throw new ReweaveError(status === 429 ? 'UNAVAILABLE' : extensions.code, message);
+  if (reply?.data) return reply.data;
+  throw new ReweaveError(
+    status >= 500 ? 'UNAVAILABLE' : 'BAD_USER_INPUT',
+    `${endpoint} answered with HTTP ${status}, and not as Reweave does. Check the address.`,
+  );
+}
+
+/** The API of a server. A redirect is not followed, so the token goes nowhere else. */
+export function connect(address: string, token = ''): Execute {
+  const endpoint = endpointOf(address);
+  if (!/^[!-~]+$/.test(token.trim())) {
+    throw new ReweaveError('UNAUTHENTICATED', 'Set REWEAVE_TOKEN to what `reweave token create` prints.');
+  }
+  const headers = { authorization: `Bearer ${token.trim()}`, 'content-type': 'application/json' };
+  async function post(body: string): Promise<[number, string]> {
+    try {
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
+      const response = await httpFetch(endpoint, { method: 'POST', headers, body, signal }, process.env);
+      return [response.status, await response.text()];
+    } catch (error) {
+      const { message: cause } = ((error as Error).cause ?? error) as Error;
+      throw new ReweaveError('UNAVAILABLE', `${endpoint} cannot be reached: ${cause}.`);
+    }
+  }
+  return async <Data>(query: string, variables = {}) =>
+    dataOf(endpoint, ...(await post(stringifyJson({ query, variables })))) as Data;
+}
