@@ -31,6 +31,15 @@ function listening(command: Command): Command {
     .option('--host <host>', 'the address to listen on', '127.0.0.1');
 }
 
+function positive(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It is a whole number from 1 up.');
+}
+
+function anywhere(command: Command): Command {
+  return command.option('--url <url>', 'use this server, with the token in REWEAVE_TOKEN');
+}
+
 // Each command's module is loaded only when it is chosen, which is what keeps `run` quick to start.
 
 function addWorkflowCommands(program: Command, action: ActionOf): void {
@@ -58,15 +67,13 @@ function addWorkflowCommands(program: Command, action: ActionOf): void {
     ])
     .option('--key <key>', 'an idempotency key: starting twice with one key gives one run')
     .action(action(async () => (await import('./commands/run.ts')).run));
-  program
-    .command('send <name>')
+  anywhere(program.command('send <name>'))
     .description('send an event to the runs that wait for it')
     .option('--key <key>', "what it is about, compared as text with a wait's key")
     .option('--event-data <json>', 'its data. After `send`, --data means this, and the data directory goes before.')
     .option('--idempotency-key <key>', 'sending twice with one key gives one event')
     .action(action(async () => (await import('./commands/send.ts')).send));
-  program
-    .command('show <run>')
+  anywhere(program.command('show <run>'))
     .description('print a run')
     .action(action(async () => (await import('./commands/show.ts')).show));
   program
@@ -78,6 +85,43 @@ function addWorkflowCommands(program: Command, action: ActionOf): void {
     .command('recover')
     .description('take up interrupted runs, and drive them as `run` does')
     .action(action(async () => (await import('./commands/recover.ts')).recover));
+}
+
+function addRunCommands(program: Command, action: ActionOf): void {
+  anywhere(program.command('runs'))
+    .description('list runs, newest first')
+    .option('--status <status...>', 'only those in one of these states, such as paused or failed')
+    .option('--workflow <name>', 'only those of this workflow')
+    .option('--search <text>', 'part of an id, a key, a title or a value in the input')
+    .option('--limit <number>', 'how many to list', positive, 50)
+    .action(action(async () => (await import('./commands/runs.ts')).runs));
+  anywhere(program.command('inbox'))
+    .description('list what waits for a person')
+    .option('--workflow <name>', 'only for this workflow')
+    .action(action(async () => (await import('./commands/inbox.ts')).inbox));
+  anywhere(program.command('decide <escalation> <action>'))
+    .description("decide with an action or a recommendation's number, and drive the run on")
+    .option('--output <json>', 'with provide-output: the output')
+    .option('--with <json>', 'with approve: new values for the keys that may be edited')
+    .option('--patch <json>', 'with apply-patch: a list of mutations')
+    .option('--budget <json>', 'with raise-budget: the new limits, as in a workflow')
+    .option('--note <text>', 'why, for the record')
+    .option('--remember', 'heal later failures of the same kind this way')
+    .action(action(async () => (await import('./commands/decide.ts')).decide));
+  anywhere(program.command('cancel <run>'))
+    .description('stop a run, and undo its side effects')
+    .option('--reason <text>', 'why, for the record')
+    .action(action(async () => (await import('./commands/cancel.ts')).cancel));
+  anywhere(program.command('replay <letter...>'))
+    .description('run the work of dead letters again')
+    .option('--input <json>', "stands in for each run's input")
+    .option('--preview', 'only say what it would do')
+    .option('--yes', 'go on, though an action of unknown outcome is repeated')
+    .action(action(async () => (await import('./commands/replay.ts')).replay));
+  anywhere(program.command('dismiss <letter...>'))
+    .description('take dead letters out of lists, counts and replays')
+    .option('--reason <text>', 'why, for the record', 'Dismissed from the command line.')
+    .action(action(async () => (await import('./commands/dismiss.ts')).dismiss));
 }
 
 function addServerCommands(program: Command, action: ActionOf): void {
@@ -170,7 +214,7 @@ export async function execute(argv: string[], terminal: Terminal): Promise<numbe
     .configureOutput({ writeOut: say, writeErr: say, getOutHasColors: () => false, getErrHasColors: () => false })
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
-  for (const add of [addWorkflowCommands, addServerCommands, addStoreCommands]) add(program, action);
+  for (const add of [addWorkflowCommands, addRunCommands, addServerCommands, addStoreCommands]) add(program, action);
   // Read here, so that it holds for a command line that cannot be parsed too.
   terminal.json = argv.includes('--json');
 

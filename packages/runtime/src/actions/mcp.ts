@@ -15,7 +15,7 @@ export function prepareMcp(action: McpAction, step: Step): Prepared {
   if ('url' in Object(services.settings.mcp.get(action.server)) && pathsIn(context.with).size > 0)
     throw new Error(`The server ${action.server} may be on another machine, so it cannot be given a path.`);
   return {
-    describe: () => ({ mcp: `${action.server}/${action.tool}`, arguments: context.with }),
+    describe: () => ({ mcp: `${action.server}/${action.tool}`, with: context.with }),
     start: (signal) =>
       withFileCopies(step, context.with, (given) => callTool(action, given, step, signal)).catch((error: unknown) => {
         if (error instanceof McpError) return { failure: error.failure };

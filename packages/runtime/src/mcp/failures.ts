@@ -65,5 +65,6 @@ export function connectingFailure(error: unknown, connection: Connection, settin
     : failureMessage(`The MCP server ${name} does not answer`, likeliestCause(said, '') || messageOf(error), {
         stderr: said,
       });
-  return { kind: 'ACTION_FAILED', message, didNothing: true, unreachable: true };
+  // A program that ends as it starts is set up wrongly, and is no outage to wait out.
+  return { kind: 'ACTION_FAILED', message, didNothing: true, unreachable: failure.unreachable };
 }

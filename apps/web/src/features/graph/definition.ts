@@ -14,6 +14,7 @@ const ACTIONS: Record<string, string> = {
   http: 'HTTP request',
   call: 'Function',
   worker: 'Worker task',
+  mcp: 'MCP tool',
   value: 'Value',
   group: 'Inner graph',
   sleep: 'Sleep',

@@ -14,6 +14,7 @@ const FIELDS = new Map<string, Omit<Part, 'value'>>([
   ['run', { name: 'Command', form: 'text' }],
   ['call', { name: 'Function', form: 'fact' }],
   ['worker', { name: 'Queue', form: 'fact' }],
+  ['mcp', { name: 'Tool', form: 'fact' }],
   ['status', { name: 'Status', form: 'fact' }],
   ['exitCode', { name: 'Exit code', form: 'fact' }],
   ['signal', { name: 'Ended by', form: 'fact' }],
