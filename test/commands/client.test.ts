@@ -113,7 +113,7 @@ test('the client names what is wrong with its address or its token', async () =>
   await expect(list('localhost:4000')).rejects.toThrow(/in the form http:/);
   await expect(list(api.server.url, '')).rejects.toThrow(/REWEAVE_TOKEN/);
   await expect(list(api.server.url)).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
-  await expect(list(`${api.server.url}/runs`)).rejects.toThrow(/Check the address/);
+  await expect(list(`${api.server.url}/runs`)).rejects.toThrow(/nothing at this address/);
   await api.server.close();
   await expect(list(api.server.url)).rejects.toMatchObject({ code: 'UNAVAILABLE' });
 });
