@@ -39,7 +39,7 @@ interface Client {
 }
 
 /** What one operation can reach. Nothing in it leads to another tenant. */
-export interface Context extends Project, Client, Sources, Pick<Tenant, 'runtime' | 'deadLetters'> {
+export interface Context extends Project, Client, Sources, Pick<Tenant, 'runtime' | 'deadLetters' | 'triggers'> {
   viewer: Viewer;
   scope: Scope;
   /** For finding secrets only, which may be those of any workflow. */
@@ -52,7 +52,7 @@ export interface Context extends Project, Client, Sources, Pick<Tenant, 'runtime
 }
 
 export function createContext(project: Project, { viewer, tenant }: Caller, client: Client): Context {
-  const { runtime, deadLetters } = tenant;
+  const { runtime, deadLetters, triggers } = tenant;
   const scope = new Scope(viewer.workflows);
   const masked = (note: string): string =>
     redactorForAll(
@@ -65,6 +65,7 @@ export function createContext(project: Project, { viewer, tenant }: Caller, clie
     ...client,
     runtime,
     deadLetters,
+    triggers,
     ...narrow(project.catalog, tenant, scope),
     wholeCatalog: project.catalog,
     scope,

@@ -1,5 +1,5 @@
 import { ReweaveError } from '@reweave/engine';
-import { type Catalog, openDeadLetters, type Runtime, type Viewer } from '@reweave/runtime';
+import { type Catalog, openDeadLetters, openTriggers, type Runtime, type Viewer } from '@reweave/runtime';
 import { graphql } from 'graphql';
 import { createContext } from './context.ts';
 import { createFeeds } from './live/feeds.ts';
@@ -39,6 +39,7 @@ export function openInProcess(runtime: Runtime, catalog: Catalog, name: string):
   const tenant: Tenant = {
     runtime,
     deadLetters,
+    triggers: openTriggers(runtime, catalog),
     loaders,
     feeds: createFeeds(runtime, loaders),
     onTokenChange: () => () => {},

@@ -1,19 +1,16 @@
 import { EventEmitter } from 'node:events';
 import {
-  DAY_MS,
   type DeadLetters,
   HOUR_MS,
   type Loop,
   onExpiry,
   openDeadLetters,
-  openNotifier,
   openRuntime,
-  pruneAuditTrail,
-  pruneIncidents,
-  pruneTasks,
+  openTriggers,
   type Runtime,
+  startBackgroundWork,
   startLoop,
-  startUpkeep,
+  type Triggers,
   type Viewer,
 } from '@reweave/runtime';
 import type { Logger } from 'pino';
@@ -30,6 +27,7 @@ const BREATH_MS = 10;
 export interface Tenant {
   runtime: Runtime;
   deadLetters: DeadLetters;
+  triggers: Triggers;
   loaders: Loaders;
   feeds: Feeds;
   /** Calls back when the viewer's token or session may have ended or changed. Returns a function that stops this. */
@@ -43,33 +41,26 @@ export interface Host extends Project {
   tracer?: Tracer;
 }
 
-function keepBooks({ store, log, settings }: Runtime, { tracer }: Host): Loop[] {
+function keepBooks({ store, log }: Runtime, { tracer }: Host): Loop[] {
   const tallying = startLoop('Tallying runs', log, async () => {
     const { ended, more } = await tallyRuns(store);
     // One server hears of a run's end, once, which makes this the moment to trace it.
     if (ended.length > 0) await tracer?.trace(store, ended);
     return more ? BREATH_MS : TALLY_MS;
   });
-  const pruning = startLoop('Pruning', log, async () => {
-    await pruneTallies(store);
-    await pruneTasks(store, Date.now() - DAY_MS);
-    await pruneAuditTrail(store, Date.now() - settings.retentionMs);
-    await pruneIncidents(store);
-    return HOUR_MS;
-  });
+  const pruning = startLoop('Pruning tallies', log, () => pruneTallies(store).then(() => HOUR_MS));
   return [tallying, pruning];
 }
 
 /** Opens a tenant's runtime, with all that a server does for it in the background. */
 export async function openTenant(host: Host, name: string): Promise<Tenant> {
   const runtime = await openRuntime({ settings: host.settings, tenant: name, log: host.log, mode: 'serve' });
-  const notifier = await openNotifier(runtime, host.url).catch(async (error) => {
+  const [deadLetters, triggers] = [openDeadLetters(runtime, host.catalog), openTriggers(runtime, host.catalog)];
+  const work = await startBackgroundWork(runtime, { deadLetters, triggers, url: host.url }).catch(async (error) => {
     await runtime.close();
     throw error;
   });
-  const deadLetters = openDeadLetters(runtime, host.catalog);
-  const background = [deadLetters, startUpkeep(runtime), notifier.start(), ...keepBooks(runtime, host)];
-  deadLetters.start();
+  const background = [work, ...keepBooks(runtime, host)];
 
   const tokens = new EventEmitter().setMaxListeners(0);
   runtime.store.changes.subscribe(({ topic, id }) => topic === 'token' && tokens.emit(id));
@@ -77,6 +68,7 @@ export async function openTenant(host: Host, name: string): Promise<Tenant> {
   return {
     runtime,
     deadLetters,
+    triggers,
     loaders,
     feeds: createFeeds(runtime, loaders),
     onTokenChange(viewer, listener) {
@@ -88,7 +80,7 @@ export async function openTenant(host: Host, name: string): Promise<Tenant> {
       };
     },
     async close() {
-      await Promise.all(background.map((work) => work.close()));
+      await Promise.all(background.map((loop) => loop.close()));
       await runtime.close();
     },
   };

@@ -1,5 +1,5 @@
 import { ReweaveError } from '@reweave/engine';
-import { isTenantName, listTenants } from '@reweave/runtime';
+import { isTenantName, listTenants, triggersIn } from '@reweave/runtime';
 import { type Host, openTenant, type Tenant } from './tenant.ts';
 
 /** The tenants that a server runs: every one that has a database, whenever that was made. */
@@ -34,9 +34,10 @@ export class Tenants {
     return exists ? this.ensure(name) : undefined;
   }
 
-  /** Opens those that are not open yet. One that is damaged does not keep the others from running. */
+  /** Opens those that are not open yet, and creates those that triggers name. One that is damaged holds up no other. */
   async discover(): Promise<void> {
-    for (const name of await listTenants(this.host.settings)) {
+    const named = triggersIn(this.host.catalog).map(({ trigger }) => trigger.tenant);
+    for (const name of new Set([...(await listTenants(this.host.settings)), ...named])) {
       const reported = this.#failing.has(name);
       await this.ensure(name).catch((error) => {
         if (!reported && !this.#closed) this.host.log.error({ err: error, tenant: name }, 'A tenant cannot be opened');

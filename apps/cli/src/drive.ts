@@ -8,8 +8,6 @@ import { surviveStrayErrors } from './stray-errors.ts';
 import { showProgress } from './terminal/progress.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
-const USUAL_CONSOLE_URL = 'http://127.0.0.1:4000';
-
 export interface Driven {
   runs: RunRecords[];
   exitCode: number;
@@ -22,7 +20,7 @@ async function untilRested(runtime: Runtime, ids: string[], terminal: Terminal):
     await runs.rested(id).finally(endProgress);
   }
   // No server may be running to tell people that a run waits for them. One that starts later retries what fails here.
-  if (settings.notify.length > 0) await (await openNotifier(runtime, USUAL_CONSOLE_URL)).flush();
+  if (settings.notify.length > 0) await (await openNotifier(runtime)).flush();
 }
 
 /** Drives the runs that `begin` names until each is at rest, or until Ctrl-C has drained them. */

@@ -64,6 +64,7 @@ export * from './model/records/repair.ts';
 export * from './model/records/warning.ts';
 export * from './model/transcript.ts';
 export { findCycle, inOrder } from './model/traverse.ts';
+export * from './model/trigger.ts';
 export * from './model/workflow.ts';
 export { effectReports } from './saga/report.ts';
 export { rejectionOf } from './steps/gate.ts';

@@ -1,5 +1,6 @@
 export * from './access/index.ts';
 export * from './actions/index.ts';
+export { startBackgroundWork } from './background.ts';
 export * from './breakers/index.ts';
 export { startWorker } from './cluster/worker.ts';
 export * from './dead-letters/index.ts';
@@ -15,6 +16,7 @@ export * from './store/index.ts';
 export * from './store/maintenance/index.ts';
 export * from './tasks/index.ts';
 export { DAY_MS, HOUR_MS, MINUTE_MS } from './timers.ts';
+export * from './triggers/index.ts';
 export { fileNameOf } from './values/file-types.ts';
 export { filesIn } from './values/file-values.ts';
 export { checkNesting, plainCopy } from './values/json-values.ts';

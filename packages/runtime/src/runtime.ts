@@ -30,6 +30,8 @@ export interface RuntimeOptions {
   /** Warnings and errors go to stderr if there is none. */
   log?: Logger;
   mode?: Mode;
+  /** Named undos that are there before any run is taken up. */
+  undos?: Runtime['undos'];
 }
 
 /** One tenant's runs, and all that they need. */
@@ -52,12 +54,12 @@ export interface Runtime {
 async function assemble(
   { store, settings, tenant, mode, log }: Place,
   deployment: Deployment,
+  undos: Runtime['undos'] = new Map(),
 ): Promise<[Runtime, DriverPool]> {
   const { leases, outbox } = deployment;
   const breakers = await openBreakers(store, settings);
   const tasks = openTaskQueue(store, settings);
   const files = new Files(store.database, settings.limits);
-  const undos: Runtime['undos'] = new Map();
   const models = createModels(settings, breakers);
   const threads = new CallThreads((description) => log.error(description));
   const mcp = new McpServers(settings);
@@ -94,7 +96,7 @@ async function open(
   let deployment: Deployment | undefined;
   try {
     deployment = await stand(place);
-    return await assemble(place, deployment);
+    return await assemble(place, deployment, options.undos);
   } catch (error) {
     await deployment?.close();
     await store.close();

@@ -122,6 +122,27 @@ CREATE TABLE "RunTally" (
 );
 
 -- CreateTable
+CREATE TABLE "Place" (
+    "runId" TEXT COLLATE "C" NOT NULL,
+    "line" TEXT COLLATE "C" NOT NULL,
+    "position" DOUBLE PRECISION NOT NULL,
+    "runs" INTEGER NOT NULL,
+    "admitted" BOOLEAN NOT NULL,
+
+    CONSTRAINT "Place_pkey" PRIMARY KEY ("runId")
+);
+
+-- CreateTable
+CREATE TABLE "Trigger" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "version" INTEGER NOT NULL,
+    "record" TEXT COLLATE "C" NOT NULL,
+    "alert" TEXT COLLATE "C",
+
+    CONSTRAINT "Trigger_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Value" (
     "runId" TEXT COLLATE "C" NOT NULL,
     "hash" TEXT COLLATE "C" NOT NULL,
@@ -156,6 +177,9 @@ CREATE INDEX "FileHolder_hash_idx" ON "FileHolder"("hash");
 
 -- CreateIndex
 CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");
+
+-- CreateIndex
+CREATE INDEX "Place_line_position_idx" ON "Place"("line", "position");
 
 -- CreateIndex
 CREATE INDEX "SentEvent_topic_at_idx" ON "SentEvent"("topic", "at");

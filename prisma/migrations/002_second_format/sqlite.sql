@@ -81,6 +81,23 @@ CREATE TABLE "RunTally" (
 );
 
 -- CreateTable
+CREATE TABLE "Place" (
+    "runId" TEXT NOT NULL PRIMARY KEY,
+    "line" TEXT NOT NULL,
+    "position" REAL NOT NULL,
+    "runs" INTEGER NOT NULL,
+    "admitted" BOOLEAN NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Trigger" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "version" INTEGER NOT NULL,
+    "record" TEXT NOT NULL,
+    "alert" TEXT
+);
+
+-- CreateTable
 CREATE TABLE "Value" (
     "runId" TEXT NOT NULL,
     "hash" TEXT NOT NULL,
@@ -247,6 +264,9 @@ CREATE INDEX "FileHolder_hash_idx" ON "FileHolder"("hash");
 
 -- CreateIndex
 CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");
+
+-- CreateIndex
+CREATE INDEX "Place_line_position_idx" ON "Place"("line", "position");
 
 -- CreateIndex
 CREATE INDEX "SentEvent_topic_at_idx" ON "SentEvent"("topic", "at");

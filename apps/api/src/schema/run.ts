@@ -44,6 +44,7 @@ Run.implement({
       description: 'It dropped an optional node, or kept a result built on a draft.',
     }),
     title: t.exposeString('title', { nullable: true, description: "The workflow's `title`, rendered for this run." }),
+    awaitsTurn: t.exposeBoolean('awaitsTurn', { description: "It waits for its turn under its workflow's `limit`." }),
     idempotencyKey: t.exposeString('idempotencyKey', {
       nullable: true,
       description: 'The key that it was started with.',

@@ -5,6 +5,7 @@ import type { Invocation } from '../program.ts';
 import { settingsOf } from '../project.ts';
 import { count } from '../terminal/format.ts';
 import type { Line } from '../terminal/terminal.ts';
+import { type TriggerFinding, triggerFindings, triggerLines } from '../terminal/trigger-lines.ts';
 
 interface Finding {
   file: string;
@@ -12,6 +13,7 @@ interface Finding {
   error: string | null;
   /** Missing keys, retired models and nodes that cannot heal. None makes the file invalid. */
   notes: { nodeId: string; message: string }[];
+  triggers?: TriggerFinding[];
 }
 
 const NOTES_SHOWN = 20;
@@ -19,17 +21,24 @@ const NOTES_SHOWN = 20;
 async function checkFile(file: string, settings: Settings): Promise<Finding> {
   try {
     const { workflow, notes } = await inspectWorkflow(file, settings);
-    return { file, valid: true, error: null, notes: [...notes, ...healingAdvice(workflow)] };
+    return {
+      file,
+      valid: true,
+      error: null,
+      notes: [...notes, ...healingAdvice(workflow)],
+      triggers: workflow.triggers && triggerFindings(workflow),
+    };
   } catch (error) {
     if (error instanceof ReweaveError) return { file, valid: false, error: error.message, notes: [] };
     throw error;
   }
 }
 
-function validLines({ file, notes }: Finding): Line[] {
+function validLines({ file, notes, triggers = [] }: Finding): Line[] {
   const hidden = notes.length - NOTES_SHOWN;
   return [
     { text: `${file} is valid.`, style: 'green' },
+    ...triggers.flatMap(triggerLines),
     ...notes.slice(0, NOTES_SHOWN).map(({ message }) => `  note: ${message}`),
     ...(hidden > 0 ? [`  …and ${count(hidden, 'more note')}, which --json lists.`] : []),
   ];

@@ -3,18 +3,21 @@ import {
   audit,
   type Catalog,
   checkpoints,
+  HOUR_MS,
   type HumanAction,
   type Runtime as Internals,
   loadSettings,
   openCatalog,
   openDeadLetters,
   openRuntime,
+  openTriggers,
   parseBudget,
   parseWorkflow,
   type RunView,
   redactorFor,
   runView,
   sendEvent,
+  startBackgroundWork,
 } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
 import { given } from './given.ts';
@@ -109,13 +112,35 @@ function checkpointsOf({ store }: Internals): Checkpoints {
 export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
   const { directory = process.cwd(), config, data, tenant = 'default' } = options;
   const settings = await loadSettings({ directory, config, data });
-  const internals = await openRuntime({ settings, tenant });
+  const undos = new Map(Object.entries(options.undos ?? {}));
+  const internals = await openRuntime({ settings, tenant, undos, mode: options.background ? 'serve' : undefined });
   const catalog = await openCatalog(settings, { watch: true });
   const queue = openDeadLetters(internals, catalog);
+  const triggers = openTriggers(internals, catalog);
+  let background: { close(): Promise<void> } = queue;
+  const keepAlive = options.background ? setInterval(() => {}, HOUR_MS) : undefined;
+  const close = async (): Promise<void> => {
+    clearInterval(keepAlive);
+    catalog.close();
+    await background.close();
+    await internals.close();
+  };
+  try {
+    if (options.background) background = await startBackgroundWork(internals, { deadLetters: queue, triggers });
+  } catch (error) {
+    await close();
+    throw error;
+  }
   return {
     runs: runsOf(internals, catalog),
     events: {
       send: (name, event) => sendEvent(internals, catalog, name, event).finally(internals.recovery.watch),
+    },
+    triggers: {
+      list: triggers.list,
+      pause: (workflow, { by, name = 'schedule' }) => triggers.setPaused(workflow, name, true, by),
+      resume: (workflow, { by, name = 'schedule' }) => triggers.setPaused(workflow, name, false, by),
+      runNow: (workflow, { by, name = 'schedule' }) => triggers.runNow(workflow, name, by),
     },
     escalations: escalationsOf(internals),
     deadLetters: {
@@ -129,10 +154,6 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
     compensations: compensationsOf(internals),
     checkpoints: checkpointsOf(internals),
     recovery: { bootstrap: () => internals.recovery.bootstrap() },
-    async close() {
-      catalog.close();
-      await queue.close();
-      await internals.close();
-    },
+    close,
   };
 }

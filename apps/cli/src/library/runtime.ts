@@ -9,6 +9,7 @@ import type {
   ReplayJob,
   ReplayRequest,
   RunView as Run,
+  TriggerView as Trigger,
   Upload,
 } from '@reweave/runtime';
 
@@ -21,6 +22,13 @@ export interface RuntimeOptions {
   data?: string;
   /** By default `default`. */
   tenant?: string;
+  /**
+   * Also does what a server does for this tenant with nobody asking: schedules, recovery, probes, replays, notifications
+   * and retention. The process then stays alive until `close`.
+   */
+  background?: boolean;
+  /** Named undos, as for `compensations.register`. With `background`, give them here: recovery begins at once. */
+  undos?: Record<string, (context: CallContext) => unknown>;
 }
 
 /** Who did something and why, for the record. */
@@ -73,6 +81,17 @@ export interface Events {
   send(name: string, options?: EventOptions): Promise<boolean>;
 }
 
+/** `name` is the trigger's: `schedule` by default, which is a workflow's first. */
+export interface Triggers {
+  /** This tenant's schedules and webhooks, of one workflow or of all. */
+  list(workflow?: string): Promise<Trigger[]>;
+  /** The times that pass while a schedule is paused never fire. */
+  pause(workflow: string, options: { by: string; name?: string }): Promise<Trigger>;
+  resume(workflow: string, options: { by: string; name?: string }): Promise<Trigger>;
+  /** Starts a run as the schedule would, and gives its id. */
+  runNow(workflow: string, options: { by: string; name?: string }): Promise<string>;
+}
+
 export interface Escalations {
   /** The first decision wins, and a later one rejects with `CONFLICT`. */
   resolve(id: string, resolution: Resolution): Promise<void>;
@@ -121,6 +140,7 @@ export interface Recovery {
 export interface Runtime {
   runs: Runs;
   events: Events;
+  triggers: Triggers;
   escalations: Escalations;
   deadLetters: DeadLetters;
   compensations: Compensations;

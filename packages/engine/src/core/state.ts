@@ -4,6 +4,7 @@ import type { DeadLetter } from '../model/records/dead-letter.ts';
 import type { Escalation } from '../model/records/escalation.ts';
 import type { Level, Mutation } from '../model/records/mutation.ts';
 import type { Warning } from '../model/records/warning.ts';
+import type { RunLimit } from '../model/trigger.ts';
 import type { Budget, Workflow } from '../model/workflow.ts';
 import type { Instance } from './instance.ts';
 import type { RunIndex } from './run-index.ts';
@@ -28,6 +29,9 @@ export interface RunHead {
   finishedAt?: number;
   startedBy?: string;
   title?: string;
+  limit?: RunLimit;
+  /** Nothing is started until the host says that its limit has room for it. */
+  awaitsTurn?: boolean;
   /** A model with no price has been called, so `spent.usd` is not the whole cost. */
   unpriced?: boolean;
   /** It has a warning of the kind `DEGRADED`. */

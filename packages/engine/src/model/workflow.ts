@@ -1,5 +1,6 @@
 import type { Action, AuthoredAction } from './action.ts';
 import type { Json, JsonObject } from './json.ts';
+import type { Limit, Trigger } from './trigger.ts';
 
 /** One way to do a node's job: an action, and what its side effects are. */
 export interface Method {
@@ -138,6 +139,8 @@ export interface Workflow {
   input?: Json;
   /** A template. */
   output?: Json;
+  triggers?: Trigger[];
+  limit?: Limit;
   budget: Budget;
   concurrency: number;
   repair: 'auto' | 'suggest' | 'off';

@@ -4,7 +4,7 @@ import type { Store } from '../store/index.ts';
 import { inParts } from '../store/statements.ts';
 import { shown } from '../values/references.ts';
 import { orNull, timeView } from '../views/time.ts';
-import type { Notice } from './notice.ts';
+import type { IncidentNotice } from './notice.ts';
 import type { Target } from './targets.ts';
 
 export interface Announcer {
@@ -25,7 +25,7 @@ interface Announced {
 }
 
 /** An incident is news when none of it has been announced, and again each time that its oldest deadline passes. */
-function newsOf(open: Announced[]): Notice['type'] | undefined {
+function newsOf(open: Announced[]): IncidentNotice['type'] | undefined {
   if (open.every(({ announced }) => announced === 0)) return 'incident.opened';
   const overdue = open.find(({ reminders }) => reminders > 0);
   return overdue && overdue.announced <= overdue.reminders ? 'incident.reminder' : undefined;
@@ -33,10 +33,10 @@ function newsOf(open: Announced[]): Notice['type'] | undefined {
 
 function noticeOf(
   { tenant, url }: Announcer,
-  type: Notice['type'],
+  type: IncidentNotice['type'],
   { runId, workflow, record }: { runId: string; workflow: string; record: string },
   runCount: number,
-): Notice {
+): IncidentNotice {
   const { id, incidentId, nodeId, kind, audience, summary, deadlineAt }: Escalation = shown(JSON.parse(record));
   const link = `${url}/inbox/?incident=${encodeURIComponent(incidentId)}`;
   const about = { tenant, incidentId, escalationId: id, runId, nodeId, workflow, kind, audience, summary, runCount };

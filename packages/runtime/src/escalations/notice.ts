@@ -3,7 +3,24 @@ import { clip } from '../files/wording.ts';
 import type { NotifySettings } from '../settings/settings.ts';
 
 /** What a receiver is told. In the `webhook` format this is the body. */
-export interface Notice {
+export type Notice = IncidentNotice | TriggerNotice;
+
+export interface TriggerNotice {
+  type: 'trigger.failing';
+  timestamp: string;
+  data: {
+    tenant: string;
+    workflow: string;
+    trigger: string;
+    outcome: 'FAILED' | 'REFUSED';
+    summary: string;
+    since: string;
+    count: number;
+    url: string;
+  };
+}
+
+export interface IncidentNotice {
   type: 'incident.opened' | 'incident.reminder';
   timestamp: string;
   data: {
@@ -39,11 +56,17 @@ function escapeForSlack(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
-function slackMessage({ type, data }: Notice): object {
+function headingOf({ type, data }: Notice): string {
+  if (type === 'trigger.failing')
+    return `The trigger ${data.trigger} of ${data.workflow} ${data.outcome === 'FAILED' ? 'has failed' : 'keeps refusing deliveries'}`;
   const runs = data.runCount === 1 ? '' : ` (${data.runCount} runs)`;
-  const heading = `${type === 'incident.reminder' ? 'Reminder: ' : ''}${data.workflow} ${HEADINGS[data.kind]}${runs}`;
-  const text = escapeForSlack(clip(`${heading}\n${data.summary}`, SLACK_TEXT_LENGTH));
-  const link = `<${escapeForSlack(data.url)}|Open the incident>`;
+  return `${type === 'incident.reminder' ? 'Reminder: ' : ''}${data.workflow} ${HEADINGS[data.kind]}${runs}`;
+}
+
+function slackMessage(notice: Notice): object {
+  const { type, data } = notice;
+  const text = escapeForSlack(clip(`${headingOf(notice)}\n${data.summary}`, SLACK_TEXT_LENGTH));
+  const link = `<${escapeForSlack(data.url)}|Open the ${type === 'trigger.failing' ? 'workflow' : 'incident'}>`;
   return {
     text: `${text}\n${link}`,
     mrkdwn: false,

@@ -5,8 +5,10 @@ import type { Store } from '../store/index.ts';
 import { announce } from './announce.ts';
 import { deliverDue, giveUpOnOld } from './outbox.ts';
 import { openTargets } from './targets.ts';
+import { announceTriggers } from './trigger-alerts.ts';
 
 const ROUND_MS = 1000;
+const USUAL_CONSOLE_URL = 'http://127.0.0.1:4000';
 
 export interface Notifier {
   /** Announces what is new, and tries once each delivery that is due. */
@@ -16,17 +18,19 @@ export interface Notifier {
 }
 
 /**
- * Tells receivers of incidents, at least once and under one id. Any number may work on one store. `url` is where people
+ * Tells receivers of incidents and failing triggers, at least once and under one id. Any number may work on one store. `url` is where people
  * reach the console if the settings have no `publicUrl`.
  */
 export async function openNotifier(
   { tenant, settings, store, log }: { tenant: string; settings: Settings; store: Store; log: Logger },
-  url: string,
+  url = USUAL_CONSOLE_URL,
 ): Promise<Notifier> {
   const targets = await openTargets(settings);
   const outbox = { store, log, delayMs: settings.retry.delayMs };
   const fill = async (): Promise<void> => {
-    await announce({ store, tenant, targets, url: settings.publicUrl ?? url });
+    const announcer = { store, tenant, targets, url: settings.publicUrl ?? url };
+    await announce(announcer);
+    await announceTriggers(announcer);
     await giveUpOnOld(outbox);
   };
   return {

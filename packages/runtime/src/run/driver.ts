@@ -214,7 +214,8 @@ export class RunDriver implements FlightDriver, CommitDriver {
     const canWait = isSuspended(head.status) && flights.areAllQueued(index.counts.tasks);
     if (!canWait) return this.draining && flights.isIdle ? { wakeAt: this.services.clock.now() } : undefined;
     if (!this.draining && this.#holdover.holds()) return undefined;
-    return { wakeAt: nextWakeAt(this.state), expectsNews: index.counts.tasks + index.counts.listening > 0 };
+    const expectsNews = index.counts.tasks + index.counts.listening > 0 || head.awaitsTurn;
+    return { wakeAt: nextWakeAt(this.state), expectsNews };
   }
 
   end(ending: Ending, error?: unknown): void {

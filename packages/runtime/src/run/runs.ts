@@ -1,4 +1,12 @@
-import type { Json, Prior, Renderer, Request, RunRecords, Workflow } from '@reweave/engine';
+import {
+  type Json,
+  type Prior,
+  type Renderer,
+  type Request,
+  ReweaveError,
+  type RunRecords,
+  type Workflow,
+} from '@reweave/engine';
 import type { RunScope } from '../actions/performer.ts';
 import type { Upload } from '../files/uploads.ts';
 
@@ -14,6 +22,13 @@ export interface StartOptions {
   replay?: { of: string; prior: Prior[] };
 }
 
+/** Unlike the other limits that a start may meet, this one clears. */
+export class QueueFull extends ReweaveError {
+  constructor(queuedRuns: number) {
+    super('LIMIT_EXCEEDED', `${queuedRuns} runs are queued already (limits.queuedRuns). Try again later.`);
+  }
+}
+
 /** A tenant's runs, wherever they are driven. Refusals are `ReweaveError`s. */
 export interface Runs {
   /** Checks the input, and resolves with the run's id once the run is stored. */
@@ -24,7 +39,8 @@ export interface Runs {
   /**
    * Resolves once the run has ended, or waits only for a person, an event or a timer over `retry.maxWait`. Meanwhile it
    * takes the run up whenever that is due, or its owner dies. If this process brought it to rest it may give what was
-   * stored, which shares objects with the workflow and must not be changed.
+   * stored, which shares objects with the workflow and must not be changed. A run that waits for its turn is at rest
+   * only while those that hold it up are, and they are taken up likewise.
    */
   rested(runId: string): Promise<RunRecords | undefined>;
 }

@@ -1,8 +1,10 @@
 import { type RunState, takeTouched } from '@reweave/engine';
+import { RUNS_WOKEN } from '../waiting/wake-runs.ts';
 import { GENESIS, isBroken, linkHash, sha256 } from './chain.ts';
 import type { Change } from './changes.ts';
 import { exchangeRow } from './exchanges.ts';
 import type { Batch, ChainHead, CommitResult } from './journal.ts';
+import { type Move, moveOf } from './places.ts';
 import * as row from './rows.ts';
 import { ValuePacker } from './values.ts';
 
@@ -15,6 +17,7 @@ export interface Commit {
   releases: boolean;
   expectsNews: boolean;
   durable: boolean;
+  move?: Move;
   run: row.RunRow;
   rows: row.Rows;
   answers: { id: string; answer: string }[];
@@ -48,6 +51,7 @@ export function prepareCommit(batch: Batch): Commit {
     releases: batch.release !== undefined || (!before && run.ownerId === null),
     expectsNews: batch.release?.expectsNews ?? false,
     durable: batch.durable,
+    move: moveOf(batch),
     run,
     rows: {
       RunSource:
@@ -73,9 +77,10 @@ export function prepareCommit(batch: Batch): Commit {
 /** What the commits that are stored have changed. */
 export function changesOf(commits: Commit[], results: CommitResult[]): Change[] {
   const changes: Change[] = [];
-  for (const [index, { run, rows, answers }] of commits.entries()) {
+  for (const [index, { run, rows, answers, move }] of commits.entries()) {
     if (results[index] !== 'stored') continue;
     changes.push({ topic: 'run', id: run.id });
+    if (move && move.step !== 'stays') changes.push(RUNS_WOKEN);
     for (const { id } of rows.GraphMutation) changes.push({ topic: 'mutation', id });
     for (const { id } of rows.Escalation) changes.push({ topic: 'escalation', id });
     for (const { id } of rows.DeadLetter) changes.push({ topic: 'deadLetter', id });

@@ -124,6 +124,12 @@ function secretsOf(readByWorkflow: Iterable<string>, settings: Settings): Secret
   ];
 }
 
+/** Those that its templates read, and those that verify its webhooks. */
+function secretsUsedBy(workflow: Workflow): string[] {
+  const ofWebhooks = workflow.triggers?.flatMap((trigger) => (trigger.type === 'webhook' ? trigger.secretEnv : []));
+  return [...secretsReadBy(workflow), ...(ofWebhooks ?? [])];
+}
+
 const redactors = new WeakMap<Settings, WeakMap<Workflow | Settings, Redactor>>();
 
 /** Knows the settings' keys, the values in `.env`, and every secret that the workflow's templates read. */
@@ -131,7 +137,7 @@ export function redactorFor(workflow: Workflow | undefined, settings: Settings):
   const known = redactors.get(settings) ?? new WeakMap<Workflow | Settings, Redactor>();
   let redactor = known.get(workflow ?? settings);
   if (!redactor) {
-    redactor = new Redactor(secretsOf(workflow ? secretsReadBy(workflow) : [], settings), workflow);
+    redactor = new Redactor(secretsOf(workflow ? secretsUsedBy(workflow) : [], settings), workflow);
     redactors.set(settings, known.set(workflow ?? settings, redactor));
   }
   return redactor;
@@ -139,12 +145,12 @@ export function redactorFor(workflow: Workflow | undefined, settings: Settings):
 
 /** Knows the secrets of all these workflows, for a value that any of them may be given. */
 export function redactorForAll(workflows: Workflow[], settings: Settings): Redactor {
-  return new Redactor(secretsOf(new Set(workflows.flatMap((workflow) => [...secretsReadBy(workflow)])), settings));
+  return new Redactor(secretsOf(new Set(workflows.flatMap(secretsUsedBy)), settings));
 }
 
 /** A stored value with the workflow's secrets hidden too. One that holds a secret which has changed stays as it is. */
 export function storedFor(workflow: Workflow, stored: Json, settings: Settings): Json {
-  const names = new Set(secretsReadBy(workflow));
+  const names = new Set(secretsUsedBy(workflow));
   let isWhole = true;
   const value = resolve(stored, (reference) => {
     const text = lookUp(reference, settings);

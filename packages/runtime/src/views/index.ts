@@ -6,4 +6,5 @@ export * from './node.ts';
 export * from './paths.ts';
 export * from './run.ts';
 export * from './time.ts';
+export * from './trigger.ts';
 export * from './wait.ts';

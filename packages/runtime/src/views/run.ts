@@ -15,6 +15,7 @@ export interface RunHeadView {
   costKnown: boolean;
   degraded: boolean;
   title: string | null;
+  awaitsTurn: boolean;
   standing: string[];
   repairCostUsd: number;
   tokens: number;
@@ -55,6 +56,7 @@ export function runHeadView(head: RunHead, workflow: string): RunHeadView {
     costKnown: !head.unpriced,
     degraded: head.degraded ?? false,
     title: head.title ?? null,
+    awaitsTurn: head.awaitsTurn ?? false,
     standing: head.standing ?? [],
     repairCostUsd: head.spentOnRepairs.usd,
     tokens: head.spent.tokens,

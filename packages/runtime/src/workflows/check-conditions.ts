@@ -45,7 +45,7 @@ function checkList(each: NodeFile['each'], at: Path, readable: Readable, reading
     );
 }
 
-function checkCondition(written: string | undefined, at: Path, readable: Readable, reading: Reading): void {
+export function checkCondition(written: string | undefined, at: Path, readable: Readable, reading: Reading): void {
   if (written === undefined) return;
   try {
     const condition = parseCondition(written);

@@ -4,7 +4,7 @@ import { findLocalModel } from '../providers/ollama.ts';
 import type { Settings } from '../settings/settings.ts';
 import { buildWorkflow, type Draft, type Origin, readDraft } from './build-workflow.ts';
 import { checkExports } from './check-exports.ts';
-import { lacksOf, type Note, notesOf } from './readiness.ts';
+import { lacksOf, type Note, notesOf, webhookNotes } from './readiness.ts';
 
 /** A workflow that is valid, though this machine may lack what it takes to run it. */
 export interface Inspection {
@@ -34,7 +34,12 @@ export async function inspectWorkflow(file: string, settings: Settings): Promise
   const { workflow, reading } = await buildWorkflow(await readDraft(file, settings), settings);
   await checkExports(reading);
   if (reading.problems.any) throw reading.problems.toError();
-  return { workflow, notes: notesOf(reading), models: [...reading.models.keys()], lacksModel: !!reading.modelless };
+  return {
+    workflow,
+    notes: [...notesOf(reading), ...webhookNotes(workflow, settings)],
+    models: [...reading.models.keys()],
+    lacksModel: !!reading.modelless,
+  };
 }
 
 async function buildToRun(draft: Draft, settings: Settings): Promise<Workflow> {

@@ -1,6 +1,9 @@
+import type { Workflow } from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { retirementOf } from '../providers/catalogue/catalogue.ts';
 import { USUAL_KEYS } from '../settings/built-in.ts';
+import type { Settings } from '../settings/settings.ts';
+import { webhookFault } from '../triggers/schemes.ts';
 import type { Reading } from './reading.ts';
 
 export interface Note {
@@ -33,4 +36,12 @@ export function notesOf(reading: Reading): Note[] {
     nodeId: at[0] === 'nodes' ? String(at[1]) : '',
     message: `${at.map(String).join('.')}: ${message}`,
   }));
+}
+
+/** Only a server needs a webhook's secret, so the lack of one keeps nothing else from running. */
+export function webhookNotes({ triggers = [] }: Workflow, { env }: Settings): Note[] {
+  return triggers.flatMap((trigger, index) => {
+    const fault = trigger.type === 'webhook' && webhookFault(trigger, env);
+    return fault ? { nodeId: '', message: `triggers.${index}.secretEnv: ${fault}` } : [];
+  });
 }

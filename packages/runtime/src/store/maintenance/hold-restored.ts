@@ -3,6 +3,7 @@ import { fingerprint, holdRestoredRun } from '@reweave/engine';
 import { haltJob } from '../../dead-letters/jobs.ts';
 import { prepareCommit } from '../commit.ts';
 import type { Store } from '../store.ts';
+import { forgetMissedTimes } from '../triggers.ts';
 
 /** Makes a copy of a backup safe to open: nothing in it goes on by itself. No other process may have the store. */
 export async function holdRestored(store: Store): Promise<void> {
@@ -29,4 +30,5 @@ export async function holdRestored(store: Store): Promise<void> {
   for (const { id } of await database.query<{ id: string }>(`SELECT "id" FROM "Replay" WHERE "status" = 'RUNNING'`))
     await haltJob(store, id, 'STOPPED', 'It was restored from a backup, and may have gone on after that was made.');
   await database.query(`UPDATE "ReplayItem" SET "status" = 'SKIPPED' WHERE "status" = 'STARTING'`);
+  await forgetMissedTimes(database, Date.now());
 }

@@ -22,6 +22,7 @@ export const RUN_TABLES = [
   'Observation',
   'Task',
   'Listener',
+  'Place',
   'Exchange',
   'RunSearch',
 ];

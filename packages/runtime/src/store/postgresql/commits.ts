@@ -3,6 +3,7 @@ import { type Commit, changesOf } from '../commit.ts';
 import * as rules from '../commit-rules.ts';
 import type { Sql } from '../database.ts';
 import type { CommitResult } from '../journal.ts';
+import { movesOf } from '../places.ts';
 import { inBatches, TEXT_PER_STATEMENT } from '../statements.ts';
 import type { NotifiedFeed } from './feed.ts';
 import { insertFromJson, type Pool } from './pool.ts';
@@ -18,6 +19,15 @@ const ADVANCE = `UPDATE "Run" AS old SET
   WHERE old."id" = ANY (string_to_array($2, ' ')) AND old."id" = run."id" AND old."fence" = run."fence"
     AND old."headSeq" BETWEEN "fromSeq" AND "toSeq"
   RETURNING old."id"`;
+
+const LOCK_LINES = `SELECT pg_advisory_xact_lock(hashtext(current_schema()), "key")
+  FROM (SELECT DISTINCT hashtext("line") AS "key" FROM unnest(string_to_array($1, ' ')) AS "line" ORDER BY 1) AS "keys"`;
+
+/** In one order and before any run's row, as whoever has a line goes on to wake the runs that wait in it. */
+async function lockLines(sql: Sql, commits: Commit[]): Promise<void> {
+  const lines = commits.flatMap(({ move }) => move?.line ?? []);
+  if (lines.length > 0) await sql.query(LOCK_LINES, lines.join(' '));
+}
 
 /** The ids of the runs whose rows took their commits. Those rows stay locked, so no claim comes between. */
 async function writeRuns(sql: Sql, commits: Commit[]): Promise<Set<string>> {
@@ -55,6 +65,8 @@ async function writeRows(sql: Sql, commits: Commit[]): Promise<void> {
     for (const { id, answer } of answers) await sql.query(rules.ANSWER, id, answer);
     for (const { nodeId, generation } of disproved) await sql.query(rules.DISPROVE, run.id, nodeId, generation);
   }
+  const moves = movesOf(commits);
+  for (let next = moves.next(); !next.done; ) next = moves.next(await sql.query(...next.value));
 }
 
 async function refusal(sql: Sql, commit: Commit): Promise<CommitResult> {
@@ -67,6 +79,7 @@ export function writeCommits(pool: Pool, feed: NotifiedFeed, commits: Commit[]):
   const begin = `BEGIN ISOLATION LEVEL READ COMMITTED;
     SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`;
   return pool.transaction(begin, async (sql) => {
+    await lockLines(sql, commits);
     const written = await writeRuns(sql, commits);
     await writeRows(
       sql,

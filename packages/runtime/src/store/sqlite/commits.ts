@@ -3,6 +3,7 @@ import type { StatementSyncInstance } from '@photostructure/sqlite';
 import { type Commit, changesOf } from '../commit.ts';
 import * as rules from '../commit-rules.ts';
 import type { CommitResult } from '../journal.ts';
+import { movesOf } from '../places.ts';
 import type { Rows } from '../rows.ts';
 import { inBatches } from '../statements.ts';
 import { bound, type Connection, placeholders } from './connection.ts';
@@ -67,6 +68,11 @@ export class CommitWriter {
     for (const { run, answers, disproved } of commits) {
       for (const { id, answer } of answers) this.#run(rules.ANSWER, [id, answer]);
       for (const { nodeId, generation } of disproved) this.#run(rules.DISPROVE, [run.id, nodeId, generation]);
+    }
+    const moves = movesOf(commits);
+    for (let next = moves.next(); !next.done; ) {
+      const [text, ...values] = next.value;
+      next = moves.next(this.connection.prepare(text).all(...values.map(bound)) as { runId: string }[]);
     }
   }
 

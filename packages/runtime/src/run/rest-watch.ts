@@ -1,0 +1,46 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isFinished } from '@reweave/engine';
+import { holdersAhead } from '../store/places.ts';
+import { isAtRest, isSuspended, outwaitsUntil } from '../waiting/rest.ts';
+import type { DriverPool } from './driver-pool.ts';
+import { whereaboutsOf } from './request-router.ts';
+
+/** `taken`: it needed an owner, and this process now drives it. */
+type Sighting = 'atRest' | 'taken' | 'moving';
+
+/** Looks at runs for one caller who waits, and takes up those that need an owner. */
+export class RestWatch {
+  /** The state in which each was found to have a timer, a task or an outage to sit out, so that it is not read again meanwhile. */
+  readonly #satOut = new Map<string, { seq: number; until: number }>();
+
+  constructor(private readonly drivers: DriverPool) {}
+
+  async look(runId: string): Promise<Sighting> {
+    const { drivers } = this;
+    const { store, clock } = drivers.services;
+    const { status, ownerId, wakeAt, headSeq } = await whereaboutsOf(drivers, runId);
+    if (isFinished(status)) return 'atRest';
+    if (ownerId === null && isSuspended(status) && (wakeAt ?? Infinity) > clock.now()) {
+      const holders = status === 'WAITING' ? await holdersAhead(store.database, runId) : [];
+      if (holders.length > 0) return this.#lookAhead(runId, holders);
+      const satOut = this.#satOut.get(runId);
+      if (headSeq === satOut?.seq && clock.now() < satOut.until) return 'moving';
+      const records = await store.ledger.read(runId);
+      if (records && isAtRest(records, clock.now())) return 'atRest';
+      drivers.onEscalations(runId, records?.escalations ?? []);
+      const until = outwaitsUntil(records?.escalations ?? []);
+      this.#satOut.set(runId, { seq: headSeq, until: until > clock.now() ? until : Infinity });
+    } else if (ownerId === null || drivers.isForsaken(runId, ownerId)) {
+      if (drivers.room > 0 && (await drivers.adopt(runId, ownerId))) return 'taken';
+    }
+    return 'moving';
+  }
+
+  /** A run that waits for its turn is at rest only while all that hold it up are. There may be no server to drive those. */
+  async #lookAhead(runId: string, holders: string[]): Promise<Sighting> {
+    const sightings = await Promise.all(holders.map((id) => this.look(id)));
+    if (sightings.some((sighting) => sighting !== 'atRest')) return 'moving';
+    const { database } = this.drivers.services.store;
+    return isDeepStrictEqual(await holdersAhead(database, runId), holders) ? 'atRest' : 'moving';
+  }
+}
