@@ -15,6 +15,8 @@ import { stopAtTimeLimit } from './core/time-limit.ts';
 import { type Decided, type PersonQuestion, type Rules, Turn } from './core/turn.ts';
 import { abort, cancel, compensate } from './healing/abort.ts';
 import { countSuccess, gatekeepers } from './healing/breakers/path.ts';
+import { awaitsOutcomes, blameForOutput, resumeRepair } from './healing/culprit/infer.ts';
+import { weighCheck, weighRefusal } from './healing/culprit/refusal.ts';
 import { fileStuckUndo } from './healing/dead-letters.ts';
 import { closeEscalation } from './healing/escalations/close.ts';
 import { ESCALATION_EVOLVERS } from './healing/escalations/evolve.ts';
@@ -29,7 +31,6 @@ import { planned, reviewed } from './healing/ladder/answers.ts';
 import { askReviewers } from './healing/ladder/ask.ts';
 import { LADDER_EVOLVERS } from './healing/ladder/evolve.ts';
 import { fail } from './healing/ladder/fail.ts';
-import { climbLadder } from './healing/ladder/ladder.ts';
 import { isHeldBySplit } from './healing/ladder/pass-up.ts';
 import { hold } from './healing/recovery/restored.ts';
 import { resume } from './healing/recovery/resume.ts';
@@ -72,8 +73,9 @@ export const RULES: Rules = {
   passing: countSuccess,
   settled: noteSettled,
   released: (turn, { spec }) => turn.order({ type: 'count', nodeId: spec.id, results: [] }),
-  repair: climbLadder,
-  holdsBack: isHeldBySplit,
+  repair: resumeRepair,
+  holdsBack: (state, node) => isHeldBySplit(state, node) || awaitsOutcomes(state, node),
+  blameForOutput,
   doubt: doubtOf,
   audit: (turn, node, doubt) => askReviewers(turn, node, 'audit', doubt),
   failover: logFailover,
@@ -111,8 +113,8 @@ function undone(turn: Turn, input: InputOf<'undone'>): void {
 }
 
 const HANDLERS: { [T in Input['type']]: Handler<T> } = {
-  performed: landing(performed),
-  checked: landing(checked),
+  performed: (turn, input) => landing(performed)(turn, weighRefusal(turn, input)),
+  checked: (turn, input) => landing(checked)(turn, weighCheck(turn, input)),
   reviewed: landing(reviewed),
   planned: landing(planned),
   handedOver: landing<InputOf<'handedOver'>>((turn, node) => putBack(turn, node, HANDED_OVER)),

@@ -3,7 +3,7 @@ import type { Failure } from '../model/failure.ts';
 import type { Scope } from '../model/job.ts';
 import type { Json } from '../model/json.ts';
 import type { Purpose, Reservation, Spend, Usage } from '../model/records/attempt.ts';
-import type { OpenRepair, Setback } from '../model/records/climb.ts';
+import type { OpenRepair, Setback, Suspicion } from '../model/records/climb.ts';
 import type { DeadLetter } from '../model/records/dead-letter.ts';
 import type { Escalation, EscalationStatus, LadderStep, Resolution } from '../model/records/escalation.ts';
 import type { Level, Mutation } from '../model/records/mutation.ts';
@@ -108,9 +108,13 @@ export interface Finding {
 }
 
 export interface LadderEvents {
-  NodeBlamed: Finding & { accuser?: string };
+  /** Its failure is put down to the output of `to`. With steps `awaited`, it is looked at again once those have ended. */
+  FaultTraced: { to: string; awaited: string[] };
+  /** With a `suspicion`, the blame was inferred. */
+  NodeBlamed: Finding & { accuser?: string; suspicion?: Suspicion };
   OutputReviewed: { verdicts: Verdict[] };
-  OutputUpheld: unknown;
+  /** With `against`, it is cleared only of that accuser's suspicion. */
+  OutputUpheld: { against?: string };
   PlanReceived: { refusal?: Failure };
   LevelPassed: LadderStep & { outgrown?: boolean };
   RepairStarted: { repair: OpenRepair; level: Level; summary: string; key?: string };

@@ -81,6 +81,7 @@ function conclude(turn: Turn): void {
     shownOnly: true,
   });
   if ('value' in result) turn.emit('RunFinished', { status: 'COMPLETED', output: result.value });
+  else if (turn.rules.blameForOutput(turn, result.failure)) goOn(turn);
   else
     turn.rules.abort(
       turn,

@@ -56,8 +56,10 @@ export interface Rules {
   released(turn: Turn, node: Instance): void;
   /** Goes on with its repair. */
   repair(turn: Turn, node: Instance): void;
-  /** Whether its repair, or its start as a part, must wait for other parts. */
+  /** Whether its repair, or its start as a part, must wait for other steps to end. */
   holdsBack(state: RunState, node: Instance): boolean;
+  /** The workflow's `output` cannot be formed. Says whether a node has been blamed for that. */
+  blameForOutput(turn: Turn, failure: Failure): boolean;
   /** Why an output that has passed its gate should be reviewed all the same, if it should. */
   doubt(turn: Turn, node: Instance, output: Json | undefined, circumstances: Circumstances): string | undefined;
   audit(turn: Turn, node: Instance, doubt: string): void;

@@ -4,6 +4,7 @@ import type { Turn } from '../core/turn.ts';
 import type { Circumstances } from '../model/diagnosis.ts';
 import type { Json } from '../model/json.ts';
 import { named } from '../model/words.ts';
+import { judgeSuspicions } from './culprit/suspicion.ts';
 import { overconfidence } from './diagnosis/confidence.ts';
 import { observe } from './diagnosis/observe.ts';
 import { closeEscalation } from './escalations/close.ts';
@@ -26,6 +27,7 @@ export function noteSettled(turn: Turn, node: Instance, isSupplied: boolean): vo
     warnOfDrafts(turn, node);
   }
   closeEscalation(turn, node, { note: 'Its route is back.' });
+  judgeSuspicions(turn, node);
   proveRepairs(turn, node);
 }
 

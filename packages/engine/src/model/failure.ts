@@ -61,6 +61,8 @@ export interface Failure {
   needsPerson?: boolean;
   /** A template could not be rendered. The kind is `INVALID_REQUEST`. */
   unbuildable?: boolean;
+  /** With `unbuildable`: the paths into the context whose values are missing, or are not of the shape that is needed. */
+  unfit?: string[][];
   blockedOn?: string;
   blame?: string;
   topic?: string;

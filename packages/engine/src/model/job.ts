@@ -48,10 +48,25 @@ export interface Job extends Scope {
   parts?: Json[];
 }
 
+/** The keys that lead to a value. */
+export type Path = string[];
+
+/** A value of the context that a template reads. */
+export interface TemplateRead {
+  /** As far as it is written out. */
+  path: Path;
+  /** The template gives that value as it is. */
+  isCopy: boolean;
+  /** The name that the text before it gives it, as in `?country={{ … }}`. */
+  label?: string;
+}
+
 export type Rendered<T> = { value: T } | { failure: Failure };
 
 /** Renders a run's templates in a job's context. Its methods have no effect and never throw, and what they give may be stored. */
 export interface Renderer {
+  reads(template: string): TemplateRead[];
+  conditionReads(condition: string): Path[];
   /** It must come out true or false. With `output`, the template can read that too. */
   condition(template: string, job: Job, output?: Json): Rendered<boolean>;
   /** Renders every string in it, and holds the result to the limits on a value. */

@@ -78,7 +78,9 @@ export const EACH: Kind<ActionOf<'each'>> = {
     if (items === undefined) return;
     if (!Array.isArray(items)) {
       const message = `\`each\` needs a list, and ${quote(String(action.items))} gives ${quote(stringifyJson(items).slice(0, 80))}.`;
-      valueOrFail(turn, node, { failure: { kind: 'INVALID_REQUEST', message, unbuildable: true, didNothing: true } });
+      const unfit = turn.render.reads(String(action.items)).map(({ path }) => path);
+      const failure = { kind: 'INVALID_REQUEST', message, unbuildable: true, unfit, didNothing: true } as const;
+      valueOrFail(turn, node, { failure });
       return;
     }
     const children = childrenFor(state, node, items);

@@ -24,6 +24,16 @@ function attempt(render) {
   }
 }
 
+function reads(template) {
+  const found = template.startsWith('=')
+    ? template.match(/(?<![\w.])(needs|input|item|previous|args|output)\b(\.\w+)*/g)
+    : [];
+  return (found ?? []).map((path) => ({
+    path: path.replace(/^args/, 'with').split('.'),
+    isCopy: template === `=${path}`,
+  }));
+}
+
 export function rendererFor(input = {}) {
   const argumentsOf = (job) => ({ ...evaluate(job.node.with ?? {}, job, input), ...job.edits });
   const value = (template, job, more = {}) =>
@@ -35,6 +45,8 @@ export function rendererFor(input = {}) {
     job.previous,
   ];
   return {
+    reads,
+    conditionReads: (condition) => reads(condition).map(({ path }) => path),
     value,
     text: value,
     time: value,

@@ -9,6 +9,8 @@ const LINES = {
   NodeSkipped: ({ nodeId }) => `${nodeId} is skipped`,
   NodeFailed: ({ nodeId, failure, diagnosis, knockOnOf }) =>
     `${nodeId} fails: ${failure.kind} ${failure.message}\n  ${knockOnOf ? `knock-on of ${knockOnOf}` : `diagnosis: ${diagnosisOf(diagnosis)}`}`,
+  FaultTraced: ({ to, awaited }) =>
+    `  traced to ${to}${awaited.length > 0 ? `, once ${awaited.join(', ')} has ended` : ''}`,
   NodeBlamed: ({ nodeId, diagnosis }) => `${nodeId} is blamed\n  diagnosis: ${diagnosisOf(diagnosis)}`,
   OutputReviewed: ({ verdicts }) =>
     `  review: ${verdicts.map(({ model, correct }) => `${model} says ${correct ? 'right' : 'wrong'}`).join(', ')}`,

@@ -1,5 +1,6 @@
 import { FAILURE_KINDS, type Failure, type FailureKind, isJsonObject, type Json } from '@reweave/engine';
 import { clip, messageOf } from '../files/wording.ts';
+import { Unfit } from '../templates/unfit.ts';
 import { tryParseJson, withoutAbsent } from '../values/json-values.ts';
 import type { Redactor } from '../values/redactor.ts';
 import { ChangedSecret } from '../values/references.ts';
@@ -45,7 +46,8 @@ export function failureIn(text: string): Json | undefined {
 /** For a step that could not be opened or rendered. */
 export function unbuildable(error: unknown): Failure {
   if (error instanceof ChangedSecret) return secretChanged(error.message);
-  return { kind: 'INVALID_REQUEST', message: messageOf(error), unbuildable: true, didNothing: true };
+  const failure: Failure = { kind: 'INVALID_REQUEST', message: messageOf(error), unbuildable: true, didNothing: true };
+  return error instanceof Unfit && error.paths.length > 0 ? { ...failure, unfit: error.paths } : failure;
 }
 
 export function secretChanged(message: string): Failure {

@@ -1,7 +1,10 @@
-import type { Job, Json, Rendered, Renderer } from '@reweave/engine';
+import type { Job, Json, Rendered, Renderer, Workflow } from '@reweave/engine';
+import { messageOf } from '../files/wording.ts';
 import { renderCondition } from '../templates/condition.ts';
 import { momentOf } from '../templates/dates.ts';
+import { conditionReads, templateReads } from '../templates/reads.ts';
 import { renderJson, renderText } from '../templates/render.ts';
+import { Unfit } from '../templates/unfit.ts';
 import { redactorFor } from '../values/redactor.ts';
 import { revealed } from '../values/references.ts';
 import { fittingInput } from '../workflows/input.ts';
@@ -35,14 +38,24 @@ export function createRenderer(run: RunScope, services: Services): Renderer {
     attempt(() => render(openStep(stage, asValue(job), 'action', over)));
   const stored = (value: Json): Json => admit(value, stage).output;
 
+  function inputOf(workflow: Workflow, given: Json): Json {
+    try {
+      return fittingInput(workflow, given, redactor);
+    } catch (error) {
+      throw new Unfit(messageOf(error), [['with']]);
+    }
+  }
+
   return {
+    reads: templateReads,
+    conditionReads,
     condition: (template, job, output) =>
       inStep(job, ({ scope }) => renderCondition(template, scope), output === undefined ? {} : { output }),
     value: (template, job) => inStep(job, ({ scope }) => stored(renderJson(template, scope))),
     text: (template, job) => inStep(job, ({ scope }) => redactor.text(renderText(template, scope))),
     time: (template, job) =>
       inStep(job, ({ scope }) => momentOf(renderJson(template, scope), undefined, Date.now()).wall.getTime()),
-    input: (workflow, job) => inStep(job, ({ context }) => stored(fittingInput(workflow, context.with, redactor))),
+    input: (workflow, job) => inStep(job, ({ context }) => stored(inputOf(workflow, context.with))),
     approval: (job) => attempt(() => approvalOf(job, (masks) => actionStep(stage, job, masks))),
     // Both sides of a comparison are rendered at this one time.
     work: (job, reads) =>

@@ -79,7 +79,13 @@ describe('run', () => {
     ],
     [
       ['echo', '{{ input.gone }}'],
-      { kind: 'INVALID_REQUEST', message: expect.stringMatching(/no input.gone/), unbuildable: true, didNothing: true },
+      {
+        kind: 'INVALID_REQUEST',
+        message: expect.stringMatching(/no input.gone/),
+        unbuildable: true,
+        unfit: [['input', 'gone']],
+        didNothing: true,
+      },
     ],
     [['yes'], { kind: 'ACTION_FAILED', message: expect.stringMatching(/limit of 8 MiB/), retryable: false }],
   ])('%j fails', async (run, failure) => {

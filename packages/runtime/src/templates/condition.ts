@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Json, ReweaveError } from '@reweave/engine';
+import type { Json } from '@reweave/engine';
 import { messageOf, quote } from '../files/wording.ts';
 import { compareDecimals, readDecimal } from '../values/decimal.ts';
 import { nameOf, plainCopy } from '../values/json-values.ts';
 import { operandOf } from './arithmetic.ts';
 import { adviceOn, canCompare, kindOf } from './kinds.ts';
 import { type Comparison, type Condition, parseCondition } from './parse-condition.ts';
+import { conditionReads } from './reads.ts';
 import { renderJson, type Scope } from './render.ts';
+import { solePath, Unfit } from './unfit.ts';
 
 const isEmpty = (value: Json): boolean =>
   value === '' || (typeof value === 'object' && value !== null && Object.keys(value).length === 0);
@@ -29,7 +31,8 @@ export function renderCondition(written: string, scope: Scope): boolean {
   try {
     return truthOf(condition, scope);
   } catch (error) {
-    throw new ReweaveError('BAD_USER_INPUT', `The condition ${quote(written)} has no answer. ${messageOf(error)}`);
+    const paths = error instanceof Unfit ? error.paths : solePath(conditionReads(written));
+    throw new Unfit(`The condition ${quote(written)} has no answer. ${messageOf(error)}`, paths);
   }
 }
 

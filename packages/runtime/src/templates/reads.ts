@@ -1,4 +1,4 @@
-import { allNodes, stringifyJson, type Workflow } from '@reweave/engine';
+import { allNodes, type Path, stringifyJson, type TemplateRead, type Workflow } from '@reweave/engine';
 import { eachText } from '../values/json-values.ts';
 import { compile, isTemplate, type Read } from './compile.ts';
 import { operandsOf, parseCondition } from './parse-condition.ts';
@@ -15,6 +15,23 @@ export function readsOf(value: unknown, mentioning = ''): Read[] {
     }
   });
   return reads.flat();
+}
+
+const BARE_PATH = /^\{\{-?\s*[\w-]+(\.[\w-]+|\[(\d+|"[^"]*"|'[^']*')\])*\s*-?\}\}$/;
+const LABELLED = /([\w-]{1,64})["']?\s?[=:]\s?["']?(\{\{.*?\}\})/g;
+
+export function templateReads(template: string): TemplateRead[] {
+  const labels = new Map(
+    [...template.matchAll(LABELLED)].flatMap(([, label, expression]) =>
+      readsOf(expression).map(({ path }) => [String(path), label] as const),
+    ),
+  );
+  const isCopy = BARE_PATH.test(template);
+  return readsOf(template).map(({ path }) => ({ path, isCopy, label: labels.get(String(path)) }));
+}
+
+export function conditionReads(condition: string): Path[] {
+  return readsOf(operandsOf(parseCondition(condition)).map(({ template }) => template)).map(({ path }) => path);
 }
 
 export function mentions(value: unknown, name: string): boolean {

@@ -1,9 +1,10 @@
-import { type Json, ReweaveError } from '@reweave/engine';
+import type { Json } from '@reweave/engine';
 import { quote, suggest } from '../files/wording.ts';
 import { asText, mapJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
 import { causeOf, compile, isTemplate } from './compile.ts';
 import { NOW } from './filters.ts';
 import { Inserted, liquid, SKIPPED } from './liquid.ts';
+import { missingIn, pathsBehind, Unfit } from './unfit.ts';
 
 const LONGEST_RENDER_MS = 5000;
 /** Liquid counts what its filters and ranges allocate, in characters and items. */
@@ -45,15 +46,14 @@ function evaluate(template: string, scope: Scope, write: (value: unknown) => voi
   try {
     library.toValueSync(engine.renderer.renderTemplates(parts, context, { buffer: '', write }));
   } catch (error) {
-    throw new ReweaveError(
-      'BAD_USER_INPUT',
-      `The template ${quote(template)} cannot be rendered: ${explain(causeOf(error), scope)}`,
-    );
+    const cause = causeOf(error);
+    const message = `The template ${quote(template)} cannot be rendered: ${explain(cause, scope)}`;
+    throw new Unfit(message, pathsBehind(cause, template));
   }
 }
 
 function explain(cause: string, { names }: Scope): string {
-  const path = /^undefined variable: (.*)/.exec(cause)?.[1]?.split('.');
+  const path = missingIn(cause)?.split('.');
   if (!path) return cause.endsWith('.') ? cause : `${cause}.`;
   const parent = path.slice(0, -1).reduce<unknown>((value, key) => Object(value)[key], names);
   const known = typeof parent === 'object' && !Array.isArray(parent) ? Object.keys(parent ?? {}) : [];

@@ -7,6 +7,7 @@ import type { Turn } from '../../core/turn.ts';
 import { type Failure, isOutage, isServiceDown } from '../../model/failure.ts';
 import type { Audience } from '../../model/records/escalation.ts';
 import { duration, named, quote } from '../../model/words.ts';
+import { withProvenance } from '../culprit/suspects.ts';
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import { ownObstacle, sharedObstacle } from '../ladder/guards.ts';
 import { skillsFor } from '../ladder/level-2.ts';
@@ -67,7 +68,7 @@ export function escalateFailure(turn: Turn, node: Instance, cause: Cause): void 
   openEscalation(turn, node, {
     kind: 'FAILURE',
     audience: audienceOf(state, node, failure),
-    summary: summaryOf(node, failure, affected),
+    summary: withProvenance(turn, node, failure, summaryOf(node, failure, affected)),
     failure,
     diagnosis,
     ladder: ladderOf(node, whyNotEntered(isOff, failure)),

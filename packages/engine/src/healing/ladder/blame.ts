@@ -8,6 +8,7 @@ import type { Circumstances } from '../../model/diagnosis.ts';
 import type { Failure } from '../../model/failure.ts';
 import { reaches } from '../../model/traverse.ts';
 import { named } from '../../model/words.ts';
+import { isRefusal } from '../culprit/refusal.ts';
 import { isConfident, pointsUpstream } from '../diagnosis/confidence.ts';
 import { observe } from '../diagnosis/observe.ts';
 import { findingOf } from '../diagnosis/setback.ts';
@@ -30,7 +31,8 @@ export function culpritOf(state: RunState, node: Instance, failure: Failure): In
   const blamed = nodeNamed(state, node, failure.blame);
   if (canBeBlamed(blamed) && blamed !== node && reaches(id, blamed.spec.id, (other) => prerequisitesOf(state, other)))
     return blamed;
-  if (!pointsUpstream(failure) || node.origin === 'repair') return undefined;
+  // A refusal is traced by its values instead.
+  if (!pointsUpstream(failure) || node.origin === 'repair' || isRefusal(node, failure)) return undefined;
   const isDoubted = ({ output, spec }: Instance): boolean =>
     isConfident(output) &&
     [...consumersOf(state, spec.id)].some((other) => other !== id && isFailingOnItsInputs(nodeOf(state, other)));
@@ -75,10 +77,10 @@ export function accuse(
   if (culprit.climb) judgeRepairs(turn, culprit, culprit.climb);
 }
 
-/** The output stands, so those that failed on it must look to themselves. */
-export function uphold(turn: Turn, node: Instance): void {
+/** The output stands, so those that failed on it must look elsewhere. With `against`, other accusers may still suspect it. */
+export function uphold(turn: Turn, node: Instance, against?: string): void {
   const { id } = node.spec;
-  turn.emit('OutputUpheld', { nodeId: id });
+  turn.emit('OutputUpheld', { nodeId: id, against });
   observe(turn, node, node.output, false);
   for (const { spec, phase } of builtOn(turn.state, node)) {
     if (phase.type === 'Failed' && phase.causedBy === id && !turn.state.head.ending)

@@ -3,7 +3,7 @@ import type { Evolvers, Finding } from '../../core/events.ts';
 import { ofInstance } from '../../core/evolve-instances.ts';
 import { nodeOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
-import { flightOf, moveTo } from '../../core/phase.ts';
+import { flightOf, moveTo, resumeOf } from '../../core/phase.ts';
 import { changeNode } from '../../core/run-index.ts';
 import type { RunState } from '../../core/state.ts';
 import type { Climb } from '../../model/records/climb.ts';
@@ -121,10 +121,18 @@ export const LADDER_EVOLVERS: Evolvers = {
     }
   },
 
-  NodeBlamed: ofInstance((node, { accuser, ...finding }, _, { head }) => {
+  FaultTraced: (state, { nodeId, to, awaited }) =>
+    changeClimb(state, nodeId, (climb, node) => {
+      climb.awaited = awaited.length > 0 ? awaited : undefined;
+      const resume = resumeOf(node) === 'gate' ? 'gate' : 'action';
+      moveTo(node, climb.awaited ? { type: 'Blocked', resume: 'ladder' } : { type: 'Failed', resume, causedBy: to });
+    }),
+
+  NodeBlamed: ofInstance((node, { accuser, suspicion, ...finding }, _, { head }) => {
     const climb = noteFailure(node, finding);
     climb.accuser = accuser;
     climb.blames += 1;
+    if (suspicion) climb.suspicions = [...(climb.suspicions ?? []), suspicion];
     Object.assign(lastAction(node) ?? {}, { failure: finding.failure, diagnosis: finding.diagnosis });
     node.candidate = node.output;
     if (head.finishedAt === undefined) moveTo(node, { type: 'Failed', resume: 'action' });
@@ -136,12 +144,13 @@ export const LADDER_EVOLVERS: Evolvers = {
       backToLadder(node);
     }),
 
-  OutputUpheld: (state, { nodeId }) =>
+  OutputUpheld: (state, { nodeId, against }) =>
     changeClimb(state, nodeId, (climb, node) => {
       climb.accuser = climb.verdicts = undefined;
       Object.assign(lastAction(node) ?? {}, { failure: undefined });
       moveTo(node, { type: 'Done' });
-      node.upheld = true;
+      if (against === undefined) node.upheld = true;
+      else climb.cleared = [...(climb.cleared ?? []), against];
       node.candidate = undefined;
     }),
 

@@ -6,6 +6,8 @@ import { isRejection } from '../../model/failure.ts';
 import { wayOf } from '../../model/fingerprint.ts';
 import { named } from '../../model/words.ts';
 import { countFailure, domainOf } from '../breakers/path.ts';
+import { hasSuspects, resumeRepair } from '../culprit/infer.ts';
+import { withLack } from '../culprit/lack.ts';
 import { observe } from '../diagnosis/observe.ts';
 import { findingOf } from '../diagnosis/setback.ts';
 import { historyOf } from '../diagnosis/temporal.ts';
@@ -23,14 +25,16 @@ export function fail(turn: Turn, node: Instance, report: Report): void {
   const circumstances = { ...report.circumstances, history: historyOf(state, node, report.circumstances?.history) };
   const nodeId = node.spec.id;
   const { input = state.input, needs, item = null, previous = null } = jobOf(state, node);
-  const way = wayOf(report.failure, [input, needs, item, previous]);
-  const culprit = report.failure.needsPerson ? undefined : culpritOf(state, node, report.failure);
-  const breaker = domainOf(state, node, report.failure);
+  const reported = withLack(turn, node, report.failure);
+  const way = wayOf(reported, [input, needs, item, previous]);
+  const culprit = reported.needsPerson ? undefined : culpritOf(state, node, reported);
+  const breaker = domainOf(state, node, reported);
+  const isOwnFault = !culprit && !hasSuspects(turn, node, reported);
   const failure = countFailure(
     turn,
     node,
-    { ...report.failure, way },
-    culprit ? undefined : breaker,
+    { ...reported, way },
+    isOwnFault ? breaker : undefined,
     circumstances.breakers,
   );
   const finding = findingOf(state, node, failure, circumstances, output ?? node.candidate);
@@ -50,7 +54,7 @@ export function fail(turn: Turn, node: Instance, report: Report): void {
 
   if (!culprit) {
     if (node.climb) judgeRepairs(turn, node, node.climb);
-    climbLadder(turn, node);
+    resumeRepair(turn, node);
     return;
   }
   if (breaker) {

@@ -7,6 +7,7 @@ import { type Climb, hasTriesLeft } from '../../model/records/climb.ts';
 import type { Level } from '../../model/records/mutation.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
+import { dropSuspicion, isSpentGuess } from '../culprit/suspicion.ts';
 import { escalateFailure } from '../escalations/failure-package.ts';
 import { suggestRepair } from '../escalations/open.ts';
 import { applyRepair } from '../mutations/apply.ts';
@@ -113,6 +114,7 @@ export function climbLadder(turn: Turn, node: Instance): void {
   const { state, random } = turn;
   const { climb } = node;
   if (!climb) throw new Error(`${node.spec.id} has not failed.`);
+  if (isSpentGuess(node) && dropSuspicion(turn, node)) return;
   if (state.workflow.repair !== 'off' && !climb.failure.needsPerson) {
     if (resumeOf(node) !== 'gate' && spentLimit(state.head, turn.now, node)) {
       // The scheduler asks for more, and the climb goes on from here once there is some.
@@ -126,7 +128,7 @@ export function climbLadder(turn: Turn, node: Instance): void {
       else carryOut(turn, node, climb, move);
       return;
     }
-    if (failOwner(turn, node, climb) || failOptionalParent(turn, node, climb)) return;
+    if (dropSuspicion(turn, node) || failOwner(turn, node, climb) || failOptionalParent(turn, node, climb)) return;
   }
   escalateFailure(turn, node, causeOf(climb));
 }

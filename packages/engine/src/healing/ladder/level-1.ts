@@ -7,6 +7,7 @@ import { callsModels } from '../../model/method.ts';
 import { hasTriesLeft, triesOf } from '../../model/records/climb.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { duration, named } from '../../model/words.ts';
+import { presentSuspicion } from '../culprit/suspicion.ts';
 import { canSplit } from './level-2.ts';
 import { authorOf, standInsFor } from './models.ts';
 import { override } from './overrides.ts';
@@ -30,7 +31,10 @@ function* amend(situation: Situation): Generator<Repair> {
   const { action } = node.spec.method;
   const canListen = callsModels(action) || (isPerformed(action) && action.type !== 'join' && action.type !== 'pick');
   if (!canListen || !hasTriesLeft(node.spec, climb) || climb.level > 1) return;
-  const summary = `Tried ${named(node.spec.id)} again, telling it what was wrong with its answer.`;
+  const grounds = presentSuspicion(node)?.grounds;
+  const summary = grounds
+    ? `Asked ${named(node.spec.id)} again, as ${grounds}`
+    : `Tried ${named(node.spec.id)} again, telling it what was wrong with its answer.`;
   yield loopBack(situation, summary, { level: 1, strategy: 'FEEDBACK', feedback: complaintOf(climb) });
 }
 

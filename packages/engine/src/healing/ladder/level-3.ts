@@ -1,9 +1,11 @@
+import { fileOf } from '../../core/graph.ts';
 import { resumeOf } from '../../core/phase.ts';
 import { isPerformed } from '../../model/action.ts';
 import { isOutage, isRejection } from '../../model/failure.ts';
 import { isSafeToTry } from '../../model/method.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { named, quote } from '../../model/words.ts';
+import { namedIn } from '../culprit/complaint.ts';
 import { GraphEdit } from '../mutations/graph-edit.ts';
 import { canHalve, halve, splitByField } from '../mutations/split.ts';
 import { addHelper, skillsFor } from './level-2.ts';
@@ -18,7 +20,8 @@ const MAX_PLANS = 2;
 
 function* specialize({ state, node, climb }: Situation): Generator<Repair> {
   const { id, method } = node.spec;
-  const topics = climb.setbacks.flatMap(({ topic }) => topic ?? []);
+  const offered = isRejection(climb.failure) ? fileOf(state, id).skills.flatMap(({ topics }) => topics) : [];
+  const topics = [...climb.setbacks.flatMap(({ topic }) => topic ?? []), ...namedIn(climb.failure.message, offered)];
   for (const skill of skillsFor(state, node, topics)) {
     if (skill.name === method.skill || !isSafeToTry(skill.method)) continue;
     const edit = addHelper(state, node.spec, skill, { role: { type: 'specialist', of: id } }, 'as a specialist');

@@ -11,16 +11,23 @@ import type { Situation } from './situation.ts';
 
 // The repairs that more than one level draws on.
 
+const REMINDERS = 5;
+
 type Terms = Omit<Repair, 'changes' | 'summary' | 'expectedCost'> & Partial<Repair>;
 
 export function repairOf({ changes }: GraphEdit, terms: Terms): Repair {
   return { changes, summary: changes.map(({ summary }) => summary).join(' '), expectedCost: 1, ...terms };
 }
 
-/** What the node should be told of its last answer. */
-export function complaintOf({ failure, verdicts = [] }: Climb): string | undefined {
+/** What the node should be told of its last answer. A tool may report one fault at a time, so its earlier words count too. */
+export function complaintOf({ failure, verdicts = [], suspicions = [] }: Climb): string | undefined {
   if (!isRejection(failure)) return undefined;
-  return [failure.message, ...verdicts.filter(({ correct }) => !correct).map(({ reason }) => reason)].join('\n');
+  const reasons = verdicts.filter(({ correct }) => !correct).map(({ reason }) => reason);
+  const earlier = [...new Set(suspicions.map(({ complaint }) => complaint))].filter((one) => one !== failure.message);
+  const reminders = earlier
+    .slice(-REMINDERS)
+    .map((one) => `\nThis was said of an earlier answer, and still holds: ${one}`);
+  return [failure.message, ...reasons, ...reminders].join('\n');
 }
 
 export function loopBack({ node }: Pick<Situation, 'node'>, summary: string, terms: Terms): Repair {

@@ -86,6 +86,14 @@ export function proveRepairs(turn: Turn, { spec, proves = [] }: Instance): void 
   }
 }
 
+/** The accuser has succeeded, but not through the node's repairs. Says whether it had any. They stay, as its output is theirs. */
+export function dismissRepairs(turn: Turn, { spec, climb }: Instance, accuser: Instance): boolean {
+  const repairs = climb?.open.filter(({ provedBy }) => provedBy === accuser.spec.id) ?? [];
+  for (const repair of repairs)
+    turn.emit('RepairJudged', { nodeId: spec.id, helped: false, ...costOf(turn.state, repair) });
+  return repairs.length > 0;
+}
+
 /** Whether the failure kept the node from being put to the test at all. */
 function isInterference(failure: Failure): boolean {
   return isOutage(failure) || (canResend(failure) && failure.kind !== 'ACTION_FAILED');

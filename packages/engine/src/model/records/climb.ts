@@ -1,5 +1,6 @@
 import type { Circumstances, Diagnosis, Verdict } from '../diagnosis.ts';
 import type { Failure, FailureKind } from '../failure.ts';
+import type { Path } from '../job.ts';
 import type { NodeSpec } from '../workflow.ts';
 import type { LadderStep } from './escalation.ts';
 
@@ -27,6 +28,22 @@ export interface OpenRepair {
   provedBy: string;
   /** How many runs of a whole node had gone into those before it. */
   effort: { runs: number };
+}
+
+/** Blame that was inferred from where a value came from. */
+export interface Suspicion {
+  /** The node as written that failed on the output, or nothing for the workflow's `output`. */
+  by: string;
+  /** What the model is told, and what a person is. */
+  complaint: string;
+  grounds: string;
+  /** The values in question, and a digest of what they were. */
+  paths: Path[];
+  answer: string;
+  /** Nothing pointed to the output but that it was used. */
+  isGuess: boolean;
+  /** How many the accuser had had by then. */
+  setbacks: number;
 }
 
 /** One node's way up the ladder. It lasts for the run, so that no repair is tried twice. */
@@ -60,6 +77,11 @@ export interface Climb {
   /** The node that failed on this one's output, and how often one has. */
   accuser?: string;
   blames: number;
+  suspicions?: Suspicion[];
+  /** The accusers that no new answer got past, and which suspect it no more. */
+  cleared?: string[];
+  /** The steps in flight that must end before a suspect of its failure can be redone. */
+  awaited?: string[];
   verdicts?: Verdict[];
   plans: number;
   /** Why the last repair's helper gave up. */

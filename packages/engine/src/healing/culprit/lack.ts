@@ -1,0 +1,35 @@
+// A step that sends all its needs has no template to show which one is missing. The refusal may.
+import { fileOf } from '../../core/graph.ts';
+import type { Instance } from '../../core/instance.ts';
+import { jobOf } from '../../core/job.ts';
+import type { Failure } from '../../model/failure.ts';
+import { localNameOf } from '../../model/ids.ts';
+import { causeIn } from '../../model/words.ts';
+import { namedIn } from './complaint.ts';
+import { argumentsOf, pathsReadBy, type Reader } from './reads.ts';
+import { isRefusal } from './refusal.ts';
+
+const ABSENCE = /\b(required|missing|lacks)\b/i;
+
+/** The nodes beside it, and what the workflow's skills could supply. */
+function suppliersFor({ state }: Reader, { spec, parent }: Instance): string[] {
+  const beside = [...state.nodes.values()].filter((other) => other.parent === parent && other.origin !== 'repair');
+  const skills = fileOf(state, spec.id).skills.filter(({ name }) => name !== spec.method.skill);
+  return [
+    ...beside.map((other) => localNameOf(other.spec.id)),
+    ...skills.flatMap(({ name, topics }) => [name, ...topics]),
+  ];
+}
+
+/** The failure as that of a step which is `blockedOn` something, if its request held all its needs and was refused for lack of that. */
+export function withLack(reader: Reader, node: Instance, failure: Failure): Failure {
+  const { spec } = node;
+  if (node.origin === 'repair' || failure.blame || !isRefusal(node, failure)) return failure;
+  const read = pathsReadBy(reader.render, [spec.method.action, argumentsOf(spec)]);
+  if (!read.some((path) => String(path) === 'needs') || !ABSENCE.test(causeIn(failure.message))) return failure;
+  const { needs } = jobOf(reader.state, node);
+  const blockedOn = namedIn(failure.message, suppliersFor(reader, node)).find(
+    (name) => !Object.hasOwn(needs, name) && name !== localNameOf(spec.id),
+  );
+  return blockedOn === undefined ? failure : { ...failure, kind: 'BLOCKED', blockedOn };
+}
