@@ -36,6 +36,7 @@ function assemble({ from, to, owns }) {
   }
 }
 
+mkdirSync('.build', { recursive: true });
 for (const part of process.argv.slice(2)) assemble(PARTS[part]);
 // Turbo restores its cache over whatever it finds here.
 rmSync('.build', { recursive: true, force: true });

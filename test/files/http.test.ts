@@ -44,8 +44,8 @@ test('an upload is its sender’s until a run takes it, and then that of whoever
   await api.reach((await api.ask(start, { input: { scan } }, operator)).id, 'PAUSED');
   expect([(await get(scan)).status, (await get(scan, { bearer: viewer })).status]).toEqual([200, 404]);
 
-  const run = await api.reach(await api.start('copy', { scan: { ...scan, bytes: 1 } }), 'COMPLETED', 'input');
-  expect(run.input).toEqual({ scan });
+  const run = await api.reach(await api.start('copy', { scan: { ...scan, bytes: 1 } }), 'COMPLETED', 'input caption');
+  expect([run.input, run.caption]).toEqual([{ scan }, `scan: ${scan.name}`]);
   const response = await get(scan, { bearer: viewer });
   expect(response.headers.get('content-type')).toBe('image/png');
   expect((await bytesOf(response)).equals(content)).toBe(true);

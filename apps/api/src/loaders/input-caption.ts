@@ -1,4 +1,4 @@
-import { type Json, parseJson, stringifyJson } from '@reweave/engine';
+import { isFileValue, type Json, parseJson, stringifyJson } from '@reweave/engine';
 import { placeholders, type Store, shown } from '@reweave/runtime';
 import { type ById, batched } from './batch.ts';
 
@@ -9,6 +9,7 @@ const SHOWN = 160;
 function valuesOf(value: Json, name?: string): string[] {
   if (value === null || value === '') return [];
   if (Array.isArray(value)) return value.flatMap((item, index) => valuesOf(item, index === 0 ? name : undefined));
+  if (isFileValue(value)) return valuesOf(value.name ?? value.type ?? 'a file', name);
   if (typeof value === 'object') return Object.entries(value).flatMap(([key, inner]) => valuesOf(inner, key));
   const text = typeof value === 'string' ? value : stringifyJson(value);
   return [name === undefined ? text : `${name}: ${text}`];

@@ -70,7 +70,12 @@ builder.mutationFields((t) => ({
     ) => {
       const repeated =
         idempotencyKey && (await db.run.count({ where: { workflow, idempotencyKey: storedKey(idempotencyKey) } })) > 0;
-      const options = { input, idempotencyKey: idempotencyKey ?? undefined, startedBy: viewer.name };
+      const options = {
+        input,
+        idempotencyKey: idempotencyKey ?? undefined,
+        startedBy: viewer.name,
+        uploadedBy: viewer.name,
+      };
       const runId = await runtime.runs.start(catalog.get(workflow), options);
       if (!repeated) await audit({ action: 'startRun', subject: runId, details: { workflow } });
       return found(await loaders.run.load(runId), 'run', runId);

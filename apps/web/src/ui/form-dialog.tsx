@@ -3,6 +3,7 @@ import { Button } from './button.tsx';
 import { Dialog, type DialogProps } from './dialog.tsx';
 import { Notice } from './notice.tsx';
 import { Sentence } from './sentence.tsx';
+import { useIsUploading } from './upload-button.tsx';
 
 interface FormDialogProps extends DialogProps {
   submitLabel: string;
@@ -28,6 +29,7 @@ export function FormDialog({
   const [error, setError] = useState<Error>();
   const [typed, setTyped] = useState(false);
   const [leaving, setLeaving] = useState(false);
+  const isHeld = useIsUploading() || disabled;
   const holdsWork = typed || Boolean(edited);
   useEffect(() => {
     if (!holdsWork) return;
@@ -39,7 +41,7 @@ export function FormDialog({
   const submit = (form: HTMLFormElement): void => {
     for (const field of form.querySelectorAll<HTMLInputElement>('input[required], textarea[required]'))
       if (!field.value.trim()) field.value = '';
-    if (busy || disabled || !form.reportValidity()) return;
+    if (busy || isHeld || !form.reportValidity()) return;
     const fields = Object.fromEntries(
       [...new FormData(form)].map(([name, value]) => [name, String(value).trim() || undefined]),
     );
@@ -85,7 +87,7 @@ export function FormDialog({
           ) : (
             <>
               <Button onClick={leave}>Back</Button>
-              <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={busy} disabled={disabled}>
+              <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={busy} disabled={isHeld}>
                 {submitLabel}
               </Button>
             </>

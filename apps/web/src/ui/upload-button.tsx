@@ -1,8 +1,16 @@
+import { useIsMutating, useMutation } from '@tanstack/react-query';
 import { Paperclip } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { uploadFile } from '../api/upload.ts';
 import type { FileValue } from '../lib/files.ts';
 import { Button } from './button.tsx';
+
+const UPLOAD = ['upload'];
+
+/** A form that was sent now would lack a file. */
+export function useIsUploading(): boolean {
+  return useIsMutating({ mutationKey: UPLOAD }) > 0;
+}
 
 interface UploadButtonProps {
   id?: string;
@@ -12,20 +20,12 @@ interface UploadButtonProps {
 
 export function UploadButton({ children, onUploaded, ...control }: UploadButtonProps): ReactNode {
   const input = useRef<HTMLInputElement>(null);
-  const [state, setState] = useState<{ busy?: boolean; problem?: string }>({});
-  // The form may be edited while a file is on its way.
-  const latest = useRef(onUploaded);
-  latest.current = onUploaded;
-  const send = async (file: File): Promise<void> => {
-    setState({ busy: true });
-    try {
-      const stored = await uploadFile(file);
-      latest.current(stored);
-      setState({});
-    } catch (error) {
-      setState({ problem: (error as Error).message });
-    }
-  };
+  const upload = useMutation({
+    mutationKey: UPLOAD,
+    mutationFn: uploadFile,
+    networkMode: 'always',
+    onSuccess: (file) => onUploaded(file),
+  });
   return (
     <div className="flex min-w-0 flex-col items-start gap-1">
       <input
@@ -35,17 +35,17 @@ export function UploadButton({ children, onUploaded, ...control }: UploadButtonP
         hidden
         onChange={({ target }) => {
           const [file] = target.files ?? [];
-          if (file) void send(file);
+          if (file) upload.mutate(file);
           // So that the same file can be chosen again.
           target.value = '';
         }}
       />
-      <Button icon={Paperclip} busy={state.busy} onClick={() => input.current?.click()}>
+      <Button icon={Paperclip} busy={upload.isPending} onClick={() => input.current?.click()}>
         {children}
       </Button>
-      {state.problem && (
+      {upload.error && (
         <p role="alert" className="wrap-anywhere text-bad text-xs">
-          {state.problem}
+          {upload.error.message}
         </p>
       )}
     </div>

@@ -45,7 +45,8 @@ function inputOf(job: Row.Replay): Json | undefined {
 async function startRun(services: ReplayServices, job: Row.Replay, runId: string): Promise<Progress> {
   const { state, workflow, input, prior } = await planRun(services, runId, inputOf(job));
   if (!isFinished(state.head.status)) return NOT_YET;
-  const options = { input, idempotencyKey: replayKey(runId), startedBy: job.startedBy, replay: { of: runId, prior } };
+  const by = { startedBy: job.startedBy, uploadedBy: job.startedBy };
+  const options = { input, idempotencyKey: replayKey(runId), ...by, replay: { of: runId, prior } };
   // With the input known to be within its limits, the only limit left to meet is that of the queue, which clears.
   await acceptStoredInput(workflow, input, services.settings);
   try {

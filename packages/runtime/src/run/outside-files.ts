@@ -45,7 +45,7 @@ export async function acceptStart(
   { store, settings }: Services,
   runId: string,
   workflow: Workflow,
-  { input: given, files: attached = {}, startedBy, replay }: StartOptions,
+  { input: given, files: attached = {}, uploadedBy, replay }: StartOptions,
 ): Promise<Json> {
   const isAttached = Object.keys(attached).length > 0;
   if (!isAttached && !replay && filesIn(given).length === 0) return acceptInput(workflow, given, settings);
@@ -57,7 +57,7 @@ export async function acceptStart(
     const kept = resolve(replay.prior, (reference) => lookUp(reference, settings));
     await shareFiles(files, replay.of, runId, [input, kept]);
   }
-  if (startedBy !== undefined) await shareFiles(files, uploadsOf(startedBy), runId, input);
+  if (uploadedBy !== undefined) await shareFiles(files, uploadsOf(uploadedBy), runId, input);
   // The schema may ask for a type or a size, and must be met by the true one.
   return acceptInput(workflow, await withTrueFiles(files, runId, input), settings);
 }

@@ -16,8 +16,9 @@ export interface StartOptions {
   files?: Record<string, Upload | Upload[]>;
   /** Starting a workflow twice with one key gives one run. */
   idempotencyKey?: string;
-  /** The input may name this person's uploads. */
   startedBy?: string;
+  /** The input may name this person's uploads. A trigger has none, whatever a token is called. */
+  uploadedBy?: string;
   /** Makes it a replay of that run, whose nodes did this. */
   replay?: { of: string; prior: Prior[] };
 }

@@ -17,9 +17,9 @@ export function Fields({ value }: { value: unknown }): ReactNode {
       {Object.entries(isRecord(value) ? value : { action: value }).map(([name, field]) => (
         <div key={name} className="flex items-baseline gap-3 px-3 py-2">
           <dt className="w-16 shrink-0 text-muted text-xs">{name === 'url' ? 'URL' : label(name)}</dt>
-          <dd className="wrap-anywhere min-w-0 whitespace-pre-wrap font-mono text-xs">
-            <FileChips value={field} />
+          <dd className="wrap-anywhere flex min-w-0 flex-col gap-2 whitespace-pre-wrap font-mono text-xs">
             {textOf(field)}
+            <FileChips value={field} />
           </dd>
         </div>
       ))}
