@@ -103,7 +103,7 @@ test('a server that cannot start, or is not in the settings, is named with its c
     absent: { run: ['no-such-program'] },
     broken: { run: ['sh', '-c', 'echo "error: bad flag" >&2; exit 2'] },
   });
-  const retry = { tries: 1 };
+  const retry = { tries: 1, for: '0s' };
   expect((await run({ mcp: 'absent/a', retry })).failure.message).toMatch(/MCP server absent.*no-such-program/);
   expect((await run({ mcp: 'broken/a', retry })).failure.message).toMatch(/MCP server broken.*bad flag/);
   await expect(run({ mcp: 'brokn/a' })).rejects.toThrow(/no server "brokn".*broken/);

@@ -22,10 +22,12 @@ test.each([HOUR_MS, -HOUR_MS])("a jump of %i ms takes no live owner's run, and n
   const [[{ token }]] = await Promise.all([claim(other, 'tasks'), service.reached('do a')]);
   jump(byMs);
   await sleep(700);
+  // Read while the step is in flight, as a run that then only waits for its worker is let go.
+  const fences = await store.database.query('SELECT "fence" FROM "Run"');
   release();
   await other.tasks.complete(token, 'done');
   await reach(runId, 'COMPLETED');
-  expect([service.seen(), await store.database.query('SELECT "fence" FROM "Run"')]).toEqual([['do a'], [{ fence: 1 }]]);
+  expect([service.seen(), fences]).toEqual([['do a'], [{ fence: 1 }]]);
 });
 
 test.each(['goes on', 'is restarted'])('a jump back stalls no retry if the server %s', async (fate) => {

@@ -53,6 +53,11 @@ function addWorkflowCommands(program: Command, action: ActionOf): void {
     .description('validate workflow files, and point out nodes that cannot heal')
     .action(action(async () => (await import('./commands/check.ts')).check));
   program
+    .command('suggest [workflow]')
+    .description('turn the repairs that keep helping into changes of the workflow files')
+    .option('--write', 'make the changes, and keep the comments and layout')
+    .action(action(async () => (await import('./commands/suggest.ts')).suggest));
+  program
     .command('doctor [model...]')
     .description('make one tiny call to each configured model, and say what to change')
     .action(action(async () => (await import('./commands/doctor.ts')).doctor));

@@ -14,6 +14,7 @@ export { openRuntime, type Runtime } from './runtime.ts';
 export * from './settings/index.ts';
 export * from './store/index.ts';
 export * from './store/maintenance/index.ts';
+export * from './suggestions/index.ts';
 export * from './tasks/index.ts';
 export { DAY_MS, HOUR_MS, MINUTE_MS } from './timers.ts';
 export * from './triggers/index.ts';

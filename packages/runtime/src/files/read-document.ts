@@ -33,7 +33,12 @@ export interface Document {
 
 /** Reads a YAML or JSON file. */
 export async function readDocument(file: string, limit: SizeLimit): Promise<Document> {
-  const parsed = parse(await readText(file, limit), file);
+  return documentOf(await readText(file, limit), file, limit);
+}
+
+/** `text` has `\n` line ends and no byte-order mark. */
+export function documentOf(text: string, file: string, limit: SizeLimit): Document {
+  const parsed = parse(text, file);
   const problems = new Problems({ name: file, lineOf: (path) => lineOfPath(parsed, path) });
   const reader = new TreeReader(parsed, {
     aliasBytes: limit.bytes,

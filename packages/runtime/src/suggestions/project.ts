@@ -1,0 +1,35 @@
+import path from 'node:path';
+import type { Workflow } from '@reweave/engine';
+import type { Settings } from '../settings/settings.ts';
+import type { Sql } from '../store/database.ts';
+import { findWorkflow, folderOf, workflowFiles } from '../workflows/find-workflow.ts';
+import { inspectWorkflow, loadWorkflow } from '../workflows/load-workflow.ts';
+import { type Suggestion, type SuggestOptions, suggestChanges, type WorkflowFile } from './suggest.ts';
+
+/** As a run would have it, or else as `check` would, which needs no key. */
+function load(file: string, settings: Settings): Promise<Workflow> {
+  return loadWorkflow(file, settings).catch(async () => (await inspectWorkflow(file, settings)).workflow);
+}
+
+/**
+ * The suggestions for a project's `workflows/`. Here `workflow` is a name or the path of a file, which must be valid.
+ * Other files that are not valid are passed over. With no database there is no evidence.
+ */
+export async function suggestForProject(
+  sql: Sql | undefined,
+  settings: Settings,
+  { workflow: given, write }: SuggestOptions = {},
+): Promise<Suggestion[]> {
+  const files: WorkflowFile[] = [];
+  if (given !== undefined) {
+    const isFile = /\.(ya?ml|json)$/i.test(given);
+    const file = isFile ? given : await findWorkflow(given, [folderOf(settings)], settings);
+    files.push({ file: path.resolve(file), workflow: await load(file, settings) });
+  }
+  const workflow = files[0]?.workflow.name;
+  for (const file of await workflowFiles(settings)) {
+    const loaded = await load(file, settings).catch(() => undefined);
+    if (loaded && files.every((other) => other.workflow.name !== loaded.name)) files.push({ file, workflow: loaded });
+  }
+  return sql ? suggestChanges(sql, settings, files, { workflow, write }) : [];
+}
