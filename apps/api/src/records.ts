@@ -6,6 +6,7 @@ import {
   type NodeSpec,
   parseJson,
   type RunHead,
+  rejectionEndsRun,
 } from '@reweave/engine';
 import {
   type EscalationView,
@@ -32,6 +33,7 @@ export interface NodeRecord extends RunNodeView {
   runId: string;
   spec: NodeSpec;
   item: Json;
+  survivesRejection: boolean;
   removed: boolean;
 }
 
@@ -77,6 +79,7 @@ export function nodeRecord(runId: string, node: Instance): NodeRecord {
     runId,
     spec: node.spec,
     item: node.scope?.item ?? null,
+    survivesRejection: !rejectionEndsRun(node),
     removed: node.removed ?? false,
   };
 }

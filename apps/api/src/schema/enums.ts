@@ -22,13 +22,13 @@ export const NodeStatus = enumOf(
 );
 export const NodeOrigin = enumOf(
   'NodeOrigin',
-  ['AUTHORED', 'ITEM', 'ROUND', 'CHILD', 'REPAIR'],
-  "`AUTHORED`: one of the workflow's own nodes. `CHILD`: a node of an inner graph or of another file. `REPAIR`: a helper that a repair added.",
+  ['AUTHORED', 'ITEM', 'ROUND', 'CHILD', 'TURN', 'TOOL_CALL', 'REPAIR'],
+  "`AUTHORED`: one of the workflow's own nodes. `CHILD`: a node of an inner graph or of another file. `TURN` and `TOOL_CALL`: of an agent. `REPAIR`: a helper that a repair added.",
 );
 export const SkipReason = enumOf(
   'SkipReason',
-  ['CONDITION', 'NEEDS', 'REJECTED', 'DROPPED'],
-  '`CONDITION`: its `if` was false. `NEEDS`: what it needs was skipped. `DROPPED`: it is optional and was given up on, which alone degrades a run.',
+  ['CONDITION', 'NEEDS', 'REJECTED', 'DROPPED', 'FAILED'],
+  '`CONDITION`: its `if` was false. `NEEDS`: what it needs was skipped. `DROPPED`: it is optional and was given up on, which alone degrades a run. `FAILED`: a tool call whose failure went back to its model.',
 );
 export const WaitKind = enumOf(
   'WaitKind',

@@ -93,7 +93,7 @@ Escalation.implement({
       description: 'Whether `REJECT` would skip its node. If not, it would cancel the run.',
       resolve: async ({ runId, nodeId }, _, { loaders }) => {
         const node = await loaders.node.load({ runId, id: nodeId });
-        return node?.spec.approve?.onReject === 'skip' && node.origin !== 'REPAIR';
+        return node?.survivesRejection ?? false;
       },
     }),
     title: t.exposeString('title', {

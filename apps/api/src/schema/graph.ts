@@ -13,6 +13,10 @@ export const GraphNode = builder.objectRef<GraphNodeView>('GraphNode').implement
     each: t.exposeString('each', { nullable: true, description: 'The template that gives its items.' }),
     until: t.exposeString('until', { nullable: true, description: 'The condition that ends its rounds.' }),
     maxRounds: t.exposeInt('maxRounds', { nullable: true, description: 'The `max` of its `repeat`.' }),
+    tools: t.exposeStringList('tools', {
+      description: 'What its model may call: skills, `server/tool` and `server/*`.',
+    }),
+    maxTurns: t.exposeInt('maxTurns', { nullable: true, description: 'With tools: the most model calls.' }),
     workflow: t.exposeString('workflow', { nullable: true, description: 'The other workflow that it runs.' }),
     event: t.exposeString('event', { nullable: true, description: 'The event that it waits for.' }),
     action: t.exposeString('action', {

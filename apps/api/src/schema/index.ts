@@ -7,6 +7,7 @@ import { withDemo } from './demo.ts';
 import './access.ts';
 import './audit.ts';
 import './breaker.ts';
+import './conversation.ts';
 import './dead-letter.ts';
 import './decision.ts';
 import './diagnose.ts';

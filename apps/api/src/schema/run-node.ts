@@ -30,11 +30,22 @@ RunNode.implement({
       description: 'The node as written, which its items, rounds and helpers share.',
     }),
     kind: t.exposeString('kind', {
-      description: 'Its action, or `each` or `repeat` for the node that holds the items or rounds.',
+      description:
+        'Its action; `each` or `repeat` for the node that holds the items or rounds; `agent` for an `llm` with tools, and `turn` for one call of its model.',
     }),
     index: t.exposeInt('index', { nullable: true, description: "An item's place in its list, from 0." }),
     item: t.expose('item', { type: 'JSON', nullable: true, description: "An item's element of that list." }),
     round: t.exposeInt('round', { nullable: true, description: "A round's number, from 1." }),
+    turn: t.exposeInt('turn', { nullable: true, description: 'The turn that it is, or that asked for it, from 1.' }),
+    remark: t.exposeString('remark', {
+      nullable: true,
+      description: "What a turn's model was told before it replied.",
+    }),
+    toolError: t.exposeString('toolError', {
+      nullable: true,
+      description: 'What a tool call gave its model in place of a result.',
+    }),
+    edits: t.expose('edits', { type: 'JSON', nullable: true, description: 'What an approver changed in its `with`.' }),
     skipReason: t.expose('skipReason', { type: SkipReason, nullable: true, description: 'Why it was skipped.' }),
     waitsFor: t.expose('waitsFor', {
       type: Wait,

@@ -46,7 +46,7 @@ const diagnosis: Selection<DiagnosisView> = {
 
 const graphNode: Selection<GraphNodeView> = {
   ...all('id', 'needs', 'needsAny', 'parent', 'if', 'each', 'until', 'maxRounds', 'workflow', 'event', 'action'),
-  ...all('skill', 'models', 'prompt', 'restatement', 'role', 'helperOf', 'dropped'),
+  ...all('skill', 'models', 'prompt', 'tools', 'maxTurns', 'restatement', 'role', 'helperOf', 'dropped'),
 };
 
 const diff: Selection<GraphDiffView> = { before: graphNode, after: graphNode };
@@ -67,7 +67,7 @@ const attempt: Selection<AttemptView> = {
 const node: Selection<RunNodeView> = {
   ...all('id', 'needs', 'parent', 'origin', 'definitionId', 'kind', 'index', 'round', 'status', 'skipReason', 'wave'),
   ...all('output', 'rejectedOutput', 'scores', 'reused', 'interrupted', 'retryAt', 'knockOnOf', 'escalationId'),
-  ...all('model', 'costUsd', 'costKnown', 'tokens', 'startedAt', 'finishedAt'),
+  ...all('model', 'costUsd', 'costKnown', 'tokens', 'startedAt', 'finishedAt', 'turn', 'remark', 'toolError', 'edits'),
   waitsFor: all('nodeId', 'kind', 'event', 'key', 'queue', 'until'),
   attempts: attempt,
 };

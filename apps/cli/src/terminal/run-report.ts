@@ -1,5 +1,6 @@
 import { type Mutation, type RunRecords, type RunStatus, stringifyJson } from '@reweave/engine';
 import { type RunNodeView, type RunView, runView, shown, type WaitView } from '@reweave/runtime';
+import { conversationsOf } from './conversation.ts';
 import { escalationLines, HOW_TO_DECIDE } from './escalation.ts';
 import { cost, count, duration, table } from './format.ts';
 import { oneLine } from './printable.ts';
@@ -100,6 +101,7 @@ export function describeView(run: RunView, letters: Letter[], { full }: Detail):
       'Nodes',
       nodes.map((line) => [line]),
     ),
+    ...(full ? [...conversationsOf(run)] : []).flatMap(([id, turns]) => section(`Conversation of ${id}`, turns)),
     ...section(
       'Repairs',
       repairs.map((mutation) => [repairLine(mutation)]),

@@ -82,6 +82,7 @@ export const SKIP_REASONS: Record<Enum<'SkipReason'>, string> = {
   NEEDS: 'What it needs was skipped',
   REJECTED: 'A person rejected it',
   DROPPED: 'Dropped',
+  FAILED: 'It failed, and the model was told',
 };
 
 const DECISIONS: Record<Enum<'ResolutionAction'>, { verb: string; done: string }> = {

@@ -15,7 +15,13 @@ export function withLaterEffects(priors: Prior[], later: Prior[]): Prior[] {
 /** Less its results. Those of side effects that stand are kept for the same work, unless they go `wholly`. */
 function emptied(prior: Prior, wholly: boolean): Prior {
   const children = prior.children?.map((child) => emptied(child, wholly));
-  return { ...prior, children, output: wholly || !prior.standsIn ? undefined : prior.output };
+  return {
+    ...prior,
+    children,
+    error: undefined,
+    remark: undefined,
+    output: wholly || !prior.standsIn ? undefined : prior.output,
+  };
 }
 
 function afreshIn(workflow: Workflow, specs: NodeSpec[], priors: Prior[], [name, ...rest]: string[]): Prior[] {
@@ -29,6 +35,16 @@ function afreshIn(workflow: Workflow, specs: NodeSpec[], priors: Prior[], [name,
   });
 }
 
+/** From a turn, `[2]`, or from one of its calls. */
+function afreshInAgent(children: Prior[], [turn = '', call]: string[]): Prior[] {
+  const number = Number(turn.slice(1, -1));
+  const name = call === undefined ? `${number}` : `${number}/${call}`;
+  return children.map((child) => {
+    if (child.name === name) return { ...emptied(child, true), remark: child.remark };
+    return Number.parseInt(child.name, 10) > number ? emptied(child, false) : child;
+  });
+}
+
 function afreshWithin(
   workflow: Workflow,
   { method: { action }, inner = [] }: NodeSpec,
@@ -37,6 +53,7 @@ function afreshWithin(
 ): Prior {
   const { children } = prior;
   if (path.length === 0 || !children) return emptied(prior, true);
+  if (action.type === 'agent') return { ...prior, children: afreshInAgent(children, path) };
   if (action.type !== 'each' && action.type !== 'repeat') {
     const specs = action.type === 'workflow' ? (workflow.files?.[action.name]?.nodes ?? []) : inner;
     return { ...prior, children: afreshIn(workflow, specs, children, path) };

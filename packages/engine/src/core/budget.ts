@@ -96,7 +96,7 @@ export function hasRoomFor({ head, index, workflow }: RunState, { method, check 
   const action = modelsOf(method.action).length > 0 ? method.action : (check ?? method.action);
   const size: CallSize = {
     inputTokens: 0,
-    outputTokens: action.type === 'llm' ? action.maxTokens : undefined,
+    outputTokens: 'maxTokens' in action ? action.maxTokens : undefined,
     usdPerMillion: workflow.policy.models.find(({ id }) => id === modelsOf(action)[0])?.usdPerMillion,
   };
   const { usd, tokens } = reservationOf(head, size)?.most ?? NO_SPEND;

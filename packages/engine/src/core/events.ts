@@ -1,3 +1,4 @@
+import type { AgentPlace, TurnAction } from '../model/agent.ts';
 import type { Circumstances, Diagnosis, Scores, Verdict } from '../model/diagnosis.ts';
 import type { Failure } from '../model/failure.ts';
 import type { Scope } from '../model/job.ts';
@@ -44,10 +45,13 @@ export interface RunEvents {
   WarningRaised: { warning: Warning };
 }
 
-/** An item, a round or an inner node, as its parent opens it. */
+/** An item, a round, an inner node, a turn or a tool call, as its parent opens it. */
 export interface Child {
   id: string;
   scope?: Scope;
+  place?: AgentPlace;
+  /** A turn's. */
+  action?: TurnAction;
   /** The place among its parent's `prior.children` of the one that it takes over. */
   prior?: number;
   /** That one had another item, so it stays with the parent too, in case a correction brings that item back. */
@@ -76,7 +80,8 @@ export interface NodeEvents {
   OutputProduced: { output: Json; scores?: Scores } & Footprint;
   /** With no `output`, the candidate is the output. */
   NodeCompleted: { output?: Json; scores?: Scores; suppliedBy?: string } & Footprint;
-  NodeSkipped: { why: SkipReason };
+  /** `error` is what a tool call gives its model. */
+  NodeSkipped: { why: SkipReason; error?: string };
   /** What it keeps of its prior work. */
   WorkCompared: { keeps: 'output' | 'key' | 'nothing' };
   /** `output` is one that its schema or scores rejected at once. `resume` is `gate` if its check could not answer. */

@@ -1,8 +1,9 @@
 import type { Action } from '../model/action.ts';
+import { toolSpecOf } from '../model/agent.ts';
 import { inOrder, reach } from '../model/traverse.ts';
 import type { NodeSpec } from '../model/workflow.ts';
 import type { Child, Evolvers } from './events.ts';
-import { descendantsOf, innerOf, needsOf, nodeOf, waveOf } from './graph.ts';
+import { descendantsOf, fileOf, innerOf, needsOf, nodeOf, waveOf } from './graph.ts';
 import { type Instance, type InstanceOrigin, newInstance, specOf } from './instance.ts';
 import { moveTo } from './phase.ts';
 import { addInstances, changeNode } from './run-index.ts';
@@ -10,12 +11,29 @@ import type { RunState } from './state.ts';
 
 const ORIGIN_IN: Partial<Record<Action['type'], InstanceOrigin>> = { each: 'item', repeat: 'round' };
 
-/** A dormant child goes on as its repairs left it, helpers and all. One that was removed begins anew. */
-function revive(state: RunState, { id, scope }: Child, spec: NodeSpec): void {
+function originOf({ spec }: Instance, { place }: Child): InstanceOrigin {
+  if (place) return place.call ? 'toolCall' : 'turn';
+  return ORIGIN_IN[spec.method.action.type] ?? 'child';
+}
+
+/** A turn has its agent's deadline and tries, and a tool call is its tool. */
+function specInAgent(state: RunState, { spec }: Instance, { id, place, action }: Child): NodeSpec {
+  if (!action) return { ...toolSpecOf(fileOf(state, spec.id).skills, place?.call?.tool ?? ''), id };
+  const { timeoutMs = spec.method.timeoutMs, tries } = spec;
+  return { id, needs: [], method: { action }, timeoutMs, tries };
+}
+
+/**
+ * A dormant child goes on as its repairs left it, helpers and all. One that was removed begins anew, and so does a turn
+ * or a tool call with no helpers, as it may now be another.
+ */
+function revive(state: RunState, { id, scope, place }: Child, spec: NodeSpec): void {
   const wake = (node: Instance): void => moveTo(node, { type: 'Blocked', resume: 'action' });
   changeNode(state, id, (node) => {
     if (node.removed) Object.assign(node, { spec, removed: undefined, climb: undefined } satisfies Partial<Instance>);
+    if (place && node.spec.needs.length === 0) Object.assign(node, { spec, outdated: undefined });
     node.scope = scope;
+    node.place = place;
     wake(node);
   });
   const helpersOf = (owner: string): string[] =>
@@ -26,17 +44,19 @@ function revive(state: RunState, { id, scope }: Child, spec: NodeSpec): void {
 export const CHILD_EVOLVERS: Evolvers = {
   ChildrenOpened(state, { nodeId, children, input, until }) {
     const parent = nodeOf(state, nodeId);
-    const origin = ORIGIN_IN[parent.spec.method.action.type] ?? 'child';
     const { nodes } = innerOf(state, nodeId);
     const priors = parent.prior?.children ?? [];
     const added: Instance[] = [];
     const known: [Child, NodeSpec][] = [];
     for (const [place, child] of children.entries()) {
-      const spec = specOf(nodes[origin === 'child' ? place : 0] as NodeSpec, child.id, `${nodeId}/`);
+      const origin = originOf(parent, child);
+      const spec = child.place
+        ? specInAgent(state, parent, child)
+        : specOf(nodes[origin === 'child' ? place : 0] as NodeSpec, child.id, `${nodeId}/`);
       if (state.nodes.has(child.id)) known.push([child, spec]);
       else {
         const node = newInstance(spec, origin, state.nodes.size + added.length, nodeId);
-        added.push({ ...node, scope: child.scope, prior: priors[child.prior ?? -1] });
+        added.push({ ...node, scope: child.scope, place: child.place, prior: priors[child.prior ?? -1] });
       }
     }
     addInstances(state, added);

@@ -106,8 +106,8 @@ export const INSTANCE_EVOLVERS: Evolvers = {
     noteFootprint(node, footprint);
   }),
 
-  NodeSkipped: ofInstance((node, { why }) => {
-    moveTo(node, { type: 'Skipped', why });
+  NodeSkipped: ofInstance((node, { why, error }) => {
+    moveTo(node, { type: 'Skipped', why, error });
     node.output = node.spec.default ?? null;
     node.candidate = undefined;
   }),

@@ -1,9 +1,11 @@
 // Reading a run's graph.
 
+import { toolSpecOf } from '../model/agent.ts';
 import { ReweaveError } from '../model/errors.ts';
 import { localNameOf, ownerIdOf } from '../model/ids.ts';
 import { callsModels } from '../model/method.ts';
 import type { NodeSpec, Workflow } from '../model/workflow.ts';
+import { precedentsOf } from './conversation.ts';
 import type { Instance } from './instance.ts';
 import type { Definition } from './run-index.ts';
 import type { RunState } from './state.ts';
@@ -52,13 +54,13 @@ export function descendantsOf(state: RunState, node: Instance): Instance[] {
   return childrenOf(state, node).flatMap((child) => [child, ...descendantsOf(state, child)]);
 }
 
-/** What its context is made from: its own needs, those of the nodes that it runs in, and the round before. */
+/** What its context is made from: its own needs, those of the nodes that it runs in, and the round or turn before. */
 export function sourcesOf(state: RunState, id: string): string[] {
   const inherited = [...lineOf(state, id)].flatMap(({ spec, origin, parent, scope: { round = 0 } = {} }) => [
     ...(spec.id === ownerIdOf(id) ? [] : spec.needs),
     ...(origin === 'round' && round > 1 ? [`${parent}[${round - 1}]`] : []),
   ]);
-  return [...needsOf(state, id), ...inherited];
+  return [...needsOf(state, id), ...inherited, ...[...lineOf(state, id)].flatMap((node) => precedentsOf(state, node))];
 }
 
 /** What must be done before it can be: what its context is made from, and what runs inside it. */
@@ -87,8 +89,14 @@ export function innerOf(state: RunState, id: string): { nodes: NodeSpec[]; file?
 const byName = new WeakMap<NodeSpec[], Map<string, NodeSpec>>();
 
 /** A run whose stored definition is lost still has its instances' own specs. */
-export function findDefinition(state: RunState, { spec, origin, parent }: Instance): Definition {
+export function findDefinition(state: RunState, { spec, origin, parent, place }: Instance): Definition {
   if (parent === undefined) return { written: state.index.authored.get(spec.id) ?? spec, depth: 0 };
+  if (place) {
+    const agent = definitionOf(state, parent);
+    const { skills } = fileOf(state, parent);
+    const written = place.call ? toolSpecOf(skills, place.call.tool) : { ...spec, id: agent.written.id };
+    return { written, file: agent.file, depth: agent.depth + 1 };
+  }
   const { nodes, file } = innerOf(state, parent);
   if (!byName.has(nodes)) byName.set(nodes, new Map(nodes.map((node) => [node.id, node])));
   const written = origin === 'child' ? byName.get(nodes)?.get(localNameOf(spec.id)) : nodes[0];

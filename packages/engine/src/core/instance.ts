@@ -1,3 +1,4 @@
+import type { AgentPlace } from '../model/agent.ts';
 import type { Scores } from '../model/diagnosis.ts';
 import type { Scope } from '../model/job.ts';
 import type { Json, JsonObject } from '../model/json.ts';
@@ -9,7 +10,7 @@ import type { Prior, Reads } from '../model/records/prior.ts';
 import type { NodeSpec } from '../model/workflow.ts';
 import type { Flight, Phase } from './phase.ts';
 
-export const ORIGINS = ['authored', 'item', 'round', 'child', 'repair'] as const;
+export const ORIGINS = ['authored', 'item', 'round', 'child', 'turn', 'toolCall', 'repair'] as const;
 export type InstanceOrigin = (typeof ORIGINS)[number];
 
 /** What a person approved. It holds for as long as the action renders the same. */
@@ -17,15 +18,20 @@ export interface Grant extends Omit<Approval, 'action'> {
   edits?: JsonObject;
 }
 
-/** One step of a run: a node as written, one item or round of it, a node inside it, or a helper that a repair added. */
+/**
+ * One step of a run: a node as written, one item or round of it, a node inside it, a turn or a tool call of an agent, or
+ * a helper that a repair added.
+ */
 export interface Instance {
   /** What it runs now, under its own id and with the ids of the instances that it needs. */
   spec: NodeSpec;
   origin: InstanceOrigin;
-  /** The `each`, loop, group or `workflow` node that it runs in. A helper has its owner's. */
+  /** The `each`, loop, group, `workflow` node or agent that it runs in. A helper has its owner's. */
   parent?: string;
   /** What it adds to the context of itself, its helpers and all inside it. */
   scope?: Scope;
+  /** Only a turn and a tool call have one. */
+  place?: AgentPlace;
   /** The order in which instances came into the run. */
   position: number;
   /** Its depth in the graph, from 0, when it was added or last changed. */
@@ -69,7 +75,7 @@ export interface Instance {
   grant?: Grant;
   /** The least that the call would cost which the budget refused it. */
   unaffordable?: Spend;
-  /** The rounds that a person has allowed a loop beyond its `max`. */
+  /** The rounds that a person has allowed a loop beyond its `max`, or the turns an agent beyond its `maxTurns`. */
   extraRounds?: number;
   prior?: Prior;
   /** Its work has been compared with `prior`. */

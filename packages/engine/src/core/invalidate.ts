@@ -2,6 +2,7 @@ import { hasChildren } from '../model/action.ts';
 import { ownerIdOf } from '../model/ids.ts';
 import { standing } from '../model/records/effect.ts';
 import { named } from '../model/words.ts';
+import { follows, isAgent } from './conversation.ts';
 import type { NodeEvents } from './events.ts';
 import { childrenOf, consumersOf, descendantsOf, nodeOf, parentOf } from './graph.ts';
 import type { Instance } from './instance.ts';
@@ -27,8 +28,11 @@ export function hasStarted(node: Instance): boolean {
   return !isInLine || node.tries > 0 || resumeOf(node) !== 'action' || node.grant !== undefined;
 }
 
-/** What follows from the instance being redone, with all inside it, or only from its output being replaced. */
-function impactOf(state: RunState, origin: Instance, withInside = true): Map<Instance, Impact> {
+/**
+ * What follows from the instance being redone, with all inside it, or only from its output being replaced. Another try
+ * of an agent goes on with its conversation, so there the inside stays unless the caller says otherwise.
+ */
+function impactOf(state: RunState, origin: Instance, withInside = !isAgent(origin)): Map<Instance, Impact> {
   const impacts = new Map<Instance, Impact>();
   const enter = (parent: Instance, impact: Impact): void => {
     const isEach = parent.spec.method.action.type === 'each';
@@ -49,11 +53,13 @@ function impactOf(state: RunState, origin: Instance, withInside = true): Map<Ins
     }
     const parent = parentOf(state, node);
     if (!parent || impacts.has(parent)) continue;
-    const isLater = ({ spec }: Instance): boolean =>
-      (nodeOf(state, ownerIdOf(spec.id)).scope?.round ?? 0) > (node.scope?.round ?? 0);
-    for (const round of node.origin === 'round' ? childrenOf(state, parent).filter(isLater) : []) {
-      impacts.set(round, 'suspend');
-      enter(round, 'suspend');
+    const isLater = ({ spec }: Instance): boolean => {
+      const other = nodeOf(state, ownerIdOf(spec.id));
+      return follows(other, node) || (other.scope?.round ?? 0) > (node.scope?.round ?? 0);
+    };
+    for (const later of node.origin === 'round' || node.place ? childrenOf(state, parent).filter(isLater) : []) {
+      impacts.set(later, 'suspend');
+      enter(later, 'suspend');
     }
     if (waitOf(parent)?.type === 'children' || node.origin === 'repair') continue;
     impacts.set(parent, 'reopen');
@@ -63,7 +69,7 @@ function impactOf(state: RunState, origin: Instance, withInside = true): Map<Ins
 }
 
 /** The instances that have started on the instance's output or on anything computed from it, and those inside it. */
-export function builtOn(state: RunState, node: Instance, withInside = true): Instance[] {
+export function builtOn(state: RunState, node: Instance, withInside?: boolean): Instance[] {
   return [...impactOf(state, node, withInside).keys()];
 }
 
@@ -93,7 +99,7 @@ function keptBy(turn: Turn, node: Instance): { digest?: string } | undefined {
 }
 
 /** Has all that was built on the instance's output redone, because of a change at `cause`. */
-export function invalidateAfter(turn: Turn, node: Instance, cause = node, withInside = true): void {
+export function invalidateAfter(turn: Turn, node: Instance, cause = node, withInside?: boolean): void {
   const because = cause.spec.id;
   const note = `Its work is being redone, because of ${named(because)}.`;
   // The digests are of the work as it was done, so they are taken before any output is cleared.
@@ -120,7 +126,7 @@ export function invalidateAfter(turn: Turn, node: Instance, cause = node, withIn
 /** Has the instance undone and redone, with all that was built on it, because of a change at `cause`. */
 export function invalidate(turn: Turn, node: Instance, cause: Instance): void {
   const because = cause.spec.id;
-  invalidateAfter(turn, node, cause);
+  invalidateAfter(turn, node, cause, true);
   withdraw(turn, [node], `Its work is being redone, because of ${named(because)}.`);
   turn.emit('NodeInvalidated', { nodeId: node.spec.id, because, dormant: isDormant(node) || undefined });
 }

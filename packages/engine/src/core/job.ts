@@ -1,6 +1,8 @@
+import { turnIdOf } from '../model/agent.ts';
 import { localNameOf, ownerIdOf } from '../model/ids.ts';
 import type { Job, Scope } from '../model/job.ts';
 import type { Json } from '../model/json.ts';
+import { argumentsOf, conversationOf } from './conversation.ts';
 import { nodeOf, parentOf } from './graph.ts';
 import type { Instance } from './instance.ts';
 import type { RunState } from './state.ts';
@@ -9,7 +11,7 @@ export function keyOf({ spec, generation, keySource }: Instance): string {
   return `${keySource?.nodeId ?? spec.id}#${generation}`;
 }
 
-type Context = Pick<Job, keyof Scope | 'file' | 'needs' | 'skipped' | 'previous' | 'lists'>;
+type Context = Pick<Job, keyof Scope | 'file' | 'needs' | 'skipped' | 'previous' | 'lists' | 'arguments'>;
 
 /** Adds the outputs of these instances, under the names that templates know them by. */
 export function withNeeds<T extends Pick<Job, 'needs' | 'skipped'>>(state: RunState, context: T, ids: string[]): T {
@@ -30,6 +32,7 @@ function contextAround(state: RunState, node: Instance): Context {
   if (!parent) return { needs: {} };
   const { input: _, ...own } = node.scope ?? {};
   const context = { ...contextWithin(state, parent), ...own };
+  if (node.origin === 'toolCall') return { ...context, arguments: argumentsOf(state, node) };
   if (node.origin !== 'round') return context;
   return { ...context, previous: state.nodes.get(`${parent.spec.id}[${(own.round ?? 0) - 1}]`)?.output ?? null };
 }
@@ -43,8 +46,25 @@ export function contextWithin(state: RunState, parent: Instance): Context {
   return { ...context, lists: [...(context.lists ?? []), action.items] };
 }
 
+/** A turn renders its agent's prompt, in its agent's context and as of one moment, so that every turn has the same. */
+function turnJobOf(state: RunState, node: Instance): Job {
+  const agent = parentOf(state, node) as Instance;
+  const { id, with: given, method } = agent.spec;
+  return {
+    ...jobOf(state, agent),
+    node: { ...node.spec, with: given, method: { ...node.spec.method, with: method.with, input: method.input } },
+    attempt: Math.max(node.tries, 1),
+    key: keyOf(node),
+    now: agent.grant?.shownAt ?? state.nodes.get(turnIdOf(id, 1))?.attempts[0]?.startedAt,
+    feedback: undefined,
+    rejected: undefined,
+    conversation: conversationOf(state, agent, node),
+  };
+}
+
 /** The instance's present work, on the outputs that its needs have now. */
 export function jobOf(state: RunState, node: Instance): Job {
+  if (node.origin === 'turn') return turnJobOf(state, node);
   const { spec } = node;
   const outputOf = (id: string): Json => nodeOf(state, id).output ?? null;
   // A part that was split again gathers its own parts, so that the first node joins all the leaves at once.

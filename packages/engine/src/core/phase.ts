@@ -27,7 +27,7 @@ export type Wait =
   | { type: 'person' | 'breaker'; escalationId: string; until?: undefined }
   /** An outside worker. The task is in a queue, so it needs no process meanwhile. */
   | { type: 'task'; flight: Flight; until?: number }
-  /** Its items, its present round or its inner nodes. */
+  /** Its items, its present round, its inner nodes, or its present turn or tool calls. */
   | { type: 'children'; until?: number };
 
 export type SkipReason =
@@ -37,7 +37,9 @@ export type SkipReason =
   | 'needs'
   | 'rejected'
   /** It is optional, and a repair or a person gave up on it. */
-  | 'dropped';
+  | 'dropped'
+  /** It is a tool call, and its failure has gone back to the model. */
+  | 'failed';
 
 export type Phase =
   /** What it needs is not done. If `dormant`, its parent is being redone and has yet to say whether it still wants it. */
@@ -56,7 +58,7 @@ export type Phase =
   | { type: 'Failed'; resume: Resume; causedBy?: string; interrupted?: boolean }
   /** Its output has passed its gate. */
   | { type: 'Done' }
-  | { type: 'Skipped'; why: SkipReason };
+  | { type: 'Skipped'; why: SkipReason; error?: string };
 
 /**
  * The phases that each can lead to. Any can lead to `Blocked`: that is how an instance is put back in line, to be tried
@@ -72,8 +74,8 @@ const TRANSITIONS: Record<Phase['type'], Phase['type'][]> = {
   Waiting: ['Running', 'Gating', 'Waiting', 'Done', 'Skipped', 'Failed'],
   // A checked output may go on to an audit.
   Gating: ['Gating', 'Done', 'Failed'],
-  // A planner, reviewers, a back-off or a person come next, or its output is upheld.
-  Failed: ['Running', 'Gating', 'Waiting', 'Done', 'Failed'],
+  // A planner, reviewers, a back-off or a person come next, its output is upheld, or a model is told.
+  Failed: ['Running', 'Gating', 'Waiting', 'Done', 'Skipped', 'Failed'],
   // It is blamed or flagged. In a finished run it stays done until a person decides, and may be given another output.
   Done: ['Failed', 'Waiting', 'Done'],
   Skipped: [],

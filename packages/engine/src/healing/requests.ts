@@ -21,6 +21,8 @@ export function flag(turn: Turn, { nodeId, by, reason, incidentId }: InputOf<'fl
   if (reason.trim() === '') throw new ReweaveError('BAD_USER_INPUT', 'Say what is wrong with the output.');
   if (node.spec.role)
     throw new ReweaveError('BAD_USER_INPUT', `${named(nodeId)} is a helper. Flag ${named(node.spec.role.of)} instead.`);
+  if (node.origin === 'turn')
+    throw new ReweaveError('BAD_USER_INPUT', `${named(nodeId)} is one turn. Flag ${named(node.parent ?? '')} instead.`);
   if (node.escalationId) throw new ReweaveError('CONFLICT', `${named(nodeId)} already has an open escalation.`);
   if (!isDone(node) || nodeStatusOf(node) !== 'COMPLETED' || state.head.status === 'COMPENSATING') {
     throw new ReweaveError('CONFLICT', `${named(nodeId)} has no output that stands.`);

@@ -1,3 +1,4 @@
+import type { AgentAction, TurnAction } from './agent.ts';
 import type { Json, JsonObject } from './json.ts';
 
 export interface LlmAction {
@@ -93,7 +94,7 @@ export interface PickAction {
 }
 
 /** What the runtime carries out. The last three are made only by repairs. */
-export type PerformedAction = AuthoredAction | JoinAction | JointAction | PickAction;
+export type PerformedAction = AuthoredAction | TurnAction | JoinAction | JointAction | PickAction;
 
 /** What the engine does by itself. Its strings are templates, and the nodes that it runs are its node's `inner`. */
 export type FlowAction =
@@ -109,7 +110,8 @@ export type FlowAction =
   /** It has one of the two. */
   | { type: 'sleep'; forMs?: number; until?: string }
   | { type: 'wait'; event: string; key?: string }
-  | { type: 'ask'; question: string };
+  | { type: 'ask'; question: string }
+  | AgentAction;
 
 export type Action = PerformedAction | FlowAction;
 export type ActionOf<T extends Action['type']> = Extract<Action, { type: T }>;
@@ -123,6 +125,7 @@ const FLOW: ReadonlySet<Action['type']> = new Set([
   'sleep',
   'wait',
   'ask',
+  'agent',
 ]);
 
 export function isPerformed(action: Action): action is PerformedAction {
@@ -130,11 +133,16 @@ export function isPerformed(action: Action): action is PerformedAction {
 }
 
 export function hasChildren({ type }: Action): boolean {
-  return type === 'each' || type === 'repeat' || type === 'group' || type === 'workflow';
+  return type === 'each' || type === 'repeat' || type === 'group' || type === 'workflow' || type === 'agent';
+}
+
+/** Whether it has an answer of its own, which may be blamed, or sought in another way. */
+export function answersItself(action: Action): boolean {
+  return isPerformed(action) || action.type === 'agent';
 }
 
 /** The fallback chain that an action may call on. */
 export function modelsOf(action: Action): string[] {
-  if (action.type === 'llm' || action.type === 'joint') return action.models;
+  if ('models' in action) return action.models;
   return action.type === 'join' ? (action.llm?.models ?? []) : [];
 }

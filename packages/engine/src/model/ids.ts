@@ -1,5 +1,6 @@
 // An instance's id is its path: `send[3]` is an item or a round, `review[1]/draft` a node inside one, and `send[3]:2`
-// a helper that a repair added. An author's names hold none of these signs.
+// a helper that a repair added. `agent[2]` is a turn, and `agent[2]/refund~2` its second call of that tool. An author's
+// names hold none of these signs.
 
 /** The instance that a helper works for, through any other helpers. Any other id is its own. */
 export function ownerIdOf(id: string): string {
@@ -9,7 +10,7 @@ export function ownerIdOf(id: string): string {
 
 /** The path of the node as written, which all of its items, rounds and helpers share. */
 export function definitionIdOf(id: string): string {
-  return ownerIdOf(id).replace(/\[\d+\]/g, '');
+  return ownerIdOf(id).replace(/\[\d+\]|~\d+/g, '');
 }
 
 /** What the nodes beside it call it. */

@@ -1,3 +1,4 @@
+import type { Conversation } from './agent.ts';
 import type { Failure } from './failure.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Approval } from './records/escalation.ts';
@@ -30,6 +31,10 @@ export interface Job extends Scope {
   previous?: Json;
   /** The templates that gave the lists of which it is an item. */
   lists?: string[];
+  /** What a model gave a tool call. They are values, never templates, and the skill's own `with` wins. */
+  arguments?: JsonObject;
+  /** For a turn of an agent. */
+  conversation?: Conversation;
   /** What an approver put in place of these keys of `with`. They are values, never templates. */
   edits?: JsonObject;
   attempt: number;

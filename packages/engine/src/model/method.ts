@@ -1,7 +1,7 @@
 import { type Action, isPerformed, modelsOf } from './action.ts';
 import type { Method } from './workflow.ts';
 
-const WITHOUT_EFFECTS: ReadonlySet<Action['type']> = new Set(['llm', 'file', 'join', 'joint', 'pick']);
+const WITHOUT_EFFECTS: ReadonlySet<Action['type']> = new Set(['llm', 'turn', 'file', 'join', 'joint', 'pick']);
 
 /** Whether running it twice does no harm. */
 export function isRepeatable(method: Method): boolean {
@@ -12,9 +12,9 @@ export function isUndoable(method: Method): boolean {
   return method.undo !== undefined || method.snapshot !== undefined;
 }
 
-/** Whether a repair may run it on its own authority, and run it again. */
+/** Whether a repair may run it on its own authority, and run it again. An agent's tools may do anything. */
 export function isSafeToTry(method: Method): boolean {
-  return !method.pivot && (isRepeatable(method) || isUndoable(method));
+  return !method.pivot && method.action.type !== 'agent' && (isRepeatable(method) || isUndoable(method));
 }
 
 /** Whether an abort has anything to undo or report once it has run. */

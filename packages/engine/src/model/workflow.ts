@@ -10,6 +10,8 @@ export interface Method {
   /** A skill's own arguments and environment. The node's lie over them. */
   with?: JsonObject;
   env?: Record<string, string>;
+  /** A skill's JSON Schema for the arguments that it is given. */
+  input?: JsonObject;
   /** A skill's own deadline. The node's wins. */
   timeoutMs?: number;
   /** Declared, or implied by an HTTP `GET`. */
@@ -24,6 +26,8 @@ export interface Skill {
   description?: string;
   topics: string[];
   method: Method;
+  /** It holds wherever the skill is used. */
+  approve?: ApprovalRule;
 }
 
 export type Commitment = 'committed' | 'tentative' | 'exploratory';

@@ -1,5 +1,6 @@
 import { spentLimit } from '../core/budget.ts';
 import type { CommandOf } from '../core/commands.ts';
+import { pastOf } from '../core/conversation.ts';
 import { nodeOf } from '../core/graph.ts';
 import type { InputOf, OutcomeOf } from '../core/inputs.ts';
 import type { Instance } from '../core/instance.ts';
@@ -21,9 +22,11 @@ export const HANDED_OVER: Failure = { kind: 'OUTCOME_UNKNOWN', message: 'A shutd
 
 export function performCommand(turn: Turn, node: Instance): CommandOf<'perform'> {
   const { state } = turn;
+  const job = jobOf(state, node);
+  const conversation = job.conversation && { ...job.conversation, past: pastOf(state, node) };
   return {
     type: 'perform',
-    job: { ...jobOf(state, node), now: node.grant?.shownAt },
+    job: { ...job, conversation, now: node.grant?.shownAt ?? job.now },
     deadlineAt: waitOf(node)?.until,
     skipModels: [...(node.climb?.skipModels ?? [])],
     failover: state.workflow.repair !== 'off',

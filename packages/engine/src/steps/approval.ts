@@ -1,3 +1,4 @@
+import { isAgent } from '../core/conversation.ts';
 import type { Instance } from '../core/instance.ts';
 import { jobOf } from '../core/job.ts';
 import type { Turn } from '../core/turn.ts';
@@ -9,8 +10,10 @@ import { valueOrFail } from './kind.ts';
 export function isApproved(turn: Turn, node: Instance): boolean {
   const { spec, grant, prior } = node;
   const { approve } = spec;
-  // A side effect that stands from an earlier run is repeated only on a person's word.
-  const wouldRepeat = prior?.standsIn !== undefined && leavesEffect(spec.method);
+  // A side effect that stands from an earlier run, or may from a tool call that failed, is repeated only on a person's word.
+  const wouldRepeat =
+    node.place?.call?.repeats !== undefined ||
+    (prior?.standsIn !== undefined && (leavesEffect(spec.method) || isAgent(node)));
   if (!approve && !wouldRepeat) return true;
   const job = { ...jobOf(turn.state, node), edits: undefined, now: grant?.shownAt ?? turn.now };
   const isNeeded =

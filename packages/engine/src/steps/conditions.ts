@@ -9,7 +9,7 @@ import type { NodeSpec } from '../model/workflow.ts';
 import { removeChildren } from './children.ts';
 import { valueOrFail } from './kind.ts';
 
-export function skip(turn: Turn, node: Instance, why: SkipReason): void {
+export function skip(turn: Turn, node: Instance, why: SkipReason, error?: string): void {
   const nodeId = node.spec.id;
   removeChildren(turn, node, childrenOf(turn.state, node));
   // What it kept from before a correction no longer applies.
@@ -17,7 +17,7 @@ export function skip(turn: Turn, node: Instance, why: SkipReason): void {
     turn.emit('WorkCompared', { nodeId, keeps: 'nothing' });
     turn.rules.undo(turn, [node]);
   }
-  turn.emit('NodeSkipped', { nodeId, why });
+  turn.emit('NodeSkipped', { nodeId, why, error });
   if (why === 'dropped')
     turn.warn('DEGRADED', nodeId, `The optional node ${named(nodeId)} was dropped, and its default was used.`);
   turn.rules.settled(turn, node, false);

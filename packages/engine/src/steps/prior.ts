@@ -4,18 +4,22 @@ import { plainJobOf } from '../core/job.ts';
 import type { RunState } from '../core/state.ts';
 import type { Turn } from '../core/turn.ts';
 import { isPerformed } from '../model/action.ts';
+import { turnIdOf } from '../model/agent.ts';
 import type { Job } from '../model/job.ts';
 import { callsModels, isRepeatable } from '../model/method.ts';
 import { standing } from '../model/records/effect.ts';
 import { named } from '../model/words.ts';
+import { skip } from './conditions.ts';
 import { complete, startCheck } from './gate.ts';
 
 /**
  * A tool may read what the steps before it left outside the run. So if one of those ran again, so does a tool that is
  * harmless. After a correction the cause lies outside the item, and what the item reads of it is in its digest.
  */
-function isOutdated(state: RunState, { spec, prior }: Instance): boolean {
+function isOutdated(state: RunState, { spec, prior, parent = '', place }: Instance): boolean {
   const { method } = spec;
+  // A turn's digest has only the turn before it, which vouches for the rest if it was kept.
+  if (place && !place.call) return place.turn > 1 && !nodeOf(state, turnIdOf(parent, place.turn - 1)).kept;
   if (prior?.standsIn || !isRepeatable(method) || callsModels(method.action) || !isPerformed(method.action))
     return false;
   const ranAgain = (node: Instance): boolean =>
@@ -39,6 +43,11 @@ export function keepsPrior(turn: Turn, node: Instance): boolean {
   const job = plainJobOf(turn.state, node);
   const work = turn.render.work(job, prior.reads);
   const isSame = 'value' in work && work.value === prior.digest;
+  if (isSame && prior.error) {
+    turn.emit('WorkCompared', { nodeId, keeps: 'key' });
+    skip(turn, node, prior.error.why, prior.error.message);
+    return true;
+  }
   if (
     !isSame ||
     prior.output === undefined ||

@@ -3,6 +3,7 @@ import { resumeOf, waitOf } from '../core/phase.ts';
 import type { Turn } from '../core/turn.ts';
 import { type Action, type ActionOf, type FlowAction, isPerformed } from '../model/action.ts';
 import { ACTION } from './action.ts';
+import { AGENT } from './agent.ts';
 import { isApproved } from './approval.ts';
 import { ASK } from './ask.ts';
 import { enter, skip } from './conditions.ts';
@@ -25,6 +26,7 @@ const KINDS: { [T in FlowAction['type']]: Kind<ActionOf<T>> } = {
   sleep: SLEEP,
   wait: WAIT,
   ask: ASK,
+  agent: AGENT,
 };
 
 function kindOf(action: Action): Kind {

@@ -8,8 +8,8 @@ import { leavesEffect } from '../model/method.ts';
 import { admit } from './gate.ts';
 import type { Kind } from './kind.ts';
 
-/** Takes an output that the engine has formed through the node's gate, as one try. */
-export function produce(turn: Turn, node: Instance, rendered: Rendered<Json>): void {
+/** Takes an output that the engine has formed through the node's gate, as one try. `unreadable` rejects it at once. */
+export function produce(turn: Turn, node: Instance, rendered: Rendered<Json>, unreadable?: string): void {
   const { id: nodeId, method } = node.spec;
   if ('failure' in rendered) {
     turn.rules.failed(turn, node, { failure: rendered.failure });
@@ -17,7 +17,9 @@ export function produce(turn: Turn, node: Instance, rendered: Rendered<Json>): v
   }
   const output = rendered.value;
   turn.emit('NodeStarted', { nodeId, hasEffect: leavesEffect(method) || undefined });
-  const rejection = turn.render.rejection(jobOf(turn.state, node), output);
+  const rejection = unreadable
+    ? ({ kind: 'INVALID_OUTPUT', message: unreadable } as const)
+    : turn.render.rejection(jobOf(turn.state, node), output);
   admit(turn, node, { rejection, bytes: stringifyJson(output).length }, {}, output);
 }
 

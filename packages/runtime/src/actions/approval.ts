@@ -8,6 +8,7 @@ import {
   type JsonObject,
   type Reads,
   stringifyJson,
+  withSortedKeys,
 } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import { compile } from '../templates/compile.ts';
@@ -51,7 +52,7 @@ export function approvalOf({ node }: Job, open: Open): Approval {
  */
 export function workDigestOf(job: Job, open: Open, reads?: Reads): string {
   const step = open(OF_THE_RUN);
-  const digest = (work: Json): string => digestOf(sorted(step.redactor.json(work)));
+  const digest = (work: Json): string => digestOf(withSortedKeys(step.redactor.json(work)));
   const described = describe(job.node.method.action, step);
   const { input, needs, with: given, index, ...rest } = reads ? described : withoutLists(described, job);
   // Other actions have `with` in what they render, and may leave parts of it unread.
@@ -77,16 +78,6 @@ function withoutList(value: Json, [key, ...rest]: string[]): Json {
 function fieldsOf(value: Json, names: string[] | undefined): Json {
   if (!names) return null;
   return isJsonObject(value) ? [Object.keys(value).sort(), names.map((name) => value[name] ?? null)] : value;
-}
-
-function sorted(value: Json): Json {
-  if (Array.isArray(value)) return value.map(sorted);
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(
-    Object.keys(value)
-      .sort()
-      .map((key) => [key, sorted(value[key] as Json)]),
-  );
 }
 
 /** Cuts the long fields, and marks each cut. */

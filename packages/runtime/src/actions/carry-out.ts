@@ -1,6 +1,7 @@
 import { type Action, type ActionOf, isPerformed, type PerformedAction } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { timerMs } from '../timers.ts';
+import { prepareTurn } from './agent/turn.ts';
 import { prepareCall } from './call.ts';
 import { Deadline, interrupted, unbuildable } from './failures.ts';
 import { prepareFile } from './file.ts';
@@ -18,6 +19,7 @@ import { prepareWorker } from './worker.ts';
 
 const PREPARERS: { [Type in PerformedAction['type']]: (action: ActionOf<Type>, step: Step) => Prepared } = {
   llm: prepareLlm,
+  turn: prepareTurn,
   run: prepareRun,
   http: prepareHttp,
   file: prepareFile,

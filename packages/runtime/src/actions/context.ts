@@ -5,6 +5,7 @@ import { sha256 } from '../store/chain.ts';
 import { secretsReadBy } from '../templates/reads.ts';
 import { renderJson, type Scope } from '../templates/render.ts';
 import { withoutAbsent } from '../values/json-values.ts';
+import { withDefaults } from '../values/schema/defaults.ts';
 import { cutPiece } from './cut.ts';
 import type { RunScope } from './performer.ts';
 import type { Context, Place, Purpose } from './step.ts';
@@ -72,6 +73,8 @@ export function contextOf(
   };
   if (job.parts) context.parts = job.parts;
   if (node.with || node.method.with) context.with = argumentsOf(job, scopeOf(context, run, settings, job));
+  if (job.arguments) context.with = { ...job.arguments, ...context.with };
+  if (node.method.input) context.with = withDefaults(node.method.input, context.with) as JsonObject;
   if (job.edits) context.with = { ...context.with, ...job.edits };
   return context;
 }

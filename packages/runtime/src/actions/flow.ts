@@ -1,10 +1,12 @@
 import type { FlowAction, JsonObject } from '@reweave/engine';
 import { renderJson } from '../templates/render.ts';
+import { describeAgent } from './agent/turn.ts';
 import { givenTo } from './context.ts';
 import type { Step } from './step.ts';
 
 /** What a step that the engine carries out by itself comes to, for an approver or for a comparison. */
-export function describeFlow(action: FlowAction, { scope, context }: Step): JsonObject {
+export function describeFlow(action: FlowAction, step: Step): JsonObject {
+  const { scope, context } = step;
   switch (action.type) {
     case 'value':
       return { value: renderJson(action.value, scope) };
@@ -14,6 +16,8 @@ export function describeFlow(action: FlowAction, { scope, context }: Step): Json
       return { wait: renderJson({ event: action.event, key: action.key ?? null }, scope) };
     case 'ask':
       return { ask: renderJson(action.question, scope) };
+    case 'agent':
+      return describeAgent(action, step);
     case 'workflow':
       return { workflow: action.name, input: context.with };
     default:

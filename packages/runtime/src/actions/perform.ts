@@ -1,6 +1,7 @@
 import { type CommandOf, type Failure, modelsOf, type Outcome, stringifyJson } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { MASK } from '../values/references.ts';
+import { refusalOfArguments } from '../workflows/skill-input.ts';
 import { withinLimit } from './approval.ts';
 import { carryOut, prepare } from './carry-out.ts';
 import { codeMark } from './code-stamp.ts';
@@ -27,6 +28,8 @@ export async function perform(command: CommandOf<'perform'>, stage: Stage): Prom
     step = actionStep(stage, job);
     step.deadlineAt = deadlineAt;
     step.narrow = (models) => models.filter((model) => !skipModels.includes(model)).slice(0, failover ? undefined : 1);
+    const refusal = refusalOfArguments(node, step.context.with);
+    if (refusal) return { type: 'failure', failure: presentable(refusal, stage.redactor) };
     prepared = prepare(action, step);
     code = codeMark(action, step.directory, true);
     recordSent(prepared, step);

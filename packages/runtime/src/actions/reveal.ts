@@ -13,7 +13,7 @@ export function actionOf({ node }: Job, purpose: Purpose): Action | undefined {
 export function asksModel(job: Job, purpose: Purpose): boolean {
   const action = actionOf(job, purpose);
   if (action?.type === 'join') return action.how === 'default' && !!action.llm && !job.parts?.every(Array.isArray);
-  return action?.type === 'llm' || action?.type === 'joint';
+  return action !== undefined && 'models' in action;
 }
 
 /** Many steps are given one input or output, so it is looked through once. A redactor belongs to one set of settings. */

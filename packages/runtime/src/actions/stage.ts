@@ -2,6 +2,7 @@ import type { Job, Json, JsonObject } from '@reweave/engine';
 import { toJson } from '../values/json-values.ts';
 import { shown } from '../values/references.ts';
 import { isScores } from '../values/scores.ts';
+import { revealConversation } from './agent/transcript.ts';
 import { contextOf, fileOf, scopeOf } from './context.ts';
 import { jointSchema } from './joint.ts';
 import { asksModel, forCode, forPrompt, forShow } from './reveal.ts';
@@ -54,8 +55,19 @@ function revealJob(job: Job, reveal: (value: Json) => Json): Job {
   // It is only ever quoted back to a model.
   const rejected = shown(job.rejected);
   const [item, previous] = [job.item, job.previous].map((value) => (value === undefined ? value : reveal(value)));
-  const edits = job.edits && (reveal(job.edits) as JsonObject);
-  return { ...job, needs, item, previous, edits, parts: job.parts?.map((part) => reveal(part)), rejected };
+  const [edits, given] = [job.edits, job.arguments].map((value) => value && (reveal(value) as JsonObject));
+  const conversation = job.conversation && revealConversation(job.conversation, reveal);
+  return {
+    ...job,
+    needs,
+    item,
+    previous,
+    edits,
+    arguments: given,
+    conversation,
+    parts: job.parts?.map((part) => reveal(part)),
+    rejected,
+  };
 }
 
 /** An output as JSON keeps it, and its stored form. It throws if that is past a limit. */

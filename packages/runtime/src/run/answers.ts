@@ -24,6 +24,7 @@ import type { Breakers } from '../breakers/breakers.ts';
 import type { CallRecorder } from '../providers/models.ts';
 import type { ExchangePart } from '../store/exchanges.ts';
 import { holds, keepHidden, MASK, strayMask } from '../values/references.ts';
+import { complaintOfFields } from '../workflows/skill-input.ts';
 import { circumstancesOf } from './history.ts';
 import type { RunServices } from './services.ts';
 
@@ -103,8 +104,12 @@ export async function vetted(
   const { nodeId } = escalation;
   const node = state.nodes.get(nodeId) as Instance;
   if (action === 'RETRY' && resumeOf(node) !== 'gate') await clearRoutes(breakers, node, request.decision.by);
-  if (action === 'APPROVE' && isJsonObject(request.decision.with))
-    return { ...request, decision: { ...request.decision, with: changesOf(request.decision.with, escalation) } };
+  if (action === 'APPROVE' && isJsonObject(request.decision.with)) {
+    const edits = changesOf(request.decision.with, escalation);
+    const complaint = complaintOfFields(node.spec.method, edits);
+    if (complaint) throw new ReweaveError('BAD_USER_INPUT', `The skill's input does not allow this: ${complaint}.`);
+    return { ...request, decision: { ...request.decision, with: edits } };
+  }
   if (action !== 'PROVIDE_OUTPUT' || request.decision.output === undefined) return request;
   const assignment = assignmentOf(driver, nodeId, 'CHECK', signal);
   const supplied = keepHidden(request.decision.output, node.candidate ?? node.output ?? node.rejected);

@@ -49,9 +49,11 @@ export function observationOf(state: RunState, { job, output, scores }: CommandO
     scores,
     inputHash: sha256(
       stringifyJson(
-        job.item === undefined
-          ? [job.input ?? state.input, job.needs, job.node.with, ...(job.round ? [job.previous] : [])]
-          : [job.item, job.node.with],
+        job.arguments
+          ? [job.arguments]
+          : job.item === undefined
+            ? [job.input ?? state.input, job.needs, job.node.with, ...(job.round ? [job.previous] : [])]
+            : [job.item, job.node.with],
       ),
     ),
     outputHash: sha256(stringifyJson(output)),

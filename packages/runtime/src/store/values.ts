@@ -9,7 +9,7 @@ import { inParts, placeholders } from './statements.ts';
 /** In characters of JSON. */
 const LARGE = 4096;
 /** The keys of events and records under which a user's or a model's value lies. Such values are never changed. */
-const VALUES = new Set(['input', 'output', 'candidate', 'rejected', 'item', 'previous', 'prompt']);
+const VALUES = new Set(['input', 'output', 'candidate', 'rejected', 'item', 'previous', 'prompt', 'arguments']);
 const COLLECTIONS = new Set(['needs', 'parts']);
 /** What the author wrote stays in its record. */
 const DEFINITIONS = new Set(['workflow', 'spec', 'node', 'method', 'mutation', 'mutations', 'repair']);

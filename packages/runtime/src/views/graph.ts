@@ -16,6 +16,8 @@ export interface GraphNodeView {
   skill: string | null;
   models: string[];
   prompt: string | null;
+  tools: string[];
+  maxTurns: number | null;
   restatement: string | null;
   role: string | null;
   helperOf: string | null;
@@ -56,7 +58,9 @@ export function graphNodeView(spec: NodeSpec): GraphNodeView {
     action: action.type,
     skill: skill ?? null,
     models: modelsOf(action),
-    prompt: action.type === 'llm' ? action.prompt : null,
+    prompt: 'prompt' in action ? action.prompt : null,
+    tools: action.type === 'agent' ? action.tools : [],
+    maxTurns: action.type === 'agent' ? action.maxTurns : null,
     restatement: spec.restatement ?? null,
     role: spec.role?.type ?? null,
     helperOf: spec.role?.of ?? null,

@@ -37,11 +37,19 @@ export interface RunNodeView {
   id: string;
   needs: string[];
   parent: string | null;
-  origin: Uppercase<InstanceOrigin>;
+  origin: Uppercase<Exclude<InstanceOrigin, 'toolCall'>> | 'TOOL_CALL';
   definitionId: string;
   kind: string;
   index: number | null;
   round: number | null;
+  /** Of a turn or a tool call. */
+  turn: number | null;
+  /** What a turn's model was told. */
+  remark: string | null;
+  /** What a tool call gave its model in place of a result. */
+  toolError: string | null;
+  /** What an approver changed in its `with`. */
+  edits: Json;
   status: NodeStatus;
   skipReason: Uppercase<SkipReason> | null;
   waitsFor: WaitView | null;
@@ -94,11 +102,15 @@ export function runNodeView(node: Instance): RunNodeView {
     id: node.spec.id,
     needs: node.spec.needs,
     parent: node.parent ?? null,
-    origin: upper(node.origin),
+    origin: node.origin === 'toolCall' ? 'TOOL_CALL' : upper(node.origin),
     definitionId: definitionIdOf(node.spec.id),
     kind: node.spec.method.action.type,
     index: node.scope?.index ?? null,
     round: node.scope?.round ?? null,
+    turn: node.place?.turn ?? null,
+    remark: node.place?.remark ?? null,
+    toolError: (node.phase.type === 'Skipped' && node.phase.error) || null,
+    edits: node.grant?.edits ?? null,
     status: nodeStatusOf(node),
     skipReason: node.phase.type === 'Skipped' ? upper(node.phase.why) : null,
     waitsFor: waitView(node),

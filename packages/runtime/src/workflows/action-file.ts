@@ -3,7 +3,7 @@ import { count, field, filledText, json, jsonObject, number, refuse, text, textO
 import { either, fields, list, optional, record } from '../files/structure.ts';
 import { modelId } from '../settings/settings-file.ts';
 
-const llm = fields({
+export const llmShape = {
   prompt: filledText.describe('What to ask. A template.'),
   system: optional(text, 'The system prompt. A template.'),
   models: optional(list(modelId), "The fallback chain, as provider/model. Default: the settings' fallback."),
@@ -15,7 +15,7 @@ const llm = fields({
   ),
   files: optional(list(filledText), 'Templates that give the images and PDFs that go with the prompt.'),
   options: optional(record(jsonObject), "Options such as reasoningEffort, by the provider's name."),
-});
+};
 
 const http = fields({
   url: filledText.describe('A template. An expression that starts it is taken as written; later ones are escaped.'),
@@ -46,7 +46,7 @@ const shellLine = field({ type: 'string' }, (value) => {
 const commandList = list(text).refine(([program]) => program?.trim(), 'The list starts with the program to run.');
 
 export const actionShape = {
-  llm: optional(llm, 'Calls a model.'),
+  llm: optional(fields(llmShape), 'Calls a model.'),
   run: optional(
     either(Array.isArray, commandList, shellLine),
     'Runs a process: [program, args…] with no shell, or a script for bash.',

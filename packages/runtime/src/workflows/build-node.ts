@@ -1,5 +1,13 @@
 import path from 'node:path';
-import { type AuthoredAction, type Json, type Method, modelsOf, type NodeSpec, type Skill } from '@reweave/engine';
+import {
+  type AuthoredAction,
+  type Json,
+  type Method,
+  modelsOf,
+  type NodeSpec,
+  type Skill,
+  withSkillsRule,
+} from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import { mentions } from '../templates/reads.ts';
@@ -7,12 +15,15 @@ import { schemaFault } from '../values/json-schema.ts';
 import { checkNesting, withoutAbsent } from '../values/json-values.ts';
 import type { ActionFile } from './action-file.ts';
 import { actionTypesIn, buildAction, twoActions } from './build-action.ts';
+import { buildOwnAction, checkAgent, checkToolKeys } from './build-agent.ts';
 import { buildApproval, buildFlow, flowFieldsIn } from './build-flow.ts';
 import { checkKeys } from './build-llm.ts';
 import { checkApproval } from './check-conditions.ts';
 import { checkMethodTemplates } from './check-templates.ts';
 import type { Readable } from './readable.ts';
 import type { Reading } from './reading.ts';
+import { shapeOf } from './shapes.ts';
+import { checkArguments, propertiesOf, readSkillInput } from './skill-input.ts';
 import type { NodeFile, SkillFile } from './workflow-file.ts';
 
 /** A prompt that names no models has its node's, as those are the whole list of where the node's data may go. */
@@ -42,14 +53,33 @@ function withEffects(base: Method, written: SkillFile, at: Path, reading: Readin
 
 export function buildSkill(name: string, written: SkillFile, readable: Readable, reading: Reading): Skill | undefined {
   const at = ['skills', name];
-  checkMethodTemplates(written, at, readable, reading);
+  const input = readSkillInput(written.input, at, reading);
+  // Without an `input` that lists them, its arguments are whatever its users give it.
+  const withKeys = input?.properties === undefined ? undefined : keysOf({ input, with: written.with });
+  const shapes = { ...readable.shapes, with: written.with ? undefined : shapeOf(input) };
+  for (const checkOwn of [checkMethodTemplates, checkApproval])
+    checkOwn(written, at, { ...readable, shapes, with: withKeys }, reading);
   checkValues({ with: written.with }, at, reading);
-  const action = buildAction(written, at, reading);
+  const approve = buildApproval(written, withKeys, at, reading);
+  const action = buildOwnAction(written, at, reading);
   if (!action) return undefined;
-  const base = withoutAbsent({ action, skill: name, with: written.with, env: written.env, timeoutMs: written.timeout });
+  checkAgent(action, written, at, reading);
+  const base = withoutAbsent({
+    action,
+    skill: name,
+    input,
+    with: written.with,
+    env: written.env,
+    timeoutMs: written.timeout,
+  });
   const method = withEffects(base, written, at, reading);
   checkWorkerSecrets([method], {}, at, reading);
-  return withoutAbsent({ name, description: written.description, topics: written.topics ?? [], method });
+  return withoutAbsent({ name, description: written.description, topics: written.topics ?? [], method, approve });
+}
+
+/** The keys that its `with` has or may have. */
+function keysOf({ input, with: own }: Pick<Method, 'input' | 'with'>, given?: Method['with']): Set<string> {
+  return new Set(Object.keys({ ...propertiesOf(input), ...own, ...given }));
 }
 
 /** All of a node that applies to each of its items and rounds. It has no needs. */
@@ -64,7 +94,7 @@ export function buildBody(
   const others = (written.alternatives ?? []).flatMap(
     (name, index) => findSkill(name, [...at, 'alternatives', index], reading) ?? [],
   );
-  const withKeys = base && new Set(Object.keys({ ...base.with, ...written.with }));
+  const withKeys = base && keysOf(base, written.with);
   for (const checkOwn of [checkMethodTemplates, checkApproval])
     checkOwn(written, at, { ...readable, with: withKeys }, reading);
   checkValues(
@@ -76,8 +106,12 @@ export function buildBody(
   checkSplit(written, withKeys, at, reading);
   const check = written.check && buildBeside(base, written.check, [...at, 'check'], reading);
   const merge = written.merge && buildBeside(base, written.merge, [...at, 'merge'], reading);
-  const approve = buildApproval(written, withKeys, at, reading);
+  const skill = reading.skills.get(written.skill ?? '');
+  const approve = withSkillsRule(buildApproval(written, withKeys, at, reading), skill?.approve);
   if (!base) return undefined;
+  checkAgent(base.action, written, at, reading);
+  checkToolKeys(base.action, at, reading);
+  checkArguments(base, written.with ?? {}, at, reading);
 
   const method = withEffects(base, written, at, reading);
   for (const action of [method.action, method.undo, check, merge]) checkKeys(action, at, reading);
@@ -110,7 +144,7 @@ function baseMethod(written: NodeFile, at: Path, reading: Reading): Method | und
     problems.add([...at, other], twoActions(type, other));
     return undefined;
   }
-  const action = flow ? buildFlow(flow, written, at, reading) : buildAction(written, at, reading);
+  const action = flow ? buildFlow(flow, written, at, reading) : buildOwnAction(written, at, reading);
   return action && { action };
 }
 

@@ -5,6 +5,7 @@ import { isMapping } from '../files/spelled.ts';
 import { quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
+import { checkToolCycles } from './build-agent.ts';
 import { buildGraph, checkName, entriesOf } from './build-graph.ts';
 import { buildSkill, checkSchema, checkValues } from './build-node.ts';
 import { buildPolicy } from './build-policy.ts';
@@ -108,11 +109,14 @@ async function buildFile({ definition, origin, problems }: Draft, family: Family
 }
 
 function readSkills(skills: unknown, readable: Readable, reading: Reading): void {
+  // A skill may have a later one as a tool.
+  for (const [name] of entriesOf(skills)) reading.skills.set(name, undefined);
   for (const [name, value] of entriesOf(skills)) {
     checkName(name, ['skills', name], reading);
     const written = reading.problems.parse(skillFile, value ?? {}, ['skills', name]);
     reading.skills.set(name, written && buildSkill(name, written, readable, reading));
   }
+  checkToolCycles(reading);
 }
 
 async function readUsedFiles(reading: Reading, family: Family, callers: Origin[]): Promise<void> {

@@ -21,10 +21,12 @@ import { fields, list, optional, record } from '../files/structure.ts';
 import { vars } from '../settings/settings-file.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { actionFile, actionShape, undoFile } from './action-file.ts';
+import { agentLlm } from './agent-file.ts';
 import { approve, controlShape, flowShape } from './flow-file.ts';
 
 const methodShape = {
   ...actionShape,
+  llm: optional(agentLlm, 'Calls a model. With tools, it does so in turns until the model answers.'),
   description: optional(text, 'What it is for.'),
   with: optional(jsonObject, 'Arguments for the action. Their strings are templates.'),
   env: optional(record(text), 'Environment variables for run. Their values are templates.'),
@@ -37,6 +39,11 @@ const methodShape = {
 
 export const skillFile = fields({
   ...methodShape,
+  input: optional(
+    json,
+    'A JSON Schema of its arguments. A model that has it as a tool sees this, and its description.',
+  ),
+  approve: optional(approve, 'A person approves the exact rendered action before it runs, wherever the skill is used.'),
   topics: optional(list(filledText), 'What it is a specialist in. A repair looks for the topic of a failure here.'),
 });
 

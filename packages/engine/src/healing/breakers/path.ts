@@ -5,7 +5,7 @@ import type { RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
 import { isPerformed, modelsOf } from '../../model/action.ts';
 import { ALL_CLOSED, type BreakerRef, breakerRef, type PathStates } from '../../model/breaker.ts';
-import { type Failure, type FailureKind, isRejection, kindForBreaker } from '../../model/failure.ts';
+import { type Failure, type FailureKind, isRejection, isServiceFault, kindForBreaker } from '../../model/failure.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { definitionIdOf } from '../../model/ids.ts';
 import { stringifyJson } from '../../model/json.ts';
@@ -53,7 +53,7 @@ export function breakersOf(
   state: RunState,
   { spec: { id, method }, origin }: Instance,
 ): { skill?: BreakerRef; node?: BreakerRef } {
-  if (!isPerformed(method.action)) return {};
+  if (!isPerformed(method.action) || origin === 'turn') return {};
   const { written } = definitionOf(state, id);
   const isAsWritten = origin !== 'repair' && (!method.skill || method.skill === written.method.skill);
   return {
@@ -85,6 +85,8 @@ export function domainOf(state: RunState, node: Instance, failure: Failure): Bre
   if (failure.countedAgainst || flightOf(node)?.type !== 'perform' || !ACTION_FAULTS.has(failure.kind))
     return undefined;
   if (callsModels(node.spec.method.action)) return failure.kind === 'TIMEOUT' ? path.skill : undefined;
+  // A model's arguments must not be able to shut a tool for everyone.
+  if (node.origin === 'toolCall' && !isServiceFault('SKILL', kindForBreaker(failure))) return undefined;
   return path.skill ?? path.node;
 }
 

@@ -49,7 +49,8 @@ export function mustOutwait(state: RunState, node: Instance): boolean {
 
 function outwaitOf({ state, now }: Turn, node: Instance, failure: Failure): Outwait | undefined {
   const ms = outwaitMsOf(state, node, failure);
-  const takesDefault = mustOutwait(state, node) && [...lineOf(state, node.spec.id)].some(({ spec }) => spec.optional);
+  const goesOn = node.origin === 'toolCall' || [...lineOf(state, node.spec.id)].some(({ spec }) => spec.optional);
+  const takesDefault = mustOutwait(state, node) && goesOn;
   return ms > 0 ? { until: now + ms, takesDefault: takesDefault || undefined } : undefined;
 }
 

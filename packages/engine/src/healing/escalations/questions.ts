@@ -13,31 +13,41 @@ function deadlineOf(turn: Turn, timeoutMs: number | undefined): { deadlineAt?: n
   return timeoutMs === undefined ? {} : { deadlineAt: turn.now + timeoutMs };
 }
 
-function whyAsked({ spec, grant, prior }: Instance, { code }: Approval, title?: string): string {
+function whyAsked({ spec, grant, prior, place }: Instance, { code }: Approval, title?: string): string {
   const id = named(spec.id);
   const lead = title ? `${essenceOf(title)} ` : '';
   if (grant && code !== grant.code)
     return `${lead}The code of ${id} has changed since it was approved, so it waits for a new approval.`;
   if (grant) return `${lead}${id} has changed since it was approved, and waits for a new approval.`;
+  if (place?.call?.repeats)
+    return `${lead}${named(place.call.repeats)} failed and may have taken effect, so ${id} runs only if it is approved.`;
   if (!prior?.standsIn) return lead.trim() || `${id} waits for approval.`;
   return `${lead}${id} took effect in run ${prior.standsIn} and was not undone, so it runs a second time only if it is approved.`;
 }
 
+/** What a rejection leads to. That of a tool call goes back to its model, unless its skill says to cancel. */
+export function rejectionEndsRun({ spec, origin }: Pick<Instance, 'spec' | 'origin'>): boolean {
+  return origin === 'repair' || (spec.approve?.onReject ?? (origin === 'toolCall' ? 'skip' : 'cancel')) === 'cancel';
+}
+
 export function requestApproval(turn: Turn, node: Instance, approval: Approval, title?: string): void {
-  const { id, approve: { edit, onReject, timeoutMs } = {} } = node.spec;
+  const { id, approve: { edit, timeoutMs } = {} } = node.spec;
   const approve: Advice = {
     action: 'APPROVE',
     title: `Let ${named(id)} run`,
     detail: 'It runs exactly as shown, or asks again.',
     expectedCost: 1,
   };
+  const sequel =
+    node.origin === 'toolCall'
+      ? 'The model is told, with your note, and goes on.'
+      : 'It is skipped, and the run goes on.';
   const reject: Advice = {
     action: 'REJECT',
     title: `Reject ${named(id)}`,
-    detail:
-      onReject === 'skip'
-        ? 'It is skipped, and the run goes on.'
-        : 'The run is cancelled, and its side effects are undone where they can be.',
+    detail: rejectionEndsRun(node)
+      ? 'The run is cancelled, and its side effects are undone where they can be.'
+      : sequel,
     expectedCost: 0,
   };
   closeEscalation(turn, node, { note: 'Its route is back.' });

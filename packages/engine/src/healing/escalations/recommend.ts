@@ -1,9 +1,10 @@
 import { activeMs } from '../../core/budget.ts';
+import { isAgent } from '../../core/conversation.ts';
 import type { Instance } from '../../core/instance.ts';
 import { resumeOf } from '../../core/phase.ts';
 import { NO_SPEND, sumOf } from '../../core/spend.ts';
 import type { RunHead, RunState } from '../../core/state.ts';
-import { hasChildren, isPerformed } from '../../model/action.ts';
+import { answersItself, hasChildren } from '../../model/action.ts';
 import { type Failure, isOutage } from '../../model/failure.ts';
 import type { Spend } from '../../model/records/attempt.ts';
 import type { Recommendation } from '../../model/records/escalation.ts';
@@ -46,6 +47,13 @@ const MORE_ROUNDS: Advice = {
   expectedCost: 1,
 };
 
+const MORE_TURNS: Advice = {
+  action: 'RETRY',
+  title: 'Let it go on',
+  detail: 'It is told if it goes in circles, and gets as many turns again if it has none left. The turns so far stand.',
+  expectedCost: 1,
+};
+
 /** The ways to go on without running the node. */
 export function bypasses({ spec }: Instance): Advice[] {
   const skip: Advice = {
@@ -67,6 +75,8 @@ function retry(node: Instance, failure: Failure): Advice {
   const advice = { action: 'RETRY', title: `Run ${named(node.spec.id)} again`, expectedCost: 1 } as const;
   if (resumeOf(node) === 'gate')
     return { ...advice, title: 'Run its check again', detail: 'The action itself is not repeated.' };
+  if (isAgent(node))
+    return { ...advice, detail: 'Its conversation goes on. No finished turn or tool call is repeated.' };
   if (hasChildren(node.spec.method.action))
     return { ...advice, detail: 'All that ran inside it is undone and redone.' };
   if (node.output !== undefined)
@@ -84,7 +94,7 @@ function retry(node: Instance, failure: Failure): Advice {
 /** Replacements that no level was free to make, such as a model outside the node's own chain. */
 function untried(state: RunState, node: Instance): Repair[] {
   const { climb } = node;
-  if (!climb || resumeOf(node) === 'gate' || !isPerformed(node.spec.method.action)) return [];
+  if (!climb || resumeOf(node) === 'gate' || !answersItself(node.spec.method.action)) return [];
   const situation = { state, node, climb, random: 0 };
   const failed = new Set([
     ...climb.setbacks.map(({ approach }) => approach),
@@ -107,7 +117,7 @@ function titleOf({ patch: [step] = [] }: Repair): string {
 
 /** Best first: what has not been tried, then what has, then what needs work or ends the run. */
 export function adviceOn(state: RunState, node: Instance, failure: Failure): Advice[] {
-  if (failure.atMax) return [KEEP_ROUND, MORE_ROUNDS, ...bypasses(node), ABORT];
+  if (failure.atMax) return [...(isAgent(node) ? [MORE_TURNS] : [KEEP_ROUND, MORE_ROUNDS]), ...bypasses(node), ABORT];
   const patches = untried(state, node).map(
     (repair): Advice => ({
       action: 'APPLY_PATCH',

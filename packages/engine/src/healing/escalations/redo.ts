@@ -26,7 +26,7 @@ function redefine(turn: Turn, { workflow, changed }: Revision, escalation: Escal
   const { state } = turn;
   const definitions = new Set(changed.map(({ spec }) => definitionIdOf(spec.id)));
   const isToCome = (node: Instance): boolean =>
-    node.origin !== 'repair' && !hasStarted(node) && definitions.has(definitionIdOf(node.spec.id));
+    node.origin !== 'repair' && !node.place && !hasStarted(node) && definitions.has(definitionIdOf(node.spec.id));
   const renewed = new Set([...changed, ...[...state.nodes.values()].filter(isToCome)]);
   const former = changed.map((node) => ({
     node,

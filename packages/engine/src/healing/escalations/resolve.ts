@@ -6,6 +6,7 @@ import { builtOn, interrupt, invalidateAfter, requeue } from '../../core/invalid
 import { resumeOf } from '../../core/phase.ts';
 import type { RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
+import { suppliedReply } from '../../model/agent.ts';
 import { ReweaveError } from '../../model/errors.ts';
 import { definitionIdOf, localNameOf } from '../../model/ids.ts';
 import type { JsonObject } from '../../model/json.ts';
@@ -30,7 +31,7 @@ import { altersGraph } from '../mutations/log.ts';
 import { release } from '../recovery/restored.ts';
 import { type Choice, causeOfEscalation, choose } from './choose.ts';
 import { closeEscalation } from './close.ts';
-import { editsOf } from './questions.ts';
+import { editsOf, rejectionEndsRun } from './questions.ts';
 
 interface Case extends Choice {
   turn: Turn;
@@ -94,8 +95,9 @@ const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
   },
 
   REJECT({ turn, node, decision: { by, note } }) {
-    if (node.spec.approve?.onReject === 'skip' && node.origin !== 'repair')
-      return { carryOut: () => skip(turn, node, 'rejected') };
+    const told = `A person rejected this call, so it did not run.${note ? ` They said: ${note}` : ''}`;
+    if (!rejectionEndsRun(node))
+      return { carryOut: () => skip(turn, node, 'rejected', node.origin === 'toolCall' ? told : undefined) };
     return {
       carryOut: () => endRun(turn, 'CANCELLED', `${by} rejected ${named(node.spec.id)}${note ? `: ${note}` : '.'}`, by),
     };
@@ -135,7 +137,7 @@ const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
       waiveEffects(turn, builtOn(turn.state, node, false));
       invalidateAfter(turn, node, node, false);
       interrupt(turn, node);
-      complete(turn, node, { output, scores, suppliedBy: by });
+      complete(turn, node, { output: node.origin === 'turn' ? suppliedReply(output) : output, scores, suppliedBy: by });
     };
     return { carryOut };
   },

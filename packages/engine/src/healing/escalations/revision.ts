@@ -69,7 +69,9 @@ function differs(state: RunState, current: Workflow, node: Instance, fresh: Node
     const text = stringifyJson({ ...spec, inner: undefined });
     const { vars = {}, skills = [] } = fileIn(workflow, file) ?? {};
     const read = text.includes('vars') ? Object.entries(vars).filter(([name]) => text.includes(name)) : [];
-    return [text, read, skills.filter(({ name }) => spec.alternatives?.includes(name))];
+    const { action } = spec.method;
+    const used = [...(spec.alternatives ?? []), ...(action.type === 'agent' ? action.tools : [])];
+    return [text, read, skills.filter(({ name }) => used.includes(name))];
   };
   return node.outdated === true || !isSame(meaningOf(written, state.workflow), meaningOf(fresh, current));
 }

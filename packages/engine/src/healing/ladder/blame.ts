@@ -3,7 +3,7 @@ import type { Instance } from '../../core/instance.ts';
 import { builtOn } from '../../core/invalidate.ts';
 import type { RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
-import { isPerformed } from '../../model/action.ts';
+import { answersItself } from '../../model/action.ts';
 import type { Circumstances } from '../../model/diagnosis.ts';
 import type { Failure } from '../../model/failure.ts';
 import { reaches } from '../../model/traverse.ts';
@@ -16,7 +16,11 @@ import { judgeRepairs } from '../mutations/judge.ts';
 
 /** A helper answers to its owner, a default is nobody's answer, and an output that was upheld is not doubted twice. */
 function canBeBlamed(node: Instance | undefined): node is Instance {
-  const isAnswer = node?.output !== undefined && node.phase.type !== 'Skipped' && isPerformed(node.spec.method.action);
+  const isAnswer =
+    node?.output !== undefined &&
+    node.phase.type !== 'Skipped' &&
+    answersItself(node.spec.method.action) &&
+    node.origin !== 'turn';
   return isAnswer && node.origin !== 'repair' && !node.upheld;
 }
 

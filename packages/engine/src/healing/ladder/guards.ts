@@ -13,7 +13,7 @@ import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
 import { canUndo } from '../../saga/compensation.ts';
 import { waitsFor } from '../diagnosis/signatures.ts';
-import { upsetBy } from '../mutations/apply.ts';
+import { abandonedBy, upsetBy } from '../mutations/apply.ts';
 import { addedBy, alteredBy, graphRefusal } from '../mutations/graph-guards.ts';
 import { altersGraph } from '../mutations/log.ts';
 import { allowedModelsOf } from './models.ts';
@@ -49,7 +49,11 @@ const sentence = (clause?: string): string | undefined =>
 
 const neverTwice: Guard = (state, node, repair) => {
   const rerunsAction = !onlyDrops(repair) && (resumeOf(node) !== 'gate' || repair.changes.some(altersGraph));
-  const redone = [...builtOn(state, node), ...repair.changes.flatMap((change) => upsetBy(state, node, change))];
+  const redone = [
+    ...builtOn(state, node),
+    ...abandonedBy(state, node, repair),
+    ...repair.changes.flatMap((change) => upsetBy(state, node, change)),
+  ];
   return sentence(
     (rerunsAction ? ownObstacle(node) : undefined) ?? sharedObstacle(redone.filter((other) => other !== node)),
   );

@@ -14,6 +14,7 @@ import { applyRepair } from '../mutations/apply.ts';
 import { outgrows } from '../mutations/graph-guards.ts';
 import { causeOf, isCompensatable, mutationsOf, revert } from '../mutations/judge.ts';
 import { altersGraph } from '../mutations/log.ts';
+import { replaceAgent, returnToModel } from './agents.ts';
 import { ask } from './ask.ts';
 import { objectionTo, wouldThrash } from './guards.ts';
 import { fixTheNode } from './level-1.ts';
@@ -128,7 +129,8 @@ export function climbLadder(turn: Turn, node: Instance): void {
       else carryOut(turn, node, climb, move);
       return;
     }
-    if (dropSuspicion(turn, node) || failOwner(turn, node, climb) || failOptionalParent(turn, node, climb)) return;
-  }
+    if (dropSuspicion(turn, node) || failOwner(turn, node, climb) || returnToModel(turn, node, climb)) return;
+    if (replaceAgent(turn, node, climb) || failOptionalParent(turn, node, climb)) return;
+  } else if (returnToModel(turn, node, climb)) return;
   escalateFailure(turn, node, causeOf(climb));
 }

@@ -1,5 +1,5 @@
 import { resumeOf } from '../../core/phase.ts';
-import { isPerformed, modelsOf } from '../../model/action.ts';
+import { answersItself, isPerformed, modelsOf } from '../../model/action.ts';
 import { backoffMs } from '../../model/backoff.ts';
 import { ALL_CLOSED } from '../../model/breaker.ts';
 import { canResend, isOutage, isRejection, isTooBig } from '../../model/failure.ts';
@@ -8,6 +8,7 @@ import { hasTriesLeft, triesOf } from '../../model/records/climb.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { duration, named } from '../../model/words.ts';
 import { presentSuspicion } from '../culprit/suspicion.ts';
+import { condense } from './condense.ts';
 import { canSplit } from './level-2.ts';
 import { authorOf, standInsFor } from './models.ts';
 import { override } from './overrides.ts';
@@ -71,9 +72,10 @@ export function* fixTheNode(situation: Situation): Offers {
     yield* resend(situation);
     return `Its check could not answer. ${whyNoResend(situation)}.`;
   }
-  if (!isPerformed(node.spec.method.action)) return 'It has no action of its own that another try would change.';
+  if (!answersItself(node.spec.method.action)) return 'It has no action of its own that another try would change.';
   if (failure.kind === 'BLOCKED') return 'It lacks an input, which another try would not give it.';
   if (canSplit(situation)) return 'It is too big, which another try would not change.';
+  yield* condense(situation);
 
   if (diagnosis.cognitive === 'CONFIDENT_INCORRECT') {
     if (climb.rejections === 1) yield* amend(situation);

@@ -1,6 +1,6 @@
 import { fileOf } from '../../core/graph.ts';
 import { resumeOf } from '../../core/phase.ts';
-import { isPerformed } from '../../model/action.ts';
+import { answersItself } from '../../model/action.ts';
 import { isOutage, isRejection } from '../../model/failure.ts';
 import { isSafeToTry } from '../../model/method.ts';
 import type { Repair } from '../../model/records/repair.ts';
@@ -85,7 +85,10 @@ function* variants(situation: Situation): Generator<Repair> {
 /** Why no new variant of the node is worth trying, if none is. */
 function hopeless({ node, climb: { failure, diagnosis } }: Situation): string | undefined {
   if (resumeOf(node) === 'gate') return 'It is the check that fails, and no repair may change a gate.';
-  if (!isPerformed(node.spec.method.action)) return 'It has no action of its own that could be done another way.';
+  if (node.origin === 'toolCall') return 'It is for the model that called it to find another way.';
+  if (node.origin === 'turn') return 'It is one turn of a conversation, which cannot be put another way.';
+  if (failure.atMax) return 'It has had all its turns, or goes in circles.';
+  if (!answersItself(node.spec.method.action)) return 'It has no action of its own that could be done another way.';
   if (failure.kind === 'CONTENT_FILTER') return 'Refused content is neither reworded nor shown to a planner.';
   if (isOutage(failure)) return 'Its routes are down, and another wording or shape would need them too.';
   if (diagnosis.decomposition === 'TOPOLOGY') return 'However it is put, it would wait for the same node.';

@@ -1,5 +1,6 @@
 import { lastAction } from '../../core/attempts.ts';
-import { definitionOf, fileOf } from '../../core/graph.ts';
+import { isAgent, replyOf, turnsOf } from '../../core/conversation.ts';
+import { definitionOf, fileOf, nodeOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
 import { modelsOf } from '../../model/action.ts';
@@ -10,13 +11,17 @@ export function factsOf(policy: Policy, id: string): ModelFacts {
 }
 
 /** The model behind the node's latest answer. */
-export function authorOf({ workflow }: RunState, node: Instance): ModelFacts | undefined {
-  const id = lastAction(node)?.model ?? modelsOf(node.spec.method.action)[0];
+export function authorOf(state: RunState, node: Instance): ModelFacts | undefined {
+  const { workflow } = state;
+  const replied = isAgent(node) ? replyOf(turnsOf(state, node.spec.id).at(-1))?.model : undefined;
+  const id = (replied || lastAction(node)?.model) ?? modelsOf(node.spec.method.action)[0];
   return id === undefined ? undefined : factsOf(workflow.policy, id);
 }
 
 /** The models that the author chose for the node: those of its action and of its `alternatives`. Helpers have their owner's. */
 function ownModelsOf(state: RunState, { id }: NodeSpec): string[] {
+  const { origin, parent = '' } = state.nodes.get(id) ?? {};
+  if (origin === 'turn') return ownModelsOf(state, nodeOf(state, parent).spec);
   const { written } = definitionOf(state, id);
   const alternatives = fileOf(state, id).skills.filter(({ name }) => written.alternatives?.includes(name));
   return [written, ...alternatives].flatMap(({ method }) => modelsOf(method.action));

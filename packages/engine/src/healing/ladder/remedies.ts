@@ -60,7 +60,7 @@ export function* switchModel(situation: Situation, model: string | undefined, te
   const { state, node, climb } = situation;
   const { id, method } = node.spec;
   const { action } = method;
-  if (model === undefined || action.type !== 'llm') return;
+  if (model === undefined || action.type === 'joint' || !('models' in action)) return;
   const author = authorOf(state, node)?.id ?? '';
   const models = [model, ...action.models.filter((other) => other !== model && other !== author)];
   const summary = `Moved ${named(id)} from ${named(author)} to ${named(model)}.`;

@@ -1,4 +1,5 @@
-import { needsOf, nodeOf } from '../../core/graph.ts';
+import { isAgent } from '../../core/conversation.ts';
+import { childrenOf, descendantsOf, needsOf, nodeOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import { builtOn, hasStarted, invalidate, requeue, withdraw } from '../../core/invalidate.ts';
 import type { RunState } from '../../core/state.ts';
@@ -7,6 +8,7 @@ import type { OpenRepair } from '../../model/records/climb.ts';
 import type { GraphChange } from '../../model/records/mutation.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { reach } from '../../model/traverse.ts';
+import { removeChildren } from '../../steps/children.ts';
 import { breakersOf } from '../breakers/path.ts';
 import { alteredBy, removedBy } from './graph-guards.ts';
 import { type Cause, mutate, mutationId } from './log.ts';
@@ -29,7 +31,16 @@ function startedAmong(state: RunState, node: Instance, change: GraphChange): Ins
 
 /** The other nodes whose work the change makes void. */
 export function upsetBy(state: RunState, node: Instance, change: GraphChange): Instance[] {
-  return startedAmong(state, node, change).flatMap((other) => [other, ...builtOn(state, other)]);
+  return startedAmong(state, node, change).flatMap((other) => [other, ...builtOn(state, other, true)]);
+}
+
+/** The turns and calls of an agent that the repair drops or replaces. Any other repair goes on with its conversation. */
+export function abandonedBy(state: RunState, node: Instance, { changes }: Repair): Instance[] {
+  const { id, method } = node.spec;
+  const after = changes.flatMap(alteredBy).findLast((spec) => spec.id === id);
+  const goesOn =
+    !after || (!after.dropped && after.method.skill === method.skill && after.method.action.type === 'agent');
+  return isAgent(node) && !goesOn ? descendantsOf(state, node) : [];
 }
 
 /** Calls off the work that the change is about to make void. */
@@ -53,6 +64,7 @@ export function startRepair(turn: Turn, node: Instance, repair: Repair, cause: C
     effort: effortOn(state, covers),
   };
   turn.emit('RepairStarted', { nodeId: node.spec.id, repair: open, level, summary, key });
+  if (abandonedBy(state, node, repair).length > 0) removeChildren(turn, node, childrenOf(state, node));
   for (const change of changes) {
     makeWay(turn, node, change);
     mutate(turn, node, change, cause, { ...repair, repairId: id });

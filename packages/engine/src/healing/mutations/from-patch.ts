@@ -1,7 +1,7 @@
 import { nodeOf, resolveName } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
-import { isPerformed, type LlmAction } from '../../model/action.ts';
+import { type ActionOf, answersItself } from '../../model/action.ts';
 import { ReweaveError } from '../../model/errors.ts';
 import { ownerIdOf } from '../../model/ids.ts';
 import { stringifyJson } from '../../model/json.ts';
@@ -58,8 +58,20 @@ function checkPrompt(text: string, spec: NodeSpec): void {
   }
 }
 
-function llmAction({ edit }: Patching, spec: NodeSpec, llm: NonNullable<Work['llm']>): LlmAction {
-  const present = spec.method.action.type === 'llm' ? spec.method.action : undefined;
+function promptedActionOf({ method: { action } }: NodeSpec): ActionOf<'llm' | 'agent'> | undefined {
+  return action.type === 'llm' || action.type === 'agent' ? action : undefined;
+}
+
+/** A turn has its agent's prompt. */
+function turnWith({ id, method }: NodeSpec, { skill, llm = {} }: Work): Pick<NodeSpec, 'method'> {
+  const { models, prompt, system } = llm;
+  if (!models || (skill ?? prompt ?? system) !== undefined)
+    refuse(`${named(id)} is one turn of an agent, so only its \`models\` can be replaced.`);
+  return { method: { ...method, action: { ...(method.action as ActionOf<'turn'>), models } } };
+}
+
+function llmAction({ edit }: Patching, spec: NodeSpec, llm: NonNullable<Work['llm']>): ActionOf<'llm' | 'agent'> {
+  const present = promptedActionOf(spec);
   const {
     prompt = present?.prompt,
     system = present?.system,
@@ -69,7 +81,7 @@ function llmAction({ edit }: Patching, spec: NodeSpec, llm: NonNullable<Work['ll
   for (const text of [llm.prompt, llm.system]) checkPrompt(text ?? '', spec);
   if (llm.prompt && stringifyJson(spec.method.with ?? {}).includes('secrets'))
     checkPrompt(llm.prompt, { ...spec, with: spec.method.with });
-  return { ...present, type: 'llm', prompt, system, models };
+  return { type: 'llm', ...present, prompt, system, models };
 }
 
 function methodOf(
@@ -77,8 +89,9 @@ function methodOf(
   spec: NodeSpec,
   { skill: name, llm }: Work,
 ): Pick<NodeSpec, 'method' | 'approve'> {
+  if (spec.method.action.type === 'turn') return turnWith(spec, { skill: name, llm });
   if (llm && name === undefined) {
-    const kept = spec.method.action.type === 'llm' ? spec.method : {};
+    const kept = promptedActionOf(spec) ? spec.method : {};
     return { method: { ...kept, action: llmAction(patching, spec, llm) }, approve: spec.approve };
   }
   if (llm || name === undefined) refuse('A node in a patch takes either a `skill` or an `llm`.');
@@ -120,8 +133,8 @@ const STEPS: { [T in PatchStep['type']]: (patching: Patching, step: StepOf<T>) =
     const { edit, byPerson } = patching;
     const spec = targetOf(patching, name);
     const { id } = spec;
-    if (!isPerformed(spec.method.action)) refuse(`${named(id)} has no action that could be replaced.`);
-    if (!byPerson && spec.method.action.type !== 'llm' && work.llm) {
+    if (!answersItself(spec.method.action)) refuse(`${named(id)} has no action that could be replaced.`);
+    if (!byPerson && !promptedActionOf(spec) && spec.method.action.type !== 'turn' && work.llm) {
       refuse(
         `Only a person may put a prompt in the place of ${named(id)}: a model could just claim to have done its work.`,
       );
@@ -134,7 +147,12 @@ const STEPS: { [T in PatchStep['type']]: (patching: Patching, step: StepOf<T>) =
     );
   },
 
-  ADD_EDGE: (patching, { from, to }) => patching.edit.connect(idOf(patching, from), targetOf(patching, to).id),
+  ADD_EDGE: (patching, { from, to }) => {
+    const { id, method } = targetOf(patching, to);
+    if (method.action.type === 'turn')
+      refuse(`${named(id)} is one turn of an agent, and has only that agent's inputs.`);
+    patching.edit.connect(idOf(patching, from), id);
+  },
 
   SPLIT_PARALLEL(patching, step) {
     const { edit } = patching;

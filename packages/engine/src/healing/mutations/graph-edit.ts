@@ -1,5 +1,6 @@
 import { fileOf } from '../../core/graph.ts';
 import type { RunState } from '../../core/state.ts';
+import { withSkillsRule } from '../../model/approval.ts';
 import { ReweaveError } from '../../model/errors.ts';
 import type { GraphChange, MutationType } from '../../model/records/mutation.ts';
 import { named } from '../../model/words.ts';
@@ -71,13 +72,13 @@ export class GraphEdit {
     // Another node's rule reads that node's context, so here it asks every time.
     const isGuarded = !isDeclared && [...allNodes(fileOf(this.state, owner.id).nodes)].some(guards);
     const approve = isGuarded ? { ...owner.approve, if: undefined } : owner.approve;
-    return { method: this.#withinModelsOf(owner, skill.method), approve };
+    return { method: this.#withinModelsOf(owner, skill.method), approve: withSkillsRule(approve, skill.approve) };
   }
 
   /** Less the models that the owner's data may not go to. If none would be left, the guards refuse it as it is. */
   #withinModelsOf(owner: NodeSpec, method: Method): Method {
     const { action } = method;
-    if (action.type !== 'llm') return method;
+    if (action.type !== 'llm' && action.type !== 'agent') return method;
     const models = action.models.filter((id) => allowedModelsOf(this.state, owner).includes(id));
     return models.length === 0 ? method : { ...method, action: { ...action, models } };
   }

@@ -52,6 +52,8 @@ export function graphRefusal(state: RunState, changes: GraphChange[]): string | 
       change.before.find((spec) => !isSame(edit.find(spec.id), spec)) ??
       addedBy(change).find(({ id }) => state.nodes.has(id));
     if (outdated) return `${named(outdated.id)} has changed since this was worked out.`;
+    const agent = change.after.find(({ role, method }) => role && method.action.type === 'agent');
+    if (agent) return `${named(agent.id)} is a helper, which cannot be a model with tools.`;
     edit.record(change.type, change.summary, change.before, change.after);
     const refusal = edgeRefusal(edit, change, upstream);
     if (refusal) return refusal;

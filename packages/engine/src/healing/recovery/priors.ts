@@ -1,9 +1,11 @@
+import { isAgent } from '../../core/conversation.ts';
 import { childrenOf, definitionOf, fileOf, formerChildrenOf, isDone } from '../../core/graph.ts';
 import { type Instance, specOf } from '../../core/instance.ts';
 import { plainJobOf } from '../../core/job.ts';
 import { isDormant } from '../../core/phase.ts';
 import type { RunState } from '../../core/state.ts';
 import { hasChildren } from '../../model/action.ts';
+import type { AgentPlace } from '../../model/agent.ts';
 import { localNameOf } from '../../model/ids.ts';
 import type { Rendered, Renderer } from '../../model/job.ts';
 import { stringifyJson } from '../../model/json.ts';
@@ -12,7 +14,9 @@ import { standing } from '../../model/records/effect.ts';
 import type { Prior } from '../../model/records/prior.ts';
 import type { NodeSpec, Workflow } from '../../model/workflow.ts';
 import { itemDigestOf } from '../../steps/each.ts';
+import { priorNameOf } from '../../steps/tool-calls.ts';
 import { withHelpers } from '../mutations/apply.ts';
+import { lastingErrorOf, remarkAfterBlame } from './agent-priors.ts';
 
 /** A finished run, and the definition and input with which it is to be replayed. */
 export interface Replaying {
@@ -82,7 +86,11 @@ function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<P
   const crew = withHelpers(state, [id]);
   if (!hasSoundResult(node, crew)) {
     const key = { runId: state.head.id, nodeId: id, ...node.keySource, generation: node.generation };
-    return { digest, reads, key: node.output === undefined && isAsWritten ? key : undefined };
+    return {
+      digest,
+      reads,
+      key: (node.output === undefined || node.phase.type === 'Skipped') && isAsWritten ? key : undefined,
+    };
   }
   const isRetuned = !leavesEffect(asWritten.method) && !isSame(tuningOf(asWritten), tuningOf(spec));
   // Only for the workflow's own nodes is it worked out whether their producers will be reused.
@@ -141,7 +149,21 @@ function wrappedPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): 
   return inner.flatMap((body) => priorOf(replaying, node, body, type === 'each' ? '0' : '1') ?? []);
 }
 
-/** Those of its items, rounds or inner nodes, with any from still earlier runs that it never came to. */
+/** A turn or a tool call. Whether a tool has been edited shows when the replay compares its work. */
+function priorInAgent(replaying: Replaying, agent: Instance, child: Instance, place: AgentPlace): Prior {
+  const { state, before } = replaying;
+  const name = priorNameOf(child.spec.id, place);
+  const error = lastingErrorOf(state, agent, child);
+  return {
+    ...priorOf(replaying, child, definitionOf(state, child.spec.id).written, name),
+    ...(error && { error, digest: digestOf(before.work(plainJobOf(state, child))) }),
+    name,
+    item: place.call?.digest,
+    remark: place.remark,
+  };
+}
+
+/** Those of its items, rounds, inner nodes, turns or tool calls, with any from still earlier runs that it never came to. */
 function childPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Prior[] {
   const inner = innerSpecsOf(replaying, spec);
   const { state } = replaying;
@@ -149,6 +171,10 @@ function childPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Pr
     ...childrenOf(state, node).filter(({ origin }) => origin !== 'repair'),
     ...formerChildrenOf(state, node).filter((former) => hasLeftEffects(state, former)),
   ];
+  if (isAgent(node)) {
+    const spoken = children.flatMap((child) => (child.place ? priorInAgent(replaying, node, child, child.place) : []));
+    return [...spoken, ...remarkAfterBlame(state, node), ...(node.prior?.children ?? [])];
+  }
   const own = children.some(({ origin }) => origin === 'child')
     ? priorsAmong(replaying, children, inner)
     : children.flatMap((child) => {
@@ -163,6 +189,9 @@ function priorOf(replaying: Replaying, node: Instance, spec: NodeSpec, name: str
   const { state } = replaying;
   const standsIn = standsInOf(state, node);
   const [had, has] = [node.spec, spec].map(({ method }) => hasChildren(method.action));
+  const isToBeAgent = spec.method.action.type === 'agent';
+  if (isToBeAgent && !isAgent(node)) return { name, standsIn: standsWithin(state, node) };
+  if (has && !isToBeAgent && isAgent(node)) return { name, children: wrappedPriorsOf(replaying, node, spec) };
   if (had && has) return { name, standsIn, children: childPriorsOf(replaying, node, spec) };
   if (had) return { name, standsIn: standsWithin(state, node) };
   if (has) return { name, children: wrappedPriorsOf(replaying, node, spec) };

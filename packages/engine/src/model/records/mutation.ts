@@ -39,6 +39,7 @@ export type Strategy =
   | 'WAIT'
   | 'FEEDBACK'
   | 'RESUME'
+  | 'CONDENSE'
   | 'HIGHER_TIER'
   | 'OTHER_MODEL'
   | 'ALTERNATIVE_SKILL'

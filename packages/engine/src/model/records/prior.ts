@@ -21,9 +21,9 @@ export interface Footprint {
 
 /** What an instance did before: in the run that this one replays, or in this one before a correction upstream. */
 export interface Prior {
-  /** Its name among its parent's children, or for an item or a round its number. */
+  /** Its name among its parent's children, or for an item, a round or a turn its number. */
   name: string;
-  /** A digest of its item, by which it is found again in an edited list. */
+  /** A digest of its item or its tool call, by which it is found again in another place. */
   item?: string;
   /** Of its rendered action. Absent if that can no longer be told. */
   digest?: string;
@@ -33,6 +33,10 @@ export interface Prior {
   /** Its result, if that stands and may be used for the same work. */
   output?: Json;
   scores?: Scores;
+  /** What a tool call gave its model in place of a result, if that stands. */
+  error?: { why: 'rejected' | 'failed'; message: string };
+  /** What a turn's model was told. */
+  remark?: string;
   /** Its check has been edited since, so the result must pass it anew. */
   recheck?: boolean;
   /** The result was built on a draft. */

@@ -46,7 +46,7 @@ function exhibit(tag: string, value: unknown, { redactor }: Stage): string {
 /** A node as its author wrote it. Its templates are not rendered, so no secret is read. */
 function outline({ id, description, needs, method, schema, split, optional, ...node }: NodeSpec): object {
   const { action, skill } = method;
-  const does = action.type === 'llm' ? action : { type: action.type };
+  const does = 'prompt' in action ? action : { type: action.type };
   return {
     id,
     description,
@@ -63,7 +63,7 @@ function outline({ id, description, needs, method, schema, split, optional, ...n
 /** The prompt that the node was given, if it has one that can be rendered. */
 function promptOf(job: Job, stage: Stage): string | undefined {
   const { action } = job.node.method;
-  if (action.type !== 'llm') return undefined;
+  if (!('prompt' in action)) return undefined;
   try {
     const { scope } = openStep(stage, job, 'action');
     return paragraphs(action.system && renderText(action.system, scope), renderText(action.prompt, scope));

@@ -1,0 +1,54 @@
+import { callIdsOf, type Json, type Reply, stringifyJson } from '@reweave/engine';
+import type { RunNodeView, RunView } from '@reweave/runtime';
+import { cost } from './format.ts';
+import { oneLine } from './printable.ts';
+
+const EXCERPT = 120;
+
+function excerpt(value: Json): string {
+  const line = oneLine(typeof value === 'string' ? value : stringifyJson(value));
+  return line.length > EXCERPT ? `${line.slice(0, EXCERPT)}…` : line;
+}
+
+function outcomeOf(call: RunNodeView | undefined, refusal: string | undefined): string {
+  if (!call) return refusal === undefined ? 'pending' : `refused: ${excerpt(refusal)}`;
+  const { status, skipReason, toolError, output } = call;
+  if (skipReason) return `${skipReason.toLowerCase()}: ${excerpt(toolError ?? '')}`;
+  if (status === 'COMPENSATED') return `${excerpt(output)} (undone)`;
+  return status === 'COMPLETED' ? excerpt(output) : status.toLowerCase();
+}
+
+function turnLines(turn: RunNodeView, nodes: Map<string, RunNodeView>): string[] {
+  const { id, status, remark, reused, tokens, costUsd, costKnown } = turn;
+  const reply = turn.output as unknown as Reply | null;
+  const facts = [
+    `Turn ${turn.turn}`,
+    reply ? reply.model || 'a person' : status.toLowerCase(),
+    reused ? 'reused' : tokens > 0 && cost(costUsd, costKnown),
+  ];
+  const ids = reply ? callIdsOf(id, reply) : [];
+  const calls = (reply?.calls ?? []).map(({ name, arguments: given, refusal }, index) => {
+    const call = nodes.get(ids[index] ?? '');
+    const edits = call?.edits ? ` changed to ${excerpt(call.edits)}` : '';
+    return `  ${excerpt(name)} ${excerpt(given)}${edits} → ${outcomeOf(call, refusal)}`;
+  });
+  return [
+    ...(remark ? [`Told: ${excerpt(remark)}`] : []),
+    facts.filter(Boolean).join(' · '),
+    ...(reply?.text ? [`  ${excerpt(reply.text)}`] : []),
+    ...calls,
+  ];
+}
+
+/** The lines of each turn, by the id of its agent. */
+export function conversationsOf({ nodes }: RunView): Map<string, string[][]> {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const conversations = new Map<string, string[][]>();
+  for (const node of nodes) {
+    if (node.origin !== 'TURN' || node.parent === null) continue;
+    const turns = conversations.get(node.parent) ?? [];
+    turns.push(turnLines(node, byId));
+    conversations.set(node.parent, turns);
+  }
+  return conversations;
+}
