@@ -12,6 +12,12 @@ export const LIVE_MODEL = process.env.REWEAVE_LIVE_MODEL ?? 'HuggingFaceTB/SmolL
 /** What both servers call it. */
 export const MODEL_NAME = basename(LIVE_MODEL).toLowerCase();
 
+export interface OllamaModel {
+  repository: string;
+  /** In Ollama's syntax, in place of the one that comes with the weights. */
+  template?: string;
+}
+
 export interface ServerOptions {
   /** The context window, in tokens. */
   window: number;
@@ -61,10 +67,14 @@ async function launch(
 }
 
 /** Also gives the GGUF file that Ollama has made of the weights, which it does on the first start. */
-export async function startOllama({ window }: ServerOptions): Promise<ModelServer & { gguf: string }> {
-  const [program, weights, port] = await Promise.all([programAt('ollama'), weightsOf(LIVE_MODEL), freePort()]);
+export async function startOllama(
+  { window }: ServerOptions,
+  { repository, template }: OllamaModel = { repository: LIVE_MODEL },
+): Promise<ModelServer & { gguf: string }> {
+  const name = basename(repository).toLowerCase();
+  const [program, weights, port] = await Promise.all([programAt('ollama'), weightsOf(repository), freePort()]);
   // A home of its own keeps it from the user's models and account.
-  const home = join(CACHE, 'ollama', MODEL_NAME);
+  const home = join(CACHE, 'ollama', name);
   mkdirSync(home, { recursive: true });
   const env = {
     PATH: process.env.PATH,
@@ -77,11 +87,12 @@ export async function startOllama({ window }: ServerOptions): Promise<ModelServe
   const server = await launch(program, ['serve'], env, port, '/api/version');
   const ollama = async (...args: string[]): Promise<string> => (await run(program, args, { env })).stdout;
   const create = (from: string, ...flags: string[]): Promise<string> => {
-    writeFileSync(join(home, 'Modelfile'), `FROM ${from}\nPARAMETER num_thread ${THREADS}\n`);
-    return ollama('create', MODEL_NAME, '-f', join(home, 'Modelfile'), ...flags);
+    const lines = [`FROM ${from}`, `PARAMETER num_thread ${THREADS}`, template && `TEMPLATE """${template}"""`];
+    writeFileSync(join(home, 'Modelfile'), lines.join('\n'));
+    return ollama('create', name, '-f', join(home, 'Modelfile'), ...flags);
   };
-  await ((await ollama('list')).includes(MODEL_NAME) ? create(MODEL_NAME) : create(weights, '--quantize', 'q8_0'));
-  const [, gguf = ''] = /^FROM (.*)/m.exec(await ollama('show', MODEL_NAME, '--modelfile')) ?? [];
+  await ((await ollama('list')).includes(name) ? create(name) : create(weights, '--quantize', 'q8_0'));
+  const [, gguf = ''] = /^FROM (.*)/m.exec(await ollama('show', name, '--modelfile')) ?? [];
   return { ...server, gguf };
 }
 

@@ -18,6 +18,8 @@ export {
   type DeadLetterEntry,
   type EscalationView as Escalation,
   FallbackChainExhaustedError,
+  type Llm,
+  type LlmRequest,
   ProviderFallbackChain,
   type ReplayJob,
   type Route,

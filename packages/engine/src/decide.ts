@@ -43,7 +43,7 @@ import { clearWay, orderUndos } from './saga/compensation.ts';
 import { startUndo, undoEnded } from './saga/coordinator.ts';
 import { SAGA_EVOLVERS } from './saga/evolve.ts';
 import { checked, discard, HANDED_OVER, markRepeatable, performed, putBack } from './steps/action.ts';
-import { calling } from './steps/model-calls.ts';
+import { called, calling } from './steps/model-calls.ts';
 import { start } from './steps/start.ts';
 import { watchWait } from './steps/timers.ts';
 import { signalled } from './steps/wait.ts';
@@ -120,7 +120,7 @@ const HANDLERS: { [T in Input['type']]: Handler<T> } = {
   handedOver: landing<InputOf<'handedOver'>>((turn, node) => putBack(turn, node, HANDED_OVER)),
   undone,
   calling,
-  called: (turn, { type: _, ...answer }) => turn.emit('ModelAnswered', answer),
+  called,
   repeatable: markRepeatable,
   woke,
   signalled,

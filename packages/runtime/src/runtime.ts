@@ -1,5 +1,5 @@
 import { type Logger, pino } from 'pino';
-import { type CallContext, CallThreads, createPerformer } from './actions/index.ts';
+import { type CallContext, CallThreads, createPerformer, LiveTexts } from './actions/index.ts';
 import { type Breakers, openBreakers } from './breakers/index.ts';
 import { rollCallMs } from './cluster/leases.ts';
 import { passiveStore } from './cluster/passive-store.ts';
@@ -41,6 +41,8 @@ export interface Runtime {
   log: Logger;
   store: Store;
   files: Files;
+  /** What models are writing for the runs that this process drives. */
+  texts: LiveTexts;
   breakers: Breakers;
   tasks: TaskQueue;
   runs: Runs;
@@ -61,9 +63,10 @@ async function assemble(
   const tasks = openTaskQueue(store, settings);
   const files = new Files(store.database, settings.limits);
   const models = createModels(settings, breakers);
+  const texts = new LiveTexts();
   const threads = new CallThreads((description) => log.error(description));
   const mcp = new McpServers(settings);
-  const performer = createPerformer({ settings, files, models, mcp, tasks, threads, children: leases, undos });
+  const performer = createPerformer({ settings, files, models, texts, mcp, tasks, threads, children: leases, undos });
   const written = outbox ? passiveStore(store, outbox) : store;
   const services = { store: written, settings, performer, breakers, clock: SYSTEM_CLOCK, log };
   const drivers = new DriverPool(services, leases, {
@@ -83,7 +86,7 @@ async function assemble(
   };
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing ??= drain());
-  return [{ tenant, settings, log, store, files, breakers, tasks, runs, undos, recovery, close }, drivers];
+  return [{ tenant, settings, log, store, files, texts, breakers, tasks, runs, undos, recovery, close }, drivers];
 }
 
 async function open(

@@ -1,5 +1,6 @@
 import type { Row } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { readFrom } from './mailbox.ts';
 
 const EVENTS_PER_READ = 200;
 
@@ -27,13 +28,5 @@ export function followEvents(
     }
   }
 
-  const events = read();
-  return {
-    next: () => events.next(),
-    // A generator that waits for a change does not see `return` until that wait ends.
-    return: () => changes.return().then(() => events.return(undefined)),
-    [Symbol.asyncIterator]() {
-      return this;
-    },
-  };
+  return readFrom(changes, read());
 }

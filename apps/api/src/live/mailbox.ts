@@ -46,3 +46,17 @@ export class Mailbox<Value> implements AsyncIterableIterator<Value> {
     return this;
   }
 }
+
+/** What a generator makes of a mailbox. One that waits for mail would not see `return` until that wait ended. */
+export function readFrom<Value>(
+  mailbox: Pick<Mailbox<unknown>, 'return'>,
+  reader: AsyncGenerator<Value, undefined>,
+): AsyncIterableIterator<Value> {
+  return {
+    next: () => reader.next(),
+    return: () => mailbox.return().then(() => reader.return(undefined)),
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  };
+}

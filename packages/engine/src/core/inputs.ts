@@ -60,7 +60,15 @@ export type Input =
       after?: ModelFailure;
       breakers?: PathStates;
     }
-  | { type: 'called'; nodeId: string; attempt: number; usage?: Usage; failure?: Failure; abandoned?: boolean }
+  | {
+      type: 'called';
+      nodeId: string;
+      attempt: number;
+      usage?: Usage;
+      failure?: Failure;
+      abandoned?: boolean;
+      ignored?: string[];
+    }
   /** The service of the action in flight says that it is safe to repeat. */
   | { type: 'repeatable'; nodeId: string }
   | { type: 'woke'; nodeId?: string }

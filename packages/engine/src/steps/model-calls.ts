@@ -19,3 +19,12 @@ export function calling(turn: Turn, call: InputOf<'calling'>): void {
   const failoverId = after && purpose === 'ACTION' ? turn.rules.failover(turn, node, call, after) : undefined;
   turn.emit('ModelCalled', { nodeId, purpose, model, prompt, failoverId, reserved });
 }
+
+/** An option that the model ignored is reported once in a run, however many items or turns meet it. */
+export function called(turn: Turn, { type: _, ignored = [], ...answer }: InputOf<'called'>): void {
+  turn.emit('ModelAnswered', answer);
+  for (const sentence of ignored) {
+    if (![...turn.state.warnings.values()].some(({ message }) => message === sentence))
+      turn.warn('OPTION_IGNORED', answer.nodeId, sentence);
+  }
+}

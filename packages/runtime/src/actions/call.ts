@@ -1,11 +1,12 @@
 import path from 'node:path';
-import { type CallAction, type Failure, type Json, parseJson } from '@reweave/engine';
+import { type CallAction, type Failure, type Json, type JsonObject, parseJson } from '@reweave/engine';
 import { quote, suggest } from '../files/wording.ts';
 import { tooLarge } from '../values/json-values.ts';
 import { givenTo } from './context.ts';
 import { cannotStart, interrupted, overLimit, thrownFailure } from './failures.ts';
 import { withFileCopies } from './file-copies.ts';
 import { keepFile, readFile } from './keep-file.ts';
+import { type Llm, withLlm } from './llm/from-function.ts';
 import { recentStamp, suspectModule } from './module-stamp.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 import type { Ending } from './threads/lane.ts';
@@ -15,17 +16,23 @@ export function prepareCall(action: CallAction, step: Step): Prepared {
   const { module, name } = action;
   const { context, assignment, services } = step;
   const file = path.resolve(step.directory, module);
-  const requests = { readFile: (claim: unknown) => readFile(claim, step) };
+
+  async function run(given: JsonObject, llm: Llm, signal: AbortSignal): Promise<Answer> {
+    const requests = {
+      readFile: (claim: unknown) => readFile(claim, step),
+      llm: llm as (request: unknown) => Promise<Json>,
+    };
+    const order = { file, stamp: recentStamp(file), name, requests, workflow: assignment.workflow.name, signal };
+    const ending = await services.threads.run({ ...order, context: { ...context, with: given } });
+    const answer = await answerOf(ending, action, step, signal);
+    if ('failure' in answer) suspectModule(file);
+    return answer;
+  }
+
   return {
     describe: () => ({ call: `${module}#${name}`, ...givenTo(context) }),
     start: (signal) =>
-      withFileCopies(step, context.with, async (given) => {
-        const order = { file, stamp: recentStamp(file), name, requests, workflow: assignment.workflow.name, signal };
-        const ending = await services.threads.run({ ...order, context: { ...context, with: given } });
-        const answer = await answerOf(ending, action, step, signal);
-        if ('failure' in answer) suspectModule(file);
-        return answer;
-      }),
+      withFileCopies(step, context.with, (given) => withLlm(step, signal, (llm) => run(given, llm, signal))),
   };
 }
 

@@ -3,6 +3,8 @@ import { describeStray as describe } from './threads/stray-error.js';
 export { schemaProblems } from '../values/json-schema.ts';
 export { toJson } from '../values/json-values.ts';
 export { createPerformer } from './create-performer.ts';
+export type { Llm, LlmRequest } from './llm/from-function.ts';
+export { LiveText, LiveTexts } from './llm/live-texts.ts';
 export * from './performer.ts';
 export type { CallContext, Context } from './step.ts';
 export { CallThreads } from './threads/pool.ts';

@@ -4,6 +4,7 @@ import { plainCopy } from '../values/json-values.ts';
 import { givenTo } from './context.ts';
 import { cannotStart, interrupted, thrownFailure } from './failures.ts';
 import { readFile } from './keep-file.ts';
+import { type Llm, withLlm } from './llm/from-function.ts';
 import type { Answer, CallContext, Prepared, Step } from './step.ts';
 
 export function prepareNamed({ name }: NamedAction, step: Step): Prepared {
@@ -12,13 +13,23 @@ export function prepareNamed({ name }: NamedAction, step: Step): Prepared {
   const missing = `No undo is registered as ${quote(name)} in this process. Register it with compensations.register.`;
   return {
     describe: () => ({ named: name, ...givenTo(context) }),
-    start: (signal) => (undo ? untilAborted(invoke(undo, step, signal), signal) : { failure: cannotStart(missing) }),
+    start: (signal) =>
+      undo
+        ? withLlm(step, signal, (llm) => untilAborted(invoke(undo, step, signal, llm), signal))
+        : { failure: cannotStart(missing) },
   };
 }
 
-async function invoke(undo: (context: CallContext) => unknown, step: Step, signal: AbortSignal): Promise<Answer> {
+async function invoke(
+  undo: (context: CallContext) => unknown,
+  step: Step,
+  signal: AbortSignal,
+  llm: Llm,
+): Promise<Answer> {
   try {
-    return { output: await undo({ ...plainCopy(step.context), signal, readFile: (file) => readFile(file, step) }) };
+    return {
+      output: await undo({ ...plainCopy(step.context), signal, llm, readFile: (file) => readFile(file, step) }),
+    };
   } catch (error) {
     return { failure: thrownFailure(error instanceof Error ? error.name : undefined, error) };
   }

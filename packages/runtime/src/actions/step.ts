@@ -6,6 +6,8 @@ import type { Files } from '../store/files.ts';
 import type { Tasks } from '../tasks/tasks.ts';
 import type { Scope } from '../templates/render.ts';
 import type { Redactor } from '../values/redactor.ts';
+import type { Llm } from './llm/from-function.ts';
+import type { LiveTexts } from './llm/live-texts.ts';
 import type { Assignment, ChildLedger } from './performer.ts';
 import type { CallThreads } from './threads/pool.ts';
 
@@ -46,12 +48,16 @@ export type CallContext = Context & {
   signal: AbortSignal;
   /** The content of a file that the run holds. */
   readFile(file: FileValue): Promise<Buffer>;
+  /** Asks a model, with fallback, under the run's budget. Each call is an attempt of the node. */
+  llm: Llm;
 };
 
 export interface Services {
   settings: Settings;
   files: Files;
   models: Models;
+  /** Absent where nobody can follow them. */
+  texts?: LiveTexts;
   tasks: Tasks;
   mcp: McpServers;
   children: ChildLedger;

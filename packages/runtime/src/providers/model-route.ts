@@ -10,7 +10,7 @@ import { patienceFor } from './catalogue/catalogue.ts';
 import { ABANDONED, type Route, type RouteContext } from './chain/route.ts';
 import { attributed, ClassifiedError } from './classifier/classify.ts';
 import { splitModelId } from './model-id.ts';
-import type { ModelCaller, ModelRequest } from './models.ts';
+import type { ModelCaller, ModelRequest, ReplyWatcher } from './models.ts';
 import { type Feature, type Quirks, refusedFeature } from './quirks.ts';
 import { type CallResult, callModel, type Target } from './sdk/call-model.ts';
 import type { Wording } from './sdk/generate.ts';
@@ -66,6 +66,7 @@ async function send(
   wording: Wording,
   { settings, windows, queueOf }: Shared,
   { signal, heard }: RouteContext,
+  watcher?: ReplyWatcher,
 ): Promise<CallResult> {
   const { provider, name, key } = target;
   const { apiKeyEnv } = provider;
@@ -74,7 +75,7 @@ async function send(
   if (/[^ -~]/.test(key)) return unsent('AUTH', `${apiKeyEnv} holds a character that no key has. Paste the key again.`);
   const { timeoutMs } = patienceFor(name, provider);
   const maxBytes = settings.limits.valueBytes * REPLY_OVERHEAD;
-  const terms = { timeoutMs, maxBytes, signal, heard, queue: queueOf(provider.name) };
+  const terms = { timeoutMs, maxBytes, signal, heard, onPiece: watcher?.add, queue: queueOf(provider.name) };
   const result = await callModel(target, wording, terms).catch((error) =>
     unsent('INVALID_REQUEST', `The provider ${provider.name} could not be set up: ${error}`),
   );
@@ -108,7 +109,8 @@ async function answerOf(
     });
     if (attempt === undefined) throw new ClassifiedError(OVER_BUDGET);
 
-    const result = await send(target, wording, shared, context);
+    const watcher = caller.watch?.(attempt, model);
+    const result = await send(target, wording, shared, context, watcher).finally(watcher?.end);
     const usage = await usageOf(model, wording, result, settings);
     const { aborted, reason } = context.signal;
     if (aborted) {

@@ -61,11 +61,18 @@ export interface ModelRequest {
   options?: Record<string, JsonObject>;
 }
 
+/** Is given the body of one call's reply, piece by piece. */
+export interface ReplyWatcher {
+  add(piece: string): void;
+  end(): void;
+}
+
 export interface ModelCaller {
   signal: AbortSignal;
   recorder: CallRecorder;
   /** Knows the prompt's secrets. A provider's error can echo them, and a breaker keeps that error. */
   redactor?: Redactor;
+  watch?(attempt: number, model: string): ReplyWatcher | undefined;
   /** Both reject for a file that the run does not hold. `held` gives its true type and size. */
   files?: { held(claim: FileValue): Promise<FileValue>; read(file: FileValue): Promise<Buffer> };
 }

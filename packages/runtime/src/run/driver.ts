@@ -172,7 +172,7 @@ export class RunDriver implements FlightDriver, CommitDriver {
   }
 
   recordExchange(nodeId: string, part: ExchangePart): void {
-    const attempt = this.state.nodes.get(nodeId)?.attempts.at(-1);
+    const attempt = this.state.nodes.get(nodeId)?.attempts.findLast(({ inner }) => !inner);
     if (attempt && !attempt.model && attempt.finishedAt === undefined)
       this.#exchanges.record(nodeId, attempt.number, part);
   }

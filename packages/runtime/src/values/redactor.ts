@@ -56,6 +56,20 @@ export class Redactor {
     return this.#forms.size === 0 ? text : text.replace(this.#pattern, (found) => (found === OPEN ? found : MASK));
   }
 
+  /** How much of a text that is still being written can be masked now, whatever follows. */
+  settledLength(text: string): number {
+    let length = text.length;
+    for (const form of this.#forms.keys()) {
+      const first = form.charAt(0);
+      let at = text.indexOf(first, text.length - form.length + 1);
+      while (at >= 0 && !form.startsWith(text.slice(at))) at = text.indexOf(first, at + 1);
+      if (at >= 0) length = Math.min(length, at);
+    }
+    for (const { index, 0: found } of text.matchAll(this.#pattern))
+      if (index < length && index + found.length > length) return index;
+    return length;
+  }
+
   /** As `text`, but a name that the workflow itself gives to a node or a topic stays, as repairs go by it. */
   name(name: string): string {
     const masked = this.text(name);

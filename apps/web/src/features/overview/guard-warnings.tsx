@@ -34,6 +34,7 @@ const MEANINGS: Record<Enum<'WarningKind'>, string> = {
   FALSE_POSITIVE: 'Reviewers found a suspect output to be right.',
   SECRET_REDACTED: 'An output held a secret, which was redacted.',
   DEGRADED: 'A run went on without an optional step, or kept a result built on a draft.',
+  OPTION_IGNORED: 'A model was not sent an option that its step gives.',
 };
 
 export function GuardWarnings({ statistics }: { statistics: Statistics }): ReactNode {

@@ -42,6 +42,8 @@ export interface Attempt {
   model?: string;
   prompt?: string;
   skill?: string;
+  /** The node's function made this model call, so it is a part of that function's own attempt. */
+  inner?: boolean;
   startedAt: number;
   finishedAt?: number;
   usage?: Usage;

@@ -7,6 +7,7 @@ export const WARNING_KINDS = [
   'FALSE_POSITIVE',
   'SECRET_REDACTED',
   'DEGRADED',
+  'OPTION_IGNORED',
 ] as const;
 
 export type WarningKind = (typeof WARNING_KINDS)[number];

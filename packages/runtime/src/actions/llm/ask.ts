@@ -1,29 +1,48 @@
-import type { Json, JsonObject } from '@reweave/engine';
+import type { Failure, Json, JsonObject } from '@reweave/engine';
 import type { CallRecorder, ModelCaller, ModelReply, ModelRequest } from '../../providers/models.ts';
 import { wantsText } from '../../values/json-schema.ts';
 import { withoutAbsent } from '../../values/json-values.ts';
-import { Deadline, reportedFailure } from '../failures.ts';
+import { Deadline, presentable, reportedFailure } from '../failures.ts';
 import type { Stage } from '../stage.ts';
 import type { Answer, Prepared, Step } from '../step.ts';
 import { readReply } from './read-reply.ts';
+
+interface Asking {
+  /** The node whose text this is, for those who follow it. */
+  nodeId?: string;
+  /** What is wrong with an answer, for the record of its attempt. */
+  vet?(text: string): Failure | undefined;
+}
 
 /** One walk of a chain. What is recorded of it, and what comes back, holds no secret. */
 export async function ask(
   request: ModelRequest,
   { assignment, services, redactor }: Stage,
   signal: AbortSignal,
+  { nodeId, vet }: Asking = {},
 ): Promise<ModelReply> {
+  const { runId } = assignment;
   const shown = (record?: JsonObject): JsonObject | undefined => redactor.masked(record);
   const recorder: CallRecorder = {
     calling: (call, wanted) =>
       assignment.recorder.calling({ ...call, prompt: redactor.text(call.prompt), sent: shown(call.sent) }, wanted),
-    called: (attempt, result) => assignment.recorder.called(attempt, { ...result, received: shown(result.received) }),
+    called(attempt, { received, ...result }) {
+      const rejection = !result.failure && typeof received?.text === 'string' && vet?.(received.text);
+      if (rejection) result.failure = presentable(rejection, redactor);
+      assignment.recorder.called(attempt, {
+        ...result,
+        received: shown(received),
+        ignored: result.ignored?.map((sentence) => redactor.text(sentence)),
+      });
+    },
   };
   const files: ModelCaller['files'] = {
-    held: (claim) => services.files.held(assignment.runId, claim),
-    read: (file) => services.files.read(assignment.runId, file),
+    held: (claim) => services.files.held(runId, claim),
+    read: (file) => services.files.read(runId, file),
   };
-  const reply = await services.models.ask(request, { signal, recorder, redactor, files });
+  const watch: ModelCaller['watch'] = (attempt, model) =>
+    nodeId === undefined ? undefined : services.texts?.open({ runId, nodeId, attempt, model }, redactor);
+  const reply = await services.models.ask(request, { signal, recorder, redactor, files, watch });
   if (!('failure' in reply) || !(signal.reason instanceof Deadline)) return reply;
   return { failure: { kind: 'TIMEOUT', message: `${signal.reason.message}.` } };
 }
@@ -34,9 +53,18 @@ function schemaToEnforce({ system = '', prompt }: ModelRequest, { schema }: Step
 }
 
 /** Asks for the step's own answer: under its schema, and of the models that it may use. */
-export async function askForStep(request: ModelRequest, step: Step, signal: AbortSignal): Promise<ModelReply> {
+export async function askForStep(
+  request: ModelRequest,
+  step: Step,
+  signal: AbortSignal,
+  vet?: Asking['vet'],
+): Promise<ModelReply> {
   const models = step.narrow?.(request.models) ?? request.models;
-  const reply = await ask({ ...request, schema: schemaToEnforce(request, step), models }, step, signal);
+  const nodeId = step.purpose === 'action' ? step.job.node.id : undefined;
+  const reply = await ask({ ...request, schema: schemaToEnforce(request, step), models }, step, signal, {
+    nodeId,
+    vet,
+  });
   return 'failure' in reply ? { failure: reportedFailure(reply.failure, undefined) } : reply;
 }
 

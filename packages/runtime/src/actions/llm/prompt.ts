@@ -28,12 +28,13 @@ export function askFor(schema: Json | undefined): Section {
   return `Answer with ${form} that fits this JSON Schema:\n${stringifyJson(schema)}`;
 }
 
+export function quoteRejected(answer: unknown): string {
+  return `This earlier answer was rejected:\n${tagged('rejected', clip(asText(answer), LONGEST_REJECTED))}`;
+}
+
 /** The last answer that was rejected, if it is known. */
 export function rejectedNote({ job: { rejected } }: Step): Section {
-  return (
-    rejected !== undefined &&
-    `This earlier answer was rejected:\n${tagged('rejected', clip(asText(rejected), LONGEST_REJECTED))}`
-  );
+  return rejected !== undefined && quoteRejected(rejected);
 }
 
 export function feedbackNote(feedback: string | undefined): Section {

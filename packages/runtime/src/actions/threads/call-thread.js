@@ -12,7 +12,7 @@ import { describeStray } from './stray-error.js';
 
 const MOST_UNPRINTED_BYTES = 2 ** 20;
 /** The functions of a context that the main thread carries out. */
-const ASKED = ['readFile'];
+const ASKED = ['readFile', 'llm'];
 const FAILURE_FIELDS = ['message', 'blockedOn', 'blame', 'topic', 'kind'];
 
 /** @type {{ port: import('node:worker_threads').MessagePort, shared: Int32Array }} */

@@ -14,6 +14,8 @@ export interface ExchangeTerms {
   signal: AbortSignal;
   queue: ServerQueue;
   heard(): void;
+  /** Is given each piece of a reply that is no HTTP error. */
+  onPiece?(piece: string): void;
 }
 
 /** As much of the reply as came, and why no more did if it is not whole. */
@@ -55,6 +57,7 @@ export async function exchange(
     for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
       reply.body += text;
       silence.refresh();
+      if (response.ok) terms.onPiece?.(text);
       if (response.ok && holdsData(text)) {
         idling.refresh();
         place.served();

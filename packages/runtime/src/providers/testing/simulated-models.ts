@@ -42,7 +42,7 @@ export async function simulatedModels(
 
   async function ask(
     chain: string[],
-    { signal = new AbortController().signal, allowedCalls = Infinity, redactor, heldFiles, ...request } = {},
+    { signal = new AbortController().signal, allowedCalls = Infinity, redactor, heldFiles, watch, ...request } = {},
   ) {
     const attempts = [];
     const recorder = {
@@ -51,7 +51,7 @@ export async function simulatedModels(
     };
     const reply = await models.ask(
       { models: chain, prompt: 'Say it.', ...request },
-      { signal, recorder, redactor, files: heldFiles },
+      { signal, recorder, redactor, files: heldFiles, watch },
     );
     return { ...reply, attempts };
   }
