@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createSchema } from '../../apps/api/src/schema/index.ts';
 import { tallyRuns } from '../../apps/api/src/statistics/tally.ts';
+import { APPROVED, expectApproversToHold } from '../../apps/api/src/testing/approvers.ts';
 import { expectAuditAndIncidentSearch } from '../../apps/api/src/testing/audit-filters.ts';
 import { makeHistory } from '../../apps/api/src/testing/history.ts';
 import { expectIncidentPages, GATED } from '../../apps/api/src/testing/incident-pages.ts';
@@ -20,7 +21,7 @@ let other: Served;
 beforeAll(async () => {
   postgres = await startPostgres();
   const config = { database: await postgres.createDatabase(), limits: { queryCost: 1e12, queryDepth: 30 } };
-  api = await serve({ config, files: { ...GATED, ...SEARCHED, 'workflows/count.json': COUNT } });
+  api = await serve({ config, files: { ...APPROVED, ...GATED, ...SEARCHED, 'workflows/count.json': COUNT } });
   other = await serve({ config, directory: api.directory });
   await makeHistory(api);
 });
@@ -74,6 +75,22 @@ test('open incidents are filtered and paged on PostgreSQL', () => expectIncident
 test('incidents are searched and the audit trail is filtered on PostgreSQL', () => expectAuditAndIncidentSearch(api));
 
 test('runs are searched on PostgreSQL', () => expectSearches(api));
+
+test('a person who signed in on one server is held to approve.by on the other', () =>
+  expectApproversToHold(api, other));
+
+test('a limited token lists and counts only its workflow on PostgreSQL', async () => {
+  const order = { name: 'narrow', role: 'ADMIN', by: 'test', workflows: ['refund'], expiresIn: '1h' };
+  const { secret } = await createToken(api.store, 'default', order);
+  for (const { field } of lists) {
+    const reply = await other.post(...operationFor('query', field, {}, everyField(field.type)), secret);
+    expect(reply.errors?.[0].extensions.code ?? 'FORBIDDEN', field.name).toBe('FORBIDDEN');
+    expect(JSON.stringify(reply), field.name).not.toContain('breakable');
+  }
+  const { total } = await other.ask('{ statistics { total { runs } } }', {}, secret);
+  expect(total.runs).toBe(await api.store.db.run.count({ where: { workflow: 'refund' } }));
+  expect(await other.ask('mutation { claimTasks(queue: "maths") { token } }', {}, secret)).toEqual([]);
+});
 
 test('under mixed traffic each figure equals its list on PostgreSQL', async () => {
   const busy = await serveTraffic({ database: await postgres.createDatabase() });

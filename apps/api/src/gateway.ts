@@ -1,3 +1,4 @@
+import type { IdentityProvider } from '@reweave/runtime';
 import type { GraphQLSchema } from 'graphql';
 import type { Logger } from 'pino';
 import type { Project } from './context.ts';
@@ -9,6 +10,8 @@ import type { Tenants } from './tenants.ts';
 export interface Gateway {
   project: Project;
   tenants: Tenants;
+  /** Present if the settings have `oidc`. */
+  identityProvider?: IdentityProvider;
   schema: GraphQLSchema;
   rateLimit: RateLimit;
   formatError: ErrorFormatter;

@@ -1,6 +1,13 @@
 import { once, setMaxListeners } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import { createSignInCode, openCatalog, type Runtime, type Settings, startLoop } from '@reweave/runtime';
+import {
+  createSignInCode,
+  openCatalog,
+  openIdentityProvider,
+  type Runtime,
+  type Settings,
+  startLoop,
+} from '@reweave/runtime';
 import { type Logger, pino } from 'pino';
 import type { Demo } from './context.ts';
 import type { Gateway } from './gateway.ts';
@@ -57,6 +64,7 @@ async function dismissClients(http: Server, sockets: Sockets): Promise<void> {
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { settings, demo, tenant = 'default', log = pino({ level: 'warn' }, process.stderr) } = options;
+  const identityProvider = settings.oidc && openIdentityProvider(settings.oidc, settings);
   const [catalog, tracer] = [await openCatalog(settings, { watch: true }), await openTracer(settings.env, log)];
   const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   const host = { settings, catalog, demo, log, tracer, url: '' };
@@ -66,6 +74,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const gateway: Gateway = {
     project: { settings, catalog, demo },
     tenants,
+    identityProvider,
     schema: createSchema(demo),
     rateLimit: new RateLimit(settings.limits.requestsPerMinute),
     formatError: errorFormatter(log, settings.directory),

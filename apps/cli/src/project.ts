@@ -1,9 +1,9 @@
-import { ReweaveError } from '@reweave/engine';
+import { COMMAND_LINE, ReweaveError } from '@reweave/engine';
 import { listTenants, loadSettings, type Settings, type Store, withStore } from '@reweave/runtime';
 import type { CommonOptions } from './program.ts';
 
 /** Who the audit trail credits. Whoever can run the command can write the database, so no stronger claim is made. */
-export const BY = 'command line';
+export const BY = COMMAND_LINE;
 
 export function settingsOf({ config, data }: CommonOptions): Promise<Settings> {
   return loadSettings({ directory: process.cwd(), config, data });

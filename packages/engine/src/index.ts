@@ -55,6 +55,7 @@ export * from './model/ids.ts';
 export * from './model/job.ts';
 export * from './model/json.ts';
 export { callsModels, isRepeatable, isUndoable, leavesEffect } from './model/method.ts';
+export * from './model/records/approvers.ts';
 export * from './model/records/attempt.ts';
 export type { Climb } from './model/records/climb.ts';
 export * from './model/records/dead-letter.ts';

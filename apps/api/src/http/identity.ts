@@ -16,6 +16,11 @@ export function cookieName({ headers }: IncomingMessage): string {
   return `reweave-session${/:\d+$/.exec(headers.host ?? '')?.[0].replace(':', '-') ?? ''}`;
 }
 
+/** While a browser has this cookie, the identity provider is told to ask who is there. */
+export function signedOutCookieName(request: IncomingMessage): string {
+  return `${cookieName(request)}-ended`;
+}
+
 export function sessionOf(request: IncomingMessage): Credential | undefined {
   const secret = parse(request.headers.cookie ?? '')[cookieName(request)];
   return secret ? { kind: 'session', secret } : undefined;

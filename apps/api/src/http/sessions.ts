@@ -1,11 +1,24 @@
 import { closeSession, openSession, redeemSignInCode, SESSION_MS, tenantOf } from '@reweave/runtime';
 import express, { type CookieOptions, type Request, type Router } from 'express';
 import type { Gateway } from '../gateway.ts';
-import { checkOrigin, cookieName, identify, requireScopedCaller, sessionOf, tokenOf } from './identity.ts';
+import {
+  checkOrigin,
+  cookieName,
+  identify,
+  requireScopedCaller,
+  sessionOf,
+  signedOutCookieName,
+  tokenOf,
+} from './identity.ts';
+import { oidcRoutes } from './oidc.ts';
 
 /** How a browser gets and loses its cookie. No script can read the cookie, and no other site can make it be sent. */
-export function sessionRoutes({ tenants, rateLimit, project: { settings } }: Gateway): Router {
+export function sessionRoutes(gateway: Gateway): Router {
+  const { tenants, rateLimit, identityProvider } = gateway;
+  const { settings } = gateway.project;
+  const { oidc, publicUrl } = settings;
   const router = express.Router();
+  if (oidc && identityProvider) router.use(oidcRoutes(gateway, oidc, identityProvider));
   const cookieOptions = ({ headers }: Request): CookieOptions => {
     const address = URL.parse(headers.origin ?? settings.publicUrl ?? '');
     const secure = address?.protocol === 'https:' && (headers.origin !== undefined || address.host === headers.host);
@@ -23,7 +36,8 @@ export function sessionRoutes({ tenants, rateLimit, project: { settings } }: Gat
   });
 
   router.get('/session', async (request, response) => {
-    response.json({ signedIn: await signedIn(request) });
+    const provider = oidc && { label: oidc.label, url: `${publicUrl}/oidc/start` };
+    response.json({ signedIn: await signedIn(request), provider });
   });
 
   router.post('/session', express.json({ limit: '4kb' }), async (request, response) => {
@@ -39,6 +53,8 @@ export function sessionRoutes({ tenants, rateLimit, project: { settings } }: Gat
     const session = sessionOf(request);
     const caller = await identify(tenants, session);
     if (session && caller) await closeSession(caller.tenant.runtime.store, session.secret);
+    if (caller?.viewer.kind === 'PERSON')
+      response.cookie(signedOutCookieName(request), '1', { ...cookieOptions(request), maxAge: SESSION_MS });
     response.clearCookie(cookieName(request), cookieOptions(request)).sendStatus(204);
   });
 

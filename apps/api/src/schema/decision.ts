@@ -2,6 +2,7 @@ import { type Decision, previewPatch, restore } from '@reweave/engine';
 import { parseBudget, repairView, schemaProblems } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import { SCOPED } from '../guards/scoping.ts';
+import { deciderOf } from './approvers.ts';
 import { builder, found } from './builder.ts';
 import { BulkResult } from './bulk.ts';
 import { decide, decideIncident } from './decide.ts';
@@ -27,10 +28,11 @@ const ResolveEscalationInput = builder.inputType('ResolveEscalationInput', {
 
 type Input = typeof ResolveEscalationInput.$inferInput;
 
-function decisionOf({ id: _, output, ...input }: Input, { viewer }: Context): Decision {
+async function decisionOf({ id: _, output, ...input }: Input, context: Context): Promise<Decision> {
+  const decider = await deciderOf(context);
   const { budget, ...rest } = given(input);
   // An output of null is an output.
-  return { ...rest, by: viewer.name, output, budget: budget === undefined ? undefined : parseBudget(budget) };
+  return { ...rest, ...decider, output, budget: budget === undefined ? undefined : parseBudget(budget) };
 }
 
 const input = builder.args((t) => ({
@@ -48,7 +50,7 @@ builder.mutationFields((t) => ({
     args: input,
     resolve: async (_, { input }, context) => {
       const load = async () => found(await context.loaders.escalation.load(input.id), 'escalation', input.id);
-      await decide(context, 'resolveEscalation', await load(), decisionOf(input, context));
+      await decide(context, 'resolveEscalation', await load(), await decisionOf(input, context));
       return load();
     },
   }),
@@ -64,8 +66,8 @@ builder.mutationFields((t) => ({
           'Those that were shown, with the one that was read first. No other is decided. Without it all that are open are, but not by an abort, a supplied output, or a retry that may repeat a side effect.',
       }),
     },
-    resolve: (_, { input, escalationIds }, context) =>
-      decideIncident(context, input.id, escalationIds ?? undefined, decisionOf(input, context)),
+    resolve: async (_, { input, escalationIds }, context) =>
+      decideIncident(context, input.id, escalationIds ?? undefined, await decisionOf(input, context)),
   }),
 }));
 

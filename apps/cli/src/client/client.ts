@@ -50,7 +50,7 @@ export interface ClientEscalations {
   /** All that are open, newest first. */
   list(query?: { workflow?: string }): Promise<Escalation[]>;
   /** The first decision wins, and a later one rejects with `CONFLICT`. */
-  resolve(id: string, resolution: Omit<Resolution, 'by'>): Promise<void>;
+  resolve(id: string, resolution: Omit<Resolution, 'by' | 'groups'>): Promise<void>;
 }
 
 /** A server's API, as the holder of one token. Whatever it refuses is a `ReweaveError`. */

@@ -90,6 +90,7 @@ export const ESCALATION: Selection<EscalationView> = {
   ladder: all('level', 'summary'),
   recommendations: { ...all('id', 'title', 'detail', 'action', 'expectedCost'), repair, budget },
   editable: all('key', 'value'),
+  restriction: { rules: all('names', 'groups', 'notStarter'), starters: true },
   newBudget: budget,
 };
 

@@ -38,10 +38,10 @@ function runsOf(internals: Internals, catalog: Catalog): Runs {
   const { runs, store, settings } = internals;
   const origin = { name: 'workflow', directory: settings.directory };
   return {
-    async start(workflow, { input, files, idempotencyKey } = {}) {
+    async start(workflow, { input, files, idempotencyKey, by } = {}) {
       const parsed =
         typeof workflow === 'string' ? catalog.get(workflow) : await parseWorkflow(workflow, origin, settings);
-      return runs.start(parsed, { input, files, idempotencyKey });
+      return runs.start(parsed, { input, files, idempotencyKey, startedBy: by });
     },
     async get(id) {
       const records = await store.ledger.read(id);

@@ -40,6 +40,8 @@ export interface Attribution {
 /** A person's answer to an escalation: one of its recommendations, or an action with what that action needs. */
 export interface Resolution {
   by: string;
+  /** Their groups, for `approve.by`. Your program vouches for both. */
+  groups?: string[];
   recommendationId?: string;
   action?: ResolutionAction;
   /** With `PROVIDE_OUTPUT`. It must pass the node's gate. */
@@ -60,6 +62,8 @@ export interface StartOptions {
   /** Each is stored, and goes into the input as a file, under its key. */
   files?: Record<string, Upload | Upload[]>;
   idempotencyKey?: string;
+  /** Who starts it, for the record and for `approve.by.notStarter`. */
+  by?: string;
 }
 
 export interface Runs {

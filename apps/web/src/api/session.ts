@@ -4,6 +4,9 @@ export const UNREACHABLE = 'The server cannot be reached. Check that `reweave se
 
 export const session = createStore<'unknown' | 'in' | 'out' | 'unreachable'>('unknown');
 
+/** The identity provider, if the server has one, and where a sign-in through it starts. */
+export const identityProvider = createStore<{ label: string; url: string } | undefined>(undefined);
+
 async function askSession(init?: RequestInit): Promise<Response> {
   return fetch('/session', { headers: { 'content-type': 'application/json' }, ...init }).catch(() => {
     throw new Error(UNREACHABLE);
@@ -16,7 +19,8 @@ let nextCheck: ReturnType<typeof setTimeout> | undefined;
 /** Asks again until the server answers. */
 export async function checkSession(): Promise<void> {
   try {
-    const { signedIn } = await (await askSession()).json();
+    const { signedIn, provider } = await (await askSession()).json();
+    identityProvider.set(provider);
     session.set(signedIn ? 'in' : 'out');
   } catch {
     session.set('unreachable');

@@ -28,6 +28,7 @@ export interface RunEvents {
     input: Json;
     title?: string;
     startedBy?: string;
+    formerStarters?: string[];
     replayOf?: string;
     prior?: Prior[];
   };

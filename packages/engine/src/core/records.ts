@@ -64,7 +64,7 @@ export function takeTouched(state: RunState): Touched {
 }
 
 export function initialState({ at, data }: EventOf<'RunStarted'>): RunState {
-  const { id, workflow, input, title, startedBy, replayOf, prior = [] } = data;
+  const { id, workflow, input, title, startedBy, formerStarters, replayOf, prior = [] } = data;
   const state = restore({
     workflow,
     input,
@@ -74,6 +74,7 @@ export function initialState({ at, data }: EventOf<'RunStarted'>): RunState {
       startedAt: at,
       title,
       startedBy,
+      formerStarters,
       replayOf,
       budget: workflow.budget,
       spent: { usd: 0, tokens: 0 },

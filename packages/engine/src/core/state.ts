@@ -28,6 +28,8 @@ export interface RunHead {
   startedAt: number;
   finishedAt?: number;
   startedBy?: string;
+  /** Who started the runs that this one replays. */
+  formerStarters?: string[];
   title?: string;
   limit?: RunLimit;
   /** Nothing is started until the host says that its limit has room for it. */

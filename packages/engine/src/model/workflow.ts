@@ -1,5 +1,6 @@
 import type { Action, AuthoredAction } from './action.ts';
 import type { Json, JsonObject } from './json.ts';
+import type { Approvers } from './records/approvers.ts';
 import type { Limit, Trigger } from './trigger.ts';
 
 /** One way to do a node's job: an action, and what its side effects are. */
@@ -42,6 +43,8 @@ export type Role =
 
 /** A person sees the exact action before it runs. Its strings are templates. */
 export interface ApprovalRule {
+  /** Whoever decides must meet each. */
+  by?: Approvers[];
   if?: string;
   title?: string;
   /** The keys of `with` that the approver may change. */

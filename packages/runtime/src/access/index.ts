@@ -1,6 +1,9 @@
+export { namesOfPerson } from '../store/people.ts';
 export { replayWorkflowSets } from '../store/scopes.ts';
 export * from './audit.ts';
 export { onExpiry } from './expiry.ts';
+export { type IdentityProvider, openIdentityProvider } from './identity-provider.ts';
+export { SignInRefusal, signPersonIn } from './people.ts';
 export { tenantOf } from './secret.ts';
 export * from './sessions.ts';
 export {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { ReweaveError } from '@reweave/engine';
+import { COMMAND_LINE, ReweaveError } from '@reweave/engine';
 import { parseDuration } from '../files/units.ts';
 import { quote, suggest } from '../files/wording.ts';
 import type { Token } from '../store/generated/sqlite/client.ts';
@@ -18,7 +18,7 @@ export type Role = (typeof ROLES)[number];
 export const OWNER = 'owner';
 
 /** The record credits these with what no token did. */
-const RESERVED_NAMES = [OWNER, 'reweave', 'rule', 'planner', 'command line'];
+const RESERVED_NAMES = [OWNER, 'reweave', 'rule', 'planner', COMMAND_LINE];
 const NAME = /^[^\p{C}]{1,100}$/u;
 const LONGEST_LIFE_DAYS = 3650;
 const MOST_WORKFLOWS = 200;
@@ -33,7 +33,7 @@ export interface TokenView {
   workflows: string[] | null;
   /** A person's, as of their last sign-in. */
   groups: string[];
-  /** The person that this is, or who made this token or the token that made it. */
+  /** An id of the person that this is, or who made this token or the token that made it. */
   person: string | null;
   expiresAt: string | null;
   createdAt: string;
@@ -129,11 +129,18 @@ export async function checkWorkflowNames(store: Store, catalog: Catalog, names: 
   }
 }
 
+/** Why this cannot go on the record as somebody's name. */
+export function nameFault(name: string): string | undefined {
+  if (!NAME.test(name)) return "A token's name is 1 to 100 characters on one line, such as ana or ci.";
+  const isReserved = RESERVED_NAMES.includes(name.toLowerCase());
+  return isReserved ? `Reweave uses the name "${name}" itself. Choose another.` : undefined;
+}
+
 export async function createToken(store: Store, tenant: string, order: TokenOrder): Promise<NewToken> {
   const { role, by, maker } = order;
   const name = order.name.trim().normalize();
-  if (!NAME.test(name)) refuse("A token's name is 1 to 100 characters on one line, such as ana or ci.");
-  if (RESERVED_NAMES.includes(name.toLowerCase())) refuse(`Reweave uses the name "${name}" itself. Choose another.`);
+  const fault = nameFault(name);
+  if (fault) refuse(fault);
   const [secret, workflows] = [newCredential(tenant), workflowsOf(order)];
   const limits = { expiresAt: expiryOf(order), workflows: workflows && JSON.stringify(workflows) };
   const row = await ensureToken(store, { name, role, createdBy: by, person: maker?.person, ...limits }, secret);

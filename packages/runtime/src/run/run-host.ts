@@ -43,7 +43,8 @@ export class RunHost implements Runs {
     const id = newRunId(this.drivers.services.clock.now());
     const input = await acceptStart(this.drivers.services, id, workflow, options);
     const title = titleOf(workflow, input, this.settings);
-    const start = { id, workflow, input, title, startedBy, replayOf: replay?.of, prior: replay?.prior };
+    const formerStarters = replay && (await this.#startersOf(replay.of));
+    const start = { id, workflow, input, title, startedBy, formerStarters, replayOf: replay?.of, prior: replay?.prior };
     const outcome = await (this.drivers.room > 0
       ? this.#launch(start, idempotencyKey)
       : this.#enqueue(start, idempotencyKey));
@@ -128,6 +129,11 @@ export class RunHost implements Runs {
   }
 
   /** The run that has this key. A replay's key stands for the run that it replays, whatever its input. */
+  async #startersOf(runId: string): Promise<string[]> {
+    const { startedBy, formerStarters = [] } = (await this.drivers.services.store.ledger.read(runId))?.head ?? {};
+    return [...new Set([startedBy ?? [], formerStarters].flat())];
+  }
+
   async #earlier({ workflow, input, replayOf }: EventData['RunStarted'], key: string): Promise<string | undefined> {
     const { ledger } = this.drivers.services.store;
     const id = await ledger.findByKey(workflow.name, key);

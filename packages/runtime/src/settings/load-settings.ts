@@ -4,6 +4,7 @@ import { Problems } from '../files/problems.ts';
 import { readDocument } from '../files/read-document.ts';
 import { messageOf } from '../files/wording.ts';
 import { readDotEnv } from './dot-env.ts';
+import { oidcSettings } from './oidc.ts';
 import { checkProvider, resolveProviders } from './resolve-providers.ts';
 import { fillSecrets, secretsNamedIn } from './secrets.ts';
 import type { Limits, Settings, TemporalSettings } from './settings.ts';
@@ -80,6 +81,7 @@ function withDefaults(file: SettingsFile, place: Place, problems: Problems): Set
     signingKeyEnv: file.signingKeyEnv,
     notify: (file.notify ?? []).map((target) => ({ ...target, format: target.format ?? 'webhook' })),
     publicUrl: file.publicUrl,
+    oidc: file.oidc && oidcSettings(file.oidc, file.publicUrl, problems),
     limits: { ...DEFAULT_LIMITS, ...file.limits },
     database: file.database && databaseUrl(file.database, place.env, problems),
     databaseSecrets: secretsNamedIn(file.database ?? ''),

@@ -45,6 +45,7 @@ export function keyVariables(settings: Settings): string[] {
     ...[...settings.mcp.values()].flatMap(mcpSecrets),
     ...(settings.databaseSecrets ?? []),
     settings.signingKeyEnv,
+    settings.oidc?.clientSecretEnv,
     settings.temporal?.apiKeyEnv,
   ].filter((name) => name !== undefined);
 }

@@ -21,22 +21,16 @@ import { isMapping } from '../files/spelled.ts';
 import { either, fields, list, optional, record } from '../files/structure.ts';
 import { parseDuration } from '../files/units.ts';
 import { quote } from '../files/wording.ts';
+import { oidcFile } from './oidc.ts';
 import { secretsNamedIn } from './secrets.ts';
 import { PROVIDER_TYPES } from './settings.ts';
+import { variable } from './variable.ts';
 
 export const modelId = field({ type: 'string', pattern: '^[^/]+/.+$' }, (value) => {
   const id = textOf(value).trim();
   return /^[^/\s,]+\/[^\s,]+$/.test(id)
     ? id
     : refuse(`Write one model as provider/model, as in openai/gpt-6.1-sol, not ${quote(id)}.`);
-});
-
-// No refusal here repeats the value, since it may be a key.
-const variable = field({ type: 'string' }, (value) => {
-  const name = textOf(value).trim();
-  const looksLikeKey = name.length > 30 && /[a-z]/.test(name) && /[A-Z]/.test(name) && /\d/.test(name);
-  if (/^[A-Za-z_]\w*$/.test(name) && !looksLikeKey) return name;
-  return refuse('Expected the name of an environment variable, such as MY_KEY. The key itself goes in .env.');
 });
 
 const writtenKey = field({ not: {} }, () =>
@@ -176,6 +170,7 @@ export const settingsFile = fields({
   signingKeyEnv: optional(variable, 'The variable that holds the key that signs event logs.'),
   notify: optional(list(notification), 'Where escalations are announced.'),
   publicUrl: optional(webAddress, 'Where people reach the console, for links.'),
+  oidc: optional(oidcFile, 'Sign-in through OpenID Connect. It needs publicUrl.'),
   limits: optional(limits, 'Past a limit comes a refusal that names it.'),
   database: optional(filledText, 'A PostgreSQL URL, which may hold {{ secrets.NAME }}. Default: SQLite.'),
   temporal: optional(temporal, 'Makes this deployment a cluster. It needs database.'),

@@ -35,6 +35,22 @@ export type McpServerSettings =
 
 export type { TemporalSettings };
 
+export interface OidcSettings {
+  issuer: string;
+  clientId: string;
+  /** Absent for a public client. */
+  clientSecretEnv?: string;
+  /** The groups that give each role. */
+  roles: Record<'ADMIN' | 'OPERATOR' | 'VIEWER', string[]>;
+  label: string;
+  /** Absent where the default applies, which depends on the provider. */
+  scopes?: string[];
+  nameClaim: string;
+  groupsClaim: string;
+  sessionMs: number;
+  tenant: string;
+}
+
 export interface Limits {
   nodes: number;
   workflowBytes: number;
@@ -90,6 +106,7 @@ export interface Settings {
   notify: NotifySettings[];
   /** Where people reach the console, for links. */
   publicUrl?: string;
+  oidc?: OidcSettings;
   limits: Limits;
   /** A PostgreSQL URL, with its secrets filled in. SQLite is used without one. */
   database?: string;

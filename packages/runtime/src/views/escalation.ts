@@ -1,4 +1,5 @@
 import {
+  type Approvers,
   type Audience,
   type Budget,
   type Escalation,
@@ -9,6 +10,7 @@ import {
   type LadderStep,
   type Recommendation,
   type ResolutionAction,
+  type Restriction,
 } from '@reweave/engine';
 import { type DiagnosisView, diagnosisView, type FailureView, failureView } from './failure.ts';
 import { type Origin, type RepairView, repairView } from './mutation.ts';
@@ -38,6 +40,10 @@ export interface EditableView {
   value: Json;
 }
 
+export interface RestrictionView extends Restriction {
+  rules: Required<Approvers>[];
+}
+
 export interface EscalationView extends Origin {
   id: string;
   nodeId: string;
@@ -55,6 +61,8 @@ export interface EscalationView extends Origin {
   recommendations: RecommendationView[];
   actions: ResolutionAction[];
   rememberable: ResolutionAction[];
+  /** Who may decide, if its node has `approve.by`. */
+  restriction: RestrictionView | null;
   costUsd: number;
   tokens: number;
   title: string | null;
@@ -90,6 +98,11 @@ function recommendationView(recommendation: Recommendation): RecommendationView 
   };
 }
 
+function restrictionView({ rules, starters }: Restriction): RestrictionView {
+  const full = rules.map(({ names = [], groups = [], notStarter = false }) => ({ names, groups, notStarter }));
+  return { rules: full, starters };
+}
+
 function editableView({ editable = [], approval }: Escalation): EditableView[] {
   const given = isJsonObject(approval?.action) && isJsonObject(approval.action.with) ? approval.action.with : {};
   return editable.map((key) => ({ key, value: (Object.hasOwn(given, key) ? given[key] : null) ?? null }));
@@ -120,6 +133,7 @@ export function escalationView(escalation: Escalation, { runId, workflow }: Orig
       (escalation.kind === 'FAILURE' && escalation.failure
         ? escalation.actions.filter((action) => FIXES.includes(action))
         : []),
+    restriction: orNull(escalation.restriction, restrictionView),
     costUsd: escalation.spent.usd,
     tokens: escalation.spent.tokens,
     title: escalation.title ?? null,

@@ -73,8 +73,9 @@ export function buildApproval(
     else if (withKeys && !withKeys.has(key))
       problems.add(where, () => `edit names keys of with, and there is no ${quote(key)}.${suggest(key, withKeys)}`);
   }
-  const { timeout, ...rule } = approve;
-  return withoutAbsent({ ...rule, timeoutMs: timeout });
+  const { timeout, by, ...rule } = approve;
+  const approvers = Array.isArray(by) ? { names: by } : by;
+  return withoutAbsent({ ...rule, by: approvers && [withoutAbsent(approvers)], timeoutMs: timeout });
 }
 
 /** Puts the body inside the node's `repeat`, and that inside its `each`. */

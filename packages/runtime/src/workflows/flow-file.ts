@@ -47,7 +47,26 @@ export const controlShape = {
   repeat: optional(repeat, 'Runs the node in rounds, with round and previous, until a condition holds.'),
 };
 
+const literal = filledText
+  .transform((name) => name.trim())
+  .refine((name) => !name.includes('{{'), 'Approvers are written out: this is not read as a template.');
+const someNames = list(literal).refine((names) => names.length > 0, 'The list is empty. Name somebody, or remove it.');
+
+const approvers = either(
+  isMapping,
+  fields({
+    names: optional(someNames, 'People and tokens, by the name that the record gives them.'),
+    groups: optional(someNames, 'Groups at the identity provider. A member of any may decide.'),
+    notStarter: optional(flag, 'Rules out whoever started the run.'),
+  }).refine(
+    ({ names, groups, notStarter }) => names || groups || notStarter,
+    'Give names, groups or notStarter: true.',
+  ),
+  someNames,
+);
+
 const approvalRule = fields({
+  by: optional(approvers, 'Who may decide: names, or { names, groups, notStarter }. Default: any operator.'),
   if: optional(filledText, 'Ask only when this condition holds. It may read with.'),
   title: optional(filledText, 'The line that the approver sees first. A template.'),
   edit: optional(list(filledText), 'The keys of with that the approver may change.'),

@@ -1,12 +1,13 @@
-import { PencilLine } from 'lucide-react';
+import { PencilLine, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatMultiple } from '../../lib/format.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Section } from '../../ui/card.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { GraphDiff } from '../graph/graph-diff.tsx';
-import { ForOperators } from '../shell/viewer.tsx';
+import { useViewer } from '../shell/viewer.tsx';
 import type { Choice } from './decisions/decision-form.tsx';
 import { wordsFor } from './outcome.ts';
 import { ReadOnlyNote } from './read-only-note.tsx';
@@ -19,13 +20,24 @@ export function Recommendations({
   escalation: Escalation;
   onChoose(choice: Choice): void;
 }): ReactNode {
-  const { recommendations, actions } = escalation;
+  const { recommendations, actions, whoMayDecide, whyRuledOut } = escalation;
+  const mayDecide = useViewer().canOperate && !whyRuledOut;
   // What to approve or answer is the person's to judge.
   const isRanked = recommendations.length > 1 && escalation.pendingAction === null && escalation.question === null;
   const canPatch = actions.includes('APPLY_PATCH');
   return (
     <Section title="What to do" note={isRanked && 'Best first'}>
       <ReadOnlyNote task="decide" />
+      {whoMayDecide && (
+        <Notice tone={whyRuledOut ? 'warn' : 'neutral'} icon={ShieldCheck}>
+          <Sentence text={whoMayDecide} />
+          {whyRuledOut && (
+            <p>
+              <span className="font-medium">You may not:</span> <Sentence text={whyRuledOut} />
+            </p>
+          )}
+        </Notice>
+      )}
       <ol aria-label="Recommendations" className="divide-y rounded-lg border empty:hidden">
         {recommendations.map((recommendation, index) => (
           <li key={recommendation.id} className="flex flex-col gap-3 p-3">
@@ -45,7 +57,7 @@ export function Recommendations({
                     title="As a multiple of one run of the node"
                   />
                 )}
-                <ForOperators>
+                {mayDecide && (
                   <Button
                     variant={index === 0 ? 'primary' : 'secondary'}
                     className="min-w-28"
@@ -53,23 +65,21 @@ export function Recommendations({
                   >
                     {wordsFor(escalation, recommendation.action).verb}
                   </Button>
-                </ForOperators>
+                )}
               </div>
             </div>
             {recommendation.repair && <GraphDiff diff={recommendation.repair.diff} />}
           </li>
         ))}
       </ol>
-      {canPatch && (
-        <ForOperators>
-          <Button
-            icon={PencilLine}
-            className="self-start"
-            onClick={() => onChoose({ escalation, action: 'APPLY_PATCH' })}
-          >
-            Write a patch
-          </Button>
-        </ForOperators>
+      {canPatch && mayDecide && (
+        <Button
+          icon={PencilLine}
+          className="self-start"
+          onClick={() => onChoose({ escalation, action: 'APPLY_PATCH' })}
+        >
+          Write a patch
+        </Button>
       )}
     </Section>
   );

@@ -28,7 +28,7 @@ export function AllClear({ children }: { children: ReactNode }): ReactNode {
 }
 
 export function NeedsAPerson({ overview: { incidents, workerQueues } }: { overview: Overview }): ReactNode {
-  const unattended = workerQueues.filter((queue) => queue.unattended);
+  const unattended = workerQueues?.filter((queue) => queue.unattended) ?? [];
   return (
     <Card
       title="Needs a person"
@@ -61,11 +61,12 @@ export function NeedsAPerson({ overview: { incidents, workerQueues } }: { overvi
 
 const MOST_BREAKERS = 3;
 
-function parks({ diversions }: Overview['breakers'][number]): boolean {
+function parks({ diversions }: NonNullable<Overview['breakers']>[number]): boolean {
   return diversions.some(({ outcome }) => outcome === 'PARKED');
 }
 
 export function OpenBreakers({ breakers }: Pick<Overview, 'breakers'>): ReactNode {
+  if (!breakers) return null;
   const down = breakers.filter(isHolding).sort((a, b) => Number(parks(b)) - Number(parks(a)));
   return (
     <Card

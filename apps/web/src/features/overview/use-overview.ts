@@ -6,13 +6,14 @@ import { MeanwhileFragment } from '../breakers/meanwhile.tsx';
 import { IncidentRowFragment } from '../inbox/incident-row.tsx';
 import { MutationRowFragment } from '../mutations/mutation-row.tsx';
 import type { Period } from '../shell/filters.tsx';
+import { useViewer } from '../shell/viewer.tsx';
 import { FiguresFragment } from './figures.tsx';
 
 const OverviewQuery = graphql(
-  `query Overview($period: Period!, $timeZone: String) {
+  `query Overview($period: Period!, $timeZone: String, $seesAll: Boolean!) {
     incidents(first: 3) { totalCount nodes { ...IncidentRow } }
-    breakers { id name simulated ...Meanwhile }
-    workerQueues { name queued unattended }
+    breakers @include(if: $seesAll) { id name simulated ...Meanwhile }
+    workerQueues @include(if: $seesAll) { name queued unattended }
     mutationLog(first: 50, filter: { level: [1, 2, 3, 4] }) { nodes { ...MutationRow } }
     runs(first: 1) { nodes { id } }
     statistics(period: $period, timeZone: $timeZone) {
@@ -30,5 +31,6 @@ export type Statistics = Overview['statistics'];
 
 export function useOverview(period: Period): Live<Overview> {
   const timeZone = useStore(zone) === 'utc' ? 'UTC' : Intl.DateTimeFormat().resolvedOptions().timeZone;
-  return useLive(OverviewQuery, { period, timeZone }, ['runChanged', 'escalationChanged', 'breakerChanged']);
+  const { seesAll } = useViewer();
+  return useLive(OverviewQuery, { period, timeZone, seesAll }, ['runChanged', 'escalationChanged', 'breakerChanged']);
 }

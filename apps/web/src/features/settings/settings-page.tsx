@@ -9,10 +9,8 @@ import { Providers } from './providers.tsx';
 import { Tokens } from './tokens.tsx';
 import { WorkerQueues } from './worker-queues.tsx';
 
-const TABS = [
-  { id: 'providers', label: 'Providers', content: <Providers /> },
-  { id: 'queues', label: 'Queues', content: <WorkerQueues /> },
-];
+const PROVIDERS_TAB = { id: 'providers', label: 'Providers', content: <Providers /> };
+const TABS = [PROVIDERS_TAB, { id: 'queues', label: 'Queues', content: <WorkerQueues /> }];
 
 const ADMIN_TABS = [
   { id: 'tokens', label: 'Tokens', content: <Tokens /> },
@@ -20,9 +18,11 @@ const ADMIN_TABS = [
 ];
 
 export function SettingsPage(): ReactNode {
+  const { role, seesAll } = useViewer();
+  const tabs = role === 'ADMIN' ? [...TABS, ...ADMIN_TABS] : TABS;
   return (
     <Page title="Settings">
-      <Tabs label="Settings" tabs={useViewer().role === 'ADMIN' ? [...TABS, ...ADMIN_TABS] : TABS} />
+      <Tabs label="Settings" tabs={seesAll ? tabs : [PROVIDERS_TAB]} />
     </Page>
   );
 }

@@ -15,14 +15,18 @@ import { ListBody, Toolbar } from '../../ui/page.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
-import { Ago } from '../../ui/time.tsx';
+import { Ago, Countdown } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { label } from '../../words/labels.ts';
 import { useViewer } from '../shell/viewer.tsx';
 
-const TokensQuery = graphql(`query Tokens { tokens { id name role createdAt createdBy lastUsedAt revokedAt } }`);
+const TokensQuery = graphql(
+  `query Tokens { tokens { id name kind role workflows expiresAt createdAt createdBy lastUsedAt revokedAt } }`,
+);
 const CreateToken = graphql(
-  `mutation CreateToken($name: String!, $role: Role!) { createToken(name: $name, role: $role) { secret } }`,
+  `mutation CreateToken($name: String!, $role: Role!, $expiresIn: String, $workflows: [String!]) {
+    createToken(name: $name, role: $role, expiresIn: $expiresIn, workflows: $workflows) { secret }
+  }`,
 );
 const RevokeToken = graphql(`mutation RevokeToken($id: ID!) { revokeToken(id: $id) { id } }`);
 
@@ -35,9 +39,16 @@ const ROLES: Record<Enum<'Role'>, string> = {
   WORKER: 'Only claims and completes tasks.',
 };
 
+const LIFETIMES = { '': 'Never', '1d': 'In a day', '30d': 'In 30 days', '90d': 'In 90 days', '365d': 'In a year' };
+
 const COLUMNS: Column<Token>[] = [
   { title: 'Name', className: 'font-medium', cell: (token) => <Name token={token} /> },
   { title: 'Role', className: 'w-22 md:w-32', cell: ({ role }) => label(role) },
+  {
+    title: 'Workflows',
+    className: 'text-muted max-md:hidden',
+    cell: ({ workflows }) => workflows?.join(', ') ?? 'All',
+  },
   {
     title: 'Created',
     className: 'text-muted max-md:hidden',
@@ -54,11 +65,24 @@ const COLUMNS: Column<Token>[] = [
     cell: ({ lastUsedAt }) => (lastUsedAt ? <Ago at={lastUsedAt} /> : 'Never'),
   },
   {
+    title: 'Expires',
+    className: 'w-32 text-muted max-md:hidden',
+    cell: ({ kind, expiresAt }) => (expiresAt ? <Countdown to={expiresAt} coarse /> : kind === 'TOKEN' && 'Never'),
+  },
+  {
     title: 'Access',
     className: 'w-28 text-right',
-    cell: (token) => (token.revokedAt ? <Badge label="Revoked" /> : <Revoke token={token} />),
+    cell: (token) => {
+      const end = endOf(token);
+      return end ? <Badge label={end} /> : <Revoke token={token} />;
+    },
   },
 ];
+
+function endOf({ revokedAt, expiresAt }: Token): string | undefined {
+  if (revokedAt) return 'Revoked';
+  return expiresAt && Date.parse(expiresAt) <= Date.now() ? 'Expired' : undefined;
+}
 
 export function Tokens(): ReactNode {
   const [secret, setSecret] = useState<string>();
@@ -110,15 +134,17 @@ export function Tokens(): ReactNode {
 
 function CreateDialog({ onCreated, onClose }: { onCreated(secret: string): void; onClose(): void }): ReactNode {
   const [role, setRole] = useState<Enum<'Role'>>('VIEWER');
-  const create = async (name = ''): Promise<void> =>
-    onCreated((await change(CreateToken, { name, role })).createToken.secret);
+  const create = async ({ name = '', expiresIn, only }: Partial<Record<string, string>>): Promise<void> => {
+    const workflows = only?.trim() ? only.split(',').map((workflow) => workflow.trim()) : null;
+    onCreated((await change(CreateToken, { name, role, expiresIn: expiresIn || null, workflows })).createToken.secret);
+  };
   return (
     <FormDialog
       title="New token"
       description="Its name goes on record with everything that it does."
       submitLabel="Create token"
       onClose={onClose}
-      onSubmit={({ name }) => create(name)}
+      onSubmit={create}
     >
       <TextField label="Name" name="name" required />
       <SelectField
@@ -133,36 +159,48 @@ function CreateDialog({ onCreated, onClose }: { onCreated(secret: string): void;
           </option>
         ))}
       </SelectField>
+      <SelectField label="Expires" name="expiresIn">
+        {keysOf(LIFETIMES).map((each) => (
+          <option key={each} value={each}>
+            {LIFETIMES[each]}
+          </option>
+        ))}
+      </SelectField>
+      <TextField label="Only these workflows" name="only" hint="With commas between. Leave it empty for all." />
     </FormDialog>
   );
 }
 
 /** No two live tokens share a name. */
-function useIsOwn({ name, revokedAt }: Token): boolean {
-  return useViewer().name === name && !revokedAt;
+function useIsOwn(token: Token): boolean {
+  return useViewer().name === token.name && !endOf(token);
 }
 
 function Name({ token }: { token: Token }): ReactNode {
   return (
     <span className="flex flex-wrap items-center gap-x-2">
-      {token.name} {useIsOwn(token) && <Badge label="You" />}
+      {token.name} {token.kind === 'PERSON' && <Badge label="Person" />} {useIsOwn(token) && <Badge label="You" />}
     </span>
   );
 }
 
 function Revoke({ token }: { token: Token }): ReactNode {
-  const { id, name } = token;
+  const { id, name, kind } = token;
   const isOwn = useIsOwn(token);
   const dialog = (close: () => void): ReactNode => (
     <FormDialog
       title={`Revoke ${name}`}
-      description="It stops working at once, in open consoles and subscriptions too. This cannot be undone."
+      description={
+        kind === 'PERSON'
+          ? 'They are signed out everywhere, and can sign in again for as long as their groups give them a role.'
+          : 'It stops working at once, in open consoles and subscriptions too. This cannot be undone.'
+      }
       submitLabel={isOwn ? 'Revoke and sign out' : 'Revoke'}
       danger
       onClose={close}
       onSubmit={() => change(RevokeToken, { id })}
     >
-      {isOwn && (
+      {isOwn && kind === 'TOKEN' && (
         <Notice tone="warn">
           <Sentence text="You are signed in with this token, and will be signed out. To come back you need another: make it first, or run `reweave token create` on the server." />
         </Notice>

@@ -22,18 +22,19 @@ import { SCREENS } from './screens.ts';
 import { useViewer } from './viewer.tsx';
 
 const CountsQuery = graphql(`
-  query Counts {
+  query Counts($seesAll: Boolean!) {
     incidents(first: 1) { totalCount }
-    breakers { state waitUntil }
+    breakers @include(if: $seesAll) { state waitUntil }
     deadLetters(filter: { recovered: false }, first: 1) { totalCount }
   }
 `);
 
 function useCounts(): Record<string, { count?: number; tone: Tone }> {
-  const { data } = useLive(CountsQuery, {}, ['escalationChanged', 'breakerChanged', 'deadLetterChanged']);
+  const { seesAll } = useViewer();
+  const { data } = useLive(CountsQuery, { seesAll }, ['escalationChanged', 'breakerChanged', 'deadLetterChanged']);
   return {
     '/inbox/': { count: data?.incidents.totalCount, tone: 'warn' },
-    '/breakers/': { count: data?.breakers.filter(isHolding).length, tone: 'bad' },
+    '/breakers/': { count: data?.breakers?.filter(isHolding).length, tone: 'bad' },
     '/dead-letters/': { count: data?.deadLetters.totalCount, tone: 'neutral' },
   };
 }
@@ -78,9 +79,10 @@ function ScreenIcon({ icon: Icon }: { icon: LucideIcon }): ReactNode {
 function ScreenLinks({ onFollow }: { onFollow(): void }): ReactNode {
   const here = usePathname().replace('/run/', '/runs/');
   const counts = useCounts();
+  const { seesAll } = useViewer();
   return (
     <nav aria-label="Main" className="flex grow flex-col gap-px">
-      {SCREENS.map(({ path, title, icon }) => {
+      {SCREENS.filter(({ path }) => seesAll || path !== '/breakers/').map(({ path, title, icon }) => {
         const { count, tone } = counts[path] ?? {};
         return (
           <Link

@@ -1,6 +1,7 @@
 import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
 import { ReweaveError } from '../../model/errors.ts';
+import { whoMayDecide, whyRuledOut } from '../../model/records/approvers.ts';
 import type { Decision, Escalation, Recommendation, ResolutionAction } from '../../model/records/escalation.ts';
 import type { Cause } from '../mutations/log.ts';
 
@@ -36,12 +37,20 @@ function findOpen(state: RunState, id: string): Escalation {
   throw new ReweaveError('CONFLICT', `${how}${note ? `: ${note}` : '.'}`);
 }
 
+function checkDecider({ restriction }: Escalation, decision: Decision): void {
+  if (!restriction) return;
+  const why = whyRuledOut(restriction, decision);
+  if (why) throw new ReweaveError('FORBIDDEN', `${why} ${whoMayDecide(restriction)}`);
+  if (decision.remember) throw refusal('This step has `approve.by`, so a decision on it cannot be remembered.');
+}
+
 const USED_BY = { output: 'PROVIDE_OUTPUT', patch: 'APPLY_PATCH', budget: 'RAISE_BUDGET', with: 'APPROVE' } as const;
 
 /** What a decision comes to. A field that it would not use is refused, as whoever sent it expects it to have effect. */
 export function choose(state: RunState, escalationId: string, decision: Decision): Choice {
   const choice = actionOf(state, escalationId, decision);
   const { escalation, action } = choice;
+  checkDecider(escalation, decision);
   for (const [field, user] of Object.entries(USED_BY) as [keyof typeof USED_BY, ResolutionAction][]) {
     // Clients send null for what they leave out.
     if (action !== user && (decision[field] ?? undefined) !== undefined)

@@ -13,6 +13,7 @@ import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import { ownObstacle, sharedObstacle } from '../ladder/guards.ts';
 import { type Cause, inPlace, mutate } from '../mutations/log.ts';
 import { ABORT, type Advice, adviceOn, KEEP_OUTPUT, raiseBudget } from './recommend.ts';
+import { restrictionOf } from './restriction.ts';
 
 type Draft = Pick<Escalation, 'kind' | 'summary'> & Partial<Escalation> & { advice: Advice[] };
 
@@ -46,6 +47,8 @@ export function openEscalation(turn: Turn, node: Instance, { advice, ...draft }:
   };
   const actions = new Set(advice.map(({ action }) => action));
   if (actions.has('RETRY')) actions.add('APPLY_PATCH');
+  // A budget is the run's, whichever node it stopped at.
+  const restriction = draft.kind === 'BUDGET' || draft.ofRun ? undefined : restrictionOf(turn.state, node);
   const escalation: Escalation = {
     id,
     nodeId,
@@ -62,6 +65,8 @@ export function openEscalation(turn: Turn, node: Instance, { advice, ...draft }:
     rememberable: draft.failure && [...actions].filter((action) => isRememberable(turn.state, node, draft, action)),
     spent: head.spent,
     ...draft,
+    // A remembered decision would be taken again in runs that its maker may not decide.
+    ...(restriction && { restriction, rememberable: [] }),
   };
   turn.emit('EscalationOpened', { escalation });
   if (deadlineAt !== undefined) turn.order({ type: 'wake', nodeId, at: deadlineAt });

@@ -6,6 +6,7 @@ import type { Turn } from '../../core/turn.ts';
 import { ReweaveError } from '../../model/errors.ts';
 import { definitionIdOf } from '../../model/ids.ts';
 import { stringifyJson } from '../../model/json.ts';
+import type { Decider } from '../../model/records/approvers.ts';
 import type { Escalation } from '../../model/records/escalation.ts';
 import { named } from '../../model/words.ts';
 import type { NodeSpec } from '../../model/workflow.ts';
@@ -53,9 +54,12 @@ function redefine(turn: Turn, { workflow, changed }: Revision, escalation: Escal
 }
 
 /** All are decided before anything starts, so that nothing is rebuilt on an output that is about to be redone too. */
-export function redo(turn: Turn, { escalationIds, by, note, current }: InputOf<'redo'>): void {
+export function redo(
+  turn: Turn,
+  { escalationIds, by, groups, aliases, note, current }: InputOf<'redo'> & Decider,
+): void {
   const { state } = turn;
-  const decision = { by, note, action: 'RETRY' } as const;
+  const decision = { by, groups, aliases, note, action: 'RETRY' } as const;
   const escalations = escalationIds.map((id) => choose(state, id, decision).escalation);
   const revision = revisionOf(
     state,

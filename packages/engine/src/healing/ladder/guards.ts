@@ -11,8 +11,10 @@ import { type Effect, standing } from '../../model/records/effect.ts';
 import { MUTATION_RULES } from '../../model/records/mutation.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
+import type { NodeSpec } from '../../model/workflow.ts';
 import { canUndo } from '../../saga/compensation.ts';
 import { waitsFor } from '../diagnosis/signatures.ts';
+import { restrictionOf } from '../escalations/restriction.ts';
 import { abandonedBy, upsetBy } from '../mutations/apply.ts';
 import { addedBy, alteredBy, graphRefusal } from '../mutations/graph-guards.ts';
 import { altersGraph } from '../mutations/log.ts';
@@ -102,6 +104,14 @@ const ownModels: Guard = (state, _, { changes }) => {
   return undefined;
 };
 
+/** To drop a node is to decide on it, and whoever decides on another may not be among its approvers. */
+const ownApprovers: Guard = (state, node, { changes, decisionId }) => {
+  const isOthers = ({ id, dropped }: NodeSpec): boolean =>
+    dropped === true && id !== node.spec.id && state.nodes.has(id) && Boolean(restrictionOf(state, nodeOf(state, id)));
+  const other = decisionId && changes.flatMap(alteredBy).find(isOthers);
+  return other ? `${named(other.id)} has \`approve.by\`, so only its approvers may drop it.` : undefined;
+};
+
 const soundGraph: Guard = (state, _, { changes }) => graphRefusal(state, changes);
 
 /** Whether the node's repairs keep cancelling each other, and this is one more that could. */
@@ -115,7 +125,7 @@ const thrashing: Guard = (_, node, repair) =>
     ? `${MAX_UNDONE_REPAIRS} repairs have been made and undone, so no more are made.`
     : undefined;
 
-const FOR_ANYONE = [soundGraph, ownModels, commitment, withinBudget];
+const FOR_ANYONE = [soundGraph, ownModels, ownApprovers, commitment, withinBudget];
 /** A person who decides has seen the side effects, the refusal and the history. */
 const WITHOUT_A_PERSON = [refusedContent, neverTwice, thrashing];
 

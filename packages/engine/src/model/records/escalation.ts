@@ -2,6 +2,7 @@ import type { Diagnosis, Scores } from '../diagnosis.ts';
 import type { Failure } from '../failure.ts';
 import type { Json, JsonObject } from '../json.ts';
 import type { Budget } from '../workflow.ts';
+import type { Decider, Restriction } from './approvers.ts';
 import type { Spend } from './attempt.ts';
 import type { Level } from './mutation.ts';
 import type { Patch } from './patch.ts';
@@ -46,8 +47,7 @@ export interface Recommendation {
 }
 
 /** A person's answer: a recommendation, or an action with what that action needs. */
-export interface Decision {
-  by: string;
+export interface Decision extends Decider {
   action?: ResolutionAction;
   recommendationId?: string;
   output?: Json;
@@ -132,6 +132,8 @@ export interface Escalation {
   actions: ResolutionAction[];
   /** Those of them that would be applied to a later failure, if they were remembered. */
   rememberable?: ResolutionAction[];
+  /** Absent if any operator may decide. */
+  restriction?: Restriction;
   spent: Spend;
   /** The exact action that waits for approval, with secrets redacted. */
   approval?: Approval;
