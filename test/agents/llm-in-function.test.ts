@@ -71,6 +71,19 @@ test("a function's call fails over, is asked again until it fits, and is charged
   expect(calls[0].prompt).toMatch(/^\{\{ input \}\} \[redacted\]/);
 });
 
+test('a spent budget stops the calls, and the function runs again once it is raised', async () => {
+  const { run, runtime, calls } = await open(({ prompt }) => ({ text: prompt }));
+  const paused = await run({ call: call('twice'), idempotent: true }, { budget: { tokens: 1000 } });
+  expect(paused).toMatchObject({ status: 'PAUSED', tokens: 1000 });
+  expect(calls).toHaveLength(1);
+  await runtime.escalations.resolve(paused.escalations[0].id, {
+    by: 'ana',
+    action: 'RAISE_BUDGET',
+    budget: { tokens: 9000 },
+  });
+  expect(await runtime.runs.wait(paused.id)).toMatchObject({ output: { a: ['First.', 'Second.'] }, tokens: 3000 });
+});
+
 test("a model's refusal to work does not say that the function did nothing", async () => {
   const { settings } = await open(() => ({ fault: 'rate-limit', waitMs: 5000 }));
   const node = { call: call('ask'), with: { prompt: 'Go.', models: ['one/m'] } };

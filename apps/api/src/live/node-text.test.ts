@@ -21,7 +21,12 @@ async function slowProvider() {
       send({ delta: {}, finish_reason: 'stop' });
       response.end();
     };
-    replies.push({ say, finish, cut: () => response.destroy() });
+    const call = (name) => {
+      const made = { index: 0, id: 'c', type: 'function', function: { name, arguments: '{}' } };
+      send({ delta: { tool_calls: [made] }, finish_reason: 'tool_calls' });
+      response.end();
+    };
+    replies.push({ say, finish, call, cut: () => response.destroy() });
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => {
@@ -49,7 +54,8 @@ async function follow(api, runId, nodeId) {
   return { values, errors, shows: (wanted) => until(() => expect(texts()).toEqual(wanted)) };
 }
 
-const flow = (write) => ({ 'workflows/flow.json': { nodes: { write, writer: { value: 1 } } } });
+const skills = { look: { description: 'Looks.', call: './steps.mjs#load' } };
+const flow = (write) => ({ 'workflows/flow.json': { skills, nodes: { write, writer: { value: 1 } } } });
 const llm = { models: ['one/m', 'two/m'], prompt: 'Write.' };
 
 test('text comes as it is written, less secrets, and that of a broken or rejected try is withdrawn', async () => {
@@ -102,4 +108,20 @@ test("a node's items are followed with it, and another process's calls come whol
     await shows({ 'write[0] 1 one/m': 'One, two.<DONE>', 'write[1] 1 one/m': 'Three.<DONE>' });
   expect(far.values.map(({ text }) => text)).toEqual(['One, two.', '', 'Three.', '']);
   expect(beside.values).toEqual([]);
+});
+
+test("an agent's text comes turn by turn", async () => {
+  const { next, options } = await slowProvider();
+  const api = await served({ ...options, files: flow({ llm: { ...llm, tools: ['look'] } }) });
+  const runId = await api.start('flow');
+  const first = await next();
+  const { shows } = await follow(api, runId, 'write');
+  first.say('Let me look.');
+  await shows({ 'write[1] 1 one/m': 'Let me look.' });
+  first.call('look');
+  const second = await next();
+  second.say('It is 20');
+  await shows({ 'write[1] 1 one/m': 'Let me look.<DONE>', 'write[2] 1 one/m': 'It is 20' });
+  second.finish('.');
+  await api.reach(runId, 'COMPLETED');
 });

@@ -63,7 +63,7 @@ export const SagaType = enumOf(
 export const WarningKind = enumOf(
   'WarningKind',
   engine.WARNING_KINDS,
-  'The guard that had to act, a suspicion that reviewers did not confirm, or a secret taken out of an output.',
+  'The guard that had to act, a suspicion that reviewers did not confirm, a secret taken out of an output, or an option that a model ignored.',
 );
 export const SideEffectStatus = enumOf(
   'SideEffectStatus',

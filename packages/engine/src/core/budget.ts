@@ -35,11 +35,12 @@ export function hasMoney(head: RunHead, afterCalls: number): boolean {
 const dollars = (usd: number): string => `$${Number(usd.toPrecision(3))}`;
 
 /** Says which limit keeps the node from going on. Money holds up only work that costs money. */
-export function spentLimit(head: RunHead, now: number, { spec, unaffordable }: Instance): string | undefined {
+export function spentLimit(head: RunHead, now: number, { spec, unaffordable, climb }: Instance): string | undefined {
   const { usd = Infinity, tokens = Infinity, timeMs = Infinity } = head.budget;
   const { spent } = head;
   if (activeMs(head, now) >= timeMs) return `it has run for ${duration(activeMs(head, now))} of ${duration(timeMs)}`;
-  if (!spendsMoney(spec)) return undefined;
+  // A function is known to spend money only once it has been refused a call.
+  if (!spendsMoney(spec) && climb?.failure.kind !== 'BUDGET_EXCEEDED') return undefined;
   if (spent.usd >= usd) return `it has spent ${dollars(spent.usd)} of $${usd}`;
   if (spent.tokens >= tokens) return `it has used ${spent.tokens} of ${tokens} tokens`;
   if (!unaffordable || covers(head, unaffordable)) return undefined;
