@@ -74,6 +74,7 @@ export function faultyStore(process: Process) {
     ledger: {
       claim,
       load: (runId) => read(() => store.ledger.load(runId)),
+      read: (runId) => read(() => store.ledger.read(runId)),
       findByKey: (workflow, key) => read(() => store.ledger.findByKey(workflow, key)),
       inputOf: (runId) => read(() => store.ledger.inputOf(runId)),
     },
