@@ -32,6 +32,7 @@ import { askReviewers } from './healing/ladder/ask.ts';
 import { LADDER_EVOLVERS } from './healing/ladder/evolve.ts';
 import { fail } from './healing/ladder/fail.ts';
 import { isHeldBySplit } from './healing/ladder/pass-up.ts';
+import { splitAhead } from './healing/mutations/split-ahead.ts';
 import { hold } from './healing/recovery/restored.ts';
 import { resume } from './healing/recovery/resume.ts';
 import { flag, probe, retryNow } from './healing/requests.ts';
@@ -73,6 +74,7 @@ export const RULES: Rules = {
   passing: countSuccess,
   settled: noteSettled,
   released: (turn, { spec }) => turn.order({ type: 'count', nodeId: spec.id, results: [] }),
+  splitAhead,
   repair: resumeRepair,
   holdsBack: (state, node) => isHeldBySplit(state, node) || awaitsOutcomes(state, node),
   blameForOutput,

@@ -7,7 +7,7 @@ import type { Purpose, Reservation, Spend, Usage } from '../model/records/attemp
 import type { OpenRepair, Setback, Suspicion } from '../model/records/climb.ts';
 import type { DeadLetter } from '../model/records/dead-letter.ts';
 import type { Escalation, EscalationStatus, LadderStep, Resolution } from '../model/records/escalation.ts';
-import type { Level, Mutation } from '../model/records/mutation.ts';
+import type { GraphChange, Level, Mutation } from '../model/records/mutation.ts';
 import type { Footprint, Prior, Reads } from '../model/records/prior.ts';
 import type { Warning } from '../model/records/warning.ts';
 import type { Budget, Workflow } from '../model/workflow.ts';
@@ -125,6 +125,8 @@ export interface LadderEvents {
   LevelPassed: LadderStep & { outgrown?: boolean };
   RepairStarted: { repair: OpenRepair; level: Level; summary: string; key?: string };
   MutationApplied: { mutation: Mutation };
+  /** As its `splitAbove` says, and so by no repair. */
+  NodeSplit: { change: GraphChange };
   /** `unrestored` names the mutations that stay although the repair did not help. */
   RepairJudged: {
     repairId: string;

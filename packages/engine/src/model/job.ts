@@ -87,6 +87,8 @@ export interface Renderer {
   work(job: Job, reads?: Reads): Rendered<string>;
   /** A digest of the module or scripts that its action would run now, if it has any. */
   code(job: Job): string | undefined;
+  /** The length of its value under `split`, or of a part's piece of that, if it is a list or text. */
+  splitSize(job: Job): number | undefined;
   /** What the node's schema has against an output. */
   rejection(job: Job, output: Json): Failure | undefined;
 }

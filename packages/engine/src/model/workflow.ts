@@ -81,6 +81,8 @@ export interface NodeSpec {
   minScores?: Record<string, number>;
   alternatives?: string[];
   split?: string;
+  /** It is split before its first try for as long as that value is longer. */
+  splitAbove?: number;
   merge?: AuthoredAction;
   optional?: boolean;
   default?: Json;

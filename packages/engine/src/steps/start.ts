@@ -42,7 +42,7 @@ function begin(turn: Turn, node: Instance): void {
   if (way === 'undoing') return;
   if (node.spec.dropped) skip(turn, node, 'dropped');
   else if (way === 'blocked') turn.rules.askPerson(turn, node, { type: 'repetition' });
-  else if (isApproved(turn, node))
+  else if (!turn.rules.splitAhead(turn, node) && isApproved(turn, node))
     (turn.standsIn?.(node.spec.id) ? (ACTION as Kind) : kindOf(action)).begin(turn, node, action);
 }
 

@@ -55,6 +55,7 @@ export function rendererFor(input = {}) {
     approval: (job) => attempt(() => ({ action: { with: argumentsOf(job) }, digest: JSON.stringify(describe(job)) })),
     work: (job) => attempt(() => JSON.stringify(describe(job))),
     code: () => undefined,
+    splitSize: (job) => Math.ceil(argumentsOf(job)[job.node.split].length / 2 ** (job.node.role?.cuts?.length ?? 0)),
     rejection: ({ node: { schema } }, output) =>
       schema?.const !== undefined && schema.const !== output
         ? { kind: 'INVALID_OUTPUT', message: 'not that' }

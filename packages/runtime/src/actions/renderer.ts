@@ -11,6 +11,7 @@ import { fittingInput } from '../workflows/input.ts';
 import { approvalOf, workDigestOf } from './approval.ts';
 import { codeMark } from './code-stamp.ts';
 import { fileOf } from './context.ts';
+import { lengthOf } from './cut.ts';
 import { presentable, unbuildable } from './failures.ts';
 import { schemaRejection } from './gate.ts';
 import type { RunScope } from './performer.ts';
@@ -61,6 +62,10 @@ export function createRenderer(run: RunScope, services: Services): Renderer {
     work: (job, reads) =>
       attempt(() => workDigestOf(job, (masks) => actionStep(stage, { ...job, now: 0 }, masks), reads)),
     code: (job) => codeMark(job.node.method.action, fileOf(run, job).directory),
+    splitSize(job) {
+      const size = inStep(job, ({ context }) => lengthOf(context.with[job.node.split ?? '']));
+      return 'value' in size ? size.value : undefined;
+    },
     rejection({ node }, output) {
       const checked = attempt(() => schemaRejection(node.schema, revealed(output, services.settings)));
       return 'failure' in checked ? checked.failure : checked.value && presentable(checked.value, redactor);

@@ -4,9 +4,7 @@ import { commonComplaint } from './complaint.ts';
 import type { DefinitionEdit } from './definition-edit.ts';
 import type { Evidence, Sample } from './evidence.ts';
 import { writeChanges } from './graph-changes.ts';
-
-export const SUGGESTION_KINDS = ['PATCH', 'MODEL', 'EDGE', 'SPECIALIST', 'SPLIT', 'COMPLAINT'] as const;
-export type SuggestionKind = (typeof SUGGESTION_KINDS)[number];
+import type { SuggestionKind } from './kind-names.ts';
 
 export interface Proposal {
   summary: string;

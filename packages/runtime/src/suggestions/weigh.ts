@@ -1,7 +1,8 @@
 // Which changes a node's evidence is enough for, and what each would save.
 import { ownerIdOf } from '@reweave/engine';
 import type { Evidence, Sample } from './evidence.ts';
-import { KINDS, type Proposal, SUGGESTION_KINDS, type SuggestionKind } from './kinds.ts';
+import { SUGGESTION_KINDS, type SuggestionKind } from './kind-names.ts';
+import { KINDS, type Proposal } from './kinds.ts';
 
 /** Of one run, as a mean over those that the node ran in. */
 export interface Saving {

@@ -190,6 +190,8 @@ export const LADDER_EVOLVERS: Evolvers = {
     });
   },
 
+  NodeSplit: (state, { change }) => applyChange(state, change),
+
   MutationApplied(state, { nodeId, mutation }) {
     const { id, type, level, undoes, graphVersion } = mutation;
     state.mutations.set(id, { ...mutation });

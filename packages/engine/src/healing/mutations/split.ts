@@ -78,6 +78,7 @@ export function halve(edit: GraphEdit, id: string): GraphEdit {
       schemaOfPart(spec),
     ),
     split: spec.split,
+    splitAbove: spec.splitAbove,
   }));
   return fanOut(edit, spec, parts, joinOf(spec), `Split ${named(id)} in two along ${named(spec.split ?? '')}.`);
 }
