@@ -19,7 +19,7 @@ test('every example is valid under the shipped settings, which name real provide
     GOOGLE_GENERATIVE_AI_API_KEY: 'unused',
   });
   const { value } = await project.json('check', ...files, '--config', join(ROOT, 'examples/reweave.yaml'));
-  expect(value.files.map(({ error }) => error)).toEqual(Array(13).fill(null));
+  expect(value.files.map(({ error }) => error)).toEqual(files.map(() => null));
 });
 
 test('package packs a sound folder, and stops at a broken one', async () => {

@@ -47,11 +47,15 @@ const FIELDS = {
   incidents: [READERS, 'nothing'],
   patchPreview: [READERS, 'NOT_FOUND', { escalationId: 'escalation' }],
   outputProblems: [READERS, 'NOT_FOUND', { escalationId: 'escalation' }],
+  triggers: [READERS, 'nothing'],
   workerQueues: [READERS, 'nothing'],
   tokens: [ADMINS, 'own'],
   auditTrail: [ADMINS, 'own'],
   startRun: [WRITERS, 'NOT_FOUND'],
   sendEvent: [WRITERS, 'own'],
+  pauseSchedule: [WRITERS, 'NOT_FOUND', { workflow: 'scheduled', name: 'schedule' }],
+  resumeSchedule: [WRITERS, 'NOT_FOUND', { workflow: 'scheduled', name: 'schedule' }],
+  runSchedule: [WRITERS, 'NOT_FOUND', { workflow: 'scheduled', name: 'schedule' }],
   cancelRun: [WRITERS, 'NOT_FOUND', { id: 'run' }],
   cancelRuns: [WRITERS, 'refused', { ids: ['run'] }],
   compensateRun: [WRITERS, 'NOT_FOUND', { id: 'completed' }],
@@ -88,10 +92,13 @@ let ids: Record<string, string>;
 
 beforeAll(async () => {
   api = await serve({
-    files: { 'workflows/broken.json': '{' },
+    files: {
+      'workflows/broken.json': '{',
+      'workflows/nightly.json': { triggers: [{ schedule: '0 0 29 2 *', name: 'leap' }], nodes: { one: { value: 1 } } },
+    },
     config: { limits: { queryCost: 1e12, queryDepth: 30 } },
   });
-  ids = await makeHistory(api);
+  ids = { ...(await makeHistory(api)), scheduled: 'nightly', schedule: 'leap' };
   for (const role of EVERYONE) tokens[role] = await api.token(role);
   tokens.outsider = await api.token('ADMIN', { tenant: 'other' });
 });
@@ -137,7 +144,9 @@ describe.each(fields)('$name', ({ kind, name, field }) => {
   test('shows another tenant nothing', async () => {
     const reply = await send(kind, operationFor(kind, field, idsFor(name), everyField(field.type)), tokens.outsider);
     expect(verdict(reply)).toBe(FIELDS[name][1]);
-    if (verdict(reply) === 'own') for (const id of Object.values(ids)) expect(JSON.stringify(reply)).not.toContain(id);
+    if (verdict(reply) === 'own')
+      for (const id of Object.values(ids).filter((id) => id !== ids.scheduled))
+        expect(JSON.stringify(reply)).not.toContain(id);
   });
 });
 

@@ -24,6 +24,7 @@ export {
   type ReplayJob,
   type Route,
   type RunView as Run,
+  type TriggerView as Trigger,
 } from '@reweave/runtime';
 export type { Client, ClientOptions } from './client/client.ts';
 export { createClient } from './client/create-client.ts';

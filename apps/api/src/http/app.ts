@@ -6,6 +6,7 @@ import { consoleRoutes } from './console.ts';
 import { fileRoutes } from './files.ts';
 import { graphqlRoutes } from './graphql.ts';
 import { health } from './health.ts';
+import { hookRoutes } from './hooks.ts';
 import { metrics } from './metrics.ts';
 import { sessionRoutes } from './sessions.ts';
 
@@ -37,7 +38,7 @@ interface HttpError extends Error {
 function explain(error: HttpError): unknown {
   if (error instanceof ReweaveError) return error;
   if (error.status === 413) {
-    const limit = `${error.limit} bytes (for GraphQL, the setting limits.requestBytes)`;
+    const limit = `${error.limit} bytes (for GraphQL and webhooks, the setting limits.requestBytes)`;
     return new ReweaveError('LIMIT_EXCEEDED', `The request is over the limit of ${limit}.`);
   }
   if (!error.status || error.status >= 500) return error;
@@ -79,6 +80,7 @@ export async function createApp(gateway: Gateway, consoleDirectory?: string): Pr
     next();
   });
   app.use(await graphqlRoutes(gateway), sessionRoutes(gateway), fileRoutes(gateway));
+  app.use(hookRoutes(gateway));
   app.get('/healthz', health(gateway));
   app.get('/metrics', metrics(gateway));
   if (consoleDirectory) app.use(consoleRoutes(consoleDirectory));

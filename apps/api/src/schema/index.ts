@@ -23,10 +23,12 @@ import './run-event.ts';
 import './run-lists.ts';
 import './run-node.ts';
 import './run-outline.ts';
+import './run-place.ts';
 import './run-queries.ts';
 import './send-event.ts';
 import './statistics.ts';
 import './task.ts';
+import './trigger.ts';
 import './warning.ts';
 import './workflow.ts';
 

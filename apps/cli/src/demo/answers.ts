@@ -21,6 +21,11 @@ function review({ prompt }: Call): Reply {
   };
 }
 
+function pullRequest({ prompt }: Call): Reply {
+  if (!/SELECT .*['"`] \+/.test(prompt)) return { json: { verdict: 'approve', findings: [] } };
+  return { json: { verdict: 'request_changes', findings: ['A query is built from its input. Use a parameter.'] } };
+}
+
 function tables({ prompt }: Call): Reply {
   const table = 'CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER, placed_at TIMESTAMP)';
   if (prompt.includes('rough draft')) return { json: { sql: [table] } };
@@ -68,6 +73,8 @@ function critique(call: Call): Reply {
 const ANSWERS: Answers = [
   ['"correct"', () => ({ json: { correct: false, reason: 'It approves a query that is built from request input.' } })],
   ['Review this change', review],
+  ["this pull request's diff", pullRequest],
+  ['Sum up these commits', report],
   ['security specialist', () => ({ text: 'CWE-89: `request.query.name` reaches the SQL text unescaped.' })],
   ['Design the SQL tables', tables],
   [

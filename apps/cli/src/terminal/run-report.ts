@@ -18,6 +18,7 @@ const HEADLINES: Record<RunStatus, { says: string; style: Style }> = {
 };
 
 const DEGRADED = { says: 'completed, but degraded', style: 'yellow' } as const;
+const IN_LINE = { says: 'waits for its turn', style: 'yellow' } as const;
 
 /** How many entries of a list the end of a run shows. `show` prints them all. */
 const BRIEF_ENTRIES = 12;
@@ -34,7 +35,7 @@ interface Detail {
 function headline(run: RunView): Line[] {
   const { status, nodes, startedAt, finishedAt, tokens } = run;
   const isDegraded = status === 'COMPLETED' && run.warnings.some(({ kind }) => kind === 'DEGRADED');
-  const { says, style } = isDegraded ? DEGRADED : HEADLINES[status];
+  const { says, style } = isDegraded ? DEGRADED : status === 'WAITING' && run.awaitsTurn ? IN_LINE : HEADLINES[status];
   const done = nodes.filter((node) => ['COMPLETED', 'SKIPPED'].includes(node.status));
   const facts = [
     `run ${run.id}`,
@@ -84,6 +85,10 @@ function outputLines({ status, output }: RunView): string[][] {
   return [(typeof output === 'string' ? output : stringifyJson(output, 2)).split(/\r?\n/)];
 }
 
+const HOW_TURNS_COME =
+  'Earlier runs fill its workflow’s `limit`. Once they have ended, it goes on by itself while `reweave serve` runs, ' +
+  'or with `reweave recover`.';
+
 const HOW_TO_GO_ON =
   'It goes on by itself while `reweave serve` runs, or with `reweave recover` once it is due. ' +
   'To send an event, use `reweave send <name> --key <key> --data <json>`.';
@@ -97,6 +102,7 @@ export function describeView(run: RunView, letters: Letter[], { full }: Detail):
   const waits = run.nodes.flatMap(waitLines);
   return [
     ...headline(run),
+    ...(run.awaitsTurn ? ['', HOW_TURNS_COME] : []),
     ...section(
       'Nodes',
       nodes.map((line) => [line]),

@@ -79,7 +79,10 @@ export class Receiver {
       const now = clock.now();
       await updateTrigger(store.database, id, now, (state) =>
         firings.reduceRight((next, firing) => afterFiring(next, firing, now), state),
-      );
+      ).catch((error) => {
+        this.#unstored.set(id, (this.#unstored.get(id) ?? []).reduceRight(withFiring, firings));
+        throw error;
+      });
     }
   }
 

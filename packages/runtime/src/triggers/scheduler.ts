@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Schedule } from '@reweave/engine';
 import { readTrigger, readTriggers, replaceTrigger, type StoredTrigger, updateTrigger } from '../store/triggers.ts';
 import { DAY_MS, MINUTE_MS } from '../timers.ts';
@@ -52,14 +53,14 @@ export class Scheduler {
   /** A schedule that is new, or whose timing is, has missed nothing. */
   async #takeNote(schedules: Declared<Schedule>[], now: number): Promise<void> {
     const known = new Map<string, Timing & { since: number }>();
-    for (const { id, trigger } of schedules) {
+    for (const { id, trigger, file } of schedules) {
       const before = this.#known?.get(id);
       known.set(id, before && isSame(before, trigger) ? before : { ...trigger, since: now });
       if (isSame(before, trigger)) continue;
       await updateTrigger(this.services.store.database, id, now, (state) =>
         isSame(state.cursor, trigger)
           ? undefined
-          : { ...state, cursor: cursorAt(trigger, Math.max(now, state.cursor?.through ?? 0)) },
+          : { ...state, file, cursor: cursorAt(trigger, Math.max(now, state.cursor?.through ?? 0)) },
       );
     }
     this.#known = known;
@@ -71,7 +72,9 @@ export class Scheduler {
     const { catalog, store } = this.services;
     if (!state.cursor) return;
     const name = row.id.slice(0, row.id.lastIndexOf('/'));
-    const entries = catalog.list().filter((entry) => entry.name === name);
+    const entries = catalog
+      .list()
+      .filter((entry) => entry.name === name || (!entry.workflow && basename(entry.file) === state.file));
     if (entries.length === 0 || entries.some(({ workflow }) => workflow)) {
       // Only when it goes, as another process may have a newer file that has it.
       if (this.#known?.has(row.id) ?? true)
@@ -105,7 +108,7 @@ export class Scheduler {
       const now = clock.now();
       const at = paused ? Infinity : nextTime(schedule.trigger, this.#through(schedule, row.state, now));
       if (at > now) return at;
-      const next = await this.#decide(schedule.trigger, row.state, at, now);
+      const next = await this.#decide(schedule, row.state, at, now);
       if (!next) return Infinity;
       await replaceTrigger(store.database, row, next, now);
     }
@@ -119,13 +122,26 @@ export class Scheduler {
     return isSame(cursor, trigger) ? cursor.through : Math.max(cursor.through, since);
   }
 
+  /** The times before this one count as missed. */
+  #downUntil({ id, trigger }: Declared<Schedule>, at: number, now: number): number {
+    // Whatever held it up, such as a full queue, is no reason for a burst that was not asked for.
+    if (trigger.missed !== 'all' && at < now - ABSENCE_MS) return now;
+    return Math.max(this.#upSince, this.#known?.get(id)?.since ?? now) - HANDOVER_MS;
+  }
+
   /** The state once the time has been dealt with, or nothing if it has to wait. */
-  async #decide(schedule: Schedule, state: TriggerState, at: number, now: number): Promise<TriggerState | undefined> {
+  async #decide(
+    declared: Declared<Schedule>,
+    state: TriggerState,
+    at: number,
+    now: number,
+  ): Promise<TriggerState | undefined> {
+    const { trigger: schedule } = declared;
     const passOver = (through: number, firing: Omit<Firing, 'count'>): TriggerState => ({
       ...afterFiring(state, { ...firing, count: 1 }, now),
       cursor: cursorAt(schedule, through),
     });
-    const downUntil = this.#upSince - HANDOVER_MS;
+    const downUntil = this.#downUntil(declared, at, now);
     const wasMissed = at < downUntil;
     if (wasMissed && schedule.missed !== 'all') {
       const last = lastTimeBefore(schedule, at, downUntil);

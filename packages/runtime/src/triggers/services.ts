@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Json, Trigger, Workflow } from '@reweave/engine';
 import { scopeOf } from '../actions/context.ts';
 import { clip, messageOf } from '../files/wording.ts';
@@ -25,18 +26,22 @@ export interface TriggerServices {
 /** A trigger in its workflow. */
 export interface Declared<T extends Trigger = Trigger> {
   id: string;
+  file: string;
   workflow: Workflow;
   trigger: T;
 }
 
 /** The triggers of every workflow that has a valid version, of all tenants. */
 export function triggersIn(catalog: Catalog): Declared[] {
-  return catalog
-    .list()
-    .flatMap(
-      ({ workflow }) =>
-        workflow?.triggers?.map((trigger) => ({ id: triggerId(workflow.name, trigger.name), workflow, trigger })) ?? [],
-    );
+  return catalog.list().flatMap(({ workflow, file }) => {
+    if (!workflow?.triggers) return [];
+    return workflow.triggers.map((trigger) => ({
+      id: triggerId(workflow.name, trigger.name),
+      file: basename(file),
+      workflow,
+      trigger,
+    }));
+  });
 }
 
 export function triggersOf<Type extends Trigger['type']>(

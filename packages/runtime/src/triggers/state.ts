@@ -31,6 +31,8 @@ export interface TriggerState {
   /** A time that is to fire, and whose run may not be stored yet. Any process may start that. */
   pending?: { at: number; by?: string };
   lastRunId?: string;
+  /** The name of its file, which is all that is known of a workflow that does not load. */
+  file?: string;
   paused?: { at: number; by: string };
 }
 
@@ -43,6 +45,8 @@ export function triggerId(workflow: string, name: string): string {
 export function withFiring(firings: Firing[], firing: Firing): Firing[] {
   const [last, ...earlier] = firings;
   const isAlike = last?.outcome === firing.outcome && last.message === firing.message && last.runId === firing.runId;
+  // A repeated delivery starts nothing.
+  if (isAlike && firing.outcome === 'STARTED') return firings;
   const all = isAlike ? [{ ...firing, count: last.count + firing.count }, ...earlier] : [firing, ...firings];
   // Strangers' requests must not push out what the real sender did.
   const oldestRefusal = all.findLastIndex(({ outcome }) => outcome === 'REFUSED');

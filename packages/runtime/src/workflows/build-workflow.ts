@@ -9,6 +9,7 @@ import { checkToolCycles } from './build-agent.ts';
 import { buildGraph, checkName, entriesOf } from './build-graph.ts';
 import { buildSkill, checkSchema, checkValues } from './build-node.ts';
 import { buildPolicy } from './build-policy.ts';
+import { buildTriggers } from './build-triggers.ts';
 import { checkTemplates } from './check-templates.ts';
 import { findWorkflow, folderOf, readWorkflowFile } from './find-workflow.ts';
 import { inFile, inSkill, type Readable } from './readable.ts';
@@ -94,11 +95,15 @@ async function buildFile({ definition, origin, problems }: Draft, family: Family
   checkSchema(input, ['input'], reading);
   checkValues({ output }, [], reading);
   checkTemplates(title, ['title'], { ...readable, names: ['input', 'vars'] }, reading);
+  checkTemplates(head.limit?.key, ['limit', 'key'], { ...readable, names: ['input', 'vars'] }, reading);
+  const triggers = buildTriggers(head.triggers, input, reading);
   await readUsedFiles(reading, family, [...callers, origin]);
   const policy = await buildPolicy(budget, reading);
   if (problems.any) throw problems.toError();
   const workflow: Workflow = withoutAbsent({
     ...{ name, title, description, directory, input, output, budget, concurrency, repair, onCrash },
+    triggers,
+    limit: head.limit && withoutAbsent(head.limit),
     vars: Object.keys(reading.vars).length > 0 ? reading.vars : undefined,
     escalation: { timeoutMs: escalation.timeout ?? 86_400_000, onTimeout: escalation.onTimeout ?? 'fail' },
     skills: [...reading.skills.values()].filter((skill) => skill !== undefined),

@@ -23,6 +23,7 @@ import { withoutAbsent } from '../values/json-values.ts';
 import { actionFile, actionShape, undoFile } from './action-file.ts';
 import { agentLlm } from './agent-file.ts';
 import { approve, controlShape, flowShape } from './flow-file.ts';
+import { limitFile, triggersFile } from './trigger-file.ts';
 
 const methodShape = {
   ...actionShape,
@@ -106,6 +107,8 @@ export const headShape = {
   version: optional(version, 'Of this format.'),
   input: optional(json, "A JSON Schema that a run's input must fit."),
   output: optional(json, 'A template over needs. Default: the outputs of the nodes that nothing needs.'),
+  triggers: optional(triggersFile, 'The schedules and webhooks that start it.'),
+  limit: optional(limitFile, 'How many of its runs may be unfinished at a time. The others wait their turn.'),
   budget: optional(budgetFile, 'What one run may spend.'),
   concurrency: optional(count, 'Nodes in flight in one run. Default: 32.'),
   repair: optional(

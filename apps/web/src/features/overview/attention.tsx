@@ -1,6 +1,7 @@
 import { ArrowRight, CircleCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatNumber, plural } from '../../lib/format.ts';
+import { href } from '../../lib/url.ts';
 import { Badge, SimulatedBadge } from '../../ui/badge.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
@@ -27,8 +28,9 @@ export function AllClear({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-export function NeedsAPerson({ overview: { incidents, workerQueues } }: { overview: Overview }): ReactNode {
+export function NeedsAPerson({ overview: { incidents, workerQueues, triggers } }: { overview: Overview }): ReactNode {
   const unattended = workerQueues?.filter((queue) => queue.unattended) ?? [];
+  const failing = triggers.filter(({ problem }) => problem);
   return (
     <Card
       title="Needs a person"
@@ -38,11 +40,22 @@ export function NeedsAPerson({ overview: { incidents, workerQueues } }: { overvi
         </SeeAll>
       }
     >
-      {incidents.totalCount + unattended.length === 0 && <AllClear>Nothing is waiting for anyone.</AllClear>}
+      {incidents.totalCount + unattended.length + failing.length === 0 && (
+        <AllClear>Nothing is waiting for anyone.</AllClear>
+      )}
       {unattended.map(({ name, queued }) => (
         <div key={name} className="m-3">
           <Notice tone="warn" action={<SeeAll href="/settings/?tab=queues">Queues</SeeAll>}>
             No worker polls <Code>{name}</Code>, which holds {plural(queued, 'task')}.
+          </Notice>
+        </div>
+      ))}
+      {failing.map(({ id, workflow, name, problem }) => (
+        <div key={id} className="m-3">
+          <Notice tone="bad" action={<SeeAll href={href('/workflows/', { name: workflow })}>Workflow</SeeAll>}>
+            <span className="line-clamp-3">
+              The trigger <Code>{name}</Code> of <Code>{workflow}</Code> is failing. {problem?.message}
+            </span>
           </Notice>
         </div>
       ))}

@@ -15,6 +15,7 @@ const OverviewQuery = graphql(
     breakers @include(if: $seesAll) { id name simulated ...Meanwhile }
     workerQueues @include(if: $seesAll) { name queued unattended }
     mutationLog(first: 50, filter: { level: [1, 2, 3, 4] }) { nodes { ...MutationRow } }
+    triggers { id workflow name problem { message } }
     runs(first: 1) { nodes { id } }
     statistics(period: $period, timeZone: $timeZone) {
       from bucketMs

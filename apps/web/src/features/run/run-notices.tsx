@@ -12,6 +12,7 @@ import { DEGRADED, ESCALATION_LOOKS, NODE_LOOKS, RUN_LOOKS } from '../../words/l
 import { isRoutine, WaitsFor } from '../runs/wait.tsx';
 import { RetryNow } from './node-actions.tsx';
 import { SideEffects } from './side-effects.tsx';
+import { TurnNotice } from './turn-notice.tsx';
 import type { Run } from './use-run.ts';
 
 const MOST_WAITS = 2;
@@ -73,6 +74,7 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
           <Code>{retrying.nodeId}</Code> failed, and tries again <Countdown to={retrying.until} />.
         </Notice>
       )}
+      {run.awaitsTurn && <TurnNotice runId={run.id} />}
       {waits.length > 0 && (
         <Notice {...RUN_LOOKS.WAITING}>
           {waits.slice(0, MOST_WAITS).map((wait) => (

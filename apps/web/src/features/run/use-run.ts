@@ -21,7 +21,7 @@ const RunQuery = graphql(
       ...RunLook ...RunBadges
       id workflow title idempotencyKey seq level graphVersion failureReason replayOf startedAt startedBy finishedAt
       nodeCount doneCount costUsd costKnown repairCostUsd tokens budget { usd tokens }
-      waitsFor { ...Wait }
+      awaitsTurn waitsFor { ...Wait }
       nodes(changedSince: $since, repeated: false) { ...Graphed }
       mutations { ...MutationRow nodeId graphVersion diff { before { ...Definition } after { ...Definition } } }
       escalations { id nodeId kind status summary incidentId }

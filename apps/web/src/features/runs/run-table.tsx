@@ -17,7 +17,7 @@ import { isRoutine, WaitFragment, WaitsFor } from './wait.tsx';
 export const RunRowFragment = graphql(
   `fragment RunRow on Run {
     ...RunLook ...RunBadges id workflow title failureReason replayOf nodeCount doneCount costUsd costKnown startedAt finishedAt
-    waitsFor { ...Wait }
+    awaitsTurn waitsFor { ...Wait }
   }`,
   [RunLookFragment, RunBadgesFragment, WaitFragment],
 );
@@ -38,6 +38,7 @@ function noteOn({ failureReason, waitingCount, retryingCount, finishedAt, replay
 }
 
 function Note({ run }: { run: Run }): ReactNode {
+  if (run.status === 'WAITING' && run.awaitsTurn) return 'Waits for its turn';
   const wait = run.status === 'WAITING' && run.retryingCount === 0 && run.waitsFor.find(isRoutine);
   if (!wait) return <Sentence text={noteOn(run)} />;
   return (

@@ -116,6 +116,11 @@ export function deedOf(entry: AuditEntry): Deed {
       return decision(entry, details);
     case 'sendEvent':
       return { did: 'sent the event', what: entry.subject, more: details.key ? `with the key ${details.key}` : '' };
+    case 'pauseSchedule':
+    case 'resumeSchedule': {
+      const did = entry.action === 'pauseSchedule' ? 'paused' : 'resumed';
+      return { did, what: `the schedule ${entry.subject}`, to: href('/workflows/', { name: details.workflow }) };
+    }
     case 'takeIncident':
       return onIncident('took', entry);
     case 'releaseIncident':

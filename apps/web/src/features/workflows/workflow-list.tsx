@@ -13,15 +13,17 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { PeriodSwitch, usePeriod } from '../shell/filters.tsx';
 import { LoadError, LoadErrorFragment } from './load-error.tsx';
+import { TriggerBadge, TriggerBadgeFragment } from './trigger-badge.tsx';
 
 const ListQuery = graphql(
   `query WorkflowList($period: Period!) {
     workflowNames
     workflows { name description }
     workflowErrors { ...LoadError }
+    triggers { ...TriggerBadge }
     statistics(period: $period) { workflows { workflow total { runs healed failed unfinished costUsd costKnown } } }
   }`,
-  [LoadErrorFragment],
+  [LoadErrorFragment, TriggerBadgeFragment],
 );
 
 type List = ResultOf<typeof ListQuery>;
@@ -55,7 +57,7 @@ export function WorkflowList(): ReactNode {
   );
 }
 
-function Rows({ list: { workflowNames, workflows, workflowErrors, statistics } }: { list: List }): ReactNode {
+function Rows({ list: { workflowNames, workflows, workflowErrors, triggers, statistics } }: { list: List }): ReactNode {
   const period = usePeriod();
   const rows = workflowNames.map((name) => ({
     name,
@@ -88,6 +90,9 @@ function Rows({ list: { workflowNames, workflows, workflowErrors, statistics } }
                   {name}
                 </Link>
                 {broken ? <Badge tone="bad" label="Does not load" /> : !workflow && <Badge label="Removed" />}
+                {triggers.map(
+                  (trigger) => trigger.workflow === name && <TriggerBadge key={trigger.id} trigger={trigger} />,
+                )}
               </p>
               <p className="line-clamp-2 text-muted text-xs">{workflow?.description}</p>
             </>

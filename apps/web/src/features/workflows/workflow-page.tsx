@@ -19,6 +19,7 @@ import { ForOperators } from '../shell/viewer.tsx';
 import { ByNode } from './by-node.tsx';
 import { LoadError, LoadErrorFragment } from './load-error.tsx';
 import { ModelTable, ModelTotalsFragment, NodeTotalsFragment } from './totals-table.tsx';
+import { Triggers } from './triggers.tsx';
 
 const WorkflowGraph = dynamic(async () => (await import('./workflow-graph.tsx')).WorkflowGraph, {
   loading: () => (
@@ -118,6 +119,7 @@ function Body({ name, file }: { name: string; file: File }): ReactNode {
         </Notice>
       )}
       {workflow?.description && <p className="wrap-anywhere max-w-3xl text-muted">{workflow.description}</p>}
+      <Triggers workflow={name} />
       <Loaded query={totals}>
         {({ statistics: { from, total, nodes, models } }) => {
           const scope = { workflow: name, from };

@@ -5,7 +5,7 @@ import { Run } from './refs.ts';
 
 const MOST_HOLDERS = 20;
 
-const Turn = builder.objectRef<RunLimit & { runId: string }>('Turn').implement({
+const Place = builder.objectRef<RunLimit & { runId: string }>('PlaceInLine').implement({
   description: "Where a run stands in the line for its workflow's `limit`.",
   fields: (t) => ({
     runs: t.exposeInt('runs', { description: 'How many may be unfinished at a time.' }),
@@ -22,9 +22,9 @@ const Turn = builder.objectRef<RunLimit & { runId: string }>('Turn').implement({
   }),
 });
 
-builder.objectField(Run, 'turn', (t) =>
+builder.objectField(Run, 'placeInLine', (t) =>
   t.field({
-    type: Turn,
+    type: Place,
     nullable: true,
     description: 'Null unless it `awaitsTurn`.',
     resolve: ({ id, head: { awaitsTurn, limit } }) => (awaitsTurn && limit ? { ...limit, runId: id } : null),
