@@ -14,6 +14,7 @@ const PARTS: Record<string, Part> = {
   subscribers: async (options) => (await import('./speed/subscribers.ts')).measureSubscribers(options),
   volume: async (options) => (await import('./speed/volume.ts')).measureVolume(options),
   waiting: async (options) => (await import('./speed/waiting.ts')).measureWaiting(options),
+  agents: async (options) => (await import('./speed/agents.ts')).measureAgents(options),
   console: async (options) => (await import('./speed/console.ts')).measureConsole(options),
   cluster: async () => (await import('./speed/cluster.ts')).measureCluster(),
 };

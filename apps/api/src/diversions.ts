@@ -1,5 +1,6 @@
 import {
   type Action,
+  answersItself,
   breakerRef,
   isPerformed,
   type Method,
@@ -73,9 +74,12 @@ function jobsOf(workflow: Workflow, { node, id, file }: Written): Job[] {
     const skill = file.skills.find((each) => each.name === name)?.method;
     return skill ? routesOf(skill.action, name, skillGate(skill)).map((route) => ({ ...route, name })) : [];
   });
-  const routes = [...routesOf(method.action, id, [own, ...skillGate(method)]), ...substitutes];
+  const routes = [
+    ...routesOf(method.action, id, isPerformed(method.action) ? [own, ...skillGate(method)] : []),
+    ...substitutes,
+  ];
   const jobs: Job[] = [
-    ...(isPerformed(method.action) ? [{ routes, droppedBy: isAuto && optional ? own : undefined }] : []),
+    ...(answersItself(method.action) ? [{ routes, droppedBy: isAuto && optional ? own : undefined }] : []),
     ...(check ? [{ routes: routesOf(check, id, []) }] : []),
   ];
   return workflow.repair === 'off' ? jobs.map(({ routes }) => ({ routes: routes.slice(0, 1) })) : jobs;

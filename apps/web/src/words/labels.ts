@@ -20,6 +20,7 @@ const LABELS = new Map(
     WAIT: 'Wait and retry',
     FEEDBACK: 'Retry with feedback',
     RESUME: 'Resume after a crash',
+    CONDENSE: 'Condense tool results',
     HIGHER_TIER: 'Stronger model',
     OTHER_MODEL: 'Another model',
     OTHER_FAMILY: 'Another model family',

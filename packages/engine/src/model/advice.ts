@@ -1,6 +1,7 @@
+import { toolSpecOf } from './agent.ts';
 import { isRepeatable, isUndoable } from './method.ts';
 import { named } from './words.ts';
-import type { NodeSpec, Workflow } from './workflow.ts';
+import type { NodeSpec, Skill, Workflow } from './workflow.ts';
 
 export interface HealingAdvice {
   nodeId: string;
@@ -17,19 +18,25 @@ function adviceFor(id: string, { method, optional }: NodeSpec): string | undefin
 /** The nodes that no repair may run again, and what to declare about each. Another file's are named where it is first used. */
 export function healingAdvice(workflow: Workflow): HealingAdvice[] {
   const unseen = new Map(Object.entries(workflow.files ?? {}));
-  const within = (nodes: NodeSpec[], prefix: string): HealingAdvice[] =>
+  const within = (nodes: NodeSpec[], prefix: string, skills: Skill[]): HealingAdvice[] =>
     nodes.flatMap((spec) => {
       const nodeId = prefix + spec.id;
       const { action } = spec.method;
       if (action.type === 'workflow') {
         const file = unseen.get(action.name);
         unseen.delete(action.name);
-        return within(file?.nodes ?? [], `${nodeId}/`);
+        return within(file?.nodes ?? [], `${nodeId}/`, file?.skills ?? []);
       }
+      if (action.type === 'agent')
+        return within(
+          action.tools.map((tool) => toolSpecOf(skills, tool)),
+          `${nodeId}/`,
+          skills,
+        );
       const message = adviceFor(nodeId, spec);
       return message
         ? [{ nodeId, message }]
-        : within(spec.inner ?? [], action.type === 'group' ? `${nodeId}/` : prefix);
+        : within(spec.inner ?? [], action.type === 'group' ? `${nodeId}/` : prefix, skills);
     });
-  return workflow.repair === 'off' ? [] : within(workflow.nodes, '');
+  return workflow.repair === 'off' ? [] : within(workflow.nodes, '', workflow.skills);
 }
