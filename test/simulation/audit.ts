@@ -18,9 +18,13 @@ const LONGEST_WAIT_MS = 60_000;
 const waitsOf = ({ nodes }: RunState) => [...nodes.values()].flatMap((node) => (!node.removed && waitOf(node)) || []);
 
 /** It has ended, or waits only for people and events. A run that is parked, or has lost its way, is not at rest. */
-export function isAtRest({ state }: RunRecord, { timeline, clockErrorMs }: World): boolean {
+export function isAtRest({ state }: RunRecord, { timeline, clockErrorMs, witness }: World): boolean {
   const { status, heldBy } = state.head;
   if (isFinished(status) || (heldBy && status === 'PAUSED')) return true;
+  if (state.head.awaitsTurn) {
+    const others = [...witness.runs.values()].map((run) => run.state.head).filter((head) => !head.finishedAt);
+    return others.filter((head) => !head.awaitsTurn || head.heldBy).length >= state.head.limit.runs;
+  }
   const open = [...state.escalations.values()].filter((one) => one.status === 'OPEN');
   const waits = waitsOf(state);
   const isPutOff = ({ until }) => until > timeline.now + clockErrorMs + LONGEST_WAIT_MS;

@@ -3,7 +3,7 @@ import { holdRestored } from '../../packages/runtime/src/store/maintenance/hold-
 import { Workers } from './workers.ts';
 import type { World } from './world.ts';
 
-const ALL_TABLES = ['Run', 'RunRequest', 'SentEvent', 'Listener', ...TABLES];
+const ALL_TABLES = ['Run', 'RunRequest', 'SentEvent', 'Listener', 'Place', ...TABLES];
 
 export const WIPE = ALL_TABLES.map((table) => `DELETE FROM "${table}"`).join('; ');
 

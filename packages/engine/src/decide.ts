@@ -124,6 +124,7 @@ const HANDLERS: { [T in Input['type']]: Handler<T> } = {
   calling,
   called,
   repeatable: markRepeatable,
+  admitted: (turn) => turn.state.head.awaitsTurn && turn.emit('RunAdmitted', {}),
   woke,
   signalled,
   resumed: resume,

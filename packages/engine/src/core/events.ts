@@ -10,6 +10,7 @@ import type { Escalation, EscalationStatus, LadderStep, Resolution } from '../mo
 import type { GraphChange, Level, Mutation } from '../model/records/mutation.ts';
 import type { Footprint, Prior, Reads } from '../model/records/prior.ts';
 import type { Warning } from '../model/records/warning.ts';
+import type { RunLimit } from '../model/trigger.ts';
 import type { Budget, Workflow } from '../model/workflow.ts';
 import type { RecoveryStrategy } from './inputs.ts';
 import type { Grant } from './instance.ts';
@@ -27,6 +28,7 @@ export interface RunEvents {
     workflow: Workflow;
     input: Json;
     title?: string;
+    limit?: RunLimit;
     startedBy?: string;
     formerStarters?: string[];
     replayOf?: string;
@@ -34,6 +36,8 @@ export interface RunEvents {
   };
   /** If `queued`, it has work that is left for another process, or for when this one has room. */
   RunStatusChanged: { status: RunStatus; queued?: boolean };
+  /** Its turn under the workflow's `limit` has come. */
+  RunAdmitted: object;
   RunRecovered: { strategy: RecoveryStrategy; interrupted: string[]; damage?: string };
   RunAborted: { ending: 'FAILED' | 'CANCELLED'; reason: string; by?: string };
   RunFinished: { status: RunStatus; output?: Json };

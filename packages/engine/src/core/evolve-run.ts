@@ -30,7 +30,10 @@ export const RUN_EVOLVERS: Evolvers = {
 
   RunStatusChanged: ({ head }, { status, queued }, at) => setStatus(head, status, at, queued),
 
+  RunAdmitted: ({ head }) => delete head.awaitsTurn,
+
   RunAborted(state, { ending, reason }, at) {
+    delete state.head.awaitsTurn;
     Object.assign(state.head, { ending, failureReason: reason, undosOrdered: undefined });
     setStatus(state.head, 'COMPENSATING', at);
     for (const [id, node] of state.nodes) {
@@ -51,6 +54,7 @@ export const RUN_EVOLVERS: Evolvers = {
   RunReopened({ head }, _, at) {
     setStatus(head, 'EXECUTING', at);
     head.output = undefined;
+    if (head.limit) head.awaitsTurn = true;
   },
 
   RunRedefined: redefine,

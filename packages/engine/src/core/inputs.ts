@@ -71,6 +71,8 @@ export type Input =
     }
   /** The service of the action in flight says that it is safe to repeat. */
   | { type: 'repeatable'; nodeId: string }
+  /** The workflow's `limit` has room for the run. */
+  | { type: 'admitted' }
   | { type: 'woke'; nodeId?: string }
   /** A shutdown ended what was in flight for the node, and it is safe to start again. */
   | { type: 'handedOver'; nodeId: string }

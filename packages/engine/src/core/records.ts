@@ -76,6 +76,7 @@ export function initialState({ at, data }: EventOf<'RunStarted'>): RunState {
       startedBy,
       formerStarters,
       replayOf,
+      ...(data.limit && { limit: data.limit, awaitsTurn: true }),
       budget: workflow.budget,
       spent: { usd: 0, tokens: 0 },
       spentOnRepairs: { usd: 0, tokens: 0 },

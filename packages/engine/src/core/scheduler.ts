@@ -118,8 +118,9 @@ function goOn(turn: Turn): void {
 export function advance(turn: Turn): void {
   const { head, index } = turn.state;
   if (isFinished(head.status)) return;
-  if (head.heldBy) {
-    if (head.status !== 'PAUSED') turn.emit('RunStatusChanged', { status: 'PAUSED' });
+  if (head.heldBy || head.awaitsTurn) {
+    const status = head.heldBy ? 'PAUSED' : 'WAITING';
+    if (head.status !== status) turn.emit('RunStatusChanged', { status });
     return;
   }
   if (!head.ending) goOn(turn);

@@ -1,5 +1,6 @@
 import { begin, type Escalation, type EventData, ReweaveError } from '@reweave/engine';
 import { CorruptDatabase } from '../store/index.ts';
+import { isAdmitted } from '../store/places.ts';
 import { type Clock, neverBack } from './clock.ts';
 import { RunDriver } from './driver.ts';
 import type { Leases } from './lease-manager.ts';
@@ -20,7 +21,7 @@ export interface DriverPoolOptions {
 export class DriverPool {
   /** Called whenever a run has been let go, and so a place is free. */
   onVacancy: () => void = () => {};
-  /** Called when a run has been released that a time, an event or a worker will wake. */
+  /** Called when a run has been released that a time, an event, a worker or its turn will wake. */
   onWaiting: () => void = () => {};
   /** Called with a run's escalations when it is taken up or let go, or found at rest by one who waits for it. */
   onEscalations: (runId: string, escalations: Iterable<Escalation>) => void = () => {};
@@ -88,6 +89,7 @@ export class DriverPool {
       new RunDriver({ ...this.services, clock }, begun.state, { fence: 1, origin }, isQueued, () => this.room <= 0),
     );
     driver.accept(begun);
+    if (start.limit && !isQueued) this.#admitAtOnce(driver);
     return driver;
   }
 
@@ -114,6 +116,15 @@ export class DriverPool {
     }
   }
 
+  /** Its first commit may admit it. Should this look fail, the mark which that leaves has the run taken up again. */
+  #admitAtOnce(driver: RunDriver): void {
+    const look = async (): Promise<void> => {
+      if ((await driver.stored()) && (await isAdmitted(this.services.store.database, driver.state.head.id)))
+        driver.report({ type: 'admitted' });
+    };
+    driver.holding(look).catch(() => {});
+  }
+
   async #adopt(runId: string, from: string | null, first?: (driver: RunDriver) => void): Promise<boolean> {
     const { store, log } = this.services;
     const { ownerId } = this.leases;
@@ -128,6 +139,7 @@ export class DriverPool {
     if (last !== null && last !== ownerId) this.leases.endChildrenOf(last);
     const { state, head, strategy, damage } = await store.ledger.load(runId);
     const [latest] = await store.database.query<{ at: number }>(LATEST_TIME, runId);
+    const hasTurn = state.head.awaitsTurn && (await isAdmitted(store.database, runId));
     const clock = neverBack(this.services.clock, this.timeFor(Number(latest?.at)));
     this.#halfTaken.delete(runId);
     if (damage) log.warn({ runId, strategy }, `The record of the run is damaged. ${damage}`);
@@ -143,6 +155,7 @@ export class DriverPool {
     if (this.#isClosing) driver.leave();
     else if (this.options.passive) driver.drain();
     driver.report({ type: 'resumed', crashed: last !== null, strategy, damage });
+    if (hasTurn) driver.report({ type: 'admitted' });
     first?.(driver);
     this.onEscalations(runId, state.escalations.values());
     return true;
@@ -165,7 +178,8 @@ export class DriverPool {
       else if (driver.error instanceof CorruptDatabase) this.services.log.error({ runId }, driver.error.message);
       else if (driver.error && !(driver.error instanceof ReweaveError))
         this.services.log.error({ runId, err: driver.error }, 'The loop of the run broke.');
-      if (ending === 'released' && driver.state.index.counts.sleeping > 0) this.onWaiting();
+      const { head, index } = driver.state;
+      if (ending === 'released' && (index.counts.sleeping > 0 || head.awaitsTurn)) this.onWaiting();
       if (ending === 'released') this.onEscalations(runId, driver.state.escalations.values());
       this.onVacancy();
     });

@@ -13,13 +13,15 @@ import {
 import type { RunScope } from '../actions/performer.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable } from '../store/index.ts';
-import { isAtRest, isSuspended, outwaitsUntil } from '../waiting/rest.ts';
+import { isSuspended, outwaitsUntil } from '../waiting/rest.ts';
 import { sleep } from './clock.ts';
 import type { DriverPool } from './driver-pool.ts';
+import { limitOf } from './limit.ts';
 import { acceptRequest, acceptStart } from './outside-files.ts';
-import { POLL_MS, RequestRouter, whereaboutsOf } from './request-router.ts';
+import { POLL_MS, RequestRouter } from './request-router.ts';
+import { RestWatch } from './rest-watch.ts';
 import { newRunId } from './run-id.ts';
-import type { Runs, StartOptions } from './runs.ts';
+import { QueueFull, type Runs, type StartOptions } from './runs.ts';
 import { titleOf } from './title.ts';
 
 /** A tenant's runs, as this process offers them. */
@@ -44,7 +46,18 @@ export class RunHost implements Runs {
     const input = await acceptStart(this.drivers.services, id, workflow, options);
     const title = titleOf(workflow, input, this.settings);
     const formerStarters = replay && (await this.#startersOf(replay.of));
-    const start = { id, workflow, input, title, startedBy, formerStarters, replayOf: replay?.of, prior: replay?.prior };
+    const limit = limitOf(workflow, input, this.settings);
+    const start = {
+      id,
+      workflow,
+      input,
+      title,
+      limit,
+      startedBy,
+      formerStarters,
+      replayOf: replay?.of,
+      prior: replay?.prior,
+    };
     const outcome = await (this.drivers.room > 0
       ? this.#launch(start, idempotencyKey)
       : this.#enqueue(start, idempotencyKey));
@@ -52,8 +65,7 @@ export class RunHost implements Runs {
     const earlier = idempotencyKey && (await this.#earlier(start, idempotencyKey));
     if (earlier) return earlier;
     if (outcome === 'refused') refuse('UNAVAILABLE', 'The run could not be stored. Try again.');
-    const { queuedRuns } = this.settings.limits;
-    return refuse('LIMIT_EXCEEDED', `${queuedRuns} runs are queued already (limits.queuedRuns). Try again later.`);
+    throw new QueueFull(this.settings.limits.queuedRuns);
   }
 
   renderer(run: RunScope): Renderer {
@@ -67,9 +79,8 @@ export class RunHost implements Runs {
 
   async rested(runId: string): Promise<RunRecords | undefined> {
     const { drivers } = this;
-    const { store, clock } = drivers.services;
-    // The state in which it was found to have a timer, a task or an outage to sit out, so that it is not read again meanwhile.
-    let satOut: { seq: number; until: number } | undefined;
+    const { clock } = drivers.services;
+    const watch = new RestWatch(drivers);
     while (!drivers.isClosing) {
       const driver = drivers.driverOf(runId);
       if (driver) {
@@ -78,22 +89,12 @@ export class RunHost implements Runs {
         const { head, index, escalations } = driver.state;
         const isAwake = index.counts.sleeping > 0 || outwaitsUntil(escalations.values()) > clock.now();
         const isStill = isFinished(head.status) || (isSuspended(head.status) && !isAwake);
-        if (ending === 'released' && isStill) return recordsOf(driver.state);
+        if (ending === 'released' && isStill && !head.awaitsTurn) return recordsOf(driver.state);
       }
       try {
-        const { status, ownerId, wakeAt, headSeq } = await whereaboutsOf(drivers, runId);
-        if (isFinished(status)) break;
-        if (ownerId === null && isSuspended(status) && (wakeAt ?? Infinity) > clock.now()) {
-          if (headSeq !== satOut?.seq || clock.now() >= satOut.until) {
-            const records = await store.ledger.read(runId);
-            if (records && isAtRest(records, clock.now())) break;
-            drivers.onEscalations(runId, records?.escalations ?? []);
-            const until = outwaitsUntil(records?.escalations ?? []);
-            satOut = { seq: headSeq, until: until > clock.now() ? until : Infinity };
-          }
-        } else if (ownerId === null || drivers.isForsaken(runId, ownerId)) {
-          if (drivers.room > 0 && (await drivers.adopt(runId, ownerId))) continue;
-        }
+        const sighting = await watch.look(runId);
+        if (sighting === 'atRest') break;
+        if (sighting === 'taken') continue;
       } catch (error) {
         if (!isUnavailable(error)) throw error;
       }
