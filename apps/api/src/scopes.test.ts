@@ -95,7 +95,7 @@ describe('a token that is limited to another workflow', () => {
         [limited, stranger].map((who) => send(kind, [query, variables], who)),
       );
       expect(gist(inside)).toBe(gist(outside));
-      expect(codeOf(inside)).not.toBe('INTERNAL_SERVER_ERROR');
+      expect(['INTERNAL_SERVER_ERROR', 'LIMIT_EXCEEDED'], gist(inside)).not.toContain(codeOf(inside));
       if (field.extensions.scoping === WHOLE_TENANT.scoping) expect(codeOf(inside)).toBe('FORBIDDEN');
     }
   });

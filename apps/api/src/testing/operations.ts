@@ -16,7 +16,9 @@ export function everyField(type, seen = []) {
     ({ type, args, name }) =>
       name !== 'edges' && !args.some((arg) => isNonNullType(arg.type)) && !seen.includes(getNamedType(type)),
   );
-  return `{ __typename ${fields.map((field) => `${field.name} ${everyField(field.type, [...seen, named])}`).join(' ')} }`;
+  const selections = fields.map((field) => `${field.name} ${everyField(field.type, [...seen, named])}`);
+  // One name may occur only so often in a query.
+  return `{ ${selections.join(' ') || '__typename'} }`;
 }
 
 function sample(name, type, values) {
