@@ -152,7 +152,8 @@ test('a tool that reports one fault at a time has all its complaints passed on',
     refuse: (request) =>
       request.includes('Sweden') ? COMPLAINT : request.includes('first') && { error: 'day must be a number' },
   });
-  expect((await run({ ask: ask(), save: post('{{ needs.ask }}') })).status).toBe('COMPLETED');
+  const { status, mutations } = await run({ ask: ask(), save: post('{{ needs.ask }}') });
+  expect([status, ...mutations.map(({ helped }) => helped)]).toEqual(['COMPLETED', true, true]);
 });
 
 test('arguments that an MCP tool refuses go back to their model', async () => {
@@ -165,6 +166,21 @@ test('arguments that an MCP tool refuses go back to their model', async () => {
   expect(ended.mutations.map(({ summary }) => summary)).toEqual([
     'Asked `ask` again, as `save` refused a request built from its answer. The complaint names `with.code`, which came from `country` in the output of `ask`.',
   ]);
+});
+
+test("arguments that do not fit a skill's input go back to their model, which may be an agent", async () => {
+  const { run, seen } = await stage({
+    answer: ({ prompt }) => ({ country: prompt.includes('pattern') ? 'SE' : 'Sweden' }),
+  });
+  const input = { type: 'object', properties: { country: { pattern: '^[A-Z]{2}$' } } };
+  const skills = {
+    save: { input, http: post('{{ with }}').http },
+    look: { description: 'Looks.', run: ['echo'], idempotent: true },
+  };
+  const save = { needs: ['ask'], skill: 'save', with: { country: '{{ needs.ask.country }}' } };
+  for (const author of [ask(), { llm: { prompt: 'Where?', tools: ['look'] }, schema: { type: 'object' } }])
+    expect((await run({ ask: author, save }, { skills })).status).toBe('COMPLETED');
+  expect(seen).toEqual(Array(2).fill('POST / {"country":"SE"}'));
 });
 
 const undo = (path) => ({ undo: { http: { method: 'DELETE', url: `{{ vars.url }}/${path}` } } });

@@ -1,29 +1,43 @@
-import type { Ending, Trial } from './trial.ts';
-import { rightValues } from './truth.ts';
-import type { World } from './world.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { discountOn, rateOn, subtotalOf } from './orders.ts';
+import { type Ending, requestOf } from './pipeline.ts';
+import type { Account } from './world.ts';
 
-export const NO_RUNS = { runs: 0, right: 0, wrong: 0, asked: 0, dropped: 0, repeated: 0, calls: 0, usd: 0 };
-export type Tally = typeof NO_RUNS;
-
-/** A run is right if every step's output is, and if every write stands with the right value. */
-export function judge(
-  trial: Trial,
-  { status, outputs }: Ending,
-  { writes, spent }: Pick<World, 'writes' | 'spent'>,
-): Tally {
-  const values = rightValues(trial);
-  const isRight = [...trial.steps.values()].every(({ id, role }) => {
-    const written = role === 'write' || role === 'irreversible' ? (writes.get(id) ?? []) : [values.get(id)];
-    const given = (outputs.get(id) as { value?: number } | null | undefined)?.value;
-    return written.length > 0 && [given, ...written].every((value) => value === values.get(id));
-  });
-  const outcome = status === 'finished' ? (isRight ? 'right' : 'wrong') : status;
-  const repeated = [...writes.values()].reduce((count, { length }) => count + Math.max(0, length - 1), 0);
-  return { ...NO_RUNS, ...spent, runs: 1, [outcome]: 1, repeated };
+export interface Verdict {
+  outcome: 'right' | 'wrong' | 'asked';
+  /** Writes that stand more than once. */
+  repeated: number;
+  calls: number;
+  usd: number;
+  reason?: string;
 }
 
-export function total(tallies: Tally[]): Tally {
-  const sum = { ...NO_RUNS };
-  for (const tally of tallies) for (const key of Object.keys(sum) as (keyof Tally)[]) sum[key] += tally[key];
-  return sum;
+/** The output of each step in a run that is right, worked out from the order and not from any answer. */
+export function rightOutputs({ order, fault }: Account): Record<string, unknown> {
+  const { country, dueDate, note, lines, input } = order;
+  const rate = rateOn(input.day);
+  const subtotal = subtotalOf(lines, rate);
+  const discount = fault.steps.some(({ id }) => id === 'discount') ? discountOn(subtotal) : 0;
+  const outputs: Record<string, unknown> = {
+    header: { country: country.code, zone: country.zone, dueDate, confidence: 0.95 },
+    lines,
+    advice: { note },
+    rate: { rate },
+    price: { subtotal, total: subtotal - discount },
+    discount: { discount },
+  };
+  return Object.fromEntries(fault.steps.map(({ id }) => [id, outputs[id] ?? { receipt: 1 }]));
+}
+
+/** A run is right if every value of every output is, and each write stands once, with every value of its request right. */
+export function judge(account: Account, { status, outputs, reason }: Ending): Verdict {
+  const { fault, order, writes, calls, usd } = account;
+  const needs = rightOutputs(account);
+  const isRight = fault.steps.every((step) => {
+    const isWrite = step.kind !== 'model' && step.kind !== 'read';
+    const due = isWrite ? [requestOf(step.request, { input: order.input, needs })] : undefined;
+    return isDeepStrictEqual([outputs[step.id], writes.get(step.id)], [needs[step.id], due]);
+  });
+  const repeated = [...writes.values()].reduce((count, { length }) => count + Math.max(0, length - 1), 0);
+  return { outcome: status === 'asked' ? status : isRight ? 'right' : 'wrong', repeated, calls, usd, reason };
 }

@@ -1,38 +1,97 @@
-import type { Call, Reply } from '../../packages/simulator/src/index.ts';
-import { chance } from './chance.ts';
-import type { Question } from './faults.ts';
-import { PROVIDERS, type Trial } from './trial.ts';
-import { valueFor } from './truth.ts';
+// A stand-in for a model. It knows only what its prompt holds, and takes no notice of who wrote that, or how it is marked up.
+import type { Flaws } from './faults.ts';
+import { COUNTRIES, isoDate } from './orders.ts';
 
-const TASK = /^Step: (.+)\nInputs: (.+)\nItems: (.+)$/m;
-const UNDER_REVIEW = /<output>\n(.+)\n<\/output>/;
-export const NOTES = 'Mind the carry.';
+const LETTER = /depot in (\w+) by (\d+) (\w+) (\d+)\. Leave them at the ([\w ]+)\./;
+const LINE = /(\d+) x (\w+-\d+)/g;
+const UNDER_REVIEW = /<output>\n(.+)\n<\/output>/s;
+/** How far before a rule its subject may stand. */
+const REACH = 60;
 
-/** Simulated models. They know only what their prompt says, and answer rightly unless the fault says otherwise. */
-export function modelScript(trial: Trial): (call: Call) => Reply {
-  const { fault, site, seed } = trial;
-  const counts = new Map<string, number>();
-  return ({ provider, prompt }) => {
-    const [, id, inputs, listed] = TASK.exec(prompt) ?? [];
-    if (!id || !inputs || !listed) return { json: { notes: NOTES } };
-    const items: number[] = JSON.parse(listed);
-    const count = (counts.get(`${provider} ${id}`) ?? 0) + 1;
-    counts.set(`${provider} ${id}`, count);
-    const question: Question = {
-      isPrimary: provider === PROVIDERS[0],
-      count,
-      draw: chance(seed, provider, id, count),
-      items: items.length,
-      hasFeedback: prompt.includes('<feedback>'),
-      hasNotes: prompt.includes(NOTES),
+const RULES: [wording: RegExp, allows: (value: unknown, argument: string) => boolean][] = [
+  [/(?:must|should) match (?:pattern )?['"]?(\^\S*?\$)/g, (value, pattern) => new RegExp(pattern).test(String(value))],
+  [/(?:must|should) be (?:an )?(integer)/g, (value) => Number.isInteger(value)],
+  [/at most (\d+) characters/g, (value, most) => String(value).length <= Number(most)],
+];
+
+/** Whether the prompt states a rule that the value breaks, about that field or about one of these values. */
+function forbids(prompt: string, field: string, value: unknown): boolean {
+  return RULES.some(([wording, allows]) =>
+    [...prompt.matchAll(wording)].some(({ index, 1: argument = '' }) => {
+      const subject =
+        prompt
+          .slice(Math.max(index - REACH, 0), index)
+          .split('\n')
+          .at(-1) ?? '';
+      const isAboutIt =
+        subject.includes(field) || (field === 'country' && COUNTRIES.some(({ name }) => subject.includes(name)));
+      return isAboutIt && !allows(value, argument);
+    }),
+  );
+}
+
+export function linesIn(prompt: string): [quantity: number, sku: string][] {
+  return Array.from(prompt.matchAll(LINE), ([, quantity, sku = '']) => [Number(quantity), sku]);
+}
+
+function workOut(
+  step: string,
+  prompt: string,
+  { habits = [], isDeaf, misreads, lacksZones, readsAtMost }: Flaws,
+): unknown {
+  const write = (field: string, usual: unknown, own: unknown): unknown =>
+    habits.includes(field) && (isDeaf || !forbids(prompt, field, own)) ? own : usual;
+  if (step === 'lines') {
+    return linesIn(prompt)
+      .slice(0, readsAtMost)
+      .map(([written, sku], at) => {
+        const quantity = written + Number(misreads === 'quantity' && at === 0);
+        return {
+          sku: write('sku', sku.toUpperCase(), sku),
+          quantity: write('quantity', quantity, `${quantity} pieces`),
+        };
+      });
+  }
+  const [, name, writtenDay, month = '', writtenYear, place] = LETTER.exec(prompt) ?? [];
+  if (step === 'advice')
+    return {
+      note: write(
+        'note',
+        `Leave at the ${place}`,
+        `Dear driver, the customer asks you to leave it all at the ${place}`,
+      ),
     };
-    const struck = (fault.everywhere || id === site) && fault.model?.(question);
-    const value = valueFor(trial, id, JSON.parse(inputs), items) + (struck === 'wrong' ? 1 : 0);
-    const reviewed = UNDER_REVIEW.exec(prompt)?.[1];
-    // A reviewer is no oracle: it compares the output with what it would have answered itself.
-    const json = reviewed
-      ? { correct: JSON.parse(reviewed).value === value, reason: 'I worked it out myself.' }
-      : { value: struck === 'misshapen' ? `about ${value}` : value, confidence: 0.95 };
-    return { json, ...(typeof struck === 'object' && struck) };
+
+  const { code, zone: known = 0 } = COUNTRIES.find((country) => country.name === name) ?? {};
+  const listed = new RegExp(`"${code}": ?(\\d+)`).exec(prompt)?.[1];
+  const [day, year] = [
+    Number(writtenDay) + Number(misreads === 'day'),
+    Number(writtenYear) - (misreads === 'year' ? 10 : 0),
+  ];
+  return {
+    country: write('country', code, name),
+    zone: lacksZones ? Number(listed ?? 1) : known + Number(misreads === 'zone'),
+    // It names the field as its prompt does, if that does.
+    [/\bdue[A-Z]\w*/.exec(prompt)?.[0] ?? 'due']: write(
+      'dueDate',
+      isoDate(year, month, day),
+      `${day} ${month} ${year}`,
+    ),
+    confidence: 0.95,
   };
+}
+
+/** A reviewer is no oracle: it holds each value against what it would have said itself, however that is written. */
+function review(step: string, prompt: string, flaws: Flaws, output: object): object {
+  const manners = [[], ['country', 'dueDate']].map((habits) => ({ ...flaws, habits, isDeaf: true }));
+  const own = manners.flatMap((manner) => Object.values(workOut(step, prompt, manner) as object));
+  return { correct: Object.values(output).every((value) => own.includes(value)), reason: 'I worked it out myself.' };
+}
+
+export function answerTo(step: string, prompt: string, flaws: Flaws): string {
+  const reviewed = UNDER_REVIEW.exec(prompt)?.[1];
+  const answer = JSON.stringify(
+    reviewed ? review(step, prompt, flaws, JSON.parse(reviewed)) : workOut(step, prompt, flaws),
+  );
+  return flaws.isChatty ? `Here is what you asked for:\n${answer}\nI hope it helps.` : answer;
 }

@@ -1,92 +1,111 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+// The pipeline as a Reweave project, run through the built library.
+import { execFile } from 'node:child_process';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { stringify } from 'yaml';
 import type * as Library from '../../apps/cli/src/library.ts';
-import { ITEMS } from './steps.mjs';
-import {
-  BUDGET_USD,
-  CONCURRENCY,
-  type Ending,
-  LEFT_OUT_STEP,
-  PROVIDERS,
-  promptOf,
-  RETRY_DELAY_MS,
-  RETRY_MAX_DELAY_MS,
-  SCHEMA,
-  type Step,
-  TOPIC,
-  type Trial,
-  USD_PER_MILLION,
-} from './trial.ts';
+import type { Order } from './orders.ts';
+import { type Ending, type Fields, PROVIDERS, promptOf, SECOND_MS, type Step, USD_PER_MILLION } from './pipeline.ts';
 import type { World } from './world.ts';
 
-const BUILT_LIBRARY = new URL('../../dist/library.js', import.meta.url).href;
+const BUILT = new URL('../../dist/', import.meta.url);
 const MODELS = PROVIDERS.map((provider) => `${provider}/model`);
+const seconds = (count: number): string => `${count * SECOND_MS}ms`;
+
+export interface Project {
+  run(order: Order): Promise<Ending>;
+  /** Runs `reweave suggest --write`, and gives the number of suggestions. */
+  writeSuggestions(): Promise<number>;
+  close(): Promise<void>;
+}
 
 function settingsOf(world: World): object {
+  const facts = (family: string): object => ({ family, tier: 2, usdPerMillion: USD_PER_MILLION });
   return {
     providers: Object.fromEntries(
       PROVIDERS.map((name) => [name, { baseUrl: world.providerUrl(name), simulated: true }]),
     ),
-    models: Object.fromEntries(
-      MODELS.map((id, index) => [id, { family: PROVIDERS[index], tier: 2, usdPerMillion: USD_PER_MILLION }]),
-    ),
-    fallback: MODELS,
-    retry: { delay: `${RETRY_DELAY_MS}ms`, maxDelay: `${RETRY_MAX_DELAY_MS}ms` },
+    models: Object.fromEntries(PROVIDERS.map((name) => [`${name}/model`, facts(name)])),
+    retry: { delay: seconds(1), maxDelay: seconds(30) },
+    breaker: { cooldown: seconds(30) },
   };
 }
 
-function workflowOf({ steps }: Trial, { toolsUrl }: World): object {
-  const post = (path: string, more?: object): object => ({
-    http: { url: toolsUrl + path, body: { id: '{{ nodeId }}', needs: '{{ needs }}', draft: '{{ draft }}', ...more } },
-  });
-  const actions: Record<Step['role'], (id: string) => object> = {
-    compute: () => ({ call: './steps.mjs#compute', idempotent: true }),
-    tool: () => ({ ...post('/tool'), schema: SCHEMA, idempotent: true }),
-    write: () => ({ ...post('/tool'), schema: SCHEMA, undo: post('/undo') }),
-    irreversible: () => ({ ...post('/tool'), schema: SCHEMA, pivot: true }),
-    model: (id) => ({
-      llm: { prompt: promptOf(id, '{{ needs }}', '{{ with.items }}') },
-      with: { items: ITEMS },
-      split: 'items',
-      merge: { call: './steps.mjs#merge' },
-      schema: SCHEMA,
-    }),
+function workflowOf({ fault, toolsUrl }: World): object {
+  const post = (path: string, fields: Fields = {}): object => {
+    const body = Object.entries({ order: 'input.id', ...fields }).map(([name, source]) => [name, `{{ ${source} }}`]);
+    return { http: { url: `${toolsUrl}/${path}`, body: Object.fromEntries(body) } };
   };
-  const nodeOf = ({ id, role, needs, isChecked, hasAlternative }: Step): object => ({
-    needs,
-    ...actions[role](id),
-    ...(isChecked && { check: post('/check', { output: '{{ output }}' }) }),
-    ...(hasAlternative && { alternatives: ['second-tool'] }),
-  });
-  return {
-    name: 'trial',
-    budget: { usd: BUDGET_USD },
-    concurrency: CONCURRENCY,
-    skills: {
-      'second-tool': { ...post('/second-tool'), idempotent: true },
-      [LEFT_OUT_STEP]: { ...post('/reference'), idempotent: true },
-      specialist: { topics: [TOPIC], llm: { prompt: `What should one look out for in ${TOPIC}?` } },
-    },
-    nodes: Object.fromEntries([...steps.values()].map((step) => [step.id, nodeOf(step)])),
-  };
-}
-
-/** Each run has a store of its own, so that no breaker or history carries over from another fault. */
-export async function runReweave(trial: Trial, world: World): Promise<Ending> {
-  const { createRuntime }: typeof Library = await import(BUILT_LIBRARY);
-  const data = await mkdtemp(join(tmpdir(), 'reweave-healing-'));
-  const runtime = await createRuntime({ directory: import.meta.dirname, config: settingsOf(world), data });
-  try {
-    const run = await runtime.runs.wait(await runtime.runs.start(workflowOf(trial, world)));
-    const stopped = run.escalations.length > 0 ? 'asked' : 'dropped';
-    return {
-      status: run.status === 'COMPLETED' ? 'finished' : stopped,
-      outputs: new Map(run.nodes.map(({ id, output }) => [id, output])),
-      reason: run.escalations.at(-1)?.summary ?? run.failureReason ?? undefined,
+  const retry = { for: seconds(120) };
+  const nodeOf = (step: Step): object => {
+    const { id, kind, schema } = step;
+    if (kind === 'model') {
+      return {
+        llm: { models: MODELS, prompt: promptOf(step, '{{ input.id }}', '{{ with.material }}') },
+        with: { material: `{{ input.${step.reads} }}` },
+        schema,
+        retry,
+        ...(step.reads === 'lines' && { split: 'material' }),
+        ...(step.isChecked && { check: post(`check/${id}`, { output: 'output' }) }),
+      };
+    }
+    const effects = {
+      read: { idempotent: true },
+      undoable: { undo: post(`undo/${id}`) },
+      write: {},
+      pivot: { pivot: true },
     };
-  } finally {
-    await runtime.close();
-    await rm(data, { recursive: true });
-  }
+    return {
+      needs: step.needs,
+      ...post(`tool/${id}`, step.request),
+      schema,
+      ...effects[kind],
+      retry,
+      ...(step.hasAlternative && { alternatives: ['second-tool'] }),
+    };
+  };
+  return {
+    skills: {
+      'second-tool': { ...post('second-tool/rate', { day: 'input.day' }), idempotent: true },
+      'rate-lookup': { ...post('tool/rate', { day: 'input.day' }), idempotent: true, topics: ['rate'] },
+      'zone-table': { ...post('zones'), idempotent: true, topics: ['zone'] },
+    },
+    nodes: Object.fromEntries(fault.steps.map((step) => [step.id, nodeOf(step)])),
+  };
+}
+
+/** All its runs share one store, and with it breakers and history. */
+export async function openProject(world: World): Promise<Project> {
+  const { createRuntime }: typeof Library = await import(new URL('library.js', BUILT).href);
+  const directory = await mkdtemp(join(tmpdir(), 'reweave-healing-'));
+  const write = (file: string, content: object): Promise<void> =>
+    writeFile(join(directory, file), stringify(content, { aliasDuplicateObjects: false }));
+  await mkdir(join(directory, 'workflows'));
+  await write('reweave.yaml', settingsOf(world));
+  await write('workflows/orders.yaml', workflowOf(world));
+  let runtime = await createRuntime({ directory });
+  return {
+    async run({ input }) {
+      const run = await runtime.runs.wait(await runtime.runs.start('orders', { input }));
+      return {
+        status: run.status === 'COMPLETED' ? 'finished' : 'asked',
+        outputs: structuredClone(Object.fromEntries(run.nodes.map(({ id, output }) => [id, output]))),
+        reason: run.escalations.at(-1)?.summary ?? run.failureReason ?? undefined,
+      };
+    },
+    async writeSuggestions() {
+      const command = [fileURLToPath(new URL('reweave.js', BUILT)), 'suggest', '--write', '--json'];
+      await runtime.close();
+      const { stdout } = await promisify(execFile)(process.execPath, command, { cwd: directory });
+      runtime = await createRuntime({ directory });
+      return JSON.parse(stdout).suggestions.length;
+    },
+    async close() {
+      await runtime.close();
+      await rm(directory, { recursive: true });
+    },
+  };
 }

@@ -212,7 +212,9 @@ export class RunDriver implements FlightDriver, CommitDriver {
     if (isFinished(head.status)) return flights.isIdle ? { wakeAt: nextWakeAt(this.state) } : undefined;
     // A task that was handed over may not have reached its queue, so the next owner must ask for it again.
     const canWait = isSuspended(head.status) && flights.areAllQueued(index.counts.tasks);
-    if (!canWait) return this.draining && flights.isIdle ? { wakeAt: this.services.clock.now() } : undefined;
+    // It is due at once, also by a clock that is set back before the next owner looks.
+    const dueAt = Math.min(head.startedAt, this.services.clock.now());
+    if (!canWait) return this.draining && flights.isIdle ? { wakeAt: dueAt } : undefined;
     if (!this.draining && this.#holdover.holds()) return undefined;
     const expectsNews = index.counts.tasks + index.counts.listening > 0 || head.awaitsTurn;
     return { wakeAt: nextWakeAt(this.state), expectsNews };

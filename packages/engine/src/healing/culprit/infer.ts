@@ -9,14 +9,13 @@ import type { Circumstances } from '../../model/diagnosis.ts';
 import type { Failure } from '../../model/failure.ts';
 import { fingerprint, wayOf } from '../../model/fingerprint.ts';
 import { named } from '../../model/words.ts';
-import { observe } from '../diagnosis/observe.ts';
 import { findingOf } from '../diagnosis/setback.ts';
 import { sharedObstacle } from '../ladder/guards.ts';
 import { climbLadder } from '../ladder/ladder.ts';
-import { judgeRepairs } from '../mutations/judge.ts';
-import { fieldsReadFrom } from './reads.ts';
+import { judgeRepairs, keepRepairs } from '../mutations/judge.ts';
+import { fieldsReadFrom, spelled } from './reads.ts';
 import { type Suspect, traceFailure } from './suspects.ts';
-import { accuserKeyOf, accuserNamed, answerOf, suspicionsBy } from './suspicion.ts';
+import { accuserKeyOf, accuserNamed, answerOf, hasMovedOn, suspicionsBy } from './suspicion.ts';
 
 interface Inference extends Suspect {
   isGap: boolean;
@@ -62,8 +61,15 @@ export function hasSuspects(turn: Turn, node: Instance, failure: Failure): boole
   return traceFailure(turn, node, failure)?.suspects.some((one) => !isCleared(one, node)) ?? false;
 }
 
-function complaintFor(turn: Turn, { node, isGap, evidence }: Inference, accuser: string, message: string): string {
-  if (!isGap) return `${accuser} refused a request that was built from this answer: ${message}\n\n${evidence}`;
+function complaintFor(
+  turn: Turn,
+  { node, paths, isGuess, isGap, evidence }: Inference,
+  accuser: string,
+  message: string,
+): string {
+  const values = isGuess ? [] : paths.map(spelled).filter(Boolean);
+  const source = `${values.length > 0 ? `${named(values)} in ` : ''}this answer`;
+  if (!isGap) return `${accuser} refused a request that was built from ${source}: ${message}`;
   const fields = fieldsReadFrom(turn, node);
   const wanted = fields.map((field) => named(field)).join(', ');
   const lists = wanted.includes('[]') ? ' [] marks a list.' : '';
@@ -71,7 +77,10 @@ function complaintFor(turn: Turn, { node, isGap, evidence }: Inference, accuser:
   return `This answer lacks what ${accuser} reads: ${message}\n\n${evidence}${consumers}`;
 }
 
-/** Makes the failure the suspect's own, unless it is being repaired already, in which case the accuser goes along. */
+/**
+ * Makes the failure the suspect's own, unless it is being repaired already, in which case the accuser goes along. Like
+ * a misfit with its schema, it counts nothing against the suspect's accuracy.
+ */
 function suspect(
   turn: Turn,
   inference: Inference,
@@ -89,6 +98,8 @@ function suspect(
   const grounds = `${accuserNamed(by)} ${isGap ? 'lacks a value from' : 'refused a request built from'} its answer. ${evidence}`;
   const setbacks = accuser?.climb?.setbacks.length ?? 0;
   const { diagnosis } = finding;
+  const isFurther = (!isGuess && hasMovedOn(node, paths)) || undefined;
+  if (isFurther) keepRepairs(turn, node);
   turn.emit('NodeBlamed', {
     nodeId: node.spec.id,
     ...finding,
@@ -98,9 +109,8 @@ function suspect(
       ...(isGap && { signature: 'SEMANTIC_GAP' }),
     },
     accuser: accuser?.spec.id,
-    suspicion: { by, complaint, grounds, paths, answer: answerOf(node, paths), isGuess, setbacks },
+    suspicion: { by, complaint, grounds, paths, answer: answerOf(node, paths), isGuess, isFurther, setbacks },
   });
-  observe(turn, node, node.output, true);
   if (node.climb) judgeRepairs(turn, node, node.climb);
   climbLadder(turn, node);
 }

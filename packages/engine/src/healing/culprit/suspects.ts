@@ -43,7 +43,8 @@ function describe(origin: Origin): string {
   if (origin.type === 'file') return 'the workflow file';
   if (!origin.node) return `${named(spelled(['input', ...origin.path]))} of the run`;
   const id = named(origin.node.spec.id);
-  if (origin.type === 'person') return `what was approved for ${id}`;
+  if (origin.type === 'person')
+    return origin.node.upheld ? `the upheld output of ${id}` : `what was approved for ${id}`;
   return `${origin.path.length > 0 ? `${named(spelled(origin.path))} in ` : ''}the output of ${id}`;
 }
 

@@ -7,15 +7,15 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import { definitionIdOf } from '../../model/ids.ts';
 import type { Path } from '../../model/job.ts';
 import { stringifyJson } from '../../model/json.ts';
-import type { Suspicion } from '../../model/records/climb.ts';
+import { hasTriesLeft, type Suspicion } from '../../model/records/climb.ts';
 import { named } from '../../model/words.ts';
 import { uphold } from '../ladder/blame.ts';
 import { sharedObstacle } from '../ladder/guards.ts';
 import { dismissRepairs } from '../mutations/judge.ts';
 import { valueAt } from './reads.ts';
 
-/** How often a model is asked again when nothing points to it. */
-const MOST_GUESSES = 2;
+/** When nothing points to a model, it is asked again this often, and then for as long as it has tries. */
+const FEWEST_GUESSES = 2;
 
 /** All the items and rounds of a node are one accuser. The workflow's `output` is one with no name. */
 export function accuserKeyOf(accuser: Instance | undefined): string {
@@ -35,6 +35,14 @@ export function answerOf({ output }: Instance, paths: Path[]): string {
   return fingerprint(stringifyJson(paths.map((path) => valueAt(output, path) ?? null)));
 }
 
+/** Whether it has changed the values that were last in question, and none of these has been in question before. */
+export function hasMovedOn(node: Instance, paths: Path[]): boolean {
+  const earlier = node.climb?.suspicions ?? [];
+  const last = earlier.at(-1);
+  const questioned = new Set(earlier.flatMap((one) => one.paths.map(String)));
+  return !!last && last.answer !== answerOf(node, last.paths) && !paths.some((path) => questioned.has(String(path)));
+}
+
 /** The suspicion that the node is being repaired for, if that is its present failure. */
 export function presentSuspicion({ climb, output }: Instance): Suspicion | undefined {
   const suspicion = climb?.suspicions?.at(-1);
@@ -44,7 +52,8 @@ export function presentSuspicion({ climb, output }: Instance): Suspicion | undef
 export function isSpentGuess(node: Instance): boolean {
   const present = presentSuspicion(node);
   const guesses = node.climb?.suspicions?.filter(({ by, isGuess }) => by === present?.by && isGuess) ?? [];
-  return present?.isGuess === true && guesses.length > MOST_GUESSES;
+  if (!present?.isGuess || !node.climb) return false;
+  return guesses.length > FEWEST_GUESSES && !hasTriesLeft(node.spec, node.climb);
 }
 
 /**

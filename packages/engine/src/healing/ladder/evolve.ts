@@ -129,6 +129,7 @@ export const LADDER_EVOLVERS: Evolvers = {
     }),
 
   NodeBlamed: ofInstance((node, { accuser, suspicion, ...finding }, _, { head }) => {
+    if (suspicion?.isFurther && node.climb) Object.assign(node.climb, { setbacks: [], rejections: 0 });
     const climb = noteFailure(node, finding);
     climb.accuser = accuser;
     climb.blames += 1;

@@ -8,6 +8,7 @@ import { hasTriesLeft, triesOf } from '../../model/records/climb.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { duration, named } from '../../model/words.ts';
 import { presentSuspicion } from '../culprit/suspicion.ts';
+import { answeringParts } from '../mutations/apply.ts';
 import { condense } from './condense.ts';
 import { canSplit } from './level-2.ts';
 import { authorOf, standInsFor } from './models.ts';
@@ -28,10 +29,11 @@ function* resend(situation: Situation): Generator<Repair> {
 }
 
 function* amend(situation: Situation): Generator<Repair> {
-  const { node, climb } = situation;
+  const { state, node, climb } = situation;
   const { action } = node.spec.method;
   const canListen = callsModels(action) || (isPerformed(action) && action.type !== 'join' && action.type !== 'pick');
-  if (!canListen || !hasTriesLeft(node.spec, climb) || climb.level > 1) return;
+  const hasListeners = canListen || answeringParts(state, node).length > 0;
+  if (!hasListeners || !hasTriesLeft(node.spec, climb) || climb.level > 1) return;
   const grounds = presentSuspicion(node)?.grounds;
   const summary = grounds
     ? `Asked ${named(node.spec.id)} again, as ${grounds}`
@@ -48,7 +50,9 @@ function* replace(situation: Situation): Generator<Repair> {
     const higher = standIns.find(({ tier }) => tier > (authorOf(state, node)?.tier ?? Infinity));
     const next = standIns.find(({ id }) => isRejection(failure) && modelsOf(node.spec.method.action).includes(id));
     yield* switchModel(situation, higher?.id, { level: 1, strategy: 'HIGHER_TIER', key: 'tier' });
-    yield* switchModel(situation, next?.id, { level: 1, strategy: 'OTHER_MODEL', key: 'model' });
+    // Each model of the chain gets its turn.
+    const key = climb.tried.includes('model') ? `model:${next?.id}` : 'model';
+    yield* switchModel(situation, next?.id, { level: 1, strategy: 'OTHER_MODEL', key });
   }
   yield* alternatives(situation, 1, 'ALTERNATIVE_SKILL');
 }

@@ -39,10 +39,13 @@ export function allowedModelsOf(state: RunState, spec: NodeSpec): string[] {
   return [...new Set([...base, ...policy.reviewers, ...policy.planner])];
 }
 
-/** One reviewer of each family but the author's own, which would share its blind spots. */
+/** One reviewer of each family but the author's own, which would share its blind spots. Nor is it one that has got this wrong. */
 export function reviewersOf(state: RunState, node: Instance): string[] {
   const { policy } = state.workflow;
-  const families = new Set([authorOf(state, node)?.family]);
+  const erred = node.attempts.flatMap(({ purpose, model, failure }) =>
+    purpose === 'ACTION' && model && failure?.kind === 'CHECK_FAILED' ? model : [],
+  );
+  const families = new Set([authorOf(state, node)?.family, ...erred.map((id) => factsOf(policy, id).family)]);
   return (policy.reviewers.length > 0 ? policy.reviewers : ownModelsOf(state, node.spec)).filter((id) => {
     const { family } = factsOf(policy, id);
     return !families.has(family) && families.add(family);

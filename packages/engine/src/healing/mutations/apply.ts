@@ -19,6 +19,14 @@ export function withHelpers(state: RunState, ids: string[]): Instance[] {
   return [...reach(ids, helpers)].map((id) => nodeOf(state, id));
 }
 
+/** The parts whose models gave a split node the output that it is blamed for. It has only put their answers together. */
+export function answeringParts(state: RunState, { spec, output }: Instance): Instance[] {
+  const ids = output === undefined ? [] : reach(spec.parts ?? [], (id) => nodeOf(state, id).spec.parts ?? []);
+  return [...ids]
+    .map((id) => nodeOf(state, id))
+    .filter((part) => !part.spec.parts && part.spec.method.action.type === 'llm');
+}
+
 export function effortOn(state: RunState, ids: string[]): OpenRepair['effort'] {
   return { runs: withHelpers(state, ids).reduce((sum, { runs = 0 }) => sum + runs, 0) };
 }
@@ -76,6 +84,7 @@ export function applyRepair(turn: Turn, node: Instance, repair: Repair, cause: C
   const { state } = turn;
   const { level, delayMs, feedback, covers = [node.spec.id] } = repair;
   startRepair(turn, node, repair, cause);
+  for (const part of feedback ? answeringParts(state, node) : []) requeue(turn, part, { feedback });
   const retryAt = delayMs ? turn.now + delayMs : undefined;
   requeue(turn, node, {
     retryAt,

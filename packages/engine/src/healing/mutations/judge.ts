@@ -86,6 +86,11 @@ export function proveRepairs(turn: Turn, { spec, proves = [] }: Instance): void 
   }
 }
 
+/** Its repairs have got it further, though not yet through. */
+export function keepRepairs(turn: Turn, node: Instance): void {
+  for (const repair of node.climb?.open ?? []) keep(turn, node, repair);
+}
+
 /** The accuser has succeeded, but not through the node's repairs. Says whether it had any. They stay, as its output is theirs. */
 export function dismissRepairs(turn: Turn, { spec, climb }: Instance, accuser: Instance): boolean {
   const repairs = climb?.open.filter(({ provedBy }) => provedBy === accuser.spec.id) ?? [];

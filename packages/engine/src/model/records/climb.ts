@@ -42,6 +42,8 @@ export interface Suspicion {
   answer: string;
   /** Nothing pointed to the output but that it was used. */
   isGuess: boolean;
+  /** The last repair mended what it was for, and this is about other values: a trouble of its own. */
+  isFurther?: boolean;
   /** How many the accuser had had by then. */
   setbacks: number;
 }
