@@ -20,6 +20,7 @@ const REACHED = [
   ...['condition', 'needs', 'rejected'].map((why) => `skipped: ${why}`),
   'event: ChildrenRemoved',
   'a restore',
+  'a run waits for its turn',
   'a crash aborts',
   'a good run meets an open breaker',
   'commit: fenced',

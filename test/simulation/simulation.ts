@@ -25,16 +25,17 @@ function planTrouble(world: World, clients: Clients): void {
   world.schedule(random.pick([0, 0, 1, 2]), STORM_MS / 2, () => random.pick(world.living)?.shutDown());
 }
 
-function planStorm(world: World, clients: Clients, workflow: Workflow): void {
+function planStorm(world: World, clients: Clients, written: Workflow, seed: number): void {
   const { random } = world;
+  const workflow = seed % 7 < 2 ? { ...written, limit: { runs: seed % 21 === 0 ? 2 : 1 } } : written;
   for (let count = random.between(1, 3); count > 0; count -= 1) new Process(world);
   const start = () => clients.start(workflow, { idempotencyKey: random.pick([undefined, 'one', 'two']) });
   world.schedule(random.between(1, 3), 400, start);
   planTrouble(world, clients);
 }
 
-function planCorrections(world: World, clients: Clients): void {
-  planStorm(world, clients, correctableWorkflow(world.random));
+function planCorrections(world: World, clients: Clients, seed: number): void {
+  planStorm(world, clients, correctableWorkflow(world.random), seed);
   world.schedule(6, STORM_MS - 100, () => clients.correct());
 }
 
@@ -77,8 +78,8 @@ export class Simulation {
       [...witness.runs.values()].every((run) => isAtRest(run, world));
     const pass = (durationMs: number) => timeline.pass(durationMs, () => witness.violation !== undefined);
     if (seed % 10 === 0) planNeighbours(world, clients);
-    else if (seed % 10 === 3) planCorrections(world, clients);
-    else planStorm(world, clients, randomWorkflow(world.random, 'flow'));
+    else if (seed % 10 === 3) planCorrections(world, clients, seed);
+    else planStorm(world, clients, randomWorkflow(world.random, 'flow'), seed);
     if (seed % 10 === 5) await restoreAfterStorm(world, clients, pass);
     await pass(STORM_MS);
     witness.note('the faults stop');

@@ -81,8 +81,17 @@ export class Witness {
       this.tally(data.mutation ? `mutation: ${data.mutation.type}` : `event: ${type}`);
     }
     if (releases) run.owner.ownerId = null;
+    if (run.state.head.limit) this.#keepsLimit(run);
     if (live && !isDeepStrictEqual(JSON.parse(live), plain(recordsOf(run.state))))
       this.fail('replay gives the live state', `${run.name} differs after event ${run.events.length}.`);
+  }
+
+  /** Those that only undo their work are left out, as a finished run may do that at any time. */
+  #keepsLimit({ name, state: { head } }: RunRecord): void {
+    const heads = [...this.runs.values()].map(({ state }) => state.head);
+    const working = heads.filter((other) => !other.awaitsTurn && !other.ending && !other.finishedAt);
+    if (working.length > head.limit.runs) this.fail('a limit holds', `${name} is one of ${working.length} at work.`);
+    if (head.awaitsTurn && working.length > 0) this.tally('a run waits for its turn');
   }
 
   starting({ runId, job }: Deed): void {
