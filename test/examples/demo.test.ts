@@ -32,6 +32,7 @@ describe('the demo', () => {
     ['confident-review', 'SPECIALIZE'],
     ['deadlock', 'BUFFERS'],
     ['digest', 'SPLIT'],
+    ['shipment', 'FEEDBACK'],
     ['triage', 'MODEL_FAILOVER'],
   ])('heals %s by %s', async (workflow, strategy) => {
     await expect.poll(() => strategiesOf(workflow), WITHIN).toContain(strategy);
@@ -43,6 +44,7 @@ describe('the demo', () => {
     const waiting = [
       { nodeId: 'extract', kind: 'FAILURE' },
       { nodeId: 'refund', kind: 'APPROVAL' },
+      { nodeId: 'agent[3]/refund', kind: 'APPROVAL' },
     ];
     await expect.poll(open, WITHIN).toEqual(expect.arrayContaining(waiting));
     expect(await runsOf('package')).toMatchObject([{ status: 'COMPLETED' }]);
@@ -52,10 +54,18 @@ describe('the demo', () => {
     ['plan', { report: expect.stringMatching(/analyst.*researcher.*engineer/) }],
     ['critique', 'Reports can be scheduled. Try it under Settings.'],
     ['refund', { amount: 60 }],
+    ['support', expect.stringContaining('refunded $24')],
+    ['research', { sources: expect.arrayContaining(['packing.md']) }],
+    ['invoice-pdf', { number: 'INV-0317', total: 183.5 }],
     ['callback', 'Contract C-76 was signed by ana@example.com. Thank you.'],
   ])('completes %s with no repair', async (workflow, output) => {
     const completed = async () => (await runsOf(workflow)).filter(({ status }) => status === 'COMPLETED');
     await expect.poll(completed, WITHIN).toMatchObject([{ output, mutations: [] }]);
+  });
+
+  test('holds a chat of three turns', async () => {
+    const longest = async () => (await runsOf('chat'))[0]?.output?.history;
+    await expect.poll(longest, WITHIN).toHaveLength(6);
   });
 
   test('leaves a contract waiting, which a visitor can sign', async () => {

@@ -108,5 +108,10 @@ export function respond(response: ServerResponse, format: Format, call: Call, re
   }
   response.setHeader('content-type', call.stream ? 'text/event-stream' : 'application/json');
   const deliver = (call.fault && BAD_DELIVERIES[call.fault]) ?? deliverWhole;
-  deliver(response, (call.stream ? streamedBody : plainBody)(format, answerTo(call, reply), wantsUsage));
+  const body = (call.stream ? streamedBody : plainBody)(format, answerTo(call, reply), wantsUsage);
+  if (reply.endsAfter) {
+    response.write(body.opening);
+    const rest = { ...body, opening: '', error: body.error.replace(body.opening, '') };
+    void reply.endsAfter.then(() => deliver(response, rest));
+  } else deliver(response, body);
 }

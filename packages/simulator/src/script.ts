@@ -97,6 +97,8 @@ export interface Reply {
   waitMs?: number;
   /** Before the first byte. */
   latencyMs?: number;
+  /** Its first part, which in a stream has all the text, is sent at once. The rest, or the fault, waits for this. */
+  endsAfter?: Promise<unknown>;
   /** By default four characters are one token. `false` reports none. */
   usage?: { input: number; output: number } | false;
   /**

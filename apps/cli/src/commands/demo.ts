@@ -5,9 +5,12 @@ import { join, resolve } from 'node:path';
 import type { Demo, RunningServer } from '@reweave/api';
 import { openCatalog, type Runtime } from '@reweave/runtime';
 import open from 'open';
+import { startCarrier } from '../demo/carrier.ts';
 import { type SimulatedModels, startModels } from '../demo/models.ts';
+import { NOT_INSTALLED, notesServer } from '../demo/notes-server.ts';
 import { demoSettings, PROVIDERS } from '../demo/settings.ts';
-import { type TourStage, tour } from '../demo/tour.ts';
+import type { TourStage } from '../demo/stage.ts';
+import { tour } from '../demo/tour.ts';
 import { EXIT } from '../exit-codes.ts';
 import { explain } from '../explain.ts';
 import { listen, type ServerInvocation } from '../listen.ts';
@@ -29,7 +32,7 @@ function controlsOf(models: SimulatedModels): Demo {
   };
 }
 
-async function stageOf(runtime: Runtime, models: SimulatedModels): Promise<TourStage> {
+async function stageOf(runtime: Runtime, models: SimulatedModels, hasNotesServer: boolean): Promise<TourStage> {
   const catalog = await openCatalog(runtime.settings);
   // The dot keeps it from being taken for a tenant.
   const folder = join(runtime.settings.dataDirectory, '.files');
@@ -39,7 +42,7 @@ async function stageOf(runtime: Runtime, models: SimulatedModels): Promise<TourS
     await runtime.runs.rested(id);
     return id;
   };
-  return { runtime, catalog, models, folder, run };
+  return { runtime, catalog, models, folder, hasNotesServer, run };
 }
 
 async function openBrowser(server: RunningServer): Promise<void> {
@@ -52,10 +55,13 @@ export async function demo(invocation: ServerInvocation<{ open: boolean }>): Pro
   const { options, terminal } = invocation;
   if (options.config) terminal.note('The demo has its own settings, and does not read --config.');
   const models = await startModels(MODEL_LATENCY_MS);
-  const settings = await demoSettings(models, options.data ? resolve(options.data) : temporaryDirectory());
+  const [carrier, notes] = [await startCarrier(), notesServer()];
+  const data = options.data ? resolve(options.data) : temporaryDirectory();
+  const settings = await demoSettings({ simulator: models, carrier, notes }, data);
   const stopped = stopRequested(terminal, settings);
   const server = await listen(invocation, { settings, demo: controlsOf(models) }, [
     'This is the demo. Its runs are real and its model providers are simulated. It fills up within a minute.',
+    ...(notes.isInstalled ? [] : [NOT_INSTALLED]),
     { text: `Its data is in ${settings.dataDirectory}. Ctrl-C stops it.`, style: 'dim' },
   ]);
 
@@ -63,12 +69,13 @@ export async function demo(invocation: ServerInvocation<{ open: boolean }>): Pro
   const report = (error: unknown): void => {
     if (!isStopping) terminal.note(explain(error).message);
   };
-  void tour(await stageOf(await server.runtimeOf(options.tenant), models), report);
+  void tour(await stageOf(await server.runtimeOf(options.tenant), models, notes.isInstalled), report);
   if (options.open) openBrowser(server).catch(report);
 
   await stopped;
   isStopping = true;
   await server.close();
+  carrier.close();
   await models.close();
   return EXIT.completed;
 }

@@ -1,4 +1,6 @@
 import type { Call, Reply } from '@reweave/simulator';
+import { chat, invoicePdf, research, support } from './agent-answers.ts';
+import { address } from './carrier.ts';
 
 /** What the simulated models know: for each prompt of the examples, a phrase in it and how it is answered. */
 type Answers = [phrase: string, answer: (call: Call) => Reply][];
@@ -84,6 +86,11 @@ const ANSWERS: Answers = [
   ['Give the sentiment', () => ({ json: { sentiment: 'mixed', topics: ['setup', 'reliability', 'invoices'] } })],
   ['commit subjects', digest],
   ['Extract the amount', invoice],
+  ['Read the attached invoice', invoicePdf],
+  ['A customer writes', support],
+  ['Answer from the notes', research],
+  ['You chat with', chat],
+  ['Give the delivery address', address],
   ['Break this goal', () => ({ json: { tasks: TASKS } })],
   ['Carry out this task', (call) => ({ text: `The ${after('Role: ', call)} finds no obstacle.` })],
   ['Put these findings', report],
@@ -98,4 +105,7 @@ const ANSWERS: Answers = [
   ],
 ];
 
-export const answer = (call: Call): Reply => ANSWERS.find(([phrase]) => call.prompt.includes(phrase))?.[1](call) ?? {};
+export function answer(call: Call): Reply {
+  const asked = `${call.system ?? ''}\n${call.prompt}`;
+  return ANSWERS.find(([phrase]) => asked.includes(phrase))?.[1](call) ?? {};
+}

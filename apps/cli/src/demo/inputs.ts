@@ -36,3 +36,12 @@ export const CHANGES = [
   'fix: totals round to the nearest cent',
   'fix: reminders are sent only once',
 ];
+
+export const CHAT = ['Hello. My order is A-2001.', 'When will it arrive?', 'Please leave it with a neighbour.'];
+
+export const DELIVERIES = [
+  'Please send it to 12 Harbour Road, Cork, Ireland.',
+  'Ship this to 5 Lindenweg, Bonn, Germany.',
+  'It should go to 8 Rue des Lilas, Lyon, France.',
+  'Deliver to 30 Rua do Sol, Porto, Portugal.',
+];

@@ -2,18 +2,12 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { breakerRef, isFinished } from '@reweave/engine';
-import { type Catalog, type Runtime, sendEvent } from '@reweave/runtime';
+import { sendEvent } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
+import { chat, invoiceFromPdf, research, support } from './conversations.ts';
 import { deadlockUnderOpenBreakers } from './deadlock.ts';
-import { CHANGES, CONVERSIONS, FEEDBACK, INVOICES, TICKETS, UNBALANCED_INVOICE } from './inputs.ts';
-import type { Stage } from './stage.ts';
-
-export interface TourStage extends Stage {
-  runtime: Runtime;
-  catalog: Catalog;
-  /** Where the examples' files go. */
-  folder: string;
-}
+import { CHANGES, CONVERSIONS, DELIVERIES, FEEDBACK, INVOICES, TICKETS, UNBALANCED_INVOICE } from './inputs.ts';
+import type { TourStage } from './stage.ts';
 
 const RATE_LIMITED = 'gemini-3.7-flash';
 const STATED_WAIT_MS = 30_000;
@@ -58,6 +52,11 @@ async function callbacks({ runtime, catalog, run }: TourStage): Promise<void> {
   await sendEvent(runtime, catalog, 'signed', { key: 'C-76', data: { by: 'ana@example.com' }, by: 'demo' });
 }
 
+/** Each run needs the same repair, which then becomes a suggestion. */
+async function shipments({ run }: TourStage): Promise<void> {
+  for (const message of DELIVERIES) await run('shipment', { message });
+}
+
 /** A rush of tickets opens the provider's breaker. After the cooldown, the traffic's next call closes it. */
 async function outage({ models, run }: TourStage): Promise<void> {
   models.break('openai', 'overload');
@@ -83,6 +82,11 @@ export async function tour(stage: TourStage, report: (error: unknown) => void): 
     run('package', { out: folder }),
     refunds(stage),
     callbacks(stage),
+    support(stage),
+    research(stage),
+    invoiceFromPdf(stage),
+    chat(stage),
+    shipments(stage),
     run('plan', { goal: 'Decide whether to offer a yearly plan' }),
     run('critique', { news: 'Reports can be scheduled' }),
     traffic(stage, report),

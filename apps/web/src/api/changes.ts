@@ -1,5 +1,7 @@
+import { print } from 'graphql';
 import { type Client, createClient } from 'graphql-ws';
 import { createStore } from '../lib/store.ts';
+import type { TadaDocumentNode } from './graphql.ts';
 import { session } from './session.ts';
 
 /** A subscription's field. Its messages only say that something changed: views then read again, so none can drift. */
@@ -89,6 +91,19 @@ function subscribe(topic: Topic): { listeners: Set<() => void>; stop(): void } {
     { next: tell, error: tell, complete: tell },
   );
   return { listeners, stop };
+}
+
+/** For the subscriptions whose messages are themselves what is shown. Returns the function that ends it. */
+export function follow<Data, V extends Record<string, unknown>>(
+  subscription: TadaDocumentNode<Data, V>,
+  variables: NoInfer<V>,
+  listener: (data: Data) => void,
+): () => void {
+  return openSocket().subscribe<Data>(
+    { query: print(subscription), variables },
+    // If it ends, the view still gets the whole from its query.
+    { next: ({ data }) => data && listener(data), error() {}, complete() {} },
+  );
 }
 
 /** Calls the listener whenever one of the topics may have changed. */

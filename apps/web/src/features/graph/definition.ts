@@ -3,13 +3,15 @@ import { plural } from '../../lib/format.ts';
 import { label } from '../../words/labels.ts';
 
 export const DefinitionFragment = graphql(`
-  fragment Definition on GraphNode { id needs action skill models role helperOf dropped parent if each until maxRounds workflow event }
+  fragment Definition on GraphNode { id needs action skill models role helperOf dropped parent if each until maxRounds workflow event tools maxTurns }
 `);
 
 export type Definition = ResultOf<typeof DefinitionFragment>;
 
 const ACTIONS: Record<string, string> = {
   llm: 'Model call',
+  agent: 'Agent',
+  turn: 'Turn of an agent',
   run: 'Command',
   http: 'HTTP request',
   call: 'Function',
@@ -42,5 +44,5 @@ function actionOf({ action, skill, models, workflow, event }: Definition, called
   if (workflow) return `Workflow ${workflow}`;
   if (event) return `Event ${event}`;
   if (skill) return `Skill ${skill}`;
-  return (action === 'llm' && (called ?? models[0])) || (ACTIONS[action] ?? label(action));
+  return ((action === 'llm' || action === 'turn') && (called ?? models[0])) || (ACTIONS[action] ?? label(action));
 }

@@ -7,6 +7,7 @@ import type { Vertex } from './waves.ts';
 export interface DrawnNode extends Vertex {
   /** The node that it is drawn inside. */
   parent?: string;
+  action: string;
   caption: string;
   condition?: string;
   repeats?: 'item' | 'round';
@@ -24,6 +25,7 @@ export function drawDefinition(node: Definition): DrawnNode {
     id: node.id,
     needs: node.needs,
     parent: node.parent ?? undefined,
+    action: node.action,
     caption: methodOf(node),
     condition: node.if ?? undefined,
     repeats: node.each ? 'item' : node.maxRounds ? 'round' : undefined,

@@ -9,6 +9,8 @@ import { Code, Sentence } from '../../ui/sentence.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
 import { levelName } from '../../words/labels.ts';
+import { Conversation } from '../agent/conversation.tsx';
+import { agentOf } from '../agent/place.tsx';
 import { Diagnosis } from '../mutations/diagnosis.tsx';
 import { isRepair, MutationRows } from '../mutations/mutation-row.tsx';
 import { Attempts } from '../run/attempts.tsx';
@@ -24,8 +26,10 @@ export function Background({ escalation }: { escalation: Escalation }): ReactNod
   const repairs = escalation.run.mutations.filter(
     (mutation) => isRepair(mutation) && mutation.nodeId === escalation.nodeId,
   );
+  const agent = agentOf(node) ?? (node?.definition.action === 'agent' ? node.id : undefined);
   return (
     <>
+      {agent && <Conversation key={`${runId} ${agent}`} runId={runId} agentId={agent} />}
       {node && node.index !== null && (
         <Section title="The item" note={`At index ${node.index} of the list`}>
           <Value label="the item" value={node.item} />

@@ -16,6 +16,7 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { Ago, Countdown } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
+import { agentOf, PlaceInAgent } from '../agent/place.tsx';
 import { ForOperators, useViewer } from '../shell/viewer.tsx';
 import { Background } from './background.tsx';
 import { Decided } from './decided.tsx';
@@ -104,11 +105,16 @@ function Head({ escalation }: { escalation: Escalation }): ReactNode {
       <h2 className="wrap-anywhere whitespace-pre-line font-medium text-base tracking-tight">
         <Sentence text={escalation.summary} />
       </h2>
+      {agentOf(escalation.node) && (
+        <p className="wrap-anywhere -mt-1">
+          <PlaceInAgent node={escalation.node} />.
+        </p>
+      )}
       {escalation.description && <p className="wrap-anywhere -mt-2 text-muted">{escalation.description}</p>}
       <Facts
         facts={{
           [open && incident.runCount > 1 ? 'This run' : 'Run']: (
-            <Link href={runHref(escalation.runId, escalation.nodeId)} className="link">
+            <Link href={runHref(escalation.runId, agentOf(escalation.node) ?? escalation.nodeId)} className="link">
               {escalation.run.caption} <span className="font-mono text-xs">…{escalation.runId.slice(-7)}</span>
             </Link>
           ),

@@ -15,6 +15,7 @@ import { Segmented } from '../../ui/segmented.tsx';
 import { Empty, Loaded, NoMatch } from '../../ui/states.tsx';
 import { Steady } from '../../ui/steady.tsx';
 import { label } from '../../words/labels.ts';
+import { AgentPlaceFragment } from '../agent/place.tsx';
 import { MutationDialog } from '../mutations/mutation-dialog.tsx';
 import { EscalationDetail } from './escalation-detail.tsx';
 import { InboxRow, IncidentRow, IncidentRowFragment } from './incident-row.tsx';
@@ -27,10 +28,10 @@ const InboxQuery = graphql(
       totalCount pageInfo { ...Pager } nodes { ...IncidentRow }
     }
     escalations(filter: { audience: $audience, status: [RESOLVED, EXPIRED] }, order: CLOSED, first: $first, after: $after, last: $last, before: $before) @include(if: $decided) {
-      totalCount pageInfo { ...Pager } nodes { ...Outcome id kind workflow summary description openedAt resolvedAt run { ...RunName } }
+      totalCount pageInfo { ...Pager } nodes { ...Outcome id kind workflow summary description openedAt resolvedAt node { ...AgentPlace } run { ...RunName } }
     }
   }`,
-  [IncidentRowFragment, OutcomeFragment, PagerFragment, RunNameFragment],
+  [AgentPlaceFragment, IncidentRowFragment, OutcomeFragment, PagerFragment, RunNameFragment],
 );
 
 const AUDIENCES = ['HUMAN', 'INFRASTRUCTURE', 'SKILL_ACQUISITION', 'RESOURCE_MANAGEMENT'] as const;

@@ -9,13 +9,14 @@ import { Sentence } from '../../ui/sentence.tsx';
 import { Ago, Countdown } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
+import { type AgentPlace, AgentPlaceFragment, agentOf, PlaceInAgent } from '../agent/place.tsx';
 import { RunName, RunNameFragment } from './run-name.tsx';
 
 export const IncidentRowFragment = graphql(
   `fragment IncidentRow on Incident {
-    id kind summary audience workflows runCount openedAt deadlineAt assignee escalation { description run { ...RunName } }
+    id kind summary audience workflows runCount openedAt deadlineAt assignee escalation { description node { ...AgentPlace } run { ...RunName } }
   }`,
-  [RunNameFragment],
+  [AgentPlaceFragment, RunNameFragment],
 );
 
 interface RowProps {
@@ -26,12 +27,14 @@ interface RowProps {
   at: string;
   summary: string;
   description?: string | null;
+  node?: AgentPlace | null;
   /** Absent if the row stands for several. */
   run?: ResultOf<typeof RunNameFragment>;
   children: ReactNode;
 }
 
-export function InboxRow({ to, current, kind, where, at, summary, description, run, children }: RowProps): ReactNode {
+export function InboxRow(props: RowProps): ReactNode {
+  const { to, current, kind, where, at, summary, description, node, run, children } = props;
   return (
     <li className="relative flex flex-col gap-1 px-4 py-3 hover:bg-sunken has-aria-[current]:bg-hover/60 has-aria-[current]:shadow-[inset_2px_0_var(--color-ink)] md:px-5">
       <p className="flex items-center gap-2 text-muted text-xs">
@@ -43,6 +46,11 @@ export function InboxRow({ to, current, kind, where, at, summary, description, r
         <span className="line-clamp-2">
           <Sentence text={summary} /> {kind === 'APPROVAL' && <span className="text-muted">{description}</span>}
         </span>
+        {agentOf(node) && (
+          <span className="mt-0.5 block text-muted text-xs">
+            <PlaceInAgent node={node} />
+          </span>
+        )}
         {run && (
           <span className="mt-0.5 block font-medium">
             <RunName run={run} />
@@ -77,6 +85,7 @@ export function IncidentRow({
       at={openedAt}
       summary={summary}
       description={incident.escalation.description}
+      node={runCount > 1 ? undefined : incident.escalation.node}
       run={runCount > 1 ? undefined : incident.escalation.run}
     >
       {gone ? (

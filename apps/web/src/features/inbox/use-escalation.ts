@@ -1,5 +1,6 @@
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { type Live, useLive } from '../../api/live.ts';
+import { AgentPlaceFragment } from '../agent/place.tsx';
 import { GraphDiffFragment } from '../graph/graph-diff.tsx';
 import { DiagnosisFragment } from '../mutations/diagnosis.tsx';
 import { MutationRowFragment } from '../mutations/mutation-row.tsx';
@@ -17,11 +18,19 @@ const EscalationFragment = graphql(
     diagnosis { ...Diagnosis }
     ladder { level summary }
     recommendations { id title detail action expectedCost budget { usd tokens timeMs } repair { diff { ...GraphDiff } } }
-    node { index item schema rejectedOutput definition { needs models prompt } attempts { ...Attempt } }
+    node { ...AgentPlace index item schema rejectedOutput definition { action needs models prompt } attempts { ...Attempt } }
     run { ...RunName costKnown budget { usd tokens timeMs } mutations { ...MutationRow nodeId } }
     incident { id open runCount openCount assignee }
   }`,
-  [OutcomeFragment, DiagnosisFragment, GraphDiffFragment, AttemptFragment, MutationRowFragment, RunNameFragment],
+  [
+    AgentPlaceFragment,
+    OutcomeFragment,
+    DiagnosisFragment,
+    GraphDiffFragment,
+    AttemptFragment,
+    MutationRowFragment,
+    RunNameFragment,
+  ],
 );
 
 const DetailQuery = graphql(

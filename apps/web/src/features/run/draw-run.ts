@@ -54,7 +54,9 @@ function roundsBefore(nodes: Run['nodes']): Map<string, string> {
 
 /** The API calls a node running for as long as it has nodes inside it. If all of those wait, so does it. */
 function restContainers(nodes: DrawnNode[]): DrawnNode[] {
-  const inside = groupBy(nodes, ({ parent }) => parent);
+  // A turn is over once its model has replied. It is the agent that waits for the calls.
+  const agents = new Map(nodes.flatMap(({ id, action, parent }) => (action === 'turn' ? [[id, parent]] : [])));
+  const inside = groupBy(nodes, ({ parent }) => agents.get(parent ?? '') ?? parent);
   // Inner nodes come after the one that holds them.
   for (const node of nodes.toReversed()) {
     const states = new Set(inside.get(node.id)?.map(({ status }) => status));

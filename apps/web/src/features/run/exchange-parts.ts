@@ -20,6 +20,7 @@ const FIELDS = new Map<string, Omit<Part, 'value'>>([
   ['signal', { name: 'Ended by', form: 'fact' }],
   ['finishReason', { name: 'Finish reason', form: 'fact' }],
   ['system', { name: 'System prompt', form: 'text' }],
+  ['messages', { name: 'Messages', form: 'text' }],
   ['prompt', { name: 'Prompt', form: 'text' }],
   ['text', { name: 'Answer', form: 'text' }],
   ['body', { name: 'Body', form: 'text' }],
@@ -42,6 +43,8 @@ const COLOUR_CODES = /\u001b\[[\d;]*m/g;
 function readable(field: string, value: unknown): unknown {
   if (FIELDS.get(field)?.form === 'log') return String(value).replace(COLOUR_CODES, '');
   if (field === 'run' && Array.isArray(value)) return value.map(String).map(quoted).join(' ');
+  if (field === 'messages' && Array.isArray(value))
+    return value.map(({ role, content }) => `${label(role)}: ${content}`).join('\n\n');
   if ((field !== 'headers' && field !== 'env') || !isRecord(value)) return value;
   return Object.entries(value)
     .map(([name, text]) => (field === 'env' ? `${name}=${quoted(String(text))}` : `${name}: ${text}`))

@@ -3,6 +3,7 @@ import { ask } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useUrl } from '../../lib/url.ts';
 import { Sentence } from '../../ui/sentence.tsx';
+import { foldAgents } from '../agent/fold-agents.ts';
 import type { DrawnNode } from '../graph/drawn-node.ts';
 import { Graph } from '../graph/graph.tsx';
 import { makerOf } from '../graph/versions.ts';
@@ -25,6 +26,7 @@ export function GraphTab({ run }: { run: Run }): ReactNode {
   const nodeId = url.get('node');
   const outline = useOutline(run.id, nodeId);
   const nodes = useMemo(() => drawRun(run, version, outline), [run, version, outline]);
+  const folded = useMemo(() => foldAgents(nodes), [nodes]);
   const find = async (text: string): Promise<DrawnNode[]> =>
     drawRun({ ...run, nodes: (await ask(FindQuery, { id: run.id, text })).run?.findNodes ?? [] });
   return (
@@ -39,9 +41,9 @@ export function GraphTab({ run }: { run: Run }): ReactNode {
     >
       <div className="relative grow">
         <Graph
-          nodes={nodes}
+          nodes={folded.nodes}
           find={outline?.loops.length ? find : undefined}
-          selected={nodeId}
+          selected={folded.boxes.get(nodeId ?? '') ?? nodeId}
           onSelect={(node) => url.go({ node })}
         />
       </div>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { runTopic } from '../../api/changes.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
-import { formatNumber } from '../../lib/format.ts';
+import { formatNumber, shorten } from '../../lib/format.ts';
 import { isRecord } from '../../lib/json.ts';
 import { href, runHref, useUrl } from '../../lib/url.ts';
 import { State } from '../../ui/badge.tsx';
@@ -20,6 +20,9 @@ import { Countdown } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { SKIP_REASONS } from '../../words/labels.ts';
 import { type Instance, NODE_LOOKS } from '../../words/looks.ts';
+import { Conversation } from '../agent/conversation.tsx';
+import { FollowText, LiveText } from '../agent/live-text.tsx';
+import { AgentPlaceFragment, agentOf, PlaceInAgent } from '../agent/place.tsx';
 import { controlFacts } from '../graph/control-facts.tsx';
 import { DefinitionFragment, methodOf } from '../graph/definition.ts';
 import { ProgressFragment } from '../graph/progress.tsx';
@@ -36,7 +39,7 @@ const NodeQuery = graphql(
   `query Node($runId: ID!, $id: String!) {
     run(id: $runId) {
       node(id: $id) {
-        ...NodeState description input output rejectedOutput scores reused retryAt knockOnOf escalationId
+        ...NodeState ...AgentPlace toolError description input output rejectedOutput scores reused retryAt knockOnOf escalationId
         kind index item round model costUsd costKnown tokens
         wait: waitsFor { ...Wait }
         progress { ...Progress }
@@ -45,24 +48,37 @@ const NodeQuery = graphql(
       }
     }
   }`,
-  [DefinitionFragment, AttemptFragment, NodeStateFragment, WaitFragment, ProgressFragment],
+  [AgentPlaceFragment, DefinitionFragment, AttemptFragment, NodeStateFragment, WaitFragment, ProgressFragment],
 );
 
 type Node = NonNullable<NonNullable<ResultOf<typeof NodeQuery>['run']>['node']>;
 
 /** The kinds that the engine carries out by itself, and that send nothing. */
-const FLOW_KINDS = ['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'wait', 'ask'];
+const FLOW_KINDS = ['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'wait', 'ask', 'agent'];
+/** The kinds for which a model may write. */
+const WRITING_KINDS = ['llm', 'agent', 'turn', 'call'];
+
+function mayWrite({ finishedAt }: Run, { kind, status }: Node): boolean {
+  return WRITING_KINDS.includes(kind) && !finishedAt && status !== 'COMPLETED' && status !== 'SKIPPED';
+}
 
 /** `state` is the node's as the graph draws it, which allows for the nodes inside it. */
 export function NodePanel({ run, id, state }: { run: Run; id: string; state?: Instance }): ReactNode {
   const url = useUrl();
   const query = useLive(NodeQuery, { runId: run.id, id }, [runTopic(run.id)]);
   return (
-    <SidePanel label="Node" title={<span className="font-mono">{id}</span>} onClose={() => url.go({ node: null })}>
+    <SidePanel
+      label="Node"
+      wide={query.data?.run?.node?.kind === 'agent'}
+      title={<span className="font-mono">{id}</span>}
+      onClose={() => url.go({ node: null })}
+    >
       <Loaded query={query}>
         {(data) =>
           data.run?.node ? (
-            <NodeDetail run={run} node={data.run.node} state={state} />
+            <FollowText runId={run.id} nodeId={id} active={mayWrite(run, data.run.node)}>
+              <NodeDetail run={run} node={data.run.node} state={state} />
+            </FollowText>
           ) : (
             <Empty icon={SearchX} title="This run has no such node">
               Choose one in the graph.
@@ -75,7 +91,8 @@ export function NodePanel({ run, id, state }: { run: Run; id: string; state?: In
 }
 
 function NodeDetail({ run, node, state }: { run: Run; node: Node; state?: Instance }): ReactNode {
-  const { parent } = node.definition;
+  const agent = agentOf(node);
+  const parent = agent ? undefined : node.definition.parent;
   const repairs = run.mutations.filter(
     ({ nodeId, diff }) => nodeId === node.id || diff.after.some(({ id }) => id === node.id),
   );
@@ -88,6 +105,14 @@ function NodeDetail({ run, node, state }: { run: Run; node: Node; state?: Instan
   const hasOutput = node.output !== null || node.status === 'COMPLETED';
   return (
     <PageBody>
+      {agent && (
+        <p>
+          <PlaceInAgent node={node} />.{' '}
+          <Link href={runHref(run.id, agent)} className="link">
+            Read the conversation
+          </Link>
+        </p>
+      )}
       {node.description && <p className="text-muted">{node.description}</p>}
       <Facts
         facts={{
@@ -97,8 +122,10 @@ function NodeDetail({ run, node, state }: { run: Run; node: Node; state?: Instan
             </span>
           ),
 
-          Tokens: node.tokens > 0 && formatNumber(node.tokens),
-          Cost: (node.costUsd > 0 || !node.costKnown) && <Cost usd={node.costUsd} known={node.costKnown} />,
+          Tokens: node.kind !== 'agent' && node.tokens > 0 && formatNumber(node.tokens),
+          Cost: node.kind !== 'agent' && (node.costUsd > 0 || !node.costKnown) && (
+            <Cost usd={node.costUsd} known={node.costKnown} />
+          ),
           Action: <ModelName model={methodOf(node.definition, node.model)} />,
           Scores: scores.join(', '),
           'Added for': node.definition.helperOf,
@@ -112,6 +139,7 @@ function NodeDetail({ run, node, state }: { run: Run; node: Node; state?: Instan
         }}
       />
       <NodeNotices run={run} node={node} />
+      {node.kind === 'agent' ? <Conversation runId={run.id} agentId={node.id} /> : <LiveText nodeId={node.id} />}
       {node.progress && (
         <Items run={run} id={node.id} of={node.kind === 'each' ? 'item' : 'round'} progress={node.progress} />
       )}
@@ -162,7 +190,8 @@ function NodeNotices({ run: { id: runId, standing }, node }: { run: Run; node: N
       {standing.includes(node.id) && (
         <Notice {...NODE_LOOKS.STANDING}>The run has ended, and this node's side effect was not undone.</Notice>
       )}
-      {node.skipReason && node.skipReason !== 'DROPPED' && (
+      {node.toolError && <Notice {...NODE_LOOKS.SKIPPED}>The model was told: {shorten(node.toolError, 600)}</Notice>}
+      {node.skipReason && node.skipReason !== 'DROPPED' && !node.toolError && (
         <Notice {...NODE_LOOKS.NOT_TAKEN}>{SKIP_REASONS[node.skipReason]}, so it did not run.</Notice>
       )}
       {node.wait && isRoutine(node.wait) && (

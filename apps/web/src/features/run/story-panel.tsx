@@ -1,10 +1,11 @@
-import { ShieldAlert } from 'lucide-react';
+import { MessagesSquare, ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql.ts';
 import { useAnswer } from '../../api/live.ts';
 import { groupBy } from '../../lib/collections.ts';
 import { formatCost, formatShare, plural } from '../../lib/format.ts';
-import { href } from '../../lib/url.ts';
+import { href, runHref } from '../../lib/url.ts';
+import { buttonClass } from '../../ui/button.tsx';
 import { Section } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
 import { PageBody } from '../../ui/page.tsx';
@@ -29,10 +30,17 @@ function summaryOf({ mutations, finishedAt, repairCostUsd, costUsd, costKnown }:
 
 /** Why the run has the shape that it has, and what that cost. */
 export function StoryPanel({ run }: { run: Run }): ReactNode {
+  const agents = run.nodes.filter(({ definition }) => definition.action === 'agent');
   return (
     <SidePanel label="What happened" title="What happened">
       <PageBody>
         <p>{summaryOf(run)}</p>
+        {agents.slice(0, MOST_SHOWN).map(({ id }) => (
+          <Link key={id} href={runHref(run.id, id)} className={`${buttonClass()} max-w-full self-start`}>
+            <MessagesSquare />
+            <span className="truncate">Read the conversation of {id}</span>
+          </Link>
+        ))}
         {run.mutations.length > 0 && (
           <div className="-mx-4 border-y md:-mx-5">
             <MutationRows mutations={run.mutations.slice(0, MOST_SHOWN)} />

@@ -1,0 +1,51 @@
+import { UserRound } from 'lucide-react';
+import { usePathname } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { graphql, type ResultOf } from '../../api/graphql.ts';
+import { href } from '../../lib/url.ts';
+import { buttonClass } from '../../ui/button.tsx';
+import { Link } from '../../ui/link.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { Sentence } from '../../ui/sentence.tsx';
+import { ESCALATION_LOOKS } from '../../words/looks.ts';
+import { OutcomeFragment, outcomeOf } from '../inbox/outcome.ts';
+
+export const TalkingRunFragment = graphql(
+  `fragment TalkingRun on Run { id finishedAt standing escalations { ...Outcome id incidentId nodeId summary note } }`,
+  [OutcomeFragment],
+);
+
+/** What a conversation shows of its run. */
+export type TalkingRun = ResultOf<typeof TalkingRunFragment>;
+
+/** What people have decided about a turn or a call, and what they are still asked. */
+export function Decisions({ run, nodeId }: { run: TalkingRun; nodeId: string }): ReactNode {
+  // There the open question is the page itself.
+  const isInbox = usePathname().startsWith('/inbox');
+  return run.escalations
+    .filter((escalation) => escalation.nodeId === nodeId)
+    .map((escalation) => {
+      const { id, incidentId, kind, status, summary, note } = escalation;
+      if (status !== 'OPEN')
+        return (
+          <p key={id} className="wrap-anywhere flex gap-1.5 text-muted text-xs">
+            <UserRound className="mt-0.5" />
+            {outcomeOf(escalation)}
+            {note && `: ${note}`}
+          </p>
+        );
+      if (isInbox) return null;
+      const link = (
+        <Link href={href('/inbox/', { incident: incidentId, escalation: id })} className={buttonClass()}>
+          Review
+        </Link>
+      );
+      return (
+        <Notice key={id} tone="warn" icon={ESCALATION_LOOKS[kind].icon} action={link}>
+          <span className="line-clamp-3">
+            <Sentence text={summary} />
+          </span>
+        </Notice>
+      );
+    });
+}
