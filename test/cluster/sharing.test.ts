@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from 'graphql-ws';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
+import { shop } from '../safety/shop.ts';
 import { PATIENTLY, startKeyed, useCluster } from './cluster.ts';
 import { call } from './witness.ts';
 
@@ -30,6 +31,8 @@ const cluster = useCluster(
         packed: { needs: ['nap'], wait: { event: 'packed' } },
       },
     },
+    fetching: { nodes: { get: { http: { url: '{{ input.url }}' }, retry: { tries: 1 } } } },
+    lacking: { nodes: { rate: { value: 3 }, total: { call: './total.mjs#total' } } },
     asking: { nodes: { ask } },
     frugal: {
       budget: { tokens: 100 },
@@ -203,4 +206,22 @@ test('a released run is woken by its event, its task and its timer, and keeps an
   await expect.poll(() => one.run(id), PATIENTLY).toMatchObject({ output: { packed: { boxes: 2 } } });
   await two.ask('mutation($id: ID!) { cancelRun(id: $id) { id } }', { id: other });
   await one.reach(other, 'CANCELLED');
+});
+
+test('a server probes a service that is down, and a worker finishes the run', async () => {
+  const statuses = [502, 502];
+  const { url } = await shop(() => statuses.shift() ?? 200);
+  const [api] = cluster.apis;
+  const { escalations } = await api.reach(await api.startRun('fetching', { url }), 'COMPLETED');
+  expect([statuses, escalations]).toMatchObject([[], [{ status: 'RESOLVED' }]]);
+});
+
+test('a repair that the workers keep making is suggested', async () => {
+  const total = `if (!needs.rate) throw Object.assign(new Error('no rate'), { blockedOn: 'rate' }); return 6;`;
+  cluster.project.write('workflows/total.mjs', `export function total({ needs }) { ${total} }`);
+  const [api, other] = cluster.apis;
+  await Promise.all([1, 2, 3].map(async () => api.reach(await api.startRun('lacking'), 'COMPLETED')));
+  expect(await other.ask('{ suggestions(workflow: "lacking") { kind evidence } }')).toEqual({
+    suggestions: [{ kind: 'EDGE', evidence: 'Needed the output of `rate` in 3 of 3 runs.' }],
+  });
 });

@@ -27,6 +27,7 @@ import './run-place.ts';
 import './run-queries.ts';
 import './send-event.ts';
 import './statistics.ts';
+import './suggestion.ts';
 import './task.ts';
 import './trigger.ts';
 import './warning.ts';

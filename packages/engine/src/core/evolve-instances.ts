@@ -39,6 +39,11 @@ export function ofInstance<Data extends { nodeId: string }>(
 }
 
 export const INSTANCE_EVOLVERS: Evolvers = {
+  // The split stands for its first try, so that a replay or a correction knows that its work has begun.
+  NodeSplit: ofInstance((node) => {
+    node.tries ||= 1;
+  }),
+
   NodeStarted: ofInstance((node, { task }, at) => {
     const { action, skill } = node.spec.method;
     const flight = takeOff(node, 'perform');

@@ -119,7 +119,13 @@ export function buildBody(
   const node = withoutAbsent({
     ...{ id, description, needs: [], method, with: written.with, env, timeoutMs: written.timeout },
     ...{ schema, check, minScores, alternatives, split, merge, optional, default: written.default },
-    ...{ tries: written.retry?.tries, outwaitMs: written.retry?.for, approve, commitment },
+    ...{
+      tries: written.retry?.tries,
+      outwaitMs: written.retry?.for,
+      splitAbove: written.splitAbove,
+      approve,
+      commitment,
+    },
   });
   checkWorkerSecrets([method, ...others], node, at, reading);
   return node;
@@ -154,11 +160,15 @@ function findSkill(name: string, at: Path, { skills, problems }: Reading): Metho
 }
 
 function checkSplit(
-  { split, merge }: NodeFile,
+  { split, splitAbove, merge, optional }: NodeFile,
   withKeys: Set<string> | undefined,
   at: Path,
   { problems }: Reading,
 ): void {
+  if (splitAbove !== undefined && split === undefined)
+    problems.add([...at, 'splitAbove'], 'splitAbove limits the value under split. Add split, or remove this.');
+  if (splitAbove !== undefined && optional)
+    problems.add([...at, 'splitAbove'], 'A node that is split beforehand cannot be dropped. Remove optional, or this.');
   if (split === undefined && merge)
     problems.add([...at, 'merge'], 'merge joins the parts of a split node. Add split, or remove this.');
   if (split !== undefined && withKeys && !withKeys.has(split)) {

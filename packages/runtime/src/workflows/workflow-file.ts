@@ -66,6 +66,10 @@ export const nodeFile = fields({
   minScores: optional(record(number({ minimum: 0, maximum: 1 })), 'The lowest passing value of each named score.'),
   alternatives: optional(list(filledText), "Skills that can do this node's job."),
   split: optional(filledText, 'The key in with, a list or text, that may be cut up when the node is too big.'),
+  splitAbove: optional(
+    count,
+    'With split: the most items, rows or characters of one part. More are split before the first try.',
+  ),
   merge: optional(actionFile, 'The action that joins the parts of a split node. It gets parts.'),
   optional: optional(flag, 'The node may be dropped, and its consumers then get default.'),
   default: optional(json, 'What consumers get if the node is skipped or dropped, or its wait times out.'),

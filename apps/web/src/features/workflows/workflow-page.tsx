@@ -18,6 +18,7 @@ import { PeriodSwitch, usePeriod } from '../shell/filters.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
 import { ByNode } from './by-node.tsx';
 import { LoadError, LoadErrorFragment } from './load-error.tsx';
+import { Suggestions } from './suggestions.tsx';
 import { ModelTable, ModelTotalsFragment, NodeTotalsFragment } from './totals-table.tsx';
 import { Triggers } from './triggers.tsx';
 
@@ -135,6 +136,7 @@ function Body({ name, file }: { name: string; file: File }): ReactNode {
                   <WorkflowGraph graph={workflow.graph} />
                 </Card>
               )}
+              {workflow && <Suggestions name={name} />}
               <ByNode written={workflow?.graph.map(({ id }) => id) ?? []} nodes={nodes} scope={scope} />
               <Card title="By model">
                 <ModelTable models={models} scope={scope} />

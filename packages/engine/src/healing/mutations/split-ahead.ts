@@ -1,6 +1,7 @@
 import type { Instance } from '../../core/instance.ts';
 import { jobOf } from '../../core/job.ts';
 import type { Turn } from '../../core/turn.ts';
+import { leavesEffect } from '../../model/method.ts';
 import { GraphEdit } from './graph-edit.ts';
 import { graphRefusal } from './graph-guards.ts';
 import { canHalve, halve } from './split.ts';
@@ -10,6 +11,8 @@ export function splitAhead(turn: Turn, node: Instance): boolean {
   const { state } = turn;
   const { id, splitAbove } = node.spec;
   if (splitAbove === undefined || !canHalve(node.spec) || turn.standsIn?.(id)) return false;
+  // To repeat a side effect of an earlier run takes a person's word, which is asked for the node as a whole.
+  if (node.prior?.standsIn !== undefined && leavesEffect(node.spec.method)) return false;
   if ((turn.render.splitSize(jobOf(state, node)) ?? 0) <= splitAbove) return false;
   const { changes } = halve(new GraphEdit(state), id);
   if (graphRefusal(state, changes)) return false;
