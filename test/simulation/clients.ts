@@ -73,6 +73,17 @@ export class Clients {
     if (random.chance(0.12)) this.#request(state, this.#whim(state));
   }
 
+  /** Approves what waits for that, and says of any other step in doubt that it went through. */
+  oblige(): void {
+    for (const { state } of this.world.witness.runs.values()) {
+      for (const { id, status, approval } of state.escalations.values()) {
+        const choice = approval ? { action: 'APPROVE' } : { action: 'PROVIDE_OUTPUT', output: 'It went through.' };
+        if (status === 'OPEN')
+          this.#request(state, { type: 'resolve', escalationId: id, decision: { by: this.#name, ...choice } });
+      }
+    }
+  }
+
   signal(): void {
     const key = this.world.random.pick([undefined, 'k', 'another']);
     const event = { name: 'ping', key, data: this.#sent, idempotencyKey: `${this.#sent}` };

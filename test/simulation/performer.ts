@@ -6,6 +6,7 @@ import {
   type Performer,
   type RunScope,
 } from '../../packages/runtime/src/actions/performer.ts';
+import { replyTo } from './agents.ts';
 import type { Process } from './process.ts';
 import {
   type Answer,
@@ -33,6 +34,7 @@ export class ScriptedPerformer implements Performer {
       const failure =
         (chain.length > 0 ? undefined : actionFault(world)) ?? flawIn(job) ?? inputFault(job, assignment.input);
       world.witness.acted(deed, !failure?.didNothing);
+      if (job.conversation && !failure) return { output: replyTo(job, assignment.workflow, world.random) };
       return failure ? { failure } : { output: action.how === 'gather' ? job.parts : this.#output() };
     };
     if (!assignment.signal.aborted) world.witness.starting(deed);

@@ -31,6 +31,8 @@ export class RunRecord {
   wasTakenOver = false;
   /** The work whose action is known to have finished, though its check may not have. */
   readonly finished = new Set<string>();
+  /** The turns and tool calls that have ended, and that no correction has made void since. */
+  readonly spoken = new Set<string>();
   /** The nodes as written about which a person has decided something. */
   readonly decided = new Set<string>();
   /** It has been restored, and no person has turned to it since. */
@@ -59,6 +61,10 @@ export class RunRecord {
     const node = this.state.nodes.get(nodeId);
     if (type === 'NodeStarted') this.#started(node, seq, isSynced);
     if (type === 'NodeCompleted' || type === 'OutputProduced') this.finished.add(`${nodeId}#${node.generation}`);
+    if ((type === 'NodeCompleted' || type === 'NodeSkipped') && node.place) this.spoken.add(nodeId);
+    if (type === 'NodeInvalidated' || type === 'NodeBlamed') this.spoken.delete(nodeId);
+    if (type === 'ChildrenRemoved')
+      for (const id of this.spoken) if (this.state.nodes.get(id).removed) this.spoken.delete(id);
     if (type === 'EscalationClosed' && event.data.resolution.action) {
       this.decided.add(definitionIdOf(this.state.escalations.get(event.data.id).nodeId));
       this.wasLeftAsItIs ||= event.data.id === heldBy && event.data.resolution.action === 'SKIP';

@@ -16,8 +16,10 @@ const REACHED = [
   ...MUTATION_TYPES.map((type) => `mutation: ${type}`),
   ...['output', 'key', 'nothing'].map((kept) => `a replay keeps: ${kept}`),
   ...['output', 'nothing'].map((kept) => `a correction keeps: ${kept}`),
-  ...['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'wait', 'ask'].map((kind) => `done: ${kind}`),
-  ...['condition', 'needs', 'rejected'].map((why) => `skipped: ${why}`),
+  ...['value', 'each', 'repeat', 'group', 'workflow', 'sleep', 'wait', 'ask', 'agent', 'turn'].map(
+    (kind) => `done: ${kind}`,
+  ),
+  ...['condition', 'needs', 'rejected', 'failed'].map((why) => `skipped: ${why}`),
   'event: ChildrenRemoved',
   'a restore',
   'a run waits for its turn',

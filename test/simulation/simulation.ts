@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Workflow } from '@reweave/engine';
+import { isFinished, type Workflow } from '@reweave/engine';
 import { loadSettings, openStore, type Settings, type Store } from '@reweave/runtime';
+import { agentWorkflow, errandWorkflow } from './agents.ts';
 import { audit, isAtRest } from './audit.ts';
 import { Clients } from './clients.ts';
 import { correctableWorkflow, randomWorkflow } from './graphs.ts';
@@ -34,8 +35,8 @@ function planStorm(world: World, clients: Clients, written: Workflow, seed: numb
   planTrouble(world, clients);
 }
 
-function planCorrections(world: World, clients: Clients, seed: number): void {
-  planStorm(world, clients, correctableWorkflow(world.random), seed);
+function planCorrections(world: World, clients: Clients, workflow: Workflow, seed: number): void {
+  planStorm(world, clients, workflow, seed);
   world.schedule(6, STORM_MS - 100, () => clients.correct());
 }
 
@@ -78,7 +79,9 @@ export class Simulation {
       [...witness.runs.values()].every((run) => isAtRest(run, world));
     const pass = (durationMs: number) => timeline.pass(durationMs, () => witness.violation !== undefined);
     if (seed % 10 === 0) planNeighbours(world, clients);
-    else if (seed % 10 === 3) planCorrections(world, clients, seed);
+    else if (seed % 10 === 3) planCorrections(world, clients, correctableWorkflow(world.random), seed);
+    else if (seed % 20 === 7) planStorm(world, clients, agentWorkflow(world.random), seed);
+    else if (seed % 20 === 17) planCorrections(world, clients, agentWorkflow(world.random), seed);
     else planStorm(world, clients, randomWorkflow(world.random, 'flow'), seed);
     if (seed % 10 === 5) await restoreAfterStorm(world, clients, pass);
     await pass(STORM_MS);
@@ -89,6 +92,27 @@ export class Simulation {
     // A stored event may not have woken its runs yet, and one that could not be loaded is left alone for 6 s.
     if ([...witness.runs.values()].some(({ state }) => state.index.counts.listening > 0)) await pass(7000);
     await settle();
+    if (!witness.violation) await audit(world, clients.exchanges);
+    return witness;
+  }
+
+  /** One agent in calm weather, but for one crash. It is the same run each time until then. */
+  async playErrand(crashAt: number): Promise<Witness> {
+    await this.store.database.writing((sql) => sql.script(WIPE));
+    const world = new World(1, this.store, this.settings);
+    const { timeline, witness } = world;
+    const clients = new Clients(world);
+    world.calm();
+    world.crashIn = crashAt;
+    new Process(world);
+    clients.start(errandWorkflow(world.random), {});
+    const isOver = () =>
+      witness.violation !== undefined ||
+      (!clients.isWaiting && [...witness.runs.values()].every(({ state }) => isFinished(state.head.status)));
+    for (let passedMs = 0; passedMs < CALM_MS && !isOver(); passedMs += 200) {
+      await timeline.pass(200, isOver);
+      clients.oblige();
+    }
     if (!witness.violation) await audit(world, clients.exchanges);
     return witness;
   }

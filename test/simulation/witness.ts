@@ -77,6 +77,8 @@ export class Witness {
       if (type === 'RunAborted' && data.reason.startsWith('The process that ran it died')) this.#abortedByCrash(run);
       if (type === 'NodeCompleted') this.tally(`done: ${run.state.nodes.get(data.nodeId).spec.method.action.type}`);
       if (type === 'NodeSkipped') this.tally(`skipped: ${data.why}`);
+      if (type === 'NodeStarted' && run.spoken.has(data.nodeId))
+        this.fail('no finished turn or tool call is repeated', `${run.name} started ${data.nodeId} again.`);
       if (type === 'WorkCompared') this.#compared(run, data);
       this.tally(data.mutation ? `mutation: ${data.mutation.type}` : `event: ${type}`);
     }
@@ -95,7 +97,9 @@ export class Witness {
   }
 
   starting({ runId, job }: Deed): void {
-    const { node, attempt } = job;
+    const { node, attempt, conversation } = job;
+    if (conversation && conversation.past.length !== conversation.turn - 1)
+      this.fail('a turn has its whole conversation', `${node.id} has ${conversation.past.length} turns before it.`);
     const key = workOf(node.id, job.key);
     const run = this.runs.get(runId);
     if (!run?.spans.has(key) || run.state.nodes.get(node.id).tries < attempt)
@@ -177,7 +181,8 @@ export class Witness {
 
   #repeatsNoEarlierRun(run: RunRecord, job: Job): void {
     const { id } = job.node;
-    const placeOf = ({ node, item, round }: Job) => `${definitionIdOf(node.id)} ${item} ${round}`;
+    const placeOf = ({ node, item, round, arguments: given }: Job) =>
+      `${definitionIdOf(node.id)} ${item} ${round} ${given?.order}`;
     let earlier = run;
     // A person's word in one replay holds for those that follow it.
     while (!earlier.decided.has(definitionIdOf(id)) && earlier.state.head.replayOf) {

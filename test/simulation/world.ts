@@ -29,6 +29,8 @@ export class World {
   /** How far the machine's clock has been set from the true time. */
   clockErrorMs = 0;
   sharedBreakers?: RealBreakers;
+  /** If set, a process dies at that chance of a crash from now. There is one before each write, and one after. */
+  crashIn?: number;
   /** The dead and the closed too. */
   readonly processes: Process[] = [];
   readonly #rates = new Map<string, number>();
@@ -49,7 +51,8 @@ export class World {
 
   /** Whether that fault happens now. */
   strikes(fault: Fault): boolean {
-    const strikes = this.random.chance(this.#rates.get(fault) ?? 0);
+    const isDue = fault === 'crash' && this.crashIn !== undefined && --this.crashIn === 0;
+    const strikes = this.random.chance(this.#rates.get(fault) ?? 0) || isDue;
     if (strikes) this.witness.tally(`fault: ${fault}`);
     return strikes;
   }

@@ -35,14 +35,14 @@ function reads(template) {
 }
 
 export function rendererFor(input = {}) {
-  const argumentsOf = (job) => ({ ...evaluate(job.node.with ?? {}, job, input), ...job.edits });
+  const argumentsOf = (job) => ({ ...job.arguments, ...evaluate(job.node.with ?? {}, job, input), ...job.edits });
   const value = (template, job, more = {}) =>
     attempt(() => evaluate(template, { ...job, args: argumentsOf(job), ...more }, input));
   // A step with `with` reads only that. Any other reads its item, or else all its needs.
   const describe = (job) => [
     evaluate(job.node.method, job, input),
     job.node.with ? argumentsOf(job) : (job.item ?? job.needs),
-    job.previous,
+    job.conversation?.past ?? job.arguments ?? job.previous,
   ];
   return {
     reads,
