@@ -69,6 +69,9 @@ describe('the tarball, installed into an empty folder', () => {
     await expect
       .poll(completed, { interval: 500 })
       .toEqual(expect.arrayContaining(['package', 'triage', 'confident-review']));
+    // Its MCP server is not among the package's dependencies.
+    const research = await demo.reach(await demo.startRun('research', { question: 'Why?' }), 'PAUSED');
+    expect(research.escalations[0].summary).toContain('server-filesystem is not installed');
     await demo.stop();
     expect(changeTimes()).toEqual(asInstalled);
   });

@@ -7,3 +7,6 @@ export const suggestForProject: typeof import('./project.ts').suggestForProject 
 
 export const suggestChanges: typeof import('./suggest.ts').suggestChanges = async (...given) =>
   (await import('./suggest.ts')).suggestChanges(...given);
+
+export const loadAsSuggested: typeof import('./project.ts').loadAsSuggested = async (...given) =>
+  (await import('./project.ts')).loadAsSuggested(...given);
