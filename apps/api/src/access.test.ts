@@ -39,6 +39,11 @@ const FIELDS = {
   deadLetterIds: [READERS, 'nothing'],
   deadLetterGroups: [READERS, 'nothing'],
   replayPreview: [READERS, 'NOT_FOUND', { ids: ['letter'] }],
+  rerunPreview: [READERS, 'NOT_FOUND', { runId: 'completed' }],
+  backtestEstimate: [READERS, 'NOT_FOUND'],
+  recallPreview: [READERS, 'BAD_USER_INPUT'],
+  recall: [READERS, 'nothing', { id: 'recall' }],
+  recalls: [READERS, 'nothing'],
   replay: [READERS, 'nothing', { id: 'replay' }],
   replays: [READERS, 'nothing'],
   escalation: [READERS, 'nothing', { id: 'escalation' }],
@@ -69,6 +74,11 @@ const FIELDS = {
   setBreaker: [WRITERS, 'NOT_FOUND', { id: 'breaker' }],
   replayDeadLetters: [WRITERS, 'NOT_FOUND', { ids: ['letter'] }],
   dismissDeadLetters: [WRITERS, 'NOT_FOUND', { ids: ['letter'] }],
+  rerun: [WRITERS, 'NOT_FOUND', { runId: 'completed' }],
+  backtest: [WRITERS, 'NOT_FOUND'],
+  startRecall: [WRITERS, 'BAD_USER_INPUT'],
+  redoRecall: [WRITERS, 'NOT_FOUND', { id: 'recall' }],
+  stopRecall: [WRITERS, 'NOT_FOUND', { id: 'recall' }],
   cancelReplay: [WRITERS, 'NOT_FOUND', { id: 'replay' }],
   createToken: [ADMINS, 'own'],
   revokeToken: [ADMINS, 'NOT_FOUND', { id: 'token' }],
@@ -77,6 +87,7 @@ const FIELDS = {
   completeTask: [WORKERS, 'NOT_FOUND', { token: 'task' }],
   failTask: [WORKERS, 'NOT_FOUND', { token: 'task' }],
   runEvents: [READERS, 'NOT_FOUND', { runId: 'run' }],
+  nodeText: [READERS, 'NOT_FOUND', { runId: 'run' }],
   runChanged: [READERS, 'nothing'],
   mutationApplied: [READERS, 'nothing'],
   breakerChanged: [READERS, 'nothing'],
@@ -99,6 +110,15 @@ beforeAll(async () => {
     config: { limits: { queryCost: 1e12, queryDepth: 30 } },
   });
   ids = { ...(await makeHistory(api)), scheduled: 'nightly', schedule: 'leap' };
+  const input = {
+    workflow: 'simple',
+    nodeId: 'load',
+    runIds: [(await api.reach(await api.start('simple'), 'COMPLETED')).id],
+  };
+  const { plan } = await api.ask('query($input: RecallInput!) { recallPreview(input: $input) { plan } }', { input });
+  const start =
+    'mutation($input: RecallInput!, $plan: String!) { startRecall(input: $input, plan: $plan, reason: "No.") { id } }';
+  ids.recall = (await api.ask(start, { input, plan })).id;
   for (const role of EVERYONE) tokens[role] = await api.token(role);
   tokens.outsider = await api.token('ADMIN', { tenant: 'other' });
 });
@@ -161,7 +181,7 @@ test.each(hidden)('$name does show the first tenant its own, with every field', 
 });
 
 test("another tenant's subscribers hear nothing, and its figures stay at zero", async () => {
-  const live = fields.filter(({ kind, name }) => kind === 'subscription' && name !== 'runEvents');
+  const live = fields.filter(({ kind, name }) => kind === 'subscription' && !['runEvents', 'nodeText'].includes(name));
   const listen = (bearer) =>
     Promise.all(live.map(({ field }) => api.subscribe(...operationFor('subscription', field), bearer)));
   const [inside, outside] = [await listen(tokens.VIEWER), await listen(tokens.outsider)];

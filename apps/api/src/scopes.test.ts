@@ -38,7 +38,10 @@ async function tokenFor(workflows, { tenant = 'default', name = crypto.randomUUI
 beforeAll(async () => {
   await once(down.listen(0, '127.0.0.1'), 'listening');
   const providers = { down: { type: 'openai-compatible', baseUrl: `http://127.0.0.1:${down.address().port}/v1` } };
-  api = await serve({ files: FILES, config: { providers, limits: { queryCost: 1e12, queryDepth: 30 } } });
+  api = await serve({
+    files: FILES,
+    config: { providers, limits: { queryCost: 1e12, queryDepth: 30, requestsPerMinute: 1e6 } },
+  });
   ids = await makeHistory(api);
   limited = await tokenFor(['idle'], { name: 'limited' });
   stranger = await tokenFor(['idle'], { name: 'limited', tenant: 'empty' });

@@ -2,7 +2,7 @@ import type { RunRecords } from '@reweave/engine';
 import { isAtRest, openNotifier, openRuntime, type Runtime, type Settings, withStore } from '@reweave/runtime';
 import { exitCodeOf } from './exit-codes.ts';
 import type { Invocation } from './program.ts';
-import { readRun } from './read-run.ts';
+import { readRunAsOfNow } from './read-run.ts';
 import { stopRequested } from './signals.ts';
 import { surviveStrayErrors } from './stray-errors.ts';
 import { showProgress } from './terminal/progress.ts';
@@ -27,7 +27,7 @@ async function untilRested(runtime: Runtime, ids: string[], terminal: Terminal):
 export async function drive(
   settings: Settings,
   { options: { tenant }, terminal }: Invocation,
-  begin: (runtime: Runtime) => Promise<string[]>,
+  begin: (runtime: Runtime, stopped: Promise<number>) => Promise<string[]>,
   mode?: 'command',
 ): Promise<Driven> {
   surviveStrayErrors((message) => terminal.note(message));
@@ -36,7 +36,7 @@ export async function drive(
   let ids: string[];
   let signalCode: number | undefined;
   try {
-    ids = await begin(runtime);
+    ids = await begin(runtime, stopped);
     if (settings.temporal && ids.length > 0) terminal.note("Waiting for the cluster's workers.");
     signalCode = await Promise.race([stopped, untilRested(runtime, ids, terminal)]);
   } finally {
@@ -44,7 +44,9 @@ export async function drive(
   }
 
   // Draining may take a run further, so it is read only now.
-  const runs = await withStore(settings, tenant, (store) => Promise.all(ids.map((id) => readRun(store, id))));
+  const runs = await withStore(settings, tenant, (store) =>
+    Promise.all(ids.map((id) => readRunAsOfNow(store, id, settings))),
+  );
   const statuses = runs.map(({ head }) => head.status);
   if (!signalCode || runs.every((run) => isAtRest(run, Date.now()))) {
     return { runs, exitCode: exitCodeOf(statuses) };

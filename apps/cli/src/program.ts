@@ -3,6 +3,7 @@ import { version } from '../../../package.json' with { type: 'json' };
 import { EXIT } from './exit-codes.ts';
 import { type Explanation, explain } from './explain.ts';
 import type { Terminal } from './terminal/terminal.ts';
+import { addTrialCommands } from './trial-commands.ts';
 
 export interface CommonOptions {
   config?: string;
@@ -18,7 +19,7 @@ export interface Invocation<Options = unknown> {
 }
 
 type Handler = (invocation: Invocation<never>) => Promise<number>;
-type ActionOf = (load: () => Promise<Handler>) => (this: Command) => Promise<void>;
+export type ActionOf = (load: () => Promise<Handler>) => (this: Command) => Promise<void>;
 
 function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -219,7 +220,8 @@ export async function execute(argv: string[], terminal: Terminal): Promise<numbe
     .configureOutput({ writeOut: say, writeErr: say, getOutHasColors: () => false, getErrHasColors: () => false })
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
-  for (const add of [addWorkflowCommands, addRunCommands, addServerCommands, addStoreCommands]) add(program, action);
+  for (const add of [addWorkflowCommands, addRunCommands, addTrialCommands, addServerCommands, addStoreCommands])
+    add(program, action);
   // Read here, so that it holds for a command line that cannot be parsed too.
   terminal.json = argv.includes('--json');
 

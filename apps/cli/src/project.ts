@@ -19,8 +19,12 @@ export async function requireTenant(settings: Settings, tenant: string): Promise
   throw new ReweaveError('NOT_FOUND', `There is no data for the tenant "${tenant}" in ${place}. ${fix}`);
 }
 
-export async function withExistingStore<T>(options: CommonOptions, use: (store: Store) => Promise<T>): Promise<T> {
+export async function existingSettings(options: CommonOptions): Promise<Settings> {
   const settings = await settingsOf(options);
   await requireTenant(settings, options.tenant);
-  return withStore(settings, options.tenant, use);
+  return settings;
+}
+
+export async function withExistingStore<T>(options: CommonOptions, use: (store: Store) => Promise<T>): Promise<T> {
+  return withStore(await existingSettings(options), options.tenant, use);
 }

@@ -1,5 +1,5 @@
 export * from './advise/diagnose.ts';
-export { type Fallout, falloutOf } from './advise/fallout.ts';
+export { type Impact, impactOfOutputs } from './advise/impact.ts';
 export type { Question } from './advise/question.ts';
 export { type Forecast, planReplay } from './advise/replay.ts';
 export { afreshFrom, withLaterEffects } from './advise/rerun.ts';

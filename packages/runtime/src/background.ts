@@ -2,6 +2,7 @@ import { pruneAuditTrail } from './access/index.ts';
 import type { DeadLetters } from './dead-letters/index.ts';
 import { openNotifier, pruneIncidents } from './escalations/index.ts';
 import { type Loop, startLoop } from './loop.ts';
+import { driveRecalls, pruneRecalls } from './redo/index.ts';
 import type { Runtime } from './runtime.ts';
 import { startUpkeep } from './store/maintenance/index.ts';
 import { pruneTasks } from './tasks/index.ts';
@@ -16,7 +17,7 @@ interface Duties {
 }
 
 /**
- * What is done for a tenant with nobody asking: schedules, notifications, replays, the watch for drift, snapshots and
+ * What is done for a tenant with nobody asking: schedules, notifications, replays, recalls, the watch for drift, snapshots and
  * retention. A server does it, and an embedded runtime may. Any number of processes can at once. The runtime must be in
  * the mode `serve`, in which it also takes up other processes' runs.
  */
@@ -30,9 +31,17 @@ export async function startBackgroundWork(
     await pruneTasks(store, Date.now() - DAY_MS);
     await pruneAuditTrail(store, Date.now() - settings.retentionMs);
     await pruneIncidents(store);
+    await pruneRecalls(store);
     return HOUR_MS;
   });
   deadLetters.start();
-  const duties = [deadLetters, triggers.start(), notifier.start(), startUpkeep(runtime), pruning];
+  const duties = [
+    deadLetters,
+    triggers.start(),
+    notifier.start(),
+    startUpkeep(runtime),
+    driveRecalls(runtime),
+    pruning,
+  ];
   return { close: async () => void (await Promise.all(duties.map((duty) => duty.close()))) };
 }

@@ -92,6 +92,26 @@ CREATE TABLE "FileHolder" (
 );
 
 -- CreateTable
+CREATE TABLE "Recall" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workflow" TEXT COLLATE "C" NOT NULL,
+    "nodeId" TEXT COLLATE "C" NOT NULL,
+    "reason" TEXT COLLATE "C" NOT NULL,
+    "startedBy" TEXT COLLATE "C" NOT NULL,
+    "startedAt" DOUBLE PRECISION NOT NULL,
+    "status" TEXT COLLATE "C" NOT NULL,
+    "targets" TEXT COLLATE "C",
+    "request" TEXT COLLATE "C",
+    "decidedBy" TEXT COLLATE "C",
+    "perSecond" DOUBLE PRECISION,
+    "nextAt" DOUBLE PRECISION NOT NULL,
+    "lastRunId" TEXT COLLATE "C" NOT NULL,
+    "refusals" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "Recall_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Exchange" (
     "runId" TEXT COLLATE "C" NOT NULL,
     "nodeId" TEXT COLLATE "C" NOT NULL,
@@ -174,6 +194,12 @@ CREATE TABLE "Listener" (
 
 -- CreateIndex
 CREATE INDEX "FileHolder_hash_idx" ON "FileHolder"("hash");
+
+-- CreateIndex
+CREATE INDEX "Recall_status_idx" ON "Recall"("status");
+
+-- CreateIndex
+CREATE INDEX "Recall_workflow_startedAt_idx" ON "Recall"("workflow", "startedAt");
 
 -- CreateIndex
 CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");

@@ -55,6 +55,24 @@ CREATE TABLE "FileHolder" (
 );
 
 -- CreateTable
+CREATE TABLE "Recall" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workflow" TEXT NOT NULL,
+    "nodeId" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "startedBy" TEXT NOT NULL,
+    "startedAt" REAL NOT NULL,
+    "status" TEXT NOT NULL,
+    "targets" TEXT,
+    "request" TEXT,
+    "decidedBy" TEXT,
+    "perSecond" REAL,
+    "nextAt" REAL NOT NULL,
+    "lastRunId" TEXT NOT NULL,
+    "refusals" TEXT NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "Exchange" (
     "runId" TEXT NOT NULL,
     "nodeId" TEXT NOT NULL,
@@ -261,6 +279,12 @@ PRAGMA defer_foreign_keys=OFF;
 
 -- CreateIndex
 CREATE INDEX "FileHolder_hash_idx" ON "FileHolder"("hash");
+
+-- CreateIndex
+CREATE INDEX "Recall_status_idx" ON "Recall"("status");
+
+-- CreateIndex
+CREATE INDEX "Recall_workflow_startedAt_idx" ON "Recall"("workflow", "startedAt");
 
 -- CreateIndex
 CREATE INDEX "RunTally_removed_idx" ON "RunTally"("removed");

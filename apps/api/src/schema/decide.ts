@@ -6,7 +6,7 @@ import {
   type ResolutionAction,
   ReweaveError,
 } from '@reweave/engine';
-import { inParts, type Prisma } from '@reweave/runtime';
+import { inParts, offerIdOf, type Prisma } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import { found } from './builder.ts';
 import { inBulk, type Outcomes } from './bulk.ts';
@@ -38,6 +38,7 @@ function toApprove({ approval, recommendations }: EscalationState): string | und
 
 /** The decision that a person took on the escalation they were shown, as it applies to another of its incident. */
 function carryOver(decision: Decision, shown: EscalationState, other: EscalationState): Decision {
+  if (decision.recommendationId === offerIdOf(shown.id)) return { ...decision, recommendationId: offerIdOf(other.id) };
   const chosen = shown.recommendations.find(({ id }) => id === decision.recommendationId);
   if ((chosen?.action ?? decision.action) === 'APPROVE' && toApprove(other) !== toApprove(shown)) {
     throw new ReweaveError('CONFLICT', 'It waits for something other than what was shown. Approve it by itself.');
@@ -89,11 +90,12 @@ export async function decideIncident(
   const { escalation } = found(await context.loaders.incident.load(incidentId), 'incident', incidentId);
   const members = await membersOf(context, incidentId, ids);
   const isChosen = ({ id }: Recommendation): boolean => id === decision.recommendationId;
-  const shown = members.find(({ recommendations }) => recommendations.some(isChosen)) ?? members[0];
+  const offered = members.find(({ id }) => offerIdOf(id) === decision.recommendationId);
+  const shown = offered ?? members.find(({ recommendations }) => recommendations.some(isChosen)) ?? members[0];
   if (!shown)
     throw new ReweaveError('CONFLICT', `This incident is closed. The last decision was by ${escalation.resolvedBy}.`);
   const others = new Map(members.flatMap((member) => (member === shown ? [] : [[member.id, member]])));
-  const action = shown.recommendations.find(isChosen)?.action ?? decision.action;
+  const action = offered ? 'RETRY' : (shown.recommendations.find(isChosen)?.action ?? decision.action);
   const harm = ids || others.size === 0 ? undefined : members.map((member) => harmTo(member, action)).find(Boolean);
   if (harm) {
     throw new ReweaveError(

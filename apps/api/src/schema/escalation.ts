@@ -6,6 +6,7 @@ import { builder, found } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { Audience, EscalationKind, EscalationStatus, enumOf, ResolutionAction } from './enums.ts';
 import { Diagnosis, Failure } from './failure.ts';
+import { asOfNow } from './file-change.ts';
 import { Repair } from './graph.ts';
 import { given, oneOf, tableListing } from './listings.ts';
 import { connect } from './paging.ts';
@@ -65,7 +66,11 @@ Escalation.implement({
     incidentId: t.exposeID('incidentId', { description: 'Shared by escalations with one cause.' }),
     status: t.expose('status', { type: EscalationStatus, description: 'Whether it still waits.' }),
     audience: t.expose('audience', { type: Audience, description: 'Whom it is for.' }),
-    summary: t.exposeString('summary', { description: 'What is wrong, in one sentence that quotes the error.' }),
+    summary: t.string({
+      description:
+        "What is wrong, in one sentence that quotes the error. Another follows if the workflow's file has changed.",
+      resolve: async (escalation, _, context) => (await asOfNow(escalation, context)).summary,
+    }),
     openedAt: t.expose('openedAt', { type: 'DateTime', description: 'When it opened.' }),
     deadlineAt: t.expose('deadlineAt', { type: 'DateTime', nullable: true, description: 'When it times out.' }),
     failure: t.expose('failure', { type: Failure, nullable: true, description: 'The failure that opened it.' }),
@@ -74,7 +79,11 @@ Escalation.implement({
       type: [LadderStep],
       description: 'What each level tried, or why it had nothing to try.',
     }),
-    recommendations: t.expose('recommendations', { type: [Recommendation], description: 'Best first.' }),
+    recommendations: t.field({
+      type: [Recommendation],
+      description: "Best first. If the node's definition has changed, one retries it with the new one.",
+      resolve: async (escalation, _, context) => (await asOfNow(escalation, context)).recommendations,
+    }),
     actions: t.expose('actions', { type: [ResolutionAction], description: 'The decisions that it accepts.' }),
     rememberable: t.expose('rememberable', {
       type: [ResolutionAction],

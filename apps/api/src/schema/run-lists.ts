@@ -15,7 +15,7 @@ import { GraphNode } from './graph.ts';
 import { checkSize, type PageArguments } from './paging.ts';
 import { Escalation, GraphMutation, Run, RunNode, Warning } from './refs.ts';
 
-const SideEffect = builder.objectRef<EffectReport>('SideEffect').implement({
+export const SideEffect = builder.objectRef<EffectReport>('SideEffect').implement({
   description: 'Something that a node did to the world.',
   fields: (t) => ({
     nodeId: t.exposeString('nodeId', { description: 'The node that did it.' }),

@@ -59,6 +59,8 @@ Run.implement({
     finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true, description: 'When it ended.' }),
     updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'When its last checkpoint was written.' }),
     startedBy: t.exposeString('startedBy', { nullable: true, description: 'Who started it.' }),
+    rerunOf: t.exposeID('rerunOf', { nullable: true, description: 'The run that a person had run again as this one.' }),
+    rerunFrom: t.exposeString('rerunFrom', { nullable: true, description: 'The node from which they did.' }),
     replayOf: t.exposeID('replayOf', { nullable: true, description: 'The run that this one replays.' }),
     level: t.exposeInt('level', {
       nullable: true,

@@ -97,6 +97,7 @@ export const ESCALATION: Selection<EscalationView> = {
 export const RUN_HEAD: Selection<RunHeadView> = {
   ...all('id', 'workflow', 'status', 'output', 'failureReason', 'costUsd', 'costKnown', 'degraded', 'title'),
   ...all('standing', 'repairCostUsd', 'tokens', 'startedAt', 'finishedAt', 'startedBy', 'replayOf', 'level'),
+  ...all('rerunOf', 'rerunFrom'),
   ...all('graphVersion', 'awaitsTurn'),
   budget,
 };

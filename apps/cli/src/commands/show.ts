@@ -1,8 +1,8 @@
 import { noSuchRun } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../program.ts';
-import { withExistingStore } from '../project.ts';
-import { readRun } from '../read-run.ts';
+import { settingsOf, withExistingStore } from '../project.ts';
+import { readRunAsOfNow } from '../read-run.ts';
 import { printRemoteRun, remoteClient, type TargetOptions } from '../target.ts';
 import { printRun } from '../terminal/run-report.ts';
 
@@ -14,7 +14,10 @@ export async function show({ args, options, terminal }: Invocation<TargetOptions
     if (!run) throw noSuchRun(id);
     await printRemoteRun(terminal, remote, run, { full: true });
   } else {
-    printRun(terminal, await withExistingStore(options, (store) => readRun(store, id)), { full: true });
+    const settings = await settingsOf(options);
+    printRun(terminal, await withExistingStore(options, (store) => readRunAsOfNow(store, id, settings)), {
+      full: true,
+    });
   }
   return EXIT.completed;
 }

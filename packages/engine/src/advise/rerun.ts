@@ -24,6 +24,10 @@ function emptied(prior: Prior, wholly: boolean): Prior {
   };
 }
 
+function kept(prior: Prior): Prior {
+  return { ...prior, keepsDespiteCode: prior.code ? true : undefined, children: prior.children?.map(kept) };
+}
+
 function afreshIn(workflow: Workflow, specs: NodeSpec[], priors: Prior[], [name, ...rest]: string[]): Prior[] {
   const consumers = new Map(specs.map(({ id }) => [id, [] as string[]]));
   for (const { id, needs } of specs) for (const need of needs) consumers.get(need)?.push(id);
@@ -69,5 +73,5 @@ function afreshWithin(
 
 /** Has this node, item or round run again, and all downstream of it that has no side effect standing. */
 export function afreshFrom(workflow: Workflow, priors: Prior[], nodeId: string): Prior[] {
-  return afreshIn(workflow, workflow.nodes, priors, nodeId.match(/\[\d+\]|[^/[\]]+/g) ?? []);
+  return afreshIn(workflow, workflow.nodes, priors.map(kept), nodeId.match(/\[\d+\]|[^/[\]]+/g) ?? []);
 }

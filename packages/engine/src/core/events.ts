@@ -15,7 +15,7 @@ import type { Budget, Workflow } from '../model/workflow.ts';
 import type { RecoveryStrategy } from './inputs.ts';
 import type { Grant } from './instance.ts';
 import type { Flight, Resume, SkipReason, Wait } from './phase.ts';
-import type { RunState, RunStatus } from './state.ts';
+import type { RunHead, RunState, RunStatus } from './state.ts';
 
 export interface EffectRef {
   nodeId: string;
@@ -32,6 +32,7 @@ export interface RunEvents {
     startedBy?: string;
     formerStarters?: string[];
     replayOf?: string;
+    rerun?: RunHead['rerun'];
     prior?: Prior[];
   };
   /** If `queued`, it has work that is left for another process, or for when this one has room. */

@@ -77,6 +77,7 @@ export function initialState({ at, data }: EventOf<'RunStarted'>): RunState {
       formerStarters,
       replayOf,
       ...(data.limit && { limit: data.limit, awaitsTurn: true }),
+      rerun: data.rerun,
       budget: workflow.budget,
       spent: { usd: 0, tokens: 0 },
       spentOnRepairs: { usd: 0, tokens: 0 },

@@ -40,6 +40,8 @@ export interface RunHead {
   degraded?: boolean;
   /** The run that this one replays. */
   replayOf?: string;
+  /** A person had that run run again from this node. It is `replayOf`, or lies before that in the same line. */
+  rerun?: { of: string; from: string };
   output?: Json;
   failureReason?: string;
   /** How it will end, once its undos have run. */

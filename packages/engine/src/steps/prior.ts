@@ -31,7 +31,8 @@ function isOutdated(state: RunState, { spec, prior, parent = '', place }: Instan
 
 /** One module often holds many steps, so an edit of it is no reason to repeat a side effect that stands. */
 function hasNewCode(turn: Turn, node: Instance, job: Job): boolean {
-  const { code, standsIn } = node.prior ?? {};
+  const { code, standsIn, keepsDespiteCode } = node.prior ?? {};
+  if (keepsDespiteCode) return false;
   return code !== undefined && !standsIn && standing(node).length === 0 && turn.render.code(job) !== code;
 }
 

@@ -5,7 +5,9 @@ import { prepareTurn } from './agent/turn.ts';
 import { prepareCall } from './call.ts';
 import { Deadline, interrupted, unbuildable } from './failures.ts';
 import { prepareFile } from './file.ts';
+import { describeFlow } from './flow.ts';
 import { prepareHttp } from './http.ts';
+import { intercept } from './intercept.ts';
 import { prepareJoin } from './join.ts';
 import { prepareJoint } from './joint.ts';
 import { prepareLlm } from './llm.ts';
@@ -14,7 +16,6 @@ import { prepareNamed } from './named.ts';
 import { preparePick } from './pick.ts';
 import { prepareRun } from './run.ts';
 import type { Answer, Prepared, Step } from './step.ts';
-import { answerInPlace } from './understudy.ts';
 import { prepareWorker } from './worker.ts';
 
 const PREPARERS: { [Type in PerformedAction['type']]: (action: ActionOf<Type>, step: Step) => Prepared } = {
@@ -34,8 +35,12 @@ const PREPARERS: { [Type in PerformedAction['type']]: (action: ActionOf<Type>, s
 
 /** Renders the action, and throws if that cannot be done. */
 export function prepare(action: Action, step: Step): Prepared {
-  if (!isPerformed(action)) throw new Error(`A ${action.type} step is the engine's to carry out.`);
-  return (PREPARERS[action.type] as (action: Action, step: Step) => Prepared)(action, step);
+  if (isPerformed(action)) return (PREPARERS[action.type] as (action: Action, step: Step) => Prepared)(action, step);
+  const refuse = (): never => {
+    throw new Error(`A ${action.type} step is the engine's to carry out.`);
+  };
+  // A dry run may answer for any step.
+  return step.assignment.interceptor ? { describe: () => describeFlow(action, step), start: refuse } : refuse();
 }
 
 /** Starts it within the node's deadline. It never rejects. */
@@ -45,7 +50,7 @@ export async function carryOut(prepared: Prepared, step: Step): Promise<Answer> 
     assignment,
     deadlineAt,
   } = step;
-  const { understudy } = assignment;
+  const { interceptor } = assignment;
   const { aborted } = assignment.signal;
   if (aborted && !prepared.outlivesProcess) return { failure: interrupted(assignment.signal, false) };
   const timeoutMs = node.timeoutMs ?? node.method.timeoutMs;
@@ -55,7 +60,7 @@ export async function carryOut(prepared: Prepared, step: Step): Promise<Answer> 
       : startDeadline(timeoutMs, deadlineAt === undefined ? timeoutMs : deadlineAt - Date.now(), assignment.signal);
   try {
     const signal = deadline?.signal ?? assignment.signal;
-    return (understudy && (await answerInPlace(understudy, prepared, step))) ?? (await prepared.start(signal));
+    return (interceptor && (await intercept(interceptor, prepared, step))) ?? (await prepared.start(signal));
   } catch (error) {
     return { failure: { kind: 'OUTCOME_UNKNOWN', message: `The step broke off: ${messageOf(error)}` } };
   } finally {

@@ -36,8 +36,8 @@ export async function perform(command: CommandOf<'perform'>, stage: Stage): Prom
   } catch (error) {
     return { type: 'failure', failure: presentable(unbuildable(error), stage.redactor) };
   }
-  // A rehearsal carries out no step that has a snapshot, so it saves none.
-  const snapshot = stage.assignment.understudy ? undefined : node.method.snapshot;
+  // A dry run carries out no step that has a snapshot, so it saves none.
+  const snapshot = stage.assignment.interceptor ? undefined : node.method.snapshot;
   const answer = await (snapshot === undefined ? carryOut(prepared, step) : carryOutInTree(snapshot, prepared, step));
   if ('failure' in answer && stage.assignment.signal.reason === HANDOVER) return { type: 'handedOver' };
   const outcome = outcomeOf(answer, step);

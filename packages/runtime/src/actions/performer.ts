@@ -11,7 +11,7 @@ import type {
   Workflow,
 } from '@reweave/engine';
 import type { CallRecorder } from '../providers/models.ts';
-import type { Understudy } from './understudy.ts';
+import type { Interceptor } from './intercept.ts';
 
 export interface RunScope {
   runId: string;
@@ -33,7 +33,7 @@ export interface Assignment extends RunScope {
   /** Called if its service says that the action is safe to repeat. */
   markRepeatable?(): void;
   /** Present in a test or a backtest, in which nothing that writes is carried out. */
-  understudy?: Understudy;
+  interceptor?: Interceptor;
   /** Adds to the record of the attempt in flight. It must hold no secret. */
   recordExchange?(part: { sent?: JsonObject; received?: JsonObject }): void;
 }

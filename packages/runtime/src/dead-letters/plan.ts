@@ -57,11 +57,8 @@ export async function stepFor({ database }: Store, letter: Letter | null, askedA
   return { type: 'run', runId: last.id, lineage };
 }
 
-export async function planRun(
-  { store, catalog, runs }: ReplayServices,
-  runId: string,
-  newInput?: Json,
-): Promise<NewRun> {
+/** Refuses a run of which it cannot be told what it did. */
+export async function soundState(store: Store, runId: string): Promise<RunState> {
   const { state, strategy, damage } = await store.ledger.load(runId);
   // An abort writes sound rows over the damaged ones, so afterwards only its letter tells that something was lost.
   if (strategy === 'ABORT' || [...state.deadLetters.values()].some(({ context }) => context.strategy === 'ABORT')) {
@@ -70,6 +67,15 @@ export async function planRun(
       `Run ${runId} is too damaged to tell what it did, so start a new one. ${damage}`,
     );
   }
+  return state;
+}
+
+export async function planRun(
+  { store, catalog, runs }: ReplayServices,
+  runId: string,
+  newInput?: Json,
+): Promise<NewRun> {
+  const state = await soundState(store, runId);
   const current = catalog?.list().find(({ name, workflow }) => workflow && name === state.workflow.name);
   const workflow = current?.workflow ?? state.workflow;
   const input = newInput === undefined ? state.input : keepHidden(newInput, state.input);

@@ -1,6 +1,7 @@
 import { Ajv } from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { testFile } from '../dry-runs/cases/test-file.ts';
 import { settingsFile } from '../settings/settings-file.ts';
 import { headShape, nodeFile, skillFile } from '../workflows/workflow-file.ts';
 import { editorSchema } from './testing/editor-schema.ts';
@@ -18,10 +19,11 @@ const workflow = {
   patternProperties: { '^x-': {} },
 };
 const settings = { $schema, title: 'Reweave settings', ...editorSchema(settingsFile) };
+const tests = { $schema, title: 'Reweave tests', ...editorSchema(testFile), patternProperties: { '^x-': {} } };
 const fits = (schema, value) => new Ajv({ allowUnionTypes: true }).validate(schema, value);
 
 describe('the schemas for editors', () => {
-  test.each(Object.entries({ workflow, settings }))(
+  test.each(Object.entries({ workflow, settings, tests }))(
     '%s is current (vitest --update writes it)',
     async (name, schema) => {
       await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(`../../../../schemas/${name}.json`);
@@ -32,6 +34,8 @@ describe('the schemas for editors', () => {
     expect(fits(workflow, { 'x-common': 1, nodes: { a: { run: 'ls' }, b: { needs: 'a', run: ['sleep', 1] } } })).toBe(
       true,
     );
+    const mock = { a: { queue: 'spam' }, b: { tries: [{ failure: { status: 503 } }, 1] } };
+    expect(fits(tests, { workflow: 'a', cases: [{ name: 'b', mock, expect: { output: null } }] })).toBe(true);
     expect(fits(settings, { fallback: 'a/b', temporal: { address: 'a:1', tls: true } })).toBe(true);
   });
 
@@ -42,6 +46,7 @@ describe('the schemas for editors', () => {
     [workflow, { nodes: { a: { nodes: { b: { repeat: { until: 'output' } } } } } }],
     [workflow, { nodes: { a: { run: { a: 1 } } } }],
     [workflow, { nodes: {}, repair: 'never' }],
+    [tests, { workflow: 'a', cases: [{ name: 'b', expect: { state: 'COMPLETED' } }] }],
     [settings, { providers: { a: { apiKey: 'k' } } }],
   ])('refuse mistake %#', (schema, value) => {
     expect(fits(schema, value)).toBe(false);

@@ -20,14 +20,17 @@ export function record<T>(item: Field<T>): Field<Record<string, T>> {
   return z.record(z.string(), item, 'Expected a mapping of names to values.');
 }
 
-/** A mapping with these fields and no others. A blank field counts as absent, except `default` and `value`, which may be null. */
-export function fields<Shape extends z.ZodRawShape>(shape: Shape): Field<z.output<z.ZodObject<Shape>>> {
+/** A mapping with these fields and no others. A blank field counts as absent, except those that may be null. */
+export function fields<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  mayBeNull = MAY_BE_NULL,
+): Field<z.output<z.ZodObject<Shape>>> {
   const known = Object.keys(shape);
   const withoutBlanks = (value: unknown): unknown => {
     if (!isMapping(value)) return value instanceof Spelled ? value.text : value;
     if (!Object.values(value).includes(null)) return value;
     return Object.fromEntries(
-      Object.entries(value).filter(([key, item]) => item !== null || MAY_BE_NULL.includes(key) || !known.includes(key)),
+      Object.entries(value).filter(([key, item]) => item !== null || mayBeNull.includes(key) || !known.includes(key)),
     );
   };
   // For unknown fields the message carries the known ones, from which `Problems` makes a suggestion for each.

@@ -55,7 +55,8 @@ export async function acceptStart(
   if (isAttached) input = await withAttached({ files, settings }, runId, workflow, input, attached);
   if (replay) {
     const kept = resolve(replay.prior, (reference) => lookUp(reference, settings));
-    await shareFiles(files, replay.of, runId, [input, kept]);
+    for (const from of new Set([replay.of, replay.rerun?.of ?? replay.of]))
+      await shareFiles(files, from, runId, [input, kept]);
   }
   if (uploadedBy !== undefined) await shareFiles(files, uploadsOf(uploadedBy), runId, input);
   // The schema may ask for a type or a size, and must be met by the true one.

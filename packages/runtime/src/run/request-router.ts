@@ -1,4 +1,5 @@
 import { parseJson, type Request, type RunStatus, stringifyJson, type Workflow } from '@reweave/engine';
+import { withOfferTaken } from '../redo/file-change.ts';
 import type { Settings } from '../settings/index.ts';
 import { unavailable } from '../store/errors.ts';
 import { noSuchRun } from '../store/run-ledger.ts';
@@ -98,7 +99,8 @@ export class RequestRouter {
       return parseJson(source.workflow);
     };
     const workflow = this.drivers.driverOf(runId)?.state.workflow ?? (await stored());
-    return withoutSecrets(parseJson(stringifyJson(request)), redactorFor(workflow, this.settings));
+    const copy = withoutSecrets(parseJson(stringifyJson(request)), redactorFor(workflow, this.settings));
+    return withOfferTaken(copy, workflow, this.settings);
   }
 }
 

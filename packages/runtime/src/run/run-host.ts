@@ -56,6 +56,7 @@ export class RunHost implements Runs {
       startedBy,
       formerStarters,
       replayOf: replay?.of,
+      rerun: replay?.rerun,
       prior: replay?.prior,
     };
     const outcome = await (this.drivers.room > 0

@@ -4,6 +4,7 @@ import {
   type Renderer,
   type Request,
   ReweaveError,
+  type RunHead,
   type RunRecords,
   type Workflow,
 } from '@reweave/engine';
@@ -20,7 +21,7 @@ export interface StartOptions {
   /** The input may name this person's uploads. A trigger has none, whatever a token is called. */
   uploadedBy?: string;
   /** Makes it a replay of that run, whose nodes did this. */
-  replay?: { of: string; prior: Prior[] };
+  replay?: { of: string; prior: Prior[]; rerun?: RunHead['rerun'] };
 }
 
 /** Unlike the other limits that a start may meet, this one clears. */

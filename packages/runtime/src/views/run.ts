@@ -24,6 +24,8 @@ export interface RunHeadView {
   finishedAt: string | null;
   startedBy: string | null;
   replayOf: string | null;
+  rerunOf: string | null;
+  rerunFrom: string | null;
   level: number | null;
   graphVersion: number;
 }
@@ -65,6 +67,8 @@ export function runHeadView(head: RunHead, workflow: string): RunHeadView {
     finishedAt: orNull(head.finishedAt, timeView),
     startedBy: head.startedBy ?? null,
     replayOf: head.replayOf ?? null,
+    rerunOf: head.rerun?.of ?? null,
+    rerunFrom: head.rerun?.from ?? null,
     level: head.level ?? null,
     graphVersion: head.graphVersion,
   };

@@ -18,6 +18,7 @@ import { label } from '../../words/labels.ts';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
 import { agentOf, PlaceInAgent } from '../agent/place.tsx';
 import { ForOperators, useViewer } from '../shell/viewer.tsx';
+import { RecallOfIncident } from '../trials/recalls.tsx';
 import { Background } from './background.tsx';
 import { Decided } from './decided.tsx';
 import { DecisionDialog } from './decisions/decision-dialog.tsx';
@@ -54,6 +55,7 @@ export function EscalationDetail({
           <PageBody>
             <article aria-label="Incident" className="mx-auto flex w-full max-w-4xl flex-col gap-6 md:px-2 md:pb-4">
               <Head escalation={escalation} />
+              {escalation.kind === 'FLAGGED_OUTPUT' && <RecallOfIncident id={escalation.incident.id} />}
               {escalation.pendingAction !== null && (
                 <Section
                   title={open ? 'The exact action that will run' : 'The action that was put to a person'}

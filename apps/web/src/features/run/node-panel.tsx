@@ -28,6 +28,7 @@ import { DefinitionFragment, methodOf } from '../graph/definition.ts';
 import { ProgressFragment } from '../graph/progress.tsx';
 import { MutationRows } from '../mutations/mutation-row.tsx';
 import { isRoutine, WaitFragment, WaitsFor } from '../runs/wait.tsx';
+import { RunAgain } from '../trials/run-again.tsx';
 import { AttemptFragment, Attempts } from './attempts.tsx';
 import { Items } from './items.tsx';
 import { FlagAsWrong, RetryNow } from './node-actions.tsx';
@@ -139,6 +140,7 @@ function NodeDetail({ run, node, state }: { run: Run; node: Node; state?: Instan
         }}
       />
       <NodeNotices run={run} node={node} />
+      {run.finishedAt && !node.definition.role && <RunAgain runId={run.id} from={node.id} />}
       {node.kind === 'agent' ? <Conversation runId={run.id} agentId={node.id} /> : <LiveText nodeId={node.id} />}
       {node.progress && (
         <Items run={run} id={node.id} of={node.kind === 'each' ? 'item' : 'round'} progress={node.progress} />

@@ -125,7 +125,12 @@ function RunFacts({ run }: { run: Run }): ReactNode {
         ),
         'Spent on repairs': repairCostUsd > 0 && <Cost usd={repairCostUsd} known={costKnown} />,
         Tokens: tokens > 0 && `${formatNumber(tokens)}${budget.tokens ? ` of ${formatNumber(budget.tokens)}` : ''}`,
-        'Replay of': run.replayOf && (
+        [`Run again from ${run.rerunFrom} of`]: run.rerunOf && (
+          <Link href={runHref(run.rerunOf, run.rerunFrom)} className="link font-mono text-xs">
+            {run.rerunOf}
+          </Link>
+        ),
+        'Replay of': run.replayOf && !run.rerunOf && (
           <Link href={runHref(run.replayOf)} className="link font-mono text-xs">
             {run.replayOf}
           </Link>

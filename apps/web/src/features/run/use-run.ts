@@ -19,7 +19,7 @@ const RunQuery = graphql(
   `query Run($id: ID!, $since: Int) {
     run(id: $id) {
       ...RunLook ...RunBadges
-      id workflow title idempotencyKey seq level graphVersion failureReason replayOf startedAt startedBy finishedAt
+      id workflow title idempotencyKey seq level graphVersion failureReason rerunOf rerunFrom replayOf startedAt startedBy finishedAt
       nodeCount doneCount costUsd costKnown repairCostUsd tokens budget { usd tokens }
       awaitsTurn waitsFor { ...Wait }
       nodes(changedSince: $since, repeated: false) { ...Graphed }

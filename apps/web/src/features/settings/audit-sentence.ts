@@ -98,6 +98,7 @@ export function deedOf(entry: AuditEntry): Deed {
   const details = (entry.details ?? {}) as Details;
   const { nodeId, name, role = '', total = 0, count = 0 } = details;
   const replay = href('/dead-letters/', { tab: 'replays', replay: entry.subject });
+  const ofWorkflow = { what: details.workflow, to: href('/workflows/', { name: details.workflow }) };
   const tokens = '/settings/?tab=tokens';
   switch (entry.action) {
     case 'startRun':
@@ -135,6 +136,16 @@ export function deedOf(entry: AuditEntry): Deed {
       const more = details.editedInput ? 'with an edited input' : '';
       return { did: 'replayed', what: plural(total, 'dead letter'), to: replay, more };
     }
+    case 'rerun':
+      return { ...onRun('started', entry, details), more: `again from ${nodeId}` };
+    case 'backtest':
+      return { did: 'backtested', ...ofWorkflow, more: `on ${plural(count, 'run')}` };
+    case 'startRecall':
+      return { did: `recalled ${plural(count, 'output')} of \`${nodeId}\` in`, ...ofWorkflow };
+    case 'redoRecall':
+      return { did: `had the recalled outputs of \`${nodeId}\` redone in`, ...ofWorkflow };
+    case 'stopRecall':
+      return { did: `stopped redoing the recalled outputs of \`${nodeId}\` in`, ...ofWorkflow };
     case 'cancelReplay':
       return { did: 'cancelled', what: 'a replay', to: replay };
     case 'dismissDeadLetters':

@@ -16,6 +16,8 @@ import { DefinitionFragment } from '../graph/definition.ts';
 import { Figures, FiguresFragment } from '../overview/figures.tsx';
 import { PeriodSwitch, usePeriod } from '../shell/filters.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
+import { BacktestCard } from '../trials/backtest-card.tsx';
+import { RecallsCard } from '../trials/recalls.tsx';
 import { ByNode } from './by-node.tsx';
 import { LoadError, LoadErrorFragment } from './load-error.tsx';
 import { Suggestions } from './suggestions.tsx';
@@ -137,6 +139,8 @@ function Body({ name, file }: { name: string; file: File }): ReactNode {
                 </Card>
               )}
               {workflow && <Suggestions name={name} />}
+              {workflow && <BacktestCard key={name} workflow={name} />}
+              {workflow && <RecallsCard workflow={name} nodeIds={[...new Set(workflow.graph.map(({ id }) => id))]} />}
               <ByNode written={workflow?.graph.map(({ id }) => id) ?? []} nodes={nodes} scope={scope} />
               <Card title="By model">
                 <ModelTable models={models} scope={scope} />

@@ -204,6 +204,7 @@ function priorOf(replaying: Replaying, node: Instance, spec: NodeSpec, name: str
         name,
         standsIn,
         isOwn: undefined,
+        keepsDespiteCode: undefined,
         output: node.compensated ? undefined : node.prior.output,
       }
     );

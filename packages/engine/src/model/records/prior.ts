@@ -30,6 +30,8 @@ export interface Prior {
   reads?: Reads;
   /** Of the code that gave its result. */
   code?: string;
+  /** A person has said where a run starts again, so an edit of that code is no reason to run this. */
+  keepsDespiteCode?: boolean;
   /** Its result, if that stands and may be used for the same work. */
   output?: Json;
   scores?: Scores;

@@ -1,22 +1,22 @@
 // The guard of tests and backtests. Every action starts in `carryOut`, which asks here first.
-import { type Action, callsModels, isRepeatable, type NodeSpec } from '@reweave/engine';
+import { type Action, callsModels, isPerformed, isRepeatable, type NodeSpec } from '@reweave/engine';
 import type { Answer, Prepared, Step } from './step.ts';
 
 /** An action that is about to start. */
-export interface Cue {
+export interface PendingAction {
   action: Action | undefined;
   step: Step;
   prepared: Prepared;
 }
 
-/** Answers in place of the actions of a run that is only rehearsed. */
-export interface Understudy {
+/** Answers in place of the actions of a dry run. */
+export interface Interceptor {
   /** The nodes that this instance runs in, and for a helper the one that it works for. */
   around(nodeId: string): NodeSpec[];
   /** Its own answer to an action that writes nothing. With none, the action is carried out. */
-  offer(cue: Cue): Promise<Answer | undefined>;
+  offer(pending: PendingAction): Promise<Answer | undefined>;
   /** The answer to an action that may write. `why` follows the node's name in a sentence. */
-  replace(cue: Cue, why: string): Promise<Answer>;
+  replace(pending: PendingAction, why: string): Promise<Answer>;
 }
 
 /** What marks a whole step as one that changes the world, whatever its action. */
@@ -27,8 +27,8 @@ export function declaredEffectOf({ method, approve }: Pick<NodeSpec, 'method' | 
 
 /** Why the action itself may write. A kind that is not known to be harmless here is taken to write. */
 export function whyActionWrites(action: Action, isSafeToRepeat: boolean): string | undefined {
-  if (callsModels(action)) return undefined;
-  switch (action.type as string) {
+  if (callsModels(action) || !isPerformed(action)) return undefined;
+  switch (action.type) {
     case 'llm':
     case 'join':
     case 'pick':
@@ -39,20 +39,22 @@ export function whyActionWrites(action: Action, isSafeToRepeat: boolean): string
       return isSafeToRepeat ? undefined : 'is not declared `idempotent`';
     case 'worker':
       return "is a worker's task";
+    case 'http':
+      if (!/^(GET|HEAD)$/i.test(action.method)) return `sends a ${action.method} request`;
+      return isSafeToRepeat ? undefined : 'is declared unsafe to repeat';
+    default:
+      return 'may have a side effect';
   }
-  if (action.type !== 'http') return 'may have a side effect';
-  if (!/^(GET|HEAD)$/i.test(action.method)) return `sends a ${action.method} request`;
-  return isSafeToRepeat ? undefined : 'is declared unsafe to repeat';
 }
 
-async function whyItWrites({ action, step }: Cue, understudy: Understudy): Promise<string | undefined> {
+async function whyItWrites({ action, step }: PendingAction, interceptor: Interceptor): Promise<string | undefined> {
   const { purpose, job, services, assignment } = step;
   if (!action || purpose === 'undo') return 'is an undo';
   // A run repeats a check freely, and it is no part of its node's side effect.
   const isCheck = purpose === 'check';
   const declared = isCheck
     ? undefined
-    : [job.node, ...understudy.around(job.node.id)].map(declaredEffectOf).find(Boolean);
+    : [job.node, ...interceptor.around(job.node.id)].map(declaredEffectOf).find(Boolean);
   if (declared) return `is a step with \`${declared}\`, or a part of one`;
   if (action.type !== 'mcp') return whyActionWrites(action, isCheck || isRepeatable(job.node.method));
   if (!isCheck && job.node.method.idempotent === false) return 'is declared unsafe to repeat';
@@ -60,14 +62,10 @@ async function whyItWrites({ action, step }: Cue, understudy: Understudy): Promi
   return tool?.readOnly ? undefined : 'calls an MCP tool that is not known to be read-only';
 }
 
-/** Nothing only if the action writes nothing, and the understudy leaves it to be carried out. */
-export async function answerInPlace(
-  understudy: Understudy,
-  prepared: Prepared,
-  step: Step,
-): Promise<Answer | undefined> {
+/** Nothing only if the action writes nothing, and the interceptor leaves it to be carried out. */
+export async function intercept(interceptor: Interceptor, prepared: Prepared, step: Step): Promise<Answer | undefined> {
   const { method, check } = step.job.node;
-  const cue = { action: { action: method.action, check, undo: method.undo }[step.purpose], step, prepared };
-  const why = await whyItWrites(cue, understudy);
-  return why === undefined ? understudy.offer(cue) : understudy.replace(cue, why);
+  const pending = { action: { action: method.action, check, undo: method.undo }[step.purpose], step, prepared };
+  const why = await whyItWrites(pending, interceptor);
+  return why === undefined ? interceptor.offer(pending) : interceptor.replace(pending, why);
 }

@@ -7,7 +7,7 @@ import { named } from '../model/words.ts';
 import { canUndo, isFinishedPivot, protectedBy } from '../saga/compensation.ts';
 
 /** What follows from some outputs of a run being wrong. */
-export interface Fallout {
+export interface Impact {
   /** The instances that were built on them. */
   builtOn: string[];
   /** The side effects of all these that stand, in the order in which they happened. */
@@ -21,7 +21,7 @@ function whyItStays(effect: Effect, isProtected: boolean): string | undefined {
   return isProtected ? 'a pivot was built on it' : undefined;
 }
 
-export function falloutOf(state: RunState, nodeIds: string[]): Fallout {
+export function impactOfOutputs(state: RunState, nodeIds: string[]): Impact {
   const wrong = new Set(nodeIds.map((id) => nodeOf(state, id)));
   const all = new Set([...wrong].flatMap((node) => [node, ...builtOn(state, node)]));
   const kept = protectedBy(state, all);
