@@ -13,7 +13,7 @@ export function enumOf<const Values extends readonly string[]>(
 export const RunStatus = enumOf(
   'RunStatus',
   engine.RUN_STATUSES,
-  '`VERIFYING`: only quality gates are in flight. `PAUSED`: nothing is running, and a person is asked. `WAITING`: it waits only for a time, an event or an outside worker. `FAILED` and `CANCELLED` come after compensation.',
+  '`VERIFYING`: only quality gates are in flight. `PAUSED`: nothing is running, and a person is asked. `WAITING`: it waits only for a time, an event, an outside worker or its turn. `FAILED` and `CANCELLED` come after compensation.',
 );
 export const NodeStatus = enumOf(
   'NodeStatus',

@@ -85,7 +85,7 @@ function Row({ trigger }: { trigger: Trigger }): ReactNode {
       </div>
       {problem ? (
         <Notice tone="bad">
-          Failing since <Ago at={problem.since} />. <Sentence text={problem.message} />
+          It began to fail <Ago at={problem.since} />. <Sentence text={problem.message} />
         </Notice>
       ) : (
         webhook?.secretProblem && <Notice tone="warn">{webhook.secretProblem}</Notice>
