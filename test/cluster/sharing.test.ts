@@ -42,6 +42,9 @@ const cluster = useCluster(
   { breaker: { threshold: 3, cooldown: '1h' } },
 );
 
+const total = `if (!needs.rate) throw Object.assign(new Error('no rate'), { blockedOn: 'rate' }); return 6;`;
+cluster.project.write('workflows/total.mjs', `export function total({ needs }) { ${total} }`);
+
 const pids = () => cluster.workers.map(({ child }) => child.pid);
 const openEscalation = async (api, id) =>
   (await api.reach(id, 'PAUSED')).escalations.find(({ status }) => status === 'OPEN');
@@ -217,8 +220,6 @@ test('a server probes a service that is down, and a worker finishes the run', as
 });
 
 test('a repair that the workers keep making is suggested', async () => {
-  const total = `if (!needs.rate) throw Object.assign(new Error('no rate'), { blockedOn: 'rate' }); return 6;`;
-  cluster.project.write('workflows/total.mjs', `export function total({ needs }) { ${total} }`);
   const [api, other] = cluster.apis;
   await Promise.all([1, 2, 3].map(async () => api.reach(await api.startRun('lacking'), 'COMPLETED')));
   expect(await other.ask('{ suggestions(workflow: "lacking") { kind evidence } }')).toEqual({
