@@ -226,3 +226,18 @@ test('a repair that the workers keep making is suggested', async () => {
     suggestions: [{ kind: 'EDGE', evidence: 'Needed the output of `rate` in 3 of 3 runs.' }],
   });
 });
+
+test('a recall is redone, and its run then run again, by the workers, on the edited file', async () => {
+  const { project, apis } = cluster;
+  const edit = (text) => project.workflow('edited', { nodes: { say: { run: ['echo', text], idempotent: true } } });
+  const id = (await project.json('run', edit('old'))).value.id;
+  const selection = ['recall', 'edited', 'say', '--runs', id];
+  const { plan } = (await project.json(...selection)).value;
+  const recall = (await project.json(...selection, '--confirm', plan, '--reason', 'It is old.')).value;
+  edit('new');
+  await apis[0].ask('mutation($id: ID!) { redoRecall(id: $id) { id } }', { id: recall.id });
+  await expect.poll(async () => (await apis[1].run(id)).output, PATIENTLY).toEqual({ say: 'new' });
+  edit('newer');
+  const { rerun } = await apis[1].ask('mutation($id: ID!) { rerun(runId: $id, from: "say") { id } }', { id });
+  expect((await apis[0].reach(rerun.id, 'COMPLETED')).output).toEqual({ say: 'newer' });
+});

@@ -103,6 +103,7 @@ const OF_A_RUN: Record<string, (run: RunRecord, world: World) => unknown> = {
 
 const WAS_CARRIED_OUT = {
   resolve: (run, { escalationId, decision }) => run.state.escalations.get(escalationId).resolution?.by === decision.by,
+  redo: (run, { escalationIds: [id], by }) => run.state.escalations.get(id).resolution?.by === by,
   cancel: (run) => run.state.head.ending === 'CANCELLED',
   compensate: (run) => run.state.head.ending !== undefined,
   retryNow: (run, { by }) => dataOf(run, 'NodeDeferred').some((data) => data.by === by),

@@ -103,7 +103,14 @@ export class Clients {
     timeline.after(90, () => {
       const { escalationId } = state.nodes.get(nodeId);
       const decision = { by: this.#name, action: 'RETRY' } as const;
-      if (escalationId) this.#request(state, { type: 'resolve', escalationId, decision });
+      if (!escalationId) return;
+      if (this.#sent % 2 === 0) return this.#request(state, { type: 'resolve', escalationId, decision });
+      // As a recall does, on a file in which that node has been edited.
+      const nodes = state.workflow.nodes.map((node) =>
+        node.id === nodeId ? { ...node, description: decision.by } : node,
+      );
+      const current = { ...state.workflow, nodes };
+      this.#request(state, { type: 'redo', escalationIds: [escalationId], by: decision.by, current });
     });
   }
 
