@@ -39,7 +39,7 @@ const SKILLS = {
   big: { input, call: call('big'), idempotent: true },
   meet: { input, call: call('meet') },
   leak: { call: call('leak'), idempotent: true, with: { key: '{{ secrets.SHOP_KEY }}' } },
-  clerk: { input, llm: { prompt: 'Clerk: {{ with.order }}', tools: ['lookup'], models: ['north/m'] } },
+  clerk: { input, llm: { prompt: 'Clerk: {{ with.order }}', tools: ['lookup', 'scoped'], models: ['north/m'] } },
   unlisted: { call: call('note') },
 };
 const tools = Object.keys(SKILLS).filter((name) => name !== 'unlisted');
@@ -56,6 +56,7 @@ const WORKFLOWS = {
   chain: agent({ models: ['north/m', 'south/m'] }),
   capped: agent({}, {}, { budget: { tokens: 2500 } }),
   spare: agent({ maxTurns: 1 }, { alternatives: ['lookup'], with: { order: 'spare' } }),
+  served: agent({ tools: ['shop/*'] }),
   batch: agent({ prompt: '{{ input.id }} {{ item }}' }, { each: ['x', 'y'] }),
 };
 
@@ -68,6 +69,8 @@ beforeAll(async () => {
   simulator = await startSimulator({
     script(call) {
       if (!call.prompt.startsWith('Clerk')) return scripts.get(call.prompt.match(/^\S+/)[0])(call);
+      if (call.prompt.endsWith('forbidden'))
+        return call.turns === 0 ? { calls: [ask('scoped')] } : { fault: 'refusal' };
       return call.turns === 0 ? { calls: [ask('lookup', 'inner')] } : `${call.prompt} is in stock`;
     },
   });
@@ -80,6 +83,7 @@ beforeAll(async () => {
     },
     config: {
       providers: { north: provider('openai-compatible', 'north'), south: provider('anthropic', 'south') },
+      mcp: { shop: { run: [process.execPath, `${import.meta.dirname}/mcp-server.mjs`] } },
       models: { 'north/m': price, 'south/m': price },
     },
     env: { SHOP_KEY: KEY, MODEL_KEY: 'key-of-the-models-0123456789' },
@@ -255,6 +259,27 @@ test('an agent can be the tool of another, and the body of an each', async () =>
   const { output, nodes } = await talk.reach('COMPLETED');
   expect(output.agent).toEqual(['Clerk: x is in stock', 'Clerk: y is in stock']);
   expect(nodes.map(({ id }) => id)).toContain('agent[1][1]/clerk[1]/lookup');
+});
+
+test('an agent that fails as a tool tells its caller, who may not repeat what it left standing unasked', async () => {
+  const talk = await converse('plain', ask('clerk', 'forbidden'), ask('clerk', 'forbidden'));
+  expect(await talk.pending()).toMatchObject({ nodeId: 'agent[2]/clerk', kind: 'APPROVAL' });
+  expect(talk.calls()[1].results[0]).toMatch(/may have done some of its work/);
+  expect(talk.log()).toHaveLength(1);
+});
+
+test("an MCP server's tools are offered with their schemas, and their errors go straight to the model", async () => {
+  const talk = await converse('served', [
+    { name: 'count', arguments: {} },
+    { name: 'refuse', arguments: {} },
+    ask('picky'),
+  ]);
+  expect((await talk.reach('COMPLETED')).mutations).toEqual([]);
+  expect(talk.calls()[1].results).toEqual([
+    '{"found":3}',
+    expect.stringContaining('No such order.'),
+    expect.stringMatching(/do not fit.*code/),
+  ]);
 });
 
 test('a replay repeats no turn, no call that stands and no rejected approval', async () => {

@@ -8,17 +8,18 @@ export interface HealingAdvice {
   message: string;
 }
 
-function adviceFor(id: string, { method, optional }: NodeSpec): string | undefined {
+function adviceFor(id: string, { method, optional }: NodeSpec, isTool: boolean): string | undefined {
   // Only its server knows whether an MCP tool is safe to repeat.
   if (method.action.type === 'mcp' && method.idempotent === undefined) return undefined;
   if (isRepeatable(method) || isUndoable(method) || method.pivot || optional) return undefined;
-  return `${named(id)} cannot heal: once it has started, any failure or crash goes to a person. Declare \`idempotent: true\` if it is safe to run twice, or give it an \`undo\`. If it is neither, say so with \`pivot: true\`.`;
+  const sequel = isTool ? 'it is not retried, and a crash or a lost answer' : 'any failure or crash';
+  return `${named(id)} cannot heal: once it has started, ${sequel} goes to a person. Declare \`idempotent: true\` if it is safe to run twice, or give it an \`undo\`. If it is neither, say so with \`pivot: true\`.`;
 }
 
 /** The nodes that no repair may run again, and what to declare about each. Another file's are named where it is first used. */
 export function healingAdvice(workflow: Workflow): HealingAdvice[] {
   const unseen = new Map(Object.entries(workflow.files ?? {}));
-  const within = (nodes: NodeSpec[], prefix: string, skills: Skill[]): HealingAdvice[] =>
+  const within = (nodes: NodeSpec[], prefix: string, skills: Skill[], areTools = false): HealingAdvice[] =>
     nodes.flatMap((spec) => {
       const nodeId = prefix + spec.id;
       const { action } = spec.method;
@@ -32,8 +33,9 @@ export function healingAdvice(workflow: Workflow): HealingAdvice[] {
           action.tools.map((tool) => toolSpecOf(skills, tool)),
           `${nodeId}/`,
           skills,
+          true,
         );
-      const message = adviceFor(nodeId, spec);
+      const message = adviceFor(nodeId, spec, areTools);
       return message
         ? [{ nodeId, message }]
         : within(spec.inner ?? [], action.type === 'group' ? `${nodeId}/` : prefix, skills);

@@ -1,7 +1,7 @@
 // The children that an agent opens for the calls of one reply.
 import { openChild } from '../core/conversation.ts';
 import type { Child } from '../core/events.ts';
-import { childrenOf } from '../core/graph.ts';
+import { childrenOf, formerChildrenOf } from '../core/graph.ts';
 import type { Instance } from '../core/instance.ts';
 import type { RunState } from '../core/state.ts';
 import { type AskedCall, callIdsOf, type Reply } from '../model/agent.ts';
@@ -24,9 +24,9 @@ export function priorNameOf(id: string, { turn, call }: NonNullable<Instance['pl
 
 /** The calls whose failure went back to the model while some part of their work may stand. */
 function doubtfulCallsOf(state: RunState, agent: Instance): Instance[] {
-  return childrenOf(state, agent).filter(
-    (call) => call.phase.type === 'Skipped' && standing(call).some(({ method }) => !isRepeatable(method)),
-  );
+  const hasLeftEffects = (node: Instance): boolean =>
+    standing(node).some(({ method }) => !isRepeatable(method)) || formerChildrenOf(state, node).some(hasLeftEffects);
+  return childrenOf(state, agent).filter((call) => call.phase.type === 'Skipped' && hasLeftEffects(call));
 }
 
 /** Other arguments make it other work, unless the service broke down, which says nothing against the arguments. */

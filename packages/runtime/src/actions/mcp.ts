@@ -40,7 +40,8 @@ async function callTool(
   const result = await services.mcp.call(server, name, given, signal);
   const text = result.content.flatMap((part) => textIn(part) ?? []).join('\n');
   step.received({ body: excerpt(step.redactor.text(text), MOST_RECORDED) });
-  if (result.isError) return { failure: toolFailure(text) };
+  // The protocol means such an error for the model that made the call, which can do better than the same call again.
+  if (result.isError) return { failure: { ...toolFailure(text), ...(job.arguments && { retryable: false }) } };
   return result.content.some(binaryIn) ? withFiles(result.content, step) : { output: outputOf(result, text, step) };
 }
 

@@ -23,10 +23,12 @@ function isUnanswered({ kind, status }: Failure): boolean {
  * Gives a tool call's failure to the model as its result. An unknown outcome is kept from it, as it would try again, and
  * so is what only a person can mend. A call that cannot be rendered may just have the wrong arguments.
  */
-export function returnToModel(turn: Turn, call: Instance, { failure }: Climb): boolean {
+export function returnToModel(turn: Turn, node: Instance, { failure }: Climb): boolean {
+  // A tool that is an agent itself fails with its turn.
+  const call = node.origin === 'turn' ? nodeOf(turn.state, node.parent as string) : node;
   if (call.origin !== 'toolCall' || call.output !== undefined || (failure.needsPerson && !failure.unbuildable))
     return false;
-  if (mustOutwait(turn.state, call) || (callsModels(call.spec.method.action) && isOutage(failure))) return false;
+  if (mustOutwait(turn.state, node) || (callsModels(call.spec.method.action) && isOutage(failure))) return false;
   const unsafe = [call, ...descendantsOf(turn.state, call)]
     .flatMap(standing)
     .filter(({ method }) => !isRepeatable(method));
