@@ -11,8 +11,11 @@ export interface Move {
   step: 'joins' | 'leaves' | 'stays';
 }
 
-type Moved = { run: { id: string; updatedAt: number }; move?: Move };
+type Moved = { run: { id: string }; move?: Move };
 type Statements = Generator<[text: string, ...values: Value[]], void, { runId: string }[]>;
+
+/** An admitted run is due by any clock. That of the run which made room may be ahead of all others. */
+const LONG_AGO = 1;
 
 const LEAVE = 'DELETE FROM "Place" WHERE "runId" = $1';
 const JOIN = `INSERT INTO "Place" ("runId", "line", "position", "runs", "admitted")
@@ -40,7 +43,7 @@ export function* movesOf(commits: Moved[]): Statements {
     if (!move || move.step === 'stays') continue;
     yield [LEAVE, run.id];
     if (move.step === 'joins') yield [JOIN, run.id, move.line, move.runs];
-    for (const { runId } of yield [ADMIT, move.line]) yield [wakeText([runId]), runId, run.updatedAt];
+    for (const { runId } of yield [ADMIT, move.line]) yield [wakeText([runId]), runId, LONG_AGO];
   }
 }
 
