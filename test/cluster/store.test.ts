@@ -3,6 +3,7 @@ import { type AddressInfo, connect, createServer } from 'node:net';
 import { moveTenant, verifyRun } from '@reweave/runtime';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { replaySuite } from '../../packages/runtime/src/dead-letters/testing/replay-suite.ts';
+import { pacerSuite } from '../../packages/runtime/src/rates/testing/pacer-suite.ts';
 import { compactRun } from '../../packages/runtime/src/store/maintenance/compaction.ts';
 import { integritySuite } from '../../packages/runtime/src/store/testing/integrity-suite.ts';
 import { scratchDirectory, scratchStore } from '../../packages/runtime/src/store/testing/scratch-store.ts';
@@ -23,6 +24,7 @@ const UNAVAILABLE = { name: 'ReweaveError', code: 'UNAVAILABLE' };
 storeSuite(newPlace);
 integritySuite(newPlace);
 upkeepSuite(newPlace);
+pacerSuite(newPlace);
 replaySuite(() => postgres.createDatabase());
 
 // The schema engine cannot inspect PostgreSQL through the adapter, so SQLite, which it does check, is the measure.

@@ -36,6 +36,7 @@ const METHODS: Method[] = [
   { action: COMMAND, undo: COMMAND },
   { action: WORKER, undo: COMMAND },
   { action: WORKER },
+  { action: COMMAND, undo: COMMAND, rate: { count: 5, perMs: 1000 } },
   { action: COMMAND },
   { action: COMMAND, pivot: true },
 ];

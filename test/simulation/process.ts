@@ -31,6 +31,8 @@ export class Process implements Clock {
       store: faultyStore(this),
       performer: new ScriptedPerformer(this),
       breakers: this.breakers,
+      // The pace itself has tests of its own. Here it is a wait during which anything may happen.
+      pacer: { wait: (_, signal) => sleep(this, random.between(0, 400), signal) },
       clock: this,
       settings,
       log: { warn() {}, error: ({ err }, message) => witness.fail('the loop holds', `${message} ${err?.stack}`) },

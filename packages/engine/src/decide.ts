@@ -43,7 +43,7 @@ import { standing } from './model/records/effect.ts';
 import { clearWay, orderUndos } from './saga/compensation.ts';
 import { startUndo, undoEnded } from './saga/coordinator.ts';
 import { SAGA_EVOLVERS } from './saga/evolve.ts';
-import { checked, discard, HANDED_OVER, markRepeatable, performed, putBack } from './steps/action.ts';
+import { checked, discard, HANDED_OVER, markRepeatable, paced, performed, putBack } from './steps/action.ts';
 import { called, calling } from './steps/model-calls.ts';
 import { start } from './steps/start.ts';
 import { watchWait } from './steps/timers.ts';
@@ -88,7 +88,7 @@ export const RULES: Rules = {
 };
 
 type Handler<T extends Input['type']> = (turn: Turn, input: InputOf<T>) => void;
-type Answer = InputOf<'performed' | 'checked' | 'reviewed' | 'planned' | 'handedOver'>;
+type Answer = InputOf<'paced' | 'performed' | 'checked' | 'reviewed' | 'planned' | 'handedOver'>;
 
 /** Each flight is answered once. If it is no longer wanted, all that counts is the side effect that it may have had. */
 function landing<T extends Answer>(
@@ -117,6 +117,7 @@ function undone(turn: Turn, input: InputOf<'undone'>): void {
 const HANDLERS: { [T in Input['type']]: Handler<T> } = {
   performed: (turn, input) => landing(performed)(turn, weighRefusal(turn, input)),
   checked: (turn, input) => landing(checked)(turn, weighCheck(turn, input)),
+  paced: landing<InputOf<'paced'>>(paced),
   reviewed: landing(reviewed),
   planned: landing(planned),
   handedOver: landing<InputOf<'handedOver'>>((turn, node) => putBack(turn, node, HANDED_OVER)),

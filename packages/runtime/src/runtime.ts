@@ -15,6 +15,7 @@ import {
 } from './deployment.ts';
 import { McpServers } from './mcp/index.ts';
 import { createModels } from './providers/index.ts';
+import { Pacer } from './rates/pacer.ts';
 import { startProbing } from './recovery/probing.ts';
 import { SYSTEM_CLOCK } from './run/clock.ts';
 import { DriverPool } from './run/driver-pool.ts';
@@ -62,13 +63,14 @@ async function assemble(
   const breakers = await openBreakers(store, settings);
   const tasks = openTaskQueue(store, settings);
   const files = new Files(store.database, settings.limits);
-  const models = createModels(settings, breakers);
+  const pacer = new Pacer(store.database, SYSTEM_CLOCK);
+  const models = createModels(settings, breakers, pacer);
   const texts = new LiveTexts();
   const threads = new CallThreads((description) => log.error(description));
   const mcp = new McpServers(settings);
   const performer = createPerformer({ settings, files, models, texts, mcp, tasks, threads, children: leases, undos });
   const written = outbox ? passiveStore(store, outbox) : store;
-  const services = { store: written, settings, performer, breakers, clock: SYSTEM_CLOCK, log };
+  const services = { store: written, settings, performer, breakers, pacer, clock: SYSTEM_CLOCK, log };
   const drivers = new DriverPool(services, leases, {
     capacity: settings.limits.activeRuns,
     passive: outbox !== undefined,

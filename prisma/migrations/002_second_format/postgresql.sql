@@ -92,6 +92,15 @@ CREATE TABLE "FileHolder" (
 );
 
 -- CreateTable
+CREATE TABLE "Pace" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "freeAt" DOUBLE PRECISION NOT NULL,
+    "takenAt" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Pace_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Recall" (
     "id" TEXT COLLATE "C" NOT NULL,
     "workflow" TEXT COLLATE "C" NOT NULL,

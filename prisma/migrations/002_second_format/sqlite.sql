@@ -55,6 +55,13 @@ CREATE TABLE "FileHolder" (
 );
 
 -- CreateTable
+CREATE TABLE "Pace" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "freeAt" REAL NOT NULL,
+    "takenAt" REAL NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "Recall" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "workflow" TEXT NOT NULL,

@@ -3,7 +3,7 @@ import type { Scores } from '../model/diagnosis.ts';
 import type { Failure } from '../model/failure.ts';
 import type { Job } from '../model/job.ts';
 import type { Json } from '../model/json.ts';
-import type { NodeSpec } from '../model/workflow.ts';
+import type { NodeSpec, Rate } from '../model/workflow.ts';
 
 /** Work for the runtime, to be carried out only once the events that came with it are stored. */
 export type Command =
@@ -20,6 +20,8 @@ export type Command =
       /** The skill and node breakers that must admit it. A refusal is its failure. */
       breakers: BreakerRef[];
     }
+  /** Waits until the rate lets the node's skill start. Answered by `paced`. */
+  | { type: 'pace'; job: Job; rate: Rate }
   /** Runs the node's check. Answered by `checked`. */
   | { type: 'check'; job: Job; output: Json }
   /** Asks each model whether the output is correct. Answered by `reviewed`. */

@@ -71,7 +71,9 @@ export interface NodeEvents {
   /** Its service has said that its action is safe to repeat. */
   MarkedRepeatable: unknown;
   /** Anything but its action is now in flight. */
-  NodeExamined: { by: Exclude<Flight['type'], 'perform'> };
+  /** It waits until its skill's rate lets it start. */
+  NodePaced: unknown;
+  NodeExamined: { by: Exclude<Flight['type'], 'pace' | 'perform'> };
   /** It waits for these. One that is dormant or was removed is taken up again. `input` is that of another file's nodes. */
   ChildrenOpened: { children: Child[]; input?: Json; until?: number };
   /** It no longer has these children, nor anything inside them. */

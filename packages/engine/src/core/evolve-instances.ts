@@ -57,6 +57,8 @@ export const INSTANCE_EVOLVERS: Evolvers = {
     if (!callsModels(action)) addAttempt(node, { purpose: 'ACTION', skill, startedAt: at });
   }),
 
+  NodePaced: ofInstance((node) => moveTo(node, { type: 'Running', flight: takeOff(node, 'pace') })),
+
   NodeExamined: ofInstance((node, { by }) =>
     moveTo(node, { type: by === 'plan' ? 'Running' : 'Gating', flight: takeOff(node, by) }),
   ),

@@ -76,6 +76,7 @@ export type Input =
   | { type: 'woke'; nodeId?: string }
   /** A shutdown ended what was in flight for the node, and it is safe to start again. */
   | { type: 'handedOver'; nodeId: string }
+  | { type: 'paced'; nodeId: string }
   /** The run has come out of a backup, and may have gone on since that was made. */
   | { type: 'restored'; incidentId: string }
   /** A process has taken the run up. `crashed` if its last owner died. */

@@ -12,9 +12,9 @@ export type Resume =
   /** What its kind does when a timer of its own ends: a sleep is over, or the next round is due. */
   | 'continue';
 
-/** A command that is out, and will be answered once. `audit` is a review of an output that has not failed. */
+/** A command that is out, and will be answered once. `pace` is the wait for a skill's rate, and `audit` a review of an output that has not failed. */
 export interface Flight {
-  type: 'perform' | 'check' | 'audit' | 'review' | 'plan';
+  type: 'pace' | 'perform' | 'check' | 'audit' | 'review' | 'plan';
   /** How many attempts the instance had made before it. */
   after: number;
 }
@@ -46,7 +46,7 @@ export type Phase =
   | { type: 'Blocked'; resume: Resume; dormant?: boolean }
   /** It waits only for its turn. */
   | { type: 'Ready'; resume: Resume }
-  /** Its action, or a planner's call, is in flight. */
+  /** Its action, the wait for its rate, or a planner's call, is in flight. */
   | { type: 'Running'; flight: Flight }
   | { type: 'Waiting'; on: Wait; resume: Resume }
   /** Its candidate output is being checked or reviewed. */
@@ -69,7 +69,8 @@ const TRANSITIONS: Record<Phase['type'], Phase['type'][]> = {
   Blocked: ['Ready', 'Waiting', 'Gating', 'Done', 'Failed'],
   // It starts, is skipped, keeps an earlier result, waits for leave, or cannot be rendered.
   Ready: ['Running', 'Gating', 'Waiting', 'Done', 'Skipped', 'Failed'],
-  Running: ['Gating', 'Done', 'Failed'],
+  // Its action follows the wait for its rate, and may be a worker's task.
+  Running: ['Running', 'Waiting', 'Gating', 'Done', 'Failed'],
   // Its wait ends, runs out or gives way to another, or a person decides.
   Waiting: ['Running', 'Gating', 'Waiting', 'Done', 'Skipped', 'Failed'],
   // A checked output may go on to an audit.
@@ -104,6 +105,7 @@ export function flightOf({ phase }: Instance): Flight | undefined {
 
 /** What it goes on with if that flight is cut short. */
 export const RESUME_AFTER: Record<Flight['type'], Resume> = {
+  pace: 'action',
   perform: 'action',
   check: 'gate',
   audit: 'gate',
@@ -143,6 +145,7 @@ export function nodeStatusOf(instance: Instance): NodeStatus {
     case 'Ready':
       return 'PENDING';
     case 'Running':
+      if (phase.flight.type === 'pace') return 'WAITING';
       return phase.flight.type === 'plan' ? 'RETRYING' : 'RUNNING';
     case 'Waiting':
       if (retryAtOf(instance) !== undefined) return 'RETRYING';

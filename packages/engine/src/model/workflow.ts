@@ -4,6 +4,12 @@ import type { Approvers } from './records/approvers.ts';
 import type { Limit, Trigger } from './trigger.ts';
 
 /** One way to do a node's job: an action, and what its side effects are. */
+/** At most `count` in every `perMs`. */
+export interface Rate {
+  count: number;
+  perMs: number;
+}
+
 export interface Method {
   action: Action;
   /** The skill that it came from, if it was not written inline. */
@@ -15,6 +21,8 @@ export interface Method {
   input?: JsonObject;
   /** A skill's own deadline. The node's wins. */
   timeoutMs?: number;
+  /** How often its skill may start, over all runs. */
+  rate?: Rate;
   /** Declared, or implied by an HTTP `GET`. */
   idempotent?: boolean;
   undo?: AuthoredAction;

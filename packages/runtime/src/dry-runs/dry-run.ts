@@ -28,9 +28,15 @@ import { assignmentOf, examined, performed, type WorkDriver } from '../run/answe
 import { sleep } from '../run/clock.ts';
 import type { RunServices } from '../run/services.ts';
 
-type Work = CommandOf<'perform' | 'check' | 'review' | 'plan'>;
+type Work = CommandOf<'pace' | 'perform' | 'check' | 'review' | 'plan'>;
 
-const PURPOSES: Record<Work['type'], Purpose> = { perform: 'ACTION', check: 'CHECK', review: 'REVIEW', plan: 'PLAN' };
+const PURPOSES: Record<Work['type'], Purpose> = {
+  pace: 'ACTION',
+  perform: 'ACTION',
+  check: 'CHECK',
+  review: 'REVIEW',
+  plan: 'PLAN',
+};
 const BY = 'dry run';
 
 /** What stands in for the world and for people in a dry run. */
@@ -132,6 +138,7 @@ class DryRun implements WorkDriver {
     const nodeId = command.job.node.id;
     // Nothing has been done that could be undone.
     if (command.type === 'undo') this.#decide({ type: 'undone', nodeId, key: command.job.key });
+    else if (command.type === 'pace' && this.script.isOffline) this.#decide({ type: 'paced', nodeId });
     else if (command.type === 'review' && this.script.isOffline)
       this.#decide({ type: 'reviewed', nodeId, verdicts: [] });
     else if (command.type === 'plan' && this.script.isOffline)

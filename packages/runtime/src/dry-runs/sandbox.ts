@@ -7,6 +7,7 @@ import type { Services } from '../actions/step.ts';
 import { openBreakers } from '../breakers/index.ts';
 import { McpServers } from '../mcp/index.ts';
 import { createModels } from '../providers/index.ts';
+import { Pacer } from '../rates/pacer.ts';
 import { SYSTEM_CLOCK } from '../run/clock.ts';
 import type { RunServices } from '../run/services.ts';
 import type { Settings } from '../settings/index.ts';
@@ -31,10 +32,11 @@ export async function withSandbox<T>(
   try {
     return await withStore({ dataDirectory }, 'default', async (store) => {
       const breakers = await openBreakers(store, settings);
+      const pacer = new Pacer(store.database, SYSTEM_CLOCK);
       const shared: Services = {
         settings,
         files: new Files(store.database, settings.limits),
-        models: createModels(settings, breakers),
+        models: createModels(settings, breakers, pacer),
         tasks: openTaskQueue(store, settings),
         mcp: new McpServers(settings),
         threads: new CallThreads((description) => log.error(description)),
@@ -43,7 +45,7 @@ export async function withSandbox<T>(
       const servicesWith: Sandbox['servicesWith'] = (over) => {
         const services = { ...shared, ...over };
         const performer = createPerformer(services);
-        return { store, settings: services.settings, performer, breakers, clock: SYSTEM_CLOCK, log };
+        return { store, settings: services.settings, performer, breakers, pacer, clock: SYSTEM_CLOCK, log };
       };
       try {
         return await use({ settings, files: shared.files, servicesWith });

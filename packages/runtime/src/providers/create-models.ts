@@ -1,4 +1,5 @@
 import type { Breakers } from '../breakers/breakers.ts';
+import type { Pacer } from '../rates/pacer.ts';
 import type { Settings } from '../settings/settings.ts';
 import { Attachments } from './attachments.ts';
 import { FallbackChainExhaustedError, ProviderFallbackChain } from './chain/fallback-chain.ts';
@@ -10,7 +11,7 @@ import { CLIENTS } from './sdk/clients.ts';
 import { ServerQueue } from './sdk/server-queue.ts';
 import { Windows } from './windows.ts';
 
-export function createModels(settings: Settings, breakers: Pick<Breakers, 'admit'>): Models {
+export function createModels(settings: Settings, breakers: Pick<Breakers, 'admit'>, pacer?: Pacer): Models {
   const chain = new ProviderFallbackChain(breakers);
   const queues = new Map<string, ServerQueue>();
   const queueOf = (provider: string): ServerQueue => {
@@ -18,7 +19,7 @@ export function createModels(settings: Settings, breakers: Pick<Breakers, 'admit
     queues.set(provider, queue);
     return queue;
   };
-  const shared: Shared = { settings, quirks: new Quirks(), windows: new Windows(), queueOf };
+  const shared: Shared = { settings, quirks: new Quirks(), windows: new Windows(), queueOf, pacer };
   return {
     async ask(request, caller) {
       // Loading a provider's package takes about 100 ms, which would otherwise delay the first failover to it.

@@ -1,5 +1,7 @@
 import type { Failure, ModelFailure, ModelTurn } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
+import type { Pacer } from '../rates/pacer.ts';
+import { providerTurn } from '../rates/provider-turn.ts';
 import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { Redactor } from '../values/redactor.ts';
@@ -24,6 +26,8 @@ export interface Shared {
   quirks: Quirks;
   windows: Windows;
   queueOf(provider: string): ServerQueue;
+  /** Absent where there is no store, and so no other call to keep pace with. */
+  pacer?: Pacer;
 }
 
 /** What the routes of one walk share. */
@@ -104,6 +108,8 @@ async function answerOf(
       size: await sizeOf(model, wording, settings),
       after,
     };
+    const used = await context.offTheClock(providerTurn(shared.pacer, target.provider, call.size, context.signal));
+    context.signal.throwIfAborted();
     const attempt = await context.offTheClock(recorder.calling(call, context.signal)).catch(() => {
       throw new ClassifiedError(STOPPED);
     });
@@ -112,6 +118,7 @@ async function answerOf(
     const watcher = caller.watch?.(attempt, model);
     const result = await send(target, wording, shared, context, watcher).finally(watcher?.end);
     const usage = await usageOf(model, wording, result, settings);
+    await used(usage);
     const { aborted, reason } = context.signal;
     if (aborted) {
       recorder.called(attempt, reason === ABANDONED ? { usage, abandoned: true } : { usage, failure: STOPPED });

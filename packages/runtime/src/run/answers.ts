@@ -66,13 +66,19 @@ export async function performed(
 export async function examined(
   services: RunServices,
   state: RunState,
-  work: CommandOf<'check' | 'review' | 'plan'>,
+  work: CommandOf<'pace' | 'check' | 'review' | 'plan'>,
   assignment: Assignment,
 ): Promise<Input> {
   const { performer } = services;
   const nodeId = work.job.node.id;
   const node = state.nodes.get(nodeId) as Instance;
   switch (work.type) {
+    case 'pace':
+      await services.pacer.wait(
+        { name: `skill:${node.spec.method.skill}`, rate: work.rate, amount: 1 },
+        assignment.signal,
+      );
+      return { type: 'paced', nodeId };
     case 'check': {
       const result = await performer.check(work, assignment);
       const circumstances = await circumstancesOf(services, state, node, judged(node, result, work.output));

@@ -18,10 +18,11 @@ const PATIENCE_MS = 5000;
 /** How long work that can be repeated may go on into a shutdown. */
 const HANDOVER_GRACE_MS = 2000;
 
-type Work = CommandOf<'perform' | 'check' | 'review' | 'plan' | 'undo'>;
+type Work = CommandOf<'pace' | 'perform' | 'check' | 'review' | 'plan' | 'undo'>;
 export type Effectful = Exclude<Command, CommandOf<'observe'>>;
 
 const PURPOSES: Record<Work['type'], Purpose> = {
+  pace: 'ACTION',
   perform: 'ACTION',
   check: 'CHECK',
   review: 'REVIEW',
@@ -121,7 +122,7 @@ export class Flights {
   #handOver(flight: Flight): void {
     const { work } = flight;
     const isUnwanted = flight.cancelTimer !== undefined;
-    if (isTask(work) || (work.type === 'undo' && flight.isWaiting))
+    if (isTask(work) || work.type === 'pace' || (work.type === 'undo' && flight.isWaiting))
       this.#end(flight, 0, isUnwanted ? undefined : HANDOVER);
     else if (!isUnwanted && work.type !== 'undo' && !isUnsafe(work)) this.#end(flight, HANDOVER_GRACE_MS, HANDOVER);
   }

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Performer } from '../actions/performer.ts';
 import type { Breakers } from '../breakers/breakers.ts';
+import type { Pacer } from '../rates/pacer.ts';
 import type { Settings } from '../settings/index.ts';
 import type { Store } from '../store/index.ts';
 import type { Clock } from './clock.ts';
@@ -11,6 +12,7 @@ export interface RunServices {
   settings: Settings;
   performer: Performer;
   breakers: Breakers;
+  pacer: Pacer;
   clock: Clock;
   log: Logger;
 }

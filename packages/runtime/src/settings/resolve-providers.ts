@@ -23,7 +23,10 @@ export function resolveProviders(
     }
     const { stream = true, concurrency = 16, simulated = false, timeout: timeoutMs, hedge: hedgeMs } = entry;
     const apiKeyEnv = entry.apiKeyEnv ?? usualKey(name, type, baseUrl, env);
-    return [name, { name, type, baseUrl, apiKeyEnv, stream, timeoutMs, hedgeMs, concurrency, simulated }];
+    return [
+      name,
+      { name, type, baseUrl, apiKeyEnv, stream, timeoutMs, hedgeMs, concurrency, rate: entry.rate, simulated },
+    ];
   };
   return new Map([...builtIn, ...Object.entries(entries)].map(resolve));
 }

@@ -17,6 +17,7 @@ import {
   textOf,
   word,
 } from '../files/fields.ts';
+import { rate } from '../files/rate.ts';
 import { isMapping } from '../files/spelled.ts';
 import { either, fields, list, optional, record } from '../files/structure.ts';
 import { parseDuration } from '../files/units.ts';
@@ -67,6 +68,13 @@ const provider = fields({
   timeout: optional(period, 'The longest silence, before or during a reply.'),
   hedge: optional(hedge, 'The wait for the first byte, after which the next model starts too; or false.'),
   concurrency: optional(count, 'Calls in flight at a time. Default: 16.'),
+  rate: optional(
+    fields({
+      requests: optional(rate, 'Calls, as in 500/m.'),
+      tokens: optional(rate, 'Tokens in and out, as in 30000/m.'),
+    }),
+    'The pace of calls, over all runs and processes.',
+  ),
   simulated: optional(flag, 'Labels the provider as simulated wherever it is shown.'),
 });
 

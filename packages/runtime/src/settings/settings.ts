@@ -1,5 +1,5 @@
 import type { TemporalSettings } from '@reweave/cluster';
-import type { Audience, JsonObject, ModelFacts, Policy } from '@reweave/engine';
+import type { Audience, JsonObject, ModelFacts, Policy, Rate } from '@reweave/engine';
 
 export const PROVIDER_TYPES = ['openai', 'anthropic', 'google', 'deepseek', 'groq', 'openai-compatible'] as const;
 export type ProviderType = (typeof PROVIDER_TYPES)[number];
@@ -15,6 +15,7 @@ export interface ProviderSettings {
   timeoutMs?: number;
   hedgeMs?: number | false;
   concurrency: number;
+  rate?: { requests?: Rate; tokens?: Rate };
   /** A label for people. Nothing behaves differently for it. */
   simulated: boolean;
 }

@@ -67,6 +67,7 @@ export function buildSkill(name: string, written: SkillFile, readable: Readable,
   const base = withoutAbsent({
     action,
     skill: name,
+    rate: written.rate?.requests,
     input,
     with: written.with,
     env: written.env,

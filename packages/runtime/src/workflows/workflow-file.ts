@@ -17,6 +17,7 @@ import {
   word,
 } from '../files/fields.ts';
 import { Problems } from '../files/problems.ts';
+import { rate } from '../files/rate.ts';
 import { fields, list, optional, record } from '../files/structure.ts';
 import { vars } from '../settings/settings-file.ts';
 import { withoutAbsent } from '../values/json-values.ts';
@@ -45,6 +46,7 @@ export const skillFile = fields({
     'A JSON Schema of its arguments. A model that has it as a tool sees this, and its description.',
   ),
   approve: optional(approve, 'A person approves the exact rendered action before it runs, wherever the skill is used.'),
+  rate: optional(fields({ requests: rate.describe('Starts, as in 10/s.') }), 'Its pace, over all runs and processes.'),
   topics: optional(list(filledText), 'What it is a specialist in. A repair looks for the topic of a failure here.'),
 });
 

@@ -1,0 +1,4 @@
+import { scratchDirectory } from '../store/testing/scratch-store.ts';
+import { pacerSuite } from './testing/pacer-suite.ts';
+
+pacerSuite(async () => ({ dataDirectory: scratchDirectory() }));

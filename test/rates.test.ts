@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import { startSimulator } from '@reweave/simulator';
+import { expect, onTestFinished, test } from 'vitest';
+import { createRuntime } from '../apps/cli/src/library.ts';
+import { project } from '../packages/runtime/src/files/testing/project.ts';
+
+async function open(directory) {
+  const runtime = await createRuntime({ directory });
+  onTestFinished(() => runtime.close());
+  return runtime;
+}
+
+const paying = (requests) => ({
+  skills: { pay: { run: 'echo paid >> log', undo: { run: 'echo refunded >> log' }, rate: { requests } } },
+  nodes: { pay: { skill: 'pay' } },
+});
+
+test('a step that waits for its rate has done nothing, through a restart and a cancel', async () => {
+  const { directory } = project({});
+  const first = await open(directory);
+  expect((await first.runs.wait(await first.runs.start(paying('1 per day')))).status).toBe('COMPLETED');
+  const id = await first.runs.start(paying('1/d'));
+  await first.close();
+
+  const { runs, recovery } = await open(directory);
+  await recovery.bootstrap();
+  await expect.poll(async () => (await runs.get(id)).nodes).toMatchObject([{ status: 'WAITING', attempts: [] }]);
+  await runs.cancel(id, { by: 'test' });
+  expect(await runs.wait(id)).toMatchObject({ status: 'CANCELLED', escalations: [], standing: [] });
+  expect(readFileSync(`${directory}/log`, 'utf8')).toBe('paid\n');
+});
+
+test.each(['10', '0/s', '0.5/s', '10/0s', '/s', '10/fortnight'])('the rate %s is refused', async (requests) => {
+  const { runs } = await open(project({}).directory);
+  await expect(runs.start(paying(requests))).rejects.toThrow(/rate\.requests/);
+});
+
+test.each([{ requests: '1/d' }, { tokens: '1,000/d' }])("a provider's rate of %o holds a call back", async (rate) => {
+  let calls = 0;
+  const script = () => ({ text: `Answer ${++calls}`, usage: { input: 600, output: 400 } });
+  const simulator = await startSimulator({ seed: 1, script });
+  onTestFinished(() => simulator.close());
+  const providers = { one: { type: 'openai-compatible', baseUrl: simulator.baseUrl('one'), rate } };
+  const { runs } = await open(project({ 'reweave.yaml': { providers, fallback: ['one/m'] } }).directory);
+  const ask = async (rest) =>
+    runs.wait(await runs.start({ repair: 'off', nodes: { ask: { llm: { prompt: 'Hello?' }, ...rest } } }));
+
+  expect((await ask({})).output).toEqual({ ask: 'Answer 1' });
+  const held = await ask({ timeout: '300ms', retry: { tries: 1, for: '0s' } });
+  expect([held.nodes[0].attempts[0].failure.kind, calls]).toEqual(['TIMEOUT', 1]);
+});
