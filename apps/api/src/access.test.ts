@@ -44,6 +44,7 @@ const FIELDS = {
   recallPreview: [READERS, 'BAD_USER_INPUT'],
   recall: [READERS, 'nothing', { id: 'recall' }],
   recalls: [READERS, 'nothing'],
+  suggestions: [READERS, 'nothing'],
   replay: [READERS, 'nothing', { id: 'replay' }],
   replays: [READERS, 'nothing'],
   escalation: [READERS, 'nothing', { id: 'escalation' }],
@@ -171,7 +172,8 @@ describe.each(fields)('$name', ({ kind, name, field }) => {
 });
 
 const hidden = fields.filter(
-  ({ kind, name }) => kind === 'query' && FIELDS[name]?.[1] === 'nothing' && name !== 'warnings',
+  ({ kind, name }) =>
+    kind === 'query' && FIELDS[name]?.[1] === 'nothing' && !['warnings', 'suggestions'].includes(name),
 );
 
 test.each(hidden)('$name does show the first tenant its own, with every field', async ({ name, field }) => {

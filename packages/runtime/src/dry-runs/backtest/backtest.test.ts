@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { startSimulator } from '../../../../simulator/src/index.ts';
@@ -136,4 +137,19 @@ test("an agent's tool calls that write are compared, and not carried out", async
     ],
   });
   expect(project.news().filter((line) => line.includes('refund'))).toEqual([]);
+});
+
+test('of the tools of an MCP server, only one that is read-only is called', async () => {
+  const run = [process.execPath, `${import.meta.dirname}/../../../../../test/agents/mcp-server.mjs`];
+  const project = await shop({}, { config: { mcp: { shop: { run } } } });
+  const flow = (name) => {
+    project.write(`${name}/died`, '');
+    const call = (tool) => ({ mcp: `shop/${tool}`, with: { folder: project.at(name) }, idempotent: true });
+    return { nodes: { look: call('look'), pay: call('pay') } };
+  };
+  project.define(flow('old'));
+  await project.run();
+  project.define(flow('new'));
+  expect((await tried(project)).results[0].differences).toMatchObject([{ kind: 'ACTION', nodeId: 'pay' }]);
+  expect(readFileSync(project.at('new/calls'), 'utf8')).toBe('look\n');
 });
