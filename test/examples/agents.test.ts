@@ -103,7 +103,9 @@ test('chat remembers its earlier turns, and takes no system message', async () =
   await expect(api.start('chat', { message: 'Hello.', history: orders })).rejects.toThrow(/role/);
 });
 
-test("shipment traces the carrier's 422 to the model", async () => {
+test("shipment traces the carrier's 422 to the model, and a backtest tries the suggestion that this leads to", async () => {
+  const backtest = 'mutation { backtest(workflow: "shipment", suggested: true) { runs same changed failed } }';
+  await expect(api.ask(backtest)).rejects.toThrow('has no suggestion to try');
   for (const message of DELIVERIES.slice(0, 3)) {
     const id = await api.start('shipment', { message });
     expect(await api.reach(id, 'COMPLETED', 'mutations { nodeId strategy helped }')).toMatchObject({
@@ -111,4 +113,13 @@ test("shipment traces the carrier's 422 to the model", async () => {
       mutations: [{ nodeId: 'address', strategy: 'FEEDBACK', helped: true }],
     });
   }
+  expect(await api.ask('{ suggestions(workflow: "shipment") { kind diff } }')).toEqual([
+    { kind: 'COMPLAINT', diff: expect.stringMatching(/^\+.*two-letter/m) },
+  ]);
+
+  const [file, earlier] = [project.read('workflows/shipment.yaml'), models.calls.length];
+  expect(await api.ask(backtest)).toEqual({ runs: 3, same: 3, changed: 0, failed: 0 });
+  // Each run now takes one call, where it took two.
+  expect(models.calls.slice(earlier).map(({ prompt }) => prompt.includes('two-letter'))).toEqual([true, true, true]);
+  expect(project.read('workflows/shipment.yaml')).toBe(file);
 });

@@ -27,6 +27,7 @@ export function addTrialCommands(program: Command, action: ActionOf): void {
     .description('try an edited file on the inputs of its last finished runs, and write nothing')
     .option('--last <n>', 'how many runs', amount, 20)
     .option('--budget <usd>', 'the most that its model calls may cost', amount)
+    .option('--suggested', 'try the file as suggest --write would leave it')
     .option('--estimate', 'only show what it would cost and run')
     .action(action(async () => (await import('./commands/backtest.ts')).backtest));
   program

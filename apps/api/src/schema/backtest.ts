@@ -9,6 +9,7 @@ import {
   diffOf,
   type BacktestEstimate as Estimate,
   estimateBacktest,
+  loadAsSuggested,
   type BacktestResult as Result,
   shown,
 } from '@reweave/runtime';
@@ -86,15 +87,26 @@ const Backtest = builder.objectRef<BacktestReport>('Backtest').implement({
 const args = builder.args((t) => ({
   workflow: t.string({ required: true, description: "The name of one of the project's workflows." }),
   last: t.int({ description: `How many of its last finished runs, up to ${MOST_RUNS}. Default 20.` }),
+  suggested: t.boolean({ description: 'Try the file as its `suggestions` would make it. It is not written.' }),
 }));
 
-function requestOf({ catalog }: Context, name: string, last?: number | null): BacktestRequest {
+interface Asked {
+  workflow: string;
+  last?: number | null;
+  suggested?: boolean | null;
+}
+
+async function requestOf(context: Context, { workflow: name, last, suggested }: Asked): Promise<BacktestRequest> {
+  const { catalog, runtime, settings } = context;
   checkSize('last', last ?? 0, MOST_RUNS);
   const workflow = catalog.get(name);
   // The last valid version is not the edit that is to be tried.
-  const { error } = catalog.list().find((entry) => entry.workflow === workflow) ?? {};
+  const { error, file = name } = catalog.list().find((entry) => entry.workflow === workflow) ?? {};
   if (error) throw new ReweaveError('BAD_USER_INPUT', error);
-  return { workflow, last: last ?? 20 };
+  return {
+    workflow: suggested ? await loadAsSuggested(runtime.store.database, settings, file) : workflow,
+    last: last ?? 20,
+  };
 }
 
 builder.queryField('backtestEstimate', (t) =>
@@ -103,7 +115,7 @@ builder.queryField('backtestEstimate', (t) =>
     type: BacktestEstimate,
     description: 'What `backtest` would cost and run. It runs nothing.',
     args,
-    resolve: (_, { workflow, last }, context) => estimateBacktest(context.runtime, requestOf(context, workflow, last)),
+    resolve: async (_, asked, context) => estimateBacktest(context.runtime, await requestOf(context, asked)),
   }),
 );
 
@@ -114,8 +126,9 @@ builder.mutationField('backtest', (t) =>
     description:
       "Runs a workflow's current file on the inputs of its last finished runs, and answers when that is done. It calls models for the steps that have changed, and carries out nothing that writes.",
     args: { ...args, budgetUsd: t.arg.float({ description: 'It tries no run that would take its cost past this.' }) },
-    resolve: async (_, { workflow, last, budgetUsd }, context) => {
-      const request = { ...requestOf(context, workflow, last), budgetUsd: budgetUsd ?? undefined };
+    resolve: async (_, asked, context) => {
+      const { workflow, budgetUsd } = asked;
+      const request = { ...(await requestOf(context, asked)), budgetUsd: budgetUsd ?? undefined };
       const report = await backtest(context.runtime, request, { signal: context.signal });
       const details = { workflow, count: report.runs, costUsd: report.costUsd };
       await context.audit({ action: 'backtest', subject: workflow, details });

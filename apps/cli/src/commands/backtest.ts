@@ -5,6 +5,7 @@ import {
   type Difference,
   diffOf,
   estimateBacktest,
+  loadAsSuggested,
   loadWorkflow,
   backtest as runBacktest,
   shown,
@@ -22,6 +23,7 @@ interface BacktestOptions {
   last: number;
   budget?: number;
   estimate?: boolean;
+  suggested?: boolean;
 }
 
 const RESULTS_SHOWN = 20;
@@ -73,10 +75,12 @@ function reportLines({ runs, same, changed, failed, notRun, costUsd, costKnown, 
 
 export async function backtest({ args, options, terminal }: Invocation<BacktestOptions>): Promise<number> {
   const settings = await settingsOf(options);
-  const workflow = await loadWorkflow(args[0] as string, settings);
-  const request = { workflow, last: options.last, budgetUsd: options.budget };
+  const file = args[0] as string;
+  const written = await loadWorkflow(file, settings);
   const { log, signal } = interruptible(terminal, settings);
   return withExistingStore(options, async (store) => {
+    const workflow = options.suggested ? await loadAsSuggested(store.database, settings, file) : written;
+    const request = { workflow, last: options.last, budgetUsd: options.budget };
     const services = { store, settings, log };
     if (options.estimate) {
       const estimate = await estimateBacktest(services, request);

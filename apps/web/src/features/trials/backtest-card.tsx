@@ -1,4 +1,4 @@
-import { GitCompareArrows } from 'lucide-react';
+import { GitCompareArrows, Lightbulb } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { change } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
@@ -12,17 +12,18 @@ import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
+import { useHasSuggestions } from '../workflows/suggestions.tsx';
 import { type Backtest, BacktestFragment, BacktestReport } from './backtest-report.tsx';
 
 const EstimateQuery = graphql(`
-  query BacktestEstimate($workflow: String!, $last: Int!) {
-    backtestEstimate(workflow: $workflow, last: $last) { runs costUsd unpricedModels programs }
+  query BacktestEstimate($workflow: String!, $last: Int!, $suggested: Boolean) {
+    backtestEstimate(workflow: $workflow, last: $last, suggested: $suggested) { runs costUsd unpricedModels programs }
   }
 `);
 
 const RunBacktest = graphql(
-  `mutation Backtest($workflow: String!, $last: Int!, $budgetUsd: Float) {
-    backtest(workflow: $workflow, last: $last, budgetUsd: $budgetUsd) { ...BacktestReport }
+  `mutation Backtest($workflow: String!, $last: Int!, $suggested: Boolean, $budgetUsd: Float) {
+    backtest(workflow: $workflow, last: $last, suggested: $suggested, budgetUsd: $budgetUsd) { ...BacktestReport }
   }`,
   [BacktestFragment],
 );
@@ -31,23 +32,25 @@ const MOST_RUNS = 100;
 
 interface BacktestDialogProps {
   workflow: string;
+  /** It tries the file as its suggestions would make it. */
+  suggested: boolean;
   onDone(backtest: Backtest): void;
   onClose(): void;
 }
 
-function BacktestDialog({ workflow, onDone, onClose }: BacktestDialogProps): ReactNode {
+function BacktestDialog({ workflow, suggested, onDone, onClose }: BacktestDialogProps): ReactNode {
   const [typed, setTyped] = useState('20');
   const settled = useDebounced(typed);
   const last = Math.min(Math.max(Math.round(Number(settled)), 1), MOST_RUNS);
-  const estimate = useAnswer(EstimateQuery, { workflow, last });
+  const estimate = useAnswer(EstimateQuery, { workflow, last, suggested });
   const runs = estimate.data?.backtestEstimate.runs ?? 0;
   const submit = async ({ budget }: { budget?: string }): Promise<void> => {
     const budgetUsd = budget === undefined ? undefined : Number(budget);
-    onDone((await change(RunBacktest, { workflow, last, budgetUsd })).backtest);
+    onDone((await change(RunBacktest, { workflow, last, suggested, budgetUsd })).backtest);
   };
   return (
     <FormDialog
-      title="Backtest the current file"
+      title={suggested ? 'Backtest the suggestions' : 'Backtest the current file'}
       description="Unchanged steps reuse their recorded outputs. Nothing that writes is carried out: it is compared with what was."
       submitLabel={`Try ${plural(runs, 'run')}`}
       disabled={runs === 0 || settled !== typed || estimate.outdated}
@@ -88,18 +91,32 @@ function BacktestDialog({ workflow, onDone, onClose }: BacktestDialogProps): Rea
 }
 
 export function BacktestCard({ workflow }: { workflow: string }): ReactNode {
-  const [backtest, setBacktest] = useState<Backtest>();
-  const dialog = (close: () => void): ReactNode => (
-    <BacktestDialog workflow={workflow} onDone={setBacktest} onClose={close} />
+  const [backtest, setBacktest] = useState<Backtest & { suggested: boolean }>();
+  const hasSuggestions = useHasSuggestions(workflow);
+  const dialog = (suggested: boolean, close: () => void): ReactNode => (
+    <BacktestDialog
+      workflow={workflow}
+      suggested={suggested}
+      onDone={(done) => setBacktest({ ...done, suggested })}
+      onClose={close}
+    />
   );
   return (
     <ForOperators>
       <Card
         title="Backtest"
+        note={backtest?.suggested && 'Of the file with its suggestions, which have not been written'}
         aside={
-          <DialogButton icon={GitCompareArrows} dialog={dialog}>
-            Run a backtest
-          </DialogButton>
+          <>
+            {hasSuggestions && (
+              <DialogButton icon={Lightbulb} dialog={(close) => dialog(true, close)}>
+                Try the suggestions
+              </DialogButton>
+            )}
+            <DialogButton icon={GitCompareArrows} dialog={(close) => dialog(false, close)}>
+              Run a backtest
+            </DialogButton>
+          </>
         }
       >
         {backtest ? (

@@ -11,7 +11,7 @@ import { Code, Sentence } from '../../ui/sentence.tsx';
 import { Loaded } from '../../ui/states.tsx';
 
 const SuggestionsQuery = graphql(`query WorkflowSuggestions($name: String!) {
-  suggestions(workflow: $name) { file summary evidence runIds saving { tries usd } diff }
+  suggestions(workflow: $name) { workflow file summary evidence runIds saving { tries usd } diff }
 }`);
 
 type Suggestion = ResultOf<typeof SuggestionsQuery>['suggestions'][number];
@@ -60,6 +60,11 @@ function Item({ suggestion }: { suggestion: Suggestion }): ReactNode {
       <Diff file={file} diff={diff} />
     </li>
   );
+}
+
+/** Whether there is one for this workflow's own file. */
+export function useHasSuggestions(name: string): boolean {
+  return useLive(SuggestionsQuery, { name }).data?.suggestions.some(({ workflow }) => workflow === name) ?? false;
 }
 
 /** Working them out reads files and runs, so they follow the clock and not each change of a run. */
