@@ -9,6 +9,7 @@ import { scratchProject } from './support/index.ts';
 
 const STEPS = `
 export const copy = ({ input, needs }) => ({ mine: input.country, theirs: needs.ask.country });
+export const verdict = ({ output }) => ({ pass: output.pass });
 export const lower = ({ needs }) => needs.ask.country.replace('Sweden', 'Sweden?');
 `;
 const OTHER = { nodes: { save: { http: { url: '{{ input.url }}', body: { country: '{{ input.land }}' } } } } };
@@ -181,6 +182,24 @@ test("arguments that do not fit a skill's input go back to their model, which ma
   for (const author of [ask(), { llm: { prompt: 'Where?', tools: ['look'] }, schema: { type: 'object' } }])
     expect((await run({ ask: author, save }, { skills })).status).toBe('COMPLETED');
   expect(seen).toEqual(Array(2).fill('POST / {"country":"SE"}'));
+});
+
+test.each([
+  ['names its place', 'places[1].country must be an ISO code', '`places[1].country`'],
+  ['only holds a number', 'country must be an ISO code of 1 word', '`places[0].country` and `places[1].country`'],
+])('of a list, a model is told which element is meant where the complaint %s', async (_, error, told) => {
+  const { run, prompts } = await stage({ refuse: (request) => request.includes('Sweden') && { error } });
+  await run({ ask: ask(), save: post({ places: '{{ needs.ask.places }}' }) });
+  expect(prompts()[1]).toContain(`built from ${told} in this answer`);
+});
+
+test('a model is not doubted for the record of the one that it has replaced', async () => {
+  const { run } = await stage({ answer: ({ model }) => ({ pass: model === 'right', confidence: 0.95 }) });
+  const check = { call: './steps.mjs#verdict' };
+  const asking = (...models) => run({ ask: { ...ask(), llm: { prompt: 'Where?', models }, check } });
+  for (let count = 0; count < 3; count += 1) await asking('main/wrong');
+  const { status, nodes } = await asking('main/right', 'main/wrong');
+  expect([status, nodes[0].attempts.length]).toEqual(['COMPLETED', 1]);
 });
 
 const undo = (path) => ({ undo: { http: { method: 'DELETE', url: `{{ vars.url }}/${path}` } } });

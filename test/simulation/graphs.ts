@@ -166,6 +166,24 @@ export function correctableWorkflow(random: Random): Workflow {
   return { ...randomWorkflow(random, 'flow', 0), nodes, budget: {} };
 }
 
+/** Two models, and tools of any kind that refuse what is built from their answers, with or without saying which. */
+export function refusedWorkflow(random: Random): Workflow {
+  const model = (id: string) => ({ id, needs: [], method: { action: llm(random.between(1, 3)) } });
+  const tool = (id: string) => ({
+    id,
+    needs: ['a', 'b'],
+    method: structuredClone(random.pick(METHODS.filter(({ action }) => action.type !== 'llm'))),
+    with: {
+      country: '=needs.a.value',
+      note: '=needs.b.value',
+      refusal: random.pick(['Bad country.', 'No.']),
+      times: random.pick([0, 1, 2, 9]),
+    },
+    ...(random.chance(0.2) && { approve: {} }),
+  });
+  return { ...randomWorkflow(random, 'flow', 0), nodes: [model('a'), model('b'), tool('c'), tool('d')] };
+}
+
 /** As its author may leave it before a replay: each action the same, described, or given other arguments. */
 export function editedWorkflow(random: Random, workflow: Workflow): Workflow {
   const edited = structuredClone(workflow);

@@ -17,6 +17,7 @@ import {
   NEVER_STARTED,
   providerFault,
   rejectionIn,
+  tookEffect,
 } from './script.ts';
 
 const USAGE = { inputTokens: 100, outputTokens: 50, usd: 0.001 };
@@ -33,7 +34,7 @@ export class ScriptedPerformer implements Performer {
     const work = (): Answer => {
       const failure =
         (chain.length > 0 ? undefined : actionFault(world)) ?? flawIn(job) ?? inputFault(job, assignment.input);
-      world.witness.acted(deed, !failure?.didNothing);
+      world.witness.acted(deed, tookEffect(job, failure));
       if (job.conversation && !failure) return { output: replyTo(job, assignment.workflow, world.random) };
       return failure ? { failure } : { output: action.how === 'gather' ? job.parts : this.#output() };
     };

@@ -36,14 +36,20 @@ export function providerFault(world: World, model: string): Failure | undefined 
 
 /** The failure that the node's own flaw gives this try. */
 export function flawIn({ node, needs, attempt, draft, parts }: Job): Failure | undefined {
-  const { halvings = 0, blockedOn, blame, broken, times } = (parts ? undefined : node.with) ?? {};
+  const { halvings = 0, blockedOn, blame, broken, refusal, times } = (parts ? undefined : node.with) ?? {};
   const cuts = node.role?.type === 'part' ? node.role.cuts.length : 0;
   if (cuts < halvings) return { kind: 'CONTEXT_OVERFLOW', message: 'Too big.', didNothing: true, splitSize: 4 >> cuts };
   if (blockedOn && !draft && !Object.hasOwn(needs, blockedOn))
     return { kind: 'BLOCKED', message: 'It lacks an input.', blockedOn, didNothing: true };
   if (blame && attempt <= times) return { kind: 'ACTION_FAILED', message: 'Its input is wrong.', blame };
+  if (refusal && attempt <= times) return { kind: 'ACTION_FAILED', message: refusal, status: 422, retryable: false };
   if (broken && attempt <= times) return { kind: 'ACTION_FAILED', message: 'It is broken.' };
   return undefined;
+}
+
+/** A service that refuses a request is taken to have begun it only where its step has an undo or is a pivot. */
+export function tookEffect({ node: { method } }: Job, failure: Failure | undefined): boolean {
+  return failure?.status === 422 ? method.undo !== undefined || method.pivot === true : !failure?.didNothing;
 }
 
 /** A bad input fails every try at its node. A good run may stumble there once, where that is safe to repeat. */

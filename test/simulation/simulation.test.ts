@@ -21,6 +21,7 @@ const REACHED = [
   ),
   ...['condition', 'needs', 'rejected', 'failed'].map((why) => `skipped: ${why}`),
   'event: ChildrenRemoved',
+  'event: FaultTraced',
   'a restore',
   'a run waits for its turn',
   'a crash aborts',

@@ -6,7 +6,7 @@ import { loadSettings, openStore, type Settings, type Store } from '@reweave/run
 import { agentWorkflow, errandWorkflow } from './agents.ts';
 import { audit, isAtRest } from './audit.ts';
 import { Clients } from './clients.ts';
-import { correctableWorkflow, randomWorkflow } from './graphs.ts';
+import { correctableWorkflow, randomWorkflow, refusedWorkflow } from './graphs.ts';
 import { planNeighbours } from './neighbours.ts';
 import { Process } from './process.ts';
 import { backUp, WIPE } from './restore.ts';
@@ -81,6 +81,7 @@ export class Simulation {
     if (seed % 10 === 0) planNeighbours(world, clients);
     else if (seed % 10 === 3) planCorrections(world, clients, correctableWorkflow(world.random), seed);
     else if (seed % 20 === 7) planStorm(world, clients, agentWorkflow(world.random), seed);
+    else if (seed % 20 === 11) planStorm(world, clients, refusedWorkflow(world.random), seed);
     else if (seed % 20 === 17) planCorrections(world, clients, agentWorkflow(world.random), seed);
     else planStorm(world, clients, randomWorkflow(world.random, 'flow'), seed);
     if (seed % 10 === 5) await restoreAfterStorm(world, clients, pass);

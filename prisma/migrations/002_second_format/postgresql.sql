@@ -54,6 +54,9 @@ ADD COLUMN     "dismissedAt" DOUBLE PRECISION,
 ADD COLUMN     "dismissedBy" TEXT COLLATE "C";
 
 -- AlterTable
+ALTER TABLE "Observation" ADD COLUMN     "model" TEXT COLLATE "C";
+
+-- AlterTable
 ALTER TABLE "Tally" DROP CONSTRAINT "Tally_pkey",
 ADD COLUMN     "attempts" INTEGER NOT NULL DEFAULT 0,
 ADD COLUMN     "degraded" INTEGER NOT NULL DEFAULT 0,

@@ -28,6 +28,9 @@ ALTER TABLE "DeadLetter" ADD COLUMN "dismissReason" TEXT;
 ALTER TABLE "DeadLetter" ADD COLUMN "dismissedAt" REAL;
 ALTER TABLE "DeadLetter" ADD COLUMN "dismissedBy" TEXT;
 
+-- AlterTable
+ALTER TABLE "Observation" ADD COLUMN "model" TEXT;
+
 -- CreateTable
 CREATE TABLE "File" (
     "hash" TEXT NOT NULL PRIMARY KEY,

@@ -39,7 +39,7 @@ export type Command =
   /** Tells breakers how a try went, and frees every other that admitted it. */
   | { type: 'count'; nodeId: string; results: { breaker: BreakerRef; failure?: Failure }[] }
   /** Adds an output to the history behind accuracy and drift, in the same commit. A later word on the same try replaces it. */
-  | { type: 'observe'; job: Job; output: Json; scores?: Scores; wrong: boolean }
+  | { type: 'observe'; job: Job; output: Json; scores?: Scores; model?: string; wrong: boolean }
   /** Looks for events of that name and key, sent since then, and answers with `signalled` for each, oldest first. */
   | { type: 'listen'; name: string; key?: string; since: number };
 

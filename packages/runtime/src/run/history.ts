@@ -1,5 +1,6 @@
 import {
   type Accuracy,
+  answeringModel,
   type BreakerState,
   breakersOf,
   type Circumstances,
@@ -39,11 +40,16 @@ function subjectOf({ workflow }: RunState, { id, method }: NodeSpec): string {
   return method.skill ?? `${workflow.name}/${definitionIdOf(id)}`;
 }
 
-export function observationOf(state: RunState, { job, output, scores }: CommandOf<'observe'>, at: number): Observation {
+export function observationOf(
+  state: RunState,
+  { job, output, scores, model }: CommandOf<'observe'>,
+  at: number,
+): Observation {
   return {
     nodeId: job.node.id,
     generation: job.attempt,
     subject: subjectOf(state, job.node),
+    model,
     at,
     confidence: confidenceOf(output),
     scores,
@@ -105,11 +111,14 @@ async function pastOutcomes(sql: Sql, { workflow, head }: RunState, nodeId: stri
   });
 }
 
-async function accuracyOf(sql: Sql, subject: string): Promise<Accuracy> {
+/** A model that takes over does not inherit the record of the one before it. */
+async function accuracyOf(sql: Sql, subject: string, model = ''): Promise<Accuracy> {
   const rows = await sql.query<{ wrong: boolean | number }>(
-    'SELECT "wrong" FROM "Observation" WHERE "subject" = $1 AND "confidence" > $2 ORDER BY "at" DESC LIMIT 20',
+    `SELECT "wrong" FROM "Observation" WHERE "subject" = $1 AND "confidence" > $2 AND COALESCE("model", $3) = $3
+      ORDER BY "at" DESC LIMIT 20`,
     subject,
     CONFIDENT_ABOVE,
+    model,
   );
   return { outputs: rows.length, wrong: rows.filter(({ wrong }) => wrong).length };
 }
@@ -147,7 +156,8 @@ export async function circumstancesOf(
 ): Promise<Circumstances> {
   const found: Circumstances = failed ? { breakers: pathStates(breakers, state, node) } : {};
   try {
-    if (isConfident(output)) found.accuracy = await accuracyOf(database, subjectOf(state, node.spec));
+    if (isConfident(output))
+      found.accuracy = await accuracyOf(database, subjectOf(state, node.spec), answeringModel(node));
     if (failed) {
       found.history = node.climb?.circumstances.history ?? (await pastOutcomes(database, state, node.spec.id));
       found.traffic = await trafficOf(database, state, node, clock.now());

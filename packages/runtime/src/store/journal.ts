@@ -14,6 +14,7 @@ export interface Observation {
   generation: number;
   /** The skill's name, or `workflow/node` for an inline action. */
   subject: string;
+  model?: string;
   at: number;
   confidence?: number;
   scores?: Scores;

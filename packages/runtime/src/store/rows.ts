@@ -156,8 +156,18 @@ export function warningRow({ id: runId, workflow }: RunRow, warning: Warning): R
 }
 
 export function observationRow(runId: string, observation: Observation): Row.Observation {
-  const { nodeId, generation, subject, at, confidence = null, scores, inputHash, outputHash } = observation;
-  const columns = { runId, nodeId, generation, subject, at, confidence, inputHash, outputHash };
+  const {
+    nodeId,
+    generation,
+    subject,
+    model = null,
+    at,
+    confidence = null,
+    scores,
+    inputHash,
+    outputHash,
+  } = observation;
+  const columns = { runId, nodeId, generation, subject, model, at, confidence, inputHash, outputHash };
   return { ...columns, scores: scores ? stringifyJson(scores) : null, wrong: false };
 }
 

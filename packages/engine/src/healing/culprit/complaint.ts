@@ -68,7 +68,12 @@ export function mentionsOf(message: string, fields: Field[]): Mention[] {
     // The file's own words, such as `type: invoice`, are those that the service speaks in anyway.
     const isQuotedIn = (text: Wording): boolean => field.values.some((value) => text.quotes(value, !field.source));
     const [isNamed, isQuoted] = [whole.names(name), isQuotedIn(whole)];
-    const around = keys.filter((key) => key !== name && (isNamed || !/^\d+$/.test(key)) && whole.names(key));
+    // A number by itself is in many messages, so a place in a list counts only beside the list's name or the field's.
+    const around = keys.filter((key, at) =>
+      /^\d+$/.test(key)
+        ? [keys[at - 1] && keys[at - 1] + key, keys[at + 1] && key + keys[at + 1]].some((both) => whole.names(both))
+        : key !== name && whole.names(key),
+    );
     const inCause = Number(cause.names(name)) + Number(isQuotedIn(cause));
     return { field, isNamed, isQuoted, weight: 4 * (Number(isNamed) + Number(isQuoted)) + 2 * inCause + around.length };
   });

@@ -56,3 +56,14 @@ export interface Attempt {
   /** The logged switch that led to this model. */
   failoverId?: string;
 }
+
+/** The model that gave a step's latest answer, if the step is a call of one. */
+export function answeringModel({
+  attempts,
+  answeredBy,
+}: {
+  attempts: Attempt[];
+  answeredBy?: number;
+}): string | undefined {
+  return attempts.findLast(({ number, inner }) => number === answeredBy && !inner)?.model;
+}
