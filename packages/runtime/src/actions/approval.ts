@@ -55,6 +55,8 @@ export function workDigestOf(job: Job, open: Open, reads?: Reads): string {
   const digest = (work: Json): string => digestOf(withSortedKeys(step.redactor.json(work)));
   const described = describe(job.node.method.action, step);
   const { input, needs, with: given, index, ...rest } = reads ? described : withoutLists(described, job);
+  // A tool is sent all of `with`, as it is.
+  if (job.node.method.action.type === 'mcp') return digest([rest, given ?? null]);
   // Other actions have `with` in what they render, and may leave parts of it unread.
   if (input === undefined) return digest(rest);
   const read = reads ? [fieldsOf(input, reads.input), fieldsOf(needs ?? null, reads.needs)] : [input, needs ?? null];
