@@ -7,6 +7,7 @@ export * from './dead-letters/index.ts';
 export * from './dry-runs/index.ts';
 export * from './escalations/index.ts';
 export { localUpload, type Upload, upload } from './files/uploads.ts';
+export { httpFetch } from './http-fetch.ts';
 export { type Loop, startLoop } from './loop.ts';
 export * from './mcp/index.ts';
 export * from './providers/index.ts';

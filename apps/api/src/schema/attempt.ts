@@ -4,7 +4,6 @@ import type { Context } from '../context.ts';
 import { builder } from './builder.ts';
 import { AttemptPurpose } from './enums.ts';
 import { Diagnosis, Failure } from './failure.ts';
-import './node-text.ts';
 
 type AttemptRecord = AttemptView & { runId: string; nodeId: string };
 

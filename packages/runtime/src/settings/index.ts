@@ -1,4 +1,3 @@
-export { httpFetch } from '../http-fetch.ts';
 export { defaultChain } from './built-in.ts';
 export { DEFAULT_LIMITS, loadSettings } from './load-settings.ts';
 export { fillSecrets } from './secrets.ts';
