@@ -68,12 +68,9 @@ export function mentionsOf(message: string, fields: Field[]): Mention[] {
     // The file's own words, such as `type: invoice`, are those that the service speaks in anyway.
     const isQuotedIn = (text: Wording): boolean => field.values.some((value) => text.quotes(value, !field.source));
     const [isNamed, isQuoted] = [whole.names(name), isQuotedIn(whole)];
-    // A number by itself is in many messages, so a place in a list counts only beside the list's name or the field's.
-    const around = keys.filter((key, at) =>
-      /^\d+$/.test(key)
-        ? [keys[at - 1] && keys[at - 1] + key, keys[at + 1] && key + keys[at + 1]].some((both) => whole.names(both))
-        : key !== name && whole.names(key),
-    );
+    // A number by itself is in many messages, so a place in a list counts only after the list's name, if it has one.
+    const placed = (key: string, at: number): string => (at > 0 ? keys[at - 1] + key : key + (keys[1] ?? ''));
+    const around = keys.filter((key, at) => key !== name && whole.names(/^\d+$/.test(key) ? placed(key, at) : key));
     const inCause = Number(cause.names(name)) + Number(isQuotedIn(cause));
     return { field, isNamed, isQuoted, weight: 4 * (Number(isNamed) + Number(isQuoted)) + 2 * inCause + around.length };
   });
