@@ -17,7 +17,10 @@ const PARTS: Record<string, Part> = {
   agents: async (options) => (await import('./speed/agents.ts')).measureAgents(options),
   console: async (options) => (await import('./speed/console.ts')).measureConsole(options),
   cluster: async () => (await import('./speed/cluster.ts')).measureCluster(),
+  real: async (options) => (await import('./real/index.ts')).measureReal(options),
 };
+/** These download models, so they run only when they are named. */
+const ON_REQUEST = ['real'];
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -39,7 +42,7 @@ const machine = {
 };
 const parts: Record<string, Report & { seconds: number }> = {};
 const findings: Finding[] = [];
-for (const name of positionals.length > 0 ? positionals : known) {
+for (const name of positionals.length > 0 ? positionals : known.filter((part) => !ON_REQUEST.includes(part))) {
   console.error(`Measuring ${name}…`);
   const start = performance.now();
   try {

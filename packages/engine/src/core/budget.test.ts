@@ -42,7 +42,7 @@ test('each try is told the last complaint', () => {
   expect(story.ordered('perform').map(({ job }) => [job.feedback, job.rejected])).toEqual([
     [undefined, undefined],
     ['one', 'garbage'],
-    ['two', 'garbage'],
-    ['three', 'garbage'],
+    ['two', undefined],
+    ['three', undefined],
   ]);
 });

@@ -93,6 +93,8 @@ export interface Instance {
   feedback?: string;
   /** The answer that `feedback` is about. */
   rejected?: Json;
+  /** Its model gave that answer twice running. One that copies what it is shown is not shown it again. */
+  repeatsItself?: true;
   /** Its next try was asked for by a person. */
   forced?: boolean;
   /** Its tries, in which a part counts as its share of the whole. */

@@ -80,7 +80,7 @@ export function jobOf(state: RunState, node: Instance): Job {
     keyRunId: node.keySource?.runId,
     draft: isDraft(state, node),
     feedback: node.feedback,
-    rejected: node.rejected,
+    rejected: node.repeatsItself ? undefined : node.rejected,
     parts: spec.parts?.flatMap(leavesOf),
   };
 }

@@ -93,7 +93,7 @@ export function isRejection(failure: Failure): boolean {
   return FAILURE_RULES[failure.kind].system === 'BYZANTINE';
 }
 
-export function isTooBig({ kind }: Failure): boolean {
+export function isTooBig({ kind }: Pick<Failure, 'kind'>): boolean {
   return kind === 'CONTEXT_OVERFLOW' || kind === 'TRUNCATED_OUTPUT';
 }
 

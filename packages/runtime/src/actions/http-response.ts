@@ -85,12 +85,22 @@ function fileNameOf({ headers, url }: Response): string | undefined {
   return quoted ?? bare ?? (last?.includes('.') ? querystring.unescape(last) : undefined);
 }
 
+/** The words of an error body that holds nothing else, which need not be quoted twice. */
+function unwrapped(value: Json | undefined): string | undefined {
+  if (typeof value === 'string') return value;
+  const [only, ...others] = isJsonObject(value) ? Object.entries(value) : [];
+  return only && others.length === 0 && CAUSE_FIELDS.includes(only[0]) ? unwrapped(only[1]) : undefined;
+}
+
 export function failureOf({ status, headers }: Pick<Response, 'status' | 'headers'>, body: string): Failure {
   const location = status < 400 && headers.get('location');
   const cause = location
     ? `it redirects to ${location}. Only GET and HEAD follow redirects, and only so far, so use that URL.`
     : causeIn(body);
-  const answered = { status, message: failureMessage(`HTTP ${status}`, cause, { body }) };
+  const answered = {
+    status,
+    message: failureMessage(`HTTP ${status}`, cause, { body: unwrapped(tryParseJson(body)) ?? body }),
+  };
   const askedMs = retryAfterMs(headers);
   const waitMs = askedMs ?? resetAfterMs(headers);
   if (status === 429 || (status === 403 && waitMs !== undefined))

@@ -154,9 +154,10 @@ describe('http', () => {
     [
       500,
       {},
-      '{"error":{"message":"no stock"}}',
-      { kind: 'ACTION_FAILED', message: 'HTTP 500: no stock\n\nbody:\n{"error":{"message":"no stock"}}' },
+      '{"error":{"message":"no stock","sku":7}}',
+      { kind: 'ACTION_FAILED', message: 'HTTP 500: no stock\n\nbody:\n{"error":{"message":"no stock","sku":7}}' },
     ],
+    [500, {}, '{"error":{"message":"no stock"}}', { kind: 'ACTION_FAILED', message: 'HTTP 500: no stock' }],
     [500, {}, 'oops', { kind: 'ACTION_FAILED', message: 'HTTP 500: oops' }],
     [404, {}, '', { kind: 'ACTION_FAILED', message: 'HTTP 404.', retryable: false }],
     [

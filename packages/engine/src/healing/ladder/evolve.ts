@@ -6,6 +6,8 @@ import type { Instance } from '../../core/instance.ts';
 import { flightOf, moveTo, resumeOf } from '../../core/phase.ts';
 import { changeNode } from '../../core/run-index.ts';
 import type { RunState } from '../../core/state.ts';
+import { ownerIdOf } from '../../model/ids.ts';
+import { stringifyJson } from '../../model/json.ts';
 import type { Climb } from '../../model/records/climb.ts';
 import type { LadderStep } from '../../model/records/escalation.ts';
 import type { NodeSpec } from '../../model/workflow.ts';
@@ -86,7 +88,7 @@ export const LADDER_EVOLVERS: Evolvers = {
   ModelAnswered: note((node, { attempt }, state) => billCall(state, node, attempt)),
 
   NodeCompleted: note((node, { suppliedBy }) => {
-    node.rejected = node.forced = undefined;
+    node.rejected = node.repeatsItself = node.forced = undefined;
     if (suppliedBy) node.upheld = true;
   }),
 
@@ -98,7 +100,11 @@ export const LADDER_EVOLVERS: Evolvers = {
   }),
 
   NodeQueued: note((node, { feedback, forced }) => {
-    if (feedback && node.candidate !== undefined) node.rejected = node.candidate;
+    if (feedback && node.candidate !== undefined) {
+      const isSame = node.rejected !== undefined && stringifyJson(node.rejected) === stringifyJson(node.candidate);
+      node.repeatsItself = isSame || undefined;
+      node.rejected = node.candidate;
+    }
     node.feedback = feedback ?? node.feedback;
     node.forced = forced;
     node.upheld = undefined;
@@ -106,11 +112,13 @@ export const LADDER_EVOLVERS: Evolvers = {
   }),
 
   NodeInvalidated: note((node, { because }, state) => {
-    node.feedback = node.rejected = node.upheld = undefined;
+    node.feedback = node.rejected = node.repeatsItself = node.upheld = undefined;
     node.billedTo = nodeOf(state, because).billedTo;
     if (node.climb) node.climb.isCurrent = undefined;
     // One that has been blamed keeps its count, or a chain of accusers could renew each other's tries without end.
-    if (node.climb?.blames === 0) renewTries(node.climb);
+    // So does one whose own parts are asked again.
+    const isOwnPart = node.spec.parts !== undefined && because !== node.spec.id && ownerIdOf(because) === node.spec.id;
+    if (node.climb?.blames === 0 && !isOwnPart) renewTries(node.climb);
   }),
 
   RunRecovered(state, { interrupted }) {

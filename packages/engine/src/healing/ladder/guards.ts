@@ -15,7 +15,7 @@ import type { NodeSpec } from '../../model/workflow.ts';
 import { canUndo } from '../../saga/compensation.ts';
 import { waitsFor } from '../diagnosis/signatures.ts';
 import { restrictionOf } from '../escalations/restriction.ts';
-import { abandonedBy, upsetBy } from '../mutations/apply.ts';
+import { abandonedBy, answeringParts, upsetBy } from '../mutations/apply.ts';
 import { addedBy, alteredBy, graphRefusal } from '../mutations/graph-guards.ts';
 import { altersGraph } from '../mutations/log.ts';
 import { allowedModelsOf } from './models.ts';
@@ -63,8 +63,9 @@ const neverTwice: Guard = (state, node, repair) => {
 
 /** Its own failure lets any node be re-planned. A failure upstream does so unless it is committed, and any other only if it is exploratory. */
 const commitment: Guard = (state, node, { changes, decisionId }) => {
+  const own = new Set([node, ...answeringParts(state, node)].map(({ spec }) => spec.id));
   for (const { id, commitment: level = 'tentative' } of changes.flatMap(alteredBy)) {
-    if (id === node.spec.id || level === 'exploratory' || !state.nodes.has(id)) continue;
+    if (own.has(id) || level === 'exploratory' || !state.nodes.has(id)) continue;
     if (level === 'committed') return `${named(id)} is committed, so only its own failure may change it.`;
     if (!decisionId && !waitsFor(state, id, node)) return `${named(id)} has not failed, nor have its inputs changed.`;
   }

@@ -5,6 +5,7 @@ import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
 import { modelsOf } from '../../model/action.ts';
 import type { ModelFacts, NodeSpec, Policy } from '../../model/workflow.ts';
+import { answeringParts } from '../mutations/apply.ts';
 
 export function factsOf(policy: Policy, id: string): ModelFacts {
   return policy.models.find((model) => model.id === id) ?? { id, family: id, tier: 0 };
@@ -14,7 +15,8 @@ export function factsOf(policy: Policy, id: string): ModelFacts {
 export function authorOf(state: RunState, node: Instance): ModelFacts | undefined {
   const { workflow } = state;
   const replied = isAgent(node) ? replyOf(turnsOf(state, node.spec.id).at(-1))?.model : undefined;
-  const id = (replied || lastAction(node)?.model) ?? modelsOf(node.spec.method.action)[0];
+  const [writer = node] = answeringParts(state, node);
+  const id = (replied || lastAction(writer)?.model) ?? modelsOf(writer.spec.method.action)[0];
   return id === undefined ? undefined : factsOf(workflow.policy, id);
 }
 

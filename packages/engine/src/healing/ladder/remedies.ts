@@ -4,6 +4,7 @@ import type { Level, Strategy } from '../../model/records/mutation.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
 import { mustOutwait } from '../escalations/parking.ts';
+import { answeringParts } from '../mutations/apply.ts';
 import { GraphEdit, skillNamed } from '../mutations/graph-edit.ts';
 import { inPlace } from '../mutations/log.ts';
 import { authorOf } from './models.ts';
@@ -55,16 +56,21 @@ export function* alternatives(
   }
 }
 
-/** Puts that model at the head of an LLM node's chain, and leaves out the one that failed. */
+/** Puts that model at the head of an LLM node's chain, or of its parts', and leaves out the one that failed. */
 export function* switchModel(situation: Situation, model: string | undefined, terms: Terms): Generator<Repair> {
   const { state, node, climb } = situation;
-  const { id, method } = node.spec;
+  const { id } = node.spec;
+  const parts = answeringParts(state, node);
+  const { method } = (parts[0] ?? node).spec;
   const { action } = method;
   if (model === undefined || action.type === 'joint' || !('models' in action)) return;
   const author = authorOf(state, node)?.id ?? '';
   const models = [model, ...action.models.filter((other) => other !== model && other !== author)];
-  const summary = `Moved ${named(id)} from ${named(author)} to ${named(model)}.`;
-  const edit = new GraphEdit(state).replace(id, { method: { ...method, action: { ...action, models } } }, summary);
+  const edit = new GraphEdit(state);
+  for (const { spec } of parts.length > 0 ? parts : [node]) {
+    const summary = `Moved ${named(spec.id)} from ${named(author)} to ${named(model)}.`;
+    edit.replace(spec.id, { method: { ...method, action: { ...action, models } } }, summary);
+  }
   yield repairOf(edit, {
     feedback: complaintOf(climb),
     patch: [{ type: 'REPLACE_NODE', id, llm: { models } }],

@@ -19,9 +19,10 @@ export function withHelpers(state: RunState, ids: string[]): Instance[] {
   return [...reach(ids, helpers)].map((id) => nodeOf(state, id));
 }
 
-/** The parts whose models gave a split node the output that it is blamed for. It has only put their answers together. */
-export function answeringParts(state: RunState, { spec, output }: Instance): Instance[] {
-  const ids = output === undefined ? [] : reach(spec.parts ?? [], (id) => nodeOf(state, id).spec.parts ?? []);
+/** The parts whose models gave a split node the answer that was rejected. It has only put theirs together. */
+export function answeringParts(state: RunState, { spec, output, candidate }: Instance): Instance[] {
+  const hasAnswered = output !== undefined || candidate !== undefined;
+  const ids = !hasAnswered ? [] : reach(spec.parts ?? [], (id) => nodeOf(state, id).spec.parts ?? []);
   return [...ids]
     .map((id) => nodeOf(state, id))
     .filter((part) => !part.spec.parts && part.spec.method.action.type === 'llm');

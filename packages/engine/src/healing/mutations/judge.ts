@@ -2,12 +2,12 @@ import { needsOf, nodeOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
-import { canResend, type Failure, isOutage } from '../../model/failure.ts';
+import { canResend, type Failure, isOutage, isRejection, isTooBig } from '../../model/failure.ts';
 import type { Climb, OpenRepair } from '../../model/records/climb.ts';
 import type { GraphChange, Mutation } from '../../model/records/mutation.ts';
 import { reach } from '../../model/traverse.ts';
 import { named } from '../../model/words.ts';
-import { effortOn, makeWay } from './apply.ts';
+import { answeringParts, effortOn, makeWay } from './apply.ts';
 import { addedBy, alteredBy, graphRefusal } from './graph-guards.ts';
 import { type Cause, mutate } from './log.ts';
 
@@ -113,7 +113,9 @@ export function judgeRepairs(turn: Turn, node: Instance, climb: Climb): void {
     const isUntested =
       mutations.some(({ level }) => level > 1) && isInterference(failure) && failure.kind !== against.kind;
     const hasMovedOn = against.kind === 'BLOCKED' && failure.blockedOn !== against.blockedOn;
-    if (hasMovedOn) keep(turn, node, repair);
+    const hasAnswered = isTooBig(against) && isRejection(failure) && answeringParts(turn.state, node).length > 0;
+    if (hasMovedOn || (hasAnswered && mutations.some(({ type }) => type === 'SPLIT_PARALLEL')))
+      keep(turn, node, repair);
     else if (!isUntested) revert(turn, node, climb, repair);
   }
 }
