@@ -49,3 +49,18 @@ test.each([{ requests: '1/d' }, { tokens: '1,000/d' }])("a provider's rate of %o
   const held = await ask({ timeout: '300ms', retry: { tries: 1, for: '0s' } });
   expect([held.nodes[0].attempts[0].failure.kind, calls]).toEqual(['TIMEOUT', 1]);
 });
+
+test('a skill that is an agent waits for its rate to start, and its turns do not', async () => {
+  const script = ({ turns }) => (turns === 0 ? { calls: [{ name: 'look', arguments: {} }] } : 'Done');
+  const simulator = await startSimulator({ script });
+  onTestFinished(() => simulator.close());
+  const providers = { one: { type: 'openai-compatible', baseUrl: simulator.baseUrl('one') } };
+  const { runs } = await open(project({ 'reweave.yaml': { providers, fallback: ['one/m'] } }).directory);
+  const agent = { llm: { prompt: 'Look.', tools: ['look'] }, rate: { requests: '1/d' } };
+  const flow = { skills: { look: { run: ['true'] }, agent }, nodes: { ask: { skill: 'agent' } } };
+  expect((await runs.wait(await runs.start(flow))).output).toEqual({ ask: 'Done' });
+  const id = await runs.start(flow);
+  await expect.poll(async () => (await runs.get(id)).nodes).toMatchObject([{ status: 'WAITING', attempts: [] }]);
+  await runs.cancel(id, { by: 'test' });
+  expect((await runs.wait(id)).status).toBe('CANCELLED');
+});

@@ -83,3 +83,17 @@ test('an embedded runtime fires schedules only if it does the background work', 
   await expect.poll(async () => (await firings())[0]).toMatchObject({ outcome: 'STARTED', by: null });
   expect((await triggers.pause('flow', { by })).schedule.pausedBy).toBe(by);
 });
+
+test('a line takes as many as `limits.queuedRuns`, and keeps no other key out', async () => {
+  const project = scratchProject({ 'workflows/flow.yaml': GATED, 'reweave.yaml': { limits: { queuedRuns: 2 } } });
+  const { runs } = await open(project);
+  const start = (id, customer = 'a') => runs.start('flow', { input: { id, customer }, idempotencyKey: `k${id}` });
+  const first = await start(1);
+  const burst = await Promise.allSettled([2, 3, 4, 5].map((id) => start(id)));
+  expect(burst.map(({ reason }) => reason?.code)).toEqual([undefined, undefined, 'LIMIT_EXCEEDED', 'LIMIT_EXCEEDED']);
+  expect(await start(1)).toBe(first);
+  expect(await runs.wait(await start(6, 'b'))).toMatchObject({ awaitsTurn: false });
+  await runs.cancel(first, { by });
+  await runs.wait(first);
+  expect(await runs.wait(await start(4))).toMatchObject({ awaitsTurn: true });
+});

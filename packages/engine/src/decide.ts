@@ -43,9 +43,9 @@ import { standing } from './model/records/effect.ts';
 import { clearWay, orderUndos } from './saga/compensation.ts';
 import { startUndo, undoEnded } from './saga/coordinator.ts';
 import { SAGA_EVOLVERS } from './saga/evolve.ts';
-import { checked, discard, HANDED_OVER, markRepeatable, paced, performed, putBack } from './steps/action.ts';
+import { checked, discard, HANDED_OVER, markRepeatable, performed, putBack } from './steps/action.ts';
 import { called, calling } from './steps/model-calls.ts';
-import { start } from './steps/start.ts';
+import { paced, start } from './steps/start.ts';
 import { watchWait } from './steps/timers.ts';
 import { signalled } from './steps/wait.ts';
 

@@ -34,7 +34,7 @@ export function performCommand(turn: Turn, node: Instance): CommandOf<'perform'>
   };
 }
 
-function startAction(turn: Turn, node: Instance): void {
+function begin(turn: Turn, node: Instance): void {
   const { id: nodeId, method, timeoutMs = method.timeoutMs } = node.spec;
   const until = timeoutMs === undefined ? undefined : turn.now + timeoutMs;
   const task = method.action.type === 'worker' ? { until } : undefined;
@@ -42,23 +42,8 @@ function startAction(turn: Turn, node: Instance): void {
   turn.order(performCommand(turn, node));
 }
 
-/**
- * A step that the runtime carries out: a model call, a program, a request, a function or a worker's task. The wait for
- * a rate comes before its start, so that a crash or a cancel in that time leaves no doubt about a side effect.
- */
-export const ACTION: Kind<PerformedAction> = {
-  begin(turn, node) {
-    const { id: nodeId, method } = node.spec;
-    if (!method.rate || turn.standsIn?.(nodeId)) return startAction(turn, node);
-    turn.emit('NodePaced', { nodeId });
-    turn.order({ type: 'pace', job: jobOf(turn.state, node), rate: method.rate });
-  },
-};
-
-export function paced(turn: Turn, node: Instance): void {
-  if (turn.draining) putBack(turn, node);
-  else startAction(turn, node);
-}
+/** A step that the runtime carries out: a model call, a program, a request, a function or a worker's task. */
+export const ACTION: Kind<PerformedAction> = { begin };
 
 export function markRepeatable(turn: Turn, { nodeId }: InputOf<'repeatable'>): void {
   if (flightOf(nodeOf(turn.state, nodeId))?.type === 'perform') turn.emit('MarkedRepeatable', { nodeId });

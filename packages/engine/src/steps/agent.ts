@@ -56,7 +56,7 @@ function openTurn(turn: Turn, agent: Instance, action: AgentAction, turns: Insta
   const { id } = agent.spec;
   const number = turns.length + 1;
   const prior = priorNamed(agent, `${number}`);
-  const isRetry = agent.phase.type === 'Ready';
+  const isRetry = agent.phase.type !== 'Waiting';
   // The run that is being replayed may have been allowed more.
   if (turns.length < action.maxTurns + (agent.extraRounds ?? 0) || prior !== undefined) {
     const place = { turn: number, remark };

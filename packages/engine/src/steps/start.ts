@@ -1,8 +1,9 @@
 import type { Instance } from '../core/instance.ts';
+import { jobOf } from '../core/job.ts';
 import { resumeOf, waitOf } from '../core/phase.ts';
 import type { Turn } from '../core/turn.ts';
 import { type Action, type ActionOf, type FlowAction, isPerformed } from '../model/action.ts';
-import { ACTION } from './action.ts';
+import { ACTION, putBack } from './action.ts';
 import { AGENT } from './agent.ts';
 import { isApproved } from './approval.ts';
 import { ASK } from './ask.ts';
@@ -33,17 +34,32 @@ function kindOf(action: Action): Kind {
   return (isPerformed(action) ? ACTION : KINDS[action.type]) as Kind;
 }
 
+/** The wait for a rate comes before the start, so that a crash or a cancel in that time leaves no doubt about a side effect. */
+function launch(turn: Turn, node: Instance): void {
+  const { id: nodeId, method } = node.spec;
+  if (turn.standsIn?.(nodeId)) (ACTION as Kind).begin(turn, node, method.action);
+  else if (!method.rate) kindOf(method.action).begin(turn, node, method.action);
+  else {
+    turn.emit('NodePaced', { nodeId });
+    turn.order({ type: 'pace', job: jobOf(turn.state, node), rate: method.rate });
+  }
+}
+
+export function paced(turn: Turn, node: Instance): void {
+  const { action } = node.spec.method;
+  if (turn.draining) putBack(turn, node);
+  else kindOf(action).begin(turn, node, action);
+}
+
 /** Every step starts here, so this is where nothing is let happen twice, whatever path led to it. */
 function begin(turn: Turn, node: Instance): void {
-  const { action } = node.spec.method;
   if (!node.entered && !enter(turn, node)) return;
   if (!node.spec.dropped && keepsPrior(turn, node)) return;
   const way = turn.rules.clearWay(turn, node);
   if (way === 'undoing') return;
   if (node.spec.dropped) skip(turn, node, 'dropped');
   else if (way === 'blocked') turn.rules.askPerson(turn, node, { type: 'repetition' });
-  else if (!turn.rules.splitAhead(turn, node) && isApproved(turn, node))
-    (turn.standsIn?.(node.spec.id) ? (ACTION as Kind) : kindOf(action)).begin(turn, node, action);
+  else if (!turn.rules.splitAhead(turn, node) && isApproved(turn, node)) launch(turn, node);
 }
 
 /** Gives an instance its turn. */

@@ -51,6 +51,13 @@ describe('run', () => {
     expect((await outcomeOf(node, { input, env, config: { signingKeyEnv: 'SIGN' } })).output).toBe(`${input}|plain||`);
   });
 
+  test("inherits no webhook's secret, of its own workflow or of another", async () => {
+    const hook = (secretEnv) => ({ triggers: [{ webhook: 'token', secretEnv }] });
+    const env = { OWN: 'hook-123456', OTHER: 'hook-654321' };
+    const options = { env, head: hook('OWN'), files: { 'workflows/other.yaml': hook('OTHER') } };
+    expect((await outcomeOf({ run: 'printf %s "$OWN|$OTHER"' }, options)).output).toBe('|');
+  });
+
   const saying = (failure, code = 1) => `echo noise; echo '${JSON.stringify({ failure })}'; exit ${code}`;
   test.each([
     ['echo why >&2; exit 3', { kind: 'ACTION_FAILED', message: 'Exit code 3: why', exitCode: 3 }],

@@ -4,6 +4,8 @@ import { messageOf } from '../files/wording.ts';
 import { inheritedEnv } from '../settings/secrets.ts';
 import { renderText, renderTexts } from '../templates/render.ts';
 import { wantsText } from '../values/json-schema.ts';
+import { webhookSecretsOf } from '../values/redactor.ts';
+import { webhookSecretsOfProject } from '../workflows/webhook-secrets.ts';
 import { givenTo } from './context.ts';
 import { excerpt, failureMessage, likeliestCause, MOST_RECORDED } from './excerpt.ts';
 import { cannotStart, failureIn, interrupted, overLimit, reportedFailure } from './failures.ts';
@@ -41,13 +43,14 @@ export function prepareRun({ command: written }: RunAction, step: Step): Prepare
 }
 
 async function run({ command, env, with: given }: Given, step: Step, signal: AbortSignal): Promise<Answer> {
-  const { context, directory, services } = step;
+  const { context, directory, services, assignment } = step;
+  const withheld = [...webhookSecretsOf(assignment.workflow), ...(await webhookSecretsOfProject(services.settings))];
   const output = new OutputBytes('The output', services.settings.limits, { wantsText: wantsText(step.schema) });
   const launch: Launch = {
     command: typeof command === 'string' ? await shellCommand(command) : command,
     directory,
     stdin: stringifyJson({ ...context, with: given }),
-    env: { ...inheritedEnv(services.settings), PWD: directory, ...env },
+    env: { ...inheritedEnv(services.settings, withheld), PWD: directory, ...env },
     take: (chunk) => output.add(chunk),
   };
   if (signal.aborted) return { failure: interrupted(signal, false) };

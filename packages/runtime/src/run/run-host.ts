@@ -6,6 +6,7 @@ import {
   type Renderer,
   type Request,
   ReweaveError,
+  type RunLimit,
   type RunRecords,
   recordsOf,
   type Workflow,
@@ -13,6 +14,7 @@ import {
 import type { RunScope } from '../actions/performer.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable } from '../store/index.ts';
+import { lineHolds } from '../store/places.ts';
 import { isSuspended, outwaitsUntil } from '../waiting/rest.ts';
 import { sleep } from './clock.ts';
 import type { DriverPool } from './driver-pool.ts';
@@ -24,10 +26,14 @@ import { newRunId } from './run-id.ts';
 import { QueueFull, type Runs, type StartOptions } from './runs.ts';
 import { titleOf } from './title.ts';
 
+type Outcome = 'stored' | 'refused' | 'full';
+
 /** A tenant's runs, as this process offers them. */
 export class RunHost implements Runs {
   readonly #router: RequestRouter;
   #entering = 0;
+  /** How many starts are on their way to each line. */
+  readonly #joining = new Map<string, number>();
   /** Called when a run has been left in the queue. */
   onQueued: () => void = () => {};
 
@@ -59,9 +65,9 @@ export class RunHost implements Runs {
       rerun: replay?.rerun,
       prior: replay?.prior,
     };
-    const outcome = await (this.drivers.room > 0
-      ? this.#launch(start, idempotencyKey)
-      : this.#enqueue(start, idempotencyKey));
+    const enter = (): Promise<Outcome> =>
+      this.drivers.room > 0 ? this.#launch(start, idempotencyKey) : this.#enqueue(start, idempotencyKey);
+    const outcome = await (limit ? this.#join(limit, enter) : enter());
     if (outcome === 'stored') return id;
     const earlier = idempotencyKey && (await this.#earlier(start, idempotencyKey));
     if (earlier) return earlier;
@@ -114,7 +120,7 @@ export class RunHost implements Runs {
   }
 
   /** Starts that are on their way to the store hold a place in the queue too. */
-  async #enqueue(start: EventData['RunStarted'], idempotencyKey?: string): Promise<'stored' | 'refused' | 'full'> {
+  async #enqueue(start: EventData['RunStarted'], idempotencyKey?: string): Promise<Outcome> {
     const { store, clock } = this.drivers.services;
     const places = this.settings.limits.queuedRuns - this.#entering;
     const last = 'SELECT 1 FROM "Run" WHERE "wakeAt" <= $1 LIMIT 1 OFFSET $2';
@@ -130,12 +136,26 @@ export class RunHost implements Runs {
     }
   }
 
-  /** The run that has this key. A replay's key stands for the run that it replays, whatever its input. */
+  /** Each line is bounded by itself, so that a flood under one key keeps no other key out. */
+  async #join({ line, runs }: RunLimit, enter: () => Promise<Outcome>): Promise<Outcome> {
+    const ahead = this.#joining.get(line) ?? 0;
+    const places = runs + this.settings.limits.queuedRuns - ahead;
+    this.#joining.set(line, ahead + 1);
+    try {
+      return (await lineHolds(this.drivers.services.store.database, line, places)) ? 'full' : await enter();
+    } finally {
+      const left = (this.#joining.get(line) ?? 1) - 1;
+      if (left > 0) this.#joining.set(line, left);
+      else this.#joining.delete(line);
+    }
+  }
+
   async #startersOf(runId: string): Promise<string[]> {
     const { startedBy, formerStarters = [] } = (await this.drivers.services.store.ledger.read(runId))?.head ?? {};
     return [...new Set([startedBy ?? [], formerStarters].flat())];
   }
 
+  /** The run that has this key. A replay's key stands for the run that it replays, whatever its input. */
   async #earlier({ workflow, input, replayOf }: EventData['RunStarted'], key: string): Promise<string | undefined> {
     const { ledger } = this.drivers.services.store;
     const id = await ledger.findByKey(workflow.name, key);

@@ -50,8 +50,8 @@ export function keyVariables(settings: Settings): string[] {
   ].filter((name) => name !== undefined);
 }
 
-/** The environment that child processes start from. */
-export function inheritedEnv(settings: Settings): Settings['env'] {
-  const withheld = new Set(keyVariables(settings));
+/** The environment that child processes start from, less these variables too. */
+export function inheritedEnv(settings: Settings, others: string[] = []): Settings['env'] {
+  const withheld = new Set([...keyVariables(settings), ...others]);
   return Object.fromEntries(Object.entries(settings.env).filter(([name]) => !withheld.has(name)));
 }

@@ -65,3 +65,9 @@ export async function countAhead(sql: Sql, runId: string): Promise<number> {
   );
   return Number(row?.count);
 }
+
+/** Whether a line has at least this many unfinished runs. */
+export async function lineHolds(sql: Sql, line: string, count: number): Promise<boolean> {
+  const last = 'SELECT 1 FROM "Place" WHERE "line" = $1 LIMIT 1 OFFSET $2';
+  return count < 1 || (await sql.query(last, line, count - 1)).length > 0;
+}

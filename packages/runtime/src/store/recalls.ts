@@ -84,3 +84,8 @@ export async function pruneRecalls({ database }: Store): Promise<void> {
   await database.query(`DELETE FROM "Recall" WHERE "status" <> 'FLAGGING'
     AND NOT EXISTS (SELECT 1 FROM "Escalation" WHERE "incidentId" = "Recall"."id")`);
 }
+
+/** What they have not redone stays flagged, for another decision. */
+export async function stopRecalls({ db }: Store): Promise<void> {
+  await db.recall.updateMany({ where: { status: 'REDOING' }, data: { status: 'FLAGGED', request: null } });
+}

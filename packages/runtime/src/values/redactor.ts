@@ -138,10 +138,13 @@ function secretsOf(readByWorkflow: Iterable<string>, settings: Settings): Secret
   ];
 }
 
+export function webhookSecretsOf({ triggers = [] }: Workflow): string[] {
+  return triggers.flatMap((trigger) => (trigger.type === 'webhook' ? trigger.secretEnv : []));
+}
+
 /** Those that its templates read, and those that verify its webhooks. */
 function secretsUsedBy(workflow: Workflow): string[] {
-  const ofWebhooks = workflow.triggers?.flatMap((trigger) => (trigger.type === 'webhook' ? trigger.secretEnv : []));
-  return [...secretsReadBy(workflow), ...(ofWebhooks ?? [])];
+  return [...secretsReadBy(workflow), ...webhookSecretsOf(workflow)];
 }
 
 const redactors = new WeakMap<Settings, WeakMap<Workflow | Settings, Redactor>>();

@@ -1,9 +1,11 @@
+import { nodeOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
 import { ReweaveError } from '../../model/errors.ts';
 import { whoMayDecide, whyRuledOut } from '../../model/records/approvers.ts';
 import type { Decision, Escalation, Recommendation, ResolutionAction } from '../../model/records/escalation.ts';
 import type { Cause } from '../mutations/log.ts';
+import { restrictionOf } from './restriction.ts';
 
 export interface Choice {
   escalation: Escalation;
@@ -37,7 +39,12 @@ function findOpen(state: RunState, id: string): Escalation {
   throw new ReweaveError('CONFLICT', `${how}${note ? `: ${note}` : '.'}`);
 }
 
-function checkDecider({ restriction }: Escalation, decision: Decision): void {
+/** A retry of a step has those inside it ask their approvers again. These decisions would not. */
+const PASSING_OVER: ResolutionAction[] = ['PROVIDE_OUTPUT', 'SKIP', 'APPLY_PATCH'];
+
+function checkDecider(state: RunState, { escalation, action }: Choice, decision: Decision): void {
+  const passesOver = PASSING_OVER.includes(action) && !escalation.ofRun;
+  const restriction = (passesOver && restrictionOf(state, nodeOf(state, escalation.nodeId))) || escalation.restriction;
   if (!restriction) return;
   const why = whyRuledOut(restriction, decision);
   if (why) throw new ReweaveError('FORBIDDEN', `${why} ${whoMayDecide(restriction)}`);
@@ -50,7 +57,7 @@ const USED_BY = { output: 'PROVIDE_OUTPUT', patch: 'APPLY_PATCH', budget: 'RAISE
 export function choose(state: RunState, escalationId: string, decision: Decision): Choice {
   const choice = actionOf(state, escalationId, decision);
   const { escalation, action } = choice;
-  checkDecider(escalation, decision);
+  checkDecider(state, choice, decision);
   for (const [field, user] of Object.entries(USED_BY) as [keyof typeof USED_BY, ResolutionAction][]) {
     // Clients send null for what they leave out.
     if (action !== user && (decision[field] ?? undefined) !== undefined)

@@ -13,7 +13,7 @@ import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import { ownObstacle, sharedObstacle } from '../ladder/guards.ts';
 import { type Cause, inPlace, mutate } from '../mutations/log.ts';
 import { ABORT, type Advice, adviceOn, KEEP_OUTPUT, raiseBudget } from './recommend.ts';
-import { restrictionOf } from './restriction.ts';
+import { ownRestrictionOf } from './restriction.ts';
 
 type Draft = Pick<Escalation, 'kind' | 'summary'> & Partial<Escalation> & { advice: Advice[] };
 
@@ -48,7 +48,7 @@ export function openEscalation(turn: Turn, node: Instance, { advice, ...draft }:
   const actions = new Set(advice.map(({ action }) => action));
   if (actions.has('RETRY')) actions.add('APPLY_PATCH');
   // A budget is the run's, whichever node it stopped at.
-  const restriction = draft.kind === 'BUDGET' || draft.ofRun ? undefined : restrictionOf(turn.state, node);
+  const restriction = draft.kind === 'BUDGET' || draft.ofRun ? undefined : ownRestrictionOf(turn.state, node);
   const escalation: Escalation = {
     id,
     nodeId,

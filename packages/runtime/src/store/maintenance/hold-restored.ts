@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { fingerprint, holdRestoredRun } from '@reweave/engine';
 import { haltJob } from '../../dead-letters/jobs.ts';
 import { prepareCommit } from '../commit.ts';
+import { stopRecalls } from '../recalls.ts';
 import type { Store } from '../store.ts';
 import { forgetMissedTimes } from '../triggers.ts';
 
@@ -30,5 +31,6 @@ export async function holdRestored(store: Store): Promise<void> {
   for (const { id } of await database.query<{ id: string }>(`SELECT "id" FROM "Replay" WHERE "status" = 'RUNNING'`))
     await haltJob(store, id, 'STOPPED', 'It was restored from a backup, and may have gone on after that was made.');
   await database.query(`UPDATE "ReplayItem" SET "status" = 'SKIPPED' WHERE "status" = 'STARTING'`);
+  await stopRecalls(store);
   await forgetMissedTimes(database, Date.now());
 }

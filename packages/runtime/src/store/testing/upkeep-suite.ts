@@ -8,6 +8,8 @@ import { checkpoints } from '../maintenance/checkpoints.ts';
 import { takeSnapshot } from '../maintenance/compaction.ts';
 import { pruneRuns, RUN_TABLES } from '../maintenance/retention.ts';
 import { startUpkeep } from '../maintenance/upkeep.ts';
+import { takeTurn } from '../paces.ts';
+import { readTrigger, updateTrigger } from '../triggers.ts';
 import { scratchDirectory, scratchStore } from './scratch-store.ts';
 import { ScriptedRun } from './scripted-run.ts';
 import type { NewPlace } from './store-suite.ts';
@@ -102,6 +104,23 @@ export function upkeepSuite(newPlace: NewPlace) {
 
       await expect(backup(store, directory)).rejects.toMatchObject({ code: 'CONFLICT' });
       await expect(restoreBackup(target, 'default', directory)).rejects.toThrow('already holds data');
+    });
+
+    test('it keeps lines, paces and pauses, and no time that a schedule has to make up for', async () => {
+      const [store, target, directory] = [await open(), await newPlace(), scratchDirectory()];
+      const place = { runId: 'a', line: 'line', position: 1, runs: 1, admitted: true };
+      const places = [place, { ...place, runId: 'b', position: 2, admitted: false }];
+      const kept = { firings: [], paused: { at: 1, by: 'ana' } };
+      const cursor = { cron: '* * * * *', timezone: 'UTC', through: 1 };
+      await store.db.place.createMany({ data: places });
+      await takeTurn(store.database, 'pace', 0.5, 1e12);
+      await updateTrigger(store.database, 'flow/schedule', 1, () => ({ ...kept, cursor, pending: { at: 1 } }));
+      await backup(store, directory);
+      await restoreBackup(target, 'default', directory);
+      const { db, database } = await scratchStore(target);
+      expect(await db.place.findMany({ orderBy: { position: 'asc' } })).toEqual(places);
+      expect(await db.pace.findMany()).toEqual([{ id: 'pace', freeAt: 1e12 + 0.5, takenAt: 1e12 }]);
+      expect((await readTrigger(database, 'flow/schedule')).state).toEqual(kept);
     });
 
     test('a backup that is absent or is no database restores nothing', async () => {
