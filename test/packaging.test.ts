@@ -78,6 +78,7 @@ describe('the tarball, installed into an empty folder', () => {
 
   test('imports with its types, which stand on their own', async () => {
     project.write('use.ts', TYPED_USE);
+    project.write('definitions.ts', readFileSync(join(ROOT, 'test/library/typed-definitions.ts')));
     const types = [
       '--skipLibCheck',
       '--lib',
@@ -94,6 +95,7 @@ describe('the tarball, installed into an empty folder', () => {
       'nodenext',
       ...types,
       'use.ts',
+      'definitions.ts',
     ]);
     expect((await exec(process.execPath, ['use.js'])).stdout).toBe('COMPLETED true\n');
     const imported = readFileSync(join(installed, 'dist/library.d.ts'), 'utf8').matchAll(

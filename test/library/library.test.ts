@@ -16,6 +16,7 @@ test('the library exports these and nothing else', () => {
     'classifyProviderError',
     'createClient',
     'createRuntime',
+    'defineWorkflow',
     'diagnose',
   ]);
 });

@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import type { ChildLedger } from './actions/performer.ts';
 import { clusterLeases, temporalOf } from './cluster/leases.ts';
 import { Outbox } from './cluster/outbox.ts';
+import { startTendingProgramRuns } from './cluster/program-runs.ts';
 import { type Loop, startLoop } from './loop.ts';
 import { RecoveryBootstrapper } from './recovery/bootstrapper.ts';
 import type { DriverPool } from './run/driver-pool.ts';
@@ -110,6 +111,16 @@ export async function inCluster({ store, settings, mode, log }: Place): Promise<
     }),
     close: () => outbox.close(),
   };
+}
+
+/** A program that embeds Reweave is, in a cluster, the worker for the runs whose plain functions it has. */
+export function asProgram(): Deployment {
+  const worker = asWorker();
+  const watch: Deployment['watch'] = (drivers, runs) => ({
+    ...worker.watch(drivers, runs),
+    loops: [startTendingProgramRuns(drivers)],
+  });
+  return { ...worker, watch };
 }
 
 /** Temporal brings it its runs. */

@@ -13,7 +13,7 @@ export * from './mcp/index.ts';
 export * from './providers/index.ts';
 export * from './redo/index.ts';
 export * from './run/index.ts';
-export { openRuntime, type Runtime } from './runtime.ts';
+export { openProgramWorkplace, openRuntime, type Runtime } from './runtime.ts';
 export * from './settings/index.ts';
 export * from './store/index.ts';
 export * from './store/maintenance/index.ts';

@@ -1,10 +1,11 @@
 import { type Logger, pino } from 'pino';
-import { type CallContext, CallThreads, createPerformer, LiveTexts } from './actions/index.ts';
+import { type CallContext, CallThreads, createPerformer, type GivenFunctions, LiveTexts } from './actions/index.ts';
 import { type Breakers, openBreakers } from './breakers/index.ts';
 import { rollCallMs } from './cluster/leases.ts';
 import { passiveStore } from './cluster/passive-store.ts';
 import { RunActivity } from './cluster/run-activity.ts';
 import {
+  asProgram,
   asWorker,
   type Deployment,
   inCluster,
@@ -33,6 +34,8 @@ export interface RuntimeOptions {
   mode?: Mode;
   /** Named undos that are there before any run is taken up. */
   undos?: Runtime['undos'];
+  /** The plain functions of a program's workflows. More may be added later. */
+  functions?: GivenFunctions;
 }
 
 /** One tenant's runs, and all that they need. */
@@ -57,7 +60,7 @@ export interface Runtime {
 async function assemble(
   { store, settings, tenant, mode, log }: Place,
   deployment: Deployment,
-  undos: Runtime['undos'] = new Map(),
+  { undos = new Map(), functions }: RuntimeOptions,
 ): Promise<[Runtime, DriverPool]> {
   const { leases, outbox } = deployment;
   const breakers = await openBreakers(store, settings);
@@ -68,9 +71,20 @@ async function assemble(
   const texts = new LiveTexts();
   const threads = new CallThreads((description) => log.error(description));
   const mcp = new McpServers(settings);
-  const performer = createPerformer({ settings, files, models, texts, mcp, tasks, threads, children: leases, undos });
+  const performer = createPerformer({
+    settings,
+    files,
+    models,
+    texts,
+    mcp,
+    tasks,
+    threads,
+    children: leases,
+    undos,
+    functions,
+  });
   const written = outbox ? passiveStore(store, outbox) : store;
-  const services = { store: written, settings, performer, breakers, pacer, clock: SYSTEM_CLOCK, log };
+  const services = { store: written, settings, performer, functions, breakers, pacer, clock: SYSTEM_CLOCK, log };
   const drivers = new DriverPool(services, leases, {
     capacity: settings.limits.activeRuns,
     passive: outbox !== undefined,
@@ -101,7 +115,7 @@ async function open(
   let deployment: Deployment | undefined;
   try {
     deployment = await stand(place);
-    return await assemble(place, deployment, options.undos);
+    return await assemble(place, deployment, options);
   } catch (error) {
     await deployment?.close();
     await store.close();
@@ -112,6 +126,12 @@ async function open(
 /** With `temporal` in the settings it stores starts and decisions, and the cluster's workers do the work. */
 export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
   const [runtime] = await open(options, options.settings.temporal ? inCluster : onOneMachine);
+  return runtime;
+}
+
+/** In a cluster, drives the runs whose plain functions are among those given. No worker can. */
+export async function openProgramWorkplace(options: Omit<RuntimeOptions, 'mode'>): Promise<Pick<Runtime, 'close'>> {
+  const [runtime] = await open(options, asProgram);
   return runtime;
 }
 

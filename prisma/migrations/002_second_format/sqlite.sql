@@ -179,6 +179,7 @@ CREATE TABLE "new_Run" (
     "rowCount" INTEGER NOT NULL,
     "record" TEXT NOT NULL,
     "checksum" TEXT NOT NULL,
+    "hasFunctions" BOOLEAN NOT NULL DEFAULT false,
     "ownerId" TEXT,
     "fence" INTEGER NOT NULL,
     "wakeAt" REAL,

@@ -3,6 +3,7 @@ import {
   audit,
   type Catalog,
   checkpoints,
+  GivenFunctions,
   HOUR_MS,
   type HumanAction,
   type Runtime as Internals,
@@ -12,7 +13,6 @@ import {
   openRuntime,
   openTriggers,
   parseBudget,
-  parseWorkflow,
   type RunView,
   redactorFor,
   runView,
@@ -20,6 +20,7 @@ import {
   startBackgroundWork,
 } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
+import { Definitions, parseListed } from './definitions.ts';
 import { given } from './given.ts';
 import type { Checkpoints, Compensations, Escalations, Runs, Runtime, RuntimeOptions } from './runtime.ts';
 import { watchRun } from './watch-run.ts';
@@ -34,13 +35,11 @@ async function record({ store, settings }: Internals, runId: string, action: Hum
   await audit(store, { ...action, reason });
 }
 
-function runsOf(internals: Internals, catalog: Catalog): Runs {
-  const { runs, store, settings } = internals;
-  const origin = { name: 'workflow', directory: settings.directory };
+function runsOf(internals: Internals, catalog: Catalog, definitions: Definitions): Runs {
+  const { runs, store } = internals;
   return {
     async start(workflow, { input, files, idempotencyKey, by } = {}) {
-      const parsed =
-        typeof workflow === 'string' ? catalog.get(workflow) : await parseWorkflow(workflow, origin, settings);
+      const parsed = typeof workflow === 'string' ? catalog.get(workflow) : await definitions.give(workflow);
       return runs.start(parsed, { input, files, idempotencyKey, startedBy: by });
     },
     async get(id) {
@@ -113,8 +112,12 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
   const { directory = process.cwd(), config, data, tenant = 'default' } = options;
   const settings = await loadSettings({ directory, config, data });
   const undos = new Map(Object.entries(options.undos ?? {}));
-  const internals = await openRuntime({ settings, tenant, undos, mode: options.background ? 'serve' : undefined });
-  const catalog = await openCatalog(settings, { watch: true });
+  const listed = await parseListed(options.workflows ?? [], settings);
+  const functions = new GivenFunctions();
+  const mode = options.background ? 'serve' : undefined;
+  const internals = await openRuntime({ settings, tenant, undos, functions, mode });
+  const definitions = new Definitions(internals, functions);
+  const catalog = await openCatalog(settings, { watch: true, given: listed.map(({ workflow }) => workflow) });
   const queue = openDeadLetters(internals, catalog);
   const triggers = openTriggers(internals, catalog);
   let background: { close(): Promise<void> } = queue;
@@ -123,16 +126,17 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
     clearInterval(keepAlive);
     catalog.close();
     await background.close();
-    await internals.close();
+    await Promise.all([definitions.close(), internals.close()]);
   };
   try {
+    for (const defined of listed) await definitions.add(defined);
     if (options.background) background = await startBackgroundWork(internals, { deadLetters: queue, triggers });
   } catch (error) {
     await close();
     throw error;
   }
   return {
-    runs: runsOf(internals, catalog),
+    runs: runsOf(internals, catalog, definitions),
     events: {
       send: (name, event) => sendEvent(internals, catalog, name, event).finally(internals.recovery.watch),
     },

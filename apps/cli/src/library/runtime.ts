@@ -11,6 +11,7 @@ import type {
   RunView as Run,
   TriggerView as Trigger,
   Upload,
+  WorkflowDefinition,
 } from '@reweave/runtime';
 
 export interface RuntimeOptions {
@@ -27,6 +28,11 @@ export interface RuntimeOptions {
    * and retention. The process then stays alive until `close`.
    */
   background?: boolean;
+  /**
+   * The program's own workflows, each with a name. They are started by that name as files are, and their unfinished
+   * runs go on with the plain functions that they hold.
+   */
+  workflows?: readonly WorkflowDefinition[];
   /** Named undos, as for `compensations.register`. With `background`, give them here: recovery begins at once. */
   undos?: Record<string, (context: CallContext) => unknown>;
 }
@@ -67,8 +73,8 @@ export interface StartOptions {
 }
 
 export interface Runs {
-  /** Takes the name of a workflow in `workflows/`, or a definition. Resolves with the run's id once it is stored. */
-  start(workflow: string | object, options?: StartOptions): Promise<string>;
+  /** Takes a workflow's name, or a definition. Resolves with the run's id once it is stored. */
+  start(workflow: string | WorkflowDefinition | object, options?: StartOptions): Promise<string>;
   get(id: string): Promise<Run | undefined>;
   /** Resolves once the run has ended, or waits only for a person, an event or a timer over `retry.maxWait`. */
   wait(id: string): Promise<Run>;

@@ -40,8 +40,12 @@ export interface FileAction {
 
 export interface CallAction {
   type: 'call';
-  module: string;
+  /** Absent for a plain function, which a program that embeds Reweave has. */
+  module?: string;
+  /** The export, or a plain function's place in its definition. */
   name: string;
+  /** A digest of a plain function's text, so that an edit of the function is one of the action. */
+  digest?: string;
 }
 
 export interface WorkerAction {

@@ -167,6 +167,8 @@ export interface Workflow {
   /** Acyclic, in the file's order. */
   nodes: NodeSpec[];
   policy: Policy;
+  /** The places of its plain functions. Only a process that has them all does the work of its runs. */
+  functions?: string[];
   /** The files that `workflow` nodes name, at any depth, as they were when the run started. Only a run's own workflow has them. */
   files?: Record<string, Workflow>;
 }

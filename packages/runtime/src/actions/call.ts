@@ -5,14 +5,31 @@ import { tooLarge } from '../values/json-values.ts';
 import { givenTo } from './context.ts';
 import { cannotStart, interrupted, overLimit, thrownFailure } from './failures.ts';
 import { withFileCopies } from './file-copies.ts';
-import { keepFile, readFile } from './keep-file.ts';
+import { callInProcess } from './in-process.ts';
+import { readFile, withFiles } from './keep-file.ts';
 import { type Llm, withLlm } from './llm/from-function.ts';
 import { recentStamp, suspectModule } from './module-stamp.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 import type { Ending } from './threads/lane.ts';
-import type { ReturnedBytes } from './threads/messages.ts';
 
-export function prepareCall(action: CallAction, step: Step): Prepared {
+type Export = { module: string; name: string };
+
+export function prepareCall({ module, name }: CallAction, step: Step): Prepared {
+  return module === undefined ? preparePlain(name, step) : prepareExport({ module, name }, step);
+}
+
+function preparePlain(place: string, step: Step): Prepared {
+  const { context, assignment, services } = step;
+  const run = services.functions?.of(assignment.workflow.name)?.get(place);
+  // Only the check of a person's output comes here without it, as such a process starts no work of the run.
+  const missing = `${place} is a function of the program that defines the workflow. Do this through that program.`;
+  return {
+    describe: () => ({ call: place, ...givenTo(context) }),
+    start: (signal) => (run ? callInProcess(run, step, signal) : { failure: cannotStart(missing) }),
+  };
+}
+
+function prepareExport(action: Export, step: Step): Prepared {
   const { module, name } = action;
   const { context, assignment, services } = step;
   const file = path.resolve(step.directory, module);
@@ -36,24 +53,7 @@ export function prepareCall(action: CallAction, step: Step): Prepared {
   };
 }
 
-/** The output with a file in each place where the function returned bytes. */
-async function withFiles(output: Json, files: ReturnedBytes[], step: Step): Promise<Answer> {
-  const root = { output };
-  for (const { path: at, bytes, ...label } of files) {
-    const kept = await keepFile(step, [bytes], label);
-    if ('failure' in kept) return kept;
-    const keys = ['output', ...at];
-    keys.slice(0, -1).reduce((holder, key) => holder[key], Object(root))[keys.at(-1) as string] = kept.output;
-  }
-  return root;
-}
-
-async function answerOf(
-  ending: Ending,
-  { module, name }: CallAction,
-  step: Step,
-  signal: AbortSignal,
-): Promise<Answer> {
+async function answerOf(ending: Ending, { module, name }: Export, step: Step, signal: AbortSignal): Promise<Answer> {
   const { scope } = step;
   switch (ending.type) {
     case 'returned':

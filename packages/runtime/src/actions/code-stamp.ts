@@ -23,7 +23,7 @@ function importsOf(file: string, stamp: string): string[] {
 }
 
 function filesNamedBy(action: Action): string[] {
-  if (action.type === 'call') return [action.module];
+  if (action.type === 'call') return action.module === undefined ? [] : [action.module];
   if (action.type !== 'run') return [];
   const { command } = action;
   const words = typeof command === 'string' ? command.trim().split(/[\s"';|&()]+/) : command;

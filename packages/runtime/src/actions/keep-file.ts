@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Failure, type FileValue, isFileValue } from '@reweave/engine';
+import { type Failure, type FileValue, isFileValue, type Json } from '@reweave/engine';
 import { isUnavailable } from '../store/errors.ts';
 import { guessType, specificType } from '../values/file-types.ts';
 import type { Redactor } from '../values/redactor.ts';
 import { overLimit } from './failures.ts';
-import type { Step } from './step.ts';
+import type { Answer, Step } from './step.ts';
+import type { ReturnedBytes } from './threads/messages.ts';
 
 const SEARCHED_BYTES = 2 ** 18;
 /** In characters: longer than any secret that two parts could share. */
@@ -48,6 +49,18 @@ export async function keepFile(
       await sleep(PAUSES_MS[tries]);
     }
   }
+}
+
+/** The output with a file in each place where the function returned bytes. */
+export async function withFiles(output: Json, files: ReturnedBytes[], step: Step): Promise<Answer> {
+  const root = { output };
+  for (const { path: at, bytes, ...label } of files) {
+    const kept = await keepFile(step, [bytes], label);
+    if ('failure' in kept) return kept;
+    const keys = ['output', ...at];
+    keys.slice(0, -1).reduce((holder, key) => holder[key], Object(root))[keys.at(-1) as string] = kept.output;
+  }
+  return root;
 }
 
 /** What a function's `readFile` does. */

@@ -6,6 +6,7 @@ import type { Files } from '../store/files.ts';
 import type { Tasks } from '../tasks/tasks.ts';
 import type { Scope } from '../templates/render.ts';
 import type { Redactor } from '../values/redactor.ts';
+import type { GivenFunctions } from './given-functions.ts';
 import type { Llm } from './llm/from-function.ts';
 import type { LiveTexts } from './llm/live-texts.ts';
 import type { Assignment, ChildLedger } from './performer.ts';
@@ -62,6 +63,7 @@ export interface Services {
   mcp: McpServers;
   children: ChildLedger;
   threads: CallThreads;
+  functions?: GivenFunctions;
   /** The undos that `{ named: … }` refers to. */
   undos?: ReadonlyMap<string, (context: CallContext) => unknown>;
 }

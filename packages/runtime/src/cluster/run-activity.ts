@@ -8,6 +8,8 @@ interface Whereabouts {
   ownerId: string | null;
   wakeAt: number | null;
   updatedAt: number;
+  workflow: string;
+  hasFunctions: boolean;
 }
 
 /** What a worker does with a run that Temporal has placed on it. */
@@ -36,7 +38,8 @@ export class RunActivity {
         if (ending === 'lost') break;
         continue;
       }
-      const { ownerId, wakeAt, updatedAt } = await this.#find(runId);
+      const { ownerId, wakeAt, updatedAt, ...run } = await this.#find(runId);
+      if (drivers.leavesToProgram(runId, run)) return null;
       if (ownerId === null) {
         if (wakeAt === null) return null;
         const delayMs = Math.ceil(wakeAt - drivers.timeFor(updatedAt));
@@ -72,8 +75,8 @@ export class RunActivity {
 
   /** A run that has been deleted needs nobody. */
   async #find(runId: string): Promise<Whereabouts> {
-    const select = 'SELECT "ownerId", "wakeAt", "updatedAt" FROM "Run" WHERE "id" = $1';
+    const select = 'SELECT "ownerId", "wakeAt", "updatedAt", "workflow", "hasFunctions" FROM "Run" WHERE "id" = $1';
     const [run] = await this.drivers.services.store.database.query<Whereabouts>(select, runId);
-    return run ?? { ownerId: null, wakeAt: null, updatedAt: 0 };
+    return run ?? { ownerId: null, wakeAt: null, updatedAt: 0, workflow: '', hasFunctions: false };
   }
 }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { testFile } from '../dry-runs/cases/test-file.ts';
 import { settingsFile } from '../settings/settings-file.ts';
 import { headShape, nodeFile, skillFile } from '../workflows/workflow-file.ts';
+import { definitionTypes } from './testing/definition-types.ts';
 import { editorSchema } from './testing/editor-schema.ts';
 
 const $schema = 'http://json-schema.org/draft-07/schema#';
@@ -29,6 +30,10 @@ describe('the schemas for editors', () => {
       await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(`../../../../schemas/${name}.json`);
     },
   );
+
+  test("give the library's types (vitest --update writes them)", async () => {
+    await expect(definitionTypes(workflow)).toMatchFileSnapshot('../workflows/definition.ts');
+  });
 
   test('take the short forms', () => {
     expect(fits(workflow, { 'x-common': 1, nodes: { a: { run: 'ls' }, b: { needs: 'a', run: ['sleep', 1] } } })).toBe(

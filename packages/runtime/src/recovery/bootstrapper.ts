@@ -1,6 +1,7 @@
 import { sleep } from '../run/clock.ts';
 import type { DriverPool } from '../run/driver-pool.ts';
 import { CorruptDatabase, isUnavailable } from '../store/index.ts';
+import { dueRuns, runsAhead, runsOwnedBy, type Stray } from '../store/strays.ts';
 import { deliverEvents } from '../waiting/events.ts';
 
 const WATCH_MS = 50;
@@ -8,18 +9,6 @@ const WATCH_MS = 50;
 const BATCH_SIZE = 64;
 /** A run that could not be taken up is left alone this long, so that it does not crowd out the others. */
 const QUARANTINE_MS = 60_000;
-
-/** Takes the time, and what that would be had the clock never been set back, which holds for a run from before. */
-const DUE = `SELECT "id", "ownerId" FROM "Run" WHERE "wakeAt" <= $2 AND ("wakeAt" <= $1 OR "updatedAt" > $1)
-  ORDER BY "wakeAt" LIMIT $3`;
-/** A run that is not at rest is due at once, even if it was let go by a clock that was ahead of this one. */
-const AHEAD = `SELECT "id", "ownerId" FROM "Run" WHERE "status" IN ('EXECUTING', 'VERIFYING', 'COMPENSATING')
-  AND "wakeAt" + 0 > $1 LIMIT $2`;
-
-interface Stray {
-  id: string;
-  ownerId: string | null;
-}
 
 /** Finds the runs that need an owner, and takes them up. Any number of processes may do so at once. */
 export class RecoveryBootstrapper {
@@ -38,7 +27,7 @@ export class RecoveryBootstrapper {
     const { drivers } = this;
     if (drivers.room <= 0) return true;
     const wanted = drivers.room;
-    const strays = await this.#strays(wanted + this.#quarantined.size, dueOnly);
+    const strays = await this.#strays(wanted + this.#quarantined.size + drivers.unfit.size, dueOnly);
     await this.#takeUp(strays, () => drivers.room > 0);
     return strays.length >= wanted;
   }
@@ -62,18 +51,19 @@ export class RecoveryBootstrapper {
   async #strays(limit: number, dueOnly = false): Promise<Stray[]> {
     const { drivers } = this;
     const { store, clock } = drivers.services;
+    const { programs, unfit } = drivers;
     const found: Stray[][] = [];
     for (const ownerId of dueOnly ? [] : await this.#owners()) {
       if (ownerId !== drivers.leases.ownerId && drivers.leases.lastSeen(ownerId) !== undefined) continue;
-      found.push(await store.database.query<Stray>('SELECT "id", "ownerId" FROM "Run" WHERE "ownerId" = $1', ownerId));
+      found.push(await runsOwnedBy(store.database, programs, ownerId));
     }
     await deliverEvents(store, clock.now());
     const now = clock.now();
-    const due = await store.database.query<Stray>(DUE, now, drivers.undisturbed.now(), limit);
+    const due = await dueRuns(store.database, programs, now, drivers.undisturbed.now(), limit);
     found.push(due);
-    if (due.length < limit) found.push(await store.database.query<Stray>(AHEAD, now, limit - due.length));
+    if (due.length < limit) found.push(await runsAhead(store.database, programs, now, limit - due.length));
     for (const [id, until] of this.#quarantined) if (until <= clock.steady()) this.#quarantined.delete(id);
-    return found.flat().filter(({ id }) => !drivers.has(id) && !this.#quarantined.has(id));
+    return found.flat().filter(({ id }) => !drivers.has(id) && !this.#quarantined.has(id) && !unfit.has(id));
   }
 
   async #takeUp(strays: Stray[], mayGoOn: () => boolean): Promise<string[]> {

@@ -1,4 +1,5 @@
-import { begin, type Escalation, type EventData, ReweaveError } from '@reweave/engine';
+import { begin, type Escalation, type EventData, ReweaveError, type Workflow } from '@reweave/engine';
+import { lackedFunctions } from '../actions/given-functions.ts';
 import { CorruptDatabase } from '../store/index.ts';
 import { isAdmitted } from '../store/places.ts';
 import { type Clock, neverBack } from './clock.ts';
@@ -25,6 +26,8 @@ export class DriverPool {
   onWaiting: () => void = () => {};
   /** Called with a run's escalations when it is taken up or let go, or found at rest by one who waits for it. */
   onEscalations: (runId: string, escalations: Iterable<Escalation>) => void = () => {};
+  /** The runs that need a plain function which this process's version of their workflow lacks. */
+  readonly unfit = new Set<string>();
   readonly #drivers = new Map<string, RunDriver>();
   readonly #adopting = new Map<string, Promise<unknown>>();
   /** Runs that it claimed, or may have, and could not rebuild, with their last real owner. That is no crash of its own. */
@@ -59,6 +62,16 @@ export class DriverPool {
     return [...this.#drivers.keys()];
   }
 
+  /** The workflows whose plain functions this process has. */
+  get programs(): string[] {
+    return this.services.functions?.workflows ?? [];
+  }
+
+  /** Whether it is known to lack a plain function of the run. It then stores starts and decisions, and does no work. */
+  leavesToProgram(runId: string, run: { workflow: string; hasFunctions: boolean }): boolean {
+    return run.hasFunctions && (!this.services.functions?.of(run.workflow) || this.unfit.has(runId));
+  }
+
   driverOf(runId: string): RunDriver | undefined {
     return this.#drivers.get(runId);
   }
@@ -81,7 +94,7 @@ export class DriverPool {
   /** Begins a new run. With no room for it, it is only stored, for whoever next has some. */
   launch(start: EventData['RunStarted'], idempotencyKey?: string): RunDriver {
     const clock = neverBack(this.services.clock);
-    const isQueued = this.room <= 0;
+    const isQueued = this.#lacksFunctions(start.id, start.workflow) || this.room <= 0;
     const render = this.services.performer.renderer({ runId: start.id, workflow: start.workflow, input: start.input });
     const begun = begin(start, { now: clock.now(), random: clock.random(), render, draining: isQueued });
     const origin = { ownerId: isQueued ? undefined : this.leases.ownerId, idempotencyKey };
@@ -116,6 +129,16 @@ export class DriverPool {
     }
   }
 
+  #lacksFunctions(runId: string, workflow: Workflow): boolean {
+    const { functions, log } = this.services;
+    const lacked = lackedFunctions(workflow, functions);
+    if (lacked.length > 0 && functions?.of(workflow.name) && !this.unfit.has(runId)) {
+      this.unfit.add(runId);
+      log.warn({ runId, lacked }, 'The run is left for a version of this program that has all its functions.');
+    }
+    return lacked.length > 0;
+  }
+
   /** Its first commit may admit it. Should this look fail, the mark which that leaves has the run taken up again. */
   #admitAtOnce(driver: RunDriver): void {
     const look = async (): Promise<void> => {
@@ -143,17 +166,18 @@ export class DriverPool {
     const clock = neverBack(this.services.clock, this.timeFor(Number(latest?.at)));
     this.#halfTaken.delete(runId);
     if (damage) log.warn({ runId, strategy }, `The record of the run is damaged. ${damage}`);
+    const isPassive = this.#lacksFunctions(runId, state.workflow) || this.options.passive === true;
     const driver = this.#enlist(
       new RunDriver(
         { ...this.services, clock },
         state,
         { fence, head },
-        this.#isClosing || this.options.passive === true,
+        this.#isClosing || isPassive,
         () => this.room <= 0,
       ),
     );
     if (this.#isClosing) driver.leave();
-    else if (this.options.passive) driver.drain();
+    else if (isPassive) driver.drain();
     driver.report({ type: 'resumed', crashed: last !== null, strategy, damage });
     if (hasTurn) driver.report({ type: 'admitted' });
     first?.(driver);

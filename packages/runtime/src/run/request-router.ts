@@ -18,11 +18,13 @@ interface Whereabouts {
   ownerId: string | null;
   wakeAt: number | null;
   headSeq: number;
+  workflow: string;
+  hasFunctions: boolean;
 }
 
 export async function whereaboutsOf({ services: { store } }: DriverPool, runId: string): Promise<Whereabouts> {
   const [run] = await store.database.query<Whereabouts>(
-    'SELECT "status", "ownerId", "wakeAt", "headSeq" FROM "Run" WHERE "id" = $1',
+    'SELECT "status", "ownerId", "wakeAt", "headSeq", "workflow", "hasFunctions" FROM "Run" WHERE "id" = $1',
     runId,
   );
   if (!run) throw noSuchRun(runId);

@@ -13,12 +13,15 @@ export class RestWatch {
   /** The state in which each was found to have a timer, a task or an outage to sit out, so that it is not read again meanwhile. */
   readonly #satOut = new Map<string, { seq: number; until: number }>();
 
+  /** When each run that only its program can take up was first seen to need it, or Infinity once that has been said. */
+  readonly #leftAt = new Map<string, number>();
+
   constructor(private readonly drivers: DriverPool) {}
 
   async look(runId: string): Promise<Sighting> {
     const { drivers } = this;
     const { store, clock } = drivers.services;
-    const { status, ownerId, wakeAt, headSeq } = await whereaboutsOf(drivers, runId);
+    const { status, ownerId, wakeAt, headSeq, ...run } = await whereaboutsOf(drivers, runId);
     if (isFinished(status)) return 'atRest';
     if (ownerId === null && isSuspended(status) && (wakeAt ?? Infinity) > clock.now()) {
       const holders = status === 'WAITING' ? await holdersAhead(store.database, runId) : [];
@@ -31,9 +34,19 @@ export class RestWatch {
       const until = outwaitsUntil(records?.escalations ?? []);
       this.#satOut.set(runId, { seq: headSeq, until: until > clock.now() ? until : Infinity });
     } else if (ownerId === null || drivers.isForsaken(runId, ownerId)) {
-      if (drivers.room > 0 && (await drivers.adopt(runId, ownerId))) return 'taken';
+      if (drivers.leavesToProgram(runId, run)) this.#noteLeft(runId);
+      else if (drivers.room > 0 && (await drivers.adopt(runId, ownerId))) return 'taken';
     }
     return 'moving';
+  }
+
+  /** A program that is running takes it up at once. If none does, the caller is told what the wait is for. */
+  #noteLeft(runId: string): void {
+    const { clock, log, settings } = this.drivers.services;
+    const since = this.#leftAt.get(runId) ?? clock.steady();
+    const isLong = clock.steady() - since > settings.leaseMs;
+    this.#leftAt.set(runId, isLong ? Infinity : since);
+    if (isLong) log.warn({ runId }, 'The run waits for the program that has its functions.');
   }
 
   /** A run that waits for its turn is at rest only while all that hold it up are. There may be no server to drive those. */

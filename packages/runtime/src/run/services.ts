@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { GivenFunctions } from '../actions/given-functions.ts';
 import type { Performer } from '../actions/performer.ts';
 import type { Breakers } from '../breakers/breakers.ts';
 import type { Pacer } from '../rates/pacer.ts';
@@ -11,6 +12,7 @@ export interface RunServices {
   store: Pick<Store, 'journal' | 'ledger' | 'database' | 'changes'>;
   settings: Settings;
   performer: Performer;
+  functions?: GivenFunctions;
   breakers: Breakers;
   pacer: Pacer;
   clock: Clock;

@@ -71,6 +71,7 @@ export function runRow(
     waitingCount: counts.waiting,
     rowCount: state.nodes.size + state.mutations.size + state.escalations.size,
     ...sealed(head.id, head),
+    hasFunctions: state.workflow.functions !== undefined,
     ownerId: release ? null : (origin?.ownerId ?? null),
     fence,
     wakeAt: release?.wakeAt ?? null,

@@ -70,7 +70,8 @@ export class Scheduler {
   async #tendAbsent(row: StoredTrigger, now: number): Promise<void> {
     const { state } = row;
     const { catalog, store } = this.services;
-    if (!state.cursor) return;
+    // One with no file is a program's, of which other processes know nothing.
+    if (!state.cursor || state.file === '') return;
     const name = row.id.slice(0, row.id.lastIndexOf('/'));
     const entries = catalog
       .list()

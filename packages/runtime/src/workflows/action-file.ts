@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { PlainFunction } from '../actions/given-functions.ts';
 import { count, field, filledText, json, jsonObject, number, refuse, text, textOf, word } from '../files/fields.ts';
 import { either, fields, list, optional, record } from '../files/structure.ts';
 import { modelId } from '../settings/settings-file.ts';
@@ -45,6 +46,12 @@ const shellLine = field({ type: 'string' }, (value) => {
 
 const commandList = list(text).refine(([program]) => program?.trim(), 'The list starts with the program to run.');
 
+/** A file can hold only the text, so that is all that editors are told of. */
+const callee = field({ type: 'string' }, (value) => {
+  if (typeof value === 'function') return value as PlainFunction;
+  return textOf(value).trim() === '' ? refuse('This may not be empty.') : textOf(value);
+});
+
 export const actionShape = {
   llm: optional(fields(llmShape), 'Calls a model.'),
   run: optional(
@@ -53,7 +60,7 @@ export const actionShape = {
   ),
   http: optional(http, 'Sends a request.'),
   file: optional(filledText, 'Reads a file of the project, as a file value. The path is a template.'),
-  call: optional(filledText, 'Calls an exported function, as in ./steps.mjs#name.'),
+  call: optional(callee, 'Calls an exported function, as in ./steps.mjs#name. The library also takes a function.'),
   worker: optional(filledText, 'Queues a task under this name for an outside worker.'),
   mcp: optional(
     filledText,

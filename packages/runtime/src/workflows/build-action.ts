@@ -1,8 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { AuthoredAction, CallAction, HttpAction } from '@reweave/engine';
+import type { PlainFunction } from '../actions/given-functions.ts';
 import type { Path } from '../files/problems.ts';
 import { quote, suggest } from '../files/wording.ts';
+import { sha256 } from '../store/chain.ts';
 import { isTemplate } from '../templates/compile.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import type { ActionFile } from './action-file.ts';
@@ -17,7 +19,8 @@ const BUILDERS: Builders = {
   llm: buildLlm,
   run: (command) => ({ type: 'run', command }),
   http: buildHttp,
-  call: buildCall,
+  call: (written, at, reading) =>
+    typeof written === 'string' ? buildCall(written, at, reading) : buildPlainCall(written, at, reading),
   file: (written) => ({ type: 'file', path: written }),
   worker: (queue) => ({ type: 'worker', queue }),
   mcp: (tool, at, reading) => buildMcp(tool, at, reading),
@@ -56,6 +59,13 @@ function buildHttp(written: Written['http'], at: Path, { problems }: Reading): H
     problems.add([...at, 'headers', name], `${quote(name)} cannot be the name of a header.`);
   }
   return withoutAbsent({ type: 'http', ...written, method });
+}
+
+function buildPlainCall(run: PlainFunction, at: Path, { plainFunctions }: Reading): CallAction {
+  // A name may hold a dot, and no slash.
+  const name = at.join('/');
+  plainFunctions.set(name, run);
+  return { type: 'call', name, digest: sha256(String(run)).slice(0, 16) };
 }
 
 function buildCall(written: string, at: Path, { directory, functions, problems }: Reading): CallAction {

@@ -88,6 +88,7 @@ async function buildFile({ definition, origin, problems }: Draft, family: Family
     models: new Map(),
     missingKeys: new Map(),
     functions: new Map(),
+    plainFunctions: new Map(),
   };
   const readable = inFile(input);
   readSkills(definition.skills, inSkill(readable), reading);
@@ -99,6 +100,9 @@ async function buildFile({ definition, origin, problems }: Draft, family: Family
   const triggers = buildTriggers(head.triggers, input, reading);
   await readUsedFiles(reading, family, [...callers, origin]);
   const policy = await buildPolicy(budget, reading);
+  const functions = reading.plainFunctions.size > 0 ? [...reading.plainFunctions.keys()] : undefined;
+  if (functions && definition.name == null)
+    problems.add(['name'], 'A workflow with plain functions needs a name, by which its runs find them again.');
   if (problems.any) throw problems.toError();
   const workflow: Workflow = withoutAbsent({
     ...{ name, title, description, directory, input, output, budget, concurrency, repair, onCrash },
@@ -109,6 +113,7 @@ async function buildFile({ definition, origin, problems }: Draft, family: Family
     skills: [...reading.skills.values()].filter((skill) => skill !== undefined),
     nodes,
     policy,
+    functions,
   });
   return { workflow, reading };
 }

@@ -11,7 +11,7 @@ import { loadWorkflow } from './load-workflow.ts';
 const POLL_MS = 500;
 
 export interface CatalogEntry {
-  /** Absolute. */
+  /** Absolute, or empty for a definition that a program gave. */
   file: string;
   name: string;
   /** The last version that was valid. */
@@ -30,7 +30,18 @@ export interface Catalog {
 
 type Loaded = CatalogEntry & { stamp: string };
 
-export async function openCatalog(settings: Settings, { watch = false }: { watch?: boolean } = {}): Promise<Catalog> {
+interface CatalogOptions {
+  watch?: boolean;
+  /** A program's own workflows. Each goes before a file of the same name. */
+  given?: Workflow[];
+}
+
+export async function openCatalog(
+  settings: Settings,
+  { watch = false, given = [] }: CatalogOptions = {},
+): Promise<Catalog> {
+  const defined = given.map((workflow) => ({ file: '', name: workflow.name, workflow }));
+  const isDefined = ({ name }: CatalogEntry): boolean => defined.some((entry) => entry.name === name);
   let loaded = await scan(settings, []);
   let timer: NodeJS.Timeout | undefined;
   const poll = async (): Promise<void> => {
@@ -38,7 +49,7 @@ export async function openCatalog(settings: Settings, { watch = false }: { watch
     timer?.refresh();
   };
   if (watch) timer = setTimeout(poll, POLL_MS).unref();
-  const list = (): CatalogEntry[] => withoutClashes(loaded);
+  const list = (): CatalogEntry[] => [...defined, ...withoutClashes(loaded).filter((entry) => !isDefined(entry))];
   return {
     list,
     get: (name) => find(name, list()),

@@ -1,4 +1,5 @@
 import type { Workflow } from '@reweave/engine';
+import type { Functions } from '../actions/given-functions.ts';
 import { Problems } from '../files/problems.ts';
 import { findLocalModel } from '../providers/ollama.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -16,13 +17,23 @@ export interface Inspection {
   lacksModel: boolean;
 }
 
+export interface Defined {
+  workflow: Workflow;
+  functions: Functions;
+}
+
 /** Reads and validates a workflow file, ready to run. A `ReweaveError` lists its problems, one a line. */
 export async function loadWorkflow(file: string, settings: Settings): Promise<Workflow> {
-  return buildToRun(await readDraft(file, settings), settings);
+  return (await buildToRun(await readDraft(file, settings), settings)).workflow;
 }
 
 /** The same for a definition in the file's form. */
-export function parseWorkflow(definition: unknown, origin: Origin, settings: Settings): Promise<Workflow> {
+export async function parseWorkflow(definition: unknown, origin: Origin, settings: Settings): Promise<Workflow> {
+  return (await parseDefinition(definition, origin, settings)).workflow;
+}
+
+/** The same, with the plain functions that it holds. */
+export function parseDefinition(definition: unknown, origin: Origin, settings: Settings): Promise<Defined> {
   return buildToRun({ definition, origin, problems: new Problems({ name: origin.name }) }, settings);
 }
 
@@ -42,12 +53,12 @@ export async function inspectWorkflow(file: string, settings: Settings): Promise
   };
 }
 
-async function buildToRun(draft: Draft, settings: Settings): Promise<Workflow> {
+async function buildToRun(draft: Draft, settings: Settings): Promise<Defined> {
   const { workflow, reading } = await buildWorkflow(draft, settings);
   // Ollama is asked only when a node has no other model.
   const local = reading.modelless && (await findLocalModel(settings));
   if (local && 'model' in local) return buildToRun(draft, { ...settings, fallback: [local.model] });
   for (const [at, message] of lacksOf(reading, local?.lack)) draft.problems.add(at, message);
   if (draft.problems.any) throw draft.problems.toError();
-  return workflow;
+  return { workflow, functions: reading.plainFunctions };
 }

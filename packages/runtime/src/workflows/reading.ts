@@ -1,4 +1,5 @@
 import type { JsonObject, Skill } from '@reweave/engine';
+import type { PlainFunction } from '../actions/given-functions.ts';
 import type { Path, Problems } from '../files/problems.ts';
 import type { Settings } from '../settings/settings.ts';
 
@@ -31,6 +32,8 @@ export interface Reading {
   missingKeys: Map<string, Path>;
   /** Each function of a module that exists, and where it is first called. */
   functions: Map<string, { file: string; module: string; name: string; at: Path }>;
+  /** Those that a program has put in its definition, by their place. */
+  plainFunctions: Map<string, PlainFunction>;
 }
 
 /** What another file needs of the settings and the machine, the file that runs it needs too, at that node. */

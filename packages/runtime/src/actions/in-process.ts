@@ -1,0 +1,59 @@
+import type { JsonObject, Reads } from '@reweave/engine';
+import { toJson } from '../values/json-values.ts';
+import { interrupted, overLimit, thrownFailure } from './failures.ts';
+import { withFileCopies } from './file-copies.ts';
+import type { PlainFunction } from './given-functions.ts';
+import { readFile, withFiles } from './keep-file.ts';
+import { type Llm, withLlm } from './llm/from-function.ts';
+import type { Answer, CallContext, Step } from './step.ts';
+import { privateContext } from './threads/private-context.js';
+import { takeBytes } from './threads/returned-bytes.js';
+
+/** Calls a function of the program that embeds Reweave, in that program's thread, as a `call` thread would. */
+export function callInProcess(run: PlainFunction, step: Step, signal: AbortSignal): Promise<Answer> {
+  return withFileCopies(step, step.context.with, (given) =>
+    withLlm(step, signal, (llm) => untilAborted(() => invoke(run, given, llm, step, signal), signal)),
+  );
+}
+
+async function invoke(
+  run: PlainFunction,
+  given: JsonObject,
+  llm: Llm,
+  step: Step,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const reads: Reads = {};
+  const { input, ...rest } = step.context;
+  const context = privateContext({ ...rest, with: given }, input, () => signal, reads);
+  // They are not enumerable, so that the context can still be copied and sent on as data.
+  Object.defineProperties(context, {
+    llm: { value: llm },
+    readFile: { value: (file: unknown) => readFile(file, step) },
+  });
+  let output: unknown;
+  try {
+    output = await run(context as CallContext);
+  } catch (error) {
+    return { failure: thrownFailure(error instanceof Error ? error.name : undefined, error), reads };
+  }
+  try {
+    const { rest: plain, files } = await takeBytes(output);
+    const json = toJson(plain ?? null, 'The output', step.services.settings.limits);
+    return { ...(await withFiles(json, files, step)), reads };
+  } catch (error) {
+    return { failure: overLimit(error), reads };
+  }
+}
+
+/** Such a function cannot be stopped, so it is left to itself. */
+async function untilAborted(work: () => Promise<Answer>, signal: AbortSignal): Promise<Answer> {
+  if (signal.aborted) return { failure: interrupted(signal, false) };
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => resolve({ failure: interrupted(signal, true) });
+    signal.addEventListener('abort', giveUp);
+    work()
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', giveUp));
+  });
+}

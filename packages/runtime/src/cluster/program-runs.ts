@@ -1,0 +1,40 @@
+import { type Loop, startLoop } from '../loop.ts';
+import type { DriverPool } from '../run/driver-pool.ts';
+import { programRuns } from '../store/strays.ts';
+import { RunActivity } from './run-activity.ts';
+
+const SWEEP_MS = 250;
+
+/**
+ * Drives the runs whose plain functions this process has, which a cluster's workers leave alone. Temporal does not know
+ * of such an owner, so another instance of the program learns of its death by calling it for a whole lease.
+ */
+export function startTendingProgramRuns(drivers: DriverPool): Loop {
+  const { store, settings, clock, log } = drivers.services;
+  const activity = new RunActivity(drivers, settings.leaseMs);
+  const tended = new Set<string>();
+  const tend = async (runId: string): Promise<void> => {
+    tended.add(runId);
+    try {
+      await activity.tend(runId);
+      tended.delete(runId);
+    } catch (error) {
+      if (!drivers.isClosing) log.error({ runId, err: error }, 'The run could not be taken up.');
+      setTimeout(() => tended.delete(runId), settings.leaseMs).unref();
+    }
+  };
+  return startLoop('Taking up runs with functions', log, async () => {
+    const { room, programs, unfit } = drivers;
+    if (room <= 0) return SWEEP_MS;
+    const now = clock.now();
+    const runs = await programRuns(
+      store.database,
+      programs,
+      now,
+      now - settings.leaseMs,
+      room + tended.size + unfit.size,
+    );
+    for (const { id } of runs.filter(({ id }) => !tended.has(id) && !unfit.has(id)).slice(0, room)) void tend(id);
+    return SWEEP_MS;
+  });
+}
