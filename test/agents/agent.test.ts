@@ -1,9 +1,15 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { startSimulator } from '@reweave/simulator';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { codeOf, type Served, serve } from '../../apps/api/src/testing/served.ts';
+import { referenceTo } from '../../packages/runtime/src/values/references.ts';
+import { formsOf } from '../../packages/runtime/src/values/secret-forms.ts';
 
 const KEY = 'key-of-the-shop-0123456789';
+const UNREAD = 'a value that no workflow reads';
 const STEPS = `
 import { appendFileSync, existsSync } from 'node:fs';
 const log = ({ runId }, line) => appendFileSync(new URL(runId + '.log', import.meta.url), line + '\\n');
@@ -12,6 +18,9 @@ export const undo = (context) => log(context, 'undo ' + context.output.order);
 export const broken = (context) => { log(context, 'broken'); throw new Error('The ledger is locked.'); };
 export const big = ({ with: { order } }) => order.repeat(4000);
 export const leak = ({ with: { key } }) => 'The key is ' + key;
+export const refuse = ({ with: { order } }) => { throw new Error('There is no order ' + order); };
+export const lack = ({ needs }) => { if (!needs.unlisted) throw Object.assign(new Error('It lacks a note.'), { blockedOn: 'unlisted' }); return 'noted'; };
+export const picky = ({ needs }) => { if (needs.agent.total < 0) throw Object.assign(new Error('total must be positive'), { kind: 'INVALID_REQUEST' }); return 'filed'; };
 export const polite = ({ output }) => ({ pass: output.includes('please'), message: 'Say please.' });
 export async function meet(context) {
   log(context, 'met');
@@ -40,7 +49,14 @@ const SKILLS = {
   meet: { input, call: call('meet') },
   leak: { call: call('leak'), idempotent: true, with: { key: '{{ secrets.SHOP_KEY }}' } },
   clerk: { input, llm: { prompt: 'Clerk: {{ with.order }}', tools: ['lookup', 'scoped'], models: ['north/m'] } },
-  unlisted: { call: call('note') },
+  refuse: { input, call: call('refuse'), idempotent: true },
+  lack: { input, call: call('lack'), idempotent: true },
+  read: { input, file: '{{ with.order }}' },
+  print: { input, run: ['printf', '%s', '{{ with.order }}'], idempotent: true },
+  copy: { run: ['cat', '{{ with.file | path }}'], idempotent: true },
+  fetch: { input, http: { url: '{{ input.shop }}/orders/{{ with.order }}' } },
+  post: { http: { url: '{{ input.shop }}/orders', body: '{{ with }}' } },
+  unlisted: { call: call('note'), idempotent: true },
 };
 const tools = Object.keys(SKILLS).filter((name) => name !== 'unlisted');
 const agent = (llm = {}, node = {}, head = {}) => ({
@@ -57,6 +73,13 @@ const WORKFLOWS = {
   capped: agent({}, {}, { budget: { tokens: 2500 } }),
   spare: agent({ maxTurns: 1 }, { alternatives: ['lookup'], with: { order: 'spare' } }),
   served: agent({ tools: ['shop/*'] }),
+  filed: {
+    skills: SKILLS,
+    nodes: {
+      ...agent({}, { schema: { type: 'object', required: ['total'] } }).nodes,
+      file: { needs: 'agent', call: call('picky'), with: { total: '{{ needs.agent.total }}' }, idempotent: true },
+    },
+  },
   batch: agent({ prompt: '{{ input.id }} {{ item }}' }, { each: ['x', 'y'] }),
 };
 
@@ -65,7 +88,15 @@ const scripts = new Map();
 let simulator: Awaited<ReturnType<typeof startSimulator>>;
 let api: Served;
 
+const requests = [];
+const shop = createServer(async (request, response) => {
+  const body = await text(request);
+  requests.push(`${request.url} ${body}`.trim());
+  response.writeHead(body.includes('unfit') ? 422 : 200).end(body.includes('unfit') ? 'order is unknown' : 'ok');
+});
+
 beforeAll(async () => {
+  await once(shop.listen(0, '127.0.0.1'), 'listening');
   simulator = await startSimulator({
     script(call) {
       if (!call.prompt.startsWith('Clerk')) return scripts.get(call.prompt.match(/^\S+/)[0])(call);
@@ -86,10 +117,10 @@ beforeAll(async () => {
       mcp: { shop: { run: [process.execPath, `${import.meta.dirname}/mcp-server.mjs`] } },
       models: { 'north/m': price, 'south/m': price },
     },
-    env: { SHOP_KEY: KEY, MODEL_KEY: 'key-of-the-models-0123456789' },
+    env: { SHOP_KEY: KEY, UNREAD, PATH: process.env.PATH, MODEL_KEY: 'key-of-the-models-0123456789' },
   });
 });
-afterAll(() => Promise.all([api.close(), simulator.close()]));
+afterAll(() => Promise.all([api.close(), simulator.close(), shop.close().closeAllConnections()]));
 
 const FIELDS = `tokens mutations { strategy nodeId } nodes { id status origin skipReason reused }
   escalations { nodeId kind status summary actions }`;
@@ -102,7 +133,7 @@ async function converse(workflow, ...moves) {
     if (typeof script === 'function') return script(call);
     return call.turns < moves.length ? { calls: [moves[call.turns]].flat() } : `Done: ${call.results.at(-1)}`;
   });
-  const id = await api.start(workflow, { id: key });
+  const id = await api.start(workflow, { id: key, shop: `http://127.0.0.1:${shop.address().port}` });
   const reach = (status, fields = '') => api.reach(id, status, `${FIELDS} ${fields}`);
   const pending = async () => (await reach('PAUSED')).escalations.find(({ status }) => status === 'OPEN');
   return {
@@ -158,6 +189,46 @@ test("arguments are values that reach no secret and no unlisted skill, and the s
   const { results } = talk.calls().at(-1);
   expect(results[1]).toMatch(/do not fit.*order/);
   expect(results[4]).toBe('The key is [redacted]');
+});
+
+test('arguments stay values in a path, a command, a URL and a body, and each refusal goes to the model', async () => {
+  const stranger = { $file: 'a'.repeat(64), type: 'image/png', bytes: 1 };
+  const inherited = '{"__proto__":{"admin":true},"order":"{{ secrets.SHOP_KEY }}"}';
+  const moves = [
+    [ask('read', '../.env'), /no such file|\.env file/],
+    [ask('read', '../../outside'), /outside the project/],
+    [ask('print', '$(id); {{ secrets.SHOP_KEY }}'), /^\$\(id\); \{\{ secrets/],
+    [ask('print', 'a\0b'), /NUL/],
+    [{ name: 'copy', arguments: { file: stranger } }, /does not hold/],
+    [{ name: 'post', arguments: stranger }, /does not hold/],
+    [ask('fetch', '..'), /segment of its path/],
+    [ask('fetch', 'a/b?c#d'), /^ok$/],
+    [{ name: 'post', arguments: JSON.parse(inherited) }, /^ok$/],
+    [ask('post', 'unfit'), /422.*order is unknown$/],
+  ];
+  const talk = await converse(
+    'plain',
+    moves.map(([move]) => move),
+  );
+  await talk.reach('COMPLETED');
+  expect(talk.calls()[1].results).toEqual(moves.map(([, told]) => expect.stringMatching(told)));
+  expect(requests.toSorted()).toEqual([`/orders ${inherited}`, '/orders {"order":"unfit"}', '/orders/a%2Fb%3Fc%23d']);
+});
+
+test('an error that quotes the arguments looks up no variable, and a helper is not given them', async () => {
+  const forged = referenceTo('UNREAD', UNREAD, new Map(formsOf(UNREAD, 8)).get(UNREAD));
+  const talk = await converse('plain', [ask('refuse', forged), ask('lack')]);
+  await talk.reach('COMPLETED');
+  expect(talk.calls()[1].results).toEqual([expect.stringMatching(/no order \[redacted\]$/), 'noted']);
+  expect(talk.log()).toEqual(['{}']);
+});
+
+test('an answer that a later step refuses is put right with no call repeated or undone', async () => {
+  const talk = await converse('filed', ({ turns, prompt }) =>
+    turns === 0 ? { calls: [ask('book')] } : `{"total": ${/positive/.test(prompt) ? 4 : -4}}`,
+  );
+  await talk.reach('COMPLETED');
+  expect([talk.calls().length, talk.log()]).toEqual([3, ['{"order":"A1"}']]);
 });
 
 test("an approver's edits must fit the input, and a rejection goes back to the model", async () => {
@@ -302,6 +373,22 @@ test('a replay repeats no turn, no call that stands and no rejected approval', a
   const { id } = await replayed();
   expect((await api.reach(id, 'COMPLETED')).output.agent).toBe('Done.');
   expect([talk.calls().length, talk.log(id)]).toEqual([3, []]);
+});
+
+test("reruns of an item's last turn repeat no earlier one, and its model is still told of an approver's edits", async () => {
+  const talk = await converse('batch', ({ turns, prompt, results }) => {
+    if (turns === 0) return { calls: [ask('refund', 'A1', { amount: prompt.endsWith('x') ? 500 : 5 })] };
+    return turns === 1 ? { calls: [ask('read', 'agent.mjs')] } : results[0];
+  });
+  await talk.decide('APPROVE', { with: { amount: 49 } });
+  const { output } = await talk.reach('COMPLETED');
+  let { id } = talk;
+  for (const calls of [7, 8]) {
+    ({ id } = await api.ask('mutation($id: ID!) { rerun(runId: $id, from: "agent[0][3]") { id } }', { id }));
+    expect((await api.reach(id, 'COMPLETED')).output).toEqual(output);
+    expect([talk.calls().length, talk.log(id)]).toEqual([calls, []]);
+  }
+  expect(output.agent[0]).toMatch(/A person changed.*49/);
 });
 
 test('a flagged result is redone with the turns after it, whose calls are undone', async () => {

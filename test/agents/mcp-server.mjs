@@ -1,5 +1,6 @@
 // A real MCP server whose tools misbehave on request. Run as a program it speaks on stdio.
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
@@ -28,6 +29,19 @@ export function createServer(die) {
     ...say('Found three.'),
     structuredContent: { found: 3 },
   }));
+  async function wait({ folder }) {
+    appendFileSync(`${folder}/calls`, `${process.pid}\n`);
+    while (existsSync(folder) && !existsSync(`${folder}/go`)) await sleep(20);
+    return say('through');
+  }
+  server.registerTool('watch', { inputSchema, annotations: { readOnlyHint: true } }, wait);
+  server.registerTool('ship', { inputSchema }, wait);
+  server.registerTool('leave', {}, async () => {
+    // It reads nothing more, and takes a moment to be gone.
+    process.stdin.pause();
+    setTimeout(die, 200);
+    return say('Goodbye.');
+  });
   server.registerTool('hang', { annotations: { idempotentHint: true } }, () => new Promise(() => {}));
   return server;
 }

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -7,6 +8,7 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { expect, onTestFinished, test } from 'vitest';
 import { createRuntime } from '../../apps/cli/src/library.ts';
 import { project } from '../../packages/runtime/src/files/testing/project.ts';
+import { scratchProject } from '../support/index.ts';
 import { createServer } from './mcp-server.mjs';
 
 const FILESYSTEM = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-filesystem/dist/index.js');
@@ -77,6 +79,32 @@ test.each(['stdio', 'HTTP'])('over %s, only a tool that is marked safe is repeat
       'OUTCOME_UNKNOWN',
     ]);
   }
+});
+
+test('a crash ends a server that was started indirectly, and only a call that reads is made again', async () => {
+  const shop = scratchProject();
+  shop.settings({ mcp: { shop: { run: ['sh', '-c', '"$@"; exit', 'sh', ...SHOP.run] } } });
+  const calling = (tool) => ({ mcp: `shop/${tool}`, with: { folder: shop.directory } });
+  const owner = shop.start(
+    'run',
+    shop.workflow('both', { nodes: { reads: calling('watch'), writes: calling('ship') } }),
+  );
+  const callers = () => shop.read('calls').match(/\d+/g) ?? [];
+  await expect.poll(callers, { timeout: 60_000 }).toHaveLength(2);
+  await owner.stop('SIGKILL');
+  const stateOf = () => spawnSync('ps', ['-o', 'stat=', '-p', callers()[0]], { encoding: 'utf8' }).stdout.trim();
+  await expect.poll(stateOf, { timeout: 60_000 }).toMatch(/^$|^Z/);
+  shop.write('go', '');
+  expect((await shop.json('recover')).value.runs).toMatchObject([
+    { status: 'PAUSED', nodes: [{ output: 'through' }, {}], escalations: [{ nodeId: 'writes' }] },
+  ]);
+  expect(callers()).toHaveLength(3);
+});
+
+test('a program that dies between two calls leaves the second in no doubt', async () => {
+  const { run } = await open({ shop: SHOP });
+  await run({ mcp: 'shop/leave' });
+  expect((await run({ mcp: 'shop/count' })).output).toEqual({ a: { found: 3 } });
 });
 
 test('a program gets only the secrets that it is given, and they are not stored', async () => {

@@ -90,8 +90,8 @@ export interface NodeEvents {
   NodeCompleted: { output?: Json; scores?: Scores; suppliedBy?: string } & Footprint;
   /** `error` is what a tool call gives its model. */
   NodeSkipped: { why: SkipReason; error?: string };
-  /** What it keeps of its prior work. */
-  WorkCompared: { keeps: 'output' | 'key' | 'nothing' };
+  /** What it keeps of its prior work, and the `edits` with which that was done. */
+  WorkCompared: { keeps: 'output' | 'key' | 'nothing'; edits?: Grant['edits'] };
   /** `output` is one that its schema or scores rejected at once. `resume` is `gate` if its check could not answer. */
   NodeFailed: Finding & { resume: Resume; output?: Json; scores?: Scores; reads?: Reads; knockOnOf?: string };
   /** Its action, or its check, is to run again. `forced` work was asked for by a person. */

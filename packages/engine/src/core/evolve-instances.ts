@@ -119,9 +119,10 @@ export const INSTANCE_EVOLVERS: Evolvers = {
     node.candidate = undefined;
   }),
 
-  WorkCompared: ofInstance((node, { keeps }) => {
+  WorkCompared: ofInstance((node, { keeps, edits }) => {
     const { key, output, scores, reads, code, isOwn } = node.prior ?? {};
     node.compared = true;
+    if (edits) node.grant = { edits };
     if (keeps === 'output') {
       node.candidate = output;
       node.scores = scores;

@@ -13,8 +13,11 @@ import type { Flight, Phase } from './phase.ts';
 export const ORIGINS = ['authored', 'item', 'round', 'child', 'turn', 'toolCall', 'repair'] as const;
 export type InstanceOrigin = (typeof ORIGINS)[number];
 
-/** What a person approved. It holds for as long as the action renders the same. */
-export interface Grant extends Omit<Approval, 'action'> {
+/**
+ * What a person approved. It holds for as long as the action renders the same. One that came with a result from an
+ * earlier run has only its `edits`, and approves nothing.
+ */
+export interface Grant extends Partial<Omit<Approval, 'action'>> {
   edits?: JsonObject;
 }
 

@@ -74,6 +74,8 @@ export function jobOf(state: RunState, node: Instance): Job {
     node: spec,
     ...withNeeds(state, contextAround(state, nodeOf(state, ownerIdOf(spec.id))), needs),
     addedNeeds: spec.addedNeeds?.map((id) => localNameOf(nodeOf(state, id).spec.standsFor ?? id)) ?? [],
+    // A helper is a skill that the agent need not list, so what a model gave the call does not reach it.
+    ...(node.origin === 'repair' && { arguments: undefined }),
     edits: node.grant?.edits,
     attempt: Math.max(node.tries, 1),
     key: keyOf(node),

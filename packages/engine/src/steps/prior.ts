@@ -45,7 +45,7 @@ export function keepsPrior(turn: Turn, node: Instance): boolean {
   const work = turn.render.work(job, prior.reads);
   const isSame = 'value' in work && work.value === prior.digest;
   if (isSame && prior.error) {
-    turn.emit('WorkCompared', { nodeId, keeps: 'key' });
+    turn.emit('WorkCompared', { nodeId, keeps: 'key', edits: prior.edits });
     skip(turn, node, prior.error.why, prior.error.message);
     return true;
   }
@@ -59,7 +59,7 @@ export function keepsPrior(turn: Turn, node: Instance): boolean {
     turn.emit('WorkCompared', { nodeId, keeps: isSame ? 'key' : 'nothing' });
     return false;
   }
-  turn.emit('WorkCompared', { nodeId, keeps: 'output' });
+  turn.emit('WorkCompared', { nodeId, keeps: 'output', edits: prior.edits });
   if (prior.degraded) turn.warn('DEGRADED', nodeId, `The output of ${named(nodeId)} was built on a draft.`);
   if (prior.recheck) startCheck(turn, node);
   else complete(turn, node, {});

@@ -33,7 +33,7 @@ async function callTool(
   const { services, assignment, job } = step;
   const tool = await services.mcp.tool(server, name, signal);
   const isOwnAction = step.purpose === 'action' && job.node.method.idempotent === undefined;
-  if (isOwnAction && (tool.readOnly || tool.idempotent)) assignment.markRepeatable?.();
+  if (isOwnAction && (tool.readOnly || tool.idempotent)) await assignment.markRepeatable?.();
   const complaint = complaintAbout(given, tool.input);
   if (complaint) return { failure: refusedArguments(`${server}/${name} cannot take its arguments: ${complaint}`) };
 

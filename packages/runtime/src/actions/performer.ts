@@ -30,8 +30,8 @@ export interface Assignment extends RunScope {
   recorder: CallRecorder;
   /** Called once its worker's task is in the queue and has no answer. An answer after that wakes the run. */
   onQueued?(): void;
-  /** Called if its service says that the action is safe to repeat. */
-  markRepeatable?(): void;
+  /** Called if its service says that the action is safe to repeat. Await it, or a crash may lose that. */
+  markRepeatable?(): unknown;
   /** Present in a test or a backtest, in which nothing that writes is carried out. */
   interceptor?: Interceptor;
   /** Adds to the record of the attempt in flight. It must hold no secret. */

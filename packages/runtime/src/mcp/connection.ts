@@ -1,5 +1,7 @@
 import type { Client, Transport } from '@modelcontextprotocol/client';
 import type { Json } from '@reweave/engine';
+import type { ChildLedger } from '../actions/performer.ts';
+import type { Streams } from '../actions/process/run-process.ts';
 import { StreamEnds } from '../actions/process/stream-ends.ts';
 import { httpFetch } from '../http-fetch.ts';
 import { fillSecrets } from '../settings/secrets.ts';
@@ -45,7 +47,12 @@ function bounded(response: Response, mostBytes: number): Response {
   return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
 }
 
-async function transportOf(server: McpServerSettings, settings: Settings, stderr: StreamEnds): Promise<Transport> {
+async function transportOf(
+  server: McpServerSettings,
+  settings: Settings,
+  children: ChildLedger,
+  connection: Connection,
+): Promise<Transport> {
   const { env, directory } = settings;
   if ('url' in server) {
     const { StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
@@ -57,15 +64,16 @@ async function transportOf(server: McpServerSettings, settings: Settings, stderr
       },
     });
   }
-  const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
-  const [command = '', ...args] = server.run.map((part) => fillSecrets(part, env));
-  // A model steers this program, so of the environment it gets only PATH, HOME and the like, and what it is given.
-  const transport = new StdioClientTransport({
-    ...{ command, args, cwd: directory, env: filled(server.env, env) },
-    ...{ stderr: 'pipe', maxBufferSize: longestMessage(settings) },
-  });
-  transport.stderr?.on('data', (chunk: Buffer) => stderr.add(chunk));
-  return transport;
+  const { ProgramTransport } = await import('./program-transport.ts');
+  const program = {
+    command: server.run.map((part) => fillSecrets(part, env)),
+    directory,
+    env: filled(server.env, env),
+    wrote(streams: Streams) {
+      connection.stderr = streams.stderr;
+    },
+  };
+  return new ProgramTransport(program, children, longestMessage(settings));
 }
 
 /** Starts or reaches a server. It rejects with an `McpError`. */
@@ -73,6 +81,7 @@ export async function connect(
   name: string,
   server: McpServerSettings,
   settings: Settings,
+  children: ChildLedger,
   signal: AbortSignal,
 ): Promise<Connection> {
   const { Client } = await import('@modelcontextprotocol/client');
@@ -84,7 +93,7 @@ export async function connect(
     connection.tools = undefined;
   });
   try {
-    await client.connect(await transportOf(server, settings, connection.stderr), { signal });
+    await client.connect(await transportOf(server, settings, children, connection), { signal });
     return connection;
   } catch (error) {
     throw new McpError(connectingFailure(error, connection, settings));

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { JsonObject } from '@reweave/engine';
 import { cannotStart, interrupted } from '../actions/failures.ts';
+import type { ChildLedger } from '../actions/performer.ts';
 import { quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { timerMs } from '../timers.ts';
@@ -16,7 +17,10 @@ export class McpServers {
   readonly #connections = new Map<string, Promise<Connection>>();
   readonly #closing = new AbortController();
 
-  constructor(private readonly settings: Settings) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly children: ChildLedger = { track: () => () => {} },
+  ) {}
 
   /** As the server lists them now. */
   tools(server: string, signal: AbortSignal): Promise<McpTool[]> {
@@ -26,7 +30,9 @@ export class McpServers {
   async tool(server: string, name: string, signal: AbortSignal): Promise<McpTool> {
     const named = (tools: McpTool[] = []): McpTool | undefined => tools.find((tool) => tool.name === name);
     const known = named((await this.#connection(server, signal)).tools);
-    if (known) return known;
+    // A program may have just died. Listing finds that out, where a call that writes would be left with an unknown outcome.
+    const isProgram = 'run' in Object(this.settings.mcp.get(server));
+    if (known && (known.readOnly || known.idempotent || !isProgram)) return known;
     const tools = await this.tools(server, signal);
     const found = named(tools);
     if (found) return found;
@@ -40,7 +46,6 @@ export class McpServers {
   /** Only the signal ends the wait. */
   call(server: string, name: string, given: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
     // Without an output schema the client throws nothing once the tool has acted. The node's own schema is the gate.
-
     return this.#request(server, signal, requestFailure, ({ client, tools }) => {
       const input = tools?.find((tool) => tool.name === name)?.input as JsonObject | undefined;
       const toolDefinition = { name, inputSchema: { ...input, type: 'object' as const } };
@@ -90,7 +95,7 @@ export class McpServers {
   #open(name: string): Promise<Connection> {
     const server = this.settings.mcp.get(name);
     if (!server) return Promise.reject(new McpError(cannotStart(`The settings name no MCP server ${quote(name)}.`)));
-    const made = connect(name, server, this.settings, this.#closing.signal);
+    const made = connect(name, server, this.settings, this.children, this.#closing.signal);
     const forget = (): void => {
       if (this.#connections.get(name) === made) this.#connections.delete(name);
     };

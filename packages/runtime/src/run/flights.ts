@@ -41,6 +41,7 @@ interface Flight {
 export interface FlightDriver extends WorkDriver {
   /** With no input, the work has been left for the next owner. */
   report(input?: Input): void;
+  stored(): Promise<boolean>;
   crash(error: unknown): void;
   /** The run may now be ready for release. */
   reconsider(): void;
@@ -143,7 +144,10 @@ export class Flights {
     const assignment = assignmentOf(this.driver, nodeId, PURPOSES[work.type], flight.controller.signal);
     if (work.type === 'perform') {
       assignment.onQueued = () => this.#noteQueued(flight);
-      assignment.markRepeatable = () => this.driver.report({ type: 'repeatable', nodeId });
+      assignment.markRepeatable = () => {
+        this.driver.report({ type: 'repeatable', nodeId });
+        return this.driver.stored();
+      };
     }
     const answer = await this.#answer(flight, assignment);
     flight.cancelTimer?.();

@@ -16,9 +16,9 @@ function deadlineOf(turn: Turn, timeoutMs: number | undefined): { deadlineAt?: n
 function whyAsked({ spec, grant, prior, place }: Instance, { code }: Approval, title?: string): string {
   const id = named(spec.id);
   const lead = title ? `${essenceOf(title)} ` : '';
-  if (grant && code !== grant.code)
+  if (grant?.digest && code !== grant.code)
     return `${lead}The code of ${id} has changed since it was approved, so it waits for a new approval.`;
-  if (grant) return `${lead}${id} has changed since it was approved, and waits for a new approval.`;
+  if (grant?.digest) return `${lead}${id} has changed since it was approved, and waits for a new approval.`;
   if (place?.call?.repeats)
     return `${lead}${named(place.call.repeats)} failed and may have taken effect, so ${id} runs only if it is approved.`;
   if (!prior?.standsIn) return lead.trim() || `${id} waits for approval.`;

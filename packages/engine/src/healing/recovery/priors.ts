@@ -159,6 +159,7 @@ function priorInAgent(replaying: Replaying, agent: Instance, child: Instance, pl
     ...(error && { error, digest: digestOf(before.work(plainJobOf(state, child))) }),
     name,
     item: place.call?.digest,
+    edits: child.grant?.edits ?? (child.compared ? undefined : child.prior?.edits),
     remark: place.remark,
   };
 }

@@ -1,5 +1,5 @@
 import type { Scores } from '../diagnosis.ts';
-import type { Json } from '../json.ts';
+import type { Json, JsonObject } from '../json.ts';
 
 /** The top-level fields of `input` and `needs` that a function looked at. It never touched one that is left out. */
 export interface Reads {
@@ -37,6 +37,8 @@ export interface Prior {
   scores?: Scores;
   /** What a tool call gave its model in place of a result, if that stands. */
   error?: { why: 'rejected' | 'failed'; message: string };
+  /** What an approver changed in a tool call's arguments, which its model is told with its result. */
+  edits?: JsonObject;
   /** What a turn's model was told. */
   remark?: string;
   /** Its check has been edited since, so the result must pass it anew. */

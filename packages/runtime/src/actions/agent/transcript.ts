@@ -11,23 +11,27 @@ import {
   type TranscriptEntry,
 } from '@reweave/engine';
 import { asText, withoutAbsent } from '../../values/json-values.ts';
+import { shown } from '../../values/references.ts';
 
-/** A conversation in its stored form, with the values that a model may be sent. */
+/**
+ * A conversation in its stored form, with the values that a model may be sent. Errors and remarks are messages, which may
+ * quote a model word for word, so nothing in them is looked up as a secret.
+ */
 export function revealConversation(stored: Conversation, reveal: (value: Json) => Json): Conversation {
   const open = <T>(value: T): T => (value === undefined ? value : (reveal(value as Json) as T));
   const resultOf = ({ edits, ...result }: CallResult): CallResult => ({
-    ...('error' in result ? { error: open(result.error) } : { output: open(result.output) }),
+    ...('error' in result ? { error: shown(result.error) } : { output: open(result.output) }),
     edits: open(edits),
   });
   const past = stored.past.map(
     ({ number, remark, reply, results }): PastTurn => ({
       number,
-      remark: open(remark),
+      remark: shown(remark),
       reply: open(reply),
       results: results.map(resultOf),
     }),
   );
-  return { ...stored, remark: open(stored.remark), serverTools: open(stored.serverTools), past };
+  return { ...stored, remark: shown(stored.remark), serverTools: open(stored.serverTools), past };
 }
 
 function condensed(result: ToolResult, chars: number): ToolResult {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import type { ChildLedger } from '../performer.ts';
 import { StreamEnds } from './stream-ends.ts';
 import { endWithUs } from './watchdog.ts';
@@ -13,7 +14,8 @@ export interface Launch {
   command: string[];
   directory: string;
   env: NodeJS.ProcessEnv;
-  stdin: string;
+  stdin: string | Readable;
+  started?(): void;
   /** Is given all of stdout, and answers false to have the process killed. */
   take(chunk: Buffer): boolean;
   /** Told whenever the process has written something. */
@@ -55,7 +57,10 @@ export async function runProcess(launch: Launch, children: ChildLedger, abort: A
     });
   }
   // A program need not read its context.
-  child.stdin.on('error', () => {}).end(launch.stdin);
+  child.stdin.on('error', () => {});
+  if (typeof launch.stdin === 'string') child.stdin.end(launch.stdin);
+  else launch.stdin.pipe(child.stdin);
+  launch.started?.();
 
   let timer: NodeJS.Timeout | undefined;
   const stop = (): void => {
