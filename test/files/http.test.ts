@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type Served, serve } from '../../apps/api/src/testing/served.ts';
 import { createToken } from '../../packages/runtime/src/index.ts';
+import { scratchProject } from '../support/index.ts';
 import { hashOf, IMAGE, PNG } from './support.ts';
 
 const copy = (from) => ({ run: ['cat', `{{ ${from} | path }}`], idempotent: true });
@@ -103,4 +105,15 @@ test('a person answers with a file', async () => {
   const { id, escalations } = await api.reach(await api.start('asking'), 'PAUSED');
   await api.resolve({ id: escalations[0].id, action: 'PROVIDE_OUTPUT', output: await upload('By hand.') });
   expect((await api.reach(id, 'COMPLETED')).output).toEqual({ copy: 'By hand.' });
+});
+
+test('`download --url` saves the files that a run holds, and nothing that only looks like one', async () => {
+  const scan = await upload(PNG, { name: 'scan.png' });
+  const id = await api.start('copy', { scan, other: { ...scan, $file: hashOf('never sent'), name: 'other.png' } });
+  await api.reach(id, 'COMPLETED');
+  const project = scratchProject();
+  project.env.REWEAVE_TOKEN = await limitedTo('copy', 'VIEWER');
+  const result = await project.exec('download', id, 'input', '--to', 'out', '--url', api.server.url);
+  expect(result).toMatchObject({ code: 0, stdout: 'Wrote out/scan.png\n' });
+  expect(readFileSync(project.path('out/scan.png'))).toEqual(PNG);
 });

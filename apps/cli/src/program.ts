@@ -82,8 +82,7 @@ function addWorkflowCommands(program: Command, action: ActionOf): void {
   anywhere(program.command('show <run>'))
     .description('print a run')
     .action(action(async () => (await import('./commands/show.ts')).show));
-  program
-    .command('download <run> [node]')
+  anywhere(program.command('download <run> [node]'))
     .description("save the files in a run's output, or in that of a node, or in `input`")
     .option('--to <directory>', 'where to save them', '.')
     .action(action(async () => (await import('./commands/download.ts')).download));

@@ -1,5 +1,5 @@
 import type { Execute } from '@reweave/api';
-import { parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
+import { type FileValue, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { httpFetch } from '@reweave/runtime';
 
 const TIMEOUT_MS = 120_000;
@@ -34,21 +34,53 @@ function dataOf(endpoint: string, status: number, text: string): unknown {
   );
 }
 
+function bearerOf(token: string): string {
+  if (/^[!-~]+$/.test(token.trim())) return `Bearer ${token.trim()}`;
+  throw new ReweaveError('UNAUTHENTICATED', 'Set REWEAVE_TOKEN to what `reweave token create` prints.');
+}
+
+function unreachable(endpoint: string, error: unknown): ReweaveError {
+  const { message: cause } = ((error as Error).cause ?? error) as Error;
+  return new ReweaveError('UNAVAILABLE', `${endpoint} cannot be reached: ${cause}.`);
+}
+
+/** The content of a file on a server, or nothing if it has none that this token may read. */
+export async function fetchFile(
+  address: string,
+  { $file, type }: FileValue,
+  token = '',
+): Promise<AsyncIterable<Uint8Array> | undefined> {
+  const endpoint = new URL('files', endpointOf(address)).href;
+  const url = `${endpoint}/${encodeURIComponent($file)}?${new URLSearchParams({ type })}`;
+  const fail = (error: unknown): never => {
+    throw unreachable(endpoint, error);
+  };
+  const response = await httpFetch(url, { headers: { authorization: bearerOf(token) } }, process.env).catch(fail);
+  if (!response.ok) {
+    const text = await response.text().catch(fail);
+    if (response.status !== 404) dataOf(endpoint, response.status, text);
+    return undefined;
+  }
+  return (async function* () {
+    try {
+      yield* response.body ?? [];
+    } catch (error) {
+      fail(error);
+    }
+  })();
+}
+
 /** The API of a server. A redirect is not followed, so the token goes nowhere else. */
 export function connect(address: string, token = ''): Execute {
   const endpoint = endpointOf(address);
-  if (!/^[!-~]+$/.test(token.trim())) {
-    throw new ReweaveError('UNAUTHENTICATED', 'Set REWEAVE_TOKEN to what `reweave token create` prints.');
-  }
-  const headers = { authorization: `Bearer ${token.trim()}`, 'content-type': 'application/json' };
+  const headers = { authorization: bearerOf(token), 'content-type': 'application/json' };
   async function post(body: string): Promise<[number, string]> {
     try {
       const signal = AbortSignal.timeout(TIMEOUT_MS);
       const response = await httpFetch(endpoint, { method: 'POST', headers, body, signal }, process.env);
       return [response.status, await response.text()];
     } catch (error) {
-      const { message: cause } = ((error as Error).cause ?? error) as Error;
-      throw new ReweaveError('UNAVAILABLE', `${endpoint} cannot be reached: ${cause}.`);
+      throw unreachable(endpoint, error);
     }
   }
   return async <Data>(query: string, variables = {}) =>

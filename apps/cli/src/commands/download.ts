@@ -1,30 +1,36 @@
 import { mkdir, open, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { type FileValue, type Json, ReweaveError, type RunRecords } from '@reweave/engine';
-import { Files, fileNameOf, filesIn, runView, shown } from '@reweave/runtime';
+import { type FileValue, type Json, ReweaveError } from '@reweave/engine';
+import { Files, fileNameOf, filesIn, noSuchRun, type RunView, runView, shown } from '@reweave/runtime';
+import { fetchFile } from '../client/connect.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../program.ts';
 import { settingsOf, withExistingStore } from '../project.ts';
 import { readRun } from '../read-run.ts';
+import { remoteClient, type TargetOptions } from '../target.ts';
 
-function sourceOf(run: RunRecords, from: string | undefined): Json | undefined {
-  if (from === undefined) return runView(run).output;
-  const node = run.nodes.find(({ spec }) => spec.id === from);
+type Content = AsyncIterable<Uint8Array>;
+type Saved = FileValue & { path: string };
+type Download = Invocation<TargetOptions & { to: string }>;
+
+function sourceOf(run: RunView, from: string | undefined): Json | undefined {
+  if (from === undefined) return run.output;
+  const node = run.nodes.find(({ id }) => id === from);
   if (node) return node.output;
-  if (from === 'input') return runView(run).input;
+  if (from === 'input') return run.input;
   throw new ReweaveError('NOT_FOUND', `The run has no node "${from}". "reweave show" lists its nodes.`);
 }
 
 /** A file's name comes from outside, so it replaces nothing, and is never that of a hidden file. */
-async function save(files: Files, file: FileValue, folder: string, number = 1): Promise<string> {
+async function save(file: FileValue, content: Content, folder: string, number = 1): Promise<string> {
   const { name, ext } = path.parse(fileNameOf(file).replace(/^\./, '_'));
   const target = path.join(folder, `${name}${number > 1 ? `-${number}` : ''}${ext}`);
   const handle = await open(target, 'wx').catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'EEXIST') throw new ReweaveError('BAD_USER_INPUT', `Cannot write ${target}: ${error.code}.`);
   });
-  if (!handle) return save(files, file, folder, number + 1);
+  if (!handle) return save(file, content, folder, number + 1);
   try {
-    for await (const chunk of files.chunks(file)) await handle.appendFile(chunk);
+    for await (const chunk of content) await handle.appendFile(chunk);
     return target;
   } catch (error) {
     await rm(target);
@@ -34,24 +40,46 @@ async function save(files: Files, file: FileValue, folder: string, number = 1): 
   }
 }
 
-export async function download({ args, options, terminal }: Invocation<{ to: string }>): Promise<number> {
-  const [runId = '', from] = args;
+/** `read` gives nothing for a value that only looks like a file. */
+async function saveAll(
+  files: FileValue[],
+  folder: string,
+  read: (file: FileValue) => Promise<Content | undefined> | Content,
+): Promise<Saved[]> {
+  const saved: Saved[] = [];
+  for (const file of new Map(files.map((each) => [each.$file + each.name, each])).values()) {
+    const content = await read(file);
+    if (!content) continue;
+    await mkdir(folder, { recursive: true });
+    saved.push({ ...file, path: await save(file, content, folder) });
+  }
+  return saved;
+}
+
+async function fromData({ args: [runId = '', from], options }: Download): Promise<Saved[]> {
   const { limits } = await settingsOf(options);
-  const saved = await withExistingStore(options, async (store) => {
+  return withExistingStore(options, async (store) => {
     const files = new Files(store.database, limits);
-    const claims = filesIn(shown(sourceOf(await readRun(store, runId), from)));
+    const claims = filesIn(shown(sourceOf(runView(await readRun(store, runId)), from)));
     const held = (await files.findEach(runId, claims)).filter((file) => file !== undefined);
-    if (held.length === 0)
-      throw new ReweaveError(
-        'NOT_FOUND',
-        from ? `There is no file in ${from}.` : "There is no file in the run's output. Name a node, or input.",
-      );
-    await mkdir(options.to, { recursive: true });
-    const written: (FileValue & { path: string })[] = [];
-    for (const file of new Map(held.map((each) => [each.$file + each.name, each])).values())
-      written.push({ ...file, path: await save(files, file, options.to) });
-    return written;
+    return saveAll(held, options.to, (file) => files.chunks(file));
   });
+}
+
+async function fromServer(url: string, { args: [runId = '', from], options }: Download): Promise<Saved[]> {
+  const run = await remoteClient(options)?.runs.get(runId);
+  if (!run) throw noSuchRun(runId);
+  return saveAll(filesIn(sourceOf(run, from)), options.to, (file) => fetchFile(url, file, process.env.REWEAVE_TOKEN));
+}
+
+export async function download(invocation: Download): Promise<number> {
+  const { args, options, terminal } = invocation;
+  const saved = await (options.url === undefined ? fromData(invocation) : fromServer(options.url, invocation));
+  if (saved.length === 0)
+    throw new ReweaveError(
+      'NOT_FOUND',
+      args[1] ? `There is no file in ${args[1]}.` : "There is no file in the run's output. Name a node, or input.",
+    );
   terminal.result(
     { files: saved },
     saved.map((file) => `Wrote ${file.path}`),
