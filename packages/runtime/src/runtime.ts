@@ -70,7 +70,7 @@ async function assemble(
   const models = createModels(settings, breakers, pacer);
   const texts = new LiveTexts();
   const threads = new CallThreads((description) => log.error(description));
-  const mcp = new McpServers(settings);
+  const mcp = new McpServers(settings, leases);
   const performer = createPerformer({
     settings,
     files,
