@@ -50,7 +50,11 @@ const SKILLS: Skill[] = [
 /** What is wrong with a node whatever the weather. The scripted performer reads it from `with`. */
 function flawOf(random: Random, needs: string[], others: string[]): Partial<NodeSpec> {
   const flaws: Partial<NodeSpec>[] = [
-    { with: { items: [1, 2, 3, 4], halvings: random.between(1, 2) }, split: 'items' },
+    {
+      with: { items: [1, 2, 3, 4], halvings: random.between(1, 2) },
+      split: 'items',
+      splitAbove: random.pick([undefined, 2]),
+    },
     { with: { blockedOn: random.pick(others) ?? 'nobody' } },
     { with: { blame: random.pick(needs) ?? 'nobody', times: random.between(1, 3) } },
     { with: { rejected: true, times: random.between(1, 5) }, check: random.pick([COMMAND, llm(1), WORKER]) },
@@ -110,7 +114,8 @@ function nodeOf(random: Random, ids: string[], at: number, place: Place): NodeSp
     id,
     needs: [],
     ...(isFlow() ? flowOf(random, within) : actionOf(random, needs, others)),
-    ...(random.chance(0.15) && { optional: true, default: 'none' }),
+    ...(random.chance(0.15) && { optional: true, default: 'none', splitAbove: undefined }),
+    ...(random.chance(0.2) && { tries: 2, outwaitMs: 600 }),
   } as NodeSpec;
   const wrap = (action: Method['action']) => ({ id, needs: [], method: { action }, inner: [node] });
   if (place.depth === 0 && isFlow() && random.chance(0.5)) {

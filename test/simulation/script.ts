@@ -13,6 +13,8 @@ const ACTION_FAULTS: Failure[] = [
   { kind: 'OUTCOME_UNKNOWN', message: 'It timed out.' },
   { kind: 'OVERLOADED', message: 'Exit code 75.', didNothing: true },
   { kind: 'RATE_LIMIT', message: 'HTTP 429.', didNothing: true, retryAfterMs: 150 },
+  { kind: 'ACTION_FAILED', message: 'Cannot connect.', unreachable: true, didNothing: true },
+  { kind: 'ACTION_FAILED', message: 'HTTP 502.', status: 502 },
 ];
 
 const PROVIDER_FAULTS: Omit<Failure, 'message'>[] = [

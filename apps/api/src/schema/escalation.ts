@@ -120,6 +120,14 @@ Escalation.implement({
       resolve: async ({ runId, nodeId }, _, { loaders }) =>
         (await loaders.node.load({ runId, id: nodeId }))?.spec.schema,
     }),
+    parked: t.exposeBoolean('parked', {
+      description: 'Whether its node waits for a provider or a service, and goes on by itself once that is back.',
+    }),
+    quietUntil: t.expose('quietUntil', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When its `retry.for` ends. Until then nobody is notified. An optional node then takes its default.',
+    }),
     parkedOn: t.exposeIDList('parkedOn', {
       description: 'The breakers that its node is parked on. It closes itself once one lets the node through.',
     }),

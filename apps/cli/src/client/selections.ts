@@ -84,7 +84,7 @@ export const ESCALATION: Selection<EscalationView> = {
   ...all('id', 'runId', 'workflow', 'nodeId', 'kind', 'ofRun', 'incidentId', 'status', 'audience', 'summary'),
   ...all('openedAt', 'deadlineAt', 'actions', 'rememberable', 'costUsd', 'tokens', 'title', 'question'),
   ...all('pendingAction', 'parkedOn', 'affectedNodeIds', 'resolvedBy', 'resolvedAt', 'resolvedWith', 'note'),
-  ...all('suppliedOutput', 'edits', 'appliedPatch'),
+  ...all('suppliedOutput', 'edits', 'appliedPatch', 'parked', 'quietUntil'),
   failure,
   diagnosis,
   ladder: all('level', 'summary'),

@@ -89,6 +89,10 @@ export async function backtest({ args, options, terminal }: Invocation<BacktestO
     }
     const onEstimate = (estimate: BacktestEstimate): void => terminal.note(...estimateLines(estimate));
     const report = shown(await runBacktest(services, request, { signal, onEstimate }));
+    if (report.estimate.runs === 0)
+      terminal.note(
+        `No finished run is of the workflow "${workflow.name}". A copy of a file needs the \`name\` of its original.`,
+      );
     terminal.result(report, reportLines(report));
     if (signal.aborted) return signal.reason;
     return report.failed + report.notRun > 0 ? EXIT.failed : EXIT.completed;

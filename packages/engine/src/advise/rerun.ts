@@ -12,7 +12,10 @@ export function withLaterEffects(priors: Prior[], later: Prior[]): Prior[] {
   return [...new Map([...priors, ...later.filter(hasStandingEffect)].map((prior) => [prior.name, prior])).values()];
 }
 
-/** Less its results. Those of side effects that stand are kept for the same work, unless they go `wholly`. */
+/**
+ * Less its results. Those of side effects that stand are kept for the same work, unless they go `wholly`. Then the key
+ * of finished work goes too, or its service would only give the old answer.
+ */
 function emptied(prior: Prior, wholly: boolean): Prior {
   const children = prior.children?.map((child) => emptied(child, wholly));
   return {
@@ -20,6 +23,7 @@ function emptied(prior: Prior, wholly: boolean): Prior {
     children,
     error: undefined,
     remark: undefined,
+    key: wholly && prior.output !== undefined ? undefined : prior.key,
     output: wholly || !prior.standsIn ? undefined : prior.output,
   };
 }

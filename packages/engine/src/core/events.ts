@@ -8,7 +8,7 @@ import type { OpenRepair, Setback, Suspicion } from '../model/records/climb.ts';
 import type { DeadLetter } from '../model/records/dead-letter.ts';
 import type { Escalation, EscalationStatus, LadderStep, Resolution } from '../model/records/escalation.ts';
 import type { GraphChange, Level, Mutation } from '../model/records/mutation.ts';
-import type { Footprint, Prior, Reads } from '../model/records/prior.ts';
+import type { Footprint, KeyOrigin, Prior, Reads } from '../model/records/prior.ts';
 import type { Warning } from '../model/records/warning.ts';
 import type { RunLimit } from '../model/trigger.ts';
 import type { Budget, Workflow } from '../model/workflow.ts';
@@ -101,8 +101,15 @@ export interface NodeEvents {
   /**
    * An output that it was computed from is being redone. If `dormant`, so is its parent. With `reopened`, that output is
    * one of its children's, and it waits for them again. With `kept`, its work stands if it turns out to be the same.
+   * With `sent`, the same request would go out under the same key.
    */
-  NodeInvalidated: { because: string; dormant?: boolean; reopened?: boolean; kept?: { digest?: string } };
+  NodeInvalidated: {
+    because: string;
+    dormant?: boolean;
+    reopened?: boolean;
+    kept?: { digest?: string };
+    sent?: { digest: string; key: KeyOrigin };
+  };
   NodeInterrupted: unknown;
   /** What was in flight has ended and its result is of no use, but for the side effect that it may have had. */
   WorkDiscarded: { output?: Json; failure?: Failure };

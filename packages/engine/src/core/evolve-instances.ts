@@ -172,7 +172,7 @@ export const INSTANCE_EVOLVERS: Evolvers = {
     if (extraRounds) node.extraRounds = (node.extraRounds ?? 0) + extraRounds;
   }),
 
-  NodeInvalidated: ofInstance((node, { dormant, reopened, kept }) => {
+  NodeInvalidated: ofInstance((node, { dormant, reopened, kept, sent }) => {
     const { output, scores, reads, code, prior } = node;
     if (kept?.digest) {
       node.prior = {
@@ -182,11 +182,12 @@ export const INSTANCE_EVOLVERS: Evolvers = {
         scores,
         reads,
         code,
+        key: sent?.key,
         standsIn: prior?.standsIn,
         isOwn: true,
       };
-      node.compared = undefined;
-    }
+    } else if (sent) node.prior = { name: '', ...sent, standsIn: prior?.standsIn };
+    if (kept?.digest || sent) node.compared = undefined;
     clearResult(node);
     node.candidate = undefined;
     if (reopened) {
@@ -199,7 +200,7 @@ export const INSTANCE_EVOLVERS: Evolvers = {
     node.generation += 1;
     // A wait that is redone may take its event again, unlike one that rejected it.
     node.grant = node.eventIds = undefined;
-    if (prior?.isOwn) node.compared = true;
+    if (node.prior?.isOwn) node.compared = true;
   }),
 
   NodeInterrupted: ofInstance((node) => {

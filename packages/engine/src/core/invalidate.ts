@@ -8,6 +8,7 @@ import { childrenOf, consumersOf, descendantsOf, nodeOf, parentOf } from './grap
 import type { Instance } from './instance.ts';
 import { plainJobOf } from './job.ts';
 import { flightOf, isDormant, resumeOf, waitOf } from './phase.ts';
+import { lastingKeyOf } from './request-key.ts';
 import type { RunState } from './state.ts';
 import type { Turn } from './turn.ts';
 
@@ -98,6 +99,13 @@ function keptBy(turn: Turn, node: Instance): { digest?: string } | undefined {
   return work && 'value' in work ? { digest: work.value } : undefined;
 }
 
+/** The request that it has sent, or is sending, if its service may know that by its key. */
+function sentBy({ state, render }: Turn, node: Instance): NodeEvents['NodeInvalidated']['sent'] {
+  const key = node.phase.type === 'Done' || node.phase.type === 'Running' ? lastingKeyOf(state, node) : undefined;
+  const work = key && render.work(plainJobOf(state, node));
+  return key && work && 'value' in work ? { digest: work.value, key } : undefined;
+}
+
 /** Has all that was built on the instance's output redone, because of a change at `cause`. */
 export function invalidateAfter(turn: Turn, node: Instance, cause = node, withInside?: boolean): void {
   const because = cause.spec.id;
@@ -107,6 +115,7 @@ export function invalidateAfter(turn: Turn, node: Instance, cause = node, withIn
     other,
     impact,
     kept: impact === 'reopen' ? {} : impact === 'reconsider' ? keptBy(turn, other) : undefined,
+    sent: sentBy(turn, other),
   }));
   for (const { other } of changes.filter(({ kept }) => kept)) {
     turn.rules.stopAsking(turn, other, note);
@@ -117,8 +126,8 @@ export function invalidateAfter(turn: Turn, node: Instance, cause = node, withIn
     changes.filter(({ kept }) => !kept).map(({ other }) => other),
     note,
   );
-  for (const { other, impact, kept } of changes) {
-    const how = impact === 'reopen' ? { reopened: true } : { dormant: impact !== 'redo' || undefined, kept };
+  for (const { other, impact, kept, sent } of changes) {
+    const how = impact === 'reopen' ? { reopened: true } : { dormant: impact !== 'redo' || undefined, kept, sent };
     turn.emit('NodeInvalidated', { nodeId: other.spec.id, because, ...how });
   }
 }

@@ -41,7 +41,7 @@ const BY = 'dry run';
 
 /** What stands in for the world and for people in a dry run. */
 export interface Script {
-  /** Whether it answers for this step of the engine's own, such as a wait or a group. */
+  /** Whether it answers for this step as a whole, such as a wait, a group or a node that would be split. */
   intercepts(state: RunState, node: Instance): boolean;
   offer(state: RunState, node: Instance, pending: PendingAction): Promise<Answer | undefined>;
   replace(state: RunState, node: Instance, pending: PendingAction, why: string): Promise<Answer>;

@@ -70,6 +70,10 @@ export interface EscalationView extends Origin {
   pendingAction: Json;
   editable: EditableView[];
   parkedOn: string[];
+  /** Its node waits for a provider or a service, and goes on by itself once that is back. */
+  parked: boolean;
+  /** The end of the time in which it waits with nobody told. */
+  quietUntil: string | null;
   affectedNodeIds: string[];
   resolvedBy: string | null;
   resolvedAt: string | null;
@@ -141,6 +145,8 @@ export function escalationView(escalation: Escalation, { runId, workflow }: Orig
     pendingAction: escalation.approval?.action ?? null,
     editable: editableView(escalation),
     parkedOn: escalation.parkedOn ?? [],
+    parked: escalation.parkedOn !== undefined,
+    quietUntil: orNull(escalation.outwait?.until, timeView),
     affectedNodeIds: escalation.affected ?? [],
     resolvedBy: resolution?.by ?? null,
     resolvedAt: orNull(resolution?.at, timeView),

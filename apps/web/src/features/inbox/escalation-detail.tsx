@@ -2,6 +2,7 @@ import { ArrowLeft, CircleCheck, RefreshCw, SearchX, TimerOff, UserRound } from 
 import { type ReactNode, useState } from 'react';
 import { change } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
+import { useClock } from '../../lib/clock.ts';
 import { runHref, useUrl } from '../../lib/url.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Badge } from '../../ui/badge.tsx';
@@ -146,15 +147,28 @@ function Head({ escalation }: { escalation: Escalation }): ReactNode {
           )}
         </Notice>
       )}
-      {open && escalation.parkedOn.length > 0 && (
-        <Notice tone="busy" icon={RefreshCw}>
-          This needs no decision if the provider comes back: it is being probed, and the runs resume by themselves.{' '}
-          <Link href="/breakers/" className="link">
-            See the breakers
-          </Link>
-        </Notice>
-      )}
+      {open && escalation.parked && <Parked escalation={escalation} />}
     </header>
+  );
+}
+
+function Parked({ escalation: { parkedOn, quietUntil } }: { escalation: Escalation }): ReactNode {
+  const isQuiet = useClock((now) => quietUntil !== null && Date.parse(quietUntil) > now);
+  const awaited = parkedOn.some((id) => /^(provider|model):/.test(id)) ? 'provider' : 'service';
+  return (
+    <Notice tone="busy" icon={RefreshCw}>
+      This needs no decision if the {awaited} comes back: it is being probed, and the runs resume by themselves.{' '}
+      {isQuiet && quietUntil && (
+        <>
+          Nobody is notified during the quiet period, which ends <Countdown to={quietUntil} />.{' '}
+        </>
+      )}
+      {parkedOn.length > 0 && (
+        <Link href="/breakers/" className="link">
+          See the breakers
+        </Link>
+      )}
+    </Notice>
   );
 }
 

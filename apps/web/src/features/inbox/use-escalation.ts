@@ -13,7 +13,7 @@ const EscalationFragment = graphql(
     ...Outcome
     id runId workflow nodeId kind audience summary openedAt deadlineAt resolvedAt note
     description rememberable suppliedOutput appliedPatch newBudget { usd tokens timeMs } skills { name description }
-    actions costUsd tokens pendingAction parkedOn affectedNodeIds
+    actions costUsd tokens pendingAction parked parkedOn quietUntil affectedNodeIds
     question editable { key value } edits rejectionSkips whoMayDecide whyRuledOut
     diagnosis { ...Diagnosis }
     ladder { level summary }

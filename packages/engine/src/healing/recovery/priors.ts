@@ -3,6 +3,7 @@ import { childrenOf, definitionOf, fileOf, formerChildrenOf, isDone } from '../.
 import { type Instance, specOf } from '../../core/instance.ts';
 import { plainJobOf } from '../../core/job.ts';
 import { isDormant } from '../../core/phase.ts';
+import { keyOriginOf, lastingKeyOf } from '../../core/request-key.ts';
 import type { RunState } from '../../core/state.ts';
 import { hasChildren } from '../../model/action.ts';
 import type { AgentPlace } from '../../model/agent.ts';
@@ -85,20 +86,22 @@ function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<P
   const digest = digestOf(before.work(plainJobOf(state, { ...node, spec: asWritten }), reads));
   const crew = withHelpers(state, [id]);
   if (!hasSoundResult(node, crew)) {
-    const key = { runId: state.head.id, nodeId: id, ...node.keySource, generation: node.generation };
+    const key = keyOriginOf(state, node);
     return {
       digest,
       reads,
       key: (node.output === undefined || node.phase.type === 'Skipped') && isAsWritten ? key : undefined,
     };
   }
+  const key = isAsWritten ? lastingKeyOf(state, node) : undefined;
   const isRetuned = !leavesEffect(asWritten.method) && !isSame(tuningOf(asWritten), tuningOf(spec));
   // Only for the workflow's own nodes is it worked out whether their producers will be reused.
   if (isRetuned || !skillsHold(replaying, crew, written) || (node.parent && producersOf(state, node).length > 0))
-    return { digest, reads };
+    return { digest, reads, key };
   return {
     digest,
     reads,
+    key,
     code: crew.find((member) => isSame(member.spec.method.action, asWritten.method.action))?.code,
     output: node.output,
     scores: node.scores,

@@ -19,6 +19,13 @@ export interface Footprint {
   code?: string;
 }
 
+/** What an idempotency key was made from. */
+export interface KeyOrigin {
+  runId: string;
+  nodeId: string;
+  generation: number;
+}
+
 /** What an instance did before: in the run that this one replays, or in this one before a correction upstream. */
 export interface Prior {
   /** Its name among its parent's children, or for an item, a round or a turn its number. */
@@ -45,8 +52,8 @@ export interface Prior {
   recheck?: boolean;
   /** The result was built on a draft. */
   degraded?: boolean;
-  /** What its idempotency key was made from, if it failed. */
-  key?: { runId: string; nodeId: string; generation: number };
+  /** The key under which the same work is done again: if it failed, or is a request that its service knows by that. */
+  key?: KeyOrigin;
   /** The earlier run in which it had a side effect that still stands. */
   standsIn?: string;
   /** It is of this same run. */

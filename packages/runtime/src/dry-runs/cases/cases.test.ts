@@ -148,6 +148,37 @@ test('items, rounds, waits, questions and checks take mocks', async () => {
   });
 });
 
+test('a node is skipped only if all its items are, and one that has not run has no output', async () => {
+  const send = effect(1, { if: 'item > 1' });
+  const nodes = {
+    all: { each: '{{ input.list }}', nodes: { send } },
+    off: { if: 'input.on', nodes: { one: pure(1) } },
+  };
+  const given = (list, expect) => ({ input: { list, on: false }, mock: { 'all/send': null }, expect });
+  expect(
+    await outcomes(
+      { nodes },
+      {
+        none: given([0, 1], { skipped: ['all/send', 'off/one'] }),
+        some: given([1, 2], { skipped: ['all/send'] }),
+        first: given([1, 2], { skipped: ['all[0]/send'], outputs: { 'all[1]/send': null } }),
+        absent: given([2], { outputs: { 'all[1]/send': null } }),
+      },
+    ),
+  ).toMatchObject({
+    none: '',
+    some: expect.stringContaining('What is skipped'),
+    first: '',
+    absent: expect.stringContaining('is no step of this run'),
+  });
+});
+
+test('a mock is the output of the whole node, even if that would be split', async () => {
+  const nodes = { tags: effect([1, 2, 3, 4], { idempotent: true, split: 'value', splitAbove: 2 }) };
+  const cases = { whole: { mock: { tags: ['a'] }, expect: { output: { tags: ['a'] } } } };
+  expect(await outcomes({ nodes }, cases)).toEqual({ done: '', whole: '' });
+});
+
 test('a mistake in a file is named, with its line', async () => {
   const { write, settings } = project({ 'workflows/flow.yaml': { nodes: { classify: ASK } } });
   const said = async (text) =>

@@ -69,7 +69,9 @@ export class Mocks implements Script {
 
   intercepts(state: RunState, node: Instance): boolean {
     const { action } = node.spec.method;
-    if (isPerformed(action) || action.type === 'each' || action.type === 'repeat') return false;
+    if (action.type === 'each' || action.type === 'repeat') return false;
+    // A plain mock is the output of the whole node, and not that of each part under `splitAbove`.
+    if (isPerformed(action)) return this.#find(state, node, 'action')?.isPlain === true;
     const needsMock = !hasChildren(action) && declaredEffectOf(node.spec) !== undefined;
     return needsMock || this.#find(state, node, 'action') !== undefined;
   }
