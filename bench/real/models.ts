@@ -39,9 +39,9 @@ export interface Models {
 interface OllamaReply {
   error?: string;
   message: { content: string };
-  done_reason: string;
-  prompt_eval_count: number;
-  eval_count: number;
+  done_reason?: string;
+  prompt_eval_count?: number;
+  eval_count?: number;
 }
 
 /** Only Ollama's own API can be told to refuse a prompt that is too long. Otherwise it drops the examples unseen. */
@@ -55,13 +55,12 @@ async function generate({ port }: ModelServer, question: Question, seed: number)
   });
   const { error, message, done_reason, prompt_eval_count, eval_count } = (await response.json()) as OllamaReply;
   if (error?.includes('context length')) return { status: response.status, body: { error: { message: error } } };
-  if (error || !done_reason) throw new Error(`Ollama failed: ${error ?? 'its answer has no end'}`);
-  const usage = {
-    prompt_tokens: prompt_eval_count,
-    completion_tokens: eval_count,
-    total_tokens: prompt_eval_count + eval_count,
-  };
-  return { status: 200, body: { choices: [{ finish_reason: done_reason, message }], usage } };
+  if (error) throw new Error(`Ollama failed: ${error}`);
+  // Ollama breaks off an answer that repeats one token over and over, and then gives no reason and no counts.
+  const input = prompt_eval_count ?? Math.ceil(JSON.stringify(messages).length / 4);
+  const output = eval_count ?? max_tokens;
+  const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
+  return { status: 200, body: { choices: [{ finish_reason: done_reason ?? 'length', message }], usage } };
 }
 
 /** A server starts when it is first needed. Ask one question at a time. */
