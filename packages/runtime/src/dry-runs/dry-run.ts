@@ -24,19 +24,12 @@ import {
 import type { Interceptor, PendingAction } from '../actions/intercept.ts';
 import type { Answer } from '../actions/step.ts';
 import type { CallRecorder } from '../providers/models.ts';
-import { assignmentOf, examined, performed, type WorkDriver } from '../run/answers.ts';
+import { assignmentOf, examined, PURPOSES, performed, type WorkDriver } from '../run/answers.ts';
 import { sleep } from '../run/clock.ts';
 import type { RunServices } from '../run/services.ts';
 
 type Work = CommandOf<'pace' | 'perform' | 'check' | 'review' | 'plan'>;
 
-const PURPOSES: Record<Work['type'], Purpose> = {
-  pace: 'ACTION',
-  perform: 'ACTION',
-  check: 'CHECK',
-  review: 'REVIEW',
-  plan: 'PLAN',
-};
 const BY = 'dry run';
 
 /** What stands in for the world and for people in a dry run. */

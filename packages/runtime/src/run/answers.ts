@@ -38,6 +38,15 @@ export interface WorkDriver {
   recordExchange(nodeId: string, part: ExchangePart): void;
 }
 
+export const PURPOSES = {
+  pace: 'ACTION',
+  perform: 'ACTION',
+  check: 'CHECK',
+  review: 'REVIEW',
+  plan: 'PLAN',
+  undo: 'UNDO',
+} as const satisfies Record<string, Purpose>;
+
 export function assignmentOf(driver: WorkDriver, nodeId: string, purpose: Purpose, signal: AbortSignal): Assignment {
   const { head, workflow, input } = driver.state;
   const recordExchange = purpose === 'ACTION' ? (part: ExchangePart) => driver.recordExchange(nodeId, part) : undefined;

@@ -1,14 +1,6 @@
-import {
-  type Command,
-  type CommandOf,
-  flightOf,
-  type Input,
-  type Instance,
-  isRepeatable,
-  type Purpose,
-} from '@reweave/engine';
+import { type Command, type CommandOf, flightOf, type Input, type Instance, isRepeatable } from '@reweave/engine';
 import { type Assignment, HANDOVER } from '../actions/performer.ts';
-import { assignmentOf, examined, performed, type WorkDriver } from './answers.ts';
+import { assignmentOf, examined, PURPOSES, performed, type WorkDriver } from './answers.ts';
 import { sleep } from './clock.ts';
 import { Permits } from './permits.ts';
 import type { RunServices } from './services.ts';
@@ -20,15 +12,6 @@ const HANDOVER_GRACE_MS = 2000;
 
 type Work = CommandOf<'pace' | 'perform' | 'check' | 'review' | 'plan' | 'undo'>;
 export type Effectful = Exclude<Command, CommandOf<'observe'>>;
-
-const PURPOSES: Record<Work['type'], Purpose> = {
-  pace: 'ACTION',
-  perform: 'ACTION',
-  check: 'CHECK',
-  review: 'REVIEW',
-  plan: 'PLAN',
-  undo: 'UNDO',
-};
 
 interface Flight {
   work: Work;
