@@ -5,10 +5,13 @@ import type { ReactNode } from 'react';
 import { Page } from '../../ui/page.tsx';
 import { Loading } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
-import { MostRepaired } from './most-repaired.tsx';
 import { MutationDialog } from './mutation-dialog.tsx';
 import { MutationLog } from './mutation-log.tsx';
-import { RememberedFixes } from './remembered-fixes.tsx';
+
+const MostRepaired = dynamic(async () => (await import('./most-repaired.tsx')).MostRepaired, { loading: Loading });
+const RememberedFixes = dynamic(async () => (await import('./remembered-fixes.tsx')).RememberedFixes, {
+  loading: Loading,
+});
 
 const RepairCharts = dynamic(async () => (await import('./repair-charts.tsx')).RepairCharts, { loading: Loading });
 

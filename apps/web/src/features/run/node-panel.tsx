@@ -1,4 +1,5 @@
 import { CornerDownRight, SearchX } from 'lucide-react';
+import dynamic from 'next/dynamic';
 import type { ReactNode } from 'react';
 import { runTopic } from '../../api/changes.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
@@ -15,12 +16,11 @@ import { Notice } from '../../ui/notice.tsx';
 import { PageBody } from '../../ui/page.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { ModelName } from '../../ui/simulated.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty, Loaded, Loading } from '../../ui/states.tsx';
 import { Countdown } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { SKIP_REASONS } from '../../words/labels.ts';
 import { type Instance, NODE_LOOKS } from '../../words/looks.ts';
-import { Conversation } from '../agent/conversation.tsx';
 import { FollowText, LiveText } from '../agent/live-text.tsx';
 import { AgentPlaceFragment, agentOf, PlaceInAgent } from '../agent/place.tsx';
 import { controlFacts } from '../graph/control-facts.tsx';
@@ -35,6 +35,10 @@ import { FlagAsWrong, RetryNow } from './node-actions.tsx';
 import { NodeStateFragment, stateIn } from './node-state.ts';
 import { SidePanel } from './side-panel.tsx';
 import type { Run } from './use-run.ts';
+
+const Conversation = dynamic(async () => (await import('../agent/conversation.tsx')).Conversation, {
+  loading: Loading,
+});
 
 const NodeQuery = graphql(
   `query Node($runId: ID!, $id: String!) {

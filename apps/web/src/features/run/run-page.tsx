@@ -1,6 +1,7 @@
 'use client';
 
 import { ChevronRight, SearchX } from 'lucide-react';
+import dynamic from 'next/dynamic';
 import type { ReactNode } from 'react';
 import { formatNumber, formatUsd } from '../../lib/format.ts';
 import { useStore } from '../../lib/store.ts';
@@ -12,7 +13,7 @@ import { CopyButton } from '../../ui/copy-button.tsx';
 import { Cost } from '../../ui/cost.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Page } from '../../ui/page.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty, Loaded, Loading } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Ago, Elapsed } from '../../ui/time.tsx';
 import { MutationDialog } from '../mutations/mutation-dialog.tsx';
@@ -20,12 +21,15 @@ import { lastList } from '../runs/last-list.ts';
 import { RunBadges } from '../runs/run-badges.tsx';
 import { runLook } from '../runs/run-look.ts';
 import { ForOperators } from '../shell/viewer.tsx';
-import { EventsTab } from './events/events-tab.tsx';
 import { GraphTab } from './graph-tab.tsx';
 import { RunActions } from './run-actions.tsx';
 import { RunNotices } from './run-notices.tsx';
-import { TimelineTab } from './timeline/timeline-tab.tsx';
 import { type Run, useRun } from './use-run.ts';
+
+const EventsTab = dynamic(async () => (await import('./events/events-tab.tsx')).EventsTab, { loading: Loading });
+const TimelineTab = dynamic(async () => (await import('./timeline/timeline-tab.tsx')).TimelineTab, {
+  loading: Loading,
+});
 
 export function RunPage(): ReactNode {
   const id = useUrl().get('id') ?? '';
