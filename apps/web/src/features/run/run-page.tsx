@@ -21,11 +21,11 @@ import { lastList } from '../runs/last-list.ts';
 import { RunBadges } from '../runs/run-badges.tsx';
 import { runLook } from '../runs/run-look.ts';
 import { ForOperators } from '../shell/viewer.tsx';
-import { GraphTab } from './graph-tab.tsx';
 import { RunActions } from './run-actions.tsx';
 import { RunNotices } from './run-notices.tsx';
 import { type Run, useRun } from './use-run.ts';
 
+const GraphTab = dynamic(async () => (await import('./graph-tab.tsx')).GraphTab, { loading: Loading });
 const EventsTab = dynamic(async () => (await import('./events/events-tab.tsx')).EventsTab, { loading: Loading });
 const TimelineTab = dynamic(async () => (await import('./timeline/timeline-tab.tsx')).TimelineTab, {
   loading: Loading,
