@@ -37,6 +37,7 @@ TYPES.setTypeParser(pg.types.builtins.INT8, Number);
 export class Pool {
   readonly driver: pg.Pool;
   readonly #setUp: string;
+  #hasBegunOnce = false;
 
   constructor(
     private readonly url: string,
@@ -90,8 +91,12 @@ export class Pool {
   /** One statement in a transaction of its own. The three are sent together, and a failure turns the last into a rollback. */
   async #alone(query: pg.QueryConfig): Promise<pg.QueryResult> {
     const client = await this.#explained(this.driver.connect());
-    const sent = [client.query(`BEGIN; ${this.#setUp}`), client.query(query), client.query('COMMIT')] as const;
+    const begun = client.query(`BEGIN; ${this.#setUp}`);
     try {
+      // A pooler that refuses transactions says why and hangs up. A write that met the closed socket would lose its words.
+      if (!this.#hasBegunOnce) await this.#explained(begun);
+      this.#hasBegunOnce = true;
+      const sent = [begun, client.query(query), client.query('COMMIT')] as const;
       const [, result] = await this.#explained(Promise.all(sent));
       client.release();
       return result;
