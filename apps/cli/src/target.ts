@@ -10,7 +10,7 @@ import {
 } from '@reweave/runtime';
 import type { Client } from './client/client.ts';
 import { connect } from './client/connect.ts';
-import { clientOver, ENDED } from './client/create-client.ts';
+import { clientOver } from './client/create-client.ts';
 import { poll } from './client/poll.ts';
 import { drive } from './drive.ts';
 import { exitCodeOf } from './exit-codes.ts';
@@ -70,7 +70,7 @@ function waitsLong({ nodes }: RunView): boolean {
 function rested({ runs }: Client, id: string): Promise<RunView> {
   return poll(async () => {
     const run = await runs.wait(id, { until: ['PAUSED', 'WAITING'] });
-    return ENDED.includes(run.status) || run.status === 'PAUSED' || waitsLong(run) ? run : undefined;
+    return run.status !== 'WAITING' || waitsLong(run) ? run : undefined;
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Execute } from '@reweave/api';
-import type { RunStatus } from '@reweave/engine';
+import { isFinished } from '@reweave/engine';
 import { type EscalationView, noSuchRun, plainCopy, type RunHeadView, type RunView } from '@reweave/runtime';
 import type { Client, ClientEscalations, ClientOptions, ClientRuns } from './client.ts';
 import { connect } from './connect.ts';
@@ -10,8 +10,6 @@ const DEFAULT_URL = 'http://127.0.0.1:4000';
 const DEFAULT_RUNS = 50;
 /** Small enough for the default `limits.queryCost`, where each row is a whole escalation. */
 const PAGE = 20;
-
-export const ENDED: RunStatus[] = ['COMPLETED', 'FAILED', 'CANCELLED'];
 
 interface Page<Row> {
   page: { nodes: Row[]; pageInfo: { hasNextPage: boolean; endCursor: string } };
@@ -56,7 +54,7 @@ function runsOf(execute: Execute): ClientRuns {
       poll(async () => {
         const head = await one<Pick<RunView, 'status'>>(execute, 'run', id, { status: true });
         if (!head) throw noSuchRun(id);
-        const run = [...ENDED, ...until].includes(head.status) ? await get(id) : undefined;
+        const run = isFinished(head.status) || until.includes(head.status) ? await get(id) : undefined;
         return run?.status === head.status ? run : undefined;
       }, signal),
     async cancel(id, { reason } = {}) {

@@ -1,5 +1,5 @@
 import { ReweaveError } from '@reweave/engine';
-import { parseInput, type ReplayJob } from '@reweave/runtime';
+import { isReplaySettled, parseInput, type ReplayJob } from '@reweave/runtime';
 import type { Client } from '../client/client.ts';
 import { poll } from '../client/poll.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -53,8 +53,7 @@ function planLines({ deadLetter, reason, reusedNodeIds, rerunNodeIds, warnings }
 function settled({ graphql }: Client, id: string, signal: AbortSignal): Promise<Job> {
   return poll(async () => {
     const { job } = await graphql<{ job: Job }>(JOB, { id });
-    const isAnswered = job.succeeded + job.failed + job.skipped + job.waiting === job.total;
-    return signal.aborted || (isAnswered && (job.status !== 'RUNNING' || job.waiting > 0)) ? job : undefined;
+    return signal.aborted || isReplaySettled(job) ? job : undefined;
   });
 }
 

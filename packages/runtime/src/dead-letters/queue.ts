@@ -37,7 +37,15 @@ export interface DeadLetters {
   close(): Promise<void>;
 }
 
-function isSettled({ status, total, succeeded, failed, skipped, waiting }: ReplayJob): boolean {
+/** Whether nothing is left of a replay but what waits for a person. */
+export function isReplaySettled({
+  status,
+  total,
+  succeeded,
+  failed,
+  skipped,
+  waiting,
+}: Pick<ReplayJob, 'status' | 'total' | 'succeeded' | 'failed' | 'skipped' | 'waiting'>): boolean {
   return succeeded + failed + skipped + waiting === total && (status !== 'RUNNING' || waiting > 0);
 }
 
@@ -77,7 +85,7 @@ export function openDeadLetters(
     async settled(id) {
       for (; ; await sleep(POLL_MS)) {
         const job = await getJob(store, id);
-        if (isSettled(job) || closed) return job;
+        if (isReplaySettled(job) || closed) return job;
         driveJobs();
       }
     },
