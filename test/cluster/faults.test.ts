@@ -118,12 +118,15 @@ test('a restart of Temporal aborts nothing, though a server dies with runs that 
     await apis[0].stop('SIGKILL');
     [apis[0]] = await Promise.all([project.serve(), sleep(LEASE_MS)]);
     await temporal.start();
-    // Temporal now takes the worker for dead and places its run again, with the charge still in flight.
-    const describe = ['workflow', 'describe', '-o', 'json', '-w', `${cluster.taskQueue}/default/${unsafe}`];
+    const workflowId = `${cluster.taskQueue}/default/${unsafe}`;
+    const describe = ['workflow', 'describe', '-o', 'json', '-w', workflowId];
     const placement = async () => JSON.parse(await temporal.command(...describe)).pendingActivities[0];
+    // Temporal takes the worker for dead and places its run again, with the charge still in flight. If a heartbeat
+    // comes before its timer fires, it does not, and the attempt is failed here to the same effect.
     await vi.waitFor(
       async () => {
-        const { attempt, lastHeartbeatTime, lastStartedTime } = await placement();
+        const { activityId, attempt, lastHeartbeatTime, lastStartedTime } = await placement();
+        if (attempt === 1) await temporal.failActivity(workflowId, activityId);
         expect(attempt).toBeGreaterThan(1);
         expect(Date.parse(lastHeartbeatTime) - Date.parse(lastStartedTime)).toBeGreaterThan(LEASE_MS / 2);
       },

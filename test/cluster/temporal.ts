@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { Client, Connection } from '@temporalio/client';
 import { freePort, untilAnswered } from './postgres.ts';
 
 /** A development server of its own on loopback, from `temporal` on the PATH. It keeps its data over a restart. */
@@ -43,6 +44,13 @@ export async function startTemporal() {
     if (running?.kill('SIGKILL')) await once(running, 'exit');
   }
 
+  /** Fails the present attempt, so that it is tried again. The command's own `activity fail` would end it for good. */
+  async function failActivity(workflowId: string, activityId: string) {
+    const connection = await Connection.connect({ address });
+    const failing = new Client({ connection }).activity.fail({ workflowId, activityId }, new Error('Taken for dead.'));
+    await failing.finally(() => connection.close());
+  }
+
   await promisify(execFile)('temporal', ['--version'], { env });
   await start();
   return {
@@ -51,6 +59,7 @@ export async function startTemporal() {
     pid: () => server?.pid,
     command: async (...args: string[]) =>
       (await promisify(execFile)('temporal', [...args, '--address', address], { env })).stdout,
+    failActivity,
     start,
     stop,
     async close() {
