@@ -1,6 +1,6 @@
 import { openCatalog, sendEvent } from '@reweave/runtime';
 import { expect, test } from 'vitest';
-import { pruneEvents, topicOf } from '../../packages/runtime/src/waiting/events.ts';
+import { pruneEvents, topicOf } from '../../packages/runtime/src/store/sent-events.ts';
 import { claim, decision, stage } from './stage.ts';
 
 const PAID = { nodes: { paid: { wait: { event: 'paid', key: '{{ input.order }}' } } } };

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { effectReports, isFinished, isUndoable, type RunState, recordsOf, waitOf } from '@reweave/engine';
 import { verifyRun } from '../../packages/runtime/src/store/maintenance/verify.ts';
-import { topicOf } from '../../packages/runtime/src/waiting/events.ts';
+import { topicOf } from '../../packages/runtime/src/store/sent-events.ts';
 import type { Exchange } from './clients.ts';
 import type { RunRecord } from './record.ts';
 import { plain } from './witness.ts';

@@ -8,7 +8,7 @@ import {
   type Workflow,
 } from '@reweave/engine';
 import type { StartOptions } from '../../packages/runtime/src/run/runs.ts';
-import { storeEvent } from '../../packages/runtime/src/waiting/events.ts';
+import { storeEvent } from '../../packages/runtime/src/store/sent-events.ts';
 import { editedWorkflow } from './graphs.ts';
 import type { Process } from './process.ts';
 import type { World } from './world.ts';

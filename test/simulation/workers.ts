@@ -1,5 +1,5 @@
 import { HANDOVER } from '../../packages/runtime/src/actions/performer.ts';
-import { wakeRuns } from '../../packages/runtime/src/waiting/wake-runs.ts';
+import { wakeRuns } from '../../packages/runtime/src/store/wake-runs.ts';
 import type { Process } from './process.ts';
 import { type Answer, CUT_SHORT, NEVER_STARTED } from './script.ts';
 import type { World } from './world.ts';

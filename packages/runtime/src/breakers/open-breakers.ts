@@ -1,10 +1,10 @@
 import { type BreakerRef, type BreakerState, NEW_CIRCUIT, ReweaveError } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
+import { type BreakerRow, pruneBreakers, readBreaker, readBreakers } from '../store/breakers.ts';
 import type { Store } from '../store/index.ts';
 import type { Breakers } from './breakers.ts';
 import { CircuitBreakerRegistry, type Pass } from './registry.ts';
 import { StoredBreaker } from './stored-breaker.ts';
-import { type BreakerRow, pruneBreakers, readBreaker, readBreakers } from './table.ts';
 import { Traffic } from './traffic.ts';
 
 type BreakerSettings = Pick<Settings, 'breaker' | 'leaseMs' | 'retentionMs'>;

@@ -1,9 +1,9 @@
 import { type Circuit, NEW_CIRCUIT, withProbe } from '@reweave/engine';
 import { Mutex } from 'async-mutex';
+import { type BreakerRow, readBreaker, writeBreaker } from '../store/breakers.ts';
 import { CorruptDatabase, type Store } from '../store/index.ts';
 import { timerMs } from '../timers.ts';
 import { CircuitBreaker, type CircuitBreakerOptions, type CircuitChange } from './circuit-breaker.ts';
-import { type BreakerRow, readBreaker, writeBreaker } from './table.ts';
 
 /** A live process renews its probe, as a slow answer is no failure, but not for longer than this. */
 const LONGEST_PROBE_MS = 10 * 60_000;

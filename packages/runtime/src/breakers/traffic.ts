@@ -1,24 +1,14 @@
+import { addTraffic, pruneTraffic, type TrafficTally } from '../store/breaker-traffic.ts';
 import type { Database } from '../store/database.ts';
 import { DAY_MS, MINUTE_MS } from '../timers.ts';
 
 const FLUSH_MS = 1_000;
 const KEPT_MS = DAY_MS;
 
-const ADD = `INSERT INTO "BreakerTraffic" ("breakerId", "minute", "calls", "errors") VALUES ($1, $2, $3, $4)
-  ON CONFLICT ("breakerId", "minute") DO UPDATE
-  SET "calls" = "BreakerTraffic"."calls" + excluded."calls", "errors" = "BreakerTraffic"."errors" + excluded."errors"`;
-
-interface Tally {
-  breakerId: string;
-  minute: number;
-  calls: number;
-  errors: number;
-}
-
 /** Counts attempts by breaker and minute, for charts. They are stored about once a second, so a crash loses that much. */
 export class Traffic {
   readonly #database: Database;
-  #tallies = new Map<string, Tally>();
+  #tallies = new Map<string, TrafficTally>();
   #timer?: NodeJS.Timeout;
   #flushed: Promise<unknown> = Promise.resolve();
 
@@ -44,22 +34,18 @@ export class Traffic {
   }
 
   async prune(): Promise<void> {
-    const before = Date.now() - KEPT_MS;
-    await this.#database.writing((sql) => sql.query('DELETE FROM "BreakerTraffic" WHERE "minute" < $1', before));
+    await pruneTraffic(this.#database, Date.now() - KEPT_MS);
   }
 
-  #add(tally: Tally): void {
+  #add(tally: TrafficTally): void {
     const key = `${tally.minute} ${tally.breakerId}`;
     const { calls = 0, errors = 0 } = this.#tallies.get(key) ?? {};
     this.#tallies.set(key, { ...tally, calls: calls + tally.calls, errors: errors + tally.errors });
   }
 
-  async #store(tallies: Tally[]): Promise<void> {
+  async #store(tallies: TrafficTally[]): Promise<void> {
     try {
-      await this.#database.writing(async (sql) => {
-        for (const { breakerId, minute, calls, errors } of tallies)
-          await sql.query(ADD, breakerId, minute, calls, errors);
-      });
+      await addTraffic(this.#database, tallies);
     } catch {
       for (const tally of tallies) this.#add(tally);
     }

@@ -1,5 +1,6 @@
 import type { RunServices } from '../run/services.ts';
 import type { Commit, Store } from '../store/index.ts';
+import { unownedFence } from '../store/runs.ts';
 import type { Outbox } from './outbox.ts';
 
 /** A decision that is stored ahead of its driver's release must not depend on this process living to make that. */
@@ -18,10 +19,7 @@ export function passiveStore({ database, changes, ledger, journal }: Store, outb
     changes,
     ledger: {
       ...ledger,
-      async claim(runId) {
-        const unowned = 'SELECT "fence" FROM "Run" WHERE "id" = $1 AND "ownerId" IS NULL';
-        return (await database.query<{ fence: number }>(unowned, runId))[0]?.fence;
-      },
+      claim: (runId) => unownedFence(database, runId),
     },
     journal: {
       async commit(take) {

@@ -1,16 +1,9 @@
 import { sleep } from '../run/clock.ts';
 import type { DriverPool } from '../run/driver-pool.ts';
+import { findWhereabouts, type Whereabouts } from '../store/runs.ts';
 
 /** Silence is counted in calls, not by the clock, so that a worker that was itself frozen accuses nobody. */
 const CALLS = 6;
-
-interface Whereabouts {
-  ownerId: string | null;
-  wakeAt: number | null;
-  updatedAt: number;
-  workflow: string;
-  hasFunctions: boolean;
-}
 
 /** What a worker does with a run that Temporal has placed on it. */
 export class RunActivity {
@@ -74,9 +67,8 @@ export class RunActivity {
   }
 
   /** A run that has been deleted needs nobody. */
-  async #find(runId: string): Promise<Whereabouts> {
-    const select = 'SELECT "ownerId", "wakeAt", "updatedAt", "workflow", "hasFunctions" FROM "Run" WHERE "id" = $1';
-    const [run] = await this.drivers.services.store.database.query<Whereabouts>(select, runId);
+  async #find(runId: string): Promise<Omit<Whereabouts, 'status' | 'headSeq'>> {
+    const run = await findWhereabouts(this.drivers.services.store.database, runId);
     return run ?? { ownerId: null, wakeAt: null, updatedAt: 0, workflow: '', hasFunctions: false };
   }
 }

@@ -1,8 +1,8 @@
 import { sleep } from '../run/clock.ts';
 import type { DriverPool } from '../run/driver-pool.ts';
 import { CorruptDatabase, isUnavailable } from '../store/index.ts';
-import { dueRuns, runsAhead, runsOwnedBy, type Stray } from '../store/strays.ts';
-import { deliverEvents } from '../waiting/events.ts';
+import { deliverEvents } from '../store/sent-events.ts';
+import { dueRuns, runOwners, runsAhead, runsOwnedBy, type Stray } from '../store/strays.ts';
 
 const WATCH_MS = 50;
 /** Runs are rebuilt this many at a time, so that the first are moving again while the rest are read. */
@@ -18,7 +18,7 @@ export class RecoveryBootstrapper {
 
   /** Waits to see which owners are dead, takes up their runs and any that are due, and gives the ids of those it got. */
   async bootstrap(): Promise<string[]> {
-    await Promise.all((await this.#owners()).map((ownerId) => this.#watch(ownerId)));
+    await Promise.all((await runOwners(this.drivers.services.store.database)).map((ownerId) => this.#watch(ownerId)));
     return this.#takeUp(await this.#strays(Number.MAX_SAFE_INTEGER), () => !this.drivers.isClosing);
   }
 
@@ -30,14 +30,6 @@ export class RecoveryBootstrapper {
     const strays = await this.#strays(wanted + this.#quarantined.size + drivers.unfit.size, dueOnly);
     await this.#takeUp(strays, () => drivers.room > 0);
     return strays.length >= wanted;
-  }
-
-  async #owners(): Promise<string[]> {
-    const { database } = this.drivers.services.store;
-    const rows = await database.query<{ ownerId: string }>(
-      'SELECT DISTINCT "ownerId" FROM "Run" WHERE "ownerId" IS NOT NULL',
-    );
-    return rows.map(({ ownerId }) => ownerId);
   }
 
   /** Until the owner has either shown life or let its lease run out. */
@@ -53,7 +45,7 @@ export class RecoveryBootstrapper {
     const { store, clock } = drivers.services;
     const { programs, unfit } = drivers;
     const found: Stray[][] = [];
-    for (const ownerId of dueOnly ? [] : await this.#owners()) {
+    for (const ownerId of dueOnly ? [] : await runOwners(store.database)) {
       if (ownerId !== drivers.leases.ownerId && drivers.leases.lastSeen(ownerId) !== undefined) continue;
       found.push(await runsOwnedBy(store.database, programs, ownerId));
     }

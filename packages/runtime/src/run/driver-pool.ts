@@ -2,14 +2,11 @@ import { begin, type Escalation, type EventData, ReweaveError, type Workflow } f
 import { lackedFunctions } from '../actions/given-functions.ts';
 import { CorruptDatabase } from '../store/index.ts';
 import { isAdmitted } from '../store/places.ts';
+import { latestTimeOf } from '../store/runs.ts';
 import { type Clock, neverBack } from './clock.ts';
 import { RunDriver } from './driver.ts';
 import type { Leases } from './lease-manager.ts';
 import type { RunServices } from './services.ts';
-
-/** A restore writes by the clock of the day, which may lie before the run's earlier events. */
-const LATEST_TIME = `SELECT max("at") AS "at" FROM
-  (SELECT "updatedAt" AS "at" FROM "Run" WHERE "id" = $1 UNION ALL SELECT "at" FROM "Event" WHERE "runId" = $1) AS "times"`;
 
 export interface DriverPoolOptions {
   /** How many runs it drives at once. */
@@ -161,9 +158,9 @@ export class DriverPool {
     }
     if (last !== null && last !== ownerId) this.leases.endChildrenOf(last);
     const { state, head, strategy, damage } = await store.ledger.load(runId);
-    const [latest] = await store.database.query<{ at: number }>(LATEST_TIME, runId);
+    const latest = await latestTimeOf(store.database, runId);
     const hasTurn = state.head.awaitsTurn && (await isAdmitted(store.database, runId));
-    const clock = neverBack(this.services.clock, this.timeFor(Number(latest?.at)));
+    const clock = neverBack(this.services.clock, this.timeFor(latest));
     this.#halfTaken.delete(runId);
     if (damage) log.warn({ runId, strategy }, `The record of the run is damaged. ${damage}`);
     const isPassive = this.#lacksFunctions(runId, state.workflow) || this.options.passive === true;

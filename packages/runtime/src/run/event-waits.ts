@@ -1,8 +1,8 @@
 import { type CommandOf, type Input, listenerKey, type RunState } from '@reweave/engine';
 import { inParts, isUnavailable } from '../store/index.ts';
+import { dataOfEvent, listenFor, topicOf } from '../store/sent-events.ts';
 import { storedFor } from '../values/redactor.ts';
 import { lookUp, resolve } from '../values/references.ts';
-import { dataOfEvent, listenFor, topicOf } from '../waiting/events.ts';
 import { sleep } from './clock.ts';
 import type { RunServices } from './services.ts';
 

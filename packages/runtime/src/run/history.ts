@@ -1,10 +1,8 @@
 import {
-  type Accuracy,
   answeringModel,
   type BreakerState,
   breakersOf,
   type Circumstances,
-  CONFIDENT_ABOVE,
   type CommandOf,
   confidenceOf,
   definitionIdOf,
@@ -15,18 +13,17 @@ import {
   lessonsFrom,
   modelBreakersOf,
   type NodeSpec,
-  type PastOutcome,
   type PathStates,
-  parseJson,
-  type RememberedFix,
   type RunState,
   stringifyJson,
   subjectsAround,
   type Traffic,
 } from '@reweave/engine';
 import type { Breakers } from '../breakers/breakers.ts';
+import { worstTraffic } from '../store/breaker-traffic.ts';
 import { sha256 } from '../store/chain.ts';
 import type { Sql } from '../store/database.ts';
+import { accuracyOf, fixesFor, pastOutcomes } from '../store/history.ts';
 import { isUnavailable, type Observation } from '../store/index.ts';
 import { trialResults } from '../store/trials.ts';
 import type { RunServices } from './services.ts';
@@ -85,50 +82,7 @@ async function trafficOf(sql: Sql, state: RunState, node: Instance, now: number)
   const [model = '', provider = ''] = modelBreakers(node);
   const skill = breakersOf(state, node).skill?.id ?? '';
   if (!model && !skill) return undefined;
-  const [worst] = await sql.query<Traffic>(
-    `SELECT SUM("calls") AS "calls", SUM("errors") AS "errors" FROM "BreakerTraffic"
-      WHERE "breakerId" IN ($1, $2, $3) AND "minute" > $4 GROUP BY "breakerId" ORDER BY 2 DESC LIMIT 1`,
-    skill,
-    model,
-    provider,
-    now - RECENT_MS,
-  );
-  return worst && { calls: Number(worst.calls), errors: Number(worst.errors) };
-}
-
-async function pastOutcomes(sql: Sql, { workflow, head }: RunState, nodeId: string): Promise<PastOutcome[]> {
-  const rows = await sql.query<{ record: string }>(
-    `SELECT "record" FROM "Node" WHERE "id" = $3 AND "status" NOT IN ('PENDING', 'RUNNING', 'VERIFYING') AND "runId" IN
-      (SELECT "id" FROM "Run" WHERE "workflow" = $1 AND "id" < $2 ORDER BY "id" DESC LIMIT 10) ORDER BY "runId" DESC`,
-    workflow.name,
-    head.id,
-    nodeId,
-  );
-  return rows.map(({ record }) => {
-    const { climb, phase }: Instance = parseJson(record);
-    if (!climb) return 'CLEAN';
-    return phase.type === 'Done' ? 'HEALED' : 'FAILED';
-  });
-}
-
-/** A model that takes over does not inherit the record of the one before it. */
-async function accuracyOf(sql: Sql, subject: string, model = ''): Promise<Accuracy> {
-  const rows = await sql.query<{ wrong: boolean | number }>(
-    `SELECT "wrong" FROM "Observation" WHERE "subject" = $1 AND "confidence" > $2 AND COALESCE("model", $3) = $3
-      ORDER BY "at" DESC LIMIT 20`,
-    subject,
-    CONFIDENT_ABOVE,
-    model,
-  );
-  return { outputs: rows.length, wrong: rows.filter(({ wrong }) => wrong).length };
-}
-
-async function fixesFor(sql: Sql, workflow: string): Promise<RememberedFix[]> {
-  const rows = await sql.query<{ record: string }>(
-    'SELECT "record" FROM "RememberedFix" WHERE "workflow" = $1 AND "revokedAt" IS NULL ORDER BY "at" DESC LIMIT 100',
-    workflow,
-  );
-  return rows.map(({ record }) => parseJson(record));
+  return worstTraffic(sql, [skill, model, provider], now - RECENT_MS);
 }
 
 const lessonsRead = new WeakMap<RunState, Map<string, Promise<Lesson[]>>>();
@@ -159,7 +113,9 @@ export async function circumstancesOf(
     if (isConfident(output))
       found.accuracy = await accuracyOf(database, subjectOf(state, node.spec), answeringModel(node));
     if (failed) {
-      found.history = node.climb?.circumstances.history ?? (await pastOutcomes(database, state, node.spec.id));
+      found.history =
+        node.climb?.circumstances.history ??
+        (await pastOutcomes(database, state.workflow.name, state.head.id, node.spec.id));
       found.traffic = await trafficOf(database, state, node, clock.now());
       found.fixes = await fixesFor(database, state.workflow.name);
       found.lessons = await lessonsFor(database, state, node);

@@ -1,13 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type ErrorCode, parseJson, type Request, ReweaveError, stringifyJson } from '@reweave/engine';
+import { addRequest, answerTo, removeRequest, type StoredRequest, unansweredRequest } from '../store/run-requests.ts';
 import type { RunDriver } from './driver.ts';
 import type { DriverPool } from './driver-pool.ts';
-
-interface Letter {
-  id: string;
-  runId: string;
-  request: string;
-}
 
 /** Requests for runs that another process owns. The owner stores each answer with the commit that carries it out. */
 export class Mailbox {
@@ -18,8 +13,7 @@ export class Mailbox {
   async post(runId: string, request: Request): Promise<string> {
     const { store, clock } = this.drivers.services;
     const id = randomUUID();
-    const insert = 'INSERT INTO "RunRequest" ("id", "runId", "at", "request") VALUES ($1, $2, $3, $4)';
-    await store.database.query(insert, id, runId, clock.now(), stringifyJson(request));
+    await addRequest(store.database, { id, runId, request: stringifyJson(request) }, clock.now());
     return id;
   }
 
@@ -30,28 +24,21 @@ export class Mailbox {
 
   /** Whether the request has been carried out. Throws its refusal. */
   async collect(id: string): Promise<boolean> {
-    const { database } = this.drivers.services.store;
-    const [row] = await database.query<{ answer: string | null }>(
-      'SELECT "answer" FROM "RunRequest" WHERE "id" = $1',
-      id,
-    );
-    if (!row?.answer) return false;
+    const answer = await answerTo(this.drivers.services.store.database, id);
+    if (!answer) return false;
     await this.withdraw(id).catch(() => {});
-    const { code, message }: { code?: ErrorCode; message: string } = parseJson(row.answer);
+    const { code, message }: { code?: ErrorCode; message: string } = parseJson(answer);
     if (code) throw new ReweaveError(code, message);
     return true;
   }
 
   async withdraw(id: string): Promise<void> {
-    await this.drivers.services.store.database.query('DELETE FROM "RunRequest" WHERE "id" = $1', id);
+    await removeRequest(this.drivers.services.store.database, id);
   }
 
   /** Hands the request to its run's driver, if that is here and it has no answer yet. */
   async deliver(id: string): Promise<void> {
-    const read = async (): Promise<Letter | undefined> => {
-      const select = 'SELECT "id", "runId", "request" FROM "RunRequest" WHERE "id" = $1 AND "answer" IS NULL';
-      return (await this.drivers.services.store.database.query<Letter>(select, id))[0];
-    };
+    const read = (): Promise<StoredRequest | undefined> => unansweredRequest(this.drivers.services.store.database, id);
     const driver = this.drivers.driverOf((await read())?.runId ?? '');
     if (!driver?.isOpen) return;
     const delivered = this.#delivered.get(driver) ?? new Set();

@@ -1,8 +1,9 @@
-import { parseJson, type Request, type RunStatus, stringifyJson, type Workflow } from '@reweave/engine';
+import { parseJson, type Request, stringifyJson, type Workflow } from '@reweave/engine';
 import { withOfferTaken } from '../redo/file-change.ts';
 import type { Settings } from '../settings/index.ts';
 import { unavailable } from '../store/errors.ts';
 import { noSuchRun } from '../store/run-ledger.ts';
+import { findWhereabouts, storedWorkflow, type Whereabouts } from '../store/runs.ts';
 import { mapJson } from '../values/json-values.ts';
 import { type Redactor, redactorFor } from '../values/redactor.ts';
 import { sleep } from './clock.ts';
@@ -13,20 +14,8 @@ export const POLL_MS = 50;
 /** Beyond the lease, in which a silent owner is waited out. */
 const REQUEST_PATIENCE_MS = 30_000;
 
-interface Whereabouts {
-  status: RunStatus;
-  ownerId: string | null;
-  wakeAt: number | null;
-  headSeq: number;
-  workflow: string;
-  hasFunctions: boolean;
-}
-
 export async function whereaboutsOf({ services: { store } }: DriverPool, runId: string): Promise<Whereabouts> {
-  const [run] = await store.database.query<Whereabouts>(
-    'SELECT "status", "ownerId", "wakeAt", "headSeq", "workflow", "hasFunctions" FROM "Run" WHERE "id" = $1',
-    runId,
-  );
+  const run = await findWhereabouts(store.database, runId);
   if (!run) throw noSuchRun(runId);
   return run;
 }
@@ -93,12 +82,9 @@ export class RequestRouter {
   async #redacted(runId: string, request: Request): Promise<Request> {
     const { database } = this.drivers.services.store;
     const stored = async (): Promise<Workflow> => {
-      const [source] = await database.query<{ workflow: string }>(
-        'SELECT "workflow" FROM "RunSource" WHERE "runId" = $1',
-        runId,
-      );
+      const source = await storedWorkflow(database, runId);
       if (!source) throw noSuchRun(runId);
-      return parseJson(source.workflow);
+      return parseJson(source);
     };
     const workflow = this.drivers.driverOf(runId)?.state.workflow ?? (await stored());
     const copy = withoutSecrets(parseJson(stringifyJson(request)), redactorFor(workflow, this.settings));

@@ -15,6 +15,7 @@ import type { RunScope } from '../actions/performer.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable } from '../store/index.ts';
 import { lineHolds } from '../store/places.ts';
+import { queueHolds } from '../store/strays.ts';
 import { isSuspended, outwaitsUntil } from '../waiting/rest.ts';
 import { sleep } from './clock.ts';
 import type { DriverPool } from './driver-pool.ts';
@@ -123,11 +124,10 @@ export class RunHost implements Runs {
   async #enqueue(start: EventData['RunStarted'], idempotencyKey?: string): Promise<Outcome> {
     const { store, clock } = this.drivers.services;
     const places = this.settings.limits.queuedRuns - this.#entering;
-    const last = 'SELECT 1 FROM "Run" WHERE "wakeAt" <= $1 LIMIT 1 OFFSET $2';
     if (places < 1) return 'full';
     this.#entering += 1;
     try {
-      if ((await store.database.query(last, clock.now(), places - 1)).length > 0) return 'full';
+      if (await queueHolds(store.database, clock.now(), places)) return 'full';
       const outcome = await this.#launch(start, idempotencyKey);
       this.onQueued();
       return outcome;

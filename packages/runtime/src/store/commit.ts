@@ -1,5 +1,4 @@
 import { type RunState, takeTouched } from '@reweave/engine';
-import { RUNS_WOKEN } from '../waiting/wake-runs.ts';
 import { GENESIS, isBroken, linkHash, sha256 } from './chain.ts';
 import type { Change } from './changes.ts';
 import { exchangeRow } from './exchanges.ts';
@@ -7,6 +6,7 @@ import type { Batch, ChainHead, CommitResult } from './journal.ts';
 import { type Move, moveOf } from './places.ts';
 import * as row from './rows.ts';
 import { ValuePacker } from './values.ts';
+import { RUNS_WOKEN } from './wake-runs.ts';
 
 /** A batch as rows of text, which share nothing with the live state. It may be tried any number of times. */
 export interface Commit {

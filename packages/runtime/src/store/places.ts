@@ -1,8 +1,9 @@
 // The lines in which runs wait under a `limit`. A run joins and leaves its line in the commit that starts or ends it,
 // and that commit also admits and wakes whoever is next, so no crash leaves a place taken or a turn unannounced.
-import { wakeText } from '../waiting/wake-runs.ts';
+
 import type { Sql, Value } from './database.ts';
 import type { Batch } from './journal.ts';
+import { wakeText } from './wake-runs.ts';
 
 /** What a commit does to its run's place. One that `stays` only needs the line to hold still. */
 export interface Move {

@@ -67,12 +67,6 @@ export async function triedInstances(sql: Sql, runId: string): Promise<string[]>
   return rows.map(({ id }) => id);
 }
 
-/** The workflow that the run started with, as JSON. */
-export async function storedWorkflow(sql: Sql, runId: string): Promise<string | undefined> {
-  const [row] = await sql.query<{ workflow: string }>('SELECT "workflow" FROM "RunSource" WHERE "runId" = $1', runId);
-  return row?.workflow;
-}
-
 export async function isFixRevoked(sql: Sql, id: string): Promise<boolean> {
   return (await sql.query('SELECT 1 FROM "RememberedFix" WHERE "id" = $1 AND "revokedAt" IS NULL', id)).length === 0;
 }

@@ -48,3 +48,22 @@ export async function programRuns(
     ...(await find(sql, programs, still, '', stillSince)),
   ];
 }
+
+export async function runOwners(sql: Sql): Promise<string[]> {
+  const rows = await sql.query<{ ownerId: string }>('SELECT DISTINCT "ownerId" FROM "Run" WHERE "ownerId" IS NOT NULL');
+  return rows.map(({ ownerId }) => ownerId);
+}
+
+/** Whether at least this many runs are due and have no owner. */
+export async function queueHolds(sql: Sql, now: number, count: number): Promise<boolean> {
+  return (await sql.query('SELECT 1 FROM "Run" WHERE "wakeAt" <= $1 LIMIT 1 OFFSET $2', now, count - 1)).length > 0;
+}
+
+/** The released runs that a timer wakes by then, the first first. */
+export async function wakingBy(sql: Sql, time: number): Promise<string[]> {
+  const runs = await sql.query<{ id: string }>(
+    `SELECT "id" FROM "Run" WHERE "wakeAt" <= $1 AND ("status" || '' = 'WAITING' OR "retryingCount" > 0) ORDER BY "wakeAt"`,
+    time,
+  );
+  return runs.map(({ id }) => id);
+}

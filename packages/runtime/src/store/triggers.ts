@@ -61,10 +61,6 @@ export async function forgetMissedTimes(sql: Sql, now: number): Promise<void> {
     await updateTrigger(sql, id, now, (state) => ({ ...state, cursor: undefined, pending: undefined }));
 }
 
-export async function isUnfinished(sql: Sql, runId: string): Promise<boolean> {
-  return (await sql.query('SELECT 1 FROM "Run" WHERE "id" = $1 AND "finishedAt" IS NULL', runId)).length > 0;
-}
-
 /** Moves each alert into the outbox once, however many processes do this. */
 export async function postAlerts(
   { database }: Pick<Store, 'database'>,

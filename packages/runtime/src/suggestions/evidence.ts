@@ -1,4 +1,5 @@
 // The repairs that helped each node in the latest runs, for as far as the node is still written as it was then.
+
 import {
   type Action,
   definitionIdOf,
@@ -11,6 +12,7 @@ import {
 } from '@reweave/engine';
 import type { Sql } from '../store/database.ts';
 import * as stored from '../store/repairs.ts';
+import { storedWorkflow } from '../store/runs.ts';
 import { writtenNodeOf } from '../workflows/written-node.ts';
 
 const RUNS_READ = 20;
@@ -83,7 +85,7 @@ export async function gatherEvidence(sql: Sql, workflows: Workflow[]): Promise<E
     const repairs = runIds.length > 0 ? await stored.helpedRepairs(sql, runIds) : [];
     const repaired = new Set(repairs.map(({ nodeId }) => nodeId));
     for (const runId of repaired.size > 0 ? runIds : []) {
-      const source = await stored.storedWorkflow(sql, runId);
+      const source = await storedWorkflow(sql, runId);
       if (source === undefined) continue;
       const then = parseJson<Workflow>(source);
       const counts = countInstances(await stored.triedInstances(sql, runId));

@@ -1,7 +1,7 @@
 import { stringifyJson } from '@reweave/engine';
 import type { Value } from '../store/database.ts';
 import type { Row } from '../store/index.ts';
-import { RUNS_WOKEN, wakeRuns } from '../waiting/wake-runs.ts';
+import { RUNS_WOKEN, wakeRuns } from '../store/wake-runs.ts';
 import { taskKey } from './notifier.ts';
 import type { TaskServices } from './run-side.ts';
 import type { TaskResult } from './tasks.ts';

@@ -1,7 +1,8 @@
 import { ReweaveError, type Schedule } from '@reweave/engine';
 import { QueueFull } from '../run/runs.ts';
 import { isUnavailable } from '../store/index.ts';
-import { isUnfinished, updateTrigger } from '../store/triggers.ts';
+import { isUnfinished } from '../store/runs.ts';
+import { updateTrigger } from '../store/triggers.ts';
 import { renderJson } from '../templates/render.ts';
 import { timeView } from '../views/time.ts';
 import { causeOf, type Declared, scopeFor, startOnce, type TriggerServices } from './services.ts';

@@ -1,6 +1,5 @@
 // When a run is at rest, for those who wait for it.
 import { type Escalation, isFinished, type RunRecords, type RunStatus, type Workflow, waitOf } from '@reweave/engine';
-import type { Sql } from '../store/database.ts';
 
 const BRIEF_MS = 5000;
 
@@ -31,13 +30,4 @@ export function isAtRest({ head, nodes, workflow, escalations }: RunRecords, now
     const patienceMs = wait?.type === 'timer' ? workflow.policy.retry.maxWaitMs : briefMs(workflow);
     return wait?.type !== 'task' && (wait?.until ?? Infinity) > now + patienceMs;
   });
-}
-
-/** The released runs that a timer wakes by then, the first first. */
-export async function wakingBy(sql: Sql, time: number): Promise<string[]> {
-  const runs = await sql.query<{ id: string }>(
-    `SELECT "id" FROM "Run" WHERE "wakeAt" <= $1 AND ("status" || '' = 'WAITING' OR "retryingCount" > 0) ORDER BY "wakeAt"`,
-    time,
-  );
-  return runs.map(({ id }) => id);
 }

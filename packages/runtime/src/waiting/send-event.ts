@@ -3,11 +3,11 @@ import { parseJson, ReweaveError, type Workflow } from '@reweave/engine';
 import { audit } from '../access/audit.ts';
 import type { Settings } from '../settings/index.ts';
 import type { Store } from '../store/index.ts';
+import { listeningWorkflows, storeEvent, topicOf } from '../store/sent-events.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorForAll } from '../values/redactor.ts';
 import { lookUp, resolve } from '../values/references.ts';
 import type { Catalog } from '../workflows/index.ts';
-import { listeningWorkflows, storeEvent, topicOf } from './events.ts';
 
 const TEXT_LENGTH = 10_000;
 

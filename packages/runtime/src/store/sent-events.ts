@@ -3,9 +3,11 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Json, listenerKey, parseJson, stringifyJson } from '@reweave/engine';
-import { sha256 } from '../store/chain.ts';
-import type { Sql } from '../store/database.ts';
-import { placeholders, type Row, type Store } from '../store/index.ts';
+import { sha256 } from './chain.ts';
+import type { Sql } from './database.ts';
+import type * as Row from './generated/sqlite/browser.ts';
+import { placeholders } from './statements.ts';
+import type { Store } from './store.ts';
 import { RUNS_WOKEN, wakeRuns } from './wake-runs.ts';
 
 const ROWS_A_BATCH = 400;

@@ -1,6 +1,6 @@
-import type { Change } from '../store/changes.ts';
-import type { Sql } from '../store/database.ts';
-import { placeholders } from '../store/statements.ts';
+import type { Change } from './changes.ts';
+import type { Sql } from './database.ts';
+import { placeholders } from './statements.ts';
 
 /** Published once `wakeRuns` has made a run due and is committed, so that whatever looks for due runs does so at once. */
 export const RUNS_WOKEN: Change = { topic: 'woken', id: '' };

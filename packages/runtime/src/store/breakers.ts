@@ -1,6 +1,6 @@
 import type { BreakerRef, Circuit } from '@reweave/engine';
-import type { Database, Value } from '../store/database.ts';
-import { placeholders } from '../store/statements.ts';
+import type { Database, Value } from './database.ts';
+import { placeholders } from './statements.ts';
 
 // Plain SQL, because every command reads this table as it starts, and Prisma's first query takes about 200 ms.
 

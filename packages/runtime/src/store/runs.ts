@@ -1,0 +1,47 @@
+// Small facts about one run.
+import type { RunStatus } from '@reweave/engine';
+import type { Sql } from './database.ts';
+
+export interface Whereabouts {
+  status: RunStatus;
+  ownerId: string | null;
+  wakeAt: number | null;
+  updatedAt: number;
+  headSeq: number;
+  workflow: string;
+  hasFunctions: boolean;
+}
+
+/** A restore writes by the clock of the day, which may lie before the run's earlier events. */
+const LATEST_TIME = `SELECT max("at") AS "at" FROM
+  (SELECT "updatedAt" AS "at" FROM "Run" WHERE "id" = $1 UNION ALL SELECT "at" FROM "Event" WHERE "runId" = $1) AS "times"`;
+
+export async function findWhereabouts(sql: Sql, runId: string): Promise<Whereabouts | undefined> {
+  const [run] = await sql.query<Whereabouts>(
+    'SELECT "status", "ownerId", "wakeAt", "updatedAt", "headSeq", "workflow", "hasFunctions" FROM "Run" WHERE "id" = $1',
+    runId,
+  );
+  return run;
+}
+
+/** The latest time that is stored of the run. */
+export async function latestTimeOf(sql: Sql, runId: string): Promise<number> {
+  const [latest] = await sql.query<{ at: number }>(LATEST_TIME, runId);
+  return Number(latest?.at);
+}
+
+/** Its fencing token, if it has no owner. */
+export async function unownedFence(sql: Sql, runId: string): Promise<number | undefined> {
+  const select = 'SELECT "fence" FROM "Run" WHERE "id" = $1 AND "ownerId" IS NULL';
+  return (await sql.query<{ fence: number }>(select, runId))[0]?.fence;
+}
+
+export async function isUnfinished(sql: Sql, runId: string): Promise<boolean> {
+  return (await sql.query('SELECT 1 FROM "Run" WHERE "id" = $1 AND "finishedAt" IS NULL', runId)).length > 0;
+}
+
+/** The workflow that the run started with, as JSON. */
+export async function storedWorkflow(sql: Sql, runId: string): Promise<string | undefined> {
+  const [row] = await sql.query<{ workflow: string }>('SELECT "workflow" FROM "RunSource" WHERE "runId" = $1', runId);
+  return row?.workflow;
+}
