@@ -4,15 +4,15 @@ import { expect, test } from 'vitest';
 import { MIGRATIONS } from '../packages/runtime/src/store/generated/migrations.ts';
 import { scratchDirectory } from '../packages/runtime/src/store/testing/scratch-store.ts';
 import { diff } from '../scripts/schema/diff.ts';
-import { migrationNames, migrationsOf, PROVIDERS, schemaOf, tableChanges } from '../scripts/schema/sources.ts';
+import { migrationNames, migrationsOf, PROVIDERS, prismaSchemaOf, tableChanges } from '../scripts/schema/sources.ts';
 
 test('the migrations lead to the Prisma schema', async () => {
   const adapter = new PrismaLibSql({ url: `file:${join(scratchDirectory(), 'drift.db')}` });
   const connection = await adapter.connect();
   for (const name of migrationNames()) await connection.executeScript(tableChanges(name, 'sqlite'));
   await connection.dispose();
-  expect(await diff(adapter, 'database', schemaOf('sqlite')), 'Run `npm run schema -- <name>`').toBe('');
-  expect(await diff(adapter, 'database', `${schemaOf('sqlite')}\nmodel Drifted {\n id Int @id\n}`)).toContain(
+  expect(await diff(adapter, 'database', prismaSchemaOf('sqlite')), 'Run `npm run schema`').toBe('');
+  expect(await diff(adapter, 'database', `${prismaSchemaOf('sqlite')}\nmodel Drifted {\n id Int @id\n}`)).toContain(
     'Drifted',
   );
 });

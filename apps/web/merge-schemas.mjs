@@ -1,9 +1,6 @@
 // gql.tada reads one file, and the console also uses the fields that only the demo has.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { DEMO_TYPES } from '../api/src/schema/demo-types.js';
 
-const schemas = readdirSync('../api').filter((name) => name.endsWith('.graphql'));
 mkdirSync('src/api/generated', { recursive: true });
-writeFileSync(
-  'src/api/generated/schema.graphql',
-  schemas.map((name) => readFileSync(`../api/${name}`, 'utf8')).join('\n'),
-);
+writeFileSync('src/api/generated/schema.graphql', `${readFileSync('../api/schema.graphql', 'utf8')}\n${DEMO_TYPES}`);

@@ -19,23 +19,23 @@ function files(content: string): { files: { path: string; content: string }[] } 
   return { files: [{ path: 'schema.prisma', content }] };
 }
 
-/** The SQL that leads to the schema `to`: from an earlier schema, from nothing, or from the adapter's database. */
+/** The SQL that leads to the schema `to`: from an earlier schema, or from the adapter's database. */
 export async function diff(
   adapter: SqlMigrationAwareDriverAdapterFactory,
-  from: { schema: string } | 'empty' | 'database',
+  from: { schema: string } | 'database',
   to: string,
 ): Promise<string> {
-  const sources: Record<string, DiffTarget> = {
-    empty: { tag: 'empty' },
-    database: { tag: 'schemaDatasource', configDir: '.', ...files(to) },
-  };
+  const source: DiffTarget =
+    from === 'database'
+      ? { tag: 'schemaDatasource', configDir: '.', ...files(to) }
+      : { tag: 'schemaDatamodel', ...files(from.schema) };
   const engine = await bindings.SchemaEngine.new(
     { datamodels: [['schema.prisma', to]] },
     () => {},
     bindMigrationAwareSqlAdapterFactory(adapter),
   );
   const { exitCode, stdout } = await engine.diff({
-    from: typeof from === 'string' ? sources[from] : { tag: 'schemaDatamodel', ...files(from.schema) },
+    from: source,
     to: { tag: 'schemaDatamodel', ...files(to) },
     script: true,
     exitCode: true,

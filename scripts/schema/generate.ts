@@ -3,7 +3,7 @@ import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { migrationsOf, PROVIDERS, type Provider, ROOT, schemaOf } from './sources.ts';
+import { migrationsOf, PROVIDERS, type Provider, prismaSchemaOf, ROOT } from './sources.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'reweave-schema-'));
 
@@ -17,7 +17,7 @@ async function generateClient(provider: Provider): Promise<void> {
     moduleFormat = "esm"
     importFileExtension = "ts"
   }`;
-  writeFileSync(schema, `${generator}\n${schemaOf(provider)}`);
+  writeFileSync(schema, `${generator}\n${prismaSchemaOf(provider)}`);
   await execa('prisma', ['generate', '--schema', schema], {
     preferLocal: true,
     cwd: ROOT,

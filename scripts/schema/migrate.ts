@@ -1,9 +1,10 @@
-// `npm run schema -- <name>` writes a new migration. With no name it rewrites the latest, which must be unreleased.
+// Writes the migration from the last release's models to the current ones. The first after a release needs a name.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PrismaLibSql } from '@prisma/adapter-libsql';
 import { diff } from './diff.ts';
-import { MIGRATIONS, migrationNames, PROVIDERS, RELEASED, schemaAfter, schemaOf } from './sources.ts';
+import { hasRelease, RELEASED_FILES } from './release.ts';
+import { MIGRATIONS, migrationNames, PROVIDERS, prismaSchemaOf, RELEASED, ROOT } from './sources.ts';
 
 const TUNING = {
   // Prisma gives it to every integer key, and it costs each commit one more page.
@@ -14,23 +15,28 @@ const TUNING = {
   postgresql: (sql: string): string => sql.replaceAll('" TEXT', '" TEXT COLLATE "C"'),
 };
 
-const [label] = process.argv.slice(2);
-const names = migrationNames();
-if (label) names.push(`${String(names.length + 1).padStart(3, '0')}_${label.replace(/\W+/g, '_')}`);
-if (names.length <= RELEASED) {
-  console.error(
-    `${names.at(-1)} has been released, so it stays as it is. Name a new migration: npm run schema -- <name>`,
-  );
+function stop(message: string): never {
+  console.error(message);
   process.exit(1);
 }
-const [previous, folder] = [names.at(-2), join(MIGRATIONS, String(names.at(-1)))];
+
+function nameOfMigration(label: string | undefined): string {
+  const unreleased = migrationNames()[RELEASED];
+  if (unreleased && label) stop(`${unreleased} is not released, so the change goes there. Run it with no name.`);
+  if (unreleased) return unreleased;
+  if (!label) stop('Every migration is released, and stays as it is. Name a new one: npm run schema -- <name>');
+  return `${String(RELEASED + 1).padStart(3, '0')}_${label.replace(/\W+/g, '_')}`;
+}
+
+if (!hasRelease()) stop("This needs the last release's commit. In a shallow clone, run: git fetch --unshallow");
+if (migrationNames(RELEASED_FILES).length !== RELEASED)
+  stop(`Set COMMIT in scripts/schema/release.ts to a commit of format ${RELEASED}.`);
+const folder = join(ROOT, MIGRATIONS, nameOfMigration(process.argv[2]));
 
 for (const provider of PROVIDERS) {
-  const schema = schemaOf(provider);
-  const from = previous ? { schema: schemaAfter(previous, provider) } : 'empty';
-  const sql = await diff(new PrismaLibSql({ url: ':memory:' }), from, schema);
+  const released = { schema: prismaSchemaOf(provider, RELEASED_FILES) };
+  const sql = await diff(new PrismaLibSql({ url: ':memory:' }), released, prismaSchemaOf(provider));
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, `${provider}.sql`), TUNING[provider](sql));
-  writeFileSync(join(folder, `${provider}.prisma`), schema.replace(/^\s*\/\/.*\n/gm, ''));
 }
 await import('./generate.ts');

@@ -2,31 +2,7 @@ import { ReweaveError } from '@reweave/engine';
 import { extendSchema, type GraphQLSchema, parse } from 'graphql';
 import type { Context, Demo } from '../context.ts';
 import { SCOPED, WHOLE_TENANT } from '../guards/scoping.ts';
-
-export const DEMO_TYPES = `"The controls of \`reweave demo\`. No other server has them, and they may change in any release."
-type Demo {
-  "The simulated providers."
-  providers: [DemoProvider!]!
-}
-
-"A simulated provider."
-type DemoProvider {
-  "As in the settings."
-  name: String!
-  "Whether it fails every call."
-  broken: Boolean!
-}
-
-extend type Query {
-  "The demo's controls."
-  demo: Demo
-}
-
-extend type Mutation {
-  "Breaks or mends a simulated provider."
-  setDemoProvider("Its name." name: String!, "Whether it is to fail." broken: Boolean!): Demo!
-}
-`;
+import { DEMO_TYPES } from './demo-types.js';
 
 export function withDemo(schema: GraphQLSchema, demo: Demo): GraphQLSchema {
   const extended = extendSchema(schema, parse(DEMO_TYPES));

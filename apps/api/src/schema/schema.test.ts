@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import {
   buildSchema,
   findBreakingChanges,
@@ -8,19 +7,17 @@ import {
   printSchema,
 } from 'graphql';
 import { expect, test } from 'vitest';
-import { DEMO_TYPES } from './demo.ts';
+import { hasRelease, RELEASED_FILES } from '../../../../scripts/schema/release.ts';
 import { createSchema } from './index.ts';
 
 const schema = createSchema();
-const promised = (name) => buildSchema(readFileSync(new URL(`../../promised/${name}`, import.meta.url), 'utf8'));
 
 test('the printed schema is current (vitest --update prints it again)', async () => {
   await expect(`${printSchema(schema)}\n`).toMatchFileSnapshot('../../schema.graphql');
-  await expect(DEMO_TYPES).toMatchFileSnapshot('../../demo.graphql');
 });
 
-test.each(['core.graphql', 'released.graphql'])('nothing that %s promises is broken', (name) => {
-  const breaks = findBreakingChanges(promised(name), schema);
+test.runIf(hasRelease())("nothing in the last release's schema is broken", () => {
+  const breaks = findBreakingChanges(buildSchema(RELEASED_FILES.read('apps/api/schema.graphql')), schema);
   expect(breaks.map(({ description }) => description)).toEqual([]);
 });
 

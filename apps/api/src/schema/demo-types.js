@@ -1,4 +1,5 @@
-"The controls of `reweave demo`. No other server has them, and they may change in any release."
+// JavaScript, so that the console's type check can load it without a compiler.
+export const DEMO_TYPES = `"The controls of \`reweave demo\`. No other server has them, and they may change in any release."
 type Demo {
   "The simulated providers."
   providers: [DemoProvider!]!
@@ -21,3 +22,4 @@ extend type Mutation {
   "Breaks or mends a simulated provider."
   setDemoProvider("Its name." name: String!, "Whether it is to fail." broken: Boolean!): Demo!
 }
+`;
