@@ -206,7 +206,19 @@ const undo = (path) => ({ undo: { http: { method: 'DELETE', url: `{{ vars.url }}
 
 test.each([
   ['with an undo is undone first', undo('all'), 'COMPLETED', ['POST', 'DELETE', 'POST']],
-  ['whose undo reads an output has nothing to undo', undo('{{ output.id }}'), 'COMPLETED', ['POST', 'POST']],
+  [
+    'whose undo can do without the output is undone first',
+    undo('{{ output.id | default: "all" }}'),
+    'COMPLETED',
+    ['POST', 'DELETE', 'POST'],
+  ],
+  [
+    'whose undo asks whether there is an output is undone first',
+    undo('{% if output %}{{ output.id }}{% else %}all{% endif %}'),
+    'COMPLETED',
+    ['POST', 'DELETE', 'POST'],
+  ],
+  ['whose undo needs the output has nothing to undo', undo('{{ output.id }}'), 'COMPLETED', ['POST', 'POST']],
   ['that is a pivot is not sent again', { pivot: true }, 'PAUSED', ['POST']],
 ])('a refused step %s', async (_, declared, status, methods) => {
   const { run, seen } = await stage();

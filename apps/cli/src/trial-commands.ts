@@ -34,6 +34,7 @@ export function addTrialCommands(program: Command, action: ActionOf): void {
     .command('rerun <run>')
     .description('run an ended run again from one node, on the current file')
     .requiredOption('--from <node>', 'the first node to run again')
+    .option('--yes', 'go on though another step would repeat a write whose outcome is unknown')
     .action(action(async () => (await import('./commands/rerun.ts')).rerun));
   program
     .command('recall <workflow> <node>')

@@ -14,7 +14,7 @@ import type { RunState } from './core/state.ts';
 import { stopAtTimeLimit } from './core/time-limit.ts';
 import { type Decided, type PersonQuestion, type Rules, Turn } from './core/turn.ts';
 import { abort, cancel, compensate } from './healing/abort.ts';
-import { countSuccess, gatekeepers } from './healing/breakers/path.ts';
+import { admittingBreakers, countSuccess } from './healing/breakers/path.ts';
 import { awaitsOutcomes, blameForOutput, resumeRepair } from './healing/culprit/infer.ts';
 import { weighCheck, weighRefusal } from './healing/culprit/refusal.ts';
 import { fileStuckUndo } from './healing/dead-letters.ts';
@@ -24,7 +24,7 @@ import { escalateRepetition } from './healing/escalations/failure-package.ts';
 import { requestBudget } from './healing/escalations/open.ts';
 import { requestAnswer, requestApproval } from './healing/escalations/questions.ts';
 import { redo } from './healing/escalations/redo.ts';
-import { resolve } from './healing/escalations/resolve.ts';
+import { resolveEscalation } from './healing/escalations/resolve.ts';
 import { watchDeadline } from './healing/escalations/timeout.ts';
 import { logFailover } from './healing/failover.ts';
 import { planned, reviewed } from './healing/ladder/answers.ts';
@@ -33,19 +33,19 @@ import { LADDER_EVOLVERS } from './healing/ladder/evolve.ts';
 import { fail } from './healing/ladder/fail.ts';
 import { isHeldBySplit } from './healing/ladder/pass-up.ts';
 import { splitAhead } from './healing/mutations/split-ahead.ts';
-import { hold } from './healing/recovery/restored.ts';
+import { holdRun } from './healing/recovery/restored.ts';
 import { resume } from './healing/recovery/resume.ts';
-import { flag, probe, retryNow } from './healing/requests.ts';
+import { flagOutput, probe, retryNow } from './healing/requests.ts';
 import { doubtOf, noteSettled } from './healing/success.ts';
 import { ReweaveError } from './model/errors.ts';
 import type { Renderer } from './model/job.ts';
-import { standing } from './model/records/effect.ts';
+import { standingEffects } from './model/records/effect.ts';
 import { clearWay, orderUndos } from './saga/compensation.ts';
 import { startUndo, undoEnded } from './saga/coordinator.ts';
 import { SAGA_EVOLVERS } from './saga/evolve.ts';
-import { checked, discard, HANDED_OVER, markRepeatable, performed, putBack } from './steps/action.ts';
+import { afterAction, afterCheck, discard, HANDED_OVER, markRepeatable, putBack } from './steps/action.ts';
 import { called, calling } from './steps/model-calls.ts';
-import { paced, start } from './steps/start.ts';
+import { afterPace, start } from './steps/start.ts';
 import { watchWait } from './steps/timers.ts';
 import { signalled } from './steps/wait.ts';
 
@@ -67,7 +67,7 @@ function askPerson(turn: Turn, node: Instance, question: PersonQuestion): void {
 export const RULES: Rules = {
   evolve,
   start,
-  undo: (turn, nodes) => orderUndos(turn, nodes.flatMap(standing)),
+  undo: (turn, nodes) => orderUndos(turn, nodes.flatMap(standingEffects)),
   clearWay,
   compensate: startUndo,
   failed: fail,
@@ -81,7 +81,7 @@ export const RULES: Rules = {
   doubt: doubtOf,
   audit: (turn, node, doubt) => askReviewers(turn, node, 'audit', doubt),
   failover: logFailover,
-  breakers: gatekeepers,
+  breakers: admittingBreakers,
   askPerson,
   stopAsking: (turn, node, note) => closeEscalation(turn, node, { note }),
   abort: (turn, message, failure) => abort(turn, { category: 'EXECUTION', mode: 'COMPILATION', message, failure }),
@@ -91,7 +91,7 @@ type Handler<T extends Input['type']> = (turn: Turn, input: InputOf<T>) => void;
 type Answer = InputOf<'paced' | 'performed' | 'checked' | 'reviewed' | 'planned' | 'handedOver'>;
 
 /** Each flight is answered once. If it is no longer wanted, all that counts is the side effect that it may have had. */
-function landing<T extends Answer>(
+function onAnswer<T extends Answer>(
   handle: (turn: Turn, node: Instance, answer: T) => void,
 ): (turn: Turn, answer: T) => void {
   return (turn, answer) => {
@@ -115,12 +115,12 @@ function undone(turn: Turn, input: InputOf<'undone'>): void {
 }
 
 const HANDLERS: { [T in Input['type']]: Handler<T> } = {
-  performed: (turn, input) => landing(performed)(turn, weighRefusal(turn, input)),
-  checked: (turn, input) => landing(checked)(turn, weighCheck(turn, input)),
-  paced: landing<InputOf<'paced'>>(paced),
-  reviewed: landing(reviewed),
-  planned: landing(planned),
-  handedOver: landing<InputOf<'handedOver'>>((turn, node) => putBack(turn, node, HANDED_OVER)),
+  performed: (turn, input) => onAnswer(afterAction)(turn, weighRefusal(turn, input)),
+  checked: (turn, input) => onAnswer(afterCheck)(turn, weighCheck(turn, input)),
+  paced: onAnswer<InputOf<'paced'>>(afterPace),
+  reviewed: onAnswer(reviewed),
+  planned: onAnswer(planned),
+  handedOver: onAnswer<InputOf<'handedOver'>>((turn, node) => putBack(turn, node, HANDED_OVER)),
   undone,
   calling,
   called,
@@ -129,13 +129,13 @@ const HANDLERS: { [T in Input['type']]: Handler<T> } = {
   woke,
   signalled,
   resumed: resume,
-  restored: hold,
-  resolve,
+  restored: holdRun,
+  resolve: resolveEscalation,
   redo,
   cancel,
   compensate,
   retryNow,
-  flag,
+  flag: flagOutput,
   probe,
 };
 

@@ -1,5 +1,5 @@
 // An agent as a conversation. It is read from the agent's turns and tool calls, which are nodes like any other.
-import { type AskedCall, callIdsOf, limitOf, type Reply, sizeOfResult, type TurnAction } from '@reweave/engine';
+import { type AskedCall, callIdsOf, charLimitOf, type Reply, sizeOfResult, type TurnAction } from '@reweave/engine';
 import type { Context } from '../context.ts';
 import type { Loops } from '../loaders/loops.ts';
 import type { NodeRecord } from '../records.ts';
@@ -86,7 +86,7 @@ async function callsOf(turn: TurnRecord, context: Context): Promise<CallRecord[]
 
 async function sentCharsOf({ node, call, conversation }: CallRecord, context: Context): Promise<number | null> {
   const [latest] = await load(node.runId, conversation.turnIds.slice(-1), context);
-  const limit = limitOf((latest?.spec.method.action as TurnAction | undefined)?.cuts, node.turn ?? 0);
+  const limit = charLimitOf((latest?.spec.method.action as TurnAction | undefined)?.cuts, node.turn ?? 0);
   return call && sizeOfResult(call.toolError === null ? call : { error: call.toolError }) > limit ? limit : null;
 }
 

@@ -11,6 +11,12 @@ const RerunPreview = builder.objectRef<Preview>('RerunPreview').implement({
     awaitingNodeIds: t.exposeStringList('awaitsApproval', {
       description: 'The nodes whose side effects stand. They run again only if a person approves.',
     }),
+    warnings: t.exposeStringList('warnings', {
+      description: 'The side effects that it would repeat without asking anyone, in sentences.',
+    }),
+    unknownOutcomeNodeIds: t.exposeStringList('unknownOutcomes', {
+      description: 'The steps that would run again although they may already have had their side effect.',
+    }),
     definitionChanged: t.exposeBoolean('definitionChanged', { description: 'The workflow has been edited since.' }),
   }),
 });

@@ -2,7 +2,7 @@ import { nodeOf } from '../core/graph.ts';
 import { builtOn } from '../core/invalidate.ts';
 import type { RunState } from '../core/state.ts';
 import { isRepeatable } from '../model/method.ts';
-import { byOrder, type Effect, type EffectReport, standing } from '../model/records/effect.ts';
+import { byOrder, type Effect, type EffectReport, standingEffects } from '../model/records/effect.ts';
 import { named } from '../model/words.ts';
 import { canUndo, isFinishedPivot, protectedBy } from '../saga/compensation.ts';
 
@@ -25,7 +25,7 @@ export function impactOfOutputs(state: RunState, nodeIds: string[]): Impact {
   const wrong = new Set(nodeIds.map((id) => nodeOf(state, id)));
   const all = new Set([...wrong].flatMap((node) => [node, ...builtOn(state, node)]));
   const kept = protectedBy(state, all);
-  const effects = [...all].flatMap(standing).sort(byOrder);
+  const effects = [...all].flatMap(standingEffects).sort(byOrder);
   return {
     builtOn: [...all].filter((node) => !wrong.has(node)).map(({ spec }) => spec.id),
     effects: effects.map((effect) => {

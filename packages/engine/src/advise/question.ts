@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ReweaveError } from '../model/errors.ts';
+import { refuseInput } from '../model/errors.ts';
 import { FAILURE_KINDS } from '../model/failure.ts';
 import { findCycle } from '../model/traverse.ts';
 import { named } from '../model/words.ts';
@@ -68,14 +68,10 @@ const questionSchema = z.strictObject({
 export type Question = z.input<typeof questionSchema>;
 export type ParsedQuestion = z.output<typeof questionSchema>;
 
-function refuse(message: string): never {
-  throw new ReweaveError('BAD_USER_INPUT', message);
-}
-
 export function parseQuestion(value: unknown): ParsedQuestion {
   const { data, error } = questionSchema.safeParse(value);
   if (!data)
-    refuse(
+    refuseInput(
       error.issues
         .slice(0, 3)
         .map(({ path, message }) => `${path.join('.') || 'The question'}: ${message}.`)
@@ -83,10 +79,10 @@ export function parseQuestion(value: unknown): ParsedQuestion {
     );
   const ids = new Set(data.nodes.map((one) => one.id));
   const unknown = [data.nodeId, ...data.nodes.flatMap(({ needs }) => needs)].find((other) => !ids.has(other));
-  if (ids.size < data.nodes.length) refuse('Two nodes have the same id.');
-  if (unknown) refuse(`The graph has no node ${named(unknown)}.`);
+  if (ids.size < data.nodes.length) refuseInput('Two nodes have the same id.');
+  if (unknown) refuseInput(`The graph has no node ${named(unknown)}.`);
   const cycle = findCycle(data.nodes);
-  return cycle ? refuse(`The graph has a cycle: ${cycle.join(' → ')}.`) : data;
+  return cycle ? refuseInput(`The graph has a cycle: ${cycle.join(' → ')}.`) : data;
 }
 
 /** The engine never looks inside an action that is not a model call, so any will stand for the executor's own. */

@@ -1,7 +1,7 @@
 // What a run that is run again from one node takes over, beyond the rules of a replay.
 import type { Prior } from '../model/records/prior.ts';
 import { reach } from '../model/traverse.ts';
-import type { NodeSpec, Workflow } from '../model/workflow.ts';
+import { innerNodesOf, type NodeSpec, type Workflow } from '../model/workflow.ts';
 
 function hasStandingEffect({ standsIn, children = [] }: Prior): boolean {
   return standsIn !== undefined || children.some(hasStandingEffect);
@@ -13,11 +13,12 @@ export function withLaterEffects(priors: Prior[], later: Prior[]): Prior[] {
 }
 
 /**
- * Less its results. Those of side effects that stand are kept for the same work, unless they go `wholly`. Then the key
- * of finished work goes too, or its service would only give the old answer.
+ * Drops a prior's results, so that its step runs again. The result of a side effect that stands is kept, to be reused if
+ * the work is the same. With `wholly` that goes too, and so does the idempotency key of finished work, under which a
+ * service would only repeat its old answer.
  */
-function emptied(prior: Prior, wholly: boolean): Prior {
-  const children = prior.children?.map((child) => emptied(child, wholly));
+function withoutResults(prior: Prior, wholly: boolean): Prior {
+  const children = prior.children?.map((child) => withoutResults(child, wholly));
   return {
     ...prior,
     children,
@@ -32,50 +33,45 @@ function kept(prior: Prior): Prior {
   return { ...prior, keepsDespiteCode: prior.code ? true : undefined, children: prior.children?.map(kept) };
 }
 
-function afreshIn(workflow: Workflow, specs: NodeSpec[], priors: Prior[], [name, ...rest]: string[]): Prior[] {
+function rerunInGraph(workflow: Workflow, specs: NodeSpec[], priors: Prior[], [name, ...rest]: string[]): Prior[] {
   const consumers = new Map(specs.map(({ id }) => [id, [] as string[]]));
   for (const { id, needs } of specs) for (const need of needs) consumers.get(need)?.push(id);
   const downstream = new Set(reach(consumers.get(name ?? '') ?? [], (id) => consumers.get(id) ?? []));
   const spec = specs.find(({ id }) => id === name);
   return priors.map((prior) => {
-    if (spec && prior.name === name) return afreshWithin(workflow, spec, prior, rest);
-    return downstream.has(prior.name) ? emptied(prior, false) : prior;
+    if (spec && prior.name === name) return rerunWithin(workflow, spec, prior, rest);
+    return downstream.has(prior.name) ? withoutResults(prior, false) : prior;
   });
 }
 
 /** From a turn, `[2]`, or from one of its calls. */
-function afreshInAgent(children: Prior[], [turn = '', call]: string[]): Prior[] {
+function rerunInAgent(children: Prior[], [turn = '', call]: string[]): Prior[] {
   const number = Number(turn.slice(1, -1));
   const name = call === undefined ? `${number}` : `${number}/${call}`;
   return children.map((child) => {
-    if (child.name === name) return { ...emptied(child, true), remark: child.remark };
-    return Number.parseInt(child.name, 10) > number ? emptied(child, false) : child;
+    if (child.name === name) return { ...withoutResults(child, true), remark: child.remark };
+    return Number.parseInt(child.name, 10) > number ? withoutResults(child, false) : child;
   });
 }
 
-function afreshWithin(
-  workflow: Workflow,
-  { method: { action }, inner = [] }: NodeSpec,
-  prior: Prior,
-  path: string[],
-): Prior {
+function rerunWithin(workflow: Workflow, spec: NodeSpec, prior: Prior, path: string[]): Prior {
+  const { action } = spec.method;
+  const inner = innerNodesOf(workflow, spec);
   const { children } = prior;
-  if (path.length === 0 || !children) return emptied(prior, true);
-  if (action.type === 'agent') return { ...prior, children: afreshInAgent(children, path) };
-  if (action.type !== 'each' && action.type !== 'repeat') {
-    const specs = action.type === 'workflow' ? (workflow.files?.[action.name]?.nodes ?? []) : inner;
-    return { ...prior, children: afreshIn(workflow, specs, children, path) };
-  }
+  if (path.length === 0 || !children) return withoutResults(prior, true);
+  if (action.type === 'agent') return { ...prior, children: rerunInAgent(children, path) };
+  if (action.type !== 'each' && action.type !== 'repeat')
+    return { ...prior, children: rerunInGraph(workflow, inner, children, path) };
   const number = /^\[(\d+)\]$/.exec(path[0] as string)?.[1];
   const revised = children.map((child) => {
     if (number === undefined || child.name === number)
-      return afreshWithin(workflow, inner[0] as NodeSpec, child, number === undefined ? path : path.slice(1));
-    return action.type === 'repeat' && Number(child.name) > Number(number) ? emptied(child, false) : child;
+      return rerunWithin(workflow, inner[0] as NodeSpec, child, number === undefined ? path : path.slice(1));
+    return action.type === 'repeat' && Number(child.name) > Number(number) ? withoutResults(child, false) : child;
   });
   return { ...prior, children: revised };
 }
 
 /** Has this node, item or round run again, and all downstream of it that has no side effect standing. */
-export function afreshFrom(workflow: Workflow, priors: Prior[], nodeId: string): Prior[] {
-  return afreshIn(workflow, workflow.nodes, priors.map(kept), nodeId.match(/\[\d+\]|[^/[\]]+/g) ?? []);
+export function priorsForRerun(workflow: Workflow, priors: Prior[], nodeId: string): Prior[] {
+  return rerunInGraph(workflow, workflow.nodes, priors.map(kept), nodeId.match(/\[\d+\]|[^/[\]]+/g) ?? []);
 }

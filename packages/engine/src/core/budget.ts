@@ -1,6 +1,6 @@
 import { modelsOf } from '../model/action.ts';
 import type { CallSize, Reservation, Spend } from '../model/records/attempt.ts';
-import { duration } from '../model/words.ts';
+import { formatDuration } from '../model/words.ts';
 import type { NodeSpec } from '../model/workflow.ts';
 import { nodeOf, spendsMoney } from './graph.ts';
 import type { Instance } from './instance.ts';
@@ -34,11 +34,12 @@ export function hasMoney(head: RunHead, afterCalls: number): boolean {
 
 const dollars = (usd: number): string => `$${Number(usd.toPrecision(3))}`;
 
-/** Says which limit keeps the node from going on. Money holds up only work that costs money. */
+/** The spent limit that keeps the node from going on, as a clause. Dollars and tokens stop only nodes that call models. */
 export function spentLimit(head: RunHead, now: number, { spec, unaffordable, climb }: Instance): string | undefined {
   const { usd = Infinity, tokens = Infinity, timeMs = Infinity } = head.budget;
   const { spent } = head;
-  if (activeMs(head, now) >= timeMs) return `it has run for ${duration(activeMs(head, now))} of ${duration(timeMs)}`;
+  if (activeMs(head, now) >= timeMs)
+    return `it has run for ${formatDuration(activeMs(head, now))} of ${formatDuration(timeMs)}`;
   // A function is known to spend money only once it has been refused a call.
   if (!spendsMoney(spec) && climb?.failure.kind !== 'BUDGET_EXCEEDED') return undefined;
   if (spent.usd >= usd) return `it has spent ${dollars(spent.usd)} of $${usd}`;

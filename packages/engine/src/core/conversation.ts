@@ -76,7 +76,7 @@ export function conversationOf(state: RunState, agent: Instance, turn: Instance)
 }
 
 /** What the model gave a tool call. They are stored only in the reply that asked for it. */
-export function argumentsOf(state: RunState, { parent = '', place }: Instance): JsonObject {
+export function callArgumentsOf(state: RunState, { parent = '', place }: Instance): JsonObject {
   const reply = replyOf(state.nodes.get(turnIdOf(parent, place?.turn ?? 0)));
   return (reply?.calls[place?.call?.index ?? -1]?.arguments ?? {}) as JsonObject;
 }

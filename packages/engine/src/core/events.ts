@@ -56,11 +56,11 @@ export interface Child {
   id: string;
   scope?: Scope;
   place?: AgentPlace;
-  /** A turn's. */
+  /** Only a turn of an agent has one. */
   action?: TurnAction;
   /** The place among its parent's `prior.children` of the one that it takes over. */
   prior?: number;
-  /** That one had another item, so it stays with the parent too, in case a correction brings that item back. */
+  /** The prior was for other work, so the parent keeps it too, in case a correction brings that work back. */
   sharesPrior?: boolean;
 }
 
@@ -70,9 +70,9 @@ export interface NodeEvents {
   NodeStarted: { hasEffect?: boolean; task?: { until?: number } };
   /** Its service has said that its action is safe to repeat. */
   MarkedRepeatable: unknown;
-  /** Anything but its action is now in flight. */
   /** It waits until its skill's rate lets it start. */
   NodePaced: unknown;
+  /** Its check, a review or a planner's call is now in flight. */
   NodeExamined: { by: Exclude<Flight['type'], 'pace' | 'perform'> };
   /** It waits for these. One that is dormant or was removed is taken up again. `input` is that of another file's nodes. */
   ChildrenOpened: { children: Child[]; input?: Json; until?: number };
@@ -93,7 +93,7 @@ export interface NodeEvents {
   /** What it keeps of its prior work, and the `edits` with which that was done. */
   WorkCompared: { keeps: 'output' | 'key' | 'nothing'; edits?: Grant['edits'] };
   /** `output` is one that its schema or scores rejected at once. `resume` is `gate` if its check could not answer. */
-  NodeFailed: Finding & { resume: Resume; output?: Json; scores?: Scores; reads?: Reads; knockOnOf?: string };
+  NodeFailed: FailureFinding & { resume: Resume; output?: Json; scores?: Scores; reads?: Reads; knockOnOf?: string };
   /** Its action, or its check, is to run again. `forced` work was asked for by a person. */
   NodeQueued: { retryAt?: number; feedback?: string; forced?: boolean; grant?: Grant };
   /** It waits for a turn in which to go on where it was, or with `resume`. */
@@ -116,7 +116,7 @@ export interface NodeEvents {
 }
 
 /** What healing made of a failure. */
-export interface Finding {
+export interface FailureFinding {
   failure: Failure;
   diagnosis: Diagnosis;
   circumstances: Circumstances;
@@ -131,7 +131,7 @@ export interface LadderEvents {
   /** Its failure is put down to the output of `to`. With steps `awaited`, it is looked at again once those have ended. */
   FaultTraced: { to: string; awaited: string[] };
   /** With a `suspicion`, the blame was inferred. */
-  NodeBlamed: Finding & { accuser?: string; suspicion?: Suspicion };
+  NodeBlamed: FailureFinding & { accuser?: string; suspicion?: Suspicion };
   OutputReviewed: { verdicts: Verdict[] };
   /** With `against`, it is cleared only of that accuser's suspicion. */
   OutputUpheld: { against?: string };

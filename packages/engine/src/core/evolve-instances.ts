@@ -9,12 +9,12 @@ import { changeNode } from './run-index.ts';
 import { charge } from './spend.ts';
 import type { RunState } from './state.ts';
 
-function takeOff(node: Instance, type: Flight['type']): Flight {
+function newFlight(node: Instance, type: Flight['type']): Flight {
   return { type, after: attemptCount(node) };
 }
 
 /** A flight that ran the action leaves an attempt, though it may have called no model. */
-function land(node: Instance, flight: Flight | undefined, at: number): void {
+function finishAttempt(node: Instance, flight: Flight | undefined, at: number): void {
   if (flight?.type !== 'perform') return;
   if (attemptCount(node) === flight.after) addAttempt(node, { purpose: 'ACTION', startedAt: at });
   const attempt = lastAction(node);
@@ -46,7 +46,7 @@ export const INSTANCE_EVOLVERS: Evolvers = {
 
   NodeStarted: ofInstance((node, { task }, at) => {
     const { action, skill } = node.spec.method;
-    const flight = takeOff(node, 'perform');
+    const flight = newFlight(node, 'perform');
     moveTo(
       node,
       task ? { type: 'Waiting', on: { type: 'task', flight, ...task }, resume: 'action' } : { type: 'Running', flight },
@@ -57,10 +57,10 @@ export const INSTANCE_EVOLVERS: Evolvers = {
     if (!callsModels(action)) addAttempt(node, { purpose: 'ACTION', skill, startedAt: at });
   }),
 
-  NodePaced: ofInstance((node) => moveTo(node, { type: 'Running', flight: takeOff(node, 'pace') })),
+  NodePaced: ofInstance((node) => moveTo(node, { type: 'Running', flight: newFlight(node, 'pace') })),
 
   NodeExamined: ofInstance((node, { by }) =>
-    moveTo(node, { type: by === 'plan' ? 'Running' : 'Gating', flight: takeOff(node, by) }),
+    moveTo(node, { type: by === 'plan' ? 'Running' : 'Gating', flight: newFlight(node, by) }),
   ),
 
   WaitBegan: ofInstance((node, { on }) => {
@@ -96,7 +96,7 @@ export const INSTANCE_EVOLVERS: Evolvers = {
   }),
 
   OutputProduced: ofInstance((node, { output, scores, ...footprint }, at) => {
-    land(node, flightOf(node), at);
+    finishAttempt(node, flightOf(node), at);
     moveTo(node, { type: 'Blocked', resume: 'gate' });
     node.candidate = output;
     node.scores = scores;
@@ -104,7 +104,7 @@ export const INSTANCE_EVOLVERS: Evolvers = {
   }),
 
   NodeCompleted: ofInstance((node, { output, scores, suppliedBy, ...footprint }, at) => {
-    land(node, flightOf(node), at);
+    finishAttempt(node, flightOf(node), at);
     moveTo(node, { type: 'Done' });
     node.output = output === undefined ? node.candidate : output;
     node.scores = scores ?? node.scores;
@@ -141,7 +141,7 @@ export const INSTANCE_EVOLVERS: Evolvers = {
 
   NodeFailed: ofInstance((node, { failure, diagnosis, resume, output, scores, reads, knockOnOf }, at) => {
     const flight = flightOf(node);
-    land(node, flight, at);
+    finishAttempt(node, flight, at);
     // One that failed before any try, as on its condition, shows why in an attempt of its own.
     if (!flight && node.phase.type !== 'Failed') addAttempt(node, { purpose: 'ACTION', startedAt: at, finishedAt: at });
     if (!flight) node.answeredBy = undefined;
@@ -213,7 +213,7 @@ export const INSTANCE_EVOLVERS: Evolvers = {
   WorkDiscarded: ofInstance((node, { failure }, at) => {
     const flight = node.unwanted ?? flightOf(node);
     const isCutOff = node.phase.type === 'Failed' && node.phase.interrupted;
-    land(node, flight, at);
+    finishAttempt(node, flight, at);
     if (flight && !node.unwanted) moveTo(node, { type: 'Blocked', resume: RESUME_AFTER[flight.type] });
     node.unwanted = undefined;
     for (const attempt of node.attempts) {

@@ -1,4 +1,4 @@
-import { standing } from '../model/records/effect.ts';
+import { standingEffects } from '../model/records/effect.ts';
 import type { Evolvers } from './events.ts';
 import { isDone } from './graph.ts';
 import type { Instance } from './instance.ts';
@@ -15,7 +15,7 @@ function setStatus(head: RunHead, status: RunStatus, at: number, queued = false)
   head.status = status;
 }
 
-/** Whether an abort found it still at work, or waiting for leave to go on, as against failed for good. */
+/** Whether an abort found it at work, or waiting for an approval, an answer or more budget, and so not failed. */
 function wasCutOff({ escalations }: RunState, node: Instance): boolean {
   const wait = waitOf(node);
   if (!wait || !('escalationId' in wait)) return node.phase.type !== 'Failed';
@@ -47,7 +47,7 @@ export const RUN_EVOLVERS: Evolvers = {
 
   RunFinished({ head, nodes }, { status, output }, at) {
     setStatus(head, status, at);
-    head.standing = head.ending && [...nodes].filter(([, node]) => standing(node).length > 0).map(([id]) => id);
+    head.standing = head.ending && [...nodes].filter(([, node]) => standingEffects(node).length > 0).map(([id]) => id);
     head.output = output;
   },
 

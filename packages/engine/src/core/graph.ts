@@ -6,7 +6,7 @@ import { localNameOf, ownerIdOf } from '../model/ids.ts';
 import { callsModels } from '../model/method.ts';
 import type { NodeSpec, Workflow } from '../model/workflow.ts';
 import { precedentsOf } from './conversation.ts';
-import type { Instance } from './instance.ts';
+import { type Instance, specOf } from './instance.ts';
 import type { Definition } from './run-index.ts';
 import type { RunState } from './state.ts';
 
@@ -70,6 +70,11 @@ export function prerequisitesOf(state: RunState, id: string): string[] {
 
 export function definitionOf({ index }: RunState, id: string): Definition {
   return index.definitions.get(ownerIdOf(id)) as Definition;
+}
+
+/** The spec that the instance would have if no repair had changed it. */
+export function specAsWritten(state: RunState, { spec: { id }, origin, parent }: Instance): NodeSpec {
+  return specOf(definitionOf(state, id).written, id, origin === 'child' ? `${parent}/` : '');
 }
 
 /** The file that the instance is written in. */

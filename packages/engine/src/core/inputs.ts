@@ -3,6 +3,7 @@ import type { Circumstances, Scores, Verdict } from '../model/diagnosis.ts';
 import type { Failure, ModelFailure } from '../model/failure.ts';
 import type { Renderer } from '../model/job.ts';
 import type { Json } from '../model/json.ts';
+import type { Decider } from '../model/records/approvers.ts';
 import type { CallSize, Purpose, Usage } from '../model/records/attempt.ts';
 import type { Decision } from '../model/records/escalation.ts';
 import type { Footprint, Reads } from '../model/records/prior.ts';
@@ -32,7 +33,7 @@ export type Request =
   /** With `incidentId`, its escalation joins that incident. */
   | { type: 'flag'; nodeId: string; by: string; reason: string; incidentId?: string }
   /** Retries the nodes of these escalations, and all that was built on them, as `current` defines them. */
-  | { type: 'redo'; escalationIds: string[]; by: string; note?: string; current: Workflow }
+  | ({ type: 'redo'; escalationIds: string[]; note?: string; current: Workflow } & Decider)
   /** Lets a parked node try again, at no cost in tries. */
   | { type: 'probe'; escalationId: string }
   /** An event has been sent. It goes to the oldest wait for it, unless the run has taken it before or is younger. */
@@ -49,7 +50,7 @@ export type Input =
   | { type: 'reviewed'; nodeId: string; verdicts: Verdict[]; circumstances?: Circumstances }
   | { type: 'planned'; nodeId: string; patch?: Json; failure?: Failure }
   | { type: 'undone'; nodeId: string; key: string; failure?: Failure }
-  /** Asks leave to call a model. It is given if a `ModelCalled` event follows. `after` is the model that it takes over from. */
+  /** Asks for permission to call a model, which is given if a `ModelCalled` event follows. `after` is the model that it takes over from. */
   | {
       type: 'calling';
       nodeId: string;
@@ -92,6 +93,6 @@ export interface Moment {
   render: Renderer;
   /** Start no action: the process is shutting down, or leaves the work to another. */
   draining?: boolean;
-  /** In a rehearsal: whether the host answers for this instance, whatever its kind, as it does for an action. */
-  standsIn?(nodeId: string): boolean;
+  /** In a dry run: whether the host gives this instance its output, whatever its kind, as it does for an action. */
+  isIntercepted?(nodeId: string): boolean;
 }

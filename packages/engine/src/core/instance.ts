@@ -44,7 +44,7 @@ export interface Instance {
   removed?: boolean;
   /** A command that was interrupted and has yet to be answered. Nothing else starts for it until then. */
   unwanted?: Flight;
-  /** An open escalation about it. That outlasts a wait for it while a probe runs, or if the run has finished. */
+  /** Its open escalation. It may have one and not be waiting: while a probe runs, or once the run has finished. */
   escalationId?: string;
 
   // Its result.
@@ -96,11 +96,11 @@ export interface Instance {
   feedback?: string;
   /** The answer that `feedback` is about. */
   rejected?: Json;
-  /** Its model gave that answer twice running. One that copies what it is shown is not shown it again. */
+  /** Its model gave `rejected` twice in a row, so the next prompt does not quote it: the model may be copying it. */
   repeatsItself?: true;
   /** Its next try was asked for by a person. */
   forced?: boolean;
-  /** Its tries, in which a part counts as its share of the whole. */
+  /** The work that it has done, in tries of a whole node. A try of a half counts as 0.5. */
   runs?: number;
   /** The repair that its model calls are now part of the cost of. */
   billedTo?: string;
@@ -128,4 +128,9 @@ export function specOf(written: NodeSpec, id: string, prefix = ''): NodeSpec {
   const { inner, needs, needsAny, ...rest } = written;
   const beside = (names: string[]): string[] => names.map((name) => prefix + name);
   return { ...rest, id, needs: beside(needs), ...(needsAny && { needsAny: beside(needsAny) }) };
+}
+
+/** Whether its definition is a node of a workflow file, as against a turn, a tool call or a repair's helper. */
+export function isWritten({ origin }: Instance): boolean {
+  return origin === 'authored' || origin === 'item' || origin === 'round' || origin === 'child';
 }

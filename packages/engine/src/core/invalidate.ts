@@ -1,6 +1,6 @@
 import { hasChildren } from '../model/action.ts';
 import { ownerIdOf } from '../model/ids.ts';
-import { standing } from '../model/records/effect.ts';
+import { standingEffects } from '../model/records/effect.ts';
 import { named } from '../model/words.ts';
 import { follows, isAgent } from './conversation.ts';
 import type { NodeEvents } from './events.ts';
@@ -13,10 +13,10 @@ import type { RunState } from './state.ts';
 import type { Turn } from './turn.ts';
 
 /** What becomes of an instance when an output that it was built on is made void. */
-type Impact =
+type Consequence =
   /** It is undone and redone. */
   | 'redo'
-  /** The same, if its parent still wants it. */
+  /** It is undone, and redone if its parent opens it again. */
   | 'suspend'
   /** It is an item or inside one, and stands if its parent still wants it and its work turns out to be the same. */
   | 'reconsider'
@@ -33,9 +33,9 @@ export function hasStarted(node: Instance): boolean {
  * What follows from the instance being redone, with all inside it, or only from its output being replaced. Another try
  * of an agent goes on with its conversation, so there the inside stays unless the caller says otherwise.
  */
-function impactOf(state: RunState, origin: Instance, withInside = !isAgent(origin)): Map<Instance, Impact> {
-  const impacts = new Map<Instance, Impact>();
-  const enter = (parent: Instance, impact: Impact): void => {
+function consequencesOf(state: RunState, origin: Instance, withInside = !isAgent(origin)): Map<Instance, Consequence> {
+  const impacts = new Map<Instance, Consequence>();
+  const enter = (parent: Instance, impact: Consequence): void => {
     const isEach = parent.spec.method.action.type === 'each';
     for (const child of childrenOf(state, parent)) {
       impacts.set(child, isEach ? 'reconsider' : impact);
@@ -71,18 +71,18 @@ function impactOf(state: RunState, origin: Instance, withInside = !isAgent(origi
 
 /** The instances that have started on the instance's output or on anything computed from it, and those inside it. */
 export function builtOn(state: RunState, node: Instance, withInside?: boolean): Instance[] {
-  return [...impactOf(state, node, withInside).keys()];
+  return [...consequencesOf(state, node, withInside).keys()];
 }
 
 /** Ends what is in flight. An undoable action is given time to finish, as its undo may need its output. */
 export function interrupt(turn: Turn, node: Instance): void {
   if (!flightOf(node)) return;
-  const patient = standing(node).some(({ status, job }) => status === 'RUNNING' && job);
+  const patient = standingEffects(node).some(({ status, job }) => status === 'RUNNING' && job);
   turn.emit('NodeInterrupted', { nodeId: node.spec.id });
   turn.order({ type: 'interrupt', nodeId: node.spec.id, patient });
 }
 
-/** Calls off the work of these instances, and has what they did undone. */
+/** Cancels the work of these instances, and has what they did undone. */
 export function withdraw(turn: Turn, nodes: Instance[], note: string): void {
   for (const node of nodes) {
     turn.rules.stopAsking(turn, node, note);
@@ -111,7 +111,7 @@ export function invalidateAfter(turn: Turn, node: Instance, cause = node, withIn
   const because = cause.spec.id;
   const note = `Its work is being redone, because of ${named(because)}.`;
   // The digests are of the work as it was done, so they are taken before any output is cleared.
-  const changes = [...impactOf(turn.state, node, withInside)].map(([other, impact]) => ({
+  const changes = [...consequencesOf(turn.state, node, withInside)].map(([other, impact]) => ({
     other,
     impact,
     kept: impact === 'reopen' ? {} : impact === 'reconsider' ? keptBy(turn, other) : undefined,

@@ -2,7 +2,7 @@ import { turnIdOf } from '../model/agent.ts';
 import { localNameOf, ownerIdOf } from '../model/ids.ts';
 import type { Job, Scope } from '../model/job.ts';
 import type { Json } from '../model/json.ts';
-import { argumentsOf, conversationOf } from './conversation.ts';
+import { callArgumentsOf, conversationOf } from './conversation.ts';
 import { nodeOf, parentOf } from './graph.ts';
 import type { Instance } from './instance.ts';
 import type { RunState } from './state.ts';
@@ -32,7 +32,7 @@ function contextAround(state: RunState, node: Instance): Context {
   if (!parent) return { needs: {} };
   const { input: _, ...own } = node.scope ?? {};
   const context = { ...contextWithin(state, parent), ...own };
-  if (node.origin === 'toolCall') return { ...context, arguments: argumentsOf(state, node) };
+  if (node.origin === 'toolCall') return { ...context, arguments: callArgumentsOf(state, node) };
   if (node.origin !== 'round') return context;
   return { ...context, previous: state.nodes.get(`${parent.spec.id}[${(own.round ?? 0) - 1}]`)?.output ?? null };
 }
@@ -92,7 +92,7 @@ export function plainJobOf(state: RunState, node: Instance): Job {
   return { ...jobOf(state, node), feedback: undefined, rejected: undefined, edits: undefined };
 }
 
-/** The job for a template that is rendered before `with` is, and so holds even where that could not be. */
+/** The job without its `with`, for a template such as `if`, which must render even where `with` would not. */
 export function withoutArguments(job: Job): Job {
   return {
     ...job,

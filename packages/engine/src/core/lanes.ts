@@ -7,8 +7,8 @@ import { resumeOf, waitOf } from './phase.ts';
 import { childrenIn } from './run-index.ts';
 import type { RunState } from './state.ts';
 
-/** Those in one lane wait for the same thing. A lane of a higher rank goes first. */
-export interface Lane {
+/** A class of ready instances that the same limits hold back, so that if its first cannot start, none can. Higher ranks go first. */
+export interface ReadyLane {
   name: string;
   rank: number;
 }
@@ -51,7 +51,7 @@ export function hasPlace(state: RunState, node: Instance): boolean {
 }
 
 /** Deeper work goes first, so that items which have begun are finished before others begin. */
-export function laneOf(state: RunState, node: Instance): Lane {
+export function laneOf(state: RunState, node: Instance): ReadyLane {
   const { spec, origin, parent, phase } = node;
   const name = `${spendsMoney(spec)} ${isSmallPart(spec)} ${resumeOf(node) === 'ladder'} ${spec.method.snapshot ?? ''}`;
   if (parent === undefined) return { name, rank: 0 };

@@ -67,7 +67,7 @@ export type Phase =
 const TRANSITIONS: Record<Phase['type'], Phase['type'][]> = {
   // It sits out a back-off, a person is asked about it, or its output is gated though a need has come under suspicion.
   Blocked: ['Ready', 'Waiting', 'Gating', 'Done', 'Failed'],
-  // It starts, is skipped, keeps an earlier result, waits for leave, or cannot be rendered.
+  // It starts, is skipped, keeps an earlier result, waits for approval, or cannot be rendered.
   Ready: ['Running', 'Gating', 'Waiting', 'Done', 'Skipped', 'Failed'],
   // Its action follows the wait for its rate, and may be a worker's task.
   Running: ['Running', 'Waiting', 'Gating', 'Done', 'Failed'],

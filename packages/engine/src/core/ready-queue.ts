@@ -1,4 +1,4 @@
-import type { Lane } from './lanes.ts';
+import type { ReadyLane } from './lanes.ts';
 
 interface Line {
   /** Last in, first out, and ahead of the rest. */
@@ -16,12 +16,12 @@ export class ReadyQueue {
   readonly #laneOf = new Map<string, string>();
 
   /** The highest rank first. */
-  *lanes(): Generator<Lane> {
+  *lanes(): Generator<ReadyLane> {
     for (let rank = this.#ranks.length - 1; rank >= 0; rank -= 1)
       for (const name of this.#ranks[rank]?.keys() ?? []) yield { name, rank };
   }
 
-  add({ name, rank }: Lane, id: string, urgent: boolean): void {
+  add({ name, rank }: ReadyLane, id: string, urgent: boolean): void {
     if (this.#laneOf.get(id) === name) return;
     this.#laneOf.set(id, name);
     const lines = this.#ranks[rank] ?? new Map<string, Line>();
@@ -30,12 +30,12 @@ export class ReadyQueue {
     (urgent ? line.urgent : line.waiting).push(id);
   }
 
-  first({ name, rank }: Lane): string | undefined {
+  first({ name, rank }: ReadyLane): string | undefined {
     const line = this.#ranks[rank]?.get(name);
     return line?.urgent.at(-1) ?? line?.waiting[line.taken];
   }
 
-  dropFirst(lane: Lane): void {
+  dropFirst(lane: ReadyLane): void {
     const lines = this.#ranks[lane.rank];
     const line = lines?.get(lane.name);
     const id = line?.urgent.pop() ?? line?.waiting[line.taken++];

@@ -1,7 +1,7 @@
 import { stringifyJson } from '../model/json.ts';
 import type { RunEvents } from './events.ts';
-import { definitionOf, findDefinition } from './graph.ts';
-import { type Instance, specOf } from './instance.ts';
+import { definitionOf, findDefinition, specAsWritten } from './graph.ts';
+import type { Instance } from './instance.ts';
 import { changeNode } from './run-index.ts';
 import type { RunState } from './state.ts';
 
@@ -19,7 +19,7 @@ export function redefine(state: RunState, { workflow, nodeIds }: RunEvents['RunR
     const before = own(node);
     index.definitions.set(id, findDefinition(state, node));
     if (renewed.has(id)) {
-      const spec = specOf(definitionOf(state, id).written, id, node.origin === 'child' ? `${node.parent}/` : '');
+      const spec = specAsWritten(state, node);
       changeNode(state, id, () => Object.assign(node, { spec, outdated: undefined }));
     } else if (own(node) !== before) {
       changeNode(state, id, () => Object.assign(node, { outdated: true }));

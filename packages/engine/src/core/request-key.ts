@@ -9,7 +9,10 @@ export function keyOriginOf({ head }: RunState, { spec, keySource, generation }:
   return { runId: head.id, nodeId: spec.id, ...keySource, generation };
 }
 
-/** That of its last request, if it is such a step. One that needs approval is sent on a person's word, and perhaps edited. */
+/**
+ * What the key of its last request was made from, if it is an idempotent `http` write. A step that needs approval has
+ * none, as a person may edit its request.
+ */
 export function lastingKeyOf(state: RunState, node: Instance): KeyOrigin | undefined {
   const { method, approve } = node.spec;
   const { action } = method;

@@ -1,19 +1,19 @@
 import { isPerformed } from '../model/action.ts';
 import type { Job, Rendered } from '../model/job.ts';
 import type { Json } from '../model/json.ts';
-import { quote } from '../model/words.ts';
+import { quoteMessage } from '../model/words.ts';
 import type { NodeSpec, Workflow } from '../model/workflow.ts';
 import { hasRoomFor, spentLimit } from './budget.ts';
 import { nodeOf, spendsMoney } from './graph.ts';
 import type { Instance } from './instance.ts';
 import { withNeeds } from './job.ts';
-import { canHaveTurn, hasPlace, type Lane, laneOf } from './lanes.ts';
+import { canHaveTurn, hasPlace, laneOf, type ReadyLane } from './lanes.ts';
 import { resumeOf, waitOf } from './phase.ts';
 import { isFinished, type RunState, type RunStatus } from './state.ts';
 import { watchTime } from './time-limit.ts';
 import type { Turn } from './turn.ts';
 
-function firstReady(state: RunState, lane: Lane): Instance | undefined {
+function firstReady(state: RunState, lane: ReadyLane): Instance | undefined {
   const { ready } = state.index;
   for (let id = ready.first(lane); id !== undefined; id = ready.first(lane)) {
     const node = nodeOf(state, id);
@@ -85,7 +85,7 @@ function conclude(turn: Turn): void {
   else
     turn.rules.abort(
       turn,
-      `The workflow's \`output\` could not be built: ${quote(result.failure.message)}`,
+      `The workflow's \`output\` could not be built: ${quoteMessage(result.failure.message)}`,
       result.failure,
     );
 }
@@ -104,7 +104,7 @@ function goOn(turn: Turn): void {
   if (head.ending) return;
   turn.rules.compensate(turn);
   const status = statusOf(turn.state, node !== undefined);
-  // Only a time budget tells a queued run from one that executes, so only then is that worth an event.
+  // Being queued matters only to a time budget, whose clock it stops, so it gets an event only under one.
   const queued =
     head.budget.timeMs !== undefined && status === 'EXECUTING' && turn.draining && index.counts.flights === 0;
   const clockChanges = status === 'EXECUTING' && queued !== (head.pausedAt !== undefined);

@@ -52,7 +52,7 @@ export interface Rules {
   passing(turn: Turn, node: Instance): void;
   /** It is done or skipped. */
   settled(turn: Turn, node: Instance, isSupplied: boolean): void;
-  /** Its flight has ended with no word on the action. */
+  /** Its flight has ended with no result that a breaker could count. */
   released(turn: Turn, node: Instance): void;
   /** Splits it if it is too big to start as it is, and says whether it did. */
   splitAhead(turn: Turn, node: Instance): boolean;
@@ -83,7 +83,10 @@ export type PersonQuestion =
   /** Its work must be redone, and what it did before cannot be undone. */
   | { type: 'repetition' };
 
-/** One decision in the making. Each event is applied as it is emitted, so later rules see what earlier ones did. */
+/**
+ * The events and commands of one call of `decide`, as they are gathered. Each event is applied as it is emitted, so later
+ * rules see what earlier ones did. It is unrelated to an agent's turn, which is an `Instance`.
+ */
 export class Turn implements Decided {
   readonly events: RunEvent[] = [];
   readonly commands: Command[] = [];
@@ -93,16 +96,16 @@ export class Turn implements Decided {
   readonly now: number;
   readonly random: number;
   readonly draining: boolean;
-  readonly standsIn: Moment['standsIn'];
+  readonly isIntercepted: Moment['isIntercepted'];
 
-  constructor(state: RunState, { now, random, render, draining = false, standsIn }: Moment, rules: Rules) {
+  constructor(state: RunState, { now, random, render, draining = false, isIntercepted }: Moment, rules: Rules) {
     this.state = state;
     this.rules = rules;
     this.render = render;
     this.now = now;
     this.random = random;
     this.draining = draining;
-    this.standsIn = standsIn;
+    this.isIntercepted = isIntercepted;
   }
 
   emit<T extends EventType>(type: T, data: EventData[T]): void {

@@ -7,7 +7,7 @@ import type { JsonObject } from '../model/json.ts';
 import { callsModels } from '../model/method.ts';
 import type { DeadLetter, DeadLetterCategory, FailureMode } from '../model/records/dead-letter.ts';
 import type { Escalation } from '../model/records/escalation.ts';
-import { named, quote } from '../model/words.ts';
+import { named, quoteMessage } from '../model/words.ts';
 
 export interface LetterDraft extends Pick<DeadLetter, 'category' | 'mode' | 'message' | 'nodeId'> {
   failure?: Failure;
@@ -90,7 +90,7 @@ export function fileStuckUndo(turn: Turn, nodeId: string, failure: Failure): voi
   deadLetter(turn, {
     category: 'COMPENSATION',
     mode: 'COMPENSATION_EXHAUSTED',
-    message: `The undo of ${named(nodeId)} failed, so its side effect may stand: ${quote(failure.message)}`,
+    message: `The undo of ${named(nodeId)} failed, so its side effect may stand: ${quoteMessage(failure.message)}`,
     nodeId,
     failure,
     retryable: !failure.unbuildable,

@@ -15,7 +15,7 @@ export function retryNow(turn: Turn, { nodeId, by }: InputOf<'retryNow'>): void 
   turn.emit('NodeDeferred', { nodeId, by });
 }
 
-export function flag(turn: Turn, { nodeId, by, reason, incidentId }: InputOf<'flag'>): void {
+export function flagOutput(turn: Turn, { nodeId, by, reason, incidentId }: InputOf<'flag'>): void {
   const { state } = turn;
   const node = nodeOf(state, nodeId);
   if (reason.trim() === '') throw new ReweaveError('BAD_USER_INPUT', 'Say what is wrong with the output.');

@@ -20,7 +20,7 @@ function warnOfDrafts(turn: Turn, { spec }: Instance): void {
     turn.warn('DEGRADED', spec.id, `The output of ${named(spec.id)} was built on a draft of ${named(drafts)}.`);
 }
 
-/** The instance is done or skipped, which proves the repairs that hung on it. */
+/** The instance is done or skipped, so the repairs and suspicions that waited for its result are judged. */
 export function noteSettled(turn: Turn, node: Instance, isSupplied: boolean): void {
   if (node.phase.type === 'Done' && !isSupplied) {
     if (!node.kept) observe(turn, node, node.output, false);

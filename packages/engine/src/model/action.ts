@@ -111,7 +111,7 @@ export type FlowAction =
   | { type: 'group'; output?: Json }
   /** Runs one of the workflow's `files` as a group, with `with` as its input. */
   | { type: 'workflow'; name: string }
-  /** It has one of the two. */
+  /** It has either `forMs` or `until`. */
   | { type: 'sleep'; forMs?: number; until?: string }
   | { type: 'wait'; event: string; key?: string }
   | { type: 'ask'; question: string }

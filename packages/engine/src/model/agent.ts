@@ -131,6 +131,6 @@ export function sizeOfResult(result: ToolResult): number {
 }
 
 /** The most that is sent of each result of this turn. */
-export function limitOf(cuts: Cut[] | undefined, turn: number): number {
+export function charLimitOf(cuts: Cut[] | undefined, turn: number): number {
   return Math.min(...(cuts ?? []).map(({ through, chars }) => (turn <= through ? chars : Infinity)));
 }

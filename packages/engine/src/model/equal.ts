@@ -11,6 +11,7 @@ export function withSortedKeys(value: Json): Json {
   );
 }
 
+/** Whether two values are the same as JSON, whatever the order of their keys. */
 export function isDeepEqual(a: unknown, b: unknown): boolean {
-  return stringifyJson(withSortedKeys(a as Json)) === stringifyJson(withSortedKeys(b as Json));
+  return a === b || stringifyJson(withSortedKeys(a as Json)) === stringifyJson(withSortedKeys(b as Json));
 }

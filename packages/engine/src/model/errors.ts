@@ -11,3 +11,7 @@ export class ReweaveError extends Error {
     this.code = code;
   }
 }
+
+export function refuseInput(message: string): never {
+  throw new ReweaveError('BAD_USER_INPUT', message);
+}

@@ -1,7 +1,7 @@
 import type { Failure } from './failure.ts';
 import { definitionIdOf } from './ids.ts';
 import { type Json, stringifyJson } from './json.ts';
-import { causeIn, essenceOf } from './words.ts';
+import { causeLineOf, essenceOf } from './words.ts';
 
 /** A short stable name for these parts, for grouping only: two 32-bit FNV-style hashes, as the engine has no SHA-256. */
 export function fingerprint(...parts: string[]): string {
@@ -43,7 +43,7 @@ function withoutValues(text: string, data: Json[]): string {
 
 /** A message less what differs between two occurrences of one fault: ids, numbers, times, addresses and the run's `data`. */
 export function gist(message: string, data: Json[] = []): string {
-  const masked = withoutValues(causeIn(message).slice(0, READ_LENGTH).toLowerCase(), data)
+  const masked = withoutValues(causeLineOf(message).slice(0, READ_LENGTH).toLowerCase(), data)
     .replace(/[\w.:@+#%-]+/g, (word) => (/[\d#]|\w@\w/.test(word) ? '#' : word))
     // A list reads alike whatever its length.
     .replace(/#(?:(?:[^\p{L}#]|\band\b)+#)+/gu, '#');
@@ -53,7 +53,7 @@ export function gist(message: string, data: Json[] = []): string {
 /** The status that a program or a function quotes from a service, as in `status code 404` or curl's `error: 404`. */
 function statusIn(message: string): string | undefined {
   return /\b(?:HTTP(?:\/[\d.]+)?|status|code|error|returned|responded with)\W{1,3}([45]\d\d)\b/i.exec(
-    causeIn(message),
+    causeLineOf(message),
   )?.[1];
 }
 

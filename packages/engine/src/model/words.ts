@@ -2,7 +2,7 @@ const QUOTED_LENGTH = 300;
 const LISTED_NAMES = 5;
 
 /** A message that has one line and then a blank one, as a program's failure does, names its cause in that line. */
-export function causeIn(message: string): string {
+export function causeLineOf(message: string): string {
   return /^(.+)\n\n/.exec(message.trim())?.[1] ?? message.trim();
 }
 
@@ -11,14 +11,14 @@ export function causeIn(message: string): string {
  * and then its middle, as some languages name the error first and others last.
  */
 export function essenceOf(message: string): string {
-  const text = causeIn(message);
+  const text = causeLineOf(message);
   const kept = text.length > QUOTED_LENGTH ? text.split('\n').filter((line) => !/^\s/.test(line)) : [text];
   const characters = [...kept.join(' ').replace(/\s+/g, ' ')];
   if (characters.length > QUOTED_LENGTH) characters.splice(QUOTED_LENGTH / 2, characters.length - QUOTED_LENGTH, '…');
   return characters.join('');
 }
 
-export function quote(message: string): string {
+export function quoteMessage(message: string): string {
   return `“${essenceOf(message)}”`;
 }
 
@@ -30,7 +30,7 @@ export function named(subject: string | string[]): string {
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
 }
 
-export function duration(ms: number): string {
+export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   return ms < 120_000 ? `${Number((ms / 1000).toFixed(1))} s` : `${Math.round(ms / 60_000)} min`;
 }

@@ -3,13 +3,13 @@ import type { Json, JsonObject } from './json.ts';
 import type { Approvers } from './records/approvers.ts';
 import type { Limit, Trigger } from './trigger.ts';
 
-/** One way to do a node's job: an action, and what its side effects are. */
 /** At most `count` in every `perMs`. */
 export interface Rate {
   count: number;
   perMs: number;
 }
 
+/** One way to do a node's job: an action, and what its side effects are. */
 export interface Method {
   action: Action;
   /** The skill that it came from, if it was not written inline. */
@@ -78,7 +78,7 @@ export interface NodeSpec {
   inner?: NodeSpec[];
   /** Tries of one action. */
   tries?: number;
-  /** How long it outwaits a service that is down. */
+  /** Its `retry.for`: how long it waits for a service that is down before anyone is told. */
   outwaitMs?: number;
   method: Method;
   with?: JsonObject;
@@ -179,4 +179,9 @@ export function* allNodes(nodes: NodeSpec[]): Generator<NodeSpec> {
     yield node;
     if (node.inner) yield* allNodes(node.inner);
   }
+}
+
+/** The nodes that run directly inside this one: its own, or those of the file that it names. */
+export function innerNodesOf({ files }: Workflow, { method: { action }, inner }: NodeSpec): NodeSpec[] {
+  return (action.type === 'workflow' ? files?.[action.name]?.nodes : inner) ?? [];
 }

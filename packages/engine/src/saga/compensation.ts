@@ -5,7 +5,7 @@ import { keyOf } from '../core/job.ts';
 import type { RunState } from '../core/state.ts';
 import type { Turn } from '../core/turn.ts';
 import { isRepeatable, isUndoable } from '../model/method.ts';
-import { type Effect, standing } from '../model/records/effect.ts';
+import { type Effect, standingEffects } from '../model/records/effect.ts';
 import { reach } from '../model/traverse.ts';
 
 const refOf = ({ nodeId, key }: Effect): EffectRef => ({ nodeId, key });
@@ -25,15 +25,15 @@ function dependenciesOf(state: RunState, id: string): string[] {
 
 /** The finished pivots among these nodes, and all their ancestors. */
 export function protectedBy(state: RunState, nodes: Iterable<Instance>): Set<string> {
-  const pivots = [...nodes].filter((node) => standing(node).some(isFinishedPivot)).map(({ spec }) => spec.id);
+  const pivots = [...nodes].filter((node) => standingEffects(node).some(isFinishedPivot)).map(({ spec }) => spec.id);
   return new Set(reach(pivots, (id) => dependenciesOf(state, id)));
 }
 
 /** The effects that running the node now would repeat, or would leave behind under an old key. */
-export function inTheWay(node: Instance): Effect[] {
+function inTheWay(node: Instance): Effect[] {
   const isHarmless = (effect: Effect): boolean =>
     isRepeatable(effect.method) && (effect.key === keyOf(node) || !canUndo(effect));
-  return standing(node).filter((effect) => !effect.waived && !isHarmless(effect));
+  return standingEffects(node).filter((effect) => !effect.waived && !isHarmless(effect));
 }
 
 /** Has those of these effects undone that can be. */
@@ -48,7 +48,7 @@ export function orderUndos(turn: Turn, effects: Effect[]): void {
 export function orderFinalUndos(turn: Turn): void {
   const nodes = [...turn.state.nodes.values()];
   const kept = protectedBy(turn.state, nodes);
-  const effects = nodes.flatMap(standing).filter((effect) => canUndo(effect) && !kept.has(effect.nodeId));
+  const effects = nodes.flatMap(standingEffects).filter((effect) => canUndo(effect) && !kept.has(effect.nodeId));
   turn.emit('UndosOrdered', { effects: effects.map(refOf), final: true });
 }
 
@@ -56,7 +56,7 @@ export function orderFinalUndos(turn: Turn): void {
 export function waiveEffects(turn: Turn, nodes: Instance[]): void {
   const kept = protectedBy(turn.state, nodes);
   const effects = nodes
-    .flatMap(standing)
+    .flatMap(standingEffects)
     .filter((effect) => !effect.waived && (!canUndo(effect) || effect.status === 'STUCK' || kept.has(effect.nodeId)));
   if (effects.length > 0) turn.emit('EffectsWaived', { effects: effects.map(refOf) });
 }

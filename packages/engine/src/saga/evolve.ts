@@ -8,7 +8,7 @@ import type { RunState } from '../core/state.ts';
 import type { Failure } from '../model/failure.ts';
 import type { Json } from '../model/json.ts';
 import { isUndoable, leavesEffect } from '../model/method.ts';
-import { byOrder, type Effect, standing } from '../model/records/effect.ts';
+import { byOrder, type Effect, standingEffects } from '../model/records/effect.ts';
 
 /** Records what became of the running effect. Tries under one key are one effect. */
 function settleEffect(state: RunState, node: Instance, result: { output?: Json; failure?: Failure }): void {
@@ -28,11 +28,11 @@ function settleEffect(state: RunState, node: Instance, result: { output?: Json; 
 
 function changeEffects(state: RunState, ref: EffectRef, change: (effect: Effect, node: Instance) => void): void {
   changeNode(state, ref.nodeId, (node) => {
-    for (const effect of standing(node)) if (effect.key === ref.key) change(effect, node);
+    for (const effect of standingEffects(node)) if (effect.key === ref.key) change(effect, node);
   });
 }
 
-function spare({ index }: RunState, effect: Effect): void {
+function dequeueUndo({ index }: RunState, effect: Effect): void {
   effect.doomed = undefined;
   index.doomed.splice(index.doomed.lastIndexOf(effect), 1);
 }
@@ -69,9 +69,9 @@ export const SAGA_EVOLVERS: Evolvers = {
   NodeFailed: ifEffects,
   WorkDiscarded: ofInstance((node, result, _, state) => settleEffect(state, node, result)),
 
-  /** A person's leave to repeat an effect lapses if the work is not redone after all. */
+  /** A person's permission to repeat an effect lapses if the work is not redone after all. */
   WorkCompared: ofInstance((node, { keeps }) => {
-    for (const effect of keeps === 'output' ? standing(node) : [])
+    for (const effect of keeps === 'output' ? standingEffects(node) : [])
       if (effect.key === keyOf(node)) effect.waived = undefined;
   }),
 
@@ -95,12 +95,12 @@ export const SAGA_EVOLVERS: Evolvers = {
       effect.undoFailures = (effect.undoFailures ?? 0) + 1;
       if (!stuck) return;
       effect.status = 'STUCK';
-      spare(state, effect);
+      dequeueUndo(state, effect);
     }),
 
   UndoFinished: (state, ref) =>
     changeEffects(state, ref, (effect, node) => {
-      spare(state, effect);
+      dequeueUndo(state, effect);
       Object.assign(effect, { status: 'UNDONE', job: undefined, output: undefined });
       if (keyOf(node) === effect.key) node.generation += 1;
       if (state.head.ending) node.compensated = true;

@@ -15,8 +15,8 @@ import type { Json } from '../model/json.ts';
 import { callsModels, isRepeatable, leavesEffect } from '../model/method.ts';
 import type { Reads } from '../model/records/prior.ts';
 import { named } from '../model/words.ts';
-import { admit } from './gate.ts';
-import type { Kind } from './kind.ts';
+import { passGate } from './gate.ts';
+import type { StepKind } from './kind.ts';
 
 export const HANDED_OVER: Failure = { kind: 'OUTCOME_UNKNOWN', message: 'A shutdown cut it short.' };
 
@@ -43,7 +43,7 @@ function begin(turn: Turn, node: Instance): void {
 }
 
 /** A step that the runtime carries out: a model call, a program, a request, a function or a worker's task. */
-export const ACTION: Kind<PerformedAction> = { begin };
+export const ACTION: StepKind<PerformedAction> = { begin };
 
 export function markRepeatable(turn: Turn, { nodeId }: InputOf<'repeatable'>): void {
   if (flightOf(nodeOf(turn.state, nodeId))?.type === 'perform') turn.emit('MarkedRepeatable', { nodeId });
@@ -61,7 +61,7 @@ export function putBack(turn: Turn, node: Instance, failure?: Failure): void {
   if (resumeOf(node) === 'action') requeue(turn, node, { forced: node.forced });
 }
 
-/** Whether the action was refused a model call. The scheduler then asks for more, and the node is none the worse. */
+/** Whether the action was refused a model call. The scheduler then asks a person for more budget, and it costs the node no try. */
 function isOverBudget(turn: Turn, node: Instance, action: Action | undefined, failure: Failure | undefined): boolean {
   const isRefusal = failure?.kind === 'BUDGET_EXCEEDED' && callsModels(action);
   return isRefusal && spentLimit(turn.state.head, turn.now, node) !== undefined;
@@ -87,10 +87,10 @@ function produced(turn: Turn, node: Instance, outcome: OutcomeOf<'output'>, circ
       id,
       `The prompt of ${named(id)} held a secret, so the model was sent a mask in its place.`,
     );
-  admit(turn, node, outcome, circumstances, outcome.output);
+  passGate(turn, node, outcome, circumstances, outcome.output);
 }
 
-export function performed(turn: Turn, node: Instance, { outcome, circumstances = {} }: InputOf<'performed'>): void {
+export function afterAction(turn: Turn, node: Instance, { outcome, circumstances = {} }: InputOf<'performed'>): void {
   switch (outcome.type) {
     case 'output':
       produced(turn, node, outcome, circumstances);
@@ -103,7 +103,7 @@ export function performed(turn: Turn, node: Instance, { outcome, circumstances =
   }
 }
 
-export function checked(turn: Turn, node: Instance, { result, circumstances = {} }: InputOf<'checked'>): void {
+export function afterCheck(turn: Turn, node: Instance, { result, circumstances = {} }: InputOf<'checked'>): void {
   if (result.rejection?.cutOff || isOverBudget(turn, node, node.spec.check, result.rejection)) putBack(turn, node);
-  else admit(turn, node, result, circumstances);
+  else passGate(turn, node, result, circumstances);
 }

@@ -10,7 +10,7 @@ import { isDeepEqual } from '../model/equal.ts';
 import { isRejection } from '../model/failure.ts';
 import { named } from '../model/words.ts';
 import { openChildren, priorNamed } from './children.ts';
-import type { Kind } from './kind.ts';
+import type { StepKind } from './kind.ts';
 import { callsFor, digestOfCall } from './tool-calls.ts';
 import { produce } from './value.ts';
 
@@ -90,7 +90,7 @@ export function remarkOn({ climb, feedback }: Instance, isFinal: boolean): strin
   return isFinal ? 'Read the task again, as it may now have what you lacked, and answer it.' : undefined;
 }
 
-export const AGENT: Kind<AgentAction> = {
+export const AGENT: StepKind<AgentAction> = {
   begin(turn, agent, action) {
     const turns = turnsOf(turn.state, agent.spec.id);
     const last = turns.at(-1);

@@ -1,8 +1,8 @@
 import { jobOf } from '../core/job.ts';
 import type { ActionOf } from '../model/action.ts';
-import { type Kind, valueOrFail } from './kind.ts';
+import { type StepKind, valueOrFail } from './kind.ts';
 
-export const ASK: Kind<ActionOf<'ask'>> = {
+export const ASK: StepKind<ActionOf<'ask'>> = {
   begin(turn, node, action) {
     const question = valueOrFail(turn, node, turn.render.text(action.question, jobOf(turn.state, node)));
     if (question !== undefined) turn.rules.askPerson(turn, node, { type: 'answer', question });

@@ -7,10 +7,10 @@ import type { ActionOf } from '../model/action.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import { ownerIdOf } from '../model/ids.ts';
 import { type Json, stringifyJson } from '../model/json.ts';
-import { quote } from '../model/words.ts';
+import { quoteMessage } from '../model/words.ts';
 import { openChildren, removeChildren } from './children.ts';
 import { complete } from './gate.ts';
-import { type Kind, valueOrFail } from './kind.ts';
+import { type StepKind, valueOrFail } from './kind.ts';
 
 export function itemDigestOf(item: Json | undefined): string {
   return fingerprint(stringifyJson(item));
@@ -20,7 +20,7 @@ export function itemDigestOf(item: Json | undefined): string {
  * For each item of a list, the place among `earlier` of the one that it continues: one with the same value, wherever
  * that stood, or else the one that stood where it does. Of several, it takes the first.
  */
-function match(items: Json[], earlier: { item?: string; index: number }[]): (number | undefined)[] {
+function matchItems(items: Json[], earlier: { item?: string; index: number }[]): (number | undefined)[] {
   if (earlier.length === 0) return [];
   const digests = items.map(itemDigestOf);
   const byIndex = new Map(earlier.map(({ index }, place) => [index, place] as const).reverse());
@@ -52,7 +52,7 @@ function itemsOf(state: RunState, node: Instance): Instance[] {
 function childrenFor(state: RunState, node: Instance, items: Json[]): Child[] {
   const own = [...itemsOf(state, node), ...formerChildrenOf(state, node)];
   const priors = node.prior?.children ?? [];
-  const places = match(items, [
+  const places = matchItems(items, [
     ...own.map(({ scope, removed }) => ({
       item: itemDigestOf(scope?.item),
       index: removed ? -1 : (scope?.index ?? -1),
@@ -71,13 +71,13 @@ function childrenFor(state: RunState, node: Instance, items: Json[]): Child[] {
   });
 }
 
-export const EACH: Kind<ActionOf<'each'>> = {
+export const EACH: StepKind<ActionOf<'each'>> = {
   begin(turn, node, action) {
     const { state } = turn;
     const items = valueOrFail(turn, node, turn.render.value(action.items, jobOf(state, node)));
     if (items === undefined) return;
     if (!Array.isArray(items)) {
-      const message = `\`each\` needs a list, and ${quote(String(action.items))} gives ${quote(stringifyJson(items).slice(0, 80))}.`;
+      const message = `\`each\` needs a list, and ${quoteMessage(String(action.items))} gives ${quoteMessage(stringifyJson(items).slice(0, 80))}.`;
       const unfit = turn.render.reads(String(action.items)).map(({ path }) => path);
       const failure = { kind: 'INVALID_REQUEST', message, unbuildable: true, unfit, didNothing: true } as const;
       valueOrFail(turn, node, { failure });

@@ -58,7 +58,7 @@ export function startCheck(turn: Turn, node: Instance): void {
 }
 
 /** Takes an output through the gate. `output` comes straight from the action; without one, the check has answered. */
-export function admit(
+export function passGate(
   turn: Turn,
   node: Instance,
   result: GateResult & Footprint,

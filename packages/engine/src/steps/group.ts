@@ -5,7 +5,7 @@ import type { RunState } from '../core/state.ts';
 import type { ActionOf } from '../model/action.ts';
 import type { Workflow } from '../model/workflow.ts';
 import { openChildren, priorNamed } from './children.ts';
-import { type Kind, startTimeout, valueOrFail } from './kind.ts';
+import { type StepKind, startTimeout, valueOrFail } from './kind.ts';
 import { produce } from './value.ts';
 
 type Group = ActionOf<'group' | 'workflow'>;
@@ -15,7 +15,7 @@ function fileNamed({ workflow }: RunState, action: Group): Workflow | undefined 
 }
 
 /** A graph inside a node: its own `nodes`, or those of another file. */
-export const GROUP: Kind<Group> = {
+export const GROUP: StepKind<Group> = {
   begin(turn, node, action) {
     const { state } = turn;
     const { id } = node.spec;

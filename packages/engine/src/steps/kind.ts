@@ -4,7 +4,7 @@ import type { Action } from '../model/action.ts';
 import type { Rendered } from '../model/job.ts';
 
 /** What one kind of step does. Conditions, approvals and earlier work have been dealt with before it begins. */
-export interface Kind<A extends Action = Action> {
+export interface StepKind<A extends Action = Action> {
   begin(turn: Turn, node: Instance, action: A): void;
   /** All that runs inside it has settled. */
   childrenSettled?(turn: Turn, node: Instance, action: A): void;

@@ -7,7 +7,7 @@ import { isPerformed } from '../model/action.ts';
 import { turnIdOf } from '../model/agent.ts';
 import type { Job } from '../model/job.ts';
 import { callsModels, isRepeatable } from '../model/method.ts';
-import { standing } from '../model/records/effect.ts';
+import { standingEffects } from '../model/records/effect.ts';
 import { named } from '../model/words.ts';
 import { skip } from './conditions.ts';
 import { complete, startCheck } from './gate.ts';
@@ -18,7 +18,7 @@ import { complete, startCheck } from './gate.ts';
  */
 function isOutdated(state: RunState, { spec, prior, parent = '', place }: Instance): boolean {
   const { method } = spec;
-  // A turn's digest has only the turn before it, which vouches for the rest if it was kept.
+  // A turn's digest covers only the turn before it. If that one was kept, all earlier ones were the same too.
   if (place && !place.call) return place.turn > 1 && !nodeOf(state, turnIdOf(parent, place.turn - 1)).kept;
   if (prior?.standsIn || !isRepeatable(method) || callsModels(method.action) || !isPerformed(method.action))
     return false;
@@ -33,7 +33,7 @@ function isOutdated(state: RunState, { spec, prior, parent = '', place }: Instan
 function hasNewCode(turn: Turn, node: Instance, job: Job): boolean {
   const { code, standsIn, keepsDespiteCode } = node.prior ?? {};
   if (keepsDespiteCode) return false;
-  return code !== undefined && !standsIn && standing(node).length === 0 && turn.render.code(job) !== code;
+  return code !== undefined && !standsIn && standingEffects(node).length === 0 && turn.render.code(job) !== code;
 }
 
 /** Whether it has kept its prior result, as its work is the same. The same work that failed keeps its idempotency key. */

@@ -5,10 +5,10 @@ import type { RunState } from '../core/state.ts';
 import type { Turn } from '../core/turn.ts';
 import type { ActionOf } from '../model/action.ts';
 import type { Json } from '../model/json.ts';
-import { quote } from '../model/words.ts';
+import { quoteMessage } from '../model/words.ts';
 import { openChildren, priorNamed } from './children.ts';
 import { complete } from './gate.ts';
-import { type Kind, valueOrFail } from './kind.ts';
+import { type StepKind, valueOrFail } from './kind.ts';
 import { waitUntil } from './sleep.ts';
 
 type Repeat = ActionOf<'repeat'>;
@@ -31,7 +31,7 @@ export function outputOfRounds(state: RunState, node: Instance, { collect }: Rep
   return collect ? Array.from({ length: rounds }, (_, place) => outputAt(place + 1)) : outputAt(rounds);
 }
 
-export const REPEAT: Kind<Repeat> = {
+export const REPEAT: StepKind<Repeat> = {
   begin: openRound,
   goOn: openRound,
 
@@ -53,7 +53,7 @@ export const REPEAT: Kind<Repeat> = {
     if (isOver || (isAtMax && action.onMax === 'keep')) {
       complete(turn, node, { output: outputOfRounds(state, node, action) });
     } else if (isAtMax) {
-      const message = `After ${rounds} rounds, ${quote(action.until)} still does not hold.`;
+      const message = `After ${rounds} rounds, ${quoteMessage(action.until)} still does not hold.`;
       turn.rules.failed(turn, node, { failure: { kind: 'CHECK_FAILED', message, atMax: true, needsPerson: true } });
     } else if (action.everyMs) {
       waitUntil(turn, node, now + action.everyMs);

@@ -3,14 +3,15 @@ import { jobOf } from '../core/job.ts';
 import type { Turn } from '../core/turn.ts';
 import type { ActionOf } from '../model/action.ts';
 import { complete } from './gate.ts';
-import { type Kind, valueOrFail } from './kind.ts';
+import { type StepKind, valueOrFail } from './kind.ts';
 
+/** Has the instance wait on a timer of its own, after which its kind's `goOn` is called. */
 export function waitUntil(turn: Turn, { spec: { id: nodeId } }: Instance, until: number): void {
   turn.emit('WaitBegan', { nodeId, on: { type: 'timer', since: turn.now, until } });
   turn.order({ type: 'wake', nodeId, at: until });
 }
 
-export const SLEEP: Kind<ActionOf<'sleep'>> = {
+export const SLEEP: StepKind<ActionOf<'sleep'>> = {
   begin(turn, node, { forMs = 0, until }) {
     const end =
       until === undefined

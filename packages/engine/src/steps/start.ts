@@ -11,14 +11,14 @@ import { enter, skip } from './conditions.ts';
 import { EACH } from './each.ts';
 import { startCheck } from './gate.ts';
 import { GROUP } from './group.ts';
-import type { Kind } from './kind.ts';
+import type { StepKind } from './kind.ts';
 import { keepsPrior } from './prior.ts';
 import { REPEAT } from './repeat.ts';
 import { SLEEP } from './sleep.ts';
 import { VALUE } from './value.ts';
 import { WAIT } from './wait.ts';
 
-const KINDS: { [T in FlowAction['type']]: Kind<ActionOf<T>> } = {
+const KINDS: { [T in FlowAction['type']]: StepKind<ActionOf<T>> } = {
   value: VALUE,
   each: EACH,
   repeat: REPEAT,
@@ -30,14 +30,14 @@ const KINDS: { [T in FlowAction['type']]: Kind<ActionOf<T>> } = {
   agent: AGENT,
 };
 
-function kindOf(action: Action): Kind {
-  return (isPerformed(action) ? ACTION : KINDS[action.type]) as Kind;
+function kindOf(action: Action): StepKind {
+  return (isPerformed(action) ? ACTION : KINDS[action.type]) as StepKind;
 }
 
 /** The wait for a rate comes before the start, so that a crash or a cancel in that time leaves no doubt about a side effect. */
 function launch(turn: Turn, node: Instance): void {
   const { id: nodeId, method } = node.spec;
-  if (turn.standsIn?.(nodeId)) (ACTION as Kind).begin(turn, node, method.action);
+  if (turn.isIntercepted?.(nodeId)) (ACTION as StepKind).begin(turn, node, method.action);
   else if (!method.rate) kindOf(method.action).begin(turn, node, method.action);
   else {
     turn.emit('NodePaced', { nodeId });
@@ -45,13 +45,13 @@ function launch(turn: Turn, node: Instance): void {
   }
 }
 
-export function paced(turn: Turn, node: Instance): void {
+export function afterPace(turn: Turn, node: Instance): void {
   const { action } = node.spec.method;
   if (turn.draining) putBack(turn, node);
   else kindOf(action).begin(turn, node, action);
 }
 
-/** Every step starts here, so this is where nothing is let happen twice, whatever path led to it. */
+/** Every step starts here, so this one place keeps a side effect from being repeated, whatever path led to it. */
 function begin(turn: Turn, node: Instance): void {
   if (!node.entered && !enter(turn, node)) return;
   if (!node.spec.dropped && keepsPrior(turn, node)) return;

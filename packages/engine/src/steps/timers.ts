@@ -4,7 +4,7 @@ import { withdraw } from '../core/invalidate.ts';
 import { canHaveTurn } from '../core/lanes.ts';
 import { isDormant, type Wait, waitOf } from '../core/phase.ts';
 import type { Turn } from '../core/turn.ts';
-import { duration, named, quote } from '../model/words.ts';
+import { formatDuration, named, quoteMessage } from '../model/words.ts';
 import { complete } from './gate.ts';
 
 function timeOut(turn: Turn, node: Instance, wait: Wait): void {
@@ -17,8 +17,8 @@ function timeOut(turn: Turn, node: Instance, wait: Wait): void {
   withdraw(turn, unfinished, `${named(node.spec.id)} ran out of time.`);
   for (const { spec } of unfinished)
     turn.emit('NodeInvalidated', { nodeId: spec.id, because: node.spec.id, dormant: true });
-  const what = wait.type === 'event' ? `No event ${quote(wait.name)} came` : 'Its steps did not finish';
-  const message = `${what} within its timeout of ${duration(timeoutMs)}.`;
+  const what = wait.type === 'event' ? `No event ${quoteMessage(wait.name)} came` : 'Its steps did not finish';
+  const message = `${what} within its timeout of ${formatDuration(timeoutMs)}.`;
   turn.rules.failed(turn, node, { failure: { kind: 'TIMEOUT', message, retryable: false, needsPerson: !optional } });
 }
 

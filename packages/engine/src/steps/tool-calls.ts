@@ -10,7 +10,7 @@ import { fingerprint } from '../model/fingerprint.ts';
 import { definitionIdOf, localNameOf } from '../model/ids.ts';
 import { stringifyJson } from '../model/json.ts';
 import { isRepeatable } from '../model/method.ts';
-import { standing } from '../model/records/effect.ts';
+import { standingEffects } from '../model/records/effect.ts';
 import type { Prior } from '../model/records/prior.ts';
 
 export function digestOfCall({ name, arguments: given }: AskedCall): string {
@@ -25,7 +25,8 @@ export function priorNameOf(id: string, { turn, call }: NonNullable<Instance['pl
 /** The calls whose failure went back to the model while some part of their work may stand. */
 function doubtfulCallsOf(state: RunState, agent: Instance): Instance[] {
   const hasLeftEffects = (node: Instance): boolean =>
-    standing(node).some(({ method }) => !isRepeatable(method)) || formerChildrenOf(state, node).some(hasLeftEffects);
+    standingEffects(node).some(({ method }) => !isRepeatable(method)) ||
+    formerChildrenOf(state, node).some(hasLeftEffects);
   return childrenOf(state, agent).filter((call) => call.phase.type === 'Skipped' && hasLeftEffects(call));
 }
 

@@ -5,8 +5,8 @@ import type { ActionOf } from '../model/action.ts';
 import type { Rendered } from '../model/job.ts';
 import { type Json, stringifyJson } from '../model/json.ts';
 import { leavesEffect } from '../model/method.ts';
-import { admit } from './gate.ts';
-import type { Kind } from './kind.ts';
+import { passGate } from './gate.ts';
+import type { StepKind } from './kind.ts';
 
 /** Takes an output that the engine has formed through the node's gate, as one try. `unreadable` rejects it at once. */
 export function produce(turn: Turn, node: Instance, rendered: Rendered<Json>, unreadable?: string): void {
@@ -20,10 +20,10 @@ export function produce(turn: Turn, node: Instance, rendered: Rendered<Json>, un
   const rejection = unreadable
     ? ({ kind: 'INVALID_OUTPUT', message: unreadable } as const)
     : turn.render.rejection(jobOf(turn.state, node), output);
-  admit(turn, node, { rejection, bytes: stringifyJson(output).length }, {}, output);
+  passGate(turn, node, { rejection, bytes: stringifyJson(output).length }, {}, output);
 }
 
-export const VALUE: Kind<ActionOf<'value'>> = {
+export const VALUE: StepKind<ActionOf<'value'>> = {
   begin: (turn, node, { value }) =>
     produce(turn, node, turn.render.value(value, { ...jobOf(turn.state, node), now: node.grant?.shownAt })),
 };

@@ -5,15 +5,15 @@ import { listenerKey } from '../core/run-index.ts';
 import type { Turn } from '../core/turn.ts';
 import type { ActionOf } from '../model/action.ts';
 import { stringifyJson } from '../model/json.ts';
-import { quote } from '../model/words.ts';
-import { type Kind, startTimeout, valueOrFail } from './kind.ts';
+import { quoteMessage } from '../model/words.ts';
+import { type StepKind, startTimeout, valueOrFail } from './kind.ts';
 import { produce } from './value.ts';
 
 export function listen(turn: Turn, name: string, key?: string): void {
   turn.order({ type: 'listen', name, key, since: turn.state.head.startedAt });
 }
 
-export const WAIT: Kind<ActionOf<'wait'>> = {
+export const WAIT: StepKind<ActionOf<'wait'>> = {
   begin(turn, node, action) {
     const job = jobOf(turn.state, node);
     // A value keeps a reference to a secret in it, where a text has only a mask, which would match any other.
@@ -25,7 +25,7 @@ export const WAIT: Kind<ActionOf<'wait'>> = {
     const key = name === undefined || action.key === undefined ? undefined : textOf(action.key);
     if (name === undefined || (action.key !== undefined && key === undefined)) return;
     if (key === '') {
-      const message = `The key ${quote(action.key ?? '')} is empty, so no event could match it.`;
+      const message = `The key ${quoteMessage(action.key ?? '')} is empty, so no event could match it.`;
       valueOrFail(turn, node, { failure: { kind: 'INVALID_REQUEST', message, unbuildable: true, didNothing: true } });
       return;
     }

@@ -10,7 +10,7 @@ export const digitOf = (value) =>
 
 /** A condition and a list that change when that value does. */
 export const conditionOn = (value) => `=${digitOf(value)} % 3 > 0`;
-export const listFrom = (value) => `=${LISTS}[${digitOf(value)} % 5]`;
+const listFrom = (value) => `=${LISTS}[${digitOf(value)} % 5]`;
 
 function methodOf({ one }) {
   return one(

@@ -3,10 +3,10 @@ import {
   type BreakerRef,
   type BreakerState,
   breakerRef,
+  breakerRefusalOf,
   type Failure,
   isAdvisory,
   NEW_CIRCUIT,
-  refusalOf,
   type Ticket,
 } from '@reweave/engine';
 import type { Admission, Permit } from './breakers.ts';
@@ -76,7 +76,7 @@ export class CircuitBreakerRegistry {
   #refusal(refs: BreakerRef[]): Admission | undefined {
     const refusals = refs.flatMap((ref) => {
       const breaker = this.breakers.get(ref.id);
-      const refusal = breaker && refusalOf(breaker.circuit, ref, Date.now());
+      const refusal = breaker && breakerRefusalOf(breaker.circuit, ref, Date.now());
       if (!refusal) return [];
       if (!breaker.circuit.probeId)
         return [{ lastsMs: refusal.retryAfterMs ?? Number.MAX_VALUE, admission: { refusal } }];

@@ -64,7 +64,7 @@ export async function soundState(store: Store, runId: string): Promise<RunState>
   if (strategy === 'ABORT' || [...state.deadLetters.values()].some(({ context }) => context.strategy === 'ABORT')) {
     throw new ReweaveError(
       'CONFLICT',
-      `Run ${runId} is too damaged to tell what it did, so start a new one. ${damage}`,
+      `Run ${runId} is too damaged to tell what it did, so start a new one.${damage ? ` ${damage}` : ''}`,
     );
   }
   return state;

@@ -1,8 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import {
-  type Effect,
-  type EffectStatus,
   type Forecast,
   type Json,
   type NodeSpec,
@@ -13,11 +11,11 @@ import {
 } from '@reweave/engine';
 import { codeStamp } from '../actions/code-stamp.ts';
 import { sha256 } from '../store/chain.ts';
-import { isUnavailable, type Store } from '../store/index.ts';
+import { isUnavailable } from '../store/index.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
-import type { Try } from './lineage.ts';
 import { acceptNewInput, hiddenInput } from './new-input.ts';
 import { type Letter, planRun, type Step, stepFor, stuckNodes } from './plan.ts';
+import { repeatedEffects } from './repeated-effects.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
 import type { ReplayServices } from './services.ts';
 
@@ -58,36 +56,6 @@ export interface ReplayPreview {
   plan: string;
 }
 
-const REPEATS: Partial<Record<EffectStatus, string>> = {
-  RUNNING: 'may or may not have had its side effect',
-  UNKNOWN: 'may or may not have had its side effect',
-  DONE: 'had a side effect that was not undone',
-  STUCK: 'had a side effect whose undo keeps failing',
-};
-
-/** The side effects that stand, in any try of the work, at nodes that are to run again. */
-async function repeats(store: Store, lineage: Try[], rerun: Set<string>): Promise<Partial<PreviewItem>> {
-  const found: { effect: Effect; runId: string }[] = [];
-  for (const { id: runId } of lineage) {
-    const nodes = (await store.ledger.read(runId))?.nodes ?? [];
-    const byId = new Map(nodes.map((node) => [node.spec.id, node]));
-    const isRerun = (id: string): boolean => {
-      const around = byId.get(id)?.spec.role?.of ?? byId.get(id)?.parent;
-      return around ? isRerun(around) : rerun.has(id);
-    };
-    const effects = nodes.flatMap((node) => (isRerun(node.spec.id) ? (node.effects ?? []) : []));
-    for (const effect of effects)
-      if (REPEATS[effect.status] && !effect.method.idempotent) found.push({ effect, runId });
-  }
-  return {
-    warnings: found.map(
-      ({ effect, runId }) =>
-        `\`${effect.nodeId}\` ${REPEATS[effect.status]} in run ${runId}, and will run again, under its old idempotency key if its work is unchanged.`,
-    ),
-    unknownOutcome: found.some(({ effect }) => effect.status === 'UNKNOWN' || effect.status === 'RUNNING'),
-  };
-}
-
 /** The stamps of the code that its steps would run now. */
 function codeOf(workflow: Workflow): string[] {
   const among = (nodes: NodeSpec[], directory: string): string[] =>
@@ -114,15 +82,15 @@ async function detailsOf(services: ReplayServices, step: Step, newInput?: Json):
   const { state, workflow, input, forecast } = await planRun(services, step.runId, newInput);
   await acceptStoredInput(workflow, input, services.settings);
   const nodesThat = (wanted: Forecast): string[] => [...forecast.keys()].filter((id) => forecast.get(id) === wanted);
-  const rerun = new Set(nodesThat('run'));
-  const repeated = await repeats(services.store, step.lineage, rerun);
+  const { warnings, unknownOutcomes } = await repeatedEffects(services.store, step.lineage, forecast);
   return {
-    plan: sha256(stringifyJson([step.runId, workflow, input, [...forecast], repeated.warnings, codeOf(workflow)])),
+    plan: sha256(stringifyJson([step.runId, workflow, input, [...forecast], warnings, codeOf(workflow)])),
     reused: nodesThat('reuse'),
-    rerun: [...rerun],
+    rerun: nodesThat('run'),
     awaitsApproval: nodesThat('ask'),
     definitionChanged: !isDeepStrictEqual(parseJson(stringifyJson(workflow)), state.workflow),
-    ...repeated,
+    warnings,
+    unknownOutcome: unknownOutcomes.length > 0,
   };
 }
 

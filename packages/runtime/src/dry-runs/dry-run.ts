@@ -113,7 +113,7 @@ class DryRun implements WorkDriver {
       now: this.services.clock.now() + this.#skippedMs,
       random: this.script.isOffline ? 0.5 : this.services.clock.random(),
       render: this.#render,
-      standsIn: (id) => this.script.intercepts(this.state, this.#node(id)),
+      isIntercepted: (id) => this.script.intercepts(this.state, this.#node(id)),
     };
   }
 

@@ -18,12 +18,28 @@ describe('a rerun', () => {
       rerun: ['b', 'c'],
       awaitsApproval: [],
       definitionChanged: false,
+      warnings: [],
+      unknownOutcomes: [],
     });
     news();
     expect((await rested(await rerun(runtime, request))).head.status).toBe('COMPLETED');
     expect(news()).toEqual(['do b 2', 'do c 3']);
     const asked = await rested(await rerun(runtime, { ...request, from: 'a' }));
     expect([asked.escalations[0].kind, news()]).toEqual(['APPROVAL', []]);
+  });
+
+  test('warns of a write of unknown outcome, also beside items that would ask for approval', async () => {
+    const send = { each: ['give', 'fail'], concurrency: 1, call: './steps.mjs#send' };
+    const { runtime, run, decide, write } = await shop({ nodes: { a: pure(1), send: { ...send, needs: 'a' } } });
+    write('workflows/steps.mjs', `${STEPS}\nexport const send = (context) => ({ give, fail })[context.item](context);`);
+    const runId = (await decide(await run(), { action: 'ABORT' })).head.id;
+    for (const from of ['a', 'send'])
+      expect(await previewRerun(runtime, { runId, from })).toMatchObject({
+        unknownOutcomes: ['send[1]'],
+        warnings: expect.arrayContaining([
+          expect.stringMatching(/^`send\[1\]` may or may not have had its side effect/),
+        ]),
+      });
   });
 
   test('starts from one item', async () => {

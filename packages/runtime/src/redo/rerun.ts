@@ -1,20 +1,22 @@
 // A rerun joins the line of its run's replays, at the end, so that it knows of every side effect that the work has had.
+
 import { isDeepStrictEqual } from 'node:util';
 import {
-  afreshFrom,
   definitionIdOf,
   type Forecast,
   isFinished,
   ownerIdOf,
   type Prior,
   planReplay,
+  priorsForRerun,
   ReweaveError,
   type RunState,
   type Workflow,
   withLaterEffects,
 } from '@reweave/engine';
-import { lineageOf, replayKey } from '../dead-letters/lineage.ts';
+import { lineageOf, replayKey, type Try } from '../dead-letters/lineage.ts';
 import { soundState } from '../dead-letters/plan.ts';
+import { type RepeatedEffects, repeatedEffects } from '../dead-letters/repeated-effects.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { currentWorkflow } from '../workflows/current.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
@@ -29,7 +31,7 @@ export interface RerunRequest {
   by?: string;
 }
 
-export interface RerunPreview {
+export interface RerunPreview extends RepeatedEffects {
   reused: string[];
   rerun: string[];
   /** Nodes whose side effects stand, which run again only if a person approves. */
@@ -40,7 +42,8 @@ export interface RerunPreview {
 interface Plan {
   state: RunState;
   workflow: Workflow;
-  /** The latest run of the same work. */
+  /** The runs that have tried the same work, and the id of the latest. */
+  line: Try[];
   lastId: string;
   prior: Prior[];
   forecast: Map<string, Forecast>;
@@ -78,19 +81,20 @@ async function planRerun({ store, settings, runs }: RedoServices, { runId, from 
   };
   const lastId = line.at(-1)?.id ?? runId;
   const later = lastId === runId ? [] : planFrom(await soundState(store, lastId)).prior;
-  const plan = planFrom(state, (priors) => afreshFrom(workflow, withLaterEffects(priors, later), from));
-  return { state, workflow, lastId, ...plan };
+  const plan = planFrom(state, (priors) => priorsForRerun(workflow, withLaterEffects(priors, later), from));
+  return { state, workflow, line, lastId, ...plan };
 }
 
 /** What `rerun` would do with each of the workflow's own nodes. */
 export async function previewRerun(services: RedoServices, request: RerunRequest): Promise<RerunPreview> {
-  const { state, workflow, forecast } = await planRerun(services, request);
+  const { state, workflow, line, forecast } = await planRerun(services, request);
   const nodesThat = (wanted: Forecast): string[] => [...forecast.keys()].filter((id) => forecast.get(id) === wanted);
   return {
     reused: nodesThat('reuse'),
     rerun: nodesThat('run'),
     awaitsApproval: nodesThat('ask'),
     definitionChanged: hasChanged(state.workflow, workflow),
+    ...(await repeatedEffects(services.store, line, forecast)),
   };
 }
 

@@ -16,11 +16,13 @@ import { ForOperators } from '../shell/viewer.tsx';
 
 const PreviewQuery = graphql(`
   query RerunPreview($runId: ID!, $from: String!) {
-    rerunPreview(runId: $runId, from: $from) { reusedNodeIds rerunNodeIds awaitingNodeIds definitionChanged }
+    rerunPreview(runId: $runId, from: $from) { reusedNodeIds rerunNodeIds awaitingNodeIds definitionChanged warnings }
   }
 `);
 
 const Rerun = graphql(`mutation Rerun($runId: ID!, $from: String!) { rerun(runId: $runId, from: $from) { id } }`);
+
+const WARNINGS_SHOWN = 5;
 
 type Origin = { runId: string; from: string };
 
@@ -38,7 +40,7 @@ function RerunDialog({ origin, onClose }: { origin: Origin; onClose(): void }): 
       onSubmit={async () => router.push(runHref((await change(Rerun, origin)).rerun.id))}
     >
       <Loaded query={preview}>
-        {({ rerunPreview: { reusedNodeIds, rerunNodeIds, awaitingNodeIds, definitionChanged } }) => (
+        {({ rerunPreview: { reusedNodeIds, rerunNodeIds, awaitingNodeIds, definitionChanged, warnings } }) => (
           <>
             <Facts
               facts={{
@@ -47,6 +49,16 @@ function RerunDialog({ origin, onClose }: { origin: Origin; onClose(): void }): 
                 'The file': definitionChanged ? 'Edited since this run' : 'Unchanged',
               }}
             />
+            {warnings.length > 0 && (
+              <Notice tone="warn">
+                {warnings.slice(0, WARNINGS_SHOWN).map((warning) => (
+                  <p key={warning}>
+                    <Sentence text={warning} />
+                  </p>
+                ))}
+                {warnings.length > WARNINGS_SHOWN && <p>The same holds for {warnings.length - WARNINGS_SHOWN} more.</p>}
+              </Notice>
+            )}
             {awaitingNodeIds.length > 0 && (
               <Notice tone="warn">
                 <Sentence

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { breakerRef } from '../../model/breaker.ts';
 import { breakerFingerprint } from '../../model/fingerprint.ts';
 import { afterFailure, afterRelease, afterSuccess, afterTime, NEW_CIRCUIT, withProbe } from './circuit.ts';
-import { admits, refusalOf } from './refusal.ts';
+import { admits, breakerRefusalOf } from './refusal.ts';
 
 const policy = { threshold: 2, cooldownMs: 100, probeTimeoutMs: 100 };
 const ref = breakerRef('MODEL', 'a/m');
@@ -13,11 +13,11 @@ const after = (...failures) =>
 
 it('tells a wait from an outage, and names the failure that opened it', () => {
   const gone = failure('MODEL_UNAVAILABLE');
-  const waitOf = (...failures) => refusalOf(after(...failures), ref, 10).retryAfterMs;
+  const waitOf = (...failures) => breakerRefusalOf(after(...failures), ref, 10).retryAfterMs;
   expect(waitOf(failure('RATE_LIMIT', { retryAfterMs: 500 }))).toBe(490);
   expect(waitOf(failure('RATE_LIMIT'), failure('RATE_LIMIT'))).toBe(90);
   expect(waitOf(gone, failure('QUOTA', { retryAfterMs: 500 }))).toBeUndefined();
-  expect(refusalOf(after(gone, gone), ref, 10)).toEqual({
+  expect(breakerRefusalOf(after(gone, gone), ref, 10)).toEqual({
     kind: 'CIRCUIT_OPEN',
     message: 'The model a/m has an open breaker: No.',
     didNothing: true,

@@ -71,7 +71,7 @@ export function modelBreakersOf({ spec }: Instance): BreakerRef[] {
 }
 
 /** Those that must admit the next try. None refuses what a person has asked for, and a replay is that. */
-export function gatekeepers(state: RunState, node: Instance): BreakerRef[] {
+export function admittingBreakers(state: RunState, node: Instance): BreakerRef[] {
   if (node.forced || state.head.replayOf) return [];
   const path = breakersOf(state, node);
   return [path.skill, node.admitted && !node.escalationId ? undefined : path.node].filter((ref) => ref !== undefined);

@@ -32,7 +32,7 @@ export function isAdvisory(circuit: Pick<Circuit, 'changedBy' | 'lastErrorKind'>
 }
 
 /** Why an attempt may not be made now, if it may not. Only a wait, as against an outage, has `retryAfterMs`. */
-export function refusalOf(circuit: Circuit, { id, scope, name }: BreakerRef, now: number): Failure | undefined {
+export function breakerRefusalOf(circuit: Circuit, { id, scope, name }: BreakerRef, now: number): Failure | undefined {
   const obstacle = obstacleOf(circuit, now);
   if (!obstacle || isAdvisory(circuit, scope)) return undefined;
   const { why, ...rest } = obstacle;

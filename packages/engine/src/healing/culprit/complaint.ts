@@ -1,7 +1,7 @@
 // Which fields of a request a tool's complaint is about.
 import { type Json, stringifyJson } from '../../model/json.ts';
-import { causeIn } from '../../model/words.ts';
-import type { Field } from './request.ts';
+import { causeLineOf } from '../../model/words.ts';
+import type { RequestField } from './request.ts';
 
 /** What every refusal says, and the keys of an error body. One that holds a list of texts is a field with its faults. */
 const BOILERPLATE =
@@ -52,7 +52,7 @@ class Wording {
 }
 
 export interface Mention {
-  field: Field;
+  field: RequestField;
   isNamed: boolean;
   isQuoted: boolean;
   /** Higher where the complaint is more surely about this field, and 0 if it does not mention it. */
@@ -60,12 +60,12 @@ export interface Mention {
 }
 
 /** The fields in the order of how surely the complaint is about each. Its first line counts for more than its rest. */
-export function mentionsOf(message: string, fields: Field[]): Mention[] {
-  const [whole, cause] = [new Wording(message), new Wording(causeIn(message))];
+export function mentionsOf(message: string, fields: RequestField[]): Mention[] {
+  const [whole, cause] = [new Wording(message), new Wording(causeLineOf(message))];
   const mentions = fields.map((field) => {
     const keys = field.at.slice(1).map((key) => key.replace(/^x-/i, ''));
     const name = keys.findLast((key) => !/^\d+$/.test(key));
-    // The file's own words, such as `type: invoice`, are those that the service speaks in anyway.
+    // A constant from the file, as in `type: invoice`, is a word that the service uses anyway, so it counts only in quotes.
     const isQuotedIn = (text: Wording): boolean => field.values.some((value) => text.quotes(value, !field.source));
     const [isNamed, isQuoted] = [whole.names(name), isQuotedIn(whole)];
     // A number by itself is in many messages, so a place in a list counts only after the list's name, if it has one.
@@ -79,6 +79,6 @@ export function mentionsOf(message: string, fields: Field[]): Mention[] {
 
 /** Those of the names that stand in the cause of the complaint. */
 export function namedIn(message: string, names: string[]): string[] {
-  const cause = new Wording(causeIn(message));
+  const cause = new Wording(causeLineOf(message));
   return names.filter((name) => cause.names(name));
 }

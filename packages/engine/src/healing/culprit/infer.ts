@@ -13,9 +13,9 @@ import { findingOf } from '../diagnosis/setback.ts';
 import { sharedObstacle } from '../ladder/guards.ts';
 import { climbLadder } from '../ladder/ladder.ts';
 import { judgeRepairs, keepRepairs } from '../mutations/judge.ts';
-import { fieldsReadFrom, spelled } from './reads.ts';
+import { fieldsReadFrom, formatPath } from './reads.ts';
 import { type Suspect, traceFailure } from './suspects.ts';
-import { accuserKeyOf, accuserNamed, answerOf, hasMovedOn, suspicionsBy } from './suspicion.ts';
+import { accuserKeyOf, accuserNamed, hasMovedOn, suspicionsBy, valuesDigestOf } from './suspicion.ts';
 
 interface Inference extends Suspect {
   isGap: boolean;
@@ -67,7 +67,7 @@ function complaintFor(
   accuser: string,
   message: string,
 ): string {
-  const values = isGuess ? [] : paths.map(spelled).filter(Boolean);
+  const values = isGuess ? [] : paths.map(formatPath).filter(Boolean);
   const source = `${values.length > 0 ? `${named(values)} in ` : ''}this answer`;
   if (!isGap) return `${accuser} refused a request that was built from ${source}: ${message}`;
   const fields = fieldsReadFrom(turn, node);
@@ -109,7 +109,7 @@ function suspect(
       ...(isGap && { signature: 'SEMANTIC_GAP' }),
     },
     accuser: accuser?.spec.id,
-    suspicion: { by, complaint, grounds, paths, answer: answerOf(node, paths), isGuess, isFurther, setbacks },
+    suspicion: { by, complaint, grounds, paths, answer: valuesDigestOf(node, paths), isGuess, isFurther, setbacks },
   });
   if (node.climb) judgeRepairs(turn, node, node.climb);
   climbLadder(turn, node);

@@ -1,12 +1,12 @@
-// A step that sends all its needs has no template to show which one is missing. The refusal may.
+// Infers a missing input from the words of a refusal, for a step that sends all its needs and so names none.
 import { fileOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import { jobOf } from '../../core/job.ts';
 import type { Failure } from '../../model/failure.ts';
 import { localNameOf } from '../../model/ids.ts';
-import { causeIn } from '../../model/words.ts';
+import { causeLineOf } from '../../model/words.ts';
 import { namedIn } from './complaint.ts';
-import { argumentsOf, pathsReadBy, type Reader } from './reads.ts';
+import { argumentTemplatesOf, pathsReadBy, type Reader } from './reads.ts';
 import { isRefusal } from './refusal.ts';
 
 const ABSENCE = /\b(required|missing|lacks)\b/i;
@@ -25,8 +25,8 @@ function suppliersFor({ state }: Reader, { spec, parent }: Instance): string[] {
 export function withLack(reader: Reader, node: Instance, failure: Failure): Failure {
   const { spec } = node;
   if (node.origin === 'repair' || failure.blame || !isRefusal(node, failure)) return failure;
-  const read = pathsReadBy(reader.render, [spec.method.action, argumentsOf(spec)]);
-  if (!read.some((path) => String(path) === 'needs') || !ABSENCE.test(causeIn(failure.message))) return failure;
+  const read = pathsReadBy(reader.render, [spec.method.action, argumentTemplatesOf(spec)]);
+  if (!read.some((path) => String(path) === 'needs') || !ABSENCE.test(causeLineOf(failure.message))) return failure;
   const { needs } = jobOf(reader.state, node);
   const blockedOn = namedIn(failure.message, suppliersFor(reader, node)).find(
     (name) => !Object.hasOwn(needs, name) && name !== localNameOf(spec.id),

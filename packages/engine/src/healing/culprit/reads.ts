@@ -27,7 +27,7 @@ export function* leavesOf(value: unknown, path: Path = []): Generator<[Path, Jso
 }
 
 /** A path as a template writes it. */
-export function spelled(path: Path): string {
+export function formatPath(path: Path): string {
   return path.map((key, at) => (/^\d*$/.test(key) ? `[${key}]` : at > 0 ? `.${key}` : key)).join('');
 }
 
@@ -38,15 +38,15 @@ export function pathsReadBy(render: Renderer, templates: unknown): Path[] {
 }
 
 /** The templates of its `with`. */
-export function argumentsOf({ method, with: own }: NodeSpec): JsonObject {
+export function argumentTemplatesOf({ method, with: own }: NodeSpec): JsonObject {
   return { ...method.with, ...own };
 }
 
 /** What its templates can read, in the form in which it is stored. */
-export function contextOf({ state, render }: Reader, node: Instance): JsonObject {
+export function storedContextOf({ state, render }: Reader, node: Instance): JsonObject {
   const job = jobOf(state, node);
   const { input = state.input, needs, item = null, previous = null, edits } = job;
-  const rendered = render.value(argumentsOf(node.spec), job);
+  const rendered = render.value(argumentTemplatesOf(node.spec), job);
   const given = { ...('value' in rendered && (rendered.value as JsonObject)), ...edits };
   return { input, needs, item, previous, with: given, vars: fileOf(state, node.spec.id).vars ?? {} };
 }
@@ -86,5 +86,5 @@ export function fieldsReadFrom({ state, render }: Reader, node: Instance): strin
     ...pathsReadBy(render, outputTemplateAround(state, node)),
   ];
   const own = paths.filter(([name, key, field]) => name === 'needs' && key === localNameOf(id) && field !== undefined);
-  return [...new Set(own.map((path) => spelled(path.slice(2))))];
+  return [...new Set(own.map((path) => formatPath(path.slice(2))))];
 }

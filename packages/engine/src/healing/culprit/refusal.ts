@@ -1,9 +1,12 @@
 import { nodeOf } from '../../core/graph.ts';
 import type { InputOf } from '../../core/inputs.ts';
 import type { Instance } from '../../core/instance.ts';
+import { jobOf } from '../../core/job.ts';
 import { flightOf, resumeOf } from '../../core/phase.ts';
 import type { Failure } from '../../model/failure.ts';
+import type { Json } from '../../model/json.ts';
 import { callsModels, isUndoable } from '../../model/method.ts';
+import type { Method } from '../../model/workflow.ts';
 import { pathsReadBy, type Reader } from './reads.ts';
 
 const INVALID_STATUSES = [400, 422];
@@ -17,18 +20,23 @@ export function isRefusal(node: Instance, failure: Failure): boolean {
   return kind === 'ACTION_FAILED' && INVALID_STATUSES.includes(status ?? 0);
 }
 
+/** An undo may read the output and yet do without it, as with `output.id | default: with.reference`. */
+function undoNeedsOutput({ state, render }: Reader, node: Instance, { undo }: Method): boolean {
+  const readsOutput = pathsReadBy(render, undo).some(([name]) => name === 'output');
+  return readsOutput && 'failure' in render.value({ ...undo } as Json, jobOf(state, node));
+}
+
 /**
  * A service that refuses a request as invalid has done nothing. That is not relied on for a pivot, and a step with an
- * undo is undone all the same, unless the undo reads an output, which never came.
+ * undo is undone all the same, unless the undo cannot be built without the output, which never came.
  */
-export function weighRefusal({ state, render }: Reader, input: InputOf<'performed'>): InputOf<'performed'> {
+export function weighRefusal(reader: Reader, input: InputOf<'performed'>): InputOf<'performed'> {
   const { outcome } = input;
-  const node = nodeOf(state, input.nodeId);
+  const node = nodeOf(reader.state, input.nodeId);
   if (outcome.type !== 'failure' || !isRefusal(node, outcome.failure)) return input;
   const method = node.effects?.findLast(({ status }) => status === 'RUNNING')?.method ?? node.spec.method;
   if (outcome.failure.status === undefined && method.action.type !== 'mcp') return input;
-  const needsOutput = pathsReadBy(render, method.undo).some(([name]) => name === 'output');
-  const didNothing = !method.pivot && (!isUndoable(method) || needsOutput);
+  const didNothing = !method.pivot && (!isUndoable(method) || undoNeedsOutput(reader, node, method));
   return { ...input, outcome: { ...outcome, failure: { ...outcome.failure, didNothing } } };
 }
 

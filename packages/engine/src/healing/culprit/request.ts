@@ -3,10 +3,10 @@ import { jobOf } from '../../core/job.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { Path } from '../../model/job.ts';
 import type { Json } from '../../model/json.ts';
-import { argumentsOf, contextOf, leavesOf, pathsGivenTo, type Reader, valueAt } from './reads.ts';
+import { argumentTemplatesOf, leavesOf, pathsGivenTo, type Reader, storedContextOf, valueAt } from './reads.ts';
 
 /** One value of a request. */
-export interface Field {
+export interface RequestField {
   /** Where it lies, from `url`, `headers`, `body` or `with` on. */
   at: Path;
   /** As it was read, and as it was sent if a filter changed it. */
@@ -18,11 +18,11 @@ export interface Field {
 const WRITTEN_PARAMETER = /[?&]([\w.-]+)=([^&{}]+)(?=&|$)/g;
 
 /** The fields of the request that was refused. With a status, that is what went over HTTP. Otherwise, the arguments. */
-export function fieldsOf(reader: Reader, node: Instance, { status }: Failure): Field[] {
+export function requestFieldsOf(reader: Reader, node: Instance, { status }: Failure): RequestField[] {
   const { state, render } = reader;
   const { action } = node.spec.method;
-  const context = contextOf(reader, node);
-  const read = (at: Path, source: Path, sent?: Json): Field[] =>
+  const context = storedContextOf(reader, node);
+  const read = (at: Path, source: Path, sent?: Json): RequestField[] =>
     [...leavesOf(valueAt(context, source))].map(([inner, value]) => ({
       at: [...at, ...inner],
       values: [value, sent],
@@ -30,7 +30,7 @@ export function fieldsOf(reader: Reader, node: Instance, { status }: Failure): F
     }));
 
   if (action.type !== 'http' || status === undefined) {
-    const hasArguments = Object.keys(argumentsOf(node.spec)).length > 0;
+    const hasArguments = Object.keys(argumentTemplatesOf(node.spec)).length > 0;
     return (hasArguments ? [['with']] : pathsGivenTo(node))
       .filter((source) => valueAt(context, source) !== null)
       .flatMap((source) => read(source, source));
@@ -41,7 +41,7 @@ export function fieldsOf(reader: Reader, node: Instance, { status }: Failure): F
     values: [value],
   }));
   const job = jobOf(state, node);
-  const fields = [...leavesOf({ url, headers, body })].flatMap(([at, template]): Field[] => {
+  const fields = [...leavesOf({ url, headers, body })].flatMap(([at, template]): RequestField[] => {
     const reads = typeof template === 'string' ? render.reads(template) : [];
     if (reads.length === 0) return template === undefined || at[0] === 'url' ? [] : [{ at, values: [template] }];
     const sent = reads.length === 1 && !reads[0]?.isCopy ? render.value(template ?? null, job) : undefined;

@@ -1,15 +1,15 @@
 // Whose output a refusal or a missing field points to, and how to say so.
-import type { Instance } from '../../core/instance.ts';
+import { type Instance, isWritten } from '../../core/instance.ts';
 import { resumeOf } from '../../core/phase.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { Path } from '../../model/job.ts';
 import { isJsonObject } from '../../model/json.ts';
 import { named } from '../../model/words.ts';
 import { type Mention, mentionsOf } from './complaint.ts';
-import { type Reader, spelled } from './reads.ts';
+import { formatPath, type Reader } from './reads.ts';
 import { isRefusal } from './refusal.ts';
-import { fieldsOf } from './request.ts';
-import { type Origin, originsOf, type Place, placeOf } from './trace.ts';
+import { requestFieldsOf } from './request.ts';
+import { originsOf, placeOf, type TemplatePlace, type ValueOrigin } from './trace.ts';
 
 /** A model whose output went into what failed. */
 export interface Suspect {
@@ -30,7 +30,6 @@ export interface Trace {
   provenance: string;
 }
 
-const OWN_REQUESTS = ['authored', 'item', 'round', 'child'];
 /** Of those that a complaint mentions equally. */
 const MOST_FIELDS = 50;
 
@@ -39,21 +38,21 @@ function givesText({ spec: { schema } }: Instance): boolean {
   return schema === undefined || (isJsonObject(schema) && schema.type === 'string');
 }
 
-function describe(origin: Origin): string {
+function describe(origin: ValueOrigin): string {
   if (origin.type === 'file') return 'the workflow file';
-  if (!origin.node) return `${named(spelled(['input', ...origin.path]))} of the run`;
+  if (!origin.node) return `${named(formatPath(['input', ...origin.path]))} of the run`;
   const id = named(origin.node.spec.id);
   if (origin.type === 'person')
     return origin.node.upheld ? `the upheld output of ${id}` : `what was approved for ${id}`;
-  return `${origin.path.length > 0 ? `${named(spelled(origin.path))} in ` : ''}the output of ${id}`;
+  return `${origin.path.length > 0 ? `${named(formatPath(origin.path))} in ` : ''}the output of ${id}`;
 }
 
-function listed(origins: Origin[]): string {
+function listed(origins: ValueOrigin[]): string {
   const all = [...new Set(origins.map(describe))];
   return [...all.slice(0, 3), ...(all.length > 3 ? [`${all.length - 3} more`] : [])].join(' and ');
 }
 
-function suspectsAmong(origins: Origin[], isGuess: boolean, evidenceOf: (source: string) => string): Suspect[] {
+function suspectsAmong(origins: ValueOrigin[], isGuess: boolean, evidenceOf: (source: string) => string): Suspect[] {
   const models = new Set(origins.flatMap(({ type, node }) => (type === 'model' ? [node] : [])));
   return [...models].map((node) => {
     const own = origins.filter((origin) => origin.node === node);
@@ -61,9 +60,9 @@ function suspectsAmong(origins: Origin[], isGuess: boolean, evidenceOf: (source:
   });
 }
 
-function traceGap(reader: Reader, place: Place, unfit: Path[]): Trace {
+function traceGap(reader: Reader, place: TemplatePlace, unfit: Path[]): Trace {
   const origins = originsOf(reader, place, unfit, true);
-  const read = named(unfit.map(spelled));
+  const read = named(unfit.map(formatPath));
   const [text] = origins.flatMap(({ type, node }) => (type === 'model' && givesText(node) ? [node] : []));
   const mendable = origins.filter(({ node }) => node && !givesText(node));
   return {
@@ -78,12 +77,12 @@ function traceGap(reader: Reader, place: Place, unfit: Path[]): Trace {
 }
 
 function traceRefusal(reader: Reader, node: Instance, failure: Failure): Trace {
-  const mentions = mentionsOf(failure.message, fieldsOf(reader, node, failure));
+  const mentions = mentionsOf(failure.message, requestFieldsOf(reader, node, failure));
   const best = mentions[0]?.weight ?? 0;
   const pointed = mentions.filter(({ weight }) => weight > 0 && weight === best).slice(0, MOST_FIELDS);
-  const originsFor = (some: Mention[]): Origin[] => {
+  const originsFor = (some: Mention[]): ValueOrigin[] => {
     const sources = some.flatMap(({ field: { source } }) => (source ? [source] : []));
-    const written: Origin[] = sources.length < some.length ? [{ type: 'file', path: [] }] : [];
+    const written: ValueOrigin[] = sources.length < some.length ? [{ type: 'file', path: [] }] : [];
     return [...originsOf(reader, { type: 'node', node }, sources), ...written];
   };
   const guesses = (): Suspect[] =>
@@ -99,7 +98,7 @@ function traceRefusal(reader: Reader, node: Instance, failure: Failure): Trace {
   }
 
   const origins = originsFor(pointed);
-  const fields = named([...new Set(pointed.map(({ field }) => spelled(field.at)))]);
+  const fields = named([...new Set(pointed.map(({ field }) => formatPath(field.at)))]);
   const how = pointed.some(({ isQuoted }) => isQuoted) ? 'quotes the value of' : 'names';
   const first = suspectsAmong(origins, false, (source) => `The complaint ${how} ${fields}, which came from ${source}.`);
   // A value that no model gave clears them all.
@@ -112,14 +111,14 @@ function traceRefusal(reader: Reader, node: Instance, failure: Failure): Trace {
 }
 
 /**
- * Nothing for a failure that is neither a refusal nor a gap. With no node, it is that of the workflow's `output`. A
- * helper answers to its owner, and a tool call to the model that made it.
+ * Nothing for a failure that is neither a refusal nor a gap. With no node, it is that of the workflow's `output`. The
+ * failure of a helper goes to its owner, and that of a tool call to its model, so neither is traced.
  */
 export function traceFailure(reader: Reader, node: Instance | undefined, failure: Failure): Trace | undefined {
   const { unfit } = failure;
   if (!node) return unfit && traceGap(reader, { type: 'graph' }, unfit);
-  if (!OWN_REQUESTS.includes(node.origin)) return undefined;
-  const isOtherFilesInput = unfit?.some((path) => spelled(path) === 'with');
+  if (!isWritten(node)) return undefined;
+  const isOtherFilesInput = unfit?.some((path) => formatPath(path) === 'with');
   if (isOtherFilesInput || isRefusal(node, failure)) return traceRefusal(reader, node, failure);
   return unfit && traceGap(reader, placeOf(reader.state, node), unfit);
 }

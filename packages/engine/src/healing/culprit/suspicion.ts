@@ -31,7 +31,7 @@ export function suspicionsBy(accuser: Instance | undefined, { climb }: Instance)
 }
 
 /** A digest of these values of its output. */
-export function answerOf({ output }: Instance, paths: Path[]): string {
+export function valuesDigestOf({ output }: Instance, paths: Path[]): string {
   return fingerprint(stringifyJson(paths.map((path) => valueAt(output, path) ?? null)));
 }
 
@@ -40,7 +40,9 @@ export function hasMovedOn(node: Instance, paths: Path[]): boolean {
   const earlier = node.climb?.suspicions ?? [];
   const last = earlier.at(-1);
   const questioned = new Set(earlier.flatMap((one) => one.paths.map(String)));
-  return !!last && last.answer !== answerOf(node, last.paths) && !paths.some((path) => questioned.has(String(path)));
+  return (
+    !!last && last.answer !== valuesDigestOf(node, last.paths) && !paths.some((path) => questioned.has(String(path)))
+  );
 }
 
 /** The suspicion that the node is being repaired for, if that is its present failure. */
@@ -71,11 +73,11 @@ export function dropSuspicion(turn: Turn, node: Instance): boolean {
 }
 
 /** Why it was not the node's new answer that got the accuser through, if it was not. */
-function alibiOf(node: Instance, accuser: Instance): string | undefined {
+function whyNotTheCause(node: Instance, accuser: Instance): string | undefined {
   const last = node.climb?.suspicions?.at(-1);
   const by = named(accuser.spec.id);
   if (last?.by !== accuserKeyOf(accuser)) return undefined;
-  if (last.answer === answerOf(node, last.paths)) return `It gave the same values again, and ${by} went through.`;
+  if (last.answer === valuesDigestOf(node, last.paths)) return `It gave the same values again, and ${by} went through.`;
   const hasFailedSince = (accuser.climb?.setbacks.length ?? 0) > last.setbacks;
   return last.isGuess && hasFailedSince ? `Its new answer did not get past ${by} by itself.` : undefined;
 }
@@ -83,8 +85,8 @@ function alibiOf(node: Instance, accuser: Instance): string | undefined {
 /** The accuser has got through, which clears the suspects that had no part in that. */
 export function judgeSuspicions(turn: Turn, accuser: Instance): void {
   for (const node of accuser.proves?.map((id) => nodeOf(turn.state, id)) ?? []) {
-    const alibi = accuser.phase.type === 'Done' ? alibiOf(node, accuser) : undefined;
-    if (alibi && dismissRepairs(turn, node, accuser))
-      turn.warn('FALSE_POSITIVE', node.spec.id, `The doubt about ${named(node.spec.id)} was not confirmed. ${alibi}`);
+    const reason = accuser.phase.type === 'Done' ? whyNotTheCause(node, accuser) : undefined;
+    if (reason && dismissRepairs(turn, node, accuser))
+      turn.warn('FALSE_POSITIVE', node.spec.id, `The doubt about ${named(node.spec.id)} was not confirmed. ${reason}`);
   }
 }

@@ -6,26 +6,34 @@ import { localNameOf } from '../../model/ids.ts';
 import type { Path } from '../../model/job.ts';
 import { type Json, stringifyJson } from '../../model/json.ts';
 import { callsModels, leavesEffect } from '../../model/method.ts';
-import { argumentsOf, contextOf, leavesOf, pathsGivenTo, pathsReadBy, type Reader, valueAt } from './reads.ts';
+import {
+  argumentTemplatesOf,
+  leavesOf,
+  pathsGivenTo,
+  pathsReadBy,
+  type Reader,
+  storedContextOf,
+  valueAt,
+} from './reads.ts';
 
 /** `path` leads to the value within that output or that input. */
-export type Origin =
+export type ValueOrigin =
   | { type: 'model' | 'step' | 'person'; node: Instance; path: Path }
   | { type: 'input' | 'file'; node?: undefined; path: Path };
 
 /** Where a template is rendered: at a node, or in the `output` of a graph, which with no node is the run's own. */
-export type Place = { type: 'node'; node: Instance } | { type: 'graph'; node?: Instance };
+export type TemplatePlace = { type: 'node'; node: Instance } | { type: 'graph'; node?: Instance };
 
 /** A path into the context of a place, or into the output of a node. */
-type Lead = (Place | { type: 'output'; node: Instance }) & { path: Path };
-type Found = (Lead | Origin)[];
+type Lead = (TemplatePlace | { type: 'output'; node: Instance }) & { path: Path };
+type Found = (Lead | ValueOrigin)[];
 
-const FILE: Origin = { type: 'file', path: [] };
+const FILE: ValueOrigin = { type: 'file', path: [] };
 /** A value is not followed through more steps and fields than this. */
 const MOST_LEADS = 10_000;
 
 const outputOf = (node: Instance, path: Path): Lead => ({ type: 'output', node, path });
-const isOrigin = (found: Lead | Origin): found is Origin => !['node', 'graph', 'output'].includes(found.type);
+const isOrigin = (found: Lead | ValueOrigin): found is ValueOrigin => !['node', 'graph', 'output'].includes(found.type);
 
 /** The children of an instance, or of the run, that are done. Helpers are left out. */
 function membersOf(state: RunState, parent: Instance | undefined): Instance[] {
@@ -33,7 +41,7 @@ function membersOf(state: RunState, parent: Instance | undefined): Instance[] {
   return all.filter((node) => node.origin !== 'repair' && isDone(node));
 }
 
-function inTemplate(reader: Reader, place: Place, template: Json | undefined, path: Path): Found {
+function inTemplate(reader: Reader, place: TemplatePlace, template: Json | undefined, path: Path): Found {
   const [key, ...rest] = path;
   if (typeof template === 'object' && template !== null) {
     const parts = key === undefined ? Object.values(template) : [valueAt(template, [key])];
@@ -61,10 +69,10 @@ function neededBy(state: RunState, { spec: { id } }: Instance): Instance[] {
 function inArguments(reader: Reader, node: Instance, path: Path): Found {
   if (valueAt(node.grant?.edits, path.slice(0, 1)) !== undefined && path.length > 0)
     return [{ type: 'person', node, path }];
-  return inTemplate(reader, { type: 'node', node }, argumentsOf(node.spec), path);
+  return inTemplate(reader, { type: 'node', node }, argumentTemplatesOf(node.spec), path);
 }
 
-function inContext(reader: Reader, { type, node }: Place, [name, ...path]: Path): Found {
+function inContext(reader: Reader, { type, node }: TemplatePlace, [name, ...path]: Path): Found {
   const { state } = reader;
   const isFile = (one: Instance): boolean => one.spec.method.action.type === 'workflow';
   const around = node ? [...lineOf(state, node.spec.id)] : [];
@@ -113,7 +121,7 @@ function throughCode(reader: Reader, node: Instance, path: Path, onlyCopies: boo
   const value = valueAt(node.output, path);
   const ofArguments = method.action.type === 'http' ? [] : [['with']];
   const read = [...pathsReadBy(reader.render, [method.action, method.env, env]), ...ofArguments, ...pathsGivenTo(node)];
-  const context = contextOf(reader, node);
+  const context = storedContextOf(reader, node);
   const wanted = stringifyJson(value).toLowerCase();
   const isTelling =
     (typeof value === 'string' && value !== '') || typeof value === 'number' || typeof value === 'bigint';
@@ -164,7 +172,7 @@ function inOutput(reader: Reader, node: Instance, path: Path, onlyCopies: boolea
   }
 }
 
-/** An MCP tool is known to be safe only once its server has said so, which strikes its effect out. */
+/** An MCP tool is known to be safe only once its server has said so, which removes its registered effect. */
 function hadNoEffect({ spec: { method }, effects }: Instance): boolean {
   return !leavesEffect(method) || effects?.length === 0;
 }
@@ -174,7 +182,7 @@ function lastOf(rounds: Instance[]): Instance[] {
 }
 
 /** Where the templates of a node that has failed were rendered. One whose children are done was forming its output. */
-export function placeOf(state: RunState, node: Instance): Place {
+export function placeOf(state: RunState, node: Instance): TemplatePlace {
   const members = membersOf(state, node);
   const { type } = node.spec.method.action;
   if (members.length === 0 || type === 'each') return { type: 'node', node };
@@ -182,8 +190,8 @@ export function placeOf(state: RunState, node: Instance): Place {
 }
 
 /** Where the values at these paths came from, nearest first. With `onlyCopies`, what code computed is its own. */
-export function originsOf(reader: Reader, place: Place, paths: Path[], onlyCopies = false): Origin[] {
-  const seen = new Map<string, Lead | Origin>();
+export function originsOf(reader: Reader, place: TemplatePlace, paths: Path[], onlyCopies = false): ValueOrigin[] {
+  const seen = new Map<string, Lead | ValueOrigin>();
   const add = (found: Found): void => {
     for (const one of found)
       if (seen.size < MOST_LEADS) seen.set(stringifyJson([one.type, one.node?.spec.id, one.path]), one);

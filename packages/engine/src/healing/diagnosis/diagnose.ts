@@ -5,11 +5,11 @@ import type { Circumstances, CognitiveFault, Diagnosis, SystemFault } from '../.
 import { FAILURE_RULES, type Failure, isRejection } from '../../model/failure.ts';
 import type { Json } from '../../model/json.ts';
 import { callsModels } from '../../model/method.ts';
-import { named, quote } from '../../model/words.ts';
+import { named, quoteMessage } from '../../model/words.ts';
 import { confidenceOf, isConfident, overconfidence } from './confidence.ts';
 import { setbackOf } from './setback.ts';
 import { structureOf } from './signatures.ts';
-import { temporalOf } from './temporal.ts';
+import { temporalPatternOf } from './temporal.ts';
 
 const WHAT_CAME: Record<SystemFault, string> = {
   OMISSION: 'No answer came',
@@ -50,9 +50,9 @@ export function diagnoseFailure(
     setbacks: [...(node.climb?.setbacks ?? []), setbackOf(state, node, failure)],
   };
   const [cognitive, judgement] = cognitiveOf(node, failure, output) ?? [];
-  const [temporal, timing] = temporalOf(symptoms, circumstances);
+  const [temporal, timing] = temporalPatternOf(symptoms, circumstances);
   const { decomposition = 'NODE', signature, evidence: structure } = structureOf(symptoms) ?? {};
-  const came = `${WHAT_CAME[system]}: ${quote(failure.message)}`;
+  const came = `${WHAT_CAME[system]}: ${quoteMessage(failure.message)}`;
   const evidence = [
     came,
     falseAccusation(state, node, failure),

@@ -1,4 +1,4 @@
-import type { Finding } from '../../core/events.ts';
+import type { FailureFinding } from '../../core/events.ts';
 import { nodeNamed } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import { flightOf } from '../../core/phase.ts';
@@ -25,7 +25,7 @@ export function setbackOf(state: RunState, node: Instance, failure: Failure): Se
   };
 }
 
-function spendsOf(failure: Failure): Finding['spends'] {
+function spendsOf(failure: Failure): FailureFinding['spends'] {
   if (failure.kind === 'CIRCUIT_OPEN') return 'wait';
   if (failure.kind === 'BLOCKED') return undefined;
   return isRejection(failure) ? 'rejection' : 'try';
@@ -38,7 +38,7 @@ export function findingOf(
   failure: Failure,
   circumstances: Circumstances,
   output?: Json,
-): Finding {
+): FailureFinding {
   const isOfAction = flightOf(node)?.type !== 'check';
   const unable = (failure.causes ?? []).filter(
     (cause) => !canResend(cause.failure) && cause.failure.kind !== 'CIRCUIT_OPEN',

@@ -36,7 +36,7 @@ function fromTraffic({ calls, errors }: Traffic = { calls: 0, errors: 0 }): Temp
   return [pattern, `Its skill or model has lately failed ${errors} of ${calls} calls, in all runs together.`];
 }
 
-export function temporalOf(symptoms: Symptoms, { history, traffic }: Circumstances): TemporalFinding {
+export function temporalPatternOf(symptoms: Symptoms, { history, traffic }: Circumstances): TemporalFinding {
   const found = fromThisRun(symptoms) ?? fromEarlierRuns(history) ?? fromTraffic(traffic);
   return found ?? ['TRANSIENT', 'Nothing in its history suggests a lasting fault.'];
 }

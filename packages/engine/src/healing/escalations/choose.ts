@@ -1,7 +1,7 @@
 import { nodeOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
-import { ReweaveError } from '../../model/errors.ts';
+import { ReweaveError, refuseInput } from '../../model/errors.ts';
 import { whoMayDecide, whyRuledOut } from '../../model/records/approvers.ts';
 import type { Decision, Escalation, Recommendation, ResolutionAction } from '../../model/records/escalation.ts';
 import type { Cause } from '../mutations/log.ts';
@@ -39,7 +39,7 @@ function findOpen(state: RunState, id: string): Escalation {
   throw new ReweaveError('CONFLICT', `${how}${note ? `: ${note}` : '.'}`);
 }
 
-/** A retry of a step has those inside it ask their approvers again. These decisions would not. */
+/** The decisions that bypass the approvals of the steps inside a node, and so need those steps' approvers too. */
 const PASSING_OVER: ResolutionAction[] = ['PROVIDE_OUTPUT', 'SKIP', 'APPLY_PATCH'];
 
 function checkDecider(state: RunState, { escalation, action }: Choice, decision: Decision): void {
@@ -48,7 +48,7 @@ function checkDecider(state: RunState, { escalation, action }: Choice, decision:
   if (!restriction) return;
   const why = whyRuledOut(restriction, decision);
   if (why) throw new ReweaveError('FORBIDDEN', `${why} ${whoMayDecide(restriction)}`);
-  if (decision.remember) throw refusal('This step has `approve.by`, so a decision on it cannot be remembered.');
+  if (decision.remember) refuseInput('This step has `approve.by`, so a decision on it cannot be remembered.');
 }
 
 const USED_BY = { output: 'PROVIDE_OUTPUT', patch: 'APPLY_PATCH', budget: 'RAISE_BUDGET', with: 'APPROVE' } as const;
@@ -61,15 +61,11 @@ export function choose(state: RunState, escalationId: string, decision: Decision
   for (const [field, user] of Object.entries(USED_BY) as [keyof typeof USED_BY, ResolutionAction][]) {
     // Clients send null for what they leave out.
     if (action !== user && (decision[field] ?? undefined) !== undefined)
-      throw refusal(`${action} takes no \`${field}\`, so nothing was decided. That field goes with ${user}.`);
+      refuseInput(`${action} takes no \`${field}\`, so nothing was decided. That field goes with ${user}.`);
   }
   if (decision.remember && !(escalation.rememberable ?? escalation.actions).includes(action))
-    throw refusal(`${action} would never be applied to a later failure like this, so it cannot be remembered.`);
+    refuseInput(`${action} would never be applied to a later failure like this, so it cannot be remembered.`);
   return choice;
-}
-
-function refusal(message: string): ReweaveError {
-  return new ReweaveError('BAD_USER_INPUT', message);
 }
 
 /** A bare `APPROVE` approves what waits for approval, or else the best recommendation. */
@@ -79,19 +75,19 @@ function actionOf(state: RunState, escalationId: string, { action: given, recomm
 
   if (recommendationId !== undefined) {
     const recommendation = recommendations.find(({ id }) => id === recommendationId);
-    if (!recommendation) throw refusal(`Escalation ${escalationId} has no recommendation ${recommendationId}.`);
+    if (!recommendation) refuseInput(`Escalation ${escalationId} has no recommendation ${recommendationId}.`);
     const { action } = recommendation;
     if (given && given !== 'APPROVE' && given !== action)
-      throw refusal(`That recommendation is to ${action}, not to ${given}.`);
+      refuseInput(`That recommendation is to ${action}, not to ${given}.`);
     return { escalation, action, recommendation };
   }
-  if (!given) throw refusal('A decision needs an `action` or a `recommendationId`.');
+  if (!given) refuseInput('A decision needs an `action` or a `recommendationId`.');
   const matching = recommendations.find(({ action }) => action === given && action !== 'APPLY_PATCH');
   const recommendation =
     matching ?? (given === 'APPROVE' && escalation.kind !== 'QUESTION' ? recommendations[0] : undefined);
   const action = recommendation?.action ?? given;
   if (!actions.includes(action))
-    throw refusal(`Escalation ${escalationId} cannot be resolved with ${given}. It takes ${actions.join(', ')}.`);
+    refuseInput(`Escalation ${escalationId} cannot be resolved with ${given}. It takes ${actions.join(', ')}.`);
   return { escalation, action, recommendation };
 }
 

@@ -6,29 +6,29 @@ import type { RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
 import { type Failure, isOutage, isServiceDown } from '../../model/failure.ts';
 import type { Audience } from '../../model/records/escalation.ts';
-import { duration, named, quote } from '../../model/words.ts';
+import { formatDuration, named, quoteMessage } from '../../model/words.ts';
 import { withProvenance } from '../culprit/suspects.ts';
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import { ownObstacle, sharedObstacle } from '../ladder/guards.ts';
 import { skillsFor } from '../ladder/level-2.ts';
 import { loopBack } from '../ladder/remedies.ts';
 import { startRepair } from '../mutations/apply.ts';
-import { causeOf } from '../mutations/judge.ts';
+import { causeOfClimb } from '../mutations/judge.ts';
 import type { Cause } from '../mutations/log.ts';
 import { ladderOf, logEscalation, openEscalation } from './open.ts';
-import { isSafeToProbe, parkingOf } from './parking.ts';
-import { adviceOn } from './recommend.ts';
+import { isSafeToRetry, parkingOf } from './parking.ts';
+import { recommendationsFor } from './recommend.ts';
 
 function audienceOf(state: RunState, node: Instance, failure: Failure): Audience {
   // Whether a write went through is for a person to find out, whatever kept its answer away.
-  if (isOutage(failure) && (isSafeToProbe(node) || !isServiceDown(failure))) return 'INFRASTRUCTURE';
+  if (isOutage(failure) && (isSafeToRetry(node) || !isServiceDown(failure))) return 'INFRASTRUCTURE';
   const lacking = nodeNamed(state, node, failure.blockedOn) ? undefined : (failure.blockedOn ?? failure.topic);
   return lacking !== undefined && skillsFor(state, node, [lacking]).length === 0 ? 'SKILL_ACQUISITION' : 'HUMAN';
 }
 
 function summaryOf(node: Instance, failure: Failure, affected: Instance[]): string {
   const id = named(node.spec.id);
-  const error = quote(failure.message);
+  const error = quoteMessage(failure.message);
   const obstacle = sharedObstacle(affected) ?? (resumeOf(node) === 'gate' ? undefined : ownObstacle(node));
   const helper = node.climb?.helperFailure;
   if (node.output !== undefined)
@@ -48,11 +48,11 @@ function whyNotEntered(isOff: boolean, { needsPerson }: Failure): string {
 
 /** Nobody is asked yet, so it is logged as the wait that it is, and has helped if the service comes back. */
 function logOutwait(turn: Turn, node: Instance, cause: Cause, forMs: number): void {
-  const summary = `Parked ${named(node.spec.id)} until its service is back. Nobody is told for ${duration(forMs)}.`;
+  const summary = `Parked ${named(node.spec.id)} until its service is back. Nobody is told for ${formatDuration(forMs)}.`;
   startRepair(turn, node, loopBack({ node }, summary, { level: 1, strategy: 'WAIT' }), cause);
 }
 
-/** Level 5. The rubber-stamp guard lets no package through that is silent on a lower level. */
+/** Level 5: asks a person. The escalation says what each lower level did, or why it was not entered. */
 export function escalateFailure(turn: Turn, node: Instance, cause: Cause): void {
   const { state } = turn;
   const { failure, diagnosis } = cause;
@@ -72,7 +72,7 @@ export function escalateFailure(turn: Turn, node: Instance, cause: Cause): void 
     failure,
     diagnosis,
     ladder: ladderOf(node, whyNotEntered(isOff, failure)),
-    advice: adviceOn(state, node, failure),
+    advice: recommendationsFor(state, node, failure),
     affected: node.output === undefined ? undefined : affected.map(({ spec }) => spec.id),
     ...parking,
   });
@@ -87,6 +87,6 @@ export function escalateRepetition(turn: Turn, node: Instance): void {
   escalateFailure(
     turn,
     node,
-    node.climb ? causeOf(node.climb) : { failure, diagnosis: diagnoseFailure(turn.state, node, failure, {}) },
+    node.climb ? causeOfClimb(node.climb) : { failure, diagnosis: diagnoseFailure(turn.state, node, failure, {}) },
   );
 }

@@ -1,6 +1,5 @@
 import type { Instance } from '../../core/instance.ts';
 import { builtOn } from '../../core/invalidate.ts';
-import { resumeOf } from '../../core/phase.ts';
 import { isFinished, type RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
 import type { Failure } from '../../model/failure.ts';
@@ -8,11 +7,12 @@ import { failureFingerprint, fingerprint } from '../../model/fingerprint.ts';
 import type { Climb } from '../../model/records/climb.ts';
 import type { Escalation, LadderStep, ResolutionAction } from '../../model/records/escalation.ts';
 import type { Repair } from '../../model/records/repair.ts';
-import { named, quote } from '../../model/words.ts';
+import { named, quoteMessage } from '../../model/words.ts';
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
-import { ownObstacle, sharedObstacle } from '../ladder/guards.ts';
+import { sharedObstacle } from '../ladder/guards.ts';
 import { type Cause, inPlace, mutate } from '../mutations/log.ts';
-import { ABORT, type Advice, adviceOn, KEEP_OUTPUT, raiseBudget } from './recommend.ts';
+import { isSafeToRetry } from './parking.ts';
+import { ABORT, type Advice, KEEP_OUTPUT, raiseBudget, recommendationsFor } from './recommend.ts';
 import { ownRestrictionOf } from './restriction.ts';
 
 type Draft = Pick<Escalation, 'kind' | 'summary'> & Partial<Escalation> & { advice: Advice[] };
@@ -33,7 +33,7 @@ function isRememberable(
   if (sharedObstacle(builtOn(state, node))) return false;
   if (action === 'SKIP') return true;
   const runsAgain = action === 'RETRY' || action === 'APPLY_PATCH' || (action === 'APPROVE' && kind === 'APPROVAL');
-  return runsAgain && failure?.kind !== 'CONTENT_FILTER' && (resumeOf(node) === 'gate' || !ownObstacle(node));
+  return runsAgain && failure?.kind !== 'CONTENT_FILTER' && isSafeToRetry(node);
 }
 
 export function openEscalation(turn: Turn, node: Instance, { advice, ...draft }: Draft): void {
@@ -90,8 +90,8 @@ export function logEscalation(turn: Turn, node: Instance, cause: Cause): void {
 export function suggestRepair(turn: Turn, node: Instance, { failure, diagnosis }: Climb, repair: Repair): void {
   const { summary: detail, expectedCost } = repair;
   const suggestion: Advice = { action: 'APPROVE', title: 'Apply the suggested repair', detail, expectedCost, repair };
-  const others = adviceOn(turn.state, node, failure).filter((one) => one.repair?.key !== (repair.key ?? ''));
-  const summary = `${named(node.spec.id)} failed with ${quote(failure.message)}, and a repair waits for approval.`;
+  const others = recommendationsFor(turn.state, node, failure).filter((one) => one.repair?.key !== (repair.key ?? ''));
+  const summary = `${named(node.spec.id)} failed with ${quoteMessage(failure.message)}, and a repair waits for approval.`;
   openEscalation(turn, node, {
     kind: 'APPROVAL',
     summary,
@@ -130,11 +130,11 @@ export function escalateFlag(turn: Turn, node: Instance, { failure, diagnosis }:
   openEscalation(turn, node, {
     kind: 'FLAGGED_OUTPUT',
     ...(incidentId && { incidentId }),
-    summary: `The output of ${named(node.spec.id)} was flagged as wrong: ${quote(failure.message)}`,
+    summary: `The output of ${named(node.spec.id)} was flagged as wrong: ${quoteMessage(failure.message)}`,
     failure,
     diagnosis,
     affected,
     ladder: ladderOf(node, 'A flagged output goes straight to a person.'),
-    advice: state.head.ending ? [acknowledge] : adviceOn(state, node, failure),
+    advice: state.head.ending ? [acknowledge] : recommendationsFor(state, node, failure),
   });
 }

@@ -19,12 +19,13 @@ function findsServiceDown({ spec }: Instance, failure: Failure): boolean {
   return isRefused || isServiceDown(failure);
 }
 
-export function isSafeToProbe(node: Instance): boolean {
+/** Whether another try can repeat no side effect: it runs only the check, or nothing of the action stands in the way. */
+export function isSafeToRetry(node: Instance): boolean {
   return resumeOf(node) === 'gate' || !ownObstacle(node);
 }
 
 function canBeParked(state: RunState, node: Instance, failure: Failure): boolean {
-  return isOutage(failure) && isSafeToProbe(node) && state.workflow.repair !== 'off' && !failure.needsPerson;
+  return isOutage(failure) && isSafeToRetry(node) && state.workflow.repair !== 'off' && !failure.needsPerson;
 }
 
 /** The `retry.for` of the node, or of the nearest that it runs in. */
@@ -87,5 +88,5 @@ export function probeAfter(failure: Failure, now: number): number | undefined {
 /** Whether the failure is that of a probe which has not found the route back. One that got no answer has not. */
 export function staysParked(node: Instance, failure: Failure): boolean {
   const isUnanswered = failure.kind === 'OUTCOME_UNKNOWN' && !failure.needsPerson;
-  return isSafeToProbe(node) && (isOutage(failure) || isUnanswered);
+  return isSafeToRetry(node) && (isOutage(failure) || isUnanswered);
 }

@@ -1,7 +1,7 @@
 // What a workflow itself asks of people: approvals and answers. Each is an incident of its own.
 import type { Instance } from '../../core/instance.ts';
 import type { Turn } from '../../core/turn.ts';
-import { ReweaveError } from '../../model/errors.ts';
+import { refuseInput } from '../../model/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
 import type { Approval, Escalation } from '../../model/records/escalation.ts';
 import { essenceOf, named } from '../../model/words.ts';
@@ -86,17 +86,16 @@ const typeOf = (value: Json | undefined): string =>
 
 /** The approver's changes, if each is to a key that may be edited and keeps its type. */
 export function editsOf({ editable = [], approval }: Escalation, edits: Json | undefined): JsonObject | undefined {
-  const refusal = (message: string): ReweaveError => new ReweaveError('BAD_USER_INPUT', message);
   if (edits === undefined || edits === null) return undefined;
-  if (!isJsonObject(edits)) throw refusal('`with` holds the new values by their keys, as in { "amount": 49 }.');
+  if (!isJsonObject(edits)) refuseInput('`with` holds the new values by their keys, as in { "amount": 49 }.');
   const shown = isJsonObject(approval?.action) && isJsonObject(approval.action.with) ? approval.action.with : {};
   for (const [key, value] of Object.entries(edits)) {
     if (!editable.includes(key))
-      throw refusal(
+      refuseInput(
         `${named(key)} may not be edited. ${editable.length > 0 ? `Only ${named(editable)} may.` : 'This approval has nothing that may.'}`,
       );
     if ((shown[key] ?? null) !== null && (value === null || typeOf(value) !== typeOf(shown[key])))
-      throw refusal(`${named(key)} is ${typeOf(shown[key])}, and its new value must be one too.`);
+      refuseInput(`${named(key)} is ${typeOf(shown[key])}, and its new value must be one too.`);
   }
   return edits;
 }

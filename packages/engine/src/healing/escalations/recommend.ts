@@ -12,7 +12,7 @@ import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
 import type { Budget } from '../../model/workflow.ts';
 import { objectionTo, ownObstacle } from '../ladder/guards.ts';
-import { standInsFor } from '../ladder/models.ts';
+import { substituteModelsFor } from '../ladder/models.ts';
 import { alternatives, switchModel } from '../ladder/remedies.ts';
 
 export type Advice = Omit<Recommendation, 'id'>;
@@ -101,7 +101,7 @@ function untried(state: RunState, node: Instance): Repair[] {
     ...(climb.failure.causes ?? []).map(({ model }) => model),
   ]);
   const models =
-    climb.failure.kind === 'CONTENT_FILTER' ? [] : standInsFor(state, node).filter(({ id }) => !failed.has(id));
+    climb.failure.kind === 'CONTENT_FILTER' ? [] : substituteModelsFor(state, node).filter(({ id }) => !failed.has(id));
   return [
     ...alternatives(situation, 5, 'DECISION'),
     ...models
@@ -116,7 +116,7 @@ function titleOf({ patch: [step] = [] }: Repair): string {
 }
 
 /** Best first: what has not been tried, then what has, then what needs work or ends the run. */
-export function adviceOn(state: RunState, node: Instance, failure: Failure): Advice[] {
+export function recommendationsFor(state: RunState, node: Instance, failure: Failure): Advice[] {
   if (failure.atMax) return [...(isAgent(node) ? [MORE_TURNS] : [KEEP_ROUND, MORE_ROUNDS]), ...bypasses(node), ABORT];
   const patches = untried(state, node).map(
     (repair): Advice => ({

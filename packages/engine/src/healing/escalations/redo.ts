@@ -1,19 +1,18 @@
 import { fileOf, nodeOf } from '../../core/graph.ts';
 import type { InputOf } from '../../core/inputs.ts';
-import type { Instance } from '../../core/instance.ts';
+import { type Instance, isWritten } from '../../core/instance.ts';
 import { hasStarted, withdraw } from '../../core/invalidate.ts';
 import type { Turn } from '../../core/turn.ts';
 import { ReweaveError } from '../../model/errors.ts';
 import { definitionIdOf } from '../../model/ids.ts';
 import { stringifyJson } from '../../model/json.ts';
-import type { Decider } from '../../model/records/approvers.ts';
 import type { Escalation } from '../../model/records/escalation.ts';
 import { named } from '../../model/words.ts';
 import type { NodeSpec } from '../../model/workflow.ts';
 import { withHelpers } from '../mutations/apply.ts';
 import { mutate } from '../mutations/log.ts';
 import { causeOfEscalation, choose } from './choose.ts';
-import { resolve } from './resolve.ts';
+import { resolveEscalation } from './resolve.ts';
 import { type Revision, revisionOf } from './revision.ts';
 
 /** What its idempotency key stands for. A new timeout or schema leaves the work, and so the key, as it is. */
@@ -27,7 +26,7 @@ function redefine(turn: Turn, { workflow, changed }: Revision, escalation: Escal
   const { state } = turn;
   const definitions = new Set(changed.map(({ spec }) => definitionIdOf(spec.id)));
   const isToCome = (node: Instance): boolean =>
-    node.origin !== 'repair' && !node.place && !hasStarted(node) && definitions.has(definitionIdOf(node.spec.id));
+    isWritten(node) && !hasStarted(node) && definitions.has(definitionIdOf(node.spec.id));
   const renewed = new Set([...changed, ...[...state.nodes.values()].filter(isToCome)]);
   const former = changed.map((node) => ({
     node,
@@ -54,10 +53,7 @@ function redefine(turn: Turn, { workflow, changed }: Revision, escalation: Escal
 }
 
 /** All are decided before anything starts, so that nothing is rebuilt on an output that is about to be redone too. */
-export function redo(
-  turn: Turn,
-  { escalationIds, by, groups, aliases, note, current }: InputOf<'redo'> & Decider,
-): void {
+export function redo(turn: Turn, { escalationIds, by, groups, aliases, note, current }: InputOf<'redo'>): void {
   const { state } = turn;
   const decision = { by, groups, aliases, note, action: 'RETRY' } as const;
   const escalations = escalationIds.map((id) => choose(state, id, decision).escalation);
@@ -70,6 +66,7 @@ export function redo(
     throw new ReweaveError('CONFLICT', `This run cannot go on with the current file. ${revision.obstacle}`);
   // One retry closes the escalations of what was built on its node.
   for (const { id } of escalations)
-    if (state.escalations.get(id)?.status === 'OPEN') resolve(turn, { type: 'resolve', escalationId: id, decision });
+    if (state.escalations.get(id)?.status === 'OPEN')
+      resolveEscalation(turn, { type: 'resolve', escalationId: id, decision });
   if (escalations[0] && revision.changed.length > 0) redefine(turn, revision, escalations[0], by);
 }

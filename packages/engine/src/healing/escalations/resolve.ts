@@ -7,13 +7,13 @@ import { resumeOf } from '../../core/phase.ts';
 import type { RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
 import { suppliedReply } from '../../model/agent.ts';
-import { ReweaveError } from '../../model/errors.ts';
+import { refuseInput } from '../../model/errors.ts';
 import { definitionIdOf, localNameOf } from '../../model/ids.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Decision, RememberedFix, ResolutionAction } from '../../model/records/escalation.ts';
 import type { PatchStep } from '../../model/records/patch.ts';
 import type { Repair } from '../../model/records/repair.ts';
-import { named, quote } from '../../model/words.ts';
+import { named, quoteMessage } from '../../model/words.ts';
 import type { Budget } from '../../model/workflow.ts';
 import { waiveEffects } from '../../saga/compensation.ts';
 import { skip } from '../../steps/conditions.ts';
@@ -25,10 +25,10 @@ import { letterFor } from '../dead-letters.ts';
 import { repairFromPatch } from '../ladder/answers.ts';
 import { uphold } from '../ladder/blame.ts';
 import { objectionTo } from '../ladder/guards.ts';
-import { complaintOf, drop, loopBack } from '../ladder/remedies.ts';
+import { drop, feedbackOf, loopBack } from '../ladder/remedies.ts';
 import { applyRepair, upsetBy } from '../mutations/apply.ts';
 import { altersGraph } from '../mutations/log.ts';
-import { release } from '../recovery/restored.ts';
+import { releaseRun } from '../recovery/restored.ts';
 import { type Choice, causeOfEscalation, choose } from './choose.ts';
 import { closeEscalation } from './close.ts';
 import { editsOf, rejectionEndsRun } from './questions.ts';
@@ -48,10 +48,6 @@ interface Plan {
   carryOut(): void;
 }
 
-function refuse(message: string): never {
-  throw new ReweaveError('BAD_USER_INPUT', message);
-}
-
 function reopen({ turn, decision }: Case): void {
   if (turn.state.head.status === 'COMPLETED') turn.emit('RunReopened', { by: decision.by });
 }
@@ -61,7 +57,7 @@ function repairing(decided: Case, proposal: Repair): Plan {
   const { state } = turn;
   const repair = { ...proposal, decisionId: escalation.id, ...(proposal.level === 5 && { proposedBy: decision.by }) };
   const refusal = objectionTo(state, node, repair);
-  if (refusal) refuse(refusal);
+  if (refusal) refuseInput(refusal);
   const carryOut = (): void => {
     const rerunsAction = resumeOf(node) !== 'gate' || repair.changes.some(altersGraph);
     const redone = [...builtOn(state, node), ...repair.changes.flatMap((change) => upsetBy(state, node, change))];
@@ -74,10 +70,10 @@ function repairing(decided: Case, proposal: Repair): Plan {
 
 function checkBudget({ head, workflow }: RunState, node: Instance, budget: Budget, now: number): void {
   const limit = spentLimit({ ...head, budget }, now, node);
-  if (limit) refuse(`That budget would be spent already: ${limit}.`);
+  if (limit) refuseInput(`That budget would be spent already: ${limit}.`);
   const unpriced = workflow.policy.models.find(({ usdPerMillion }) => !usdPerMillion);
   if (budget.usd !== undefined && head.budget.usd === undefined && unpriced)
-    refuse(`A budget in dollars needs a price for ${named(unpriced.id)}.`);
+    refuseInput(`A budget in dollars needs a price for ${named(unpriced.id)}.`);
 }
 
 const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
@@ -111,7 +107,7 @@ const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
     } = node.spec;
     if (escalation.failure?.atMax && action.type === 'repeat')
       return { carryOut: () => turn.emit('NodeDeferred', { nodeId, resume: 'continue', extraRounds: action.max }) };
-    const feedback = node.climb && complaintOf(node.climb);
+    const feedback = node.climb && feedbackOf(node.climb);
     return repairing(
       decided,
       loopBack(decided, `Ran ${named(node.spec.id)} again.`, { level: 5, strategy: 'DECISION', feedback }),
@@ -120,7 +116,7 @@ const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
 
   APPLY_PATCH(decided) {
     const { turn, node, escalation, decision, recommendation } = decided;
-    const patch = decision.patch ?? recommendation?.repair?.patch ?? refuse('APPLY_PATCH needs a `patch`.');
+    const patch = decision.patch ?? recommendation?.repair?.patch ?? refuseInput('APPLY_PATCH needs a `patch`.');
     return repairing(decided, {
       ...previewPatch(turn.state, node.spec.id, patch),
       key: recommendation?.repair?.key,
@@ -131,7 +127,7 @@ const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
   PROVIDE_OUTPUT(decided) {
     const { turn, node, decision } = decided;
     const { output, scores, by } = decision;
-    if (output === undefined) refuse('PROVIDE_OUTPUT needs an `output`.');
+    if (output === undefined) refuseInput('PROVIDE_OUTPUT needs an `output`.');
     const carryOut = (): void => {
       reopen(decided);
       waiveEffects(turn, builtOn(turn.state, node, false));
@@ -146,7 +142,7 @@ const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
     const [repair] = drop({ state: decided.turn.state, node: decided.node }, 5, 'DECISION');
     return repairing(
       decided,
-      repair ?? refuse(`${named(decided.node.spec.id)} is not optional, so it cannot be skipped.`),
+      repair ?? refuseInput(`${named(decided.node.spec.id)} is not optional, so it cannot be skipped.`),
     );
   },
 
@@ -164,7 +160,7 @@ const PLANS: Record<ResolutionAction, (decided: Case) => Plan> = {
   },
 
   ABORT({ turn, escalation, decision: { by, note } }) {
-    const reason = `Aborted by ${by}${note ? ` (${quote(note)})` : ''}. ${escalation.summary}`;
+    const reason = `Aborted by ${by}${note ? ` (${quoteMessage(note)})` : ''}. ${escalation.summary}`;
     return { carryOut: () => abort(turn, letterFor(turn.state, escalation, reason), by) };
   },
 };
@@ -189,11 +185,11 @@ function memoryOf({ summary, patch, key }: Repair): Pick<RememberedFix, 'summary
 }
 
 /** The first decision wins. A supplied output has been through its gate before it gets here. */
-export function resolve(turn: Turn, { escalationId, decision }: InputOf<'resolve'>): void {
+export function resolveEscalation(turn: Turn, { escalationId, decision }: InputOf<'resolve'>): void {
   const choice = choose(turn.state, escalationId, decision);
   const { escalation, action } = choice;
   if (escalation.ofRun) {
-    release(turn, action, decision);
+    releaseRun(turn, action, decision);
     return;
   }
   const { id, nodeId, fingerprint, failure } = escalation;

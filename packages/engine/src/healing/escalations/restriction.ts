@@ -3,7 +3,7 @@ import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
 import { stringifyJson } from '../../model/json.ts';
 import type { Approvers, Restriction } from '../../model/records/approvers.ts';
-import { allNodes, type NodeSpec, type Workflow } from '../../model/workflow.ts';
+import { allNodes, innerNodesOf, type NodeSpec, type Workflow } from '../../model/workflow.ts';
 
 /** An output that is supplied for a loop stands in for those of its body. */
 function withBody(spec: NodeSpec): NodeSpec[] {
@@ -12,9 +12,8 @@ function withBody(spec: NodeSpec): NodeSpec[] {
 }
 
 /** Every node that is written inside it, in its own file or in another. */
-function nodesIn(workflow: Workflow, { inner = [], method: { action } }: NodeSpec): NodeSpec[] {
-  const nodes = action.type === 'workflow' ? (workflow.files?.[action.name]?.nodes ?? []) : inner;
-  return nodes.flatMap((node) => [node, ...nodesIn(workflow, node)]);
+function nodesIn(workflow: Workflow, spec: NodeSpec): NodeSpec[] {
+  return innerNodesOf(workflow, spec).flatMap((node) => [node, ...nodesIn(workflow, node)]);
 }
 
 const rulesOf = (specs: NodeSpec[]): Approvers[] => specs.flatMap(({ approve }) => approve?.by ?? []);
@@ -23,8 +22,8 @@ const uses = ({ method, alternatives = [] }: NodeSpec, skill: string): boolean =
   method.skill === skill || alternatives.includes(skill);
 
 /**
- * It covers the node's failures as well as its approvals, since a retry repeats the action and a supplied output passes
- * over it. No repair sheds it, and a skill that a repair brings in keeps the approvers that it has elsewhere.
+ * The node's `approve.by` rules. They cover its failures as well as its approvals, since a retry repeats the action and a
+ * supplied output bypasses it. No repair removes them, and a skill that a repair brings in keeps the approvers that it has elsewhere.
  */
 function ownRulesOf(state: RunState, { spec }: Instance): Approvers[] {
   const { written } = definitionOf(state, spec.id);

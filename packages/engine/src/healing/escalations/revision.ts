@@ -1,13 +1,15 @@
 // What a run would take from its workflow's current file, were some of its nodes redone on that.
+
 import { definitionOf, isDone, lineOf, nodeOf } from '../../core/graph.ts';
-import type { Instance } from '../../core/instance.ts';
+import { type Instance, isWritten } from '../../core/instance.ts';
 import { builtOn } from '../../core/invalidate.ts';
 import type { RunState } from '../../core/state.ts';
-import { type Action, hasChildren } from '../../model/action.ts';
+import { hasChildren } from '../../model/action.ts';
+import { isDeepEqual } from '../../model/equal.ts';
 import { definitionIdOf, ownerIdOf } from '../../model/ids.ts';
 import { stringifyJson } from '../../model/json.ts';
 import { named } from '../../model/words.ts';
-import type { NodeSpec, Workflow } from '../../model/workflow.ts';
+import { innerNodesOf, type NodeSpec, type Workflow } from '../../model/workflow.ts';
 
 export interface Revision {
   /** The run's workflow with the new definitions of what is redone, and the file's vars, skills and models. */
@@ -18,22 +20,17 @@ export interface Revision {
   obstacle?: string;
 }
 
-const WRITTEN: ReadonlySet<string> = new Set(['authored', 'item', 'round', 'child']);
-
-const isSame = (a: unknown, b: unknown): boolean => stringifyJson(a) === stringifyJson(b);
-
 function fileIn(workflow: Workflow, file: string | undefined): Workflow | undefined {
   return file === undefined ? workflow : workflow.files?.[file];
 }
 
 function counterpartOf(state: RunState, current: Workflow, { spec }: Instance): NodeSpec | undefined {
-  let graph: NodeSpec[] | undefined = current.nodes;
+  let graph = current.nodes;
   let found: NodeSpec | undefined;
   for (const node of [...lineOf(state, spec.id)].reverse()) {
     const { id } = definitionOf(state, node.spec.id).written;
-    found = graph?.find((other) => other.id === id);
-    const action: Action | undefined = found?.method.action;
-    graph = action?.type === 'workflow' ? current.files?.[action.name]?.nodes : found?.inner;
+    found = graph.find((other) => other.id === id);
+    graph = found ? innerNodesOf(current, found) : [];
   }
   return found;
 }
@@ -53,7 +50,7 @@ function obstacleAt(
   const { written } = definitionOf(state, node.spec.id);
   const id = named(definitionIdOf(node.spec.id));
   if (!fresh) return `${id} is no longer in the file.`;
-  if (!isSame(shapeOf(written), shapeOf(fresh))) return `The steps inside ${id} are no longer the same ones.`;
+  if (!isDeepEqual(shapeOf(written), shapeOf(fresh))) return `The steps inside ${id} are no longer the same ones.`;
   const isThere = (name: string): boolean => {
     const need = state.nodes.get(node.origin === 'child' ? `${node.parent}/${name}` : name);
     return need !== undefined && isDone(need) && !redone.has(need);
@@ -73,7 +70,7 @@ function differs(state: RunState, current: Workflow, node: Instance, fresh: Node
     const used = [...(spec.alternatives ?? []), ...(action.type === 'agent' ? action.tools : [])];
     return [text, read, skills.filter(({ name }) => used.includes(name))];
   };
-  return node.outdated === true || !isSame(meaningOf(written, state.workflow), meaningOf(fresh, current));
+  return node.outdated === true || !isDeepEqual(meaningOf(written, state.workflow), meaningOf(fresh, current));
 }
 
 function merged(old: Workflow, current: Workflow | undefined, fresh: Map<NodeSpec, NodeSpec>): Workflow {
@@ -84,14 +81,12 @@ function merged(old: Workflow, current: Workflow | undefined, fresh: Map<NodeSpe
   ];
   const files =
     old.files && Object.entries(old.files).map(([name, file]) => [name, merged(file, current?.files?.[name], fresh)]);
-  const hasSameNodes = isSame(
-    ...([old, current].map((file) => file?.nodes.map(({ id }) => id).sort()) as [unknown, unknown]),
-  );
+  const [oldIds, currentIds] = [old, current].map((file) => file?.nodes.map(({ id }) => id).sort());
   return {
     ...old,
     nodes: among(old.nodes),
     ...(current?.vars && { vars: { ...old.vars, ...current.vars } }),
-    ...(hasSameNodes && { output: current?.output }),
+    ...(isDeepEqual(oldIds, currentIds) && { output: current?.output }),
     skills: united(old.skills, current?.skills, ({ name }) => name),
     policy: { ...old.policy, models: united(old.policy.models, current?.policy.models, ({ id }) => id) },
     ...(files && { files: Object.fromEntries(files) }),
@@ -104,8 +99,7 @@ export function revisionOf(state: RunState, current: Workflow, nodeIds: string[]
   const definitions = new Map<NodeSpec, NodeSpec>();
   const changed: Instance[] = [];
   for (const node of redone) {
-    if (![...lineOf(state, node.spec.id)].every(({ origin }) => WRITTEN.has(origin)) || node.origin === 'repair')
-      continue;
+    if (![node, ...lineOf(state, node.spec.id)].every(isWritten)) continue;
     const fresh = counterpartOf(state, current, node);
     const obstacle = obstacleAt(state, node, fresh, redone);
     if (obstacle || !fresh) return { workflow: state.workflow, changed: [], obstacle };

@@ -2,7 +2,7 @@ import type { Instance } from '../../core/instance.ts';
 import { builtOn } from '../../core/invalidate.ts';
 import { flightOf } from '../../core/phase.ts';
 import type { Turn } from '../../core/turn.ts';
-import { duration } from '../../model/words.ts';
+import { formatDuration } from '../../model/words.ts';
 import { complete } from '../../steps/gate.ts';
 import { abort } from '../abort.ts';
 import { letterFor } from '../dead-letters.ts';
@@ -15,7 +15,7 @@ import { judgeRepairs } from '../mutations/judge.ts';
 import { causeOfEscalation } from './choose.ts';
 import { closeEscalation } from './close.ts';
 
-/** An optional node has outwaited its service in vain, so the ladder may now drop it. A probe in flight is heard first. */
+/** An optional node's `retry.for` is over and its service is still down, so the ladder may drop it, once no probe is in flight. */
 function giveUp(turn: Turn, node: Instance): void {
   if (flightOf(node) || node.unwanted) return;
   closeEscalation(turn, node, { note: 'Its service did not come back in time.' }, 'EXPIRED');
@@ -47,7 +47,7 @@ export function watchDeadline(turn: Turn, node: Instance): void {
     turn.order({ type: 'wake', nodeId: id, at: escalation.deadlineAt });
     return;
   }
-  const note = `Nobody decided within ${duration(timeoutMs)}.`;
+  const note = `Nobody decided within ${formatDuration(timeoutMs)}.`;
   closeEscalation(turn, node, { note }, 'EXPIRED');
   if (onTimeout === 'answer') {
     complete(turn, node, { output: fallback });

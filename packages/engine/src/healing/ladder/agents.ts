@@ -6,11 +6,11 @@ import type { Turn } from '../../core/turn.ts';
 import { FAILURE_RULES, type Failure, isOutage } from '../../model/failure.ts';
 import { callsModels, isRepeatable } from '../../model/method.ts';
 import type { Climb } from '../../model/records/climb.ts';
-import { standing } from '../../model/records/effect.ts';
+import { standingEffects } from '../../model/records/effect.ts';
 import { skip } from '../../steps/conditions.ts';
 import { mustOutwait } from '../escalations/parking.ts';
 import { applyRepair } from '../mutations/apply.ts';
-import { causeOf } from '../mutations/judge.ts';
+import { causeOfClimb } from '../mutations/judge.ts';
 import { objectionTo, sharedObstacle } from './guards.ts';
 import { alternatives } from './remedies.ts';
 
@@ -30,7 +30,7 @@ export function returnToModel(turn: Turn, node: Instance, { failure }: Climb): b
     return false;
   if (mustOutwait(turn.state, node) || (callsModels(call.spec.method.action) && isOutage(failure))) return false;
   const unsafe = [call, ...descendantsOf(turn.state, call)]
-    .flatMap(standing)
+    .flatMap(standingEffects)
     .filter(({ method }) => !isRepeatable(method));
   if (unsafe.some(({ status }) => status === 'STUCK' || isUnanswered(failure))) return false;
   const caution = unsafe.some(({ method }) => !method.undo && !method.snapshot) && (failure.status ?? 500) >= 500;
@@ -59,6 +59,6 @@ export function replaceAgent(turn: Turn, node: Instance, climb: Climb): boolean 
       !agent.climb?.tried.includes(one.key ?? '') &&
       !objectionTo(state, { ...agent, climb }, one),
   );
-  if (repair) applyRepair(turn, agent, repair, causeOf(climb));
+  if (repair) applyRepair(turn, agent, repair, causeOfClimb(climb));
   return repair !== undefined;
 }

@@ -9,12 +9,12 @@ import { parsePatch } from '../../model/records/patch.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
 import { complete } from '../../steps/gate.ts';
-import { changesOf } from '../mutations/from-patch.ts';
+import { changesOfPatch } from '../mutations/from-patch.ts';
 import { uphold } from './blame.ts';
 import { fail } from './fail.ts';
 import { objectionTo } from './guards.ts';
-import { carryOut, climbLadder } from './ladder.ts';
-import { complaintOf } from './remedies.ts';
+import { applyOrSuggest, climbLadder } from './ladder.ts';
+import { feedbackOf } from './remedies.ts';
 import { describeVerdicts, isCleared } from './review.ts';
 
 function warnFalsePositive(turn: Turn, { spec }: Instance, findings: string[]): void {
@@ -44,10 +44,10 @@ export function repairFromPatch(
   terms: Pick<Repair, 'level' | 'strategy' | 'proposedBy' | 'decisionId'>,
 ): Repair {
   const patch = parsePatch(json);
-  const changes = changesOf(state, node, patch, terms.level === 5);
+  const changes = changesOfPatch(state, node, patch, terms.level === 5);
   const added = changes.filter(({ type }) => type === 'ADD_NODE').length;
   const summary = changes.map((change) => change.summary).join(' ');
-  const feedback = node.climb && complaintOf(node.climb);
+  const feedback = node.climb && feedbackOf(node.climb);
   const repair = { ...terms, patch, changes, summary, expectedCost: 1 + added, feedback };
   const refusal = objectionTo(state, node, repair);
   if (refusal) throw new ReweaveError('BAD_USER_INPUT', refusal);
@@ -68,5 +68,5 @@ export function planned(turn: Turn, node: Instance, reply: InputOf<'planned'>): 
   const plan = readPlan(turn.state, node, reply);
   turn.emit('PlanReceived', { nodeId: node.spec.id, refusal: 'kind' in plan ? plan : undefined });
   if ('kind' in plan || !node.climb) climbLadder(turn, node);
-  else carryOut(turn, node, node.climb, plan);
+  else applyOrSuggest(turn, node, node.climb, plan);
 }

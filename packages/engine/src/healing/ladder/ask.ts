@@ -36,8 +36,8 @@ function askPlanner(turn: Turn, node: Instance, { failure, steps }: Climb): void
   });
 }
 
-/** Puts a question to models. The climb goes on with their answer. Interrupted work must land first. */
-export function ask(turn: Turn, node: Instance, climb: Climb, question: 'review' | 'plan'): void {
+/** Puts a question to models. The climb goes on with their answer. Interrupted work must be answered first. */
+export function askModels(turn: Turn, node: Instance, climb: Climb, question: 'review' | 'plan'): void {
   if (turn.draining || node.unwanted) turn.emit('NodeDeferred', { nodeId: node.spec.id, resume: 'ladder' });
   else if (question === 'plan') askPlanner(turn, node, climb);
   else askReviewers(turn, node, 'review', climb.failure.message);

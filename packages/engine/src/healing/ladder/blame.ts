@@ -14,7 +14,7 @@ import { observe } from '../diagnosis/observe.ts';
 import { findingOf } from '../diagnosis/setback.ts';
 import { judgeRepairs } from '../mutations/judge.ts';
 
-/** A helper answers to its owner, a default is nobody's answer, and an output that was upheld is not doubted twice. */
+/** A helper or a turn is blamed through its owner. A default is never blamed, nor is an output that has been upheld. */
 function canBeBlamed(node: Instance | undefined): node is Instance {
   const isAnswer =
     node?.output !== undefined &&

@@ -1,5 +1,5 @@
 import { pastOf } from '../../core/conversation.ts';
-import { type Cut, limitOf, sizeOfResult } from '../../model/agent.ts';
+import { type Cut, charLimitOf, sizeOfResult } from '../../model/agent.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
 import { GraphEdit } from '../mutations/graph-edit.ts';
@@ -19,7 +19,7 @@ interface Sized {
 const totalOf = (results: Sized[]): number => results.reduce((sum, { chars }) => sum + chars, 0);
 
 function savingOf(results: Sized[], cut: Cut): number {
-  return results.reduce((sum, { turn, chars }) => sum + Math.max(chars - limitOf([cut], turn), 0), 0);
+  return results.reduce((sum, { turn, chars }) => sum + Math.max(chars - charLimitOf([cut], turn), 0), 0);
 }
 
 /** The mildest first: the older half of the results, all but the newest, the newest by half, and then all older ones whole. */
@@ -45,7 +45,7 @@ export function* condense({ state, node, climb: { failure } }: Situation): Gener
   const causes = failure.causes?.map((cause) => cause.failure) ?? [failure];
   if (action.type !== 'turn' || !causes.some(({ kind }) => kind === 'CONTEXT_OVERFLOW')) return;
   const results = pastOf(state, node).flatMap(({ number: turn, results: own }) =>
-    own.map((result) => ({ turn, chars: Math.min(sizeOfResult(result), limitOf(action.cuts, turn)) })),
+    own.map((result) => ({ turn, chars: Math.min(sizeOfResult(result), charLimitOf(action.cuts, turn)) })),
   );
   const options = cutsFor(results, results.at(-1)?.turn ?? 0).map((cut) => ({ cut, saving: savingOf(results, cut) }));
   const { cut, saving } =

@@ -1,5 +1,5 @@
 import { lastAction } from '../../core/attempts.ts';
-import type { Evolvers, Finding } from '../../core/events.ts';
+import type { Evolvers, FailureFinding } from '../../core/events.ts';
 import { ofInstance } from '../../core/evolve-instances.ts';
 import { nodeOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
@@ -31,7 +31,7 @@ function renewTries(climb: Climb): void {
 
 function noteFailure(
   node: Instance,
-  { failure, diagnosis, circumstances, setback, spends, skipModels = [] }: Finding,
+  { failure, diagnosis, circumstances, setback, spends, skipModels = [] }: FailureFinding,
 ): Climb {
   const earlier = node.climb ?? newClimb();
   const climb: Climb = Object.assign(earlier, {
@@ -75,7 +75,7 @@ function addStep(climb: Climb, step: LadderStep): void {
   climb.steps = [...climb.steps, step].slice(-KEPT_STEPS);
 }
 
-/** Healing has the instance again, after its reviewers or the planner. */
+/** Ends the flight of a review or a plan, so that the ladder can go on. */
 function backToLadder(node: Instance): void {
   if (flightOf(node)) moveTo(node, { type: 'Failed', resume: 'action' });
 }

@@ -61,7 +61,7 @@ export function fail(turn: Turn, node: Instance, report: Report): void {
     const warning = `${named(nodeId)} failed because of ${named(culprit.spec.id)}, so that was kept off the breaker ${named(breaker.name)}.`;
     turn.warn('BREAKER_CASCADE', nodeId, warning);
   }
-  // A culprit that is already under suspicion takes this node along, whichever way that ends.
+  // If the culprit is being repaired already, this node waits for that: it is redone, or climbs once the output is upheld.
   if (culprit.phase.type !== 'Done' || culprit.escalationId) return;
   accuse(turn, culprit, node, failure, circumstances);
   climbLadder(turn, culprit);

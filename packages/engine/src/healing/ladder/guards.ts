@@ -7,7 +7,7 @@ import type { RunState } from '../../core/state.ts';
 import { modelsOf } from '../../model/action.ts';
 import { definitionIdOf } from '../../model/ids.ts';
 import { callsModels, isRepeatable } from '../../model/method.ts';
-import { type Effect, standing } from '../../model/records/effect.ts';
+import { type Effect, standingEffects } from '../../model/records/effect.ts';
 import { MUTATION_RULES } from '../../model/records/mutation.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
@@ -26,13 +26,13 @@ type Guard = (state: RunState, node: Instance, repair: Repair) => string | undef
 
 const onlyDrops = ({ changes }: Repair): boolean => changes.every(({ after }) => after.every(({ dropped }) => dropped));
 
-function bindsUs(effect: Effect): boolean {
+function preventsRepeat(effect: Effect): boolean {
   return !effect.waived && (effect.status === 'STUCK' || !(canUndo(effect) || isRepeatable(effect.method)));
 }
 
 /** Why the node may not run again without a person's word, if it may not. */
 export function ownObstacle(node: Instance): string | undefined {
-  const effect = standing(node).find(bindsUs);
+  const effect = standingEffects(node).find(preventsRepeat);
   if (!effect) return undefined;
   if (effect.status === 'STUCK') return 'its undo keeps failing, so it cannot safely run again';
   const happened = effect.status === 'DONE' ? 'it has taken effect' : 'its outcome is unknown';
@@ -41,8 +41,9 @@ export function ownObstacle(node: Instance): string | undefined {
 
 /** Why the work of these nodes may not be redone without a person's word, if it may not. */
 export function sharedObstacle(nodes: Instance[]): string | undefined {
-  const isFinal = (effect: Effect): boolean => bindsUs(effect) || (effect.method.pivot === true && !effect.waived);
-  const bound = nodes.filter((node) => standing(node).some(isFinal)).map(({ spec }) => spec.id);
+  const isFinal = (effect: Effect): boolean =>
+    preventsRepeat(effect) || (effect.method.pivot === true && !effect.waived);
+  const bound = nodes.filter((node) => standingEffects(node).some(isFinal)).map(({ spec }) => spec.id);
   return bound.length > 0 ? `${named(bound)} acted on it in a way that can be neither undone nor repeated` : undefined;
 }
 

@@ -12,10 +12,10 @@ import { escalateFailure } from '../escalations/failure-package.ts';
 import { suggestRepair } from '../escalations/open.ts';
 import { applyRepair } from '../mutations/apply.ts';
 import { outgrows } from '../mutations/graph-guards.ts';
-import { causeOf, isCompensatable, mutationsOf, revert } from '../mutations/judge.ts';
+import { causeOfClimb, isCompensatable, mutationsOf, revert } from '../mutations/judge.ts';
 import { altersGraph } from '../mutations/log.ts';
 import { replaceAgent, returnToModel } from './agents.ts';
-import { ask } from './ask.ts';
+import { askModels } from './ask.ts';
 import { objectionTo, wouldThrash } from './guards.ts';
 import { fixTheNode } from './level-1.ts';
 import { mendStructure } from './level-2.ts';
@@ -83,7 +83,7 @@ function nextMove(turn: Turn, situation: Situation): Move | undefined {
 }
 
 /** Applies the repair, or under `repair: suggest` asks a person to, unless it only retries or a person chose it before. */
-export function carryOut(turn: Turn, node: Instance, climb: Climb, proposal: Repair): void {
+export function applyOrSuggest(turn: Turn, node: Instance, climb: Climb, proposal: Repair): void {
   const isStructural = proposal.changes.some(altersGraph);
   // What a lower level offers late is a step of the level that the climb has reached.
   const level = isStructural ? (Math.max(proposal.level, climb.level) as Level) : proposal.level;
@@ -92,7 +92,7 @@ export function carryOut(turn: Turn, node: Instance, climb: Climb, proposal: Rep
   const repair = { ...proposal, level, trial: trialOf(situation, proposal) };
   const needsApproval = state.workflow.repair === 'suggest' && isStructural && !repair.decisionId;
   const allowed = needsApproval ? rememberedApproval(situation, repair) : repair;
-  if (allowed) applyRepair(turn, node, allowed, causeOf(climb));
+  if (allowed) applyRepair(turn, node, allowed, causeOfClimb(climb));
   else suggestRepair(turn, node, climb, repair);
 }
 
@@ -125,12 +125,12 @@ export function climbLadder(turn: Turn, node: Instance): void {
     guardAmnesia(turn, node, climb);
     const move = nextMove(turn, { state, node, climb, random });
     if (move) {
-      if ('ask' in move) ask(turn, node, climb, move.ask);
-      else carryOut(turn, node, climb, move);
+      if ('ask' in move) askModels(turn, node, climb, move.ask);
+      else applyOrSuggest(turn, node, climb, move);
       return;
     }
     if (dropSuspicion(turn, node) || failOwner(turn, node, climb) || returnToModel(turn, node, climb)) return;
     if (replaceAgent(turn, node, climb) || failOptionalParent(turn, node, climb)) return;
   } else if (returnToModel(turn, node, climb)) return;
-  escalateFailure(turn, node, causeOf(climb));
+  escalateFailure(turn, node, causeOfClimb(climb));
 }

@@ -6,14 +6,14 @@ import { canResend, isOutage, isRejection, isTooBig } from '../../model/failure.
 import { callsModels } from '../../model/method.ts';
 import { hasTriesLeft, triesOf } from '../../model/records/climb.ts';
 import type { Repair } from '../../model/records/repair.ts';
-import { duration, named } from '../../model/words.ts';
+import { formatDuration, named } from '../../model/words.ts';
 import { presentSuspicion } from '../culprit/suspicion.ts';
 import { answeringParts } from '../mutations/apply.ts';
 import { condense } from './condense.ts';
 import { canSplit } from './level-2.ts';
-import { authorOf, standInsFor } from './models.ts';
+import { authorOf, substituteModelsFor } from './models.ts';
 import { override } from './overrides.ts';
-import { alternatives, complaintOf, loopBack, switchModel } from './remedies.ts';
+import { alternatives, feedbackOf, loopBack, switchModel } from './remedies.ts';
 import type { Offers, Situation } from './situation.ts';
 
 function* resend(situation: Situation): Generator<Repair> {
@@ -24,7 +24,7 @@ function* resend(situation: Situation): Generator<Repair> {
     return;
   const delayMs = retryAfterMs ?? backoffMs(policy, climb.tries, random);
   const what = resumeOf(node) === 'gate' ? `the check of ${named(node.spec.id)}` : named(node.spec.id);
-  const summary = `Tried ${what} again after ${duration(delayMs)}${retryAfterMs === undefined ? '' : ', as the reply asked'}.`;
+  const summary = `Tried ${what} again after ${formatDuration(delayMs)}${retryAfterMs === undefined ? '' : ', as the reply asked'}.`;
   yield loopBack(situation, summary, { level: 1, strategy: retryAfterMs === undefined ? 'RETRY' : 'WAIT', delayMs });
 }
 
@@ -38,7 +38,7 @@ function* amend(situation: Situation): Generator<Repair> {
   const summary = grounds
     ? `Asked ${named(node.spec.id)} again, as ${grounds}`
     : `Tried ${named(node.spec.id)} again, telling it what was wrong with its answer.`;
-  yield loopBack(situation, summary, { level: 1, strategy: 'FEEDBACK', feedback: complaintOf(climb) });
+  yield loopBack(situation, summary, { level: 1, strategy: 'FEEDBACK', feedback: feedbackOf(climb) });
 }
 
 /** A better model where the answer was the trouble, and in any case the skills that the author offers. */
@@ -46,9 +46,9 @@ function* replace(situation: Situation): Generator<Repair> {
   const { state, node, climb } = situation;
   const { failure } = climb;
   if (isRejection(failure) || isTooBig(failure) || failure.kind === 'EMPTY_OUTPUT') {
-    const standIns = standInsFor(state, node);
-    const higher = standIns.find(({ tier }) => tier > (authorOf(state, node)?.tier ?? Infinity));
-    const next = standIns.find(({ id }) => isRejection(failure) && modelsOf(node.spec.method.action).includes(id));
+    const substitutes = substituteModelsFor(state, node);
+    const higher = substitutes.find(({ tier }) => tier > (authorOf(state, node)?.tier ?? Infinity));
+    const next = substitutes.find(({ id }) => isRejection(failure) && modelsOf(node.spec.method.action).includes(id));
     yield* switchModel(situation, higher?.id, { level: 1, strategy: 'HIGHER_TIER', key: 'tier' });
     // Each model of the chain gets its turn.
     const key = climb.tried.includes('model') ? `model:${next?.id}` : 'model';
@@ -61,7 +61,8 @@ function whyNoResend({ state, node, climb }: Situation): string {
   const { failure } = climb;
   const { maxWaitMs } = state.workflow.policy.retry;
   if (!canResend(failure) && !isRejection(failure)) return 'The same request would fail again';
-  if ((failure.retryAfterMs ?? 0) > maxWaitMs) return `The wait that the reply asks for is over ${duration(maxWaitMs)}`;
+  if ((failure.retryAfterMs ?? 0) > maxWaitMs)
+    return `The wait that the reply asks for is over ${formatDuration(maxWaitMs)}`;
   const tries = triesOf(node.spec);
   if (hasTriesLeft(node.spec, climb)) return 'Another try would give the same answer';
   return tries === 1 ? 'Its one try is spent' : `Its ${tries} tries are spent`;

@@ -4,15 +4,15 @@ import { answersItself } from '../../model/action.ts';
 import { isOutage, isRejection } from '../../model/failure.ts';
 import { isSafeToTry } from '../../model/method.ts';
 import type { Repair } from '../../model/records/repair.ts';
-import { named, quote } from '../../model/words.ts';
+import { named, quoteMessage } from '../../model/words.ts';
 import { namedIn } from '../culprit/complaint.ts';
 import { GraphEdit } from '../mutations/graph-edit.ts';
 import { canHalve, halve, splitByField } from '../mutations/split.ts';
 import { addHelper, skillsFor } from './level-2.ts';
 import { cycleOf } from './level-4.ts';
 import { analogize } from './memory.ts';
-import { authorOf, reviewersOf, standInsFor } from './models.ts';
-import { alternatives, complaintOf, drop, repairOf, switchModel } from './remedies.ts';
+import { authorOf, reviewersOf, substituteModelsFor } from './models.ts';
+import { alternatives, drop, feedbackOf, repairOf, switchModel } from './remedies.ts';
 import { isCleared, reviewEvidence } from './review.ts';
 import type { Offers, Situation } from './situation.ts';
 
@@ -26,13 +26,13 @@ function* specialize({ state, node, climb }: Situation): Generator<Repair> {
     if (skill.name === method.skill || !isSafeToTry(skill.method)) continue;
     const edit = addHelper(state, node.spec, skill, { role: { type: 'specialist', of: id } }, 'as a specialist');
     const key = `specialist:${skill.name}`;
-    yield repairOf(edit, { level: 3, strategy: 'SPECIALIZE', key, expectedCost: 2, feedback: complaintOf(climb) });
+    yield repairOf(edit, { level: 3, strategy: 'SPECIALIZE', key, expectedCost: 2, feedback: feedbackOf(climb) });
   }
 }
 
 function* otherFamily(situation: Situation): Generator<Repair> {
   const { state, node } = situation;
-  const outsider = standInsFor(state, node).find(({ family }) => family !== authorOf(state, node)?.family);
+  const outsider = substituteModelsFor(state, node).find(({ family }) => family !== authorOf(state, node)?.family);
   yield* switchModel(situation, outsider?.id, { level: 3, strategy: 'OTHER_FAMILY', key: 'family', expectedCost: 2 });
 }
 
@@ -45,7 +45,7 @@ function* restate({ state, node, climb }: Situation): Generator<Repair> {
     schema && 'The answer must be JSON that fits the schema, and nothing else.',
     climb.failure.kind === 'TRUNCATED_OUTPUT' && 'Be as brief as the task allows.',
     // A complaint goes in as feedback, which the next one replaces.
-    !isRejection(climb.failure) && `What went wrong: ${quote(climb.failure.message)}`,
+    !isRejection(climb.failure) && `What went wrong: ${quoteMessage(climb.failure.message)}`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -54,13 +54,13 @@ function* restate({ state, node, climb }: Situation): Generator<Repair> {
     level: 3,
     strategy: 'RESTATE',
     key: 'restate',
-    feedback: complaintOf(climb),
+    feedback: feedbackOf(climb),
   });
 }
 
 function* simplify({ state, node, climb }: Situation): Generator<Repair> {
   const { spec } = node;
-  const terms = { level: 3, strategy: 'SIMPLIFY', feedback: complaintOf(climb) } as const;
+  const terms = { level: 3, strategy: 'SIMPLIFY', feedback: feedbackOf(climb) } as const;
   if (canHalve(spec) && climb.failure.splitSize !== 1) {
     yield repairOf(halve(new GraphEdit(state), spec.id), { ...terms, key: 'split', expectedCost: 1.5 });
   }

@@ -6,9 +6,9 @@ import { definitionIdOf } from '../../model/ids.ts';
 import type { RememberedFix } from '../../model/records/escalation.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { versionOf } from '../breakers/path.ts';
-import { changesOf } from '../mutations/from-patch.ts';
+import { changesOfPatch } from '../mutations/from-patch.ts';
 import { objectionTo } from './guards.ts';
-import { complaintOf, loopBack } from './remedies.ts';
+import { feedbackOf, loopBack } from './remedies.ts';
 import type { Situation } from './situation.ts';
 
 /** What the key of a remembered fix's repair starts with. */
@@ -31,8 +31,8 @@ function recall(situation: Situation, { id, by, summary: decision, patch }: Reme
   const { state, node, climb, random } = situation;
   const summary = `Applied what ${by} decided for the same failure in ${id}: ${decision}`;
   const terms = { level: 3, strategy: 'ANALOGIZE', key: FIX_KEY + id, proposedBy: by, decisionId: id } as const;
-  const repair = loopBack(situation, summary, { ...terms, evidence: [summary], feedback: complaintOf(climb) });
-  if (patch) return { ...repair, patch, changes: changesOf(state, node, patch, true) };
+  const repair = loopBack(situation, summary, { ...terms, evidence: [summary], feedback: feedbackOf(climb) });
+  if (patch) return { ...repair, patch, changes: changesOfPatch(state, node, patch, true) };
   const { policy } = state.workflow;
   const { retryAfterMs = backoffMs(policy, climb.tries, random) } = climb.failure;
   return canResend(climb.failure) ? { ...repair, delayMs: retryAfterMs } : repair;

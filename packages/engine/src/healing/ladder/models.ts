@@ -7,7 +7,7 @@ import { modelsOf } from '../../model/action.ts';
 import type { ModelFacts, NodeSpec, Policy } from '../../model/workflow.ts';
 import { answeringParts } from '../mutations/apply.ts';
 
-export function factsOf(policy: Policy, id: string): ModelFacts {
+function factsOf(policy: Policy, id: string): ModelFacts {
   return policy.models.find((model) => model.id === id) ?? { id, family: id, tier: 0 };
 }
 
@@ -55,7 +55,7 @@ export function reviewersOf(state: RunState, node: Instance): string[] {
 }
 
 /** The models that could take the author's place, those of its present chain first. */
-export function standInsFor(state: RunState, node: Instance): ModelFacts[] {
+export function substituteModelsFor(state: RunState, node: Instance): ModelFacts[] {
   const ids = new Set([...modelsOf(node.spec.method.action), ...allowedModelsOf(state, node.spec)]);
   const author = authorOf(state, node)?.id;
   return [...ids]

@@ -1,4 +1,4 @@
-import { duration, named } from '../../model/words.ts';
+import { formatDuration, named } from '../../model/words.ts';
 import { alternatives, drop, loopBack } from './remedies.ts';
 import type { Offers, Situation } from './situation.ts';
 
@@ -15,7 +15,7 @@ export function* override(situation: Situation): Offers {
     yield* alternatives(situation, 1, 'SKILL_SUBSTITUTION', 1.2);
   }
   if (delayMs !== undefined && delayMs <= state.workflow.policy.retry.maxWaitMs && climb.waits <= MAX_WAITS) {
-    const summary = `Held ${named(node.spec.id)} back for ${duration(delayMs)}, as its only route asked.`;
+    const summary = `Held ${named(node.spec.id)} back for ${formatDuration(delayMs)}, as its only route asked.`;
     yield loopBack(situation, summary, { level: 1, strategy: 'WAIT', delayMs });
   }
   return 'A breaker is open on every route, so nothing was tried again.';

@@ -21,7 +21,7 @@ export function repairOf({ changes }: GraphEdit, terms: Terms): Repair {
 }
 
 /** What the node should be told of its last answer. A tool may report one fault at a time, so its earlier words count too. */
-export function complaintOf({ failure, verdicts = [], suspicions = [] }: Climb): string | undefined {
+export function feedbackOf({ failure, verdicts = [], suspicions = [] }: Climb): string | undefined {
   if (!isRejection(failure)) return undefined;
   const reasons = verdicts.filter(({ correct }) => !correct).map(({ reason }) => reason);
   const earlier = [...new Set(suspicions.map(({ complaint }) => complaint))].filter((one) => one !== failure.message);
@@ -52,7 +52,7 @@ export function* alternatives(
       `Replaced ${named(id)} with the skill ${named(name)}.`,
     );
     const patch = [{ type: 'REPLACE_NODE' as const, id, skill: name }];
-    yield repairOf(edit, { level, strategy, expectedCost, key: `skill:${name}`, feedback: complaintOf(climb), patch });
+    yield repairOf(edit, { level, strategy, expectedCost, key: `skill:${name}`, feedback: feedbackOf(climb), patch });
   }
 }
 
@@ -72,7 +72,7 @@ export function* switchModel(situation: Situation, model: string | undefined, te
     edit.replace(spec.id, { method: { ...method, action: { ...action, models } } }, summary);
   }
   yield repairOf(edit, {
-    feedback: complaintOf(climb),
+    feedback: feedbackOf(climb),
     patch: [{ type: 'REPLACE_NODE', id, llm: { models } }],
     ...terms,
   });

@@ -1,6 +1,6 @@
 import type { Verdict } from '../../model/diagnosis.ts';
 import type { Climb } from '../../model/records/climb.ts';
-import { named, quote } from '../../model/words.ts';
+import { named, quoteMessage } from '../../model/words.ts';
 
 /** Whether most reviewers stand by the output. A tie goes to whoever doubted it, and so does silence. */
 export function isCleared(verdicts: Verdict[]): boolean {
@@ -9,7 +9,8 @@ export function isCleared(verdicts: Verdict[]): boolean {
 
 export function describeVerdicts(verdicts: Verdict[]): string[] {
   return verdicts.map(
-    ({ model, correct, reason }) => `${named(model)} finds the output ${correct ? 'right' : 'wrong'}: ${quote(reason)}`,
+    ({ model, correct, reason }) =>
+      `${named(model)} finds the output ${correct ? 'right' : 'wrong'}: ${quoteMessage(reason)}`,
   );
 }
 

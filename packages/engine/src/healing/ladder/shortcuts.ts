@@ -4,7 +4,7 @@ import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
 import { objectionTo } from './guards.ts';
 import { approvedKeys, rememberedRepair } from './memory.ts';
-import { authorOf, standInsFor } from './models.ts';
+import { authorOf, substituteModelsFor } from './models.ts';
 import { switchModel } from './remedies.ts';
 import type { Move, Situation } from './situation.ts';
 import { modelIn, repairIdOf, troubleOf } from './trials.ts';
@@ -28,7 +28,7 @@ function* withFurtherModels(situation: Situation, moves: Iterable<Move>): Genera
   for (const move of moves) {
     yield move;
     if ('ask' in move || modelIn(move) === undefined) continue;
-    for (const { id, tier } of standInsFor(state, node)) {
+    for (const { id, tier } of substituteModelsFor(state, node)) {
       const atFirstLevel = tier > (authorOf(state, node)?.tier ?? Infinity) ? 'HIGHER_TIER' : 'OTHER_MODEL';
       const strategy = move.level === 1 ? atFirstLevel : move.strategy;
       yield* switchModel(situation, id, { level: move.level, strategy, key: `model:${id}` });
@@ -52,13 +52,13 @@ function passOver(situation: Situation, lesson: Lesson, moves: Move[]): Shortcut
     if (!moves.slice(place).some((later) => isIn(lesson.helpful, later))) return undefined;
     const useless = [...new Set(passed.map(describe))].join(' and ');
     const reason = `Passed over ${useless}, which failed on this in each of the last ${FAILED_RUNS} runs that tried it, while a later repair helped. It is tried again every ${RETRY_EVERY}th run.`;
-    const standing = passed.find(({ changes }) => changes.some(({ type }) => type === 'REPLACE_NODE'));
-    if ('ask' in move || !standing || !move.key || modelIn(move) !== undefined) return { move, reason };
+    const replacement = passed.find(({ changes }) => changes.some(({ type }) => type === 'REPLACE_NODE'));
+    if ('ask' in move || !replacement || !move.key || modelIn(move) !== undefined) return { move, reason };
     // It may have helped only on top of that replacement, so it keeps its usual turn too.
     const early = { ...move, key: EARLY + move.key };
     if (!isOpen(situation, early)) return undefined;
     if (!isIn(lesson.useless, early)) return { move: early, reason };
-    return standing === passed[0] ? undefined : { move: standing, reason };
+    return replacement === passed[0] ? undefined : { move: replacement, reason };
   }
   return undefined;
 }

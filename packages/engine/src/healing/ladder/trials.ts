@@ -14,7 +14,7 @@ import type { Move, Situation } from './situation.ts';
 /** How many of the steps upstream of a failure are looked at for one that it may be blamed on. */
 const NEAREST = 40;
 
-export function subjectOf(workflow: string, definitionId: string, written: NodeSpec): string {
+function subjectOf(workflow: string, definitionId: string, written: NodeSpec): string {
   return fingerprint(workflow, definitionId, versionOf(written));
 }
 
@@ -51,7 +51,10 @@ export function repairIdOf(situation: Situation, move: Move): string {
   return model === undefined ? (move.key ?? `${move.strategy}@${routeOf(situation)}`) : `model:${model}`;
 }
 
-/** A helper has none, as nobody wrote it. A failure may be worded otherwise at each try, so the first of its kind stands for all. */
+/**
+ * The node and the failure under which repairs are compared between runs. A helper has none, as it is in no file. A
+ * failure may be worded otherwise at each try, so the first of its kind is used.
+ */
 export function troubleOf({ state, node, climb }: Situation): Omit<Trial, 'repair'> | undefined {
   const first = climb.setbacks.find(({ kind }) => kind === climb.failure.kind);
   return first && node.origin !== 'repair'

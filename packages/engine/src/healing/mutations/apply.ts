@@ -52,7 +52,7 @@ export function abandonedBy(state: RunState, node: Instance, { changes }: Repair
   return isAgent(node) && !goesOn ? descendantsOf(state, node) : [];
 }
 
-/** Calls off the work that the change is about to make void. */
+/** Cancels the work that the change is about to make void. */
 export function makeWay(turn: Turn, node: Instance, change: GraphChange): void {
   const removed = removedBy(change).map(({ id }) => nodeOf(turn.state, id));
   withdraw(turn, removed, 'The repair that added this node was undone.');

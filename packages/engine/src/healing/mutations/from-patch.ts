@@ -2,7 +2,7 @@ import { nodeOf, resolveName } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
 import { type ActionOf, answersItself } from '../../model/action.ts';
-import { ReweaveError } from '../../model/errors.ts';
+import { refuseInput } from '../../model/errors.ts';
 import { ownerIdOf } from '../../model/ids.ts';
 import { stringifyJson } from '../../model/json.ts';
 import { isSafeToTry } from '../../model/method.ts';
@@ -28,14 +28,10 @@ interface Patching {
 const PLAIN_EXPRESSION =
   /\{\{\s*(input|needs|with|item|index|round|previous)(?:\.[\w-]+|\[\d+\]|\["[\w.:-]+"\]|\['[\w.:-]+'\])*\s*\}\}/g;
 
-function refuse(message: string): never {
-  throw new ReweaveError('BAD_USER_INPUT', message);
-}
-
 /** The instance that the patch means by a name. */
 function idOf({ edit, owner, ids }: Patching, name: string): string {
   const id = ids.get(name) ?? (name === owner.id ? name : resolveName(edit.state, owner.id, name));
-  return id ?? refuse(`The graph has no node ${named(name)}.`);
+  return id ?? refuseInput(`The graph has no node ${named(name)}.`);
 }
 
 /** A patch may read what lies around its node's graph, and changes only that graph. */
@@ -45,16 +41,18 @@ function targetOf(patching: Patching, name: string): NodeSpec {
   const parentOfId = (id: string): string | undefined => nodeOf(edit.state, ownerIdOf(id)).parent;
   return parentOfId(spec.id) === parentOfId(owner.id)
     ? spec
-    : refuse(`${named(name)} lies outside the graph that ${named(owner.id)} is in.`);
+    : refuseInput(`${named(name)} lies outside the graph that ${named(owner.id)} is in.`);
 }
 
 function checkPrompt(text: string, spec: NodeSpec): void {
   if (/\{[{%]/.test(text.replace(PLAIN_EXPRESSION, ' '))) {
-    refuse('A prompt in a patch may hold only plain paths into `input`, `needs` and `with`: no secret, filter or tag.');
+    refuseInput(
+      'A prompt in a patch may hold only plain paths into `input`, `needs` and `with`: no secret, filter or tag.',
+    );
   }
   const readsArguments = [...text.matchAll(PLAIN_EXPRESSION)].some(([, root]) => root === 'with');
   if (readsArguments && stringifyJson(spec.with ?? {}).includes('secrets')) {
-    refuse(`A prompt in a patch may not read the arguments of ${named(spec.id)}, as they hold a secret.`);
+    refuseInput(`A prompt in a patch may not read the arguments of ${named(spec.id)}, as they hold a secret.`);
   }
 }
 
@@ -66,7 +64,7 @@ function promptedActionOf({ method: { action } }: NodeSpec): ActionOf<'llm' | 'a
 function turnWith({ id, method }: NodeSpec, { skill, llm = {} }: Work): Pick<NodeSpec, 'method'> {
   const { models, prompt, system } = llm;
   if (!models || (skill ?? prompt ?? system) !== undefined)
-    refuse(`${named(id)} is one turn of an agent, so only its \`models\` can be replaced.`);
+    refuseInput(`${named(id)} is one turn of an agent, so only its \`models\` can be replaced.`);
   return { method: { ...method, action: { ...(method.action as ActionOf<'turn'>), models } } };
 }
 
@@ -77,7 +75,7 @@ function llmAction({ edit }: Patching, spec: NodeSpec, llm: NonNullable<Work['ll
     system = present?.system,
     models = present?.models ?? edit.state.workflow.policy.fallback,
   } = llm;
-  if (!prompt || models.length === 0) refuse('A new LLM step needs a `prompt` and `models`.');
+  if (!prompt || models.length === 0) refuseInput('A new LLM step needs a `prompt` and `models`.');
   for (const text of [llm.prompt, llm.system]) checkPrompt(text ?? '', spec);
   if (llm.prompt && stringifyJson(spec.method.with ?? {}).includes('secrets'))
     checkPrompt(llm.prompt, { ...spec, with: spec.method.with });
@@ -94,10 +92,11 @@ function methodOf(
     const kept = promptedActionOf(spec) ? spec.method : {};
     return { method: { ...kept, action: llmAction(patching, spec, llm) }, approve: spec.approve };
   }
-  if (llm || name === undefined) refuse('A node in a patch takes either a `skill` or an `llm`.');
-  const skill = skillNamed(patching.edit.state, spec.id, name) ?? refuse(`The workflow has no skill ${named(name)}.`);
+  if (llm || name === undefined) refuseInput('A node in a patch takes either a `skill` or an `llm`.');
+  const skill =
+    skillNamed(patching.edit.state, spec.id, name) ?? refuseInput(`The workflow has no skill ${named(name)}.`);
   if (!patching.byPerson && !isSafeToTry(skill.method) && !spec.alternatives?.includes(name)) {
-    refuse(`Only a person may bring in ${named(name)}: it can be neither repeated nor undone.`);
+    refuseInput(`Only a person may bring in ${named(name)}: it can be neither repeated nor undone.`);
   }
   return patching.edit.employ(skill, spec);
 }
@@ -106,7 +105,7 @@ const STEPS: { [T in PatchStep['type']]: (patching: Patching, step: StepOf<T>) =
   ADD_NODE(patching, { id: name, needs, ...work }) {
     const { edit, owner, ids } = patching;
     if (resolveName(edit.state, owner.id, name) || ids.has(name))
-      refuse(`The graph already has a node ${named(name)}.`);
+      refuseInput(`The graph already has a node ${named(name)}.`);
     const id = edit.freeId(owner.id, name.replace(`${owner.id}:`, '').replace(/[^\w.-]/g, '-'));
     const inputs =
       needs?.map((need) => idOf(patching, need)) ?? owner.needs.filter((need) => !owner.parts?.includes(need));
@@ -125,7 +124,8 @@ const STEPS: { [T in PatchStep['type']]: (patching: Patching, step: StepOf<T>) =
   REMOVE_NODE(patching, step) {
     const spec = targetOf(patching, step.id);
     const { id } = spec;
-    if (!spec.optional || spec.dropped) refuse(`Only an optional node can be removed, and ${named(id)} is not one.`);
+    if (!spec.optional || spec.dropped)
+      refuseInput(`Only an optional node can be removed, and ${named(id)} is not one.`);
     patching.edit.drop(id);
   },
 
@@ -133,9 +133,9 @@ const STEPS: { [T in PatchStep['type']]: (patching: Patching, step: StepOf<T>) =
     const { edit, byPerson } = patching;
     const spec = targetOf(patching, name);
     const { id } = spec;
-    if (!answersItself(spec.method.action)) refuse(`${named(id)} has no action that could be replaced.`);
+    if (!answersItself(spec.method.action)) refuseInput(`${named(id)} has no action that could be replaced.`);
     if (!byPerson && !promptedActionOf(spec) && spec.method.action.type !== 'turn' && work.llm) {
-      refuse(
+      refuseInput(
         `Only a person may put a prompt in the place of ${named(id)}: a model could just claim to have done its work.`,
       );
     }
@@ -150,20 +150,21 @@ const STEPS: { [T in PatchStep['type']]: (patching: Patching, step: StepOf<T>) =
   ADD_EDGE: (patching, { from, to }) => {
     const { id, method } = targetOf(patching, to);
     if (method.action.type === 'turn')
-      refuse(`${named(id)} is one turn of an agent, and has only that agent's inputs.`);
+      refuseInput(`${named(id)} is one turn of an agent, and has only that agent's inputs.`);
     patching.edit.connect(idOf(patching, from), id);
   },
 
   SPLIT_PARALLEL(patching, step) {
     const { edit } = patching;
     const { id } = targetOf(patching, step.id);
-    if (!canHalve(edit.get(id))) refuse(`${named(id)} cannot be split: it declares no \`split\`, or is split already.`);
+    if (!canHalve(edit.get(id)))
+      refuseInput(`${named(id)} cannot be split: it declares no \`split\`, or is split already.`);
     halve(edit, id);
   },
 };
 
 /** Turns a patch for this node into graph changes, or throws why it is out of bounds. The guards have yet to see them. */
-export function changesOf(state: RunState, { spec }: Instance, patch: Patch, byPerson: boolean): GraphChange[] {
+export function changesOfPatch(state: RunState, { spec }: Instance, patch: Patch, byPerson: boolean): GraphChange[] {
   const patching: Patching = { edit: new GraphEdit(state), owner: spec, byPerson, ids: new Map() };
   const take = <T extends PatchStep['type']>(type: T, step: StepOf<T>): void => STEPS[type](patching, step);
   for (const step of patch) take(step.type, step);

@@ -7,7 +7,7 @@ import { named } from '../../model/words.ts';
 import { allNodes, type Method, type NodeSpec, type Skill } from '../../model/workflow.ts';
 import { allowedModelsOf } from '../ladder/models.ts';
 
-/** Changes in the making, and the graph as they would leave it. The run itself is not touched. */
+/** Changes that are being put together, and the graph as they would leave it. The run itself is not touched. */
 export class GraphEdit {
   readonly changes: GraphChange[] = [];
   readonly state: RunState;

@@ -1,13 +1,11 @@
 import { consumersOf, isDone, needsOf, prerequisitesOf } from '../../core/graph.ts';
 import type { RunState } from '../../core/state.ts';
-import { stringifyJson } from '../../model/json.ts';
+import { isDeepEqual } from '../../model/equal.ts';
 import type { GraphChange } from '../../model/records/mutation.ts';
 import { reaches } from '../../model/traverse.ts';
 import { named } from '../../model/words.ts';
 import type { NodeSpec } from '../../model/workflow.ts';
 import { GraphEdit } from './graph-edit.ts';
-
-const isSame = (a?: NodeSpec, b?: NodeSpec): boolean => a === b || stringifyJson(a) === stringifyJson(b);
 
 export function addedBy({ before, after }: GraphChange): NodeSpec[] {
   return after.filter(({ id }) => !before.some((spec) => spec.id === id));
@@ -49,7 +47,7 @@ export function graphRefusal(state: RunState, changes: GraphChange[]): string | 
     canStop && isDone(state.nodes.get(id)) ? [] : [...(edit.find(id)?.needs ?? []), ...implied(id)];
   for (const change of changes) {
     const outdated =
-      change.before.find((spec) => !isSame(edit.find(spec.id), spec)) ??
+      change.before.find((spec) => !isDeepEqual(edit.find(spec.id), spec)) ??
       addedBy(change).find(({ id }) => state.nodes.has(id));
     if (outdated) return `${named(outdated.id)} has changed since this was worked out.`;
     const agent = change.after.find(({ role, method }) => role && method.action.type === 'agent');

@@ -11,7 +11,7 @@ import { answeringParts, effortOn, makeWay } from './apply.ts';
 import { addedBy, alteredBy, graphRefusal } from './graph-guards.ts';
 import { type Cause, mutate } from './log.ts';
 
-export function causeOf({ failure, diagnosis, circumstances }: Climb): Cause {
+export function causeOfClimb({ failure, diagnosis, circumstances }: Climb): Cause {
   return { failure, diagnosis, breakers: circumstances.breakers };
 }
 
@@ -69,7 +69,7 @@ export function revert(turn: Turn, node: Instance, climb: Climb, repair: OpenRep
       repairId: repair.id,
       undoes: last.id,
     } as const;
-    mutate(turn, node, inverse, causeOf(climb), terms);
+    mutate(turn, node, inverse, causeOfClimb(climb), terms);
     left.pop();
   }
   const unrestored = left.filter(isCompensatable).map(({ id }) => id);
@@ -79,7 +79,7 @@ export function revert(turn: Turn, node: Instance, climb: Climb, repair: OpenRep
   turn.warn('COMPENSATION_AMNESIA', node.spec.id, message);
 }
 
-/** The node has succeeded, and with it the repairs that hung on it. */
+/** The node has succeeded, so the repairs that waited for its result are judged to have helped. */
 export function proveRepairs(turn: Turn, { spec, proves = [] }: Instance): void {
   for (const repaired of proves.map((id) => nodeOf(turn.state, id))) {
     for (const repair of repaired.climb?.open ?? []) if (repair.provedBy === spec.id) keep(turn, repaired, repair);

@@ -10,7 +10,7 @@ import { canHalve, halve } from './split.ts';
 export function splitAhead(turn: Turn, node: Instance): boolean {
   const { state } = turn;
   const { id, splitAbove } = node.spec;
-  if (splitAbove === undefined || !canHalve(node.spec) || turn.standsIn?.(id)) return false;
+  if (splitAbove === undefined || !canHalve(node.spec) || turn.isIntercepted?.(id)) return false;
   // To repeat a side effect of an earlier run takes a person's word, which is asked for the node as a whole.
   if (node.prior?.standsIn !== undefined && leavesEffect(node.spec.method)) return false;
   if ((turn.render.splitSize(jobOf(state, node)) ?? 0) <= splitAbove) return false;

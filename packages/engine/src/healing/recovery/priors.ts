@@ -1,19 +1,19 @@
 import { isAgent } from '../../core/conversation.ts';
-import { childrenOf, definitionOf, fileOf, formerChildrenOf, isDone } from '../../core/graph.ts';
-import { type Instance, specOf } from '../../core/instance.ts';
+import { childrenOf, definitionOf, fileOf, formerChildrenOf, isDone, specAsWritten } from '../../core/graph.ts';
+import type { Instance } from '../../core/instance.ts';
 import { plainJobOf } from '../../core/job.ts';
 import { isDormant } from '../../core/phase.ts';
 import { keyOriginOf, lastingKeyOf } from '../../core/request-key.ts';
 import type { RunState } from '../../core/state.ts';
 import { hasChildren } from '../../model/action.ts';
 import type { AgentPlace } from '../../model/agent.ts';
+import { isDeepEqual } from '../../model/equal.ts';
 import { localNameOf } from '../../model/ids.ts';
 import type { Rendered, Renderer } from '../../model/job.ts';
-import { stringifyJson } from '../../model/json.ts';
 import { leavesEffect } from '../../model/method.ts';
-import { standing } from '../../model/records/effect.ts';
+import { standingEffects } from '../../model/records/effect.ts';
 import type { Prior } from '../../model/records/prior.ts';
-import type { NodeSpec, Workflow } from '../../model/workflow.ts';
+import { innerNodesOf, type NodeSpec, type Workflow } from '../../model/workflow.ts';
 import { itemDigestOf } from '../../steps/each.ts';
 import { priorNameOf } from '../../steps/tool-calls.ts';
 import { withHelpers } from '../mutations/apply.ts';
@@ -22,24 +22,22 @@ import { lastingErrorOf, remarkAfterBlame } from './agent-priors.ts';
 /** A finished run, and the definition and input with which it is to be replayed. */
 export interface Replaying {
   state: RunState;
-  /** Of that run. */
+  /** Renders as that run did, and `after` as the replay will. */
   before: Renderer;
   workflow: Workflow;
   after: Renderer;
 }
 
-const isSame = (a: unknown, b: unknown): boolean => stringifyJson(a) === stringifyJson(b);
-
 const digestOf = (work: Rendered<string>): string | undefined => ('value' in work ? work.value : undefined);
 
 /** An output that has been blamed or flagged is its instance's candidate too, until someone upholds it. */
-function hasSoundResult(node: Instance, crew: Instance[]): boolean {
-  return node.phase.type === 'Done' && node.candidate === undefined && !crew.some(({ compensated }) => compensated);
+function hasSoundResult(node: Instance, members: Instance[]): boolean {
+  return node.phase.type === 'Done' && node.candidate === undefined && !members.some(({ compensated }) => compensated);
 }
 
 /** Whether each skill that a repair brought in would do the same work in the replay. */
-function skillsHold({ state, before, workflow, after }: Replaying, crew: Instance[], written: NodeSpec): boolean {
-  return crew.every((member) => {
+function skillsHold({ state, before, workflow, after }: Replaying, members: Instance[], written: NodeSpec): boolean {
+  return members.every((member) => {
     const {
       id,
       method: { skill },
@@ -79,13 +77,13 @@ function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<P
   const { state, before } = replaying;
   const { id } = node.spec;
   const { written } = definitionOf(state, id);
-  const asWritten = node.outdated ? node.spec : specOf(written, id, node.origin === 'child' ? `${node.parent}/` : '');
+  const asWritten = node.outdated ? node.spec : specAsWritten(state, node);
   if (isDormant(node) || !asWritten.needs.every((need) => isDone(state.nodes.get(need)))) return {};
-  const isAsWritten = isSame(node.spec.method, written.method);
+  const isAsWritten = isDeepEqual(node.spec.method, written.method);
   const reads = isAsWritten ? node.reads : undefined;
   const digest = digestOf(before.work(plainJobOf(state, { ...node, spec: asWritten }), reads));
-  const crew = withHelpers(state, [id]);
-  if (!hasSoundResult(node, crew)) {
+  const members = withHelpers(state, [id]);
+  if (!hasSoundResult(node, members)) {
     const key = keyOriginOf(state, node);
     return {
       digest,
@@ -94,27 +92,27 @@ function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<P
     };
   }
   const key = isAsWritten ? lastingKeyOf(state, node) : undefined;
-  const isRetuned = !leavesEffect(asWritten.method) && !isSame(tuningOf(asWritten), tuningOf(spec));
+  const isRetuned = !leavesEffect(asWritten.method) && !isDeepEqual(tuningOf(asWritten), tuningOf(spec));
   // Only for the workflow's own nodes is it worked out whether their producers will be reused.
-  if (isRetuned || !skillsHold(replaying, crew, written) || (node.parent && producersOf(state, node).length > 0))
+  if (isRetuned || !skillsHold(replaying, members, written) || (node.parent && producersOf(state, node).length > 0))
     return { digest, reads, key };
   return {
     digest,
     reads,
     key,
-    code: crew.find((member) => isSame(member.spec.method.action, asWritten.method.action))?.code,
+    code: members.find((member) => isDeepEqual(member.spec.method.action, asWritten.method.action))?.code,
     output: node.output,
     scores: node.scores,
-    recheck: !isSame([written.check, written.minScores], [spec.check, spec.minScores]) || undefined,
+    recheck: !isDeepEqual([written.check, written.minScores], [spec.check, spec.minScores]) || undefined,
     degraded:
-      crew.some(({ spec: { role } }) => role?.type === 'draft') || (node.kept && node.prior?.degraded) || undefined,
+      members.some(({ spec: { role } }) => role?.type === 'draft') || (node.kept && node.prior?.degraded) || undefined,
   };
 }
 
 /** The run in which it last had a side effect that still stands. Whoever supplied its output has said that an unknown one happened. */
 function standsInOf(state: RunState, node: Instance): string | undefined {
   const stands = withHelpers(state, [node.spec.id])
-    .flatMap(standing)
+    .flatMap(standingEffects)
     .some(
       ({ status }) => status === 'DONE' || status === 'STUCK' || (status === 'UNKNOWN' && node.phase.type === 'Done'),
     );
@@ -140,13 +138,9 @@ function hasLeftEffects(state: RunState, node: Instance): boolean {
   );
 }
 
-function innerSpecsOf({ workflow }: Replaying, { method: { action }, inner }: NodeSpec): NodeSpec[] {
-  return (action.type === 'workflow' ? workflow.files?.[action.name]?.nodes : inner) ?? [];
-}
-
 /** For a step that an edit has moved into a group, or has made the first item or round of several. */
 function wrappedPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Prior[] {
-  const inner = innerSpecsOf(replaying, spec);
+  const inner = innerNodesOf(replaying.workflow, spec);
   const { type } = spec.method.action;
   if (type !== 'each' && type !== 'repeat') return priorsAmong(replaying, [node], inner);
   return inner.flatMap((body) => priorOf(replaying, node, body, type === 'each' ? '0' : '1') ?? []);
@@ -169,7 +163,7 @@ function priorInAgent(replaying: Replaying, agent: Instance, child: Instance, pl
 
 /** Those of its items, rounds, inner nodes, turns or tool calls, with any from still earlier runs that it never came to. */
 function childPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Prior[] {
-  const inner = innerSpecsOf(replaying, spec);
+  const inner = innerNodesOf(replaying.workflow, spec);
   const { state } = replaying;
   const children = [
     ...childrenOf(state, node).filter(({ origin }) => origin !== 'repair'),
@@ -226,7 +220,7 @@ export function predecessorsOf(nodes: Instance[], specs: NodeSpec[], state: RunS
   const pairs = new Map<NodeSpec, Instance>();
   for (const spec of specs) {
     const doesTheSame = (node: Instance): boolean =>
-      isSame(definitionOf(state, node.spec.id).written.method.action, spec.method.action);
+      isDeepEqual(definitionOf(state, node.spec.id).written.method.action, spec.method.action);
     const node = byName.get(spec.id) ?? [...departed].find(doesTheSame);
     if (!node) continue;
     departed.delete(node);

@@ -32,8 +32,8 @@ const LEAVE: Advice = {
   expectedCost: 0,
 };
 
-/** An unsafe action is asked about by itself, once the run is let go on. */
-function land(turn: Turn, node: Instance): void {
+/** Ends a flight that the backup caught. An action that is unsafe to repeat gets its own escalation once the run is released. */
+function settleFlight(turn: Turn, node: Instance): void {
   const { id: nodeId, method } = node.spec;
   if (node.unwanted) discard(turn, node, { failure: UNKNOWN });
   else if (flightOf(node)?.type !== 'perform' || isRepeatable(method)) putBack(turn, node, UNKNOWN);
@@ -48,7 +48,7 @@ function land(turn: Turn, node: Instance): void {
 }
 
 /** Nothing is known of what happened after the backup, so no deadline, probe or recovery may act on the run. */
-export function hold(turn: Turn, { incidentId }: InputOf<'restored'>): void {
+export function holdRun(turn: Turn, { incidentId }: InputOf<'restored'>): void {
   const { head, nodes, escalations, index } = turn.state;
   const flying = [...index.flying].map((id) => nodeOf(turn.state, id));
   for (const { id, status, summary } of escalations.values()) {
@@ -74,10 +74,10 @@ export function hold(turn: Turn, { incidentId }: InputOf<'restored'>): void {
     deadlineAt: undefined,
     advice,
   });
-  for (const node of flying) land(turn, node);
+  for (const node of flying) settleFlight(turn, node);
 }
 
-export function release(turn: Turn, action: ResolutionAction, { by, note }: Decision): void {
+export function releaseRun(turn: Turn, action: ResolutionAction, { by, note }: Decision): void {
   const { head, nodes } = turn.state;
   closeEscalation(turn, { escalationId: head.heldBy }, { by, action, note });
   if (action === 'ABORT') {

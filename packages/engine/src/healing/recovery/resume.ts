@@ -5,7 +5,7 @@ import { isFinished, type RunState } from '../../core/state.ts';
 import type { Turn } from '../../core/turn.ts';
 import type { Failure } from '../../model/failure.ts';
 import { isRepeatable } from '../../model/method.ts';
-import { standing } from '../../model/records/effect.ts';
+import { standingEffects } from '../../model/records/effect.ts';
 import { named } from '../../model/words.ts';
 import { canUndo, isFinishedPivot } from '../../saga/compensation.ts';
 import { discard, performCommand, putBack } from '../../steps/action.ts';
@@ -38,7 +38,7 @@ function blockersOf(cutOff: Instance[]): Map<Instance, string> {
 /** Whether an abort would take back all of the run's unsafe work. A finished pivot is meant to stay. */
 function canBeTakenBack({ nodes }: RunState): boolean {
   return [...nodes.values()]
-    .flatMap(standing)
+    .flatMap(standingEffects)
     .every(
       (effect) =>
         isFinishedPivot(effect) || isRepeatable(effect.method) || (canUndo(effect) && effect.status !== 'STUCK'),

@@ -4,7 +4,7 @@ import type { Path } from '../job.ts';
 import type { NodeSpec } from '../workflow.ts';
 import type { LadderStep } from './escalation.ts';
 
-export const DEFAULT_TRIES = 3;
+const DEFAULT_TRIES = 3;
 
 /** What is kept of each failure, to tell patterns by. */
 export interface Setback {
@@ -42,15 +42,15 @@ export interface Suspicion {
   answer: string;
   /** Nothing pointed to the output but that it was used. */
   isGuess: boolean;
-  /** The last repair mended what it was for, and this is about other values: a trouble of its own. */
+  /** The last repair mended the values that it was for. This is about others, so the count of rejections starts again. */
   isFurther?: boolean;
-  /** How many the accuser had had by then. */
+  /** How many failures the accuser had had by then. */
   setbacks: number;
 }
 
 /** One node's way up the ladder. It lasts for the run, so that no repair is tried twice. */
 export interface Climb {
-  /** The latest. */
+  /** The latest failure, to which `diagnosis` and `circumstances` belong. */
   failure: Failure;
   diagnosis: Diagnosis;
   circumstances: Circumstances;

@@ -11,7 +11,7 @@ import type { Method } from '../workflow.ts';
  */
 export type EffectStatus = 'RUNNING' | 'DONE' | 'UNKNOWN' | 'UNDONE' | 'STUCK';
 
-/** A side effect, registered before its action runs. One that is known not to have happened is struck out. */
+/** A side effect, registered before its action runs. One that is known not to have happened is removed. */
 export interface Effect {
   nodeId: string;
   /** The work's key, from which the idempotency key is made. */
@@ -44,6 +44,6 @@ export function byOrder(a: Effect, b: Effect): number {
 }
 
 /** The effects that may have happened and have not been undone. */
-export function standing(node: { effects?: Effect[] }): Effect[] {
+export function standingEffects(node: { effects?: Effect[] }): Effect[] {
   return node.effects?.filter(({ status }) => status !== 'UNDONE') ?? [];
 }

@@ -18,7 +18,7 @@ const step = z.discriminatedUnion('type', [
 ]);
 
 /** The form in which people and planners propose a repair. It has no way to say a command, URL, module or gate. */
-export const patchSchema = z.array(step).min(1).max(20);
+const patchSchema = z.array(step).min(1).max(20);
 
 export type PatchStep = z.infer<typeof step>;
 export type Patch = PatchStep[];

@@ -54,9 +54,9 @@ export interface Prior {
   degraded?: boolean;
   /** The key under which the same work is done again: if it failed, or is a request that its service knows by that. */
   key?: KeyOrigin;
-  /** The earlier run in which it had a side effect that still stands. */
+  /** The id of the earlier run in which it had a side effect that has not been undone. */
   standsIn?: string;
-  /** It is of this same run. */
+  /** It is from this same run, before a correction, and not from a run that is being replayed. */
   isOwn?: boolean;
   /** Those of its children that no child of this instance has taken over. */
   children?: Prior[];

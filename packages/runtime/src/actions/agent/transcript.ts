@@ -2,8 +2,8 @@ import {
   type CallResult,
   type Conversation,
   type Cut,
+  charLimitOf,
   type Json,
-  limitOf,
   type PastTurn,
   sizeOfResult,
   stringifyJson,
@@ -56,7 +56,7 @@ export function transcriptOf({ past, remark }: Conversation, cuts: Cut[] | undef
   const entries = past.flatMap(({ number, remark: before, reply: { model, text, calls, native }, results }) => {
     const asked = calls.map(({ tool, refusal, ...call }) => call);
     const turn = withoutAbsent({ model, text, calls: asked, native });
-    return [...said(before), { turn, results: results.map((result) => resultFor(result, limitOf(cuts, number))) }];
+    return [...said(before), { turn, results: results.map((result) => resultFor(result, charLimitOf(cuts, number))) }];
   });
   return [...entries, ...said(remark)];
 }

@@ -16,7 +16,7 @@ import {
   ownerIdOf,
   type RunHead,
   type RunRecords,
-  standing,
+  standingEffects,
   stringifyJson,
   versionOf,
   type Workflow,
@@ -146,7 +146,9 @@ function convertHead(run: Run, head: RunHead, nodes: Instance[]): RunHead {
     output: verbatim(head.output),
     unpriced: nodes.some(({ attempts }) => attempts.some(({ usage }) => usage?.unpriced)) || undefined,
     degraded: nodes.some((node) => isDegraded(run, node)) || undefined,
-    standing: hasEnded ? nodes.filter((node) => standing(node).length > 0).map(({ spec }) => spec.id) : undefined,
+    standing: hasEnded
+      ? nodes.filter((node) => standingEffects(node).length > 0).map(({ spec }) => spec.id)
+      : undefined,
   };
 }
 
