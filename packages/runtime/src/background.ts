@@ -1,11 +1,12 @@
 import { pruneAuditTrail } from './access/index.ts';
 import type { DeadLetters } from './dead-letters/index.ts';
-import { openNotifier, pruneIncidents } from './escalations/index.ts';
+import { openNotifier } from './escalations/index.ts';
 import { type Loop, startLoop } from './loop.ts';
 import { driveRecalls, pruneRecalls } from './redo/index.ts';
 import type { Runtime } from './runtime.ts';
+import { pruneIncidents } from './store/incidents.ts';
 import { startUpkeep } from './store/maintenance/index.ts';
-import { pruneTasks } from './tasks/index.ts';
+import { pruneTasks } from './store/tasks.ts';
 import { DAY_MS, HOUR_MS } from './timers.ts';
 import type { Triggers } from './triggers/index.ts';
 

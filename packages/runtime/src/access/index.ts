@@ -1,6 +1,6 @@
+export * from '../store/audit.ts';
 export { namesOfPerson } from '../store/people.ts';
 export { replayWorkflowSets } from '../store/scopes.ts';
-export * from './audit.ts';
 export { onExpiry } from './expiry.ts';
 export { type IdentityProvider, openIdentityProvider } from './identity-provider.ts';
 export { SignInRefusal, signPersonIn } from './people.ts';

@@ -1,9 +1,10 @@
 import type { OidcSettings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
 import { liveRowsOfPerson, setStanding } from '../store/people.ts';
-import { newSecret } from './secret.ts';
+import { ensureToken } from '../store/tokens.ts';
+import { digest, newSecret } from './secret.ts';
 import { openSession } from './sessions.ts';
-import { ensureToken, nameFault, revokeToken } from './tokens.ts';
+import { nameFault, revokeToken } from './tokens.ts';
 
 const HIGHEST_FIRST = ['ADMIN', 'OPERATOR', 'VIEWER'] as const;
 
@@ -40,7 +41,11 @@ export async function signPersonIn(store: Store, oidc: OidcSettings, identity: I
     const given = groups.length > 0 ? `lists ${groups.join(', ')}` : 'is missing or empty';
     throw new SignInRefusal('group', `${name} is in no group of oidc.roles. The claim "${oidc.groupsClaim}" ${given}.`);
   }
-  const row = await ensureToken(store, { name, role, subject, person: subject, createdBy: oidc.label }, newSecret());
+  const row = await ensureToken(
+    store,
+    { name, role, subject, person: subject, createdBy: oidc.label },
+    digest(newSecret()),
+  );
   if (row.subject !== subject)
     throw new SignInRefusal('taken', `A token or another person is named ${name}. Revoke that to free the name.`);
   await setStanding(store, row.id, role, groups);

@@ -1,15 +1,16 @@
+import { audit } from '../store/audit.ts';
 import type { Store } from '../store/index.ts';
+import { addSession, findSession, removeSession, takeSignInCode } from '../store/sessions.ts';
+import { ensureToken } from '../store/tokens.ts';
 import { DAY_MS } from '../timers.ts';
-import { audit } from './audit.ts';
 import { digest, newCredential, newSecret } from './secret.ts';
-import { ensureToken, OWNER, useToken, type Viewer } from './tokens.ts';
+import { OWNER, useToken, type Viewer } from './tokens.ts';
 
 export const SESSION_MS = 7 * DAY_MS;
 
-async function insert({ db }: Store, tenant: string, lastsMs: number, tokenId?: string): Promise<string> {
+async function insert(store: Store, tenant: string, lastsMs: number, tokenId?: string): Promise<string> {
   const credential = newCredential(tenant);
-  await db.session.deleteMany({ where: { expiresAt: { lt: Date.now() } } });
-  await db.session.create({ data: { hash: digest(credential), tokenId, expiresAt: Date.now() + lastsMs } });
+  await addSession(store, digest(credential), Date.now() + lastsMs, tokenId);
   return credential;
 }
 
@@ -25,7 +26,7 @@ export async function openSession(
 }
 
 export async function authenticateSession(store: Store, cookie: string): Promise<Viewer | undefined> {
-  const session = await store.db.session.findUnique({ where: { hash: digest(cookie) } });
+  const session = await findSession(store, digest(cookie));
   if (!session?.tokenId || session.expiresAt <= Date.now()) return undefined;
   const viewer = await useToken(store, { id: session.tokenId });
   return viewer && { ...viewer, endsAt: Math.min(viewer.endsAt, session.expiresAt) };
@@ -34,7 +35,7 @@ export async function authenticateSession(store: Store, cookie: string): Promise
 export async function closeSession(store: Store, cookie: string): Promise<void> {
   const token = await authenticateSession(store, cookie);
   if (!token) return;
-  await store.db.session.deleteMany({ where: { hash: digest(cookie) } });
+  await removeSession(store, digest(cookie));
   store.changes.publish({ topic: 'token', id: token.id });
   await audit(store, { by: token.name, action: 'signOut', subject: token.id });
 }
@@ -46,10 +47,7 @@ export function createSignInCode(store: Store, tenant: string): Promise<string> 
 
 /** The owner is a token whose secret nobody has, so it is listed and revoked like any other. */
 export async function redeemSignInCode(store: Store, tenant: string, code: string): Promise<string | undefined> {
-  const { count } = await store.db.session.deleteMany({
-    where: { hash: digest(code), tokenId: null, expiresAt: { gt: Date.now() } },
-  });
-  if (count === 0) return undefined;
-  const owner = await ensureToken(store, { name: OWNER, role: 'ADMIN', createdBy: 'reweave' }, newSecret());
+  if (!(await takeSignInCode(store, digest(code)))) return undefined;
+  const owner = await ensureToken(store, { name: OWNER, role: 'ADMIN', createdBy: 'reweave' }, digest(newSecret()));
   return openSession(store, tenant, owner);
 }

@@ -1,14 +1,21 @@
-import { randomUUID } from 'node:crypto';
 import { COMMAND_LINE, ReweaveError } from '@reweave/engine';
 import { parseDuration } from '../files/units.ts';
 import { quote, suggest } from '../files/wording.ts';
-import type { Token } from '../store/generated/sqlite/client.ts';
-import type { Store } from '../store/index.ts';
+import { audit } from '../store/audit.ts';
+import type { Row, Store } from '../store/index.ts';
 import { hasRuns } from '../store/scopes.ts';
+import {
+  ensureToken,
+  findToken,
+  findTokenByIdOrName,
+  markRevoked,
+  markUsed,
+  readTokens,
+  type TokenKey,
+} from '../store/tokens.ts';
 import { DAY_MS } from '../timers.ts';
 import { orNull, timeView } from '../views/time.ts';
 import type { Catalog } from '../workflows/index.ts';
-import { audit } from './audit.ts';
 import { digest, newCredential } from './secret.ts';
 
 export const ROLES = ['VIEWER', 'OPERATOR', 'ADMIN', 'WORKER'] as const;
@@ -64,14 +71,11 @@ interface TokenOrder {
   maker?: Pick<TokenView, 'person' | 'expiresAt'>;
 }
 
-type NewRow = Pick<Token, 'name' | 'role' | 'createdBy'> &
-  Partial<Pick<Token, 'expiresAt' | 'workflows' | 'person' | 'subject'>>;
-
 function refuse(message: string): never {
   throw new ReweaveError('BAD_USER_INPUT', message);
 }
 
-function tokenView(token: Token): TokenView {
+function tokenView(token: Row.Token): TokenView {
   const { id, name, role, subject, workflows, groups, person, expiresAt } = token;
   const { createdAt, createdBy, lastUsedAt, revokedAt } = token;
   return {
@@ -88,18 +92,6 @@ function tokenView(token: Token): TokenView {
     lastUsedAt: orNull(lastUsedAt, timeView),
     revokedAt: orNull(revokedAt, timeView),
   };
-}
-
-/** The live token or person of that name. It is this row, with this secret, only if there was none. */
-export async function ensureToken({ db }: Store, row: NewRow, secret: string): Promise<Token> {
-  const { name } = row;
-  await db.token.updateMany({ where: { liveName: name, expiresAt: { lte: Date.now() } }, data: { liveName: null } });
-  return db.token.upsert({
-    where: { liveName: name },
-    create: { ...row, id: randomUUID(), liveName: name, hash: digest(secret), createdAt: Date.now() },
-    // An update that is not empty makes this one atomic statement.
-    update: { name },
-  });
 }
 
 function expiryOf({ expiresIn, maker }: TokenOrder): number | undefined {
@@ -143,7 +135,7 @@ export async function createToken(store: Store, tenant: string, order: TokenOrde
   if (fault) refuse(fault);
   const [secret, workflows] = [newCredential(tenant), workflowsOf(order)];
   const limits = { expiresAt: expiryOf(order), workflows: workflows && JSON.stringify(workflows) };
-  const row = await ensureToken(store, { name, role, createdBy: by, person: maker?.person, ...limits }, secret);
+  const row = await ensureToken(store, { name, role, createdBy: by, person: maker?.person, ...limits }, digest(secret));
   if (row.hash !== digest(secret)) {
     throw new ReweaveError('CONFLICT', `A token is already named "${name}". Revoke it, or choose another name.`);
   }
@@ -154,29 +146,28 @@ export async function createToken(store: Store, tenant: string, order: TokenOrde
 }
 
 /** Newest first, revoked ones too. */
-export async function listTokens({ db }: Store): Promise<TokenView[]> {
-  return (await db.token.findMany({ orderBy: { createdAt: 'desc' } })).map(tokenView);
+export async function listTokens(store: Store): Promise<TokenView[]> {
+  return (await readTokens(store)).map(tokenView);
 }
 
 /** Its sessions and subscriptions end with it, in every process. Revoking it again changes nothing. */
 export async function revokeToken(store: Store, idOrName: string, by: string): Promise<TokenView> {
-  const { db, changes } = store;
-  const token = await db.token.findFirst({ where: { OR: [{ id: idOrName }, { liveName: idOrName.normalize() }] } });
+  const token = await findTokenByIdOrName(store, idOrName);
   if (!token) throw new ReweaveError('NOT_FOUND', `No token has the id or name "${idOrName}". List the tokens to see.`);
   if (token.revokedAt !== null) return tokenView(token);
-  const revoked = await db.token.update({ where: { id: token.id }, data: { liveName: null, revokedAt: Date.now() } });
-  changes.publish({ topic: 'token', id: token.id });
+  const revoked = await markRevoked(store, token.id);
+  store.changes.publish({ topic: 'token', id: token.id });
   await audit(store, { by, action: 'revokeToken', subject: token.id, details: { name: token.name } });
   return tokenView(revoked);
 }
 
-export async function useToken({ db }: Store, where: { id: string } | { hash: string }): Promise<Viewer | undefined> {
-  const token = await db.token.findUnique({ where });
+export async function useToken(store: Store, key: TokenKey): Promise<Viewer | undefined> {
+  const token = await findToken(store, key);
   if (!token || token.revokedAt !== null || (token.expiresAt !== null && token.expiresAt <= Date.now()))
     return undefined;
   if ((token.lastUsedAt ?? 0) < Date.now() - LAST_USE_PRECISION_MS) {
     // A store that is full or busy must not keep readers out.
-    await db.token.updateMany({ where, data: { lastUsedAt: Date.now() } }).catch(() => undefined);
+    await markUsed(store, token.id).catch(() => undefined);
   }
   return { ...tokenView(token), endsAt: token.expiresAt ?? Number.POSITIVE_INFINITY };
 }

@@ -1,14 +1,10 @@
 import { ReweaveError } from '@reweave/engine';
-import { audit } from '../access/audit.ts';
-import type { Row } from '../store/index.ts';
-import { inParts, placeholders } from '../store/statements.ts';
+import { audit } from '../store/audit.ts';
+import { checkLettersExist, type Dismissed, dismissLetters } from '../store/dead-letters.ts';
 import { redactorForAll } from '../values/redactor.ts';
-import { checkKnown } from './request.ts';
 import type { ReplayServices } from './services.ts';
 
 const LONGEST_REASON = 2000;
-
-type Dismissed = Pick<Row.DeadLetter, 'id' | 'runId' | 'workflow'>;
 
 export interface Dismissal {
   by: string;
@@ -34,18 +30,8 @@ export async function dismiss(
   const reason = redactorForAll(workflows, settings).text(dismissal.reason);
   // In one order, so that two requests cannot wait for each other's rows.
   const wanted = [...new Set(ids)].sort();
-  await checkKnown(store, wanted);
-  const at = Date.now();
-  const dismissed = await store.database.writing(async (sql) => {
-    const done: Dismissed[] = [];
-    for (const part of inParts(wanted)) {
-      const { length } = part;
-      const text = `UPDATE "DeadLetter" SET "dismissedAt" = $${length + 1}, "dismissedBy" = $${length + 2}, "dismissReason" = $${length + 3}
-        WHERE "id" IN (${placeholders(part)}) AND "dismissedBy" IS NULL RETURNING "id", "runId", "workflow"`;
-      done.push(...(await sql.query<Dismissed>(text, ...part, at, by, reason)));
-    }
-    return done;
-  });
+  await checkLettersExist(store, wanted);
+  const dismissed = await dismissLetters(store.database, wanted, by, reason);
   const [first] = dismissed;
   if (first === undefined) return 0;
   const shared = (key: keyof Dismissed): string | undefined =>

@@ -12,13 +12,16 @@ import {
   type RunStatus,
   type Workflow,
 } from '@reweave/engine';
+import { openEscalationOf } from '../store/incidents.ts';
 import { isUnavailable, type Row, type Store } from '../store/index.ts';
+import { findLetter, lastUnrecovered, markRecovered } from '../store/letters-to-replay.ts';
+import { lineageOf, replayKey } from '../store/lineage.ts';
+import { hasItemForRun } from '../store/replay-items.ts';
+import { storedSource } from '../store/runs.ts';
 import { keepHidden } from '../values/references.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
-import { lineageOf, replayKey } from './lineage.ts';
 import { planRun, stepFor, stuckNodes } from './plan.ts';
 import { itemOf } from './preview.ts';
-import { LETTER_COLUMNS } from './request.ts';
 import type { ReplayServices } from './services.ts';
 
 export interface Progress {
@@ -63,8 +66,7 @@ async function startUndos({ store, runs }: ReplayServices, job: Row.Replay, runI
   if (status !== 'COMPENSATING' && !isFinished(status)) return { status: 'SKIPPED', message: 'Its run has not ended.' };
   if (status === 'COMPENSATING') return NOT_YET;
   // Another of the run's letters may have had its undos tried for this job already.
-  const tried =
-    finishedAt > job.startedAt && (await store.db.replayItem.count({ where: { replayId: job.id, runId } })) > 0;
+  const tried = finishedAt > job.startedAt && (await hasItemForRun(store, job.id, runId));
   if (records && !tried && stuckNodes(records).length > 0)
     await runs.request(runId, { type: 'compensate', by: job.startedBy });
   return { status: 'RUNNING', runId };
@@ -72,7 +74,7 @@ async function startUndos({ store, runs }: ReplayServices, job: Row.Replay, runI
 
 async function follow({ store, settings }: ReplayServices, job: Row.Replay, runId: string): Promise<Progress> {
   const edited = inputOf(job);
-  const source = edited !== undefined && (await store.db.runSource.findUnique({ where: { runId } }));
+  const source = edited !== undefined && (await storedSource(store.database, runId));
   if (!source) return { status: 'RUNNING', runId };
   // The run's input has had its defaults filled in, and its masks given back what they hid.
   const [workflow, input] = [parseJson<Workflow>(source.workflow), parseJson<Json>(source.input)];
@@ -86,7 +88,7 @@ export async function startItem(
   job: Row.Replay,
   { letterId, plan }: Pick<Row.ReplayItem, 'letterId' | 'plan'>,
 ): Promise<Progress> {
-  const letter = await services.store.db.deadLetter.findUnique({ where: { id: letterId }, select: LETTER_COLUMNS });
+  const letter = await findLetter(services.store, letterId);
   if (!letter || letter.recovered) return { status: 'SUCCEEDED', message: 'It was already recovered.' };
   const step = await stepFor(services.store, letter, job.startedAt);
   if (step.type === 'skip') return { status: 'SKIPPED', message: step.reason };
@@ -96,27 +98,20 @@ export async function startItem(
   return { run: startRun, compensate: startUndos, follow }[step.type](services, job, step.runId);
 }
 
-async function recover({ db, changes }: Store, runIds: string[], undos: boolean): Promise<Progress> {
-  const category = undos ? 'COMPENSATION' : { not: 'COMPENSATION' };
-  const letters = await db.deadLetter.updateManyAndReturn({
-    where: { runId: { in: runIds }, category, retryable: true, recovered: false },
-    data: { recovered: true, replayRunId: undos ? undefined : runIds.at(-1) },
-    select: { id: true },
-  });
-  for (const { id } of letters) changes.publish({ topic: 'deadLetter', id });
+async function recover(store: Store, runIds: string[], undos: boolean): Promise<Progress> {
+  await markRecovered(store, runIds, undos);
   return { status: 'SUCCEEDED' };
 }
 
-async function failureOf({ db }: Store, runId: string, undos: boolean): Promise<Progress> {
-  const where = { runId, recovered: false, category: undos ? 'COMPENSATION' : { not: 'COMPENSATION' } };
-  const letter = await db.deadLetter.findFirst({ where, orderBy: { at: 'desc' } });
+async function failureOf(store: Store, runId: string, undos: boolean): Promise<Progress> {
+  const letter = await lastUnrecovered(store, runId, undos);
   const message = letter ? parseJson<DeadLetter>(letter.record).message : `Run ${runId} did not complete.`;
   return { status: 'FAILED', message, fingerprint: letter?.fingerprint };
 }
 
 /** A replay that meets the old failure seldom fails: it pauses and asks a person. */
-async function waitOf({ db }: Store, runId: string): Promise<Progress> {
-  const row = await db.escalation.findFirst({ where: { runId, status: 'OPEN' }, orderBy: { kind: 'desc' } });
+async function waitOf(store: Store, runId: string): Promise<Progress> {
+  const row = await openEscalationOf(store, runId);
   const escalation = row && parseJson<Escalation>(row.record);
   return {
     status: 'WAITING',

@@ -1,9 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { type Json, ReweaveError, stringifyJson } from '@reweave/engine';
 import { sha256 } from '../store/chain.ts';
 import type { Row, Store } from '../store/index.ts';
+import type { Letter } from '../store/letters-to-replay.ts';
+import { countItems } from '../store/replay-items.ts';
+import { addJob, latestJobWithPlan, readJob } from '../store/replay-jobs.ts';
 import { acceptNewInput } from './new-input.ts';
-import type { Letter } from './plan.ts';
 import { digestOf, itemsOf } from './preview.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
 import type { ReplayServices } from './services.ts';
@@ -31,16 +32,15 @@ export interface ReplayJob {
   workflows?: (string | null)[];
 }
 
-export async function replayJobs({ db }: Store, rows: Row.Replay[]): Promise<ReplayJob[]> {
-  const where = { replayId: { in: rows.map(({ id }) => id) } };
-  const groups = await db.replayItem.groupBy({ by: ['replayId', 'status'], where, _count: true });
+export async function replayJobs(store: Store, rows: Row.Replay[]): Promise<ReplayJob[]> {
+  const groups = await countItems(
+    store,
+    rows.map(({ id }) => id),
+  );
   return rows.map(({ id, status, perSecond, startedBy, startedAt, finishedAt, stopReason, workflows }) => {
     const own = groups.filter(({ replayId }) => replayId === id);
     const count = (...statuses: string[]): number =>
-      own.reduce(
-        (sum, group) => sum + (statuses.length === 0 || statuses.includes(group.status) ? group._count : 0),
-        0,
-      );
+      own.reduce((sum, group) => sum + (statuses.length === 0 || statuses.includes(group.status) ? group.count : 0), 0);
     return {
       id,
       status: status as ReplayStatus,
@@ -61,7 +61,8 @@ export async function replayJobs({ db }: Store, rows: Row.Replay[]): Promise<Rep
 }
 
 export async function findJob(store: Store, id: string): Promise<ReplayJob | undefined> {
-  return (await replayJobs(store, await store.db.replay.findMany({ where: { id } })))[0];
+  const row = await readJob(store, id);
+  return row ? (await replayJobs(store, [row]))[0] : undefined;
 }
 
 export async function getJob(store: Store, id: string): Promise<ReplayJob> {
@@ -78,9 +79,9 @@ async function plansOf(services: ReplayServices, letters: Letter[], input?: Json
 }
 
 /** A request that is sent again is out of date through its own job, which it gets. */
-async function jobFor({ db }: Store, plan: string): Promise<string> {
-  const job = await db.replay.findFirst({ where: { plan }, orderBy: { startedAt: 'desc' }, select: { id: true } });
-  if (job) return job.id;
+async function jobFor(store: Store, plan: string): Promise<string> {
+  const id = await latestJobWithPlan(store, plan);
+  if (id) return id;
   throw new ReweaveError(
     'CONFLICT',
     'The dead letters, or what a replay would do with them, have changed since the preview. Nothing was started. Read the new preview first.',
@@ -99,46 +100,12 @@ export async function createJob(services: ReplayServices, request: ReplayRequest
   const input = edited === undefined ? null : stringifyJson(edited);
   const liveKey = sha256(stringifyJson([letters.map(({ id }) => id).sort(), input]));
   const workflows = JSON.stringify([...new Set(letters.map(({ workflow }) => workflow))].sort());
-  const [newId, now] = [randomUUID(), Date.now()];
-  const id = await database.writing(async (sql) => {
-    const [job] = await sql.query<{ id: string }>(
-      `INSERT INTO "Replay" ("id", "liveKey", "status", "startedBy", "startedAt", "nextAt", "perSecond", "input", "plan", "workflows")
-        VALUES ($1, $2, 'RUNNING', $3, $4, $4, $5, $6, $7, $8) ON CONFLICT ("liveKey") DO UPDATE SET "liveKey" = $2 RETURNING "id"`,
-      ...[newId, liveKey, request.by ?? 'reweave', now, perSecond, input, plan, workflows],
-    );
-    if (job && job.id !== newId) return job.id;
-    const item = { replayId: newId, status: 'PENDING', updatedAt: now };
-    await sql.insert(
-      'ReplayItem',
-      letters.map(({ id: letterId }, position) => ({
-        ...item,
-        letterId,
-        position,
-        plan: plans?.get(letterId) ?? null,
-      })),
-    );
-    return newId;
-  });
+  const job = { liveKey, startedBy: request.by ?? 'reweave', perSecond, input, plan, workflows };
+  const id = await addJob(
+    database,
+    job,
+    letters.map(({ id }) => ({ letterId: id, plan: plans?.get(id) ?? null })),
+  );
   changes.publish({ topic: 'replay', id });
   return id;
-}
-
-/** Starts no more of a job that is running. What it has started goes on, and still recovers its letters. */
-export async function haltJob(
-  store: Store,
-  id: string,
-  status: 'CANCELLED' | 'STOPPED',
-  reason: string,
-): Promise<void> {
-  await store.database.writing(async (sql) => {
-    const halted = await sql.query(
-      `UPDATE "Replay" SET "status" = $2, "stopReason" = $3, "finishedAt" = $4, "liveKey" = NULL
-        WHERE "id" = $1 AND "status" = 'RUNNING' RETURNING "id"`,
-      ...[id, status, reason, Date.now()],
-    );
-    if (halted.length === 0) return;
-    const skip = `UPDATE "ReplayItem" SET "status" = 'SKIPPED', "message" = $2 WHERE "replayId" = $1 AND "status" = 'PENDING'`;
-    await sql.query(skip, id, 'The job ended before its turn.');
-  });
-  store.changes.publish({ topic: 'replay', id });
 }

@@ -1,9 +1,10 @@
 import type { Json } from '@reweave/engine';
+import type { Letter } from '../store/letters-to-replay.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
 import { revealed } from '../values/references.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
-import { type Letter, planRun } from './plan.ts';
+import { planRun } from './plan.ts';
 import type { ReplayServices } from './services.ts';
 
 /** The stored form of an edited input, before any workflow has had a say. */

@@ -9,15 +9,11 @@ import {
   type RunState,
   type Workflow,
 } from '@reweave/engine';
-import type { Row, Store } from '../store/index.ts';
+import type { Store } from '../store/index.ts';
+import type { Letter } from '../store/letters-to-replay.ts';
+import { lineageOf, type Try } from '../store/lineage.ts';
 import { keepHidden } from '../values/references.ts';
-import { lineageOf, type Try } from './lineage.ts';
 import type { ReplayServices } from './services.ts';
-
-export type Letter = Pick<
-  Row.DeadLetter,
-  'id' | 'runId' | 'workflow' | 'category' | 'retryable' | 'recovered' | 'dismissedAt'
->;
 
 export type Step =
   | { type: 'skip'; reason: string }

@@ -12,9 +12,10 @@ import {
 import { codeStamp } from '../actions/code-stamp.ts';
 import { sha256 } from '../store/chain.ts';
 import { isUnavailable } from '../store/index.ts';
+import type { Letter } from '../store/letters-to-replay.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
 import { acceptNewInput, hiddenInput } from './new-input.ts';
-import { type Letter, planRun, type Step, stepFor, stuckNodes } from './plan.ts';
+import { planRun, type Step, stepFor, stuckNodes } from './plan.ts';
 import { repeatedEffects } from './repeated-effects.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
 import type { ReplayServices } from './services.ts';

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startDriftWatch } from '../drift/watch.ts';
 import type { Loop } from '../loop.ts';
+import { type DeadLetterFilter, flushLetters, type Page } from '../store/dead-letters.ts';
+import { haltJob } from '../store/replay-jobs.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
 import { type Dismissal, dismiss } from './dismiss.ts';
 import * as entries from './entries.ts';
-import { createJob, findJob, getJob, haltJob, type ReplayJob } from './jobs.ts';
+import { createJob, findJob, getJob, type ReplayJob } from './jobs.ts';
 import { preview, type ReplayPreview } from './preview.ts';
 import { startReplayer } from './replayer.ts';
 import type { ReplayRequest } from './request.ts';
@@ -18,8 +20,8 @@ export interface DeadLetters {
   /** Resolves once the entry is stored. */
   enqueue(entry: entries.NewDeadLetter): Promise<entries.DeadLetterEntry>;
   /** Oldest first. */
-  readEntries(filter?: entries.DeadLetterFilter, page?: entries.Page): Promise<entries.DeadLetterEntry[]>;
-  listUnrecoveredEntries(filter?: entries.DeadLetterFilter, page?: entries.Page): Promise<entries.DeadLetterEntry[]>;
+  readEntries(filter?: DeadLetterFilter, page?: Page): Promise<entries.DeadLetterEntry[]>;
+  listUnrecoveredEntries(filter?: DeadLetterFilter, page?: Page): Promise<entries.DeadLetterEntry[]>;
   /** Removes the recovered entries of finished runs, and gives their number. */
   flush(): Promise<number>;
   /** Takes entries out of lists, counts and replays, and gives the number that were not dismissed already. */
@@ -69,7 +71,7 @@ export function openDeadLetters(
     },
     readEntries: (filter, page) => entries.readEntries(store, filter, page),
     listUnrecoveredEntries: (filter, page) => entries.readEntries(store, { ...filter, recovered: false }, page),
-    flush: () => entries.flush(store),
+    flush: () => flushLetters(store),
     dismiss: (ids, dismissal) => dismiss(services, ids, dismissal),
     preview: (request) => preview(services, request),
     async replay(request) {

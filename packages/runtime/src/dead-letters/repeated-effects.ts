@@ -1,6 +1,6 @@
 import type { Effect, EffectStatus, Forecast, Instance } from '@reweave/engine';
 import type { Store } from '../store/index.ts';
-import type { Try } from './lineage.ts';
+import type { Try } from '../store/lineage.ts';
 
 /** The side effects that a replay or a rerun would repeat without asking anyone. */
 export interface RepeatedEffects {

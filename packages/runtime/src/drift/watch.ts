@@ -3,6 +3,7 @@ import { fingerprint } from '@reweave/engine';
 import { outsideRow } from '../dead-letters/entries.ts';
 import type { ReplayServices } from '../dead-letters/services.ts';
 import { type Loop, startLoop } from '../loop.ts';
+import { addEpisode, episodesOf, latestObservations, observedSubjects, removeEpisode } from '../store/drift.ts';
 import type { Row, Store } from '../store/index.ts';
 import { hasEnded, RECENT, type Sample, type Sign, signsOfDrift } from './signs.ts';
 
@@ -20,7 +21,6 @@ function sampleOf({ scores, confidence, inputHash, outputHash }: Row.Observation
   };
 }
 
-/** The episode's row and its letter are one transaction, so of several processes one writes it. */
 async function openEpisode(store: Store, subject: string, drift: Sign, runIds: string[]): Promise<void> {
   const { sign, message, baseline = null } = drift;
   const letter = outsideRow({
@@ -30,13 +30,7 @@ async function openEpisode(store: Store, subject: string, drift: Sign, runIds: s
     fingerprint: fingerprint(subject, sign),
     context: { subject, sign, baseline, runIds },
   });
-  const opened = await store.database.writing(async (sql) => {
-    const insert =
-      'INSERT INTO "DriftEpisode" ("subject", "sign", "baseline") VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING 1';
-    if ((await sql.query(insert, subject, keyOf(sign), baseline)).length === 0) return false;
-    await sql.insert('DeadLetter', [letter]);
-    return true;
-  });
+  const opened = await addEpisode(store.database, { subject, sign: keyOf(sign), baseline }, letter);
   if (opened) store.changes.publish({ topic: 'deadLetter', id: letter.id });
 }
 
@@ -47,14 +41,13 @@ function keyOf(sign: string): string {
 
 async function checkSubject(store: Store, subject: string): Promise<void> {
   const { database } = store;
-  const latest = `SELECT * FROM "Observation" WHERE "subject" = $1 ORDER BY "at" DESC LIMIT ${WINDOW}`;
-  const rows = (await database.query<Row.Observation>(latest, subject)).reverse();
+  const rows = await latestObservations(database, subject, WINDOW);
   const samples = rows.map(sampleOf);
   const signs = signsOfDrift(samples);
-  const episodes = await database.query<Row.DriftEpisode>('SELECT * FROM "DriftEpisode" WHERE "subject" = $1', subject);
+  const episodes = await episodesOf(database, subject);
   for (const { sign, baseline } of episodes) {
     if (signs.some((found) => keyOf(found.sign) === sign) || !hasEnded(samples, JSON.parse(sign), baseline)) continue;
-    await database.query('DELETE FROM "DriftEpisode" WHERE "subject" = $1 AND "sign" = $2', subject, sign);
+    await removeEpisode(database, subject, sign);
   }
   const runIds = [...new Set(rows.slice(-RECENT).map(({ runId }) => runId))];
   for (const found of signs) {
@@ -64,9 +57,7 @@ async function checkSubject(store: Store, subject: string): Promise<void> {
 
 /** Looks at each subject that has had an output since that time. */
 export async function checkDrift(store: Store, since: number): Promise<void> {
-  // The `|| ''` keeps SQLite on the index by time.
-  const active = `SELECT DISTINCT "subject" || '' AS "subject" FROM "Observation" WHERE "at" >= $1`;
-  for (const { subject } of await store.database.query<{ subject: string }>(active, since)) {
+  for (const subject of await observedSubjects(store.database, since)) {
     await checkSubject(store, subject);
     await nextTurn();
   }

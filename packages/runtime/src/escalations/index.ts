@@ -1,2 +1,2 @@
-export * from './assignee.ts';
+export { assignIncident, runOfEscalation } from '../store/incidents.ts';
 export * from './notifier.ts';

@@ -1,13 +1,17 @@
 import type { Logger } from 'pino';
 import { retryAfterMs } from '../retry-after.ts';
-import type { Notification } from '../store/generated/sqlite/client.ts';
-import type { Store } from '../store/index.ts';
+import type { Row, Store } from '../store/index.ts';
+import {
+  claimNotification,
+  dueNotifications,
+  postponeNotification,
+  pruneNotifications,
+  removeNotification,
+} from '../store/notifications.ts';
 import { DAY_MS, HOUR_MS } from '../timers.ts';
 import type { Target } from './targets.ts';
 
 const GIVE_UP_AFTER_MS = 3 * DAY_MS;
-/** Longer than a delivery can take. If its sender dies, another takes it up after this. */
-const CLAIM_MS = 30_000;
 const BATCH = 20;
 
 export interface Outbox {
@@ -18,7 +22,10 @@ export interface Outbox {
 }
 
 /** What went wrong, if anything. The text of an error is left out, as it may quote the URL. */
-async function attempt(target: Target, row: Notification): Promise<{ problem: string; waitMs: number } | undefined> {
+async function attempt(
+  target: Target,
+  row: Row.Notification,
+): Promise<{ problem: string; waitMs: number } | undefined> {
   try {
     const response = await target.send(row.id, JSON.parse(row.notice));
     await response.body?.cancel();
@@ -31,33 +38,23 @@ async function attempt(target: Target, row: Notification): Promise<{ problem: st
 }
 
 /** Says whether the receiver is taking notifications. */
-async function deliver({ store: { db }, log, delayMs }: Outbox, target: Target, row: Notification): Promise<boolean> {
+async function deliver({ store, log, delayMs }: Outbox, target: Target, row: Row.Notification): Promise<boolean> {
   const { id, attempts } = row;
-  const now = Date.now();
-  const claim = { attempts: attempts + 1, dueAt: now + CLAIM_MS, createdAt: Math.min(row.createdAt, now) };
-  const { count } = await db.notification.updateMany({ where: { id, attempts }, data: claim });
-  if (count === 0) return true;
+  if (!(await claimNotification(store, row))) return true;
   const failure = await attempt(target, row);
   if (!failure) {
-    await db.notification.deleteMany({ where: { id } });
+    await removeNotification(store, id);
     return true;
   }
   const waitMs = Math.min(HOUR_MS, Math.max(failure.waitMs, delayMs * 2 ** attempts));
   log.warn({ notification: id, host: target.host, problem: failure.problem, waitMs }, 'A notification was not taken');
-  await db.notification.updateMany({ where: { id }, data: { dueAt: Date.now() + waitMs } });
+  await postponeNotification(store, id, Date.now() + waitMs);
   return false;
 }
 
 /** Sends what is due to one receiver, oldest first, until it refuses one or the signal ends it. */
 export async function deliverDue(outbox: Outbox, target: Target, signal: AbortSignal): Promise<void> {
-  const now = Date.now();
-  // One that was made in the future has had the clock set back under it.
-  const OR = [{ dueAt: { lte: now } }, { createdAt: { gt: now + CLAIM_MS } }];
-  const due = await outbox.store.db.notification.findMany({
-    where: { target: target.id, OR },
-    orderBy: { dueAt: 'asc' },
-    take: BATCH,
-  });
+  const due = await dueNotifications(outbox.store, target.id, BATCH);
   for (const row of due) {
     if (signal.aborted || !(await deliver(outbox, target, row))) return;
   }
@@ -66,8 +63,6 @@ export async function deliverDue(outbox: Outbox, target: Target, signal: AbortSi
 
 /** This also clears what was meant for a receiver that is no longer in the settings. */
 export async function giveUpOnOld({ store, log }: Outbox): Promise<void> {
-  const where = { createdAt: { lt: Date.now() - GIVE_UP_AFTER_MS } };
-  if ((await store.db.notification.count({ where })) === 0) return;
-  const { count } = await store.db.notification.deleteMany({ where });
-  log.error({ count }, 'Gave up on notifications that were not taken in three days');
+  const count = await pruneNotifications(store, Date.now() - GIVE_UP_AFTER_MS);
+  if (count > 0) log.error({ count }, 'Gave up on notifications that were not taken in three days');
 }

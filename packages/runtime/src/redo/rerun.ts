@@ -14,10 +14,10 @@ import {
   type Workflow,
   withLaterEffects,
 } from '@reweave/engine';
-import { lineageOf, replayKey, type Try } from '../dead-letters/lineage.ts';
 import { soundState } from '../dead-letters/plan.ts';
 import { type RepeatedEffects, repeatedEffects } from '../dead-letters/repeated-effects.ts';
 import { quote, suggest } from '../files/wording.ts';
+import { lineageOf, replayKey, type Try } from '../store/lineage.ts';
 import { currentWorkflow } from '../workflows/current.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
 import { writtenSteps } from '../workflows/written-steps.ts';

@@ -8,6 +8,7 @@ export type { Prisma, PrismaClient } from './generated/sqlite/client.ts';
 export { storedKey } from './idempotency-store.ts';
 export * from './journal.ts';
 export { countAhead, holdersAhead } from './places.ts';
+export { runProgress } from './progress.ts';
 export { noSuchRun } from './run-ledger.ts';
 export { inParts, placeholders } from './statements.ts';
 export { openStore, type Store, type StoreSettings, withStore } from './store.ts';

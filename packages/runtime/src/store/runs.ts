@@ -1,6 +1,8 @@
-// Small facts about one run.
+// Small facts about runs.
 import type { RunStatus } from '@reweave/engine';
 import type { Sql } from './database.ts';
+import type * as Row from './generated/sqlite/browser.ts';
+import { placeholders } from './statements.ts';
 
 export interface Whereabouts {
   status: RunStatus;
@@ -44,4 +46,20 @@ export async function isUnfinished(sql: Sql, runId: string): Promise<boolean> {
 export async function storedWorkflow(sql: Sql, runId: string): Promise<string | undefined> {
   const [row] = await sql.query<{ workflow: string }>('SELECT "workflow" FROM "RunSource" WHERE "runId" = $1', runId);
   return row?.workflow;
+}
+
+export async function storedSource(
+  sql: Sql,
+  runId: string,
+): Promise<Pick<Row.RunSource, 'workflow' | 'input'> | undefined> {
+  const select = 'SELECT "workflow", "input" FROM "RunSource" WHERE "runId" = $1';
+  return (await sql.query<Pick<Row.RunSource, 'workflow' | 'input'>>(select, runId))[0];
+}
+
+/** The fencing token of each, by its id. */
+export async function fencesOf(sql: Sql, runIds: string[]): Promise<Map<string, number>> {
+  const select = `SELECT "id", "fence" FROM "Run" WHERE "id" IN (${placeholders(runIds)})`;
+  return new Map(
+    (await sql.query<Pick<Row.Run, 'id' | 'fence'>>(select, ...runIds)).map(({ id, fence }) => [id, fence]),
+  );
 }

@@ -2,7 +2,8 @@ import { type Json, parseJson, ReweaveError } from '@reweave/engine';
 import { digest } from '../access/secret.ts';
 import { messageOf } from '../files/wording.ts';
 import type { Limits, Settings } from '../settings/settings.ts';
-import type { Store } from '../store/index.ts';
+import { storedWorkflow } from '../store/runs.ts';
+import { runOfClaim } from '../store/tasks.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
 import { revealed } from '../values/references.ts';
@@ -24,15 +25,15 @@ export function completion(output: Json, given: Json | undefined, limits: Limits
 
 /** An answer waits in the store for its run's owner, so it is put in its stored form first. */
 export async function withoutSecrets(
-  db: Store['db'],
+  services: TaskServices,
   settings: Settings,
   token: string,
   result: TaskResult,
 ): Promise<TaskResult> {
-  const task = await db.task.findUnique({ where: { claim: digest(token) }, select: { runId: true } });
-  const source = task && (await db.runSource.findUnique({ where: { runId: task.runId }, select: { workflow: true } }));
+  const runId = await runOfClaim(services, digest(token));
+  const source = runId && (await storedWorkflow(services.database, runId));
   if (!source) return result;
-  const redactor = redactorFor(parseJson(source.workflow), settings);
+  const redactor = redactorFor(parseJson(source), settings);
   if (result.type === 'failed') return { ...result, failure: redactor.json(result.failure) };
   if (result.type !== 'completed') return result;
   return { ...result, output: redactor.json(result.output), scores: redactor.json(result.scores) };

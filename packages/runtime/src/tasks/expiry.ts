@@ -3,6 +3,7 @@ import { type Loop, startLoop } from '../loop.ts';
 import type { Settings } from '../settings/settings.ts';
 import { Silences } from '../silences.ts';
 import type { Store } from '../store/index.ts';
+import { claimedTasks } from '../store/tasks.ts';
 import { endTask } from './end-task.ts';
 import { taskServicesOf } from './run-side.ts';
 
@@ -17,9 +18,7 @@ export function startExpiringClaims(store: Store, settings: Settings, log: Logge
   const { claimMs } = services;
   const silences = new Silences();
   return startLoop('Watching claims', log, async () => {
-    const claims = await store.database.query<{ id: string; expiresAt: number }>(
-      `SELECT "id", "expiresAt" FROM "Task" WHERE "status" = 'CLAIMED'`,
-    );
+    const claims = await claimedTasks(store.database);
     // On a full disk heartbeats are refused, which is no silence of the workers'.
     const watched = claims.length > 0 && (await store.isWritable()) ? claims : [];
     silences.keepOnly(watched.map(({ id }) => id));

@@ -2,11 +2,12 @@ import { pino } from 'pino';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { HANDOVER } from '../actions/performer.ts';
 import { loadSettings } from '../settings/index.ts';
+import { pruneTasks } from '../store/tasks.ts';
 import { scratchDirectory, scratchStore } from '../store/testing/scratch-store.ts';
 import { ScriptedRun } from '../store/testing/scripted-run.ts';
 import { startExpiringClaims } from './expiry.ts';
 import { openTaskQueue } from './queue.ts';
-import { listWorkerQueues, pruneTasks } from './worker-queues.ts';
+import { listWorkerQueues } from './worker-queues.ts';
 
 const never = new AbortController().signal;
 const order = (id = 'a') => ({ id, queue: 'maths', runId: 'run', fence: 0, context: { id } });

@@ -26,7 +26,7 @@ export interface TaskQueue extends Tasks {
 export function openTaskQueue(store: Store, settings: Settings): TaskQueue {
   const services = taskServicesOf(store, settings);
   const answer = async (token: string, result: TaskResult): Promise<void> =>
-    finish(services, token, await withoutSecrets(store.db, settings, token, result));
+    finish(services, token, await withoutSecrets(services, settings, token, result));
   return {
     dispatch: (order, signal) => dispatch(services, order, signal),
     claim: async (request) => withSecrets(services, settings, await claim(services, request)),

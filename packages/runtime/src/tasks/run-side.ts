@@ -1,7 +1,9 @@
-import { parseJson, stringifyJson } from '@reweave/engine';
+import { parseJson } from '@reweave/engine';
 import { HANDOVER } from '../actions/performer.ts';
 import type { Settings } from '../settings/settings.ts';
 import { CorruptDatabase, type Store } from '../store/index.ts';
+import { fencesOf } from '../store/runs.ts';
+import { queueTask, setTaskResult, taskOutcome, unqueueTask } from '../store/tasks.ts';
 import { storeValues, ValuePacker } from '../store/values.ts';
 import { queueKey, TaskNotifier, taskKey } from './notifier.ts';
 import type { TaskOrder, TaskResult } from './tasks.ts';
@@ -19,34 +21,22 @@ export function taskServicesOf({ db, database, changes }: Store, { leaseMs }: Se
   return { db, database, changes, notifier: new TaskNotifier(changes), claimMs: leaseMs * LEASES_PER_CLAIM };
 }
 
-export function ended(result: TaskResult): { status: string; endedAt: number; result: string } {
-  return { status: 'ENDED', endedAt: Date.now(), result: stringifyJson(result) };
-}
-
 /** False if the run has passed to another owner, who may have withdrawn this very task. */
-async function enqueue(
-  { db, database, notifier }: TaskServices,
-  { id, queue, runId, fence, context }: TaskOrder,
-): Promise<boolean> {
-  if (await db.run.count({ where: { id: runId, fence: { gt: fence } } })) return false;
+async function enqueue(services: TaskServices, { id, queue, runId, fence, context }: TaskOrder): Promise<boolean> {
+  if (((await fencesOf(services.database, [runId])).get(runId) ?? 0) > fence) return false;
   // The tasks of an `each` all hold the run's input and the list.
   const packer = new ValuePacker(runId);
   const packed = packer.pack(context);
-  await storeValues(database, packer.take());
-  await db.task.upsert({
-    where: { id },
-    create: { id, queue, runId, fence, context: packed, status: 'QUEUED', queuedAt: Date.now() },
-    update: { fence },
-    select: { id: true },
-  });
-  notifier.notify(queueKey(queue));
+  await storeValues(services.database, packer.take());
+  await queueTask(services, { id, queue, runId, fence, context: packed });
+  services.notifier.notify(queueKey(queue));
   return true;
 }
 
 /** The task's result, or how long to wait before looking again. */
 async function look(services: TaskServices, order: TaskOrder): Promise<TaskResult | number> {
   const { id } = order;
-  const task = await services.db.task.findUnique({ where: { id }, select: { result: true } });
+  const task = await taskOutcome(services, id);
   if (!task) return (await enqueue(services, order)) ? 0 : services.claimMs;
   if (task.result) return parseJson(task.result);
   order.onQueued?.();
@@ -54,12 +44,12 @@ async function look(services: TaskServices, order: TaskOrder): Promise<TaskResul
   return services.claimMs;
 }
 
-async function withdraw({ db }: TaskServices, id: string, handover: boolean): Promise<TaskResult> {
+async function withdraw(services: TaskServices, id: string, handover: boolean): Promise<TaskResult> {
   if (!handover) {
-    await db.task.deleteMany({ where: { id, status: 'QUEUED' } });
-    await db.task.updateMany({ where: { id, status: 'CLAIMED' }, data: ended({ type: 'withdrawn', claimed: true }) });
+    await unqueueTask(services, id);
+    await setTaskResult(services, { id, status: 'CLAIMED' }, { type: 'withdrawn', claimed: true });
   }
-  const task = await db.task.findUnique({ where: { id }, select: { claim: true, result: true } });
+  const task = await taskOutcome(services, id);
   return task?.result ? parseJson(task.result) : { type: 'withdrawn', claimed: Boolean(task?.claim) };
 }
 

@@ -1,4 +1,5 @@
 import type { Store } from '../store/index.ts';
+import { countTasks, lastPolls } from '../store/tasks.ts';
 
 /** The longest that one claim may wait for a task. */
 export const MAX_POLL_MS = 60_000;
@@ -15,15 +16,10 @@ export interface WorkerQueueReport {
 }
 
 /** Every queue that has tasks or has been polled, by name. */
-export async function listWorkerQueues({ db }: Store): Promise<WorkerQueueReport[]> {
+export async function listWorkerQueues(store: Store): Promise<WorkerQueueReport[]> {
   const now = Date.now();
-  const polls = new Map((await db.workerQueue.findMany()).map((poll) => [poll.name, poll]));
-  const groups = await db.task.groupBy({
-    by: ['status', 'queue'],
-    where: { status: { in: ['QUEUED', 'CLAIMED'] } },
-    _count: true,
-    _min: { queuedAt: true },
-  });
+  const polls = new Map((await lastPolls(store)).map((poll) => [poll.name, poll]));
+  const groups = await countTasks(store);
   const names = new Set([...polls.keys(), ...groups.map(({ queue }) => queue)]);
   return [...names].sort().map((name) => {
     const [queued, claimed] = ['QUEUED', 'CLAIMED'].map((status) =>
@@ -32,22 +28,12 @@ export async function listWorkerQueues({ db }: Store): Promise<WorkerQueueReport
     const { lastPollAt, lastPolledBy } = polls.get(name) ?? {};
     return {
       name,
-      queued: queued?._count ?? 0,
-      claimed: claimed?._count ?? 0,
-      oldestQueuedAt: queued?._min.queuedAt ?? undefined,
+      queued: queued?.count ?? 0,
+      claimed: claimed?.count ?? 0,
+      oldestQueuedAt: queued?.oldestQueuedAt,
       lastPollAt,
       lastPolledBy,
       unattended: queued !== undefined && !claimed && (lastPollAt ?? 0) < now - MAX_POLL_MS,
     };
   });
-}
-
-/** Forgets the tasks of finished runs, and the polls, that nothing has touched since this time. */
-export async function pruneTasks({ db, database }: Store, before: number): Promise<void> {
-  await database.query(
-    `DELETE FROM "Task" WHERE coalesce("endedAt", "expiresAt", "queuedAt") < $1
-      AND NOT EXISTS (SELECT 1 FROM "Run" WHERE "Run"."id" = "runId" AND "finishedAt" IS NULL)`,
-    before,
-  );
-  await db.workerQueue.deleteMany({ where: { lastPollAt: { lt: before } } });
 }

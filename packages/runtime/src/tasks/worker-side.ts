@@ -1,11 +1,21 @@
 import { type JsonObject, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { digest, newSecret } from '../access/secret.ts';
 import type { Row } from '../store/index.ts';
-import { queuedTasksOf } from '../store/scopes.ts';
+import { fencesOf } from '../store/runs.ts';
+import {
+  claimTask,
+  notePoll,
+  queuedTasks,
+  renewClaim,
+  setTaskResult,
+  taskOfClaim,
+  unendedTasks,
+  unqueueTask,
+} from '../store/tasks.ts';
 import { ValueReader } from '../store/values.ts';
 import { endTask } from './end-task.ts';
 import { queueKey, taskKey } from './notifier.ts';
-import { ended, type TaskServices } from './run-side.ts';
+import type { TaskServices } from './run-side.ts';
 import type { TaskResult } from './tasks.ts';
 
 export interface ClaimRequest {
@@ -42,28 +52,21 @@ const WHY_ENDED: Record<TaskResult['type'], string> = {
 
 /** Claims from the head of the queue. It gives nothing only if the queue is empty. */
 async function claimNow(services: TaskServices, request: ClaimRequest): Promise<ClaimedTask[]> {
-  const { db, database } = services;
-  const { queue, max, workflows } = request;
-  const tasks = workflows
-    ? await queuedTasksOf(database, workflows, queue, max)
-    : await db.task.findMany({ where: { status: 'QUEUED', queue }, orderBy: { queuedAt: 'asc' }, take: max });
+  const tasks = await queuedTasks(services, request.queue, request.max, request.workflows);
   if (tasks.length === 0) return [];
   const runIds = tasks.map(({ runId }) => runId);
-  const runs = await db.run.findMany({ where: { id: { in: runIds } }, select: { id: true, fence: true } });
-  const fences = new Map(runs.map(({ id, fence }) => [id, fence]));
+  const fences = await fencesOf(services.database, runIds);
   const claimed: ClaimedTask[] = [];
   for (const { id, runId, fence, context } of tasks) {
-    const where = { id, fence, status: 'QUEUED' };
     if (fence !== (fences.get(runId) ?? 0)) {
       // An earlier owner asked for it. If the run still wants it, the present owner queues it again.
-      await db.task.deleteMany({ where });
+      await unqueueTask(services, id, fence);
       services.notifier.notify(taskKey(id));
       continue;
     }
     const token = newSecret();
     const expiresAt = Date.now() + services.claimMs;
-    const { count } = await db.task.updateMany({ where, data: { status: 'CLAIMED', claim: digest(token), expiresAt } });
-    if (count === 0) continue;
+    if (!(await claimTask(services, { id, fence }, digest(token), expiresAt))) continue;
     const task = { token, context: parseJson<JsonObject>(context), expiresAt };
     const damaged = await new ValueReader(services.database, runId).fill([task.context]);
     if (damaged.length === 0) claimed.push(task);
@@ -74,11 +77,10 @@ async function claimNow(services: TaskServices, request: ClaimRequest): Promise<
 
 export async function claim(services: TaskServices, request: ClaimRequest): Promise<ClaimedTask[]> {
   const { queue, waitMs, by, signal } = request;
-  const poll = { lastPollAt: Date.now(), lastPolledBy: by };
   const until = performance.now() + waitMs;
   const watch = services.notifier.watch(queueKey(queue));
   try {
-    await services.db.workerQueue.upsert({ where: { name: queue }, create: { name: queue, ...poll }, update: poll });
+    await notePoll(services, queue, by);
     while (!signal.aborted) {
       const tasks = await claimNow(services, request);
       const leftMs = until - performance.now();
@@ -91,13 +93,8 @@ export async function claim(services: TaskServices, request: ClaimRequest): Prom
   }
 }
 
-function held(token: string): { claim: string; status: string } {
-  return { claim: digest(token), status: 'CLAIMED' };
-}
-
-export async function heartbeat({ db, claimMs }: TaskServices, token: string): Promise<boolean> {
-  const { count } = await db.task.updateMany({ where: held(token), data: { expiresAt: Date.now() + claimMs } });
-  return count === 1;
+export function heartbeat(services: TaskServices, token: string): Promise<boolean> {
+  return renewClaim(services, digest(token), Date.now() + services.claimMs);
 }
 
 /** Tries of one piece of work share its key, and those of a check its output too. */
@@ -108,17 +105,17 @@ function workOf({ context }: Pick<Row.Task, 'context'>): string {
 
 /** Gives an expired task's answer to the next try of the same work, unless a worker has claimed that. */
 async function answerNextTry(services: TaskServices, late: Row.Task, result: TaskResult): Promise<boolean> {
-  const { db, notifier, claimMs } = services;
+  const { notifier, claimMs } = services;
   const { runId, queue } = late;
   const patience = AbortSignal.timeout(Math.min(NEXT_TRY_MS, claimMs));
   const watch = notifier.watch(queueKey(queue));
   try {
     for (; !patience.aborted; await watch.next(NEXT_TRY_MS, patience)) {
-      const waiting = await db.task.findMany({ where: { runId, queue, status: { not: 'ENDED' } } });
+      const waiting = await unendedTasks(services, runId, queue);
       const next = waiting.find((task) => workOf(task) === workOf(late));
       if (!next) continue;
       if (!(await endTask(services, { id: next.id, status: 'QUEUED' }, result))) return false;
-      await db.task.updateMany({ where: { id: late.id }, data: ended(result) });
+      await setTaskResult(services, { id: late.id }, result);
       return true;
     }
     return false;
@@ -128,8 +125,8 @@ async function answerNextTry(services: TaskServices, late: Row.Task, result: Tas
 }
 
 export async function finish(services: TaskServices, token: string, result: TaskResult): Promise<void> {
-  if (await endTask(services, held(token), result)) return;
-  const task = await services.db.task.findUnique({ where: { claim: digest(token) } });
+  if (await endTask(services, { claim: digest(token), status: 'CLAIMED' }, result)) return;
+  const task = await taskOfClaim(services, digest(token));
   if (!task) throw new ReweaveError('NOT_FOUND', 'No task has this token. Pass the token that claimTasks gave.');
   const { type } = parseJson<TaskResult>(task.result as string);
   if (type === 'expired' && (await answerNextTry(services, task, result))) return;

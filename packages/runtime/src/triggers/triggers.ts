@@ -1,8 +1,8 @@
 import { ReweaveError, type Schedule } from '@reweave/engine';
 import type { Logger } from 'pino';
-import { audit } from '../access/audit.ts';
 import { type Loop, startLoop } from '../loop.ts';
 import { SYSTEM_CLOCK } from '../run/clock.ts';
+import { audit } from '../store/audit.ts';
 import { readTriggers, updateTrigger } from '../store/triggers.ts';
 import { type TriggerView, triggerView } from '../views/trigger.ts';
 import type { Catalog } from '../workflows/index.ts';

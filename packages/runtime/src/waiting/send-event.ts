@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parseJson, ReweaveError, type Workflow } from '@reweave/engine';
-import { audit } from '../access/audit.ts';
 import type { Settings } from '../settings/index.ts';
+import { audit } from '../store/audit.ts';
 import type { Store } from '../store/index.ts';
 import { listeningWorkflows, storeEvent, topicOf } from '../store/sent-events.ts';
 import { toJson } from '../values/json-values.ts';

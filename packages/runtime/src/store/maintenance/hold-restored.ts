@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { fingerprint, holdRestoredRun } from '@reweave/engine';
-import { haltJob } from '../../dead-letters/jobs.ts';
 import { prepareCommit } from '../commit.ts';
 import { stopRecalls } from '../recalls.ts';
+import { haltJob } from '../replay-jobs.ts';
 import type { Store } from '../store.ts';
 import { forgetMissedTimes } from '../triggers.ts';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Json, stringifyJson } from '@reweave/engine';
-import type { Store } from '../store/index.ts';
+import type { Store } from './store.ts';
 
 export interface HumanAction {
   by: string;

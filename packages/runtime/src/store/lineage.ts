@@ -1,7 +1,7 @@
 // A run has one replay at most, so a piece of work and its replays form a line. A letter anywhere on it stands for
 // that work, and replaying the letter replays the line's last run: no two letters can have the work done twice.
 import type { RunStatus } from '@reweave/engine';
-import type { Sql } from '../store/database.ts';
+import type { Sql } from './database.ts';
 
 export interface Try {
   id: string;

@@ -1,5 +1,6 @@
 import { ReweaveError } from '@reweave/engine';
-import type { Store } from '../store/index.ts';
+import type * as Row from './generated/sqlite/browser.ts';
+import type { Store } from './store.ts';
 
 /** Says who has an open incident, or with null that nobody has. It keeps nobody else from deciding. */
 export async function assignIncident({ db, changes }: Store, id: string, assignee: string | null): Promise<void> {
@@ -14,4 +15,13 @@ export async function assignIncident({ db, changes }: Store, id: string, assigne
 export async function pruneIncidents({ database }: Store): Promise<void> {
   const orphaned = 'NOT EXISTS (SELECT 1 FROM "Escalation" WHERE "incidentId" = "Incident"."id")';
   await database.writing((sql) => sql.query(`DELETE FROM "Incident" WHERE ${orphaned}`));
+}
+
+export async function runOfEscalation({ db }: Store, id: string): Promise<string | undefined> {
+  return (await db.escalation.findUnique({ where: { id }, select: { runId: true } }))?.runId;
+}
+
+/** One of the run's open escalations, and an approval only if it has no other kind. */
+export function openEscalationOf({ db }: Store, runId: string): Promise<Row.Escalation | null> {
+  return db.escalation.findFirst({ where: { runId, status: 'OPEN' }, orderBy: { kind: 'desc' } });
 }
