@@ -10,7 +10,8 @@ export async function open({ directory, nodes, warmUpNodes = [], input, warmUpIn
   const { idempotent = true, step = 'nothing', node } = options;
   const write = (name, graph) => {
     const entries = graph.map(({ id, ...own }) => [id, { call: `${STEPS}#${step}`, idempotent, ...node, ...own }]);
-    const workflow = { concurrency: input ? undefined : graph.length, nodes: Object.fromEntries(entries) };
+    const concurrency = input ? graph[0].concurrency : graph.length;
+    const workflow = { concurrency, nodes: Object.fromEntries(entries) };
     writeFileSync(join(directory, `workflows/${name}.json`), JSON.stringify(workflow));
   };
   mkdirSync(join(directory, 'workflows'));

@@ -12,6 +12,7 @@ function recorded({ file, criticalPathMs }) {
 
 /** The input of a run, for the shapes that take one. Each element of `list` is a step. */
 export const INPUTS = {
+  each: (size) => ({ list: Array.from({ length: size }, (_, index) => index) }),
   items: (size) => ({
     list: ids(size).map((order, amount) => ({ order, amount, note: 'An order of average length.' })),
   }),
@@ -20,6 +21,7 @@ export const INPUTS = {
 export const SHAPES = {
   chain: (size) => ids(size).map((id, index, all) => ({ id, needs: index === 0 ? [] : [all[index - 1]] })),
   fanOut: (size) => [...ids(size).map((id) => ({ id, needs: [] })), { id: 'join', needs: ids(size) }],
+  each: (size) => [{ id: 'one', needs: [], each: '{{ input.list }}', concurrency: size }],
   recorded,
   // Every item is given the whole list twice: in the run's input, and as the output of a node that it needs.
   items: () => [

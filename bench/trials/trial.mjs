@@ -7,7 +7,7 @@ import { tally } from './steps.mjs';
 
 const WARM_UPS = 2;
 
-const { contender, shape, size, runs = 1, atOnce = 1, warmUpSize, ...options } = JSON.parse(process.argv[2]);
+const { contender, shape, size, runs = 1, atOnce = 1, warmUpSize, cold, ...options } = JSON.parse(process.argv[2]);
 const nodes = SHAPES[shape](size);
 // Only Reweave can be warmed up on another graph.
 const warmUpNodes = warmUpSize && SHAPES[shape](warmUpSize);
@@ -26,13 +26,14 @@ async function workload(run) {
 }
 
 try {
-  for (let round = 0; round < WARM_UPS; round += 1) await workload(warmUpNodes ? engine.warmUp : engine.run);
+  for (let left = cold ? 0 : WARM_UPS; left > 0; left -= 1) await workload(warmUpNodes ? engine.warmUp : engine.run);
   tally[0] = 0;
   const [start, cpuStart] = [performance.now(), process.cpuUsage()];
   await workload(engine.run);
-  const [ms, { user, system }] = [performance.now() - start, process.cpuUsage(cpuStart)];
+  const [end, { user, system }] = [performance.now(), process.cpuUsage(cpuStart)];
   if (tally[0] !== steps) throw new Error(`${tally[0]} of ${steps} steps were run.`);
-  console.log(JSON.stringify({ ms, cpuMs: (user + system) / 1000 }));
+  // A cold trial counts from the start of the process, with its imports, its new database and the loading of its graph.
+  console.log(JSON.stringify({ ms: cold ? end : end - start, workloadMs: end - start, cpuMs: (user + system) / 1000 }));
 } finally {
   await engine.close();
   rmSync(directory, { recursive: true, force: true });

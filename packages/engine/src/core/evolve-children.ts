@@ -56,7 +56,7 @@ export const CHILD_EVOLVERS: Evolvers = {
       if (state.nodes.has(child.id)) known.push([child, spec]);
       else {
         const node = newInstance(spec, origin, state.nodes.size + added.length, nodeId);
-        added.push({ ...node, scope: child.scope, place: child.place, prior: priors[child.prior ?? -1] });
+        added.push(Object.assign(node, { scope: child.scope, place: child.place, prior: priors[child.prior ?? -1] }));
       }
     }
     addInstances(state, added);

@@ -127,7 +127,7 @@ export function specOf(written: NodeSpec, id: string, prefix = ''): NodeSpec {
   if (!written.inner && id === written.id) return written;
   const { inner, needs, needsAny, ...rest } = written;
   const beside = (names: string[]): string[] => names.map((name) => prefix + name);
-  return { ...rest, id, needs: beside(needs), ...(needsAny && { needsAny: beside(needsAny) }) };
+  return Object.assign(rest, { id, needs: beside(needs) }, needsAny && { needsAny: beside(needsAny) });
 }
 
 /** Whether its definition is a node of a workflow file, as against a turn, a tool call or a repair's helper. */

@@ -13,6 +13,20 @@ export function keyOf({ spec, generation, keySource }: Instance): string {
 
 type Context = Pick<Job, keyof Scope | 'file' | 'needs' | 'skipped' | 'previous' | 'lists' | 'arguments'>;
 
+/** Every key is there from the start, because Node is many times slower to copy an object if the copy gains one. */
+const OUTERMOST: Context = {
+  needs: {},
+  skipped: undefined,
+  file: undefined,
+  input: undefined,
+  item: undefined,
+  index: undefined,
+  round: undefined,
+  previous: undefined,
+  lists: undefined,
+  arguments: undefined,
+};
+
 /** Adds the outputs of these instances, under the names that templates know them by. */
 export function withNeeds<T extends Pick<Job, 'needs' | 'skipped'>>(state: RunState, context: T, ids: string[]): T {
   const entries = Object.entries(context.needs);
@@ -29,7 +43,7 @@ export function withNeeds<T extends Pick<Job, 'needs' | 'skipped'>>(state: RunSt
 /** What an instance has from its place in the run: from its parent, and as an item or a round. */
 function contextAround(state: RunState, node: Instance): Context {
   const parent = parentOf(state, node);
-  if (!parent) return { needs: {} };
+  if (!parent) return OUTERMOST;
   const { input: _, ...own } = node.scope ?? {};
   const context = { ...contextWithin(state, parent), ...own };
   if (node.origin === 'toolCall') return { ...context, arguments: callArgumentsOf(state, node) };
@@ -40,7 +54,7 @@ function contextAround(state: RunState, node: Instance): Context {
 /** What the nodes inside an instance have from it. Those of another file have only their input. */
 export function contextWithin(state: RunState, parent: Instance): Context {
   const { action } = parent.spec.method;
-  if (action.type === 'workflow') return { needs: {}, file: action.name, input: parent.scope?.input };
+  if (action.type === 'workflow') return { ...OUTERMOST, file: action.name, input: parent.scope?.input };
   const context = withNeeds(state, contextAround(state, parent), parent.spec.needs);
   if (action.type !== 'each' || typeof action.items !== 'string') return context;
   return { ...context, lists: [...(context.lists ?? []), action.items] };
@@ -70,12 +84,21 @@ export function jobOf(state: RunState, node: Instance): Job {
   // A part that was split again gathers its own parts, so that the first node joins all the leaves at once.
   const leavesOf = (id: string): Json[] => (nodeOf(state, id).spec.parts ? (outputOf(id) as Json[]) : [outputOf(id)]);
   const needs = spec.parts ? spec.needs.filter((id) => !spec.parts?.includes(id)) : spec.needs;
+  const context = withNeeds(state, contextAround(state, nodeOf(state, ownerIdOf(spec.id))), needs);
   return {
     node: spec,
-    ...withNeeds(state, contextAround(state, nodeOf(state, ownerIdOf(spec.id))), needs),
-    addedNeeds: spec.addedNeeds?.map((id) => localNameOf(nodeOf(state, id).spec.standsFor ?? id)) ?? [],
+    needs: context.needs,
+    skipped: context.skipped,
+    file: context.file,
+    input: context.input,
+    item: context.item,
+    index: context.index,
+    round: context.round,
+    previous: context.previous,
+    lists: context.lists,
     // A helper is a skill that the agent need not list, so what a model gave the call does not reach it.
-    ...(node.origin === 'repair' && { arguments: undefined }),
+    arguments: node.origin === 'repair' ? undefined : context.arguments,
+    addedNeeds: spec.addedNeeds?.map((id) => localNameOf(nodeOf(state, id).spec.standsFor ?? id)) ?? [],
     edits: node.grant?.edits,
     attempt: Math.max(node.tries, 1),
     key: keyOf(node),
@@ -84,6 +107,8 @@ export function jobOf(state: RunState, node: Instance): Job {
     feedback: node.feedback,
     rejected: node.repeatsItself ? undefined : node.rejected,
     parts: spec.parts?.flatMap(leavesOf),
+    conversation: undefined,
+    now: undefined,
   };
 }
 

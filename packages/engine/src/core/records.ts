@@ -49,7 +49,7 @@ export function takeTouched(state: RunState): Touched {
   const { touched, counts } = state.index;
   const take = <T>(ids: Set<string>, records: Map<string, T>): T[] => {
     if (ids.size === 0) return [];
-    const taken = [...ids].flatMap((id) => records.get(id) ?? []);
+    const taken = [...ids].map((id) => records.get(id)).filter((record) => record !== undefined);
     ids.clear();
     return taken;
   };

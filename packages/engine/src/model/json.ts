@@ -48,3 +48,14 @@ export function stringifyJson(value: unknown, indent?: number): string {
     return stringify(value, undefined, indent) ?? 'null';
   }
 }
+
+/** A shallow copy. It has each key before that is assigned, so one named `__proto__` stays a key. */
+export function mapValues(object: JsonObject, map: (item: Json) => Json): JsonObject {
+  const copy = { ...object };
+  for (const key in copy) {
+    const item = copy[key] as Json;
+    const mapped = map(item);
+    if (mapped !== item) copy[key] = mapped;
+  }
+  return copy;
+}

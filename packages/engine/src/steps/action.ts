@@ -23,10 +23,11 @@ export const HANDED_OVER: Failure = { kind: 'OUTCOME_UNKNOWN', message: 'A shutd
 export function performCommand(turn: Turn, node: Instance): CommandOf<'perform'> {
   const { state } = turn;
   const job = jobOf(state, node);
-  const conversation = job.conversation && { ...job.conversation, past: pastOf(state, node) };
+  job.conversation &&= { ...job.conversation, past: pastOf(state, node) };
+  job.now = node.grant?.shownAt ?? job.now;
   return {
     type: 'perform',
-    job: { ...job, conversation, now: node.grant?.shownAt ?? job.now },
+    job,
     deadlineAt: waitOf(node)?.until,
     skipModels: [...(node.climb?.skipModels ?? [])],
     failover: state.workflow.repair !== 'off',

@@ -14,7 +14,8 @@ import type { NodeSpec } from '../model/workflow.ts';
 import { removeDormantChildren } from './children.ts';
 
 /** What the gate holds against an output: its schema's or its check's complaint, or the score that falls furthest short. */
-export function rejectionOf({ minScores = {} }: NodeSpec, { rejection, scores = {} }: GateResult): Failure | undefined {
+export function rejectionOf({ minScores }: NodeSpec, { rejection, scores = {} }: GateResult): Failure | undefined {
+  if (!minScores) return rejection;
   const [worst] = Object.entries(minScores)
     .map(([topic, minimum]) => ({ topic, minimum, score: Object.hasOwn(scores, topic) ? (scores[topic] ?? 1) : 1 }))
     .filter(({ score, minimum }) => score < minimum)

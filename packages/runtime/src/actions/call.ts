@@ -39,8 +39,15 @@ function prepareExport(action: Export, step: Step): Prepared {
       readFile: (claim: unknown) => readFile(claim, step),
       llm: llm as (request: unknown) => Promise<Json>,
     };
-    const order = { file, stamp: recentStamp(file), name, requests, workflow: assignment.workflow.name, signal };
-    const ending = await services.threads.run({ ...order, context: { ...context, with: given } });
+    const ending = await services.threads.run({
+      file,
+      stamp: recentStamp(file),
+      name,
+      context: given === context.with ? context : { ...context, with: given },
+      requests,
+      workflow: assignment.workflow.name,
+      signal,
+    });
     const answer = await answerOf(ending, action, step, signal);
     if ('failure' in answer) suspectModule(file);
     return answer;
@@ -60,7 +67,7 @@ async function answerOf(ending: Ending, { module, name }: Export, step: Step, si
       // Quotes and escapes make a text up to six times as long, and it is measured without them.
       return ending.json.length > scope.limits.valueBytes * 6 + 2
         ? { failure: overLimit(tooLarge('The output', scope.limits)), reads: ending.reads }
-        : { ...(await withFiles(parseJson(ending.json), ending.files, step)), reads: ending.reads };
+        : { reads: ending.reads, ...(await withFiles(parseJson(ending.json), ending.files, step)) };
     case 'unwritable':
       return { failure: overLimit(`The output cannot be written as JSON: ${ending.why}.`), reads: ending.reads };
     case 'threw':

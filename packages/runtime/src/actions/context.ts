@@ -41,7 +41,7 @@ export function scopeOf(
     return readSecret(name, settings.env);
   };
   return {
-    names: { ...names, vars: fileOf(run, job).vars ?? {} },
+    names: Object.assign({}, names, { vars: fileOf(run, job).vars ?? {} }),
     limits: settings.limits,
     secret,
     now: job.now,

@@ -40,7 +40,7 @@ async function invoke(
   try {
     const { rest: plain, files } = await takeBytes(output);
     const json = toJson(plain ?? null, 'The output', step.services.settings.limits);
-    return { ...(await withFiles(json, files, step)), reads };
+    return { reads, ...(await withFiles(json, files, step)) };
   } catch (error) {
     return { failure: overLimit(error), reads };
   }

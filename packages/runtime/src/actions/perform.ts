@@ -51,9 +51,8 @@ export async function perform(command: CommandOf<'perform'>, stage: Stage): Prom
 function recordSent(prepared: Prepared, { assignment, context, redactor, job }: Step): void {
   if (modelsOf(job.node.method.action).length > 0) return;
   const { input, needs, parts, previous, ...action } = prepared.describe();
-  assignment.recordExchange?.({
-    sent: withinLimit(redactor.masked({ ...action, with: context.with }), RECORDED_BYTES),
-  });
+  action.with = context.with;
+  assignment.recordExchange?.({ sent: withinLimit(redactor.masked(action), RECORDED_BYTES) });
 }
 
 async function carryOutInTree(directory: string, prepared: Prepared, step: Step): Promise<Answer> {

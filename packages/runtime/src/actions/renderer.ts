@@ -18,6 +18,9 @@ import type { RunScope } from './performer.ts';
 import { actionStep, admit, openStep, type Stage } from './stage.ts';
 import type { Context, Services, Step } from './step.ts';
 
+/** Rendering starts nothing, and calls no model. */
+const NO_WORK = { fence: 0, signal: AbortSignal.abort(), recorder: { calling: async () => undefined, called() {} } };
+
 /** The same job as one that asks no model, so that it is given the true values of secrets. */
 function asValue(job: Job): Job {
   return { ...job, node: { ...job.node, method: { ...job.node.method, action: { type: 'value', value: null } } } };
@@ -25,8 +28,7 @@ function asValue(job: Job): Job {
 
 export function createRenderer(run: RunScope, services: Services): Renderer {
   const redactor = redactorFor(run.workflow, services.settings);
-  const recorder = { calling: async () => undefined, called() {} };
-  const stage: Stage = { assignment: { ...run, fence: 0, signal: AbortSignal.abort(), recorder }, services, redactor };
+  const stage: Stage = { assignment: Object.assign({}, run, NO_WORK), services, redactor };
 
   function attempt<T>(render: () => T): Rendered<T> {
     try {

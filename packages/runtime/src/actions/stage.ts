@@ -1,4 +1,4 @@
-import type { Job, Json, JsonObject } from '@reweave/engine';
+import { type Job, type Json, type JsonObject, mapValues } from '@reweave/engine';
 import { toJson } from '../values/json-values.ts';
 import { shown } from '../values/references.ts';
 import { isScores } from '../values/scores.ts';
@@ -26,7 +26,8 @@ export function openStep(stage: Stage, stored: Job, purpose: Purpose, over: Part
       }
     : (value) => (stored.shownOnly ? forShow : forCode)(value, stage);
   const job = revealJob(stored, reveal);
-  const given = { ...over, input: reveal(stored.input === undefined ? assignment.input : stored.input) };
+  const given: Partial<Context> = { input: null, ...over };
+  given.input = reveal(stored.input === undefined ? assignment.input : stored.input);
   if (over.output !== undefined) given.output = reveal(over.output);
   const context = contextOf(job, purpose, assignment, services.settings, given);
   return {
@@ -46,12 +47,13 @@ export function openStep(stage: Stage, stored: Job, purpose: Purpose, over: Part
 /** The step of a job's own action. */
 export function actionStep(stage: Stage, job: Job, over?: Partial<Context>): Step {
   const { action } = job.node.method;
-  const schema = job.node.schema ?? (action.type === 'joint' ? jointSchema(action) : undefined);
-  return { ...openStep(stage, job, 'action', over), schema };
+  const step = openStep(stage, job, 'action', over);
+  step.schema = job.node.schema ?? (action.type === 'joint' ? jointSchema(action) : undefined);
+  return step;
 }
 
 function revealJob(job: Job, reveal: (value: Json) => Json): Job {
-  const needs: JsonObject = Object.fromEntries(Object.entries(job.needs).map(([id, output]) => [id, reveal(output)]));
+  const needs = mapValues(job.needs, reveal);
   // It is only ever quoted back to a model.
   const rejected = shown(job.rejected);
   const [item, previous] = [job.item, job.previous].map((value) => (value === undefined ? value : reveal(value)));

@@ -103,10 +103,20 @@ export class CommitLine {
 
   #take(): { pending: Pending; commit: Commit } {
     if (this.#isCut) throw new Error('The state in memory is not to be trusted.');
-    const pending = { ...this.pending, release: this.driver.release() };
-    const durable = pending.commands.some(isUnsafe);
-    const exchanges = this.driver.takeExchanges();
-    const commit = prepareCommit({ ...pending, ...this.ownership, state: this.driver.state, durable, exchanges });
+    const { pending, driver } = this;
+    const { events, answers, observations, disproved } = pending;
+    pending.release = driver.release();
+    const commit = prepareCommit({
+      state: driver.state,
+      events,
+      answers,
+      observations,
+      disproved,
+      release: pending.release,
+      durable: pending.commands.some(isUnsafe),
+      exchanges: driver.takeExchanges(),
+      ...this.ownership,
+    });
     // By the run's own clock, from which its next owner goes on.
     commit.run.updatedAt = this.services.clock.now();
     this.pending = nothingPending();

@@ -16,7 +16,7 @@ export class ExchangeBuffer {
 
   record(nodeId: string, attempt: number, part: ExchangePart): void {
     const key = `${attempt} ${nodeId}`;
-    this.#unstored.set(key, { ...this.#unstored.get(key), nodeId, attempt, ...part });
+    this.#unstored.set(key, Object.assign(this.#unstored.get(key) ?? { nodeId, attempt }, part));
     this.#cancelTimer ??= this.clock.after(LONGEST_WAIT_MS, this.askForCommit);
   }
 

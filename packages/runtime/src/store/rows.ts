@@ -49,6 +49,7 @@ export function runRow(
   chain: ChainHead,
 ): RunRow {
   const { head } = state;
+  const seal = sealed(head.id, head);
   return {
     id: head.id,
     workflow: state.workflow.name,
@@ -70,7 +71,8 @@ export function runRow(
     retryingCount: counts.retrying,
     waitingCount: counts.waiting,
     rowCount: state.nodes.size + state.mutations.size + state.escalations.size,
-    ...sealed(head.id, head),
+    record: seal.record,
+    checksum: seal.checksum,
     hasFunctions: state.workflow.functions !== undefined,
     ownerId: release ? null : (origin?.ownerId ?? null),
     fence,
@@ -92,13 +94,14 @@ export function sourceChecksum({
 export function sourceRow({ head, workflow, input }: RunState, key?: string): Row.RunSource {
   const longKey = key === undefined || storedKey(key) === key ? null : stringifyJson(key);
   const source = { runId: head.id, workflow: stringifyJson(workflow), input: stringifyJson(input) };
-  return { ...source, longKey, checksum: sourceChecksum(source) };
+  return Object.assign(source, { longKey, checksum: sourceChecksum(source) });
 }
 
 export function nodeRow(runId: string, seq: number, node: Instance, values?: ValuePacker): Row.Node {
   const { spec, position, removed = false } = node;
   const status = nodeStatusOf(node);
-  return { runId, id: spec.id, position, status, removed, seq, ...sealed(runId, node, values) };
+  const { record, checksum } = sealed(runId, node, values);
+  return { runId, id: spec.id, position, status, removed, seq, record, checksum };
 }
 
 export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation, state: RunState): Row.GraphMutation {

@@ -80,12 +80,11 @@ export function warningView({ id, nodeId, at, kind, message }: Warning, { runId,
 
 export function runView(records: RunRecords): RunView {
   const origin = { runId: records.head.id, workflow: records.workflow.name };
-  return {
-    ...runHeadView(records.head, origin.workflow),
+  return Object.assign(runHeadView(records.head, origin.workflow), {
     input: records.input,
     nodes: records.nodes.filter((node) => !node.removed).map(runNodeView),
     mutations: records.mutations.map((mutation) => graphMutationView(mutation, origin)),
     escalations: records.escalations.map((escalation) => escalationView(escalation, origin)),
     warnings: records.warnings.map((warning) => warningView(warning, origin)),
-  };
+  });
 }

@@ -118,6 +118,7 @@ export function countFailure(
 
 export function countSuccess(turn: Turn, node: Instance): void {
   if (!isPerformed(node.spec.method.action)) return;
-  const results = Object.values(breakersOf(turn.state, node)).flatMap((breaker) => (breaker ? [{ breaker }] : []));
+  const path = breakersOf(turn.state, node);
+  const results = [path.skill, path.node].filter((ref) => ref !== undefined).map((breaker) => ({ breaker }));
   turn.order({ type: 'count', nodeId: node.spec.id, results });
 }

@@ -46,7 +46,7 @@ export class CallThreads {
         resolve(ending);
         if (call.alone) queueMicrotask(() => this.#placeWaiting());
       };
-      const call: Call = { ...order, end };
+      const call: Call = Object.assign(order, { end });
       signal.addEventListener('abort', abort);
       this.#watch();
       this.#place(call);

@@ -10,6 +10,7 @@ import { CommitWriter } from './commits.ts';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
 import { PolledFeed } from './feed.ts';
+import { WalFlusher } from './wal-flusher.ts';
 
 const DIALECT: Dialect = {
   listTables: `SELECT "name" FROM sqlite_schema WHERE "type" = 'table' AND "name" NOT LIKE 'sqlite%'`,
@@ -55,6 +56,7 @@ export async function openSqlite(file: string, synchronous: 'normal' | 'full'): 
   const reader = await connect(file, 'PRAGMA query_only = ON', damage);
   const feed = new PolledFeed(connection);
   const writer = new CommitWriter(connection, feed, synchronous);
+  const flusher = new WalFlusher(file);
   const adapter = adapterOn(connection);
   const prisma = withClearErrors(new PrismaClient({ adapter, transactionOptions: TRANSACTION_OPTIONS }));
   return {
@@ -66,7 +68,11 @@ export async function openSqlite(file: string, synchronous: 'normal' | 'full'): 
     query: (text, ...values) => connection.query(text, ...values),
     reading: (work) => reader.transaction(() => reader.exec('BEGIN; PRAGMA schema_version'), work),
     writing: (work) => connection.transaction(() => connection.beginWriting(), work),
-    commit: (commits) => writer.write(commits),
+    async commit(commits) {
+      const results = await writer.write(commits);
+      flusher.noteWritten(commits.reduce((events, { rows }) => events + rows.Event.length, 0));
+      return results;
+    },
     async probe() {
       await feed.send([PROBE]);
       // The WAL writes over its own space for a while, so a small write can succeed on a full disk.
@@ -77,6 +83,7 @@ export async function openSqlite(file: string, synchronous: 'normal' | 'full'): 
     async close() {
       await prisma.$disconnect();
       await reader.close();
+      await flusher.idle();
       // The driver really closes only when its statements are collected, too late to leave the data in one file. If this cannot be
       // done, the WAL keeps it.
       await connection.use(() => connection.exec('PRAGMA wal_checkpoint(TRUNCATE)')).catch(() => {});
