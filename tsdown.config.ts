@@ -21,6 +21,8 @@ export default defineConfig([
       library,
       // The threads of `call` steps load this by its path.
       'call-thread': 'packages/runtime/src/actions/threads/call-thread.js',
+      // A large workflow file is read by this, in a thread.
+      'load-thread': 'packages/runtime/src/workflows/load-thread.ts',
       // A cluster's worker loads these two by their paths.
       'poller-thread': 'packages/cluster/src/poller-thread.ts',
       workflow: 'packages/cluster/src/workflow.ts',

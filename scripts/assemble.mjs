@@ -11,7 +11,8 @@ const PARTS = {
 /** A running process loads its chunks lazily, so those of the last builds stay for a while. */
 const GRACE_MS = 15 * 60_000;
 
-const isEntry = (name) => /(^(reweave|library|call-thread|poller-thread|workflow)\.js|\.html|\.txt)$/.test(name);
+const isEntry = (name) =>
+  /(^(reweave|library|call-thread|load-thread|poller-thread|workflow)\.js|\.html|\.txt)$/.test(name);
 const filesIn = (directory) =>
   readdirSync(directory, { recursive: true }).filter((name) => statSync(join(directory, name)).isFile());
 

@@ -55,13 +55,31 @@ export function flagOf(value: unknown): boolean | undefined {
   return FLAGS.get(textOf(value).trim().toLowerCase());
 }
 
+/** What is JSON already is not copied, as it may be most of a large file. */
 function jsonOf(value: unknown, depth = 0): Json {
   if (depth > DEEPEST_JSON) refuse('This is nested past the limit.');
   if (value instanceof Spelled) return spelledJson(value);
-  if (Array.isArray(value)) return value.map((item) => jsonOf(item, depth + 1));
+  if (Array.isArray(value)) {
+    let list = value;
+    value.forEach((item, index) => {
+      const read = jsonOf(item, depth + 1);
+      if (read === item) return;
+      if (list === value) list = value.slice();
+      list[index] = read;
+    });
+    return list;
+  }
   if (isMapping(value)) {
-    const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-    return Object.fromEntries(entries.map(([key, item]) => [key, jsonOf(item, depth + 1)]));
+    let mapping = value;
+    for (const key of Object.keys(value)) {
+      const item = value[key];
+      const read = item === undefined ? undefined : jsonOf(item, depth + 1);
+      if (read === item && item !== undefined) continue;
+      if (mapping === value) mapping = { ...value };
+      if (item === undefined) delete mapping[key];
+      else mapping[key] = read;
+    }
+    return mapping as JsonObject;
   }
   if (value === null || typeof value === 'string' || typeof value === 'boolean' || typeof value === 'bigint')
     return value;

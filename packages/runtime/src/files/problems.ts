@@ -7,7 +7,8 @@ export type Path = readonly PropertyKey[];
 /** Where a definition came from. */
 export interface Source {
   name: string;
-  lineOf?(path: Path): number;
+  /** It may read the whole file again, so it is asked for all paths at once. */
+  linesOf?(paths: Path[]): number[];
 }
 
 const MOST_SHOWN = 20;
@@ -15,7 +16,7 @@ const MOST_SHOWN = 20;
 /** Gathers what is wrong with one file, so that its author hears of everything at once. */
 export class Problems {
   readonly #source: Source;
-  readonly #shown: { line?: number; text: string }[] = [];
+  readonly #shown: { path: Path; line?: number; text: string }[] = [];
   #count = 0;
 
   constructor(source: Source) {
@@ -27,7 +28,7 @@ export class Problems {
     if (++this.#count > MOST_SHOWN) return;
     const where = path.length > 0 ? `${clip(path.map(String).join('.'), 300)}: ` : '';
     const text = where + (typeof message === 'string' ? message : message());
-    this.#shown.push({ line: line?.() ?? this.#source.lineOf?.(path), text });
+    this.#shown.push({ path: [...path], line: line?.(), text });
   }
 
   /** The parsed value, or nothing if problems were added. */
@@ -47,7 +48,9 @@ export class Problems {
 
   /** One line a problem, in the file's order. */
   toError(code: ErrorCode = 'BAD_USER_INPUT'): ReweaveError {
+    const found = this.#source.linesOf?.(this.#shown.map(({ path }) => path));
     const lines = this.#shown
+      .map(({ line, text }, index) => ({ line: line ?? found?.[index], text }))
       .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
       .map(({ line, text }) => `${this.#source.name}${line ? `:${line}` : ''}: ${text}`);
     if (this.#count > MOST_SHOWN) lines.push(`…and ${this.#count - MOST_SHOWN} more.`);

@@ -1,8 +1,9 @@
-import { YAMLException } from 'js-yaml';
+import type { ReweaveError } from '@reweave/engine';
 import { Problems } from './problems.ts';
 import { readText, type SizeLimit } from './read-text.ts';
 import { clip } from './wording.ts';
-import { lineAt, lineOfPath, type Parsed, parseYaml } from './yaml-events.ts';
+import { Events, linesOfPaths } from './yaml-events.ts';
+import { piecesOf, SyntaxFault } from './yaml-pieces.ts';
 import { TreeReader } from './yaml-tree.ts';
 
 /** What the parser's words usually mean. */
@@ -29,6 +30,8 @@ export interface Document {
   value: unknown;
   /** Holds what was wrong that did not stop the reading, and knows the line of every path. */
   problems: Problems;
+  /** How much, roughly in bytes, its aliases stand for. */
+  aliasBytes: number;
 }
 
 /** Reads a YAML or JSON file. */
@@ -38,30 +41,25 @@ export async function readDocument(file: string, limit: SizeLimit): Promise<Docu
 
 /** `text` has `\n` line ends and no byte-order mark. */
 export function documentOf(text: string, file: string, limit: SizeLimit): Document {
-  const parsed = parse(text, file);
-  const problems = new Problems({ name: file, lineOf: (path) => lineOfPath(parsed, path) });
-  const reader = new TreeReader(parsed, {
-    aliasBytes: limit.bytes,
-    report: (offset, message) => problems.add([], message, () => lineAt(parsed.text, offset)),
-  });
-  return { value: reader.readFile(), problems };
+  const events = (): Events => new Events(piecesOf(text));
+  const problems = new Problems({ name: file, linesOf: (paths) => linesOfPaths(events(), paths) });
+  try {
+    const reader = new TreeReader(events(), {
+      aliasBytes: limit.bytes,
+      report: (line, message) => problems.add([], message, line),
+    });
+    return { value: reader.readFile(), problems, aliasBytes: reader.aliasBytes };
+  } catch (error) {
+    throw error instanceof SyntaxFault ? refusalOf(error, text, file) : error;
+  }
 }
 
-function parse(text: string, file: string): Parsed {
-  try {
-    return parseYaml(text);
-  } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    // The line itself is not quoted, since it may hold a key.
-    const line = error.mark?.line ?? 0;
-    const nearby = text
-      .split('\n', line + 1)
-      .slice(-2)
-      .join('\n');
-    const [, advice = ''] =
-      PASTED.find(([sign]) => sign.test(nearby)) ?? ADVICE.find(([reason]) => reason.test(error.reason)) ?? [];
-    const problems = new Problems({ name: file });
-    problems.add([], `Not valid YAML or JSON: ${clip(error.reason, 200)}. ${advice}`.trim(), () => line + 1);
-    throw problems.toError();
-  }
+/** The line itself is not quoted, since it may hold a key. */
+function refusalOf({ message: reason, line }: SyntaxFault, text: string, file: string): ReweaveError {
+  const nearby = text.split('\n', line).slice(-2).join('\n');
+  const [, advice = ''] =
+    PASTED.find(([sign]) => sign.test(nearby)) ?? ADVICE.find(([words]) => words.test(reason)) ?? [];
+  const problems = new Problems({ name: file });
+  problems.add([], `Not valid YAML or JSON: ${clip(reason, 200)}. ${advice}`.trim(), () => line);
+  return problems.toError();
 }

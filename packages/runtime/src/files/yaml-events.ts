@@ -1,82 +1,78 @@
-import { EVENT_ID, type Event, getScalarValue, parseEvents, YAMLException } from 'js-yaml';
+import { EVENT_ID, type Event, getScalarValue } from 'js-yaml';
 import type { Path } from './problems.ts';
+import { isCollection, lineAt, offsetOf, type Piece } from './yaml-pieces.ts';
 
-/** Far more than any file needs, and far less than the stack holds. */
-const DEEPEST = 500;
-/** In characters. Files that are typed by hand stay well within it. */
-const MOST_REPARSED = 50_000_000;
-
-/** A file as the flat list of events that the parser gives. They point into `text`. */
-export interface Parsed {
-  text: string;
-  events: Event[];
+/** An event, and the piece that it points into. */
+export interface Place {
+  event: Event | undefined;
+  piece: Piece;
 }
 
-/**
- * The text with a space where the parser misses one. People put a closing bracket under its key, as in code, where
- * YAML wants it further in. And the parser takes a tab before or within brackets for indentation, which it is not.
- */
-function respaced(text: string, at: number): string | undefined {
-  const tab = text.lastIndexOf('\t', at);
-  if (tab >= 0 && /^\t[ [{]*$/.test(text.slice(tab, at))) return `${text.slice(0, tab)} ${text.slice(tab + 1)}`;
-  return /[\]}]/.test(text.charAt(at)) ? `${text.slice(0, at)} ${text.slice(at)}` : undefined;
+/** Steps through a file's events, with one piece in memory at a time. `event` is the next, and nothing at the end. */
+export class Events implements Place {
+  event: Event | undefined;
+  piece: Piece = { text: '', events: [], start: 0, lineShift: 0 };
+  readonly #pieces: Iterator<Piece, undefined>;
+  #next = 0;
+
+  constructor(pieces: Iterator<Piece, undefined>) {
+    this.#pieces = pieces;
+    this.step();
+  }
+
+  get place(): Place {
+    return { event: this.event, piece: this.piece };
+  }
+
+  /** The next event's text, if it is a scalar. */
+  get text(): string | undefined {
+    return this.event?.type === EVENT_ID.SCALAR ? getScalarValue(this.piece.text, this.event) : undefined;
+  }
+
+  step(): void {
+    this.event = this.piece.events[this.#next++];
+    const piece = this.event ? undefined : this.#pieces.next().value;
+    if (!piece) return;
+    this.piece = piece;
+    this.#next = 0;
+    this.step();
+  }
+
+  /** Steps past the end of a collection, if that is what comes next. */
+  ends(): boolean {
+    if (this.event && this.event.type !== EVENT_ID.POP) return false;
+    this.step();
+    return true;
+  }
 }
 
-/** Throws the parser's `YAMLException`. */
-export function parseYaml(original: string): Parsed {
-  for (let text = original, reparsed = 0; ; reparsed += text.length) {
-    try {
-      return { text, events: parseEvents(text, { maxDepth: DEEPEST }) };
-    } catch (error) {
-      const at =
-        error instanceof YAMLException && error.reason === 'deficient indentation' ? error.mark?.position : undefined;
-      const mended = at === undefined || reparsed > MOST_REPARSED ? undefined : respaced(text, at);
-      if (mended === undefined) throw error;
-      text = mended;
+export function lineOf({ event, piece }: Place, offset = offsetOf(event)): number {
+  return lineAt(piece.text, offset < 0 ? piece.start : offset) + piece.lineShift;
+}
+
+/** For each path the line where it is written, or else its longest prefix that is. */
+export function linesOfPaths(events: Events, paths: Path[]): number[] {
+  events.step();
+  const firstLine = lineOf(events);
+  const lines = paths.map(() => firstLine);
+  let unsettled = paths.length;
+  /** Steps past one value. `wanted` are the indexes of the paths that lead to it. */
+  const walk = (wanted: number[], depth: number): void => {
+    const { event } = events;
+    let left = isCollection(event) ? wanted.filter((index) => depth < (paths[index]?.length ?? 0)) : [];
+    unsettled -= wanted.length - left.length;
+    events.step();
+    for (let item = 0; isCollection(event) && unsettled > 0 && !events.ends(); item++) {
+      const inMapping = event.type === EVENT_ID.MAPPING;
+      const name = inMapping ? events.text : left.length > 0 && String(item);
+      const found = left.filter((index) => String(paths[index]?.[depth]) === name);
+      if (found.length > 0) left = left.filter((index) => !found.includes(index));
+      if (offsetOf(events.event) >= 0) for (const index of found) lines[index] = lineOf(events);
+      if (inMapping) walk([], depth + 1);
+      walk(found, depth + 1);
     }
-  }
-}
-
-/** -1 for an event that has no place, such as a value left blank. */
-export function offsetOf(event: Event | undefined): number {
-  if (event?.type === EVENT_ID.SCALAR) return event.valueStart;
-  if (event?.type === EVENT_ID.ALIAS) return event.anchorStart;
-  return event && 'start' in event ? event.start : -1;
-}
-
-export function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let end = text.indexOf('\n'); end >= 0 && end < offset; end = text.indexOf('\n', end + 1)) line++;
-  return line;
-}
-
-/** The indexes of the events that start each item of a collection. A mapping's keys and values alternate. */
-function childrenOf(events: Event[], parent: number): number[] {
-  const opens = (index: number): boolean => 'start' in (events[index] ?? {});
-  const children: number[] = [];
-  for (let index = parent + 1, depth = opens(parent) ? 0 : -1; depth >= 0; index++) {
-    if (events[index]?.type === EVENT_ID.POP) depth--;
-    else if (depth === 0) children.push(index);
-    if (opens(index)) depth++;
-  }
-  return children;
-}
-
-/** The line where the path is written, or else its longest prefix that is. */
-export function lineOfPath({ text, events }: Parsed, path: Path): number {
-  let node = 1;
-  let offset = offsetOf(events[node]);
-  for (const step of path) {
-    const children = childrenOf(events, node);
-    const isKey = (child: number, place: number): boolean => {
-      const event = events[child];
-      return place % 2 === 0 && event?.type === EVENT_ID.SCALAR && getScalarValue(text, event) === step;
-    };
-    const inMapping = events[node]?.type === EVENT_ID.MAPPING;
-    const found = inMapping ? children.find(isKey) : children[Number(step)];
-    if (found === undefined) break;
-    offset = Math.max(offset, offsetOf(events[found]));
-    node = inMapping ? found + 1 : found;
-  }
-  return lineAt(text, offset);
+    unsettled -= left.length;
+  };
+  walk([...paths.keys()], 0);
+  return lines;
 }

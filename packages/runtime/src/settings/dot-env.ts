@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { Problems } from '../files/problems.ts';
 import { readText, type SizeLimit } from '../files/read-text.ts';
-import { lineAt } from '../files/yaml-events.ts';
+import { lineAt } from '../files/yaml-pieces.ts';
 import type { Settings } from './settings.ts';
 
 /** A name with no value is how Docker's files pass a variable on. */

@@ -3,6 +3,7 @@ import type { Workflow } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
 import type { Sql } from '../store/database.ts';
 import { findWorkflow, folderOf, workflowFiles } from '../workflows/find-workflow.ts';
+import { IN_PLACE } from '../workflows/heavy-files.ts';
 import { inspectWorkflow, loadWorkflow } from '../workflows/load-workflow.ts';
 import {
   type Suggestion,
@@ -14,7 +15,9 @@ import {
 
 /** As a run would have it, or else as `check` would, which needs no key. */
 function load(file: string, settings: Settings): Promise<Workflow> {
-  return loadWorkflow(file, settings).catch(async () => (await inspectWorkflow(file, settings)).workflow);
+  return loadWorkflow(file, settings, IN_PLACE.serving).catch(
+    async () => (await inspectWorkflow(file, settings, IN_PLACE.serving)).workflow,
+  );
 }
 
 /** A project's valid files, and the name of the one that is given by its name or path, which must be valid. */

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, stringifyJson } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
-import { describeFault, everyFault, firstFault } from './schema/validator.ts';
+import { describeFault, everyFault, firstFault, isSurelyUsable } from './schema/validator.ts';
 
 const MOST_COMPLAINTS = 8;
 /** Of a longer value only the first fault is found, as a list of them all could be many times its size. */
@@ -10,7 +10,7 @@ const LONGEST_SEARCHED = 100_000;
 export function schemaFault(schema: Json): string | undefined {
   if (!isJsonObject(schema) && typeof schema !== 'boolean') return 'a schema is a mapping, as in { type: object }.';
   try {
-    firstFault(schema)();
+    if (!isJsonObject(schema) || !isSurelyUsable(schema)) firstFault(schema)();
     return undefined;
   } catch (error) {
     return messageOf(error);

@@ -23,7 +23,9 @@ export function checkNesting(value: unknown, what: string, { nesting }: ValueLim
 function isDeeper(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null || ('toJSON' in value && typeof value.toJSON === 'function'))
     return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1));
+  return (
+    levels === 0 || (Array.isArray(value) ? value : Object.values(value)).some((item) => isDeeper(item, levels - 1))
+  );
 }
 
 /** A copy of the value as JSON keeps it, within the limits. */
@@ -47,6 +49,12 @@ export function tryParseJson(text: string): Json | undefined {
   }
 }
 
+/** An assignment, except that the key `__proto__` is like any other. */
+export function define(mapping: Record<string, unknown>, key: string | number, value: unknown): void {
+  if (key !== '__proto__') mapping[key] = value;
+  else Object.defineProperty(mapping, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
 /** A copy with every scalar and key passed through the functions. */
 export function mapJson(value: Json, scalar: (value: Json) => Json, key = (name: string): string => name): Json {
   if (Array.isArray(value)) return value.map((item) => mapJson(item, scalar, key));
@@ -64,6 +72,7 @@ export function eachText(value: unknown, visit: (text: string, path: Path) => vo
   if (typeof value === 'string') visit(value, path);
   else if (typeof value === 'object' && value !== null) {
     for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      if (typeof item !== 'string' && typeof item !== 'object') continue;
       path.push(key);
       eachText(item, visit, path);
       path.pop();

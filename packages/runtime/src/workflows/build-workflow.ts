@@ -12,6 +12,7 @@ import { buildPolicy } from './build-policy.ts';
 import { buildTriggers } from './build-triggers.ts';
 import { checkTemplates } from './check-templates.ts';
 import { findWorkflow, folderOf, readWorkflowFile } from './find-workflow.ts';
+import { IN_PLACE } from './heavy-files.ts';
 import { inFile, inSkill, type Readable } from './readable.ts';
 import { type Reading, takeOver, type Use } from './reading.ts';
 import { closedFields, requiredFields, shapeOf } from './shapes.ts';
@@ -40,21 +41,23 @@ export interface Built {
 interface Family {
   settings: Settings;
   folders: string[];
+  /** A larger file ends the reading with `TooHeavy`. */
+  inPlace: number;
   /** By the name that `workflow` nodes use. Each is built once. */
   members: Map<string, Built | ReweaveError>;
 }
 
-export async function readDraft(file: string, settings: Settings): Promise<Draft> {
-  const { value, problems } = await readWorkflowFile(file, settings);
+export async function readDraft(file: string, settings: Settings, inPlace: number): Promise<Draft> {
+  const { value, problems } = await readWorkflowFile(file, settings, inPlace);
   const origin = { name: path.parse(file).name, directory: path.dirname(file), file: path.resolve(file) };
   return { definition: value, origin, problems };
 }
 
 /** Validates a definition and the files that it runs. A `ReweaveError` lists its problems, one a line. */
-export async function buildWorkflow(draft: Draft, settings: Settings): Promise<Built> {
+export async function buildWorkflow(draft: Draft, settings: Settings, inPlace = IN_PLACE.always): Promise<Built> {
   const { file } = draft.origin;
   const folders = [...new Set([...(file ? [path.dirname(file)] : []), folderOf(settings)])];
-  const family: Family = { settings, folders, members: new Map() };
+  const family: Family = { settings, folders, inPlace, members: new Map() };
   const built = await buildFile(draft, family, []);
   if (family.members.size === 0) return built;
   const files = Object.fromEntries([...family.members].map(([name, member]) => [name, (member as Built).workflow]));
@@ -159,15 +162,15 @@ function refusalOf(error: unknown): ReweaveError {
 }
 
 async function buildMember(name: string, family: Family, callers: Origin[]): Promise<Built> {
-  const { folders, settings } = family;
-  const file = await findWorkflow(name, folders, settings);
+  const { folders, settings, inPlace } = family;
+  const file = await findWorkflow(name, folders, settings, inPlace);
   const start = callers.findIndex((caller) => caller.file === file);
   if (start >= 0) {
     const cycle = [...callers.slice(start), callers[start]].map((caller) => caller?.name);
     throw new ReweaveError('BAD_USER_INPUT', `The files form a cycle: ${cycle.join(' → ')}. For a loop, use repeat.`);
   }
   try {
-    return await buildFile(await readDraft(file, settings), family, callers);
+    return await buildFile(await readDraft(file, settings, inPlace), family, callers);
   } catch (error) {
     const [first, ...more] = refusalOf(error).message.split('\n');
     const rest = more.length > 0 ? ' Check that file for its other problems.' : '';

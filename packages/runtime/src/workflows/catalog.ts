@@ -1,10 +1,10 @@
-import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { ReweaveError, type Workflow } from '@reweave/engine';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { sha256 } from '../store/chain.ts';
-import { FOLDER, folderOf, workflowFiles } from './find-workflow.ts';
+import { FOLDER, folderOf, stampOf, workflowFiles } from './find-workflow.ts';
+import { IN_PLACE } from './heavy-files.ts';
 import { loadWorkflow } from './load-workflow.ts';
 
 /** Polling sees what file events miss: a folder made later or swapped whole, and network or container mounts. */
@@ -42,10 +42,10 @@ export async function openCatalog(
 ): Promise<Catalog> {
   const defined = given.map((workflow) => ({ file: '', name: workflow.name, workflow }));
   const isDefined = ({ name }: CatalogEntry): boolean => defined.some((entry) => entry.name === name);
-  let loaded = await scan(settings, []);
+  let loaded = await scan(settings, [], IN_PLACE.starting);
   let timer: NodeJS.Timeout | undefined;
   const poll = async (): Promise<void> => {
-    loaded = await scan(settings, loaded);
+    loaded = await scan(settings, loaded, IN_PLACE.serving);
     timer?.refresh();
   };
   if (watch) timer = setTimeout(poll, POLL_MS).unref();
@@ -60,11 +60,9 @@ export async function openCatalog(
   };
 }
 
-async function scan(settings: Settings, previous: Loaded[]): Promise<Loaded[]> {
+async function scan(settings: Settings, previous: Loaded[], inPlace: number): Promise<Loaded[]> {
   const files = await workflowFiles(settings);
   const known = new Map(previous.map((entry) => [entry.file, entry]));
-  const stampOf = async (file: string): Promise<string> =>
-    stat(file).then(({ ctimeMs, mtimeMs, size }) => `${ctimeMs} ${mtimeMs} ${size}`, messageOf);
   const stamps = await Promise.all([...files, folderOf(settings)].map(stampOf));
   const folderStamp = sha256(stamps.join());
   const entries: Loaded[] = [];
@@ -73,15 +71,20 @@ async function scan(settings: Settings, previous: Loaded[]): Promise<Loaded[]> {
     const stampFor = ({ error, workflow }: CatalogEntry): string =>
       error || workflow?.files ? folderStamp : (stamps[index] as string);
     const last = known.get(file);
-    const entry = last && last.stamp === stampFor(last) ? last : await load(file, last, settings);
+    const entry = last && last.stamp === stampFor(last) ? last : await load(file, last, settings, inPlace);
     entries.push({ ...entry, stamp: stampFor(entry) });
   }
   return entries;
 }
 
-async function load(file: string, last: CatalogEntry | undefined, settings: Settings): Promise<CatalogEntry> {
+async function load(
+  file: string,
+  last: CatalogEntry | undefined,
+  settings: Settings,
+  inPlace: number,
+): Promise<CatalogEntry> {
   try {
-    const workflow = await loadWorkflow(file, settings);
+    const workflow = await loadWorkflow(file, settings, inPlace);
     return { file, name: workflow.name, workflow };
   } catch (error) {
     // API clients see it, and have no use for the server's own paths.

@@ -1,10 +1,13 @@
-import { stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { isMapping } from '../files/spelled.ts';
 import type { Settings } from '../settings/settings.ts';
 import { readWorkflowFile, workflowFiles } from './find-workflow.ts';
+import { IN_PLACE, inPlaceOrInThread } from './heavy-files.ts';
 
 /** As often as a server looks for edits. */
 const FRESH_MS = 500;
+/** The field's name, or an escape that could be a part of it. */
+const SIGNS = ['secretEnv', '\\x', '\\u', '\\U', '\\\n', '\\\r'];
 
 /** The variables that each file names, by its path and version. */
 type Found = Map<string, string[]>;
@@ -12,17 +15,27 @@ type Found = Map<string, string[]>;
 const looks = new WeakMap<Settings, { at: number; found: Promise<Found> }>();
 
 /** It reads no more than that, so a file with other faults still keeps its secret. */
-async function namedIn(file: string, settings: Settings): Promise<string[]> {
-  const { value } = await readWorkflowFile(file, settings).catch(() => ({ value: undefined }));
+export async function secretsIn(file: string, settings: Settings, inPlace: number): Promise<string[]> {
+  const { value } = await readWorkflowFile(file, settings, inPlace);
   const triggers: unknown[] = isMapping(value) ? [value.triggers].flat() : [];
   return triggers.flatMap((one) => (isMapping(one) && typeof one.secretEnv === 'string' ? one.secretEnv : []));
+}
+
+async function namedIn(file: string, size: number, settings: Settings): Promise<string[]> {
+  if (size > settings.limits.workflowBytes) return [];
+  const bytes = await readFile(file);
+  // Steps wait for this, and a large file takes seconds to parse.
+  if (!SIGNS.some((sign) => bytes.includes(sign))) return [];
+  const job = { task: 'secrets', file, settings } as const;
+  return inPlaceOrInThread(job, IN_PLACE.serving, (most) => secretsIn(file, settings, most));
 }
 
 async function look(settings: Settings, before?: Promise<Found>): Promise<Found> {
   const known = await before;
   const entryOf = async (file: string): Promise<[string, string[]]> => {
-    const version = `${file} ${(await stat(file).catch(() => undefined))?.ctimeMs}`;
-    return [version, known?.get(version) ?? (await namedIn(file, settings))];
+    const found = await stat(file).catch(() => undefined);
+    const version = `${file} ${found?.ctimeMs}`;
+    return [version, known?.get(version) ?? (await namedIn(file, found?.size ?? 0, settings).catch(() => []))];
   };
   return new Map(await Promise.all((await workflowFiles(settings)).map(entryOf)));
 }

@@ -1,14 +1,16 @@
 import { createRequire } from 'node:module';
-import { isJsonObject, type Json, parseJson, stringifyJson } from '@reweave/engine';
+import { isJsonObject, type Json, type JsonObject, parseJson, stringifyJson } from '@reweave/engine';
 import type { Ajv, AnySchema, ErrorObject, Options, ValidateFunction } from 'ajv';
 import { clip, messageOf, quote, suggest } from '../../files/wording.ts';
 import { boundedCache } from '../bounded-cache.ts';
 import { ANNOTATIONS, draftOf, standardise, subschemas } from './dialects.ts';
 import { EXACT_KEYWORDS, type Place, withDoubles } from './exact.ts';
 import { inBoundedTime, matcherOf } from './patterns.ts';
+import { isPlain } from './plain.ts';
 
 const require = createRequire(import.meta.url);
 const ROOT = 'reweave:schema';
+const MOST_COMPILED = 2000;
 /** A bound on time has a cost, which the formats that cannot backtrack far are spared. */
 const MATCHES_TEXT = /"pattern(Properties)?":|"format":"(?!date|time|uuid|int|float|double)/;
 
@@ -102,13 +104,24 @@ function validatorOf(validate: ValidateFunction, matchesText: boolean): Validato
   };
 }
 
+/** A validator keeps all the code that it has made, so it is replaced from time to time. */
+function ajvPool(options: Options): (module: string, willCompile: boolean) => Ajv {
+  const made = new Map<string, { ajv: Ajv; compiled: number }>();
+  return (module, willCompile) => {
+    let entry = made.get(module);
+    if (!entry || entry.compiled >= MOST_COMPILED) entry = { ajv: createAjv(module, options), compiled: 0 };
+    made.set(module, entry);
+    if (willCompile) entry.compiled += 1;
+    return entry.ajv;
+  };
+}
+
 /** Gives the validator for a schema, or for the part of it at a pointer. That throws if the schema is not usable. */
-function validators(options: Options): (schema: Json) => (pointer?: string) => Validator {
-  const ajvOf = boundedCache(3, (module) => createAjv(module, options));
-  const byText = boundedCache(2000, (text) =>
+function validators(ajvOf: ReturnType<typeof ajvPool>): (schema: Json) => (pointer?: string) => Validator {
+  const byText = boundedCache(MOST_COMPILED, (text) =>
     boundedCache(1000, (pointer) => {
       const schema = parseJson(text);
-      return validatorOf(compile(ajvOf(draftOf(schema)), schema, pointer), MATCHES_TEXT.test(text));
+      return validatorOf(compile(ajvOf(draftOf(schema), true), schema, pointer), MATCHES_TEXT.test(text));
     }),
   );
   return (schema) => {
@@ -117,5 +130,14 @@ function validators(options: Options): (schema: Json) => (pointer?: string) => V
   };
 }
 
-export const firstFault = validators({});
-export const everyFault = validators({ allErrors: true, validateSchema: false });
+const checkingAjv = ajvPool({});
+
+export const firstFault = validators(checkingAjv);
+export const everyFault = validators(ajvPool({ allErrors: true, validateSchema: false }));
+
+/** Whether it can be told to be usable without compiling it, which takes far longer. */
+export function isSurelyUsable({ $schema = '', ...schema }: JsonObject): boolean {
+  if (draftOf({ $schema }) !== draftOf({})) return false;
+  const ajv = checkingAjv(draftOf({}), false);
+  return isPlain(schema, ajv.formats) && ajv.validateSchema(schema) === true;
+}
