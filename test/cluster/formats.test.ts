@@ -1,15 +1,15 @@
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { afterAll } from 'vitest';
+import { readFixture } from '../formats/fixture-files.ts';
 import { statesSuite } from '../formats/states-suite.ts';
 import { startPostgres } from './postgres.ts';
 
 const postgres = await startPostgres();
 afterAll(() => postgres.close());
 
-statesSuite(async () => {
+const loading = (fixture: string) => async () => {
   const database = await postgres.createDatabase();
-  const dump = gunzipSync(readFileSync(new URL('../formats/states-1.sql.gz', import.meta.url)));
-  await postgres.query(dump.toString(), database);
+  await postgres.query(readFixture(fixture).toString(), database);
   return { database };
-});
+};
+
+statesSuite(loading('states-1.sql'));

@@ -1,15 +1,14 @@
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { withStore } from '../../packages/runtime/src/store/index.ts';
 import { RELEASED } from '../../scripts/schema/sources.ts';
 import { scratchProject } from '../support/index.ts';
+import { readFixture } from './fixture-files.ts';
 
+const FILE = '.reweave/default/reweave.db';
 const formats = Array.from({ length: RELEASED }, (_, place) => place + 1);
 
 test.each(formats)('a database of format %i opens whole, and its paused run resumes', async (format) => {
-  const database = gunzipSync(readFileSync(new URL(`format-${format}.db.gz`, import.meta.url)));
-  const project = scratchProject({ '.reweave/default/reweave.db': database });
+  const project = scratchProject({ [FILE]: readFixture(`format-${format}.db`) });
   project.settings({ retention: '876000h' });
   const served = await project.serve();
   const { runs, deadLetters } = await served.ask(

@@ -1,10 +1,10 @@
-// `npx tsx test/formats/make-fixture.ts` writes the fixture of a format as it is released. It is never rewritten.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// `npx tsx test/formats/make-fixture.ts` writes the fixture of a format as it is released.
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { backup, loadSettings, openRuntime, parseWorkflow } from '@reweave/runtime';
 import { FORMAT_VERSION } from '../../packages/runtime/src/store/migrate.ts';
+import { writeFixture } from './fixture-files.ts';
 
 const directory = mkdtempSync(join(tmpdir(), 'reweave-fixture-'));
 const settings = await loadSettings({
@@ -33,6 +33,6 @@ await runtime.runs.request(failed, { type: 'resolve', escalationId: `${failed}.e
 await runtime.runs.rested(failed);
 
 const { file } = await backup(runtime.store, join(directory, 'backup'));
-writeFileSync(new URL(`format-${FORMAT_VERSION}.db.gz`, import.meta.url), gzipSync(readFileSync(file)));
+writeFixture(`format-${FORMAT_VERSION}.db`, readFileSync(file));
 await runtime.close();
 rmSync(directory, { recursive: true });

@@ -1,11 +1,10 @@
 // `npx tsx test/formats/make-states.ts <checkout> [PostgreSQL URL]` has a checkout of release 0.1.0 bring a run to each
-// state, and copies its database while they are at work, as a kill would leave it. The fixtures are never rewritten.
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// state, and copies its database while they are at work, as a kill would leave it.
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gzipSync } from 'node:zlib';
+import { dumpOf, writeFixture } from './fixture-files.ts';
 import { INPUT, startService, WORKFLOWS } from './states.ts';
 
 const [checkout, database] = process.argv.slice(2);
@@ -81,12 +80,8 @@ await until(() => store.db.node.count({ where: { status: 'RETRYING' } }));
 await until(() => store.db.node.count({ where: { id: 'read:1', status: 'COMPLETED' } }));
 await start('queued');
 
-const dump = ['--inserts', '--no-owner', '--no-privileges', '--no-comments'];
-const [name, bytes] = database
-  ? // Its comments and psql's own commands are left out, so that any client can run it.
-    ['sql', execFileSync('pg_dump', [...dump, database], { encoding: 'utf8' }).replace(/^(--|\\|SET trans).*\n/gm, '')]
-  : ['db', readFileSync((await backup(store, join(directory, 'backup'))).file)];
-writeFileSync(new URL(`states-1.${name}.gz`, import.meta.url), gzipSync(bytes));
+if (database) writeFixture('states-1.sql', dumpOf(database));
+else writeFixture('states-1.db', readFileSync((await backup(store, join(directory, 'backup'))).file));
 console.table(await store.database.query('SELECT "workflow", "status", "ownerId" FROM "Run" ORDER BY "id"'));
 rmSync(directory, { recursive: true });
 process.exit();

@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { type Store, signRuns, verifyRuns, withStore } from '@reweave/runtime';
 import { expect, test } from 'vitest';
@@ -7,6 +5,7 @@ import { checksum } from '../../packages/runtime/src/store/chain.ts';
 import { compactRun } from '../../packages/runtime/src/store/maintenance/compaction.ts';
 import { migrate } from '../../packages/runtime/src/store/migrate.ts';
 import { openSqlite } from '../../packages/runtime/src/store/sqlite/open.ts';
+import { readFixture } from './fixture-files.ts';
 import { type Install, statesSuite, upgrading } from './states-suite.ts';
 
 const FILE = '.reweave/default/reweave.db';
@@ -20,7 +19,7 @@ const padded = (field: string, size: number) =>
 /** The fixture, after these statements. */
 function edited(statements = ''): Install {
   return async (project) => {
-    project.write(FILE, gunzipSync(readFileSync(new URL('states-1.db.gz', import.meta.url))));
+    project.write(FILE, readFixture('states-1.db'));
     const database = new DatabaseSync(project.path(FILE));
     database.function('checksum', checksum);
     database.exec(statements);

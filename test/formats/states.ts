@@ -5,7 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 
 /** The service's address is a secret, so that a stored run finds it wherever it is opened. */
-const post = (path: string, rest = {}) => ({ http: { method: 'POST', url: `{{ secrets.SERVICE }}/${path}`, ...rest } });
+export const post = (path: string, rest = {}) => ({
+  http: { method: 'POST', url: `{{ secrets.SERVICE }}/${path}`, ...rest },
+});
 const act = (name: string, rest = {}) => ({ ...post(name), ...rest });
 const safe = (name: string, rest = {}) => act(name, { idempotent: true, ...rest });
 const undoable = (name: string, rest = {}) => act(name, { undo: post(`undo-${name}`), ...rest });

@@ -92,6 +92,18 @@ test('an event whose sender died before waking anyone is delivered by recovery, 
   expect(await store.db.sentEvent.count()).toBe(0);
 });
 
+test('a run that was woken before the clock was set back is due for a server that started since', async () => {
+  const { open, define, send, released, output, store } = await waiting();
+  const first = await open();
+  const id = await first.runs.start(await define(PAID), { input: { order: 'A' } });
+  await released(id);
+  await first.close();
+  await send('paid', { key: 'A', data: 1 });
+  await store.database.query('UPDATE "Run" SET "wakeAt" = "wakeAt" + 3600000, "updatedAt" = "updatedAt" + 3600000');
+  await open('serve');
+  expect(await output(id)).toEqual({ paid: 1 });
+});
+
 test('waiting runs take no place and no place in the queue, and a task or a cancel wakes them', async () => {
   const { open, define, released, reach, output, store } = await waiting({ limits: { activeRuns: 1, queuedRuns: 1 } });
   const server = await open('serve');

@@ -181,14 +181,20 @@ export class Witness {
 
   #repeatsNoEarlierRun(run: RunRecord, job: Job): void {
     const { id } = job.node;
-    const placeOf = ({ node, item, round, arguments: given }: Job) =>
-      `${definitionIdOf(node.id)} ${item} ${round} ${given?.order}`;
+    // A step in another file is not told of the rounds around it, so those are read from its ancestors.
+    const roundsOf = (within: RunRecord, nodeId?: string): string => {
+      const node = within.state.nodes.get(nodeId);
+      return node ? roundsOf(within, node.parent) + (node.origin === 'round' ? nodeId.match(/\[\d+\]$/)[0] : '') : '';
+    };
+    const placeOf = (within: RunRecord, { node, item, arguments: given }: Job) =>
+      `${definitionIdOf(node.id)} ${item} ${roundsOf(within, node.id)} ${given?.order}`;
     let earlier = run;
     // A person's word in one replay holds for those that follow it.
     while (!earlier.decided.has(definitionIdOf(id)) && earlier.state.head.replayOf) {
       earlier = this.runs.get(earlier.state.head.replayOf);
       for (const [key, { job: other }] of earlier.effects) {
-        if (placeOf(other) === placeOf(job) && earlier.finished.has(key) && !isRepeatable(other.node.method))
+        const isSamePlace = placeOf(earlier, other) === placeOf(run, job);
+        if (isSamePlace && earlier.finished.has(key) && !isRepeatable(other.node.method))
           this.fail('a replay repeats nothing unasked', `${run.name} ran ${id} while ${earlier.name} ${key} stood.`);
       }
     }

@@ -1,4 +1,7 @@
 -- DropIndex
+DROP INDEX "Run_ownerId_idx";
+
+-- DropIndex
 DROP INDEX "GraphMutation_by_run";
 
 -- DropIndex
@@ -237,6 +240,9 @@ CREATE INDEX "Listener_runId_idx" ON "Listener"("runId");
 
 -- CreateIndex
 CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");
+
+-- CreateIndex
+CREATE INDEX "Run_ownerId_woken_wakeAt_idx" ON "Run"("ownerId", "woken", "wakeAt");
 
 -- CreateIndex
 CREATE INDEX "GraphMutation_by_run" ON "GraphMutation"("runId", "number");

@@ -197,7 +197,7 @@ ALTER TABLE "new_Run" RENAME TO "Run";
 CREATE INDEX "Run_workflow_id_idx" ON "Run"("workflow", "id");
 CREATE INDEX "Run_by_status" ON "Run"("status", "id", "startedAt", "level", "workflow");
 CREATE INDEX "Run_startedAt_idx" ON "Run"("startedAt");
-CREATE INDEX "Run_ownerId_idx" ON "Run"("ownerId");
+CREATE INDEX "Run_ownerId_woken_wakeAt_idx" ON "Run"("ownerId", "woken", "wakeAt");
 CREATE INDEX "Run_wakeAt_idx" ON "Run"("wakeAt");
 CREATE INDEX "Run_sentAt_wakeAt_idx" ON "Run"("sentAt", "wakeAt");
 CREATE INDEX "Run_replayOf_idx" ON "Run"("replayOf");

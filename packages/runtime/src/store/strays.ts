@@ -28,10 +28,14 @@ export function dueRuns(
   return find(sql, programs, where, 'ORDER BY "wakeAt" LIMIT $3', now, undisturbed, limit);
 }
 
-/** A run that is not at rest is due at once, even if it was let go by a clock that was ahead of this one. */
-export function runsAhead(sql: Sql, programs: string[], now: number, limit: number): Promise<Stray[]> {
-  const where = `"status" IN ('EXECUTING', 'VERIFYING', 'COMPENSATING') AND "wakeAt" + 0 > $1`;
-  return find(sql, programs, where, 'LIMIT $2', now, limit);
+/** A run that is not at rest, or has been woken, is due at once, even if a clock that was ahead of this one dated it. */
+export async function runsAhead(sql: Sql, programs: string[], now: number, limit: number): Promise<Stray[]> {
+  const restless = `"status" IN ('EXECUTING', 'VERIFYING', 'COMPENSATING') AND "wakeAt" + 0 > $1`;
+  const woken = `"ownerId" IS NULL AND "woken" = TRUE AND "wakeAt" > $1 AND "status" || '' IN ('WAITING', 'PAUSED')`;
+  return [
+    ...(await find(sql, programs, restless, 'LIMIT $2', now, limit)),
+    ...(await find(sql, programs, woken, 'LIMIT $2', now, limit)),
+  ];
 }
 
 /** Of the runs with plain functions: those that are due, and those whose owner has written nothing since `stillSince`. */

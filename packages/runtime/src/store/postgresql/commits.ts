@@ -13,6 +13,7 @@ const ADVANCE = `UPDATE "Run" AS old SET
     "tallied" = FALSE,
     "ownerId" = CASE WHEN "releases" THEN NULL ELSE old."ownerId" END,
     "wakeAt" = CASE WHEN "expectsNews" AND old."woken" THEN run."updatedAt" WHEN "releases" THEN run."wakeAt" ELSE old."wakeAt" END,
+    "woken" = old."woken" AND (NOT "releases" OR "expectsNews" IS TRUE),
     "sentAt" = CASE WHEN "releases" THEN NULL ELSE old."sentAt" END
   FROM json_to_recordset($1) AS commits ("row" json, "releases" boolean, "expectsNews" boolean, "fromSeq" int, "toSeq" int),
     json_populate_record(NULL::"Run", "row") AS run

@@ -14,7 +14,8 @@ const OWNED = '"id" = ? AND "fence" = ? AND "headSeq" BETWEEN ? AND ?';
 // SQLite rewrites the indexes on every column that an update names, changed or not, so the usual step names none.
 const ADVANCE = `UPDATE "Run" SET ${PROGRESS} WHERE "status" = ? AND "level" IS ? AND NOT "tallied" AND ${OWNED}`;
 const RESTATE = `UPDATE "Run" SET ${PROGRESS}, "status" = ?, "level" = ?, "tallied" = FALSE WHERE ${OWNED}`;
-const RELEASE = `UPDATE "Run" SET "ownerId" = NULL, "wakeAt" = CASE WHEN "woken" AND ? THEN "updatedAt" ELSE ? END WHERE "id" = ?`;
+const RELEASE = `UPDATE "Run" SET "ownerId" = NULL, "woken" = "woken" AND ?,
+  "wakeAt" = CASE WHEN "woken" AND ? THEN "updatedAt" ELSE ? END WHERE "id" = ?`;
 
 /** A call of the driver costs as much as a small row does, so rows go in together. */
 const ROWS_A_STATEMENT = 32;
@@ -81,7 +82,7 @@ export class CommitWriter {
     const values: unknown[] = rules.PROGRESS_COLUMNS.map((name) => run[name]);
     values.push(run.status, run.level, run.id, run.fence, follows.fromSeq, follows.toSeq);
     if (!this.#run(ADVANCE, values) && !this.#run(RESTATE, values)) return false;
-    if (releases) this.#run(RELEASE, [expectsNews, run.wakeAt, run.id]);
+    if (releases) this.#run(RELEASE, [expectsNews, expectsNews, run.wakeAt, run.id]);
     return true;
   }
 
