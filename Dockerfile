@@ -1,5 +1,5 @@
 # One image for `reweave serve` and `reweave worker`. Temporal's native code needs glibc, so Alpine will not do.
-FROM node:22-bookworm-slim AS build
+FROM node:24-bookworm-slim AS build
 WORKDIR /source
 COPY . .
 RUN npm ci --ignore-scripts --no-audit --no-fund \
@@ -7,7 +7,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund \
   && npm pack --ignore-scripts \
   && mv reweave-*.tgz /reweave.tgz
 
-FROM node:22-bookworm-slim
+FROM node:24-bookworm-slim
 # Temporal's worker reads the system's certificates, and a `snapshot` needs Git.
 RUN apt-get update \
   && apt-get install -y --no-install-recommends ca-certificates git \

@@ -13,7 +13,7 @@ export interface Network {
   notifications: number;
 }
 
-const ANSWER = chat.whole({ model: 'model', text: 'OK', ending: 'stop', usage: { input: 100, output: 10 } });
+const ANSWER = chat.whole({ model: 'model', text: 'OK', calls: [], ending: 'stop', usage: { input: 100, output: 10 } });
 const OVERLOAD = chat.error('overload', {} as Call);
 
 /** The providers and the pager. A run's prompt is its name, so its nth call to a provider has one draw under any policy. */

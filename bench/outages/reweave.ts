@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isFinished, RUN_STATUSES } from '../../packages/engine/src/run/state.ts';
+import { isFinished, RUN_STATUSES } from '../../packages/engine/src/index.ts';
 import { loadSettings, openNotifier, openRuntime, parseWorkflow } from '../../packages/runtime/src/index.ts';
 import { CLIENTS } from '../../packages/runtime/src/providers/sdk/clients.ts';
 import { ParkedNodes } from '../../packages/runtime/src/recovery/parked.ts';

@@ -21,8 +21,8 @@ test('the library exports these and nothing else', () => {
   ]);
 });
 
-describe('docs/library.md', () => {
-  const blocks = codeBlocks('docs/library.md');
+describe.each(['docs/library.md', 'docs/library-parts.md'])('%s', (page) => {
+  const blocks = codeBlocks(page);
   const examples = blocks.flatMap(({ language, code }, index) =>
     language === 'js' ? [{ code, printed: blocks[index + 1].code }] : [],
   );

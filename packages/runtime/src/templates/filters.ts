@@ -39,18 +39,24 @@ export function registerFilters(engine: LiquidJs.Liquid, { toValue, toValueSync 
     };
     engine.registerFilter(name, { handler, raw: URL_FILTERS.includes(name) });
   };
-  const flatten = (given: unknown): unknown => {
+  const textOf = (given: unknown): unknown => {
     const value = toValue(given);
     return typeof value === 'object' && value !== null ? asText(value) : value;
   };
 
   for (const name of TEXT_FILTERS) {
     register(name, function (...values) {
-      return builtIn[name]?.apply(this, values.map(flatten));
+      return builtIn[name]?.apply(this, values.map(textOf));
     });
   }
   register('join', function (items, ...rest) {
-    return builtIn.join?.call(this, Array.isArray(items) ? items.map(flatten) : flatten(items), ...rest);
+    return builtIn.join?.call(this, Array.isArray(items) ? items.map(textOf) : textOf(items), ...rest);
+  });
+  register('flatten', function (lists) {
+    if (!Array.isArray(lists)) throw new Error('flatten takes a list of lists');
+    // Counted before it is built, as a short list may hold one long list many times.
+    for (const list of lists) this.context.memoryLimit.use(Array.isArray(list) ? list.length : 1);
+    return lists.flat();
   });
   register('path', standInFor);
   register('default', (value, fallback) => value ?? fallback);

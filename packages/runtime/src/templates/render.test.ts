@@ -24,6 +24,7 @@ describe('a template', () => {
   test.each([
     ['{{ input.list }}', [1, { a: 2 }]],
     ['{{ input.n | plus: 1 }}', 4],
+    ['{{ input.list | push: input.list | flatten }}', [1, { a: 2 }, 1, { a: 2 }]],
     ['{{ input.none }}', null],
     ['{{ input.gone | default: 5 }}', 5],
     ['{{ input.no | default: true }}', false],
@@ -72,6 +73,7 @@ describe('a template', () => {
     ['{{ input.big | times: 2 }}', /"1,200.50" is not a number/],
     ['{{ 1 | plus: input.none }}', /null is not a number/],
     ['{{ input.list | sum }}', /is not a number/],
+    ['{{ input.n | flatten }}', /flatten takes a list of lists/],
     ['{% if input.big > 100 %}{% endif %}', /is not a number/],
     ['{{ 1 | divided_by: 0 }}', /divides by zero/],
     ['{{ input.id | divided_by: 2 }}', /too long to keep its fraction/],
