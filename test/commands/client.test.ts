@@ -1,6 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { served } from '../../apps/api/src/testing/served.ts';
 import { createClient } from '../../apps/cli/src/client/create-client.ts';
+import { createRuntime } from '../../apps/cli/src/library.ts';
 import { scratchProject } from '../support/index.ts';
 import { expectRefusal } from './steps.ts';
 
@@ -11,7 +14,13 @@ const REFUND = {
 };
 const LOAD = { nodes: { read: { run: ['cat', 'rates.txt'], idempotent: true } } };
 const PAID = { nodes: { paid: { wait: { event: 'paid', key: 7 } } } };
-const files = { 'workflows/refund.json': REFUND, 'workflows/load.json': LOAD, 'workflows/paid.json': PAID };
+const SLOW = { nodes: { pay: { run: ['sleep', '60'], timeout: '20ms' } } };
+const files = {
+  'workflows/slow.json': SLOW,
+  'workflows/refund.json': REFUND,
+  'workflows/load.json': LOAD,
+  'workflows/paid.json': PAID,
+};
 
 async function locally() {
   const project = scratchProject(files);
@@ -67,6 +76,64 @@ describe.each([
     expect(replayed).toMatchObject({ code: 0, value: { succeeded: 1, items: [{ status: 'SUCCEEDED' }] } });
     expect((await project.json('dismiss', letters[1], '--reason', 'Old.', ...where)).value).toEqual({ dismissed: 1 });
   });
+});
+
+test('`replay` previews, and repeats an action of unknown outcome only with --yes', async () => {
+  const api = await served({ files });
+  const project = scratchProject();
+  project.env.REWEAVE_TOKEN = api.admin;
+  const paused = await api.reach(await api.start('slow'), 'PAUSED');
+  await api.resolve({ id: paused.escalations[0].id, action: 'ABORT' });
+  await api.reach(paused.id, 'FAILED');
+  const [letter] = await api.ask('{ deadLetterIds }');
+  const replay = ['replay', letter, '--url', api.server.url];
+
+  const preview = await project.json(...replay, '--preview');
+  expect(preview).toMatchObject({ code: 0, value: { unknownOutcomes: 1, items: [{ rerunNodeIds: ['pay'] }] } });
+  expectRefusal(await project.exec(...replay), /add --yes/);
+  expect(await api.ask('{ runs { totalCount } }')).toEqual({ totalCount: 1 });
+  expect(await project.json(...replay, '--yes')).toMatchObject({ code: 3, value: { total: 1, waiting: 1 } });
+});
+
+test('`decide` and the client wait on a server while a step outwaits its service', async () => {
+  let isUp = false;
+  const service = createServer((_, response) => response.writeHead(isUp ? 200 : 503).end());
+  await once(service.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => service.close().closeAllConnections());
+  const fetch = { needs: 'ask', http: { url: `http://127.0.0.1:${service.address().port}`, method: 'GET' } };
+  const api = await served({
+    files: { 'workflows/flaky.json': { nodes: { ask: { value: 1, approve: true }, fetch } } },
+    config: { breaker: { cooldown: '200ms' } },
+  });
+  const { runs } = createClient({ url: api.server.url, token: api.admin });
+  const { id, escalations } = await runs.wait(await runs.start('flaky'));
+  const project = scratchProject();
+  project.env.REWEAVE_TOKEN = api.admin;
+
+  const decided = project.exec('decide', escalations[0].id, 'approve', '--url', api.server.url);
+  const read = () => api.ask('query($id: ID!) { run(id: $id) { status atRest escalations { parked } } }', { id });
+  await expect
+    .poll(read)
+    .toEqual({ status: 'PAUSED', atRest: false, escalations: [{ parked: false }, { parked: true }] });
+  await expect(runs.wait(id, { signal: AbortSignal.timeout(500) })).rejects.toThrow(/abort/);
+  isUp = true;
+  expect((await decided).code).toBe(0);
+});
+
+test('a server says when a run waits for the program that has its functions', async () => {
+  const api = await served();
+  const shop = { name: 'shop', nodes: { charge: { call: () => 'charged', approve: true } } };
+  const program = await createRuntime({ directory: api.directory });
+  const { id, escalations } = await program.runs.wait(await program.runs.start(shop));
+  await program.close();
+  const read = () => api.ask('query($id: ID!) { run(id: $id) { status hasFunctions awaitsProgram } }', { id });
+  expect(await read()).toEqual({ status: 'PAUSED', hasFunctions: true, awaitsProgram: false });
+
+  await api.resolve({ id: escalations[0].id, action: 'APPROVE' });
+  await expect.poll(read).toMatchObject({ awaitsProgram: true });
+  const restarted = await createRuntime({ directory: api.directory, workflows: [shop] });
+  onTestFinished(restarted.close);
+  await expect.poll(read).toMatchObject({ status: 'COMPLETED', awaitsProgram: false });
 });
 
 test('`show` prints the same from a server as from its data', async () => {

@@ -13,7 +13,7 @@ async function paused(node: object, settings = {}) {
   const [escalation] = (await runtime.runs.wait(id)).escalations;
   const approve = (by: string, ...groups: string[]) =>
     runtime.escalations.resolve(escalation.id, { action: 'APPROVE', by, groups });
-  return { project, escalation, approve, output: async () => (await runtime.runs.wait(id)).output.node };
+  return { project, runtime, id, escalation, approve, output: async () => (await runtime.runs.wait(id)).output.node };
 }
 
 test("a node's approvers and its skill's both hold, in the library and on the command line", async () => {
@@ -41,4 +41,19 @@ test("an agent's call of a tool waits for that skill's approvers", async () => {
   await expect(approve('fay')).rejects.toMatchObject({ code: 'FORBIDDEN' });
   await approve('fay', 'finance');
   expect(await output()).toBe('It is paid');
+});
+
+test("nobody but an agent's approvers supplies its answer, through a turn that has failed", async () => {
+  const simulator = await startSimulator({ script: () => ({ fault: 'auth' }) });
+  onTestFinished(simulator.close);
+  const providers = { north: { type: 'openai-compatible', baseUrl: simulator.baseUrl('north') } };
+  const llm = { prompt: 'Refund it.', models: ['north/m'], tools: ['refund'] };
+  const { runtime, id, approve, output } = await paused({ llm, approve: { by: ['fay'] } }, { providers });
+  await approve('fay');
+  const failed = (await runtime.runs.wait(id)).escalations.at(-1);
+  expect(failed).toMatchObject({ nodeId: 'node[1]', status: 'OPEN' });
+  const answer = (by: string) => runtime.escalations.resolve(failed.id, { action: 'PROVIDE_OUTPUT', output: by, by });
+  await expect(answer('gil')).rejects.toMatchObject({ code: 'FORBIDDEN' });
+  await answer('fay');
+  expect(await output()).toBe('fay');
 });

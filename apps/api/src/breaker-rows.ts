@@ -1,14 +1,18 @@
-import { type BreakerRef, breakerRef } from '@reweave/engine';
+import { type BreakerRef, type BreakerState, breakerRef } from '@reweave/engine';
 import type { Row } from '@reweave/runtime';
 import type { Context } from './context.ts';
 import { isOnRoute } from './diversions.ts';
-import { stateOf } from './records.ts';
 
 export type BreakerRecord = Pick<Row.Breaker, 'id' | 'scope' | 'name' | 'state' | 'probeAt' | 'consecutiveFailures'> &
   Partial<Row.Breaker>;
 
+/** The end of a cooldown may not have been stored yet. */
+export function breakerStateOf({ state, probeAt }: Pick<Row.Breaker, 'state' | 'probeAt'>): BreakerState {
+  return state === 'OPEN' && probeAt !== null && probeAt <= Date.now() ? 'HALF_OPEN' : (state as BreakerState);
+}
+
 /** The end of a stated wait that is not over yet. */
-export function waitOf({ waitUntil }: Partial<Row.Breaker> = {}): number | undefined {
+export function statedWaitOf({ waitUntil }: Partial<Row.Breaker> = {}): number | undefined {
   return waitUntil && waitUntil > Date.now() ? waitUntil : undefined;
 }
 
@@ -24,8 +28,8 @@ function isInUse({ id, name }: BreakerRef, context: Context): boolean {
 }
 
 function rankOf(breaker: BreakerRecord): number {
-  const state = stateOf(breaker);
-  return [state === 'OPEN', state === 'HALF_OPEN', waitOf(breaker) !== undefined, true].indexOf(true);
+  const state = breakerStateOf(breaker);
+  return [state === 'OPEN', state === 'HALF_OPEN', statedWaitOf(breaker) !== undefined, true].indexOf(true);
 }
 
 /** Worst first. A provider that is set up or named by a workflow is listed before it has a row. */

@@ -9,8 +9,8 @@ import {
 } from '@reweave/runtime';
 import { Allowance } from './guards/allowance.ts';
 import { narrow, type Sources } from './guards/narrow.ts';
-import { Scope } from './scope.ts';
-import type { Tenant } from './tenant.ts';
+import { WorkflowScope } from './scope.ts';
+import type { Tenant, TenantServices } from './tenant.ts';
 
 /** The demo's control over its simulated providers. */
 export interface Demo {
@@ -31,7 +31,7 @@ export interface Caller {
   tenant: Tenant;
 }
 
-interface Client {
+interface ClientSignals {
   /** Aborted when the client has gone, or the server is closing. */
   signal: AbortSignal;
   /** Drops a subscriber that has fallen too far behind. */
@@ -39,9 +39,13 @@ interface Client {
 }
 
 /** What one operation can reach. Nothing in it leads to another tenant. */
-export interface Context extends Project, Client, Sources, Pick<Tenant, 'runtime' | 'deadLetters' | 'triggers'> {
+export interface Context
+  extends Project,
+    ClientSignals,
+    Sources,
+    Pick<TenantServices, 'runtime' | 'deadLetters' | 'triggers'> {
   viewer: Viewer;
-  scope: Scope;
+  scope: WorkflowScope;
   /** For finding secrets only, which may be those of any workflow. */
   wholeCatalog: Catalog;
   db: PrismaClient;
@@ -51,9 +55,13 @@ export interface Context extends Project, Client, Sources, Pick<Tenant, 'runtime
   audit(action: Omit<HumanAction, 'by'>): Promise<void>;
 }
 
-export function createContext(project: Project, { viewer, tenant }: Caller, client: Client): Context {
+export function createContext(
+  project: Project,
+  { viewer, tenant }: { viewer: Viewer; tenant: TenantServices },
+  client: ClientSignals,
+): Context {
   const { runtime, deadLetters, triggers } = tenant;
-  const scope = new Scope(viewer.workflows);
+  const scope = new WorkflowScope(viewer.workflows);
   const masked = (note: string): string =>
     redactorForAll(
       project.catalog.list().flatMap(({ workflow }) => workflow ?? []),

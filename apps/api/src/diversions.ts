@@ -12,6 +12,7 @@ import {
 } from '@reweave/engine';
 import { splitModelId } from '@reweave/runtime';
 import type { Context } from './context.ts';
+import { appendTo } from './lookup.ts';
 
 export const DIVERSION_OUTCOMES = ['DIVERTED', 'SKIPPED', 'PARKED'] as const;
 
@@ -91,9 +92,7 @@ function jobsByBreaker(workflow: Workflow): Map<string, Job[]> {
   const jobs = known.get(workflow) ?? new Map<string, Job[]>();
   if (known.has(workflow)) return jobs;
   for (const job of [...allWritten(workflow, workflow)].flatMap((written) => jobsOf(workflow, written))) {
-    for (const id of new Set(job.routes.flatMap(({ breakers }) => breakers))) {
-      if (!jobs.get(id)?.push(job)) jobs.set(id, [job]);
-    }
+    for (const id of new Set(job.routes.flatMap(({ breakers }) => breakers))) appendTo(jobs, id, job);
   }
   known.set(workflow, jobs);
   return jobs;

@@ -1,16 +1,14 @@
 import { ReweaveError } from '@reweave/engine';
-import { type Catalog, openDeadLetters, openTriggers, type Runtime, type Viewer } from '@reweave/runtime';
+import type { Catalog, Runtime, Viewer } from '@reweave/runtime';
 import { graphql } from 'graphql';
 import { createContext } from './context.ts';
-import { createFeeds } from './live/feeds.ts';
-import { createLoaders } from './loaders/index.ts';
 import { createSchema } from './schema/index.ts';
-import type { Tenant } from './tenant.ts';
+import { openTenantServices } from './tenant.ts';
 
 /** Runs a query or a mutation, and resolves with its `data`. */
 export type Execute = <Data>(query: string, variables?: object) => Promise<Data>;
 
-export interface InProcessApi {
+interface InProcessApi {
   execute: Execute;
   close(): Promise<void>;
 }
@@ -34,17 +32,7 @@ function adminNamed(name: string): Viewer {
 /** The API with no server and no token, for a command that can open the data anyway. The audit trail credits `name`. */
 export function openInProcess(runtime: Runtime, catalog: Catalog, name: string): InProcessApi {
   const schema = createSchema();
-  const deadLetters = openDeadLetters(runtime, catalog);
-  const loaders = createLoaders(runtime.store);
-  const tenant: Tenant = {
-    runtime,
-    deadLetters,
-    triggers: openTriggers(runtime, catalog),
-    loaders,
-    feeds: createFeeds(runtime, loaders),
-    onTokenChange: () => () => {},
-    close: () => deadLetters.close(),
-  };
+  const tenant = openTenantServices(runtime, catalog);
   const caller = { viewer: adminNamed(name), tenant };
   const client = { signal: new AbortController().signal, onOverflow() {} };
   return {
@@ -54,6 +42,6 @@ export function openInProcess(runtime: Runtime, catalog: Catalog, name: string):
       if (!error) return data as Data;
       throw error.path ? (error.originalError ?? error) : new ReweaveError('BAD_USER_INPUT', error.message);
     },
-    close: tenant.close,
+    close: () => tenant.deadLetters.close(),
   };
 }

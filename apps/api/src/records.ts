@@ -1,5 +1,5 @@
+// What resolvers work on: a view, with the fields that only its stored row has.
 import {
-  type BreakerState,
   type DeadLetter,
   type Instance,
   type Json,
@@ -20,11 +20,12 @@ import {
   runNodeView,
 } from '@reweave/runtime';
 
-// What resolvers work on: a view, with what only a stored row knows.
-
 export interface RunRecord
   extends RunHeadView,
-    Pick<Row.Run, 'idempotencyKey' | 'updatedAt' | 'nodeCount' | 'doneCount' | 'retryingCount' | 'waitingCount'> {
+    Pick<
+      Row.Run,
+      'idempotencyKey' | 'hasFunctions' | 'updatedAt' | 'nodeCount' | 'doneCount' | 'retryingCount' | 'waitingCount'
+    > {
   seq: number;
   head: RunHead;
 }
@@ -49,7 +50,7 @@ export interface IncidentRecord {
   assignee: string | null;
 }
 
-export interface Traffic {
+export interface TrafficMinute {
   at: number;
   successes: number;
   failures: number;
@@ -59,12 +60,13 @@ export type NodeRow = Pick<Row.Node, 'runId' | 'id' | 'status' | 'removed' | 'se
 
 export function runRecord(row: Row.Run): RunRecord {
   const head: RunHead = parseJson(row.record);
-  const { idempotencyKey, updatedAt, nodeCount, doneCount, retryingCount, waitingCount } = row;
+  const { idempotencyKey, hasFunctions, updatedAt, nodeCount, doneCount, retryingCount, waitingCount } = row;
   return {
     ...runHeadView(head, row.workflow),
     head,
     seq: row.headSeq,
     idempotencyKey,
+    hasFunctions,
     updatedAt,
     nodeCount,
     doneCount,
@@ -95,9 +97,4 @@ export function escalationRecord(row: Row.Escalation): EscalationView {
 /** The row says whether it has been recovered since it was written. */
 export function deadLetterRecord({ record, ...row }: Row.DeadLetter): DeadLetterRecord {
   return { ...parseJson<DeadLetter>(record), ...row } as DeadLetterRecord;
-}
-
-/** The end of a cooldown may not have been stored yet. */
-export function stateOf({ state, probeAt }: Pick<Row.Breaker, 'state' | 'probeAt'>): BreakerState {
-  return state === 'OPEN' && probeAt !== null && probeAt <= Date.now() ? 'HALF_OPEN' : (state as BreakerState);
 }

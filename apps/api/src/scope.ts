@@ -7,7 +7,7 @@ export interface Owned {
 }
 
 /** The workflows that a caller reaches. A run belongs to the workflow that was started, with all that runs inside it. */
-export class Scope {
+export class WorkflowScope {
   /** Absent if it reaches all. */
   readonly workflows?: readonly string[];
 

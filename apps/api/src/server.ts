@@ -14,7 +14,7 @@ import type { Gateway } from './gateway.ts';
 import { errorFormatter } from './guards/errors.ts';
 import { RateLimit } from './guards/rate-limit.ts';
 import { createApp } from './http/app.ts';
-import { listen } from './http/listen.ts';
+import { listenOn } from './http/listen.ts';
 import { createSockets, type Sockets } from './http/sockets.ts';
 import { createSchema } from './schema/index.ts';
 import { Tenants } from './tenants.ts';
@@ -22,7 +22,7 @@ import { openTracer } from './tracing/tracer.ts';
 
 const DISCOVER_MS = 2000;
 /** How long clients get to finish once the server closes. */
-const FAREWELL_MS = 5000;
+const CLOSE_GRACE_MS = 5000;
 /** Longer than a load balancer's usual 60 s, so that it never sends on a connection that is being closed. */
 const KEEP_ALIVE_MS = 65_000;
 
@@ -49,14 +49,14 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-async function dismissClients(http: Server, sockets: Sockets): Promise<void> {
+async function disconnectClients(http: Server, sockets: Sockets): Promise<void> {
   const closed = once(http.close(), 'close');
   sockets.close();
   const sweep = setInterval(() => http.closeIdleConnections(), 20);
   const deadline = setTimeout(() => {
     http.closeAllConnections();
     sockets.terminate();
-  }, FAREWELL_MS);
+  }, CLOSE_GRACE_MS);
   await closed;
   clearInterval(sweep);
   clearTimeout(deadline);
@@ -87,13 +87,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const shutDown = async (): Promise<void> => {
     closing.abort();
     catalog.close();
-    await dismissClients(http, sockets);
+    await disconnectClients(http, sockets);
     await tenants.close();
     await tracer?.close();
   };
   try {
     // The port comes first: a server that cannot have it must not take over any run.
-    host.url = await listen(http, options.host, options.port);
+    host.url = await listenOn(http, options.host, options.port);
     await tenants.ensure(tenant);
   } catch (error) {
     await shutDown();

@@ -27,7 +27,7 @@ export class Tenants {
     return opening;
   }
 
-  /** Never creates one, as the name may come from a stranger. */
+  /** Never creates one, as the name may come from a request that is not authenticated. */
   async find(name: string): Promise<Tenant | undefined> {
     const exists =
       this.#opening.has(name) || (isTenantName(name) && (await listTenants(this.host.settings)).includes(name));

@@ -1,14 +1,14 @@
 import type { RunRecords } from '@reweave/engine';
 import { isAtRest, openNotifier, openRuntime, type Runtime, type Settings, withStore } from '@reweave/runtime';
 import { exitCodeOf } from './exit-codes.ts';
-import type { Invocation } from './program.ts';
+import type { Invocation } from './invocation.ts';
 import { readRunAsOfNow } from './read-run.ts';
 import { stopRequested } from './signals.ts';
 import { surviveStrayErrors } from './stray-errors.ts';
 import { showProgress } from './terminal/progress.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
-export interface Driven {
+interface Driven {
   runs: RunRecords[];
   exitCode: number;
 }

@@ -23,7 +23,7 @@ const FILE_FAULTS = new Map([
 ]);
 
 /** Turns what a command threw into what it says. Only a fault of Reweave's own comes with a stack trace. */
-export function explain(error: unknown): Explanation {
+export function explainError(error: unknown): Explanation {
   if (error instanceof ReweaveError) return { code: error.code, message: error.message, exitCode: EXIT.badInput };
   const { code = '', path = 'A file' } = error as NodeJS.ErrnoException;
   const fault = FILE_FAULTS.get(code);

@@ -1,16 +1,13 @@
-import { COMMAND_LINE, ReweaveError } from '@reweave/engine';
+import { ReweaveError } from '@reweave/engine';
 import { listTenants, loadSettings, type Settings, type Store, withStore } from '@reweave/runtime';
-import type { CommonOptions } from './program.ts';
-
-/** Who the audit trail credits. Whoever can run the command can write the database, so no stronger claim is made. */
-export const BY = COMMAND_LINE;
+import type { CommonOptions } from './invocation.ts';
 
 export function settingsOf({ config, data }: CommonOptions): Promise<Settings> {
   return loadSettings({ directory: process.cwd(), config, data });
 }
 
 /** For commands that only look at data: a mistyped tenant or folder must not leave an empty database behind. */
-export async function requireTenant(settings: Settings, tenant: string): Promise<void> {
+async function requireTenant(settings: Settings, tenant: string): Promise<void> {
   const tenants = await listTenants(settings);
   if (tenants.includes(tenant)) return;
   const place = settings.database ? 'the database' : settings.dataDirectory;
@@ -25,6 +22,11 @@ export async function existingSettings(options: CommonOptions): Promise<Settings
   return settings;
 }
 
-export async function withExistingStore<T>(options: CommonOptions, use: (store: Store) => Promise<T>): Promise<T> {
-  return withStore(await existingSettings(options), options.tenant, use);
+export async function withExistingStore<T>(
+  settings: Settings,
+  tenant: string,
+  use: (store: Store) => Promise<T>,
+): Promise<T> {
+  await requireTenant(settings, tenant);
+  return withStore(settings, tenant, use);
 }

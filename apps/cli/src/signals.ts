@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { DAY_MS, type Settings } from '@reweave/runtime';
-import { duration } from './terminal/format.ts';
+import { formatDuration } from './terminal/format.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
 /** One Ctrl-C can arrive twice: from the terminal, and again from the `npm` or `npx` that started the command. */
@@ -17,7 +17,7 @@ export function stopRequested(terminal: Terminal, { drainMs }: Pick<Settings, 'd
       const exitCode = 128 + constants.signals[signal];
       const giveUp = (): void => {
         terminal.note(
-          `Stopped after ${duration(drainMs)} (the setting \`drain\`). What was still in flight is recovered as after a crash.`,
+          `Stopped after ${formatDuration(drainMs)} (the setting \`drain\`). What was still in flight is recovered as after a crash.`,
         );
         process.exit(exitCode);
       };

@@ -1,6 +1,7 @@
 import { ReweaveError, stringifyJson } from '@reweave/engine';
 import type { Limits } from '@reweave/runtime';
-import { defaultFieldResolver, type GraphQLSchema, getNamedType, isObjectType } from 'graphql';
+import { defaultFieldResolver, type GraphQLSchema, getNamedType } from 'graphql';
+import { objectFieldsOf } from './fields.ts';
 
 /** One answer may hold a few of the largest graphs, and a few of the largest values. */
 const GRAPHS = 8;
@@ -37,12 +38,10 @@ export class Allowance {
 
 /** Counts every JSON value and prompt in an answer against its allowance. */
 export function meterValues(schema: GraphQLSchema): void {
-  const fields = Object.values(schema.getTypeMap()).flatMap((type) =>
-    isObjectType(type) ? Object.values(type.getFields()) : [],
-  );
+  const fields = objectFieldsOf(schema);
   for (const field of fields.filter(({ name, type }) => getNamedType(type).name === 'JSON' || name === 'prompt')) {
     const { resolve = defaultFieldResolver } = field;
-    field.resolve = async (source, args, context: { allowance: Allowance }, info) => {
+    field.resolve = async (source, args, context, info) => {
       const value = await resolve(source, args, context, info);
       context.allowance.spendOn(value);
       return value;

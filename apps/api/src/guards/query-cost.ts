@@ -14,14 +14,14 @@ import {
   type SelectionSetNode,
   valueFromASTUntyped,
 } from 'graphql';
-import { DEFAULT_PAGE_SIZE } from '../schema/paging.ts';
+import { DEFAULT_PAGE_SIZE } from '../lists/paging.ts';
 
 /** What a list that has no pages is taken to hold. The allowance bounds those that really are long. */
 const USUAL_LIST_LENGTH = 5;
 /** A root field, or a page of a list, is a query of its own, which costs more than a field of a row. */
 const QUERY_COST = 200;
 
-export interface Weight {
+interface Weight {
   depth: number;
   cost: number;
 }

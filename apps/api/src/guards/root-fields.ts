@@ -19,6 +19,11 @@ const TEXT_LENGTH = 10_000;
 type Field = GraphQLField<unknown, Context>;
 type Resolver = GraphQLFieldResolver<unknown, Context>;
 
+/** For the `extensions` of a root field whose roles are not the usual ones of its root type. */
+export function forRoles(...roles: Role[]): { roles: Role[] } {
+  return { roles };
+}
+
 /** Names, ids and reasons go into columns, which take neither a NUL nor megabytes. JSON has limits of its own. */
 function checkText(name: string, value: unknown, type: GraphQLInputType): void {
   const named = getNamedType(type);

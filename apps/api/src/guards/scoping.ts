@@ -1,9 +1,11 @@
 // How the API keeps a token to its workflows. Each root field declares one of these in its `extensions`, and a field
 // that declares none is refused to such a token.
+
 import { ReweaveError } from '@reweave/engine';
 import { defaultFieldResolver, type GraphQLField, type GraphQLSchema, getNamedType, isObjectType } from 'graphql';
 import type { Context } from '../context.ts';
 import type { Owned } from '../scope.ts';
+import { objectFieldsOf } from './fields.ts';
 
 /** Runs before the resolver, for limited tokens only, and throws if the request reaches outside their workflows. */
 type Check = (args: object, context: Context, field: string) => void | Promise<void>;
@@ -59,14 +61,11 @@ export async function checkScope(field: GraphQLField<unknown, Context>, args: ob
 
 /** A second line of defence: no field at any depth gives a record whose `workflow` is outside the scope. */
 export function filterRecords(schema: GraphQLSchema): void {
-  const fields = Object.values(schema.getTypeMap()).flatMap((type) =>
-    isObjectType(type) ? Object.values(type.getFields()) : [],
-  );
-  for (const field of fields) {
+  for (const field of objectFieldsOf(schema)) {
     const type = getNamedType(field.type);
     if (!isObjectType(type) || !type.getFields().workflow) continue;
     const { resolve = defaultFieldResolver } = field;
-    field.resolve = (source, args, context: Context, info) => {
+    field.resolve = (source, args, context, info) => {
       const result = resolve(source, args, context, info);
       if (!context.scope.workflows) return result;
       const isForeign = (record?: Owned | null): boolean =>

@@ -4,7 +4,7 @@ import { fileNameOf, type Role, upload, uploadsOf } from '@reweave/runtime';
 import express, { type Request, type Response, type Router } from 'express';
 import type { Caller } from '../context.ts';
 import type { Gateway } from '../gateway.ts';
-import { Scope } from '../scope.ts';
+import { WorkflowScope } from '../scope.ts';
 import { checkOrigin, credentialOf, requireScopedCaller } from './identity.ts';
 
 const TASK_HEADER = 'Reweave-Task';
@@ -29,7 +29,7 @@ async function runOfTask(request: Request, caller: Caller): Promise<string | und
   if (token === undefined) return undefined;
   requireRole(caller, ['WORKER', 'ADMIN'], 'act for a task');
   const run = await caller.tenant.runtime.files.runOfTask(token);
-  if (run && new Scope(caller.viewer.workflows).has(run.workflow)) return run.id;
+  if (run && new WorkflowScope(caller.viewer.workflows).has(run.workflow)) return run.id;
   throw new ReweaveError('NOT_FOUND', 'No task is claimed with this token. It may have ended.');
 }
 

@@ -10,7 +10,7 @@ import { parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import express, { type RequestHandler, type Response, type Router } from 'express';
 import { type Caller, type Context, createContext } from '../context.ts';
 import type { Gateway } from '../gateway.ts';
-import { admit } from '../guards/admit.ts';
+import { checkRequest } from '../guards/check-request.ts';
 import { checkOrigin, credentialOf, requireScopedCaller } from './identity.ts';
 
 /** Ends a long poll when its client goes, its token ends, or the server closes. */
@@ -58,7 +58,7 @@ export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
   });
   await apollo.start();
 
-  // Before the body, so that a stranger cannot make the server read one.
+  // Before the body, so that the server reads none without a token.
   const authenticate: RequestHandler = async (request, response, next) => {
     checkOrigin(request, project.settings);
     const caller = await requireScopedCaller(tenants, credentialOf(request));
@@ -70,7 +70,7 @@ export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
     next();
   };
   const checkLimits: RequestHandler = (request, _, next) => {
-    if (admit(schema, limits, request.body).type !== 'subscription') return next();
+    if (checkRequest(schema, limits, request.body).type !== 'subscription') return next();
     throw new ReweaveError('BAD_USER_INPUT', 'A subscription needs a WebSocket to this address, speaking graphql-ws.');
   };
   const execute = expressMiddleware(apollo, { context: async ({ res }) => res.locals.context });

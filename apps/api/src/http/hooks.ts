@@ -4,7 +4,7 @@ import { type Delivery, triggersOf } from '@reweave/runtime';
 import { Router, raw } from 'express';
 import type { Gateway } from '../gateway.ts';
 
-/** A stranger learns only whether an address is a hook, and has a tenant opened only if a file names it. */
+/** An unverified sender learns only whether an address is a hook. A tenant is opened only if a workflow's file names it. */
 export function hookRoutes({ project: { catalog, settings }, tenants }: Gateway): Router {
   const { requestBytes } = settings.limits;
   // A signature is of the bytes as they were sent, and a small compressed body can be a very large one.

@@ -31,7 +31,7 @@ export function tokenOf(text: string): Credential {
   return { kind: 'token', secret: text.trim().replace(/^bearer\s+/i, '') };
 }
 
-/** A bearer token, even a wrong one, is never made up for by a cookie. */
+/** If a bearer token is sent, even a wrong one, the cookie is ignored. */
 export function credentialOf(
   request: IncomingMessage,
   authorization: unknown = request.headers.authorization,

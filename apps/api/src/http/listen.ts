@@ -11,7 +11,7 @@ const ADVICE: Record<string, (host: string, port: number) => string> = {
 };
 
 /** Returns the address at which a browser on this machine reaches the server. */
-export async function listen(server: Server, host: string, port: number): Promise<string> {
+export async function listenOn(server: Server, host: string, port: number): Promise<string> {
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {

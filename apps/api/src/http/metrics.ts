@@ -42,7 +42,7 @@ export function metrics({ tenants, rateLimit }: Gateway): RequestHandler {
   };
   return async (request, response) => {
     if (!request.headers.authorization) {
-      // Strangers have no rate limit, so those who ask together share one reading.
+      // Requests without a token have no rate limit, so those that overlap share one reading.
       shared ??= renderShared().finally(() => {
         shared = undefined;
       });

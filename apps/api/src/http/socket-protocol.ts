@@ -5,7 +5,7 @@ import { CloseCode, makeServer, type Server, type SubscribePayload } from 'graph
 import type { WebSocket } from 'ws';
 import { type Caller, type Context, createContext } from '../context.ts';
 import type { Gateway } from '../gateway.ts';
-import { admit } from '../guards/admit.ts';
+import { checkRequest } from '../guards/check-request.ts';
 import { type Credential, credentialOf, identify } from './identity.ts';
 
 const OPERATIONS_PER_SOCKET = 100;
@@ -49,7 +49,7 @@ function prepare(
   if (operations > OPERATIONS_PER_SOCKET) {
     throw new ReweaveError('LIMIT_EXCEEDED', `One connection may have ${OPERATIONS_PER_SOCKET} subscriptions open.`);
   }
-  const { document } = admit(schema, project.settings.limits, payload);
+  const { document } = checkRequest(schema, project.settings.limits, payload);
   const errors = validate(schema, document);
   if (errors.length > 0) return errors;
   const onOverflow = (): void => socket.close(TRY_AGAIN_LATER, 'Too far behind: connect again and query afresh');

@@ -13,7 +13,7 @@ export interface Sockets {
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void;
   /** Asks every client to leave. */
   close(): void;
-  /** Cuts off those that have not. */
+  /** Cuts off those that have not left. */
   terminate(): void;
 }
 
@@ -51,7 +51,7 @@ export function createSockets(gateway: Gateway): Sockets {
     const closed = protocol.opened(
       {
         protocol: socket.protocol,
-        // Waiting until it is written keeps what a slow client is owed in its mailbox, which is bounded.
+        // Waiting until it is written keeps a slow client's backlog in its `SubscriberQueue`, which is bounded.
         send: (data) => new Promise((written) => socket.send(JSON.parse(data), () => written())),
         close: (code, reason) => socket.close(code, reason),
         onMessage: (handle) =>

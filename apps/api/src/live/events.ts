@@ -1,6 +1,6 @@
 import type { Row } from '@reweave/runtime';
 import type { Context } from '../context.ts';
-import { readFrom } from './mailbox.ts';
+import { closingWith } from './subscriber-queue.ts';
 
 const EVENTS_PER_READ = 200;
 
@@ -10,7 +10,7 @@ export function followEvents(
   runId: string,
   after: number,
 ): AsyncIterableIterator<Row.Event> {
-  // Followed before the first read, so that an event is either read then or rings.
+  // Followed before the first read, so that no event falls between the two.
   const changes = feeds.run.follow(onOverflow, runId);
 
   async function* read(): AsyncGenerator<Row.Event, undefined> {
@@ -28,5 +28,5 @@ export function followEvents(
     }
   }
 
-  return readFrom(changes, read());
+  return closingWith(changes, read());
 }

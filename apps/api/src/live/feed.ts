@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Changes, Topic } from '@reweave/runtime';
 import type { Logger } from 'pino';
-import { Mailbox } from './mailbox.ts';
+import { SubscriberQueue } from './subscriber-queue.ts';
 
 /** Between two reads, so that a run that commits a thousand times a second is read a few times. */
 const PAUSE_MS = 40;
@@ -9,13 +9,13 @@ const RETRY_MS = 1000;
 const IDS_PER_ROUND = 400;
 
 interface Follower<Value> {
-  mailbox: Mailbox<Value>;
+  queue: SubscriberQueue<Value>;
   only?: string | null;
   accepts(value: Value): boolean;
 }
 
 /** Reads each changed record of one topic once, and hands it to every subscriber. It never waits for one of them. */
-export class Feed<Value> {
+export class TopicFeed<Value> {
   readonly #followers = new Set<Follower<Value>>();
   readonly #changed = new Set<string>();
   #unsubscribe?: () => void;
@@ -23,7 +23,7 @@ export class Feed<Value> {
 
   constructor(
     private readonly source: { changes: Changes; topic: Topic; log: Logger },
-    /** Gives nothing for a record that is gone, or is no news. */
+    /** Gives nothing for a record that is gone, or that subscribers need not be sent. */
     private readonly read: (id: string) => Promise<Value | undefined>,
   ) {}
 
@@ -31,16 +31,16 @@ export class Feed<Value> {
     onOverflow: () => void,
     only?: string | null,
     accepts: (value: Value) => boolean = () => true,
-  ): Mailbox<Value> {
-    const mailbox = new Mailbox<Value>(onOverflow, () => this.#unfollow(follower));
-    const follower = { mailbox, only, accepts };
+  ): SubscriberQueue<Value> {
+    const queue = new SubscriberQueue<Value>(onOverflow, () => this.#unfollow(follower));
+    const follower = { queue, only, accepts };
     this.#followers.add(follower);
     this.#unsubscribe ??= this.source.changes.subscribe(({ topic, id }) => {
       if (topic !== this.source.topic) return;
       this.#changed.add(id);
       if (!this.#reading) void this.#readChanged();
     });
-    return mailbox;
+    return queue;
   }
 
   #unfollow(follower: Follower<Value>): void {
@@ -75,8 +75,8 @@ export class Feed<Value> {
     for (const [index, id] of ids.entries()) {
       const value = values[index];
       if (value === undefined) continue;
-      for (const { mailbox, only, accepts } of this.#followers)
-        if ((only ?? id) === id && accepts(value)) mailbox.put(id, value);
+      for (const { queue, only, accepts } of this.#followers)
+        if ((only ?? id) === id && accepts(value)) queue.put(id, value);
     }
   }
 }

@@ -1,7 +1,7 @@
 import { revokeToken } from '@reweave/runtime';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { type Served, serve } from '../testing/served.ts';
-import { MAILBOX_CAPACITY } from './mailbox.ts';
+import { QUEUE_CAPACITY } from './subscriber-queue.ts';
 
 let api: Served;
 /** Another server on the same data. */
@@ -96,7 +96,7 @@ test('a client that stops reading is dropped, and one that reads gets everything
     record,
     checksum: '',
   };
-  const data = Array.from({ length: MAILBOX_CAPACITY + 2000 }, (_, index) => ({ ...letter, id: `letter${index}` }));
+  const data = Array.from({ length: QUEUE_CAPACITY + 2000 }, (_, index) => ({ ...letter, id: `letter${index}` }));
   await api.store.db.deadLetter.createMany({ data });
   for (const { id } of data) api.store.changes.publish({ topic: 'deadLetter', id });
   await expect.poll(() => heard.values.length).toBe(data.length);

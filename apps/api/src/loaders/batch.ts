@@ -5,7 +5,7 @@ export type Loader<Key, Value> = Pick<DataLoader<Key, Value>, 'load'>;
 export type ById<Value> = Loader<string, Value | undefined>;
 
 /**
- * Gathers the loads of one turn into one read, and remembers nothing. So a tenant's requests and subscribers can all
+ * Gathers the loads of one tick into one read, and caches nothing. So a tenant's requests and subscribers can all
  * share it: each gets fresh rows, and five hundred who want one row cost one query.
  */
 export function batched<Key, Value>(read: (keys: Key[]) => Promise<(key: Key) => Value>): Loader<Key, Value> {

@@ -1,8 +1,9 @@
 import type { Row, Store } from '@reweave/runtime';
-import { placeholders } from '@reweave/runtime';
-import { groupBy } from '../group-by.ts';
+import { lookupBy } from '../lookup.ts';
 import { escalationRecord, type IncidentRecord } from '../records.ts';
+import { type Fragment, isIn, query } from '../sql.ts';
 
+/** One workflow's open escalations in an incident. */
 interface Share {
   incidentId: string;
   workflow: string;
@@ -12,18 +13,21 @@ interface Share {
 }
 
 /** For each incident, its oldest open escalation, or its latest if none is open. */
-function leadsOf(ids: string[], within: string): string {
-  const pick = (where: string, order: string): string =>
-    `(SELECT "id" FROM "Escalation" WHERE "incidentId" = wanted."column1" ${within} ${where} ORDER BY "openedAt" ${order}, "id" ${order} LIMIT 1)`;
-  return `SELECT * FROM "Escalation" WHERE "id" IN (
-    SELECT COALESCE(${pick(`AND "status" = 'OPEN'`, 'ASC')}, ${pick('', 'DESC')})
-    FROM (VALUES ${ids.map((_, index) => `($${index + 1})`).join(', ')}) AS wanted)`;
+function leadsOf(ids: string[], within: Fragment): Fragment {
+  return (bind) => {
+    const pick = (where: string, order: string): string =>
+      `(SELECT "id" FROM "Escalation" WHERE "incidentId" = wanted."column1" AND ${within(bind)} ${where}
+        ORDER BY "openedAt" ${order}, "id" ${order} LIMIT 1)`;
+    return `SELECT * FROM "Escalation" WHERE "id" IN (
+      SELECT COALESCE(${pick(`AND "status" = 'OPEN'`, 'ASC')}, ${pick('', 'DESC')})
+      FROM (VALUES ${ids.map((id) => `(${bind(id)})`).join(', ')}) AS wanted)`;
+  };
 }
 
-function sharesOf(ids: string[], within: string): string {
-  return `SELECT "incidentId", "workflow", CAST(COUNT(*) AS INTEGER) AS "openCount",
+function sharesOf(ids: string[], within: Fragment): Fragment {
+  return (bind) => `SELECT "incidentId", "workflow", CAST(COUNT(*) AS INTEGER) AS "openCount",
       CAST(COUNT(DISTINCT "runId") AS INTEGER) AS "runCount", MIN("deadlineAt") AS "deadlineAt"
-    FROM "Escalation" WHERE "incidentId" IN (${placeholders(ids)}) AND "status" = 'OPEN' ${within}
+    FROM "Escalation" WHERE ${isIn('"incidentId"', ids)(bind)} AND "status" = 'OPEN' AND ${within(bind)}
     GROUP BY "incidentId", "workflow" ORDER BY "workflow"`;
 }
 
@@ -33,15 +37,14 @@ export async function readIncidents(
   ids: string[],
   workflows?: readonly string[],
 ): Promise<(id: string) => IncidentRecord | undefined> {
-  const values = [...ids];
-  const within = workflows ? `AND "workflow" IN (${workflows.map((name) => `$${values.push(name)}`)})` : '';
+  const within = isIn('"workflow"', workflows);
   const [leads, shares, assignments] = await Promise.all([
-    database.query<Row.Escalation>(leadsOf(ids, within), ...values),
-    database.query<Share>(sharesOf(ids, within), ...values),
+    query<Row.Escalation>(database, leadsOf(ids, within)),
+    query<Share>(database, sharesOf(ids, within)),
     db.incident.findMany({ where: { id: { in: ids } } }),
   ]);
-  const leadOf = groupBy(leads, (row) => row.incidentId);
-  const sharesFor = groupBy(shares, (share) => share.incidentId);
+  const leadOf = lookupBy(leads, (row) => row.incidentId);
+  const sharesFor = lookupBy(shares, (share) => share.incidentId);
   const assignees = new Map(assignments.map(({ id, assignee }) => [id, assignee]));
   return (id) => {
     const [[lead], open] = [leadOf(id), sharesFor(id)];

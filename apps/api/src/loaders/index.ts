@@ -9,7 +9,7 @@ import {
   replayJobs,
   type Store,
 } from '@reweave/runtime';
-import { groupBy } from '../group-by.ts';
+import { lookupBy } from '../lookup.ts';
 import {
   type DeadLetterRecord,
   deadLetterRecord,
@@ -18,7 +18,7 @@ import {
   mutationRecord,
   type RunRecord,
   runRecord,
-  type Traffic,
+  type TrafficMinute,
 } from '../records.ts';
 import { type ById, batched, byId, type Loader } from './batch.ts';
 import { readIncidents } from './incidents.ts';
@@ -36,7 +36,7 @@ export interface Loaders extends RunLoaders {
   deadLetter: ById<DeadLetterRecord>;
   breaker: ById<Row.Breaker>;
   replay: ById<ReplayJob>;
-  traffic: Loader<string, Traffic[]>;
+  traffic: Loader<string, TrafficMinute[]>;
   latestLetter: Loader<{ fingerprint: string; at: number; filter: DeadLetterFilter }, DeadLetterRecord | undefined>;
 }
 
@@ -44,7 +44,7 @@ function trafficOfBreaker({ db }: Store): Loaders['traffic'] {
   return batched(async (ids) => {
     const from = (Math.floor(Date.now() / MINUTE_MS) - TRAFFIC_MINUTES + 1) * MINUTE_MS;
     const rows = await db.breakerTraffic.findMany({ where: { breakerId: { in: ids }, minute: { gte: from } } });
-    const rowsOf = groupBy(rows, (row) => row.breakerId);
+    const rowsOf = lookupBy(rows, (row) => row.breakerId);
     return (id) =>
       Array.from({ length: TRAFFIC_MINUTES }, (_, index) => {
         const at = from + index * MINUTE_MS;
@@ -56,7 +56,7 @@ function trafficOfBreaker({ db }: Store): Loaders['traffic'] {
 
 function latestLetterOfGroup({ db }: Store): Loaders['latestLetter'] {
   return batched(async (keys) => {
-    const pages = groupBy(keys, ({ filter }) => JSON.stringify(filter));
+    const pages = lookupBy(keys, ({ filter }) => JSON.stringify(filter));
     const letters = new Map<string, Row.DeadLetter>();
     for (const filter of new Set(keys.map((key) => JSON.stringify(key.filter)))) {
       const at = { in: pages(filter).map((key) => key.at) };

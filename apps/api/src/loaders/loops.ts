@@ -1,7 +1,7 @@
-// How far a run's items and rounds have come. Of 20,000 it reads a few short columns each, and no record of a sound one.
+// The progress of a run's items and rounds. They may be many, so the whole record is read only of one that has failed.
 import { type Instance, parseJson } from '@reweave/engine';
 import { parentIdOf, placeholders, type Store } from '@reweave/runtime';
-import { groupBy } from '../group-by.ts';
+import { appendTo, lookupBy } from '../lookup.ts';
 import { batched, type Loader } from './batch.ts';
 
 export const ITEM_STATES = ['FAILED', 'WAITING', 'RUNNING', 'PENDING', 'SKIPPED', 'DONE'] as const;
@@ -18,7 +18,7 @@ export interface Item {
 export interface Loops {
   /** In the order in which they came, by the id of the node that holds them. */
   items: Map<string, Item[]>;
-  /** Every other node within an item or a round, by the nearest that it is or helps or runs in. */
+  /** Every other node within an item or a round, by the id of the innermost item or round on its path. */
   inner: Map<string, string[]>;
 }
 
@@ -49,10 +49,6 @@ function hasFailed(record: string | null): boolean {
   return phase?.type === 'Failed' && !phase.interrupted;
 }
 
-function append<T>(lists: Map<string, T[]>, key: string, value: T): void {
-  if (!lists.get(key)?.push(value)) lists.set(key, [value]);
-}
-
 function loopsOf(rows: Row[], escalated: Set<string>): Loops {
   const loops: Loops = { items: new Map(), inner: new Map() };
   const byId = new Map<string, Item>();
@@ -60,8 +56,8 @@ function loopsOf(rows: Row[], escalated: Set<string>): Loops {
     if (id.endsWith(']')) {
       const item: Item = { id, state: STATES[status] ?? 'PENDING' };
       byId.set(id, item);
-      append(loops.items, parentIdOf(id) ?? '', item);
-    } else append(loops.inner, id.slice(0, id.lastIndexOf(']') + 1), id);
+      appendTo(loops.items, parentIdOf(id) ?? '', item);
+    } else appendTo(loops.inner, id.slice(0, id.lastIndexOf(']') + 1), id);
 
     const failed = escalated.has(id) || hasFailed(record);
     if (!failed && status !== 'WAITING') continue;
@@ -86,8 +82,8 @@ export function loopsOfRun({ database }: Store): Loader<string, Loops> {
       WHERE ${ofRuns} AND "status" = 'OPEN' AND "kind" IN ('FAILURE', 'FLAGGED_OUTPUT')`,
       ...ids,
     );
-    const rowsOf = groupBy(rows, ({ runId }) => runId);
-    const escalationsOf = groupBy(escalations, ({ runId }) => runId);
+    const rowsOf = lookupBy(rows, ({ runId }) => runId);
+    const escalationsOf = lookupBy(escalations, ({ runId }) => runId);
     return (id) => loopsOf(rowsOf(id), new Set(escalationsOf(id).map(({ nodeId }) => nodeId)));
   });
 }

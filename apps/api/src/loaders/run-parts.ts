@@ -8,7 +8,7 @@ import {
   type Workflow,
 } from '@reweave/engine';
 import { exchangeOf, placeholders, type Row, type Store, ValueReader, type WaitView } from '@reweave/runtime';
-import { groupBy } from '../group-by.ts';
+import { lookupBy } from '../lookup.ts';
 import { type NodeRecord, type NodeRow, nodeRecord } from '../records.ts';
 import { type ById, batched, type Loader } from './batch.ts';
 import { type Loops, loopsOfRun } from './loops.ts';
@@ -43,7 +43,7 @@ function recordsOfRun<Value>(
 ): Loader<string, Value[]> {
   return batched(async (ids) => {
     const sql = `SELECT "runId", "${column}" AS "text" FROM "${table}" WHERE "runId" IN (${placeholders(ids)}) ORDER BY "runId", "${order}"`;
-    const rowsOf = groupBy(await database.query<{ runId: string; text: string }>(sql, ...ids), (row) => row.runId);
+    const rowsOf = lookupBy(await database.query<{ runId: string; text: string }>(sql, ...ids), (row) => row.runId);
     return (id) => rowsOf(id).map(({ text }) => parseJson(text));
   });
 }
@@ -59,7 +59,7 @@ function nodesOfRun({ database }: Store, condition = 'TRUE'): RunLoaders['nodes'
     const sql = `SELECT "runId", "id", "status", "removed", "seq", "record" FROM "Node"
       WHERE "runId" IN (${placeholders(values)}) AND "seq" > $${values.length + 1} AND ${condition} ORDER BY "position"`;
     const rows = await database.query<NodeRow>(sql, ...values, Math.min(...keys.map(({ afterSeq }) => afterSeq)));
-    const rowsOf = groupBy(rows, (row) => row.runId);
+    const rowsOf = lookupBy(rows, (row) => row.runId);
     return ({ runId, afterSeq }) => rowsOf(runId).filter(({ seq }) => seq > afterSeq);
   });
 }
@@ -105,18 +105,18 @@ export function runLoaders(store: Store): RunLoaders {
       const lists = keys.map(({ runId, id }) => [runId, id]);
       const rows = await anyOf<NodeRow>(store, 'Node', '"runId" = ? AND "id" = ?', lists);
       const nodes = (await Promise.all(rows.map((row) => nodeRecords(row.runId, [row])))).flat();
-      const nodesOf = groupBy(nodes, ({ runId, id }) => `${runId} ${id}`);
+      const nodesOf = lookupBy(nodes, ({ runId, id }) => `${runId} ${id}`);
       return ({ runId, id }) => nodesOf(`${runId} ${id}`)[0];
     }),
     exchanges: batched(async (keys) => {
       const lists = keys.map(({ runId, nodeId }) => [runId, nodeId]);
       const rows = await anyOf<Row.Exchange>(store, 'Exchange', '"runId" = ? AND "nodeId" = ?', lists);
-      const rowsOf = groupBy(rows, ({ runId, nodeId }) => `${runId} ${nodeId}`);
+      const rowsOf = lookupBy(rows, ({ runId, nodeId }) => `${runId} ${nodeId}`);
       return ({ runId, nodeId }) => rowsOf(`${runId} ${nodeId}`).map(exchangeOf);
     }),
     eventTypes: batched(async (ids) => {
       const sql = `SELECT DISTINCT "runId", "type" FROM "Event" WHERE "runId" IN (${placeholders(ids)})`;
-      const rowsOf = groupBy(await store.database.query<Row.Event>(sql, ...ids), ({ runId }) => runId);
+      const rowsOf = lookupBy(await store.database.query<Row.Event>(sql, ...ids), ({ runId }) => runId);
       return (id) =>
         rowsOf(id)
           .map(({ type }) => type)
@@ -125,7 +125,7 @@ export function runLoaders(store: Store): RunLoaders {
     events: batched(async (keys) => {
       const lists = keys.map(({ runId, from, to }) => [runId, from, to]);
       const rows = await anyOf<Row.Event>(store, 'Event', '"runId" = ? AND "seq" BETWEEN ? AND ?', lists);
-      const rowsOf = groupBy(
+      const rowsOf = lookupBy(
         rows.sort((a, b) => a.seq - b.seq),
         (row) => row.runId,
       );

@@ -1,6 +1,6 @@
 import { type Instance, parseJson } from '@reweave/engine';
 import { placeholders, type Store, type WaitView, waitView } from '@reweave/runtime';
-import { groupBy } from '../group-by.ts';
+import { lookupBy } from '../lookup.ts';
 import { batched, type Loader } from './batch.ts';
 
 const MOST = 20;
@@ -19,7 +19,7 @@ export function waitsOfRun({ database }: Store): Loader<string, WaitView[]> {
       ) w JOIN "Node" n ON n."runId" = w."runId" AND n."id" = w."id" WHERE w."place" <= ${MOST} ORDER BY n."position"`,
       ...ids,
     );
-    const rowsOf = groupBy(rows, ({ runId }) => runId);
+    const rowsOf = lookupBy(rows, ({ runId }) => runId);
     return (id) =>
       rowsOf(id)
         .flatMap(({ record }) => waitView(parseJson<Instance>(record)) ?? [])

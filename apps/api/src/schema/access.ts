@@ -8,10 +8,11 @@ import {
   type TokenView,
 } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { forRoles } from '../guards/root-fields.ts';
 import { SCOPED, WHOLE_TENANT } from '../guards/scoping.ts';
-import { builder, forRoles } from './builder.ts';
+import { withoutNulls } from '../lists/filters.ts';
+import { builder } from './builder.ts';
 import { enumOf, Role } from './enums.ts';
-import { given } from './listings.ts';
 
 const HolderKind = enumOf('HolderKind', ['TOKEN', 'PERSON'], 'A `PERSON` has signed in through the identity provider.');
 const WORKFLOWS = 'The only workflows that it reaches. Null if it reaches all.';
@@ -95,7 +96,7 @@ builder.mutationFields((t) => ({
     },
     resolve: async (_, { name, role, ...limits }, { runtime: { store, tenant }, catalog, viewer }) => {
       await checkWorkflowNames(store, catalog, limits.workflows ?? []);
-      return createToken(store, tenant, { name, role, ...given(limits), by: viewer.name, maker: viewer });
+      return createToken(store, tenant, { name, role, ...withoutNulls(limits), by: viewer.name, maker: viewer });
     },
   }),
   revokeToken: t.field({

@@ -1,10 +1,12 @@
 import { parseJson } from '@reweave/engine';
 import { auditedActions, type Row } from '@reweave/runtime';
+import { forRoles } from '../guards/root-fields.ts';
 import { WHOLE_TENANT } from '../guards/scoping.ts';
-import { builder, forRoles } from './builder.ts';
+import { withoutNulls } from '../lists/filters.ts';
+import { tableListing } from '../lists/listings.ts';
+import { paginate } from '../lists/paging.ts';
+import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
-import { given, tableListing } from './listings.ts';
-import { connect } from './paging.ts';
 import { Escalation, Incident, Run } from './refs.ts';
 
 const AuditEntry = builder.objectRef<Row.AuditEntry>('AuditEntry').implement({
@@ -65,7 +67,7 @@ builder.queryField('auditTrail', (t) =>
     description: 'What people and clients did, newest first. For admins.',
     args: { filter: t.arg({ type: AuditFilter, description: 'Which entries.' }), ...pageArguments },
     resolve: async (_, args, { db, settings, runtime }) => {
-      const { action, actions, except, from, to, ...exact } = given(args.filter);
+      const { action, actions, except, from, to, ...exact } = withoutNulls(args.filter);
       // Naming the wanted actions lets the index pass over the others, which may be nearly all of the entries.
       const wanted = except ? (actions ?? (await auditedActions(runtime.store))) : actions;
       const where = {
@@ -75,7 +77,7 @@ builder.queryField('auditTrail', (t) =>
       };
       const order = { at: 'number', id: 'string' } as const;
       const listing = tableListing(db.auditEntry, where, { order, view: (row: Row.AuditEntry) => row });
-      return connect(args, settings.limits, listing);
+      return paginate(args, settings.limits, listing);
     },
   }),
 );

@@ -15,9 +15,9 @@ import {
 } from '@reweave/runtime';
 import type { Context } from '../context.ts';
 import { ofWorkflow } from '../guards/scoping.ts';
+import { checkSize } from '../lists/paging.ts';
 import { builder } from './builder.ts';
 import { enumOf } from './enums.ts';
-import { checkSize } from './paging.ts';
 
 /** It is answered in one request. The command takes more. */
 const MOST_RUNS = 100;

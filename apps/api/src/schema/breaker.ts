@@ -6,22 +6,23 @@ import {
   type BreakerState as State,
 } from '@reweave/engine';
 import { failureView, type Row, splitModelId } from '@reweave/runtime';
-import { type BreakerRecord, listBreakers, providerBreakers, waitOf } from '../breaker-rows.ts';
+import { type BreakerRecord, breakerStateOf, listBreakers, providerBreakers, statedWaitOf } from '../breaker-rows.ts';
 import { DIVERSION_OUTCOMES, type Diversion as Diverted, diversionsOf } from '../diversions.ts';
+import { found } from '../found.ts';
 import { WHOLE_TENANT } from '../guards/scoping.ts';
-import { stateOf, type Traffic } from '../records.ts';
-import { builder, found } from './builder.ts';
+import { tableListing } from '../lists/listings.ts';
+import { paginate } from '../lists/paging.ts';
+import type { TrafficMinute } from '../records.ts';
+import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
-import { BreakerScope, BreakerState } from './enums.ts';
+import { BreakerScope, BreakerState, enumOf } from './enums.ts';
 import { Failure } from './failure.ts';
-import { tableListing } from './listings.ts';
-import { connect } from './paging.ts';
 
-const DiversionOutcome = builder.enumType('DiversionOutcome', {
-  description:
-    '`DIVERTED` work takes another model or skill. A `SKIPPED` node is optional. `PARKED` work has no other route, and waits.',
-  values: DIVERSION_OUTCOMES,
-});
+const DiversionOutcome = enumOf(
+  'DiversionOutcome',
+  DIVERSION_OUTCOMES,
+  '`DIVERTED` work takes another model or skill. A `SKIPPED` node is optional. `PARKED` work has no other route, and waits.',
+);
 
 const Diversion = builder.objectRef<Diverted>('Diversion').implement({
   description: 'What a workflow does with work that a breaker refuses.',
@@ -32,7 +33,7 @@ const Diversion = builder.objectRef<Diverted>('Diversion').implement({
   }),
 });
 
-const BreakerTraffic = builder.objectRef<Traffic>('BreakerTraffic').implement({
+const BreakerTraffic = builder.objectRef<TrafficMinute>('BreakerTraffic').implement({
   description: "One minute of a breaker's attempts.",
   fields: (t) => ({
     at: t.expose('at', { type: 'DateTime', description: 'The start of the minute.' }),
@@ -51,7 +52,7 @@ const Breaker = builder.objectRef<BreakerRecord>('Breaker').implement({
       resolve: ({ scope }) => scope as Scope,
     }),
     name: t.exposeString('name', { description: "That thing's name." }),
-    state: t.field({ type: BreakerState, description: 'What it admits.', resolve: stateOf }),
+    state: t.field({ type: BreakerState, description: 'What it admits.', resolve: breakerStateOf }),
     consecutiveFailures: t.exposeInt('consecutiveFailures', { description: 'Since its last success.' }),
     threshold: t.int({
       description: 'How many of those open it.',
@@ -63,7 +64,7 @@ const Breaker = builder.objectRef<BreakerRecord>('Breaker').implement({
       nullable: true,
       description:
         'The end of a wait that the provider asked for, while it lasts. Nothing is admitted before it, in any state.',
-      resolve: waitOf,
+      resolve: statedWaitOf,
     }),
     advisory: t.boolean({
       description: 'Only bad inputs or rejected outputs opened it, so it keeps no run from trying.',
@@ -160,7 +161,7 @@ builder.queryFields((t) => ({
           view: (row: Row.BreakerChange) => row,
         },
       );
-      return connect(args, settings.limits, listing);
+      return paginate(args, settings.limits, listing);
     },
   }),
 }));

@@ -1,11 +1,11 @@
 import type { ObjectRef } from '@pothos/core';
 import { ReweaveError } from '@reweave/engine';
+import { DEFAULT_PAGE_SIZE, type ListPage, type PagedList } from '../lists/paging.ts';
 import { builder } from './builder.ts';
-import { type Connection, DEFAULT_PAGE_SIZE, type Page } from './paging.ts';
 
 type Ref<Shape> = ObjectRef<typeof builder.$inferSchemaTypes, Shape>;
 
-const PageInfo = builder.objectRef<Page<unknown>>('PageInfo').implement({
+const PageInfo = builder.objectRef<ListPage<unknown>>('PageInfo').implement({
   description: 'Where a page lies in its list.',
   fields: (t) => ({
     hasNextPage: t.exposeBoolean('hasNextPage', { description: 'Whether the list goes on after `endCursor`.' }),
@@ -22,17 +22,17 @@ export const pageArguments = builder.args((t) => ({
   before: t.string({ description: 'Only those before this cursor.' }),
 }));
 
-export function connectionOf<Node>(type: Ref<Node>): Ref<Connection<Node>> {
+export function connectionOf<Node>(type: Ref<Node>): Ref<PagedList<Node>> {
   // Pothos cannot work out the shape of a field whose type is generic.
   const nodeType = type as Ref<unknown>;
-  const Edge = builder.objectRef<Page<unknown>['edges'][number]>(`${type.name}Edge`).implement({
+  const Edge = builder.objectRef<ListPage<unknown>['edges'][number]>(`${type.name}Edge`).implement({
     description: `A ${type.name} and its place in a list.`,
     fields: (t) => ({
       cursor: t.exposeString('cursor', { description: 'For `after` and `before`.' }),
       node: t.field({ type: nodeType, description: `The ${type.name}.`, resolve: ({ node }) => node }),
     }),
   });
-  return builder.objectRef<Connection<Node>>(`${type.name}Connection`).implement({
+  return builder.objectRef<PagedList<Node>>(`${type.name}Connection`).implement({
     description: `One page of a list of ${type.name}.`,
     fields: (t) => ({
       nodes: t.field({

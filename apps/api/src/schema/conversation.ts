@@ -1,11 +1,12 @@
 // An agent as a conversation. It is read from the agent's turns and tool calls, which are nodes like any other.
 import { type AskedCall, callIdsOf, charLimitOf, type Reply, sizeOfResult, type TurnAction } from '@reweave/engine';
 import type { Context } from '../context.ts';
+import { paginate, type Slice } from '../lists/paging.ts';
 import type { Loops } from '../loaders/loops.ts';
+import { loadNodes } from '../loaders/nodes.ts';
 import type { NodeRecord } from '../records.ts';
 import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
-import { connect, type Slice } from './paging.ts';
 import { RunNode } from './refs.ts';
 
 interface ConversationRecord {
@@ -24,11 +25,6 @@ interface CallRecord extends TurnRecord {
   call?: NodeRecord;
 }
 
-async function load(runId: string, ids: string[], { loaders, allowance }: Context): Promise<NodeRecord[]> {
-  allowance.spendNodes(ids.length);
-  return (await Promise.all(ids.map((id) => loaders.node.load({ runId, id })))).flatMap((node) => node ?? []);
-}
-
 const turnIdsOf = ({ items }: Loops, id: string): string[] => (items.get(id) ?? []).map((item) => item.id);
 
 /** The node, and if it is an agent or a turn, all that has run for it. A tool may be an agent too. */
@@ -38,7 +34,7 @@ function idsWithin(loops: Loops, id: string): string[] {
 }
 
 async function within(node: NodeRecord | undefined, context: Context): Promise<NodeRecord[]> {
-  return node ? load(node.runId, idsWithin(await context.loaders.loops.load(node.runId), node.id), context) : [];
+  return node ? loadNodes(node.runId, idsWithin(await context.loaders.loops.load(node.runId), node.id), context) : [];
 }
 
 const sum = (nodes: NodeRecord[], field: 'costUsd' | 'tokens'): number =>
@@ -75,7 +71,7 @@ async function callsOf(turn: TurnRecord, context: Context): Promise<CallRecord[]
   const reply = replyOf(turn.node);
   if (!reply) return [];
   const ids = callIdsOf(turn.node.id, reply);
-  const opened = await load(
+  const opened = await loadNodes(
     turn.node.runId,
     ids.flatMap((id) => id ?? []),
     context,
@@ -85,7 +81,7 @@ async function callsOf(turn: TurnRecord, context: Context): Promise<CallRecord[]
 }
 
 async function sentCharsOf({ node, call, conversation }: CallRecord, context: Context): Promise<number | null> {
-  const [latest] = await load(node.runId, conversation.turnIds.slice(-1), context);
+  const [latest] = await loadNodes(node.runId, conversation.turnIds.slice(-1), context);
   const limit = charLimitOf((latest?.spec.method.action as TurnAction | undefined)?.cuts, node.turn ?? 0);
   return call && sizeOfResult(call.toolError === null ? call : { error: call.toolError }) > limit ? limit : null;
 }
@@ -183,7 +179,8 @@ const Conversation = builder.objectRef<ConversationRecord>('Conversation').imple
       nullable: true,
       description: 'As its first turn sent it. Null if that turn has not been sent in this run.',
       resolve: async ({ agent, turnIds }, _, context) =>
-        (await load(agent.runId, turnIds.slice(0, 1), context))[0]?.attempts.findLast(({ prompt }) => prompt)?.prompt,
+        (await loadNodes(agent.runId, turnIds.slice(0, 1), context))[0]?.attempts.findLast(({ prompt }) => prompt)
+          ?.prompt,
     }),
     turns: t.field({
       type: connectionOf(Turn),
@@ -191,13 +188,13 @@ const Conversation = builder.objectRef<ConversationRecord>('Conversation').imple
       args: pageArguments,
       resolve: (conversation, args, context) => {
         const { agent, turnIds } = conversation;
-        return connect(args, context.settings.limits, {
+        return paginate(args, context.settings.limits, {
           order: { number: 'number' },
           oldestFirst: true,
           read: async (slice) => numbersIn(turnIds.length, slice),
           count: async () => turnIds.length,
           view: async ({ number }: { number: number }) => {
-            const [node] = await load(agent.runId, turnIds.slice(number - 1, number), context);
+            const [node] = await loadNodes(agent.runId, turnIds.slice(number - 1, number), context);
             return { node: node as NodeRecord, conversation };
           },
         });

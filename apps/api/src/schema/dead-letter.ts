@@ -1,13 +1,15 @@
 import { ReweaveError } from '@reweave/engine';
 import { deadLetterWhere, type DeadLetterFilter as Filter, repeatedLetters } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { found } from '../found.ts';
 import { SCOPED } from '../guards/scoping.ts';
+import { withoutNulls } from '../lists/filters.ts';
+import { groupListing, tableListing } from '../lists/listings.ts';
+import { paginate } from '../lists/paging.ts';
 import { deadLetterRecord } from '../records.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { DeadLetterCategory, FailureMode } from './enums.ts';
-import { given, groupListing, tableListing } from './listings.ts';
-import { connect } from './paging.ts';
 import { DeadLetter, Run } from './refs.ts';
 
 const MOST_IDS = 10_000;
@@ -94,7 +96,7 @@ export function letterFilter(
   filter: typeof DeadLetterFilter.$inferInput | null | undefined,
   { scope }: Context,
 ): Filter {
-  return { ...given(filter), workflows: scope.workflows };
+  return { ...withoutNulls(filter), workflows: scope.workflows };
 }
 
 /** A letter outside the scope is refused as an unknown one is. */
@@ -127,7 +129,7 @@ builder.queryFields((t) => ({
     description: 'Dead letters, newest first.',
     args: listArguments,
     resolve: (_, args, context) =>
-      connect(
+      paginate(
         args,
         context.settings.limits,
         tableListing(context.db.deadLetter, deadLetterWhere(letterFilter(args.filter, context)), {
@@ -181,7 +183,7 @@ builder.queryFields((t) => ({
           repeats: () => repeatsOf(fingerprint),
         }),
       );
-      return connect(
+      return paginate(
         args,
         settings.limits,
         groupListing(rows, { order: { lastSeenAt: 'number', fingerprint: 'string' }, view: (group) => group }),

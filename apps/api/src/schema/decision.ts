@@ -1,14 +1,15 @@
 import { type Decision, previewPatch, restore } from '@reweave/engine';
-import { parseBudget, repairView, schemaProblems } from '@reweave/runtime';
+import { type EscalationView, parseBudget, repairView, schemaProblems } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { resolveEscalation, resolveIncident } from '../decisions/resolve.ts';
+import { found } from '../found.ts';
 import { SCOPED } from '../guards/scoping.ts';
+import { withoutNulls } from '../lists/filters.ts';
 import { deciderOf } from './approvers.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { BulkResult } from './bulk.ts';
-import { decide, decideIncident } from './decide.ts';
 import { ResolutionAction } from './enums.ts';
 import { Repair } from './graph.ts';
-import { given } from './listings.ts';
 import { Escalation } from './refs.ts';
 
 const ResolveEscalationInput = builder.inputType('ResolveEscalationInput', {
@@ -30,7 +31,7 @@ type Input = typeof ResolveEscalationInput.$inferInput;
 
 async function decisionOf({ id: _, output, ...input }: Input, context: Context): Promise<Decision> {
   const decider = await deciderOf(context);
-  const { budget, ...rest } = given(input);
+  const { budget, ...rest } = withoutNulls(input);
   // An output of null is an output.
   return { ...rest, ...decider, output, budget: budget === undefined ? undefined : parseBudget(budget) };
 }
@@ -49,8 +50,9 @@ builder.mutationFields((t) => ({
     description: 'Decides an escalation. The first decision wins, and a second gets a `CONFLICT` that names it.',
     args: input,
     resolve: async (_, { input }, context) => {
-      const load = async () => found(await context.loaders.escalation.load(input.id), 'escalation', input.id);
-      await decide(context, 'resolveEscalation', await load(), await decisionOf(input, context));
+      const load = async (): Promise<EscalationView> =>
+        found(await context.loaders.escalation.load(input.id), 'escalation', input.id);
+      await resolveEscalation(context, 'resolveEscalation', await load(), await decisionOf(input, context));
       return load();
     },
   }),
@@ -67,7 +69,7 @@ builder.mutationFields((t) => ({
       }),
     },
     resolve: async (_, { input, escalationIds }, context) =>
-      decideIncident(context, input.id, escalationIds ?? undefined, await decisionOf(input, context)),
+      resolveIncident(context, input.id, escalationIds ?? undefined, await decisionOf(input, context)),
   }),
 }));
 

@@ -1,18 +1,19 @@
 import type { Skill as SkillDefinition, LadderStep as Step } from '@reweave/engine';
 import type { EditableView, Prisma, RecommendationView } from '@reweave/runtime';
+import { asOfNow } from '../decisions/file-change.ts';
+import { found } from '../found.ts';
 import { SCOPED } from '../guards/scoping.ts';
+import { inList, withoutNulls } from '../lists/filters.ts';
+import { tableListing } from '../lists/listings.ts';
+import { paginate } from '../lists/paging.ts';
 import { escalationRecord } from '../records.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { Audience, EscalationKind, EscalationStatus, enumOf, ResolutionAction } from './enums.ts';
 import { Diagnosis, Failure } from './failure.ts';
-import { asOfNow } from './file-change.ts';
 import { Repair } from './graph.ts';
-import { given, oneOf, tableListing } from './listings.ts';
-import { connect } from './paging.ts';
 import { Escalation, Incident, Run, RunNode } from './refs.ts';
 import { Budget } from './run.ts';
-import './run-caption.ts';
 
 export const LadderStep = builder.objectRef<Step>('LadderStep').implement({
   description: 'What one level of the ladder did.',
@@ -220,7 +221,7 @@ builder.queryFields((t) => ({
       ...pageArguments,
     },
     resolve: (_, args, { db, settings, scope }) => {
-      const { status, kind, audience, ...equal } = given(args.filter);
+      const { status, kind, audience, ...equal } = withoutNulls(args.filter);
       const byClosing = args.order === 'CLOSED';
       // Such a condition adds nothing, and would lead SQLite to an index that does not give the order.
       const isImplied = byClosing && status?.includes('RESOLVED') && status.includes('EXPIRED');
@@ -228,11 +229,11 @@ builder.queryFields((t) => ({
         ...equal,
         workflow: scope.where(equal.workflow),
         closedAt: byClosing ? { not: null } : undefined,
-        status: isImplied ? undefined : oneOf(status),
-        kind: oneOf(kind),
-        audience: oneOf(audience),
+        status: isImplied ? undefined : inList(status),
+        kind: inList(kind),
+        audience: inList(audience),
       };
-      return connect(
+      return paginate(
         args,
         settings.limits,
         tableListing(db.escalation, where, {

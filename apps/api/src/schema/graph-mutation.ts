@@ -1,14 +1,15 @@
 import type { PathStates } from '@reweave/engine';
 import type { Prisma } from '@reweave/runtime';
 import { SCOPED } from '../guards/scoping.ts';
+import { inList, withoutNulls } from '../lists/filters.ts';
+import { tableListing } from '../lists/listings.ts';
+import { paginate } from '../lists/paging.ts';
 import { mutationRecord } from '../records.ts';
 import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { BreakerState, MutationType, SagaType, SystemFault } from './enums.ts';
 import { Diagnosis } from './failure.ts';
 import { GraphDiff } from './graph.ts';
-import { given, oneOf, tableListing } from './listings.ts';
-import { connect } from './paging.ts';
 import { GraphMutation } from './refs.ts';
 
 const PathBreakers = builder.objectRef<PathStates>('PathBreakers').implement({
@@ -101,8 +102,8 @@ builder.queryFields((t) => ({
     description: 'The mutations of all runs, newest first.',
     args: { filter: t.arg({ type: MutationFilter, description: 'Which mutations.' }), ...pageArguments },
     resolve: (_, args, { db, settings, scope }) => {
-      const { type, level, strategy, system, from, to, onePerRepair, ...equal } = given(args.filter);
-      const lists = { type: oneOf(type), level: oneOf(level), strategy: oneOf(strategy), system: oneOf(system) };
+      const { type, level, strategy, system, from, to, onePerRepair, ...equal } = withoutNulls(args.filter);
+      const lists = { type: inList(type), level: inList(level), strategy: inList(strategy), system: inList(system) };
       // A bound on the time makes SQLite count in the index that holds every filter, rather than in the wide rows.
       const at = { gte: from ?? (equal.runId ? undefined : 0), lt: to };
       const repairCostUsd = onePerRepair ? { not: null } : undefined;
@@ -115,7 +116,7 @@ builder.queryFields((t) => ({
       };
       // The mutations of one repair have one time, and as text `m10` would sort before `m9`.
       const order = { at: 'number', runId: 'string', number: 'number' } as const;
-      return connect(args, settings.limits, tableListing(db.graphMutation, where, { order, view: mutationRecord }));
+      return paginate(args, settings.limits, tableListing(db.graphMutation, where, { order, view: mutationRecord }));
     },
   }),
 }));

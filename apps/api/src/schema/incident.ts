@@ -1,14 +1,16 @@
 import { assignIncident } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { found } from '../found.ts';
 import { notForLimited, SCOPED } from '../guards/scoping.ts';
+import { withoutNulls } from '../lists/filters.ts';
+import { groupListing } from '../lists/listings.ts';
+import { openIncidents, searchIncidents } from '../lists/open-incidents.ts';
+import { type PagedList, paginate } from '../lists/paging.ts';
 import { readIncidents } from '../loaders/incidents.ts';
 import type { IncidentRecord } from '../records.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { Audience, EscalationKind } from './enums.ts';
-import { given, groupListing } from './listings.ts';
-import { openIncidents, searchIncidents } from './open-incidents.ts';
-import { type Connection, connect } from './paging.ts';
 import { Escalation, Incident } from './refs.ts';
 
 Incident.implement({
@@ -84,13 +86,13 @@ builder.queryFields((t) => ({
     type: IncidentConnection,
     description: 'The open incidents, newest first. Past decisions are in `escalations`.',
     args: { filter: t.arg({ type: IncidentFilter, description: 'Which incidents.' }), ...pageArguments },
-    resolve: async (_, args, context): Promise<Connection<IncidentRecord>> => {
-      const { workflow, kind, audience, search } = given(args.filter);
+    resolve: async (_, args, context): Promise<PagedList<IncidentRecord>> => {
+      const { workflow, kind, audience, search } = withoutNulls(args.filter);
       const filter = { workflow: context.scope.names(workflow), kind, audience };
       const { store } = context.runtime;
       const listing = { ...openIncidents(store, filter), view: ({ id }: { id: string }) => load(context, id) };
       const matching = search?.trim() ? groupListing(await searchIncidents(store, filter, search), listing) : listing;
-      return connect(args, context.settings.limits, matching);
+      return paginate(args, context.settings.limits, matching);
     },
   }),
 }));

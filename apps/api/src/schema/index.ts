@@ -23,12 +23,15 @@ import './replay.ts';
 import './rerun.ts';
 import './run.ts';
 import './run-actions.ts';
+import './run-caption.ts';
 import './run-event.ts';
 import './run-lists.ts';
 import './run-node.ts';
 import './run-outline.ts';
 import './run-place.ts';
 import './run-queries.ts';
+import './run-rest.ts';
+import './scalars.ts';
 import './send-event.ts';
 import './statistics.ts';
 import './suggestion.ts';
@@ -38,8 +41,8 @@ import './warning.ts';
 import './workflow.ts';
 
 export function createSchema(demo?: Demo): GraphQLSchema {
-  const promised = builder.toSchema();
-  const schema = demo ? withDemo(promised, demo) : promised;
+  const base = builder.toSchema();
+  const schema = demo ? withDemo(base, demo) : base;
   guardRootFields(schema);
   meterValues(schema);
   return schema;

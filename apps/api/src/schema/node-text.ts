@@ -1,6 +1,7 @@
+import { found } from '../found.ts';
 import { ofRun } from '../guards/scoping.ts';
 import { followText, type NodeText as NodeTextRecord, TEXT_KINDS } from '../live/node-text.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { enumOf } from './enums.ts';
 
 const NodeTextKind = enumOf(

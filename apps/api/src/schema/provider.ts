@@ -1,8 +1,7 @@
 import { breakerRef } from '@reweave/engine';
 import type { ProviderSettings } from '@reweave/runtime';
-import { waitOf } from '../breaker-rows.ts';
+import { breakerStateOf, statedWaitOf } from '../breaker-rows.ts';
 import { SCOPED } from '../guards/scoping.ts';
-import { stateOf } from '../records.ts';
 import { builder } from './builder.ts';
 import { BreakerState } from './enums.ts';
 
@@ -31,14 +30,15 @@ const Provider = builder.objectRef<ProviderSettings>('Provider').implement({
       type: 'DateTime',
       nullable: true,
       description: 'The end of a wait that it asked for, while it lasts.',
-      resolve: async ({ name }, _, { loaders }) => waitOf(await loaders.breaker.load(breakerRef('PROVIDER', name).id)),
+      resolve: async ({ name }, _, { loaders }) =>
+        statedWaitOf(await loaders.breaker.load(breakerRef('PROVIDER', name).id)),
     }),
     state: t.field({
       type: BreakerState,
       description: "Its breaker's state.",
       resolve: async ({ name }, _, { loaders }) => {
         const breaker = await loaders.breaker.load(breakerRef('PROVIDER', name).id);
-        return breaker ? stateOf(breaker) : 'CLOSED';
+        return breaker ? breakerStateOf(breaker) : 'CLOSED';
       },
     }),
   }),

@@ -12,11 +12,12 @@ import {
   stopRecall,
 } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { found } from '../found.ts';
 import { ofWorkflow, SCOPED } from '../guards/scoping.ts';
+import { withoutNulls } from '../lists/filters.ts';
 import { deciderOf } from './approvers.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { enumOf } from './enums.ts';
-import { given } from './listings.ts';
 import { SideEffect } from './run-lists.ts';
 
 const RecallInput = builder.inputType('RecallInput', {
@@ -109,7 +110,7 @@ const input = builder.args((t) => ({
 const recallId = builder.args((t) => ({ id: t.id({ required: true, description: "The recall's id." }) }));
 
 function selectionOf({ workflow, nodeId, ...rest }: typeof RecallInput.$inferInput): RecallSelection {
-  return { ...given(rest), workflow, nodeId };
+  return { ...withoutNulls(rest), workflow, nodeId };
 }
 
 async function visible({ runtime, scope }: Context, id: string): Promise<RecallRecord | null> {
@@ -175,7 +176,7 @@ builder.mutationFields((t) => ({
     },
     resolve: async (_, { id, ...rest }, context) => {
       found(await visible(context, id), 'recall', id);
-      const { perSecond, note } = given(rest);
+      const { perSecond, note } = withoutNulls(rest);
       const decision = { ...(await deciderOf(context)), perSecond, note: note && context.masked(note) };
       return audited(context, 'redoRecall', await redoRecall(context.runtime, id, decision), note);
     },

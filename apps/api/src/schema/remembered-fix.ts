@@ -1,10 +1,12 @@
 import { type RememberedFix as Fix, parseJson } from '@reweave/engine';
 import type { Prisma, Row } from '@reweave/runtime';
+import { found } from '../found.ts';
 import { SCOPED } from '../guards/scoping.ts';
-import { builder, found } from './builder.ts';
+import { withoutNulls } from '../lists/filters.ts';
+import { tableListing } from '../lists/listings.ts';
+import { paginate } from '../lists/paging.ts';
+import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
-import { given, tableListing } from './listings.ts';
-import { connect } from './paging.ts';
 
 type FixRecord = Row.RememberedFix & Fix;
 
@@ -44,10 +46,10 @@ builder.queryField('rememberedFixes', (t) =>
     description: 'The decisions that people chose to remember, newest first.',
     args: { filter: t.arg({ type: RememberedFixFilter, description: 'Which fixes.' }), ...pageArguments },
     resolve: (_, args, { db, settings, scope }) => {
-      const { workflow, revoked } = given(args.filter);
+      const { workflow, revoked } = withoutNulls(args.filter);
       const revokedAt = revoked === undefined ? undefined : revoked ? { not: null } : null;
       const where: Prisma.RememberedFixWhereInput = { workflow: scope.where(workflow), revokedAt };
-      return connect(
+      return paginate(
         args,
         settings.limits,
         tableListing(db.rememberedFix, where, { order: { at: 'number', id: 'string' }, view: fixRecord }),

@@ -1,10 +1,11 @@
 import type { ReplayPreview as Preview, ReplayRequest } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { found } from '../found.ts';
 import { SCOPED } from '../guards/scoping.ts';
-import { builder, found } from './builder.ts';
+import { withoutNulls } from '../lists/filters.ts';
+import { builder } from './builder.ts';
 import { checkLetters, DeadLetterFilter, letterFilter } from './dead-letter.ts';
 import { enumOf } from './enums.ts';
-import { given } from './listings.ts';
 import { DeadLetter } from './refs.ts';
 
 const ReplayInput = builder.inputType('ReplayInput', {
@@ -29,7 +30,7 @@ export const replayArguments = builder.args((t) => ({
 }));
 
 export async function replayRequest(input: typeof ReplayInput.$inferInput, context: Context): Promise<ReplayRequest> {
-  const { filter, ...rest } = given(input);
+  const { filter, ...rest } = withoutNulls(input);
   await checkLetters(rest.ids ?? [], context);
   return { ...rest, filter: filter && letterFilter(filter, context), by: context.viewer.name };
 }

@@ -1,10 +1,11 @@
 import { type ReplayJob, type Row, replayWorkflowSets } from '@reweave/runtime';
+import { found } from '../found.ts';
 import { notForLimited, SCOPED } from '../guards/scoping.ts';
-import { builder, found } from './builder.ts';
+import { tableListing } from '../lists/listings.ts';
+import { paginate } from '../lists/paging.ts';
+import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { enumOf } from './enums.ts';
-import { tableListing } from './listings.ts';
-import { connect } from './paging.ts';
 import { DeadLetter } from './refs.ts';
 import { replayArguments, replayRequest } from './replay-preview.ts';
 
@@ -66,7 +67,7 @@ const Replay = builder.objectRef<ReplayJob>('Replay').implement({
       description: 'Its outcomes, in the order of starting.',
       args: pageArguments,
       resolve: ({ id }, args, { db, settings }) =>
-        connect(
+        paginate(
           args,
           settings.limits,
           tableListing(
@@ -106,7 +107,7 @@ builder.queryFields((t) => ({
           view: async ({ id }: Row.Replay) => found(await loaders.replay.load(id), 'replay', id),
         },
       );
-      return connect(args, settings.limits, listing);
+      return paginate(args, settings.limits, listing);
     },
   }),
 }));

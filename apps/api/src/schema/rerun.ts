@@ -1,6 +1,7 @@
 import { type RerunPreview as Preview, previewRerun, rerun } from '@reweave/runtime';
+import { found } from '../found.ts';
 import { ofRun } from '../guards/scoping.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { Run } from './refs.ts';
 
 const RerunPreview = builder.objectRef<Preview>('RerunPreview').implement({

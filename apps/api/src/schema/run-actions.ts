@@ -1,13 +1,15 @@
 import { type Request, ReweaveError } from '@reweave/engine';
 import { storedKey } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { inBulk } from '../decisions/in-bulk.ts';
+import { found } from '../found.ts';
 import { ofRun, ofWorkflow, SCOPED } from '../guards/scoping.ts';
+import { withoutNulls } from '../lists/filters.ts';
+import { checkSize } from '../lists/paging.ts';
 import type { RunRecord } from '../records.ts';
 import { findRuns } from '../search/find-runs.ts';
-import { builder, found } from './builder.ts';
-import { BulkResult, inBulk } from './bulk.ts';
-import { given } from './listings.ts';
-import { checkSize } from './paging.ts';
+import { builder } from './builder.ts';
+import { BulkResult } from './bulk.ts';
 import { Run } from './refs.ts';
 import { RunFilter } from './run-queries.ts';
 
@@ -41,7 +43,7 @@ async function unfinishedIds(
   { runtime, scope }: Context,
   filter?: typeof RunFilter.$inferInput | null,
 ): Promise<string[]> {
-  return (await findRuns(runtime.store, { ...given(filter), within: scope.workflows })).unfinishedIds();
+  return (await findRuns(runtime.store, { ...withoutNulls(filter), within: scope.workflows })).unfinishedIds();
 }
 
 builder.queryField('unfinishedRunIds', (t) =>

@@ -1,12 +1,13 @@
 import { ReweaveError } from '@reweave/engine';
 import type { Row } from '@reweave/runtime';
+import { found } from '../found.ts';
 import { ofRun } from '../guards/scoping.ts';
+import { filteredEvents } from '../lists/event-filter.ts';
+import { withoutNulls } from '../lists/filters.ts';
+import { paginate } from '../lists/paging.ts';
 import { followEvents } from '../live/events.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
-import { filteredEvents } from './event-filter.ts';
-import { given } from './listings.ts';
-import { connect } from './paging.ts';
 import { Run } from './refs.ts';
 
 const RunEvent = builder.objectRef<Row.Event>('RunEvent').implement({
@@ -53,9 +54,9 @@ builder.objectField(Run, 'events', (t) =>
     resolve: ({ id: runId, seq: lastSeq, nodeCount }, args, { loaders, settings, runtime, allowance }) => {
       if (args.filter) {
         allowance.spendNodes(nodeCount);
-        return connect(args, settings.limits, filteredEvents(runtime.store, runId, given(args.filter)));
+        return paginate(args, settings.limits, filteredEvents(runtime.store, runId, withoutNulls(args.filter)));
       }
-      return connect<Row.Event, Row.Event>(args, settings.limits, {
+      return paginate<Row.Event, Row.Event>(args, settings.limits, {
         order: { seq: 'number' },
         oldestFirst: true,
         // Events are numbered with no gap, so a page is a range, and the pages of many runs are one query.

@@ -8,11 +8,12 @@ import {
   warningView,
 } from '@reweave/runtime';
 import type { Context } from '../context.ts';
-import { groupBy } from '../group-by.ts';
-import { builder, found } from './builder.ts';
+import { found } from '../found.ts';
+import { checkSize, type PageArguments } from '../lists/paging.ts';
+import { lookupBy } from '../lookup.ts';
+import { builder } from './builder.ts';
 import { NodeStatus, SideEffectStatus } from './enums.ts';
 import { GraphNode } from './graph.ts';
-import { checkSize, type PageArguments } from './paging.ts';
 import { Escalation, GraphMutation, Run, RunNode, Warning } from './refs.ts';
 
 export const SideEffect = builder.objectRef<EffectReport>('SideEffect').implement({
@@ -44,8 +45,8 @@ function withConsumers(nodes: Instance[], id: string): Set<string> {
     const previous = origin === 'round' ? [`${parent}[${(scope?.round ?? 0) - 1}]`] : [];
     return [...spec.needs, ...previous].map((need) => ({ need, consumer: spec.id }));
   });
-  const edgesFrom = groupBy(edges, ({ need }) => need);
-  const childrenOf = groupBy(nodes, ({ parent }) => parent ?? '');
+  const edgesFrom = lookupBy(edges, ({ need }) => need);
+  const childrenOf = lookupBy(nodes, ({ parent }) => parent ?? '');
   const around: string[] = [];
   for (let outer = parentIdOf(id); outer; outer = parentIdOf(outer)) around.push(outer);
   const reached = new Set([id, ...around.flatMap(edgesFrom).map(({ consumer }) => consumer)]);

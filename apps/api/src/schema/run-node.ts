@@ -1,6 +1,7 @@
 import { type Json, localNameOf } from '@reweave/engine';
 import { graphNodeView } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { loadNodes } from '../loaders/nodes.ts';
 import type { NodeRecord } from '../records.ts';
 import { Attempt } from './attempt.ts';
 import { NodeOrigin, NodeStatus, SkipReason } from './enums.ts';
@@ -8,10 +9,9 @@ import { GraphNode } from './graph.ts';
 import { RunNode } from './refs.ts';
 import { Wait } from './wait.ts';
 
-async function inputOf({ runId, spec }: NodeRecord, { loaders, allowance }: Context): Promise<Json> {
-  allowance.spendNodes(spec.needs.length);
-  const needed = await Promise.all(spec.needs.map((id) => loaders.node.load({ runId, id })));
-  const needs = needed.flatMap((node) => (node ? [[localNameOf(node.spec.standsFor ?? node.id), node.output]] : []));
+async function inputOf({ runId, spec }: NodeRecord, context: Context): Promise<Json> {
+  const needed = await loadNodes(runId, spec.needs, context);
+  const needs = needed.map((node) => [localNameOf(node.spec.standsFor ?? node.id), node.output]);
   return { needs: Object.fromEntries(needs), with: spec.with ?? {} };
 }
 

@@ -1,11 +1,13 @@
 // A run's items and rounds, in answers whose size does not follow their number.
+
 import { ReweaveError } from '@reweave/engine';
 import type { Context } from '../context.ts';
+import { checkSize } from '../lists/paging.ts';
 import { ITEM_STATES, type Item, type ItemState, itemsAround, type Loops } from '../loaders/loops.ts';
-import type { NodeRecord, NodeRow } from '../records.ts';
+import { loadNodes } from '../loaders/nodes.ts';
+import type { NodeRow } from '../records.ts';
 import { builder } from './builder.ts';
 import { enumOf } from './enums.ts';
-import { checkSize } from './paging.ts';
 import { Run, RunNode } from './refs.ts';
 
 /** How many of one node's items or rounds an outline has. */
@@ -22,11 +24,6 @@ interface OutlineRecord {
   runId: string;
   nodeIds: string[];
   loops: ProgressRecord[];
-}
-
-async function load(runId: string, ids: string[], { loaders, allowance }: Context): Promise<NodeRecord[]> {
-  allowance.spendNodes(ids.length);
-  return (await Promise.all(ids.map((id) => loaders.node.load({ runId, id })))).flatMap((node) => node ?? []);
 }
 
 const inState = (items: Item[], state: ItemState): Item[] => items.filter((item) => item.state === state);
@@ -84,7 +81,11 @@ const Progress = builder.objectRef<ProgressRecord>('Progress').implement({
         description: 'For each of those, the node that failed: the item itself, or one inside it.',
         args: first,
         resolve: ({ runId, items }, args, context) =>
-          load(runId, items.flatMap(({ failedId }) => failedId ?? []).slice(0, sizeOf(args.first, context)), context),
+          loadNodes(
+            runId,
+            items.flatMap(({ failedId }) => failedId ?? []).slice(0, sizeOf(args.first, context)),
+            context,
+          ),
       }),
       items: t.field({
         type: [RunNode],
@@ -98,7 +99,7 @@ const Progress = builder.objectRef<ProgressRecord>('Progress').implement({
           const start = skip ?? 0;
           if (start < 0) throw new ReweaveError('BAD_USER_INPUT', '`skip` cannot be negative.');
           const page = (state ? inState(items, state) : items).slice(start, start + sizeOf(first, context));
-          return load(
+          return loadNodes(
             runId,
             page.map(({ id }) => id),
             context,
@@ -115,7 +116,7 @@ const Outline = builder.objectRef<OutlineRecord>('Outline').implement({
     nodes: t.field({
       type: [RunNode],
       description: 'Those items and rounds, and the nodes inside them.',
-      resolve: ({ runId, nodeIds }, _, context) => load(runId, nodeIds, context),
+      resolve: ({ runId, nodeIds }, _, context) => loadNodes(runId, nodeIds, context),
     }),
     loops: t.expose('loops', { type: [Progress], description: 'The progress of the nodes that hold them.' }),
   }),

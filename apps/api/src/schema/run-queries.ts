@@ -1,13 +1,14 @@
 import { verifyRun } from '@reweave/runtime';
-import { groupBy } from '../group-by.ts';
+import { found } from '../found.ts';
 import { SCOPED } from '../guards/scoping.ts';
+import { withoutNulls } from '../lists/filters.ts';
+import { paginate } from '../lists/paging.ts';
+import { lookupBy } from '../lookup.ts';
 import { runRecord } from '../records.ts';
 import { findRuns } from '../search/find-runs.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { RunStatus } from './enums.ts';
-import { given } from './listings.ts';
-import { connect } from './paging.ts';
 import { Run } from './refs.ts';
 
 export const RunFilter = builder.inputType('RunFilter', {
@@ -60,12 +61,12 @@ builder.queryFields((t) => ({
     resolve: async (_, args, { runtime, db, settings, scope }) => {
       // The two orders are the same, but by id a window in the past lies behind every later run.
       const order = args.filter?.to ? ({ startedAt: 'number', id: 'string' } as const) : ({ id: 'string' } as const);
-      const runs = await findRuns(runtime.store, { ...given(args.filter), within: scope.workflows });
-      return connect(args, settings.limits, {
+      const runs = await findRuns(runtime.store, { ...withoutNulls(args.filter), within: scope.workflows });
+      return paginate(args, settings.limits, {
         order,
         async read(slice) {
           const ids = await runs.pageIds(Object.keys(order), slice);
-          const rowsOf = groupBy(await db.run.findMany({ where: { id: { in: ids } } }), ({ id }) => id);
+          const rowsOf = lookupBy(await db.run.findMany({ where: { id: { in: ids } } }), ({ id }) => id);
           return ids.flatMap(rowsOf);
         },
         count: runs.count,

@@ -1,4 +1,5 @@
 import { SCOPED } from '../guards/scoping.ts';
+import { checkSize } from '../lists/paging.ts';
 import {
   type Statistics as Figures,
   type RunTotals as Runs,
@@ -9,7 +10,6 @@ import {
 import type { Sum } from '../statistics/sums.ts';
 import { builder } from './builder.ts';
 import { enumOf, WarningKind } from './enums.ts';
-import { checkSize } from './paging.ts';
 
 const Period = enumOf(
   'Period',

@@ -1,12 +1,13 @@
 import { type Suggestion as Found, SUGGESTION_KINDS, suggestChanges } from '@reweave/runtime';
 import { SCOPED } from '../guards/scoping.ts';
 import { builder } from './builder.ts';
+import { enumOf } from './enums.ts';
 
-const SuggestionKind = builder.enumType('SuggestionKind', {
-  description:
-    'What it writes in: a remembered patch, a model at the front, an edge, a specialist, an earlier split, or a complaint in the prompt.',
-  values: SUGGESTION_KINDS,
-});
+const SuggestionKind = enumOf(
+  'SuggestionKind',
+  SUGGESTION_KINDS,
+  'What it writes in: a remembered patch, a model at the front, an edge, a specialist, an earlier split, or a complaint in the prompt.',
+);
 
 const Saving = builder.objectRef<Found['saving']>('Saving').implement({
   description: 'What a run spent on the failure, as a mean over the runs that the node ran in.',

@@ -8,9 +8,10 @@ import {
   type WorkerQueueReport,
 } from '@reweave/runtime';
 import type { Context } from '../context.ts';
+import { forRoles } from '../guards/root-fields.ts';
 import { SCOPED, WHOLE_TENANT } from '../guards/scoping.ts';
-import { builder, forRoles } from './builder.ts';
-import { checkSize } from './paging.ts';
+import { checkSize } from '../lists/paging.ts';
+import { builder } from './builder.ts';
 
 const QUEUE_NAME_LENGTH = 200;
 

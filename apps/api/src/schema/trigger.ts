@@ -6,8 +6,9 @@ import {
   type TriggerView,
   type WebhookView,
 } from '@reweave/runtime';
+import { found } from '../found.ts';
 import { ofWorkflow, SCOPED } from '../guards/scoping.ts';
-import { builder, found } from './builder.ts';
+import { builder } from './builder.ts';
 import { enumOf } from './enums.ts';
 import { Run } from './refs.ts';
 

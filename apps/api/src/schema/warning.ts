@@ -1,10 +1,11 @@
 import { type Prisma, type Row, warningView } from '@reweave/runtime';
 import { SCOPED } from '../guards/scoping.ts';
+import { inList, withoutNulls } from '../lists/filters.ts';
+import { tableListing } from '../lists/listings.ts';
+import { paginate } from '../lists/paging.ts';
 import { builder } from './builder.ts';
 import { connectionOf, pageArguments } from './connection.ts';
 import { WarningKind } from './enums.ts';
-import { given, oneOf, tableListing } from './listings.ts';
-import { connect } from './paging.ts';
 import { Warning } from './refs.ts';
 
 Warning.implement({
@@ -40,18 +41,18 @@ builder.queryField('warnings', (t) =>
     description: 'The warnings of all runs, newest first.',
     args: { filter: t.arg({ type: WarningFilter, description: 'Which warnings.' }), ...pageArguments },
     resolve: (_, args, { db, settings, scope }) => {
-      const { kind, from, to, ...equal } = given(args.filter);
+      const { kind, from, to, ...equal } = withoutNulls(args.filter);
       const where: Prisma.WarningWhereInput = {
         ...equal,
         workflow: scope.where(equal.workflow),
-        kind: oneOf(kind),
+        kind: inList(kind),
         at: { gte: from, lt: to },
       };
       const listing = tableListing(db.warning, where, {
         order: { at: 'number', id: 'string' },
         view: (row: Row.Warning) => warningView(JSON.parse(row.record), row),
       });
-      return connect(args, settings.limits, listing);
+      return paginate(args, settings.limits, listing);
     },
   }),
 );

@@ -1,6 +1,7 @@
 import { type Store, storedKey } from '@reweave/runtime';
+import { type Bind, countRows, type Fragment, query } from '../sql.ts';
 import { indexNewRuns } from './index-runs.ts';
-import { fold } from './text.ts';
+import { foldCase } from './text.ts';
 
 /** With more matches than this, a page is filled sooner by trying the newest runs than by sorting all that match. */
 const MANY = 5000;
@@ -9,68 +10,54 @@ const MOST_TRIGRAMS = 200;
 /** Or unless their number times their runs is more than this, which is what it costs the index to merge them. */
 const MOST_MERGING = 1_000_000;
 
-/** Adds an argument to a statement, and gives its placeholder. */
-export type Bind = (value: string | number) => string;
-export type Condition = (bind: Bind) => string;
-
-export interface Filter {
-  meets: Condition;
+/** What a run must meet besides the search. */
+interface RunCondition {
+  meets: Fragment;
   /** `Run`, as a statement should name it to try the condition on many runs. */
   runs: string;
 }
 
 /** The runs that a search finds. */
-export interface Match {
+interface SearchMatch {
   /** A condition on `Run`, for a statement that reads a page. */
-  forPage: Condition;
+  forPage: Fragment;
   /** How many they are, or how many of them meet a filter. */
-  count(filter?: Filter): Promise<number>;
+  count(filter?: RunCondition): Promise<number>;
 }
 
 /** The texts that hold a term, as the source of a statement. */
 interface Hits {
-  rows: Condition;
+  rows: Fragment;
   /** The same, with a column `runId`. */
-  runs: Condition;
+  runs: Fragment;
 }
 
-export function select<Row>({ database }: Store, statement: (bind: Bind) => string): Promise<Row[]> {
-  const values: (string | number)[] = [];
-  const text = statement((value) => `$${values.push(value)}`);
-  return database.query(text, ...values);
-}
-
-export async function countOf(store: Store, source: (bind: Bind) => string): Promise<number> {
-  const [row] = await select<{ count: number }>(store, (bind) => `SELECT COUNT(*) AS "count" FROM ${source(bind)}`);
-  return row?.count ?? 0;
-}
-
-function countBoth(store: Store, filter: Condition, matches: Condition, runs = '"Run"'): Promise<number> {
-  return countOf(store, (bind) => `${runs} WHERE ${filter(bind)} AND ${matches(bind)}`);
+function countBoth(store: Store, filter: Fragment, matches: Fragment, runs = '"Run"'): Promise<number> {
+  return countRows(store.database, (bind) => `${runs} WHERE ${filter(bind)} AND ${matches(bind)}`);
 }
 
 /** The planner knows how common a pattern is, and chooses for itself. */
-function onPostgresql(store: Store, terms: string[]): Match {
+function onPostgresql(store: Store, terms: string[]): SearchMatch {
   const patterns = terms.map((term) => `%${term.replace(/[\\%_]/g, '\\$&')}%`);
   const texts = (bind: Bind): string =>
     `"RunSearch" WHERE ${patterns.map((pattern) => `"text" LIKE ${bind(pattern)}`).join(' OR ')}`;
-  const matches: Condition = (bind) => `"id" IN (SELECT "runId" FROM ${texts(bind)})`;
+  const matches: Fragment = (bind) => `"id" IN (SELECT "runId" FROM ${texts(bind)})`;
   return {
     forPage: matches,
-    count: (filter) => (filter ? countBoth(store, filter.meets, matches) : countOf(store, texts)),
+    count: (filter) => (filter ? countBoth(store, filter.meets, matches) : countRows(store.database, texts)),
   };
 }
 
 function byTrigrams(terms: string[]): Hits {
   const phrases = terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(' OR ');
-  const rows: Condition = (bind) => `"_RunTrigrams" (${bind(phrases)}) AS hits`;
+  const rows: Fragment = (bind) => `"_RunTrigrams" (${bind(phrases)}) AS hits`;
   return { rows, runs: (bind) => `${rows(bind)} CROSS JOIN "_RunNumber" ON "number" = hits.rowid` };
 }
 
 /** For a term too short to have a trigram of its own. */
 async function byBeginning(store: Store, term: string): Promise<Hits> {
-  const trigrams = await select<{ term: string; doc: number }>(
-    store,
+  const trigrams = await query<{ term: string; doc: number }>(
+    store.database,
     (bind) => `SELECT "term", "doc" FROM "_RunTrigramList"
       WHERE "term" >= ${bind(term)} AND "term" <= ${bind(`${term}\u{10ffff}\u{10ffff}`)} LIMIT ${MOST_TRIGRAMS}`,
   );
@@ -78,29 +65,29 @@ async function byBeginning(store: Store, term: string): Promise<Hits> {
   if (trigrams.length < MOST_TRIGRAMS && merging < MOST_MERGING)
     // The term itself finds nothing, and keeps the query from being empty.
     return byTrigrams([term, ...trigrams.map((trigram) => trigram.term)]);
-  const rows: Condition = (bind) => `"RunSearch" WHERE "text" GLOB ${bind(`*${term.replace(/[*?[]/g, '[$&]')}*`)}`;
+  const rows: Fragment = (bind) => `"RunSearch" WHERE "text" GLOB ${bind(`*${term.replace(/[*?[]/g, '[$&]')}*`)}`;
   return { rows, runs: rows };
 }
 
-async function onSqlite(store: Store, terms: string[], hits: Hits): Promise<Match> {
-  const some = await countOf(store, (bind) => `(SELECT 1 FROM ${hits.rows(bind)} LIMIT ${MANY})`);
+async function onSqlite(store: Store, terms: string[], hits: Hits): Promise<SearchMatch> {
+  const some = await countRows(store.database, (bind) => `(SELECT 1 FROM ${hits.rows(bind)} LIMIT ${MANY})`);
   if (some < MANY) {
-    const [{ ids } = { ids: '[]' }] = await select<{ ids: string }>(
-      store,
+    const [{ ids } = { ids: '[]' }] = await query<{ ids: string }>(
+      store.database,
       (bind) => `SELECT json_group_array("runId") AS "ids" FROM ${hits.runs(bind)}`,
     );
-    const listed: Condition = (bind) => `"id" IN (SELECT value FROM json_each(${bind(ids)}))`;
+    const listed: Fragment = (bind) => `"id" IN (SELECT value FROM json_each(${bind(ids)}))`;
     return { forPage: listed, count: async (filter) => (filter ? countBoth(store, filter.meets, listed) : some) };
   }
-  const tryEach: Condition = (bind) =>
+  const tryEach: Fragment = (bind) =>
     `(SELECT ${terms.map((term) => `instr("text", ${bind(term)})`).join(' OR ')} FROM "RunSearch" WHERE "runId" = "id")`;
   // It works from the smallest of three sets: the runs that meet the filter, those that do not, and the matches.
-  const countWithin = async ({ meets, runs }: Filter): Promise<number> => {
-    const inside = await countOf(store, (bind) => `"Run" WHERE ${meets(bind)}`);
+  const countWithin = async ({ meets, runs }: RunCondition): Promise<number> => {
+    const inside = await countRows(store.database, (bind) => `"Run" WHERE ${meets(bind)}`);
     if (inside < MANY) return countBoth(store, meets, tryEach);
-    const outside = (await countOf(store, () => '"Run"')) - inside;
-    const found = await countOf(
-      store,
+    const outside = (await countRows(store.database, () => '"Run"')) - inside;
+    const found = await countRows(
+      store.database,
       (bind) => `(SELECT 1 FROM ${hits.rows(bind)} LIMIT ${outside < inside ? -1 : inside})`,
     );
     // Those outside cost about twice as much each, as no index leads to them.
@@ -109,13 +96,13 @@ async function onSqlite(store: Store, terms: string[], hits: Hits): Promise<Matc
     if (inside <= outside) return countBoth(store, meets, tryEach, runs);
     return found - (await countBoth(store, (bind) => `(${meets(bind)}) IS NOT TRUE`, tryEach, runs));
   };
-  return { forPage: tryEach, count: (filter) => (filter ? countWithin(filter) : countOf(store, hits.rows)) };
+  return { forPage: tryEach, count: (filter) => (filter ? countWithin(filter) : countRows(store.database, hits.rows)) };
 }
 
 /** Undefined for a blank search, which every run meets. */
-export async function matchRuns(store: Store, search: string): Promise<Match | undefined> {
+export async function matchRuns(store: Store, search: string): Promise<SearchMatch | undefined> {
   // Lists show a short id after an ellipsis, which is copied with it.
-  const term = fold(search.trim().replace(/^…(?=.)/, ''));
+  const term = foldCase(search.trim().replace(/^…(?=.)/, ''));
   if (term === '') return undefined;
   await indexNewRuns(store);
   const isShort = [...term].length < 3;

@@ -1,7 +1,7 @@
 import type { Json } from '@reweave/engine';
 
 /** One form for all the ways to write a text that differ in letter case or in Unicode's composition. */
-export function fold(text: string): string {
+export function foldCase(text: string): string {
   return (
     text
       // PostgreSQL stores neither half of a surrogate pair nor NUL.
@@ -26,5 +26,5 @@ export function searchText(root: Json): string {
     if (typeof value !== 'object') values.add(String(value));
     else for (const item of Object.values(value ?? {})) pending.push(item);
   }
-  return fold([...values].join('\n'));
+  return foldCase([...values].join('\n'));
 }

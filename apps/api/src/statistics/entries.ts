@@ -1,12 +1,12 @@
 // What one run adds to the figures. The tallies and the reading of runs that are not in them yet both start from here.
-import { definitionIdOf, parseJson } from '@reweave/engine';
-import type { AttemptView, Row, RunNodeView, Store } from '@reweave/runtime';
-import { type NodeRow, nodeRecord } from '../records.ts';
 
-export type Sql = Pick<Store['database'], 'query'>;
+import { definitionIdOf, parseJson } from '@reweave/engine';
+import type { AttemptView, Row, RunNodeView } from '@reweave/runtime';
+import { type NodeRow, nodeRecord } from '../records.ts';
+import type { Querier } from '../sql.ts';
 
 export const TOPICS = ['run', 'repair', 'node', 'model'] as const;
-export type Topic = (typeof TOPICS)[number];
+export type TallyTopic = (typeof TOPICS)[number];
 
 export const FIGURES = [
   'count',
@@ -23,11 +23,11 @@ export const FIGURES = [
   'tokens',
 ] as const;
 
-export type Figures = Record<(typeof FIGURES)[number], number>;
+export type TallyFigures = Record<(typeof FIGURES)[number], number>;
 
 /** A repair counts at the time when it was applied, as in the mutation log. All else counts at its run's start. */
-export interface Entry extends Partial<Figures> {
-  topic: Topic;
+export interface Entry extends Partial<TallyFigures> {
+  topic: TallyTopic;
   at: number;
   name: string;
   level: number;
@@ -56,11 +56,11 @@ export const COUNTED_RUN = RUN_COLUMNS.map((name) => `r."${name}"`).join(', ');
 /** Level 5 is a person's. */
 export const HEALING_LEVELS = [1, 2, 3, 4];
 
-export function noFigures(): Figures {
-  return Object.fromEntries(FIGURES.map((name) => [name, 0])) as Figures;
+export function noFigures(): TallyFigures {
+  return Object.fromEntries(FIGURES.map((name) => [name, 0])) as TallyFigures;
 }
 
-export function addFigures(sum: Partial<Figures>, figures: Partial<Figures>, sign: 1 | -1 = 1): void {
+export function addFigures(sum: Partial<TallyFigures>, figures: Partial<TallyFigures>, sign: 1 | -1 = 1): void {
   for (const name of FIGURES) if (figures[name]) sum[name] = (sum[name] ?? 0) + sign * figures[name];
 }
 
@@ -70,7 +70,7 @@ function runEntry(run: CountedRun): Entry {
   return { topic: 'run', at, name, level: run.level ?? 0, ...counts, costUsd, repairCostUsd, tokens };
 }
 
-async function repairEntries(sql: Sql, run: CountedRun): Promise<Entry[]> {
+async function repairEntries(sql: Querier, run: CountedRun): Promise<Entry[]> {
   // A repair's first mutation has its cost.
   const repairs = await sql.query<Row.GraphMutation & { repairCostUsd: number }>(
     `SELECT "at", "strategy", "level", "helped", "repairCostUsd", "nodeId", "model" FROM "GraphMutation"
@@ -91,7 +91,7 @@ async function repairEntries(sql: Sql, run: CountedRun): Promise<Entry[]> {
   });
 }
 
-function attemptFigures(attempt: AttemptView): Partial<Figures> {
+function attemptFigures(attempt: AttemptView): Partial<TallyFigures> {
   const { startedAt, finishedAt, failure, abandoned, costUsd, costKnown, inputTokens, outputTokens } = attempt;
   return {
     attempts: 1,
@@ -113,9 +113,9 @@ function readable(row: NodeRow): RunNodeView[] {
 }
 
 /** The attempts of a node's helpers count under the node as written. */
-async function attemptEntries(sql: Sql, { id, startedAt: at }: CountedRun): Promise<Entry[]> {
+async function attemptEntries(sql: Querier, { id, startedAt: at }: CountedRun): Promise<Entry[]> {
   const entries = new Map<string, Entry>();
-  const add = (topic: Topic, name: string, figures: Partial<Figures>): void => {
+  const add = (topic: TallyTopic, name: string, figures: Partial<TallyFigures>): void => {
     const entry = entries.get(`${topic} ${name}`) ?? { topic, at, name, level: 0, count: 1 };
     entries.set(`${topic} ${name}`, entry);
     addFigures(entry, figures);
@@ -131,7 +131,7 @@ async function attemptEntries(sql: Sql, { id, startedAt: at }: CountedRun): Prom
 }
 
 /** Reads no more of the run than these topics need. */
-export async function entriesOf(sql: Sql, run: CountedRun, topics: readonly Topic[]): Promise<Entry[]> {
+export async function tallyEntriesOf(sql: Querier, run: CountedRun, topics: readonly TallyTopic[]): Promise<Entry[]> {
   const byStep = topics.includes('node') || topics.includes('model');
   return [
     runEntry(run),

@@ -7,8 +7,8 @@ import {
   RUN_STATUSES,
 } from '@reweave/engine';
 import { checkpoints, deadLetterWhere, listWorkerQueues, type Store } from '@reweave/runtime';
-import { stateOf } from '../records.ts';
-import type { Figures } from './entries.ts';
+import { breakerStateOf } from '../breaker-rows.ts';
+import type { TallyFigures } from './entries.ts';
 import { readSums, type Sum } from './sums.ts';
 
 type Sample = [labels: Record<string, string | number>, value: number];
@@ -27,7 +27,7 @@ export interface Metric {
 
 const zeros = (label: string, values: readonly (string | number)[]): Sample[] =>
   values.map((value) => [{ [label]: value }, 0]);
-const total = (sums: Sum[], figure: keyof Figures): Sample[] => [
+const total = (sums: Sum[], figure: keyof TallyFigures): Sample[] => [
   [{}, sums.reduce((sum, cell) => sum + cell[figure], 0)],
 ];
 
@@ -91,7 +91,7 @@ export const METRICS: Metric[] = [
     labels: ['scope', 'state'],
     read: async ({ db }) => [
       ...BREAKER_SCOPES.flatMap((scope) => BREAKER_STATES.map((state): Sample => [{ scope, state }, 0])),
-      ...(await db.breaker.findMany()).map((row): Sample => [{ scope: row.scope, state: stateOf(row) }, 1]),
+      ...(await db.breaker.findMany()).map((row): Sample => [{ scope: row.scope, state: breakerStateOf(row) }, 1]),
     ],
   },
   {
@@ -105,7 +105,7 @@ export const METRICS: Metric[] = [
     labels: ['breaker'],
     secret: true,
     read: async ({ db }) =>
-      (await db.breaker.findMany()).map((row) => [{ breaker: row.id }, BREAKER_STATES.indexOf(stateOf(row))]),
+      (await db.breaker.findMany()).map((row) => [{ breaker: row.id }, BREAKER_STATES.indexOf(breakerStateOf(row))]),
   },
   {
     name: 'dead_letters',

@@ -1,7 +1,7 @@
 import type { WarningKind } from '@reweave/engine';
 import type { Store } from '@reweave/runtime';
-import { groupBy } from '../group-by.ts';
-import { type Figures, HEALING_LEVELS, type Topic } from './entries.ts';
+import { lookupBy } from '../lookup.ts';
+import { HEALING_LEVELS, type TallyFigures, type TallyTopic } from './entries.ts';
 import { type Interval, type Period, periodOf } from './spans.ts';
 import { readSums, type Sum } from './sums.ts';
 
@@ -43,12 +43,12 @@ export interface Statistics extends Interval {
   warnings(): Promise<WarningTotals[]>;
 }
 
-function add(sums: Sum[], figure: keyof Figures = 'count'): number {
+function add(sums: Sum[], figure: keyof TallyFigures = 'count'): number {
   return sums.reduce((total, sum) => total + sum[figure], 0);
 }
 
 function runTotals(sums: Sum[], { from, to }: Interval): RunTotals {
-  const withStatus = groupBy(sums, ({ name }) => name);
+  const withStatus = lookupBy(sums, ({ name }) => name);
   const [completed, failed, cancelled] = [
     add(withStatus('COMPLETED')),
     add(withStatus('FAILED')),
@@ -87,7 +87,7 @@ function mostRepairedFirst(a: Sum, b: Sum): number {
 
 export function statisticsOf(store: Store, period: Period, timeZone: string, workflows?: string[]): Statistics {
   const { from, to, bucketMs, buckets } = periodOf(period, timeZone, Date.now());
-  const whole = (topic: Topic, byWorkflow = false): Promise<Sum[]> =>
+  const whole = (topic: TallyTopic, byWorkflow = false): Promise<Sum[]> =>
     readSums(store, { topic, buckets: [{ from, to }], workflows, byWorkflow });
   // One reading for both, so that the bars add up to the total.
   let reading: Promise<Sum[]> | undefined;
@@ -98,12 +98,12 @@ export function statisticsOf(store: Store, period: Period, timeZone: string, wor
     bucketMs,
     total: async () => runTotals(await runs(), { from, to }),
     async series() {
-      const inBucket = groupBy(await runs(), ({ bucket }) => String(bucket));
+      const inBucket = lookupBy(await runs(), ({ bucket }) => String(bucket));
       return buckets.map((interval, bucket) => runTotals(inBucket(String(bucket)), interval));
     },
     async workflows() {
       const sums = await whole('run', true);
-      const sumsOf = groupBy(sums, (sum) => sum.workflow);
+      const sumsOf = lookupBy(sums, (sum) => sum.workflow);
       const names = [...new Set(sums.map((sum) => sum.workflow))].sort();
       return names.map((name) => ({ workflow: name, total: runTotals(sumsOf(name), { from, to }) }));
     },

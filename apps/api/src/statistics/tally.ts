@@ -2,19 +2,18 @@
 import { isFinished, type RunStatus } from '@reweave/engine';
 import type { Row, Store } from '@reweave/runtime';
 import { indexRuns } from '../search/index-runs.ts';
+import { type Columns, jsonRows, type Querier, query } from '../sql.ts';
 import {
   addFigures,
   COUNTED_RUN,
   type CountedRun,
   type Entry,
-  entriesOf,
   FIGURES,
-  type Figures,
   noFigures,
-  type Sql,
+  type TallyFigures,
   TOPICS,
+  tallyEntriesOf,
 } from './entries.ts';
-import { type Columns, jsonRows } from './json-rows.ts';
 import { floorTo, keptFrom, SPANS } from './spans.ts';
 
 const RUNS_A_BATCH = 200;
@@ -39,8 +38,8 @@ interface Counted {
 }
 
 /** What one transaction adds to the tallies. */
-class Changes {
-  readonly #cells = new Map<string, Figures>();
+class TallyChanges {
+  readonly #cells = new Map<string, TallyFigures>();
 
   add(workflow: string, entries: Entry[], sign: 1 | -1, spans = [...SPANS, ALL_TIME]): void {
     const now = Date.now();
@@ -58,15 +57,16 @@ class Changes {
     }
   }
 
-  async write(store: Store, sql: Sql): Promise<void> {
+  async write(store: Store, sql: Querier): Promise<void> {
     const rows = [...this.#cells].map(([key, cell]) => [...JSON.parse(key), ...FIGURES.map((name) => cell[name])]);
     const columns: Columns = { ...KEY, ...Object.fromEntries(FIGURES.map((name) => [name, 'DOUBLE PRECISION'])) };
     const key = `"${Object.keys(KEY).join('", "')}"`;
     // In one order, so that two servers cannot each hold a row that the other waits for.
-    await sql.query(
-      `INSERT INTO "Tally" ("${Object.keys(columns).join('", "')}") ${jsonRows(store, columns)} ORDER BY 1, 2, 3, 4, 5, 6
+    await query(
+      sql,
+      (bind) => `INSERT INTO "Tally" ("${Object.keys(columns).join('", "')}")
+      ${jsonRows(store, columns, rows)(bind)} ORDER BY 1, 2, 3, 4, 5, 6
       ON CONFLICT (${key}) DO UPDATE SET ${FIGURES.map((name) => `"${name}" = "Tally"."${name}" + excluded."${name}"`).join(', ')}`,
-      JSON.stringify(rows),
     );
   }
 }
@@ -81,29 +81,31 @@ async function countSome({ database }: Store): Promise<{ counted: Counted[]; mor
   let nodes = 0;
   for (const run of due) {
     if (nodes >= NODES_A_BATCH) return { counted, more: true };
-    counted.push({ run, entries: await entriesOf(database, run, TOPICS) });
+    counted.push({ run, entries: await tallyEntriesOf(database, run, TOPICS) });
     nodes += run.nodeCount;
   }
   return { counted, more: due.length === RUNS_A_BATCH };
 }
 
 /** Marks the runs that are still as they were read, and that no other server has tallied, and gives those. */
-async function mark(store: Store, sql: Sql, counted: Counted[]): Promise<Counted[]> {
-  const marked = await sql.query<{ id: string }>(
-    `UPDATE "Run" SET "tallied" = TRUE WHERE "tallied" IS NOT TRUE
-      AND ("id", "headSeq") IN (${jsonRows(store, { id: 'TEXT', headSeq: 'INTEGER' })}) RETURNING "id"`,
-    JSON.stringify(counted.map(({ run }) => [run.id, run.headSeq])),
+async function mark(store: Store, sql: Querier, counted: Counted[]): Promise<Counted[]> {
+  const versions = counted.map(({ run }) => [run.id, run.headSeq]);
+  const marked = await query<{ id: string }>(
+    sql,
+    (bind) => `UPDATE "Run" SET "tallied" = TRUE WHERE "tallied" IS NOT TRUE
+      AND ("id", "headSeq") IN (${jsonRows(store, { id: 'TEXT', headSeq: 'INTEGER' }, versions)(bind)}) RETURNING "id"`,
   );
   const ids = new Set(marked.map(({ id }) => id));
   return counted.filter(({ run }) => ids.has(run.id));
 }
 
 /** Puts the runs' entries in place of their earlier ones, and gives the ids of those that have ended for the first time. */
-async function replace(store: Store, sql: Sql, counted: Counted[]): Promise<string[]> {
-  const changes = new Changes();
-  const earlier = await sql.query<Row.RunTally>(
-    `DELETE FROM "RunTally" WHERE "runId" IN (${jsonRows(store, { id: 'TEXT' })}) RETURNING *`,
-    JSON.stringify(counted.map(({ run }) => [run.id])),
+async function replace(store: Store, sql: Querier, counted: Counted[]): Promise<string[]> {
+  const changes = new TallyChanges();
+  const ids = counted.map(({ run }) => [run.id]);
+  const earlier = await query<Row.RunTally>(
+    sql,
+    (bind) => `DELETE FROM "RunTally" WHERE "runId" IN (${jsonRows(store, { id: 'TEXT' }, ids)(bind)}) RETURNING *`,
   );
   for (const { workflow, entries } of earlier) changes.add(workflow, JSON.parse(entries), -1);
   for (const { run, entries } of counted) changes.add(run.workflow, entries, 1);
@@ -111,10 +113,11 @@ async function replace(store: Store, sql: Sql, counted: Counted[]): Promise<stri
 
   const hadEnded = new Set(earlier.filter(({ ended }) => ended).map(({ runId }) => runId));
   const hasEnded = ({ id, status }: CountedRun): boolean => hadEnded.has(id) || isFinished(status as RunStatus);
-  await sql.query(
-    `INSERT INTO "RunTally" ("runId", "workflow", "entries", "ended")
-    ${jsonRows(store, { runId: 'TEXT', workflow: 'TEXT', entries: 'TEXT', ended: 'BOOLEAN' })}`,
-    JSON.stringify(counted.map(({ run, entries }) => [run.id, run.workflow, JSON.stringify(entries), hasEnded(run)])),
+  const rows = counted.map(({ run, entries }) => [run.id, run.workflow, JSON.stringify(entries), hasEnded(run)]);
+  await query(
+    sql,
+    (bind) => `INSERT INTO "RunTally" ("runId", "workflow", "entries", "ended")
+    ${jsonRows(store, { runId: 'TEXT', workflow: 'TEXT', entries: 'TEXT', ended: 'BOOLEAN' }, rows)(bind)}`,
   );
   return counted.flatMap(({ run }) => (hasEnded(run) && !hadEnded.has(run.id) ? run.id : []));
 }
@@ -124,7 +127,7 @@ async function forgetSome(store: Store): Promise<boolean> {
   const removed = `SELECT "runId" FROM "RunTally" WHERE "removed" = TRUE LIMIT ${RUNS_A_BATCH}`;
   if ((await store.database.query(removed)).length === 0) return false;
   await store.database.writing(async (sql) => {
-    const changes = new Changes();
+    const changes = new TallyChanges();
     const rows = await sql.query<Row.RunTally>(`DELETE FROM "RunTally" WHERE "runId" IN (${removed}) RETURNING *`);
     for (const { workflow, entries } of rows) changes.add(workflow, JSON.parse(entries), -1, SPANS);
     await changes.write(store, sql);

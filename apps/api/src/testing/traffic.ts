@@ -1,7 +1,7 @@
 // Seeded, mixed traffic, and the check that each figure equals the list that the console links it to.
 import { startSimulator } from '@reweave/simulator';
 import { expect, vi } from 'vitest';
-import { groupBy } from '../group-by.ts';
+import { lookupBy } from '../lookup.ts';
 import { type Served, serve } from './served.ts';
 
 const call = (name) => `./traffic.mjs#${name}`;
@@ -175,7 +175,7 @@ async function expectMetrics(api: Served, total, repairs): Promise<void> {
     ),
   );
   const labelled = async (name, rows, label) => {
-    const rowsOf = groupBy(rows, (row) => row[label]);
+    const rowsOf = lookupBy(rows, (row) => row[label]);
     const lines = [...text.matchAll(new RegExp(`^reweave_${name}\\{${label}="(\\w+)"\\} (\\d+)$`, 'gm'))];
     expect(lines.length).toBeGreaterThan(0);
     for (const [line, value, count] of lines) expect(Number(count), line).toBe(rowsOf(value).length);

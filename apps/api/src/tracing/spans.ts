@@ -1,6 +1,7 @@
 import { type Attributes, ROOT_CONTEXT, type Span, SpanStatusCode, type Tracer, trace } from '@opentelemetry/api';
 import type { Attempt, Mutation, RunRecords } from '@reweave/engine';
 import { splitModelId } from '@reweave/runtime';
+import { lookupBy } from '../lookup.ts';
 
 interface Description {
   name: string;
@@ -10,7 +11,7 @@ interface Description {
   error?: string;
 }
 
-/** Prompts, inputs, outputs and the text of failures stay out: a collector is not where they were entrusted. */
+/** Prompts, inputs, outputs and the text of failures are left out, as a collector may have other readers. */
 function describeAttempt(nodeId: string, attempt: Attempt, runEnd: number): Description {
   const { model, usage, failure } = attempt;
   return {
@@ -85,13 +86,11 @@ export function* recordSpans(tracer: Tracer, records: RunRecords, tenant: string
   for (const [nodeId, attempts] of attemptsOf) {
     for (const attempt of attempts) yield void record(describeAttempt(nodeId, attempt, run.finishedAt), root);
   }
-  const repairs = new Map<string, { first: Mutation; types: string[] }>();
+  const mutationsOf = lookupBy(records.mutations, ({ repairId }) => repairId);
   for (const mutation of records.mutations) {
-    const repair = repairs.get(mutation.repairId) ?? { first: mutation, types: [] };
-    repair.types.push(mutation.type);
-    repairs.set(mutation.repairId, repair);
-  }
-  for (const { first, types } of repairs.values()) {
-    yield void record(describeRepair(first, types, attemptsOf.get(first.nodeId) ?? []), root);
+    const repair = mutationsOf(mutation.repairId);
+    if (mutation !== repair[0]) continue;
+    const types = repair.map(({ type }) => type);
+    yield void record(describeRepair(mutation, types, attemptsOf.get(mutation.nodeId) ?? []), root);
   }
 }

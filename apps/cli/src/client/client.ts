@@ -19,7 +19,7 @@ export interface RunQuery {
 }
 
 export interface WaitOptions {
-  /** The statuses that end the wait, besides those that end a run. By default `PAUSED`. */
+  /** The statuses that end the wait, besides those that end a run. By default it ends once the run needs a person. */
   until?: readonly RunStatus[];
   /** Ends the wait, and not the run. */
   signal?: AbortSignal;

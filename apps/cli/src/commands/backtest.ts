@@ -2,20 +2,20 @@ import {
   type BacktestEstimate,
   type BacktestReport,
   type BacktestResult,
+  backtest,
   type Difference,
   diffOf,
   estimateBacktest,
   loadAsSuggested,
   loadWorkflow,
-  backtest as runBacktest,
   shown,
 } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import { interruptible } from '../interruption.ts';
-import type { Invocation } from '../program.ts';
+import type { Invocation } from '../invocation.ts';
 import { settingsOf, withExistingStore } from '../project.ts';
 import { diffLines } from '../terminal/diff-lines.ts';
-import { cost, count } from '../terminal/format.ts';
+import { formatCost, formatCount } from '../terminal/format.ts';
 import { oneLine } from '../terminal/printable.ts';
 import type { Line } from '../terminal/terminal.ts';
 
@@ -37,7 +37,7 @@ const SUBJECTS: Record<Difference['kind'], string> = {
 
 function estimateLines({ runs, costUsd, unpricedModels, programs }: BacktestEstimate): string[] {
   return [
-    `${count(runs, 'run')} to try. Estimated cost: ${cost(costUsd, unpricedModels.length === 0)}. Nothing that writes is carried out.`,
+    `${formatCount(runs, 'run')} to try. Estimated cost: ${formatCost(costUsd, unpricedModels.length === 0)}. Nothing that writes is carried out.`,
     programs.length > 0 ? 'It may run these programs and functions:' : 'It runs no program or function.',
     ...programs.map((program) => `  ${oneLine(program)}`),
   ];
@@ -62,23 +62,23 @@ function reportLines({ runs, same, changed, failed, notRun, costUsd, costKnown, 
   const notes = [...new Set(results.flatMap((result) => result.notes))];
   return [
     ...others.slice(0, RESULTS_SHOWN).flatMap(resultLines),
-    ...(hidden > 0 ? ['', `…and ${count(hidden, 'more run')}, which --json lists.`] : []),
+    ...(hidden > 0 ? ['', `…and ${formatCount(hidden, 'more run')}, which --json lists.`] : []),
     '',
     ...notes.slice(0, RESULTS_SHOWN),
     {
-      text: `${count(runs, 'run')}: ${same} the same, ${changed} changed, ${failed} failed. Cost: ${cost(costUsd, costKnown)}.`,
+      text: `${formatCount(runs, 'run')}: ${same} the same, ${changed} changed, ${failed} failed. Cost: ${formatCost(costUsd, costKnown)}.`,
       style: failed > 0 ? 'red' : changed > 0 ? 'yellow' : 'green',
     },
-    ...(notRun > 0 ? [`${count(notRun, 'run')} left untried, as the budget ran out or it was stopped.`] : []),
+    ...(notRun > 0 ? [`${formatCount(notRun, 'run')} left untried, as the budget ran out or it was stopped.`] : []),
   ];
 }
 
-export async function backtest({ args, options, terminal }: Invocation<BacktestOptions>): Promise<number> {
+export async function backtestCommand({ args, options, terminal }: Invocation<BacktestOptions>): Promise<number> {
   const settings = await settingsOf(options);
   const file = args[0] as string;
   const written = await loadWorkflow(file, settings);
   const { log, signal } = interruptible(terminal, settings);
-  return withExistingStore(options, async (store) => {
+  return withExistingStore(settings, options.tenant, async (store) => {
     const workflow = options.suggested ? await loadAsSuggested(store.database, settings, file) : written;
     const request = { workflow, last: options.last, budgetUsd: options.budget };
     const services = { store, settings, log };
@@ -88,7 +88,7 @@ export async function backtest({ args, options, terminal }: Invocation<BacktestO
       return EXIT.completed;
     }
     const onEstimate = (estimate: BacktestEstimate): void => terminal.note(...estimateLines(estimate));
-    const report = shown(await runBacktest(services, request, { signal, onEstimate }));
+    const report = shown(await backtest(services, request, { signal, onEstimate }));
     if (report.estimate.runs === 0)
       terminal.note(
         `No finished run is of the workflow "${workflow.name}". A copy of a file needs the \`name\` of its original.`,

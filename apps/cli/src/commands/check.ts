@@ -1,13 +1,13 @@
 import { healingAdvice, ReweaveError } from '@reweave/engine';
 import { inspectWorkflow, type Settings } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../program.ts';
+import type { Invocation } from '../invocation.ts';
 import { settingsOf } from '../project.ts';
-import { count } from '../terminal/format.ts';
+import { formatCount } from '../terminal/format.ts';
 import type { Line } from '../terminal/terminal.ts';
 import { type TriggerFinding, triggerFindings, triggerLines } from '../terminal/trigger-lines.ts';
 
-interface Finding {
+interface CheckedFile {
   file: string;
   valid: boolean;
   error: string | null;
@@ -18,7 +18,7 @@ interface Finding {
 
 const NOTES_SHOWN = 20;
 
-async function checkFile(file: string, settings: Settings): Promise<Finding> {
+async function checkFile(file: string, settings: Settings): Promise<CheckedFile> {
   try {
     const { workflow, notes } = await inspectWorkflow(file, settings);
     return {
@@ -34,19 +34,19 @@ async function checkFile(file: string, settings: Settings): Promise<Finding> {
   }
 }
 
-function validLines({ file, notes, triggers = [] }: Finding): Line[] {
+function validLines({ file, notes, triggers = [] }: CheckedFile): Line[] {
   const hidden = notes.length - NOTES_SHOWN;
   return [
     { text: `${file} is valid.`, style: 'green' },
     ...triggers.flatMap(triggerLines),
     ...notes.slice(0, NOTES_SHOWN).map(({ message }) => `  note: ${message}`),
-    ...(hidden > 0 ? [`  …and ${count(hidden, 'more note')}, which --json lists.`] : []),
+    ...(hidden > 0 ? [`  …and ${formatCount(hidden, 'more note')}, which --json lists.`] : []),
   ];
 }
 
-export async function check({ args, options, terminal }: Invocation): Promise<number> {
+export async function checkCommand({ args, options, terminal }: Invocation): Promise<number> {
   const settings = await settingsOf(options);
-  const files: Finding[] = [];
+  const files: CheckedFile[] = [];
   for (const file of args) files.push(await checkFile(file, settings));
 
   terminal.result({ files }, files.filter(({ valid }) => valid).flatMap(validLines));

@@ -6,15 +6,15 @@ import type { Demo, RunningServer } from '@reweave/api';
 import { openCatalog, type Runtime } from '@reweave/runtime';
 import open from 'open';
 import { startCarrier } from '../demo/carrier.ts';
+import type { TourContext } from '../demo/context.ts';
 import { type SimulatedModels, startModels } from '../demo/models.ts';
 import { NOT_INSTALLED, notesServer } from '../demo/notes-server.ts';
-import { demoSettings, PROVIDERS } from '../demo/settings.ts';
-import type { TourStage } from '../demo/stage.ts';
+import { demoSettings, SIMULATED_PROVIDERS } from '../demo/settings.ts';
 import { tour } from '../demo/tour.ts';
 import { EXIT } from '../exit-codes.ts';
-import { explain } from '../explain.ts';
-import { listen, type ServerInvocation } from '../listen.ts';
+import { explainError } from '../explain.ts';
 import { stopRequested } from '../signals.ts';
+import { type ServerInvocation, startAndAnnounce } from '../start-server.ts';
 
 /** Long enough for a person to see a node run. */
 const MODEL_LATENCY_MS = 400;
@@ -27,17 +27,17 @@ function temporaryDirectory(): string {
 
 function controlsOf(models: SimulatedModels): Demo {
   return {
-    providers: () => PROVIDERS.map((name) => ({ name, broken: models.broken.has(name) })),
+    providers: () => SIMULATED_PROVIDERS.map((name) => ({ name, broken: models.broken.has(name) })),
     setBroken: (name, broken) => (broken ? models.break(name, 'overload') : models.mend(name)),
   };
 }
 
-async function stageOf(runtime: Runtime, models: SimulatedModels, hasNotesServer: boolean): Promise<TourStage> {
+async function contextOf(runtime: Runtime, models: SimulatedModels, hasNotesServer: boolean): Promise<TourContext> {
   const catalog = await openCatalog(runtime.settings);
   // The dot keeps it from being taken for a tenant.
   const folder = join(runtime.settings.dataDirectory, '.files');
   await mkdir(folder, { recursive: true });
-  const run: TourStage['run'] = async (workflow, input) => {
+  const run: TourContext['run'] = async (workflow, input) => {
     const id = await runtime.runs.start(catalog.get(workflow), { input, startedBy: 'demo' });
     await runtime.runs.rested(id);
     return id;
@@ -51,7 +51,7 @@ async function openBrowser(server: RunningServer): Promise<void> {
   if (hasScreen) await open(await server.signInLink());
 }
 
-export async function demo(invocation: ServerInvocation<{ open: boolean }>): Promise<number> {
+export async function demoCommand(invocation: ServerInvocation<{ open: boolean }>): Promise<number> {
   const { options, terminal } = invocation;
   if (options.config) terminal.note('The demo has its own settings, and does not read --config.');
   const models = await startModels(MODEL_LATENCY_MS);
@@ -59,7 +59,7 @@ export async function demo(invocation: ServerInvocation<{ open: boolean }>): Pro
   const data = options.data ? resolve(options.data) : temporaryDirectory();
   const settings = await demoSettings({ simulator: models, carrier, notes }, data);
   const stopped = stopRequested(terminal, settings);
-  const server = await listen(invocation, { settings, demo: controlsOf(models) }, [
+  const server = await startAndAnnounce(invocation, { settings, demo: controlsOf(models) }, [
     'This is the demo. Its runs are real and its model providers are simulated. It fills up within a minute.',
     ...(notes.isInstalled ? [] : [NOT_INSTALLED]),
     { text: `Its data is in ${settings.dataDirectory}. Ctrl-C stops it.`, style: 'dim' },
@@ -67,9 +67,9 @@ export async function demo(invocation: ServerInvocation<{ open: boolean }>): Pro
 
   let isStopping = false;
   const report = (error: unknown): void => {
-    if (!isStopping) terminal.note(explain(error).message);
+    if (!isStopping) terminal.note(explainError(error).message);
   };
-  void tour(await stageOf(await server.runtimeOf(options.tenant), models, notes.isInstalled), report);
+  void tour(await contextOf(await server.runtimeOf(options.tenant), models, notes.isInstalled), report);
   if (options.open) openBrowser(server).catch(report);
 
   await stopped;

@@ -12,7 +12,7 @@ import {
   workflowFiles,
 } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../program.ts';
+import type { Invocation } from '../invocation.ts';
 import { settingsOf } from '../project.ts';
 import { table } from '../terminal/format.ts';
 import type { Line, Style } from '../terminal/terminal.ts';
@@ -73,7 +73,7 @@ function serverLines({ server, tools, fault }: ExaminedServer): Line[] {
   ];
 }
 
-export async function doctor(invocation: Invocation): Promise<number> {
+export async function doctorCommand(invocation: Invocation): Promise<number> {
   const { args, options, terminal } = invocation;
   const settings = await settingsOf(options);
   const bare = args.find((model) => !/^[^/]+\/./.test(model));

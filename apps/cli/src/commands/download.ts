@@ -1,13 +1,12 @@
 import { mkdir, open, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { type FileValue, type Json, ReweaveError } from '@reweave/engine';
-import { Files, fileNameOf, filesIn, noSuchRun, type RunView, runView, shown } from '@reweave/runtime';
-import { fetchFile } from '../client/connect.ts';
+import { Files, fileNameOf, filesIn, noSuchRun, type RunView, runView, shown, withStore } from '@reweave/runtime';
+import { fetchFile } from '../client/http.ts';
 import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../program.ts';
-import { settingsOf, withExistingStore } from '../project.ts';
+import type { Invocation } from '../invocation.ts';
 import { readRun } from '../read-run.ts';
-import { remoteClient, type TargetOptions } from '../target.ts';
+import { type DataTarget, openTarget, type ServerTarget, type TargetOptions } from '../target.ts';
 
 type Content = AsyncIterable<Uint8Array>;
 type Saved = FileValue & { path: string };
@@ -56,9 +55,11 @@ async function saveAll(
   return saved;
 }
 
-async function fromData({ args: [runId = '', from], options }: Download): Promise<Saved[]> {
-  const { limits } = await settingsOf(options);
-  return withExistingStore(options, async (store) => {
+function fromData(
+  { settings, tenant, limits }: DataTarget,
+  { args: [runId = '', from], options }: Download,
+): Promise<Saved[]> {
+  return withStore(settings, tenant, async (store) => {
     const files = new Files(store.database, limits);
     const claims = filesIn(shown(sourceOf(runView(await readRun(store, runId)), from)));
     const held = (await files.findEach(runId, claims)).filter((file) => file !== undefined);
@@ -66,15 +67,19 @@ async function fromData({ args: [runId = '', from], options }: Download): Promis
   });
 }
 
-async function fromServer(url: string, { args: [runId = '', from], options }: Download): Promise<Saved[]> {
-  const run = await remoteClient(options)?.runs.get(runId);
+async function fromServer(
+  { url, client }: ServerTarget,
+  { args: [runId = '', from], options }: Download,
+): Promise<Saved[]> {
+  const run = await client.runs.get(runId);
   if (!run) throw noSuchRun(runId);
   return saveAll(filesIn(sourceOf(run, from)), options.to, (file) => fetchFile(url, file, process.env.REWEAVE_TOKEN));
 }
 
-export async function download(invocation: Download): Promise<number> {
+export async function downloadCommand(invocation: Download): Promise<number> {
   const { args, options, terminal } = invocation;
-  const saved = await (options.url === undefined ? fromData(invocation) : fromServer(options.url, invocation));
+  const target = await openTarget(options);
+  const saved = await (target.kind === 'data' ? fromData(target, invocation) : fromServer(target, invocation));
   if (saved.length === 0)
     throw new ReweaveError(
       'NOT_FOUND',

@@ -1,12 +1,16 @@
 import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../program.ts';
-import { type TargetOptions, withClient } from '../target.ts';
+import type { Invocation } from '../invocation.ts';
+import { openTarget, type TargetOptions, withClient } from '../target.ts';
 import { escalationLines, HOW_TO_DECIDE } from '../terminal/escalation.ts';
 import { oneLine } from '../terminal/printable.ts';
 import type { Line } from '../terminal/terminal.ts';
 
-export async function inbox({ options, terminal }: Invocation<TargetOptions & { workflow?: string }>): Promise<number> {
-  const escalations = await withClient(options, (client) => client.escalations.list({ workflow: options.workflow }));
+export async function inboxCommand({
+  options,
+  terminal,
+}: Invocation<TargetOptions & { workflow?: string }>): Promise<number> {
+  const target = await openTarget(options);
+  const escalations = await withClient(target, (client) => client.escalations.list({ workflow: options.workflow }));
   const lines = escalations.flatMap((escalation): Line[] => {
     const { title, workflow, nodeId, runId } = escalation;
     const heading = [title && oneLine(title), workflow, nodeId, `run ${runId}`].filter(Boolean).join(' · ');

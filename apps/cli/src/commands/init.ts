@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { ReweaveError } from '@reweave/engine';
 import { EXIT } from '../exit-codes.ts';
 import { shipped } from '../installation.ts';
-import type { Invocation } from '../program.ts';
+import type { Invocation } from '../invocation.ts';
 
 const FILES = ['reweave.yaml', 'workflows/hello.yaml', 'workflows/hello.mjs', 'workflows/ask.yaml'];
 const IGNORED = ['.reweave/', '.env'];
@@ -22,7 +22,7 @@ async function extendGitignore(path: string): Promise<void> {
   if (missing.length > 0) await appendFile(path, `${present.at(-1) ? '\n' : ''}${missing.join('\n')}\n`);
 }
 
-export async function init({ args: [directory = '.'], terminal }: Invocation): Promise<number> {
+export async function initCommand({ args: [directory = '.'], terminal }: Invocation): Promise<number> {
   const files = FILES.map((name) => join(directory, name));
   const taken = files.find((path) => existsSync(path));
   if (taken) {

@@ -1,6 +1,6 @@
 import { outwaitingRuns, type Runtime, runView, shown, wakingBy } from '@reweave/runtime';
 import { drive } from '../drive.ts';
-import type { Invocation } from '../program.ts';
+import type { Invocation } from '../invocation.ts';
 import { settingsOf } from '../project.ts';
 import { describeRun } from '../terminal/run-report.ts';
 
@@ -11,7 +11,7 @@ async function runsToDrive({ recovery, store, settings }: Runtime): Promise<stri
   return [...new Set([...(await recovery.bootstrap()), ...waking, ...outwaiting])];
 }
 
-export async function recover(invocation: Invocation): Promise<number> {
+export async function recoverCommand(invocation: Invocation): Promise<number> {
   const settings = await settingsOf(invocation.options);
   const { runs, exitCode } = await drive(settings, invocation, runsToDrive);
   const lines = runs.flatMap((run) => ['', ...describeRun(run, { full: false })]).slice(1);

@@ -3,11 +3,9 @@ import { isReplaySettled, parseInput, type ReplayJob } from '@reweave/runtime';
 import type { Client } from '../client/client.ts';
 import { poll } from '../client/poll.ts';
 import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../program.ts';
-import { settingsOf } from '../project.ts';
-import { stopRequested } from '../signals.ts';
-import { surviveStrayErrors } from '../stray-errors.ts';
-import { limitsOf, type TargetOptions, withClient } from '../target.ts';
+import { interruptible } from '../interruption.ts';
+import type { Invocation } from '../invocation.ts';
+import { openTarget, type TargetOptions, withClient } from '../target.ts';
 import { table } from '../terminal/format.ts';
 import { oneLine } from '../terminal/printable.ts';
 
@@ -50,10 +48,10 @@ function planLines({ deadLetter, reason, reusedNodeIds, rerunNodeIds, warnings }
   return [`${deadLetter.id}: ${oneLine(reason ?? work)}`, ...warnings.map((warning) => `  ${oneLine(warning)}`)];
 }
 
-function settled({ graphql }: Client, id: string, signal: AbortSignal): Promise<Job> {
+function settled({ graphql }: Client, id: string, signal?: AbortSignal): Promise<Job> {
   return poll(async () => {
     const { job } = await graphql<{ job: Job }>(JOB, { id });
-    return signal.aborted || isReplaySettled(job) ? job : undefined;
+    return signal?.aborted || isReplaySettled(job) ? job : undefined;
   });
 }
 
@@ -66,16 +64,13 @@ function jobLines({ total, succeeded, items }: Job): string[] {
   return [`${succeeded} of ${total} recovered.`, ...table(rows)];
 }
 
-export async function replay({ args, options, terminal }: Invocation<ReplayOptions>): Promise<number> {
-  const edited =
-    options.input === undefined ? undefined : parseInput(options.input, 'The input', await limitsOf(options));
+export async function replayCommand({ args, options, terminal }: Invocation<ReplayOptions>): Promise<number> {
+  const target = await openTarget(options);
+  const edited = options.input === undefined ? undefined : parseInput(options.input, 'The input', target.limits);
   const input = { ids: args, input: edited };
-  const stop = new AbortController();
-  if (options.url === undefined) {
-    surviveStrayErrors((message) => terminal.note(message));
-    void stopRequested(terminal, await settingsOf(options)).then((exitCode) => stop.abort(exitCode));
-  }
-  return withClient(options, async (client) => {
+  // A server goes on with the replay, so there Ctrl-C needs no draining.
+  const signal = target.kind === 'data' ? interruptible(terminal, target.settings).signal : undefined;
+  return withClient(target, async (client) => {
     const { preview } = await client.graphql<{ preview: Preview }>(PREVIEW, { input });
     const plans = preview.items.flatMap(planLines);
     if (options.preview) {
@@ -92,9 +87,9 @@ export async function replay({ args, options, terminal }: Invocation<ReplayOptio
     const { started } = await client.graphql<{ started: { id: string } }>(START, {
       input: { ...input, plan: preview.plan },
     });
-    const job = await settled(client, started.id, stop.signal);
+    const job = await settled(client, started.id, signal);
     terminal.result({ ...job, items: job.items.nodes }, jobLines(job));
-    if (stop.signal.aborted) return stop.signal.reason;
+    if (signal?.aborted) return signal.reason;
     if (job.failed + job.skipped > 0) return EXIT.failed;
     return job.waiting > 0 ? EXIT.paused : EXIT.completed;
   });

@@ -1,8 +1,8 @@
-import { definitionIdOf, named, ReweaveError, type RunRecords } from '@reweave/engine';
-import { previewRerun, type Runtime, rerun as startRerun } from '@reweave/runtime';
+import { COMMAND_LINE, definitionIdOf, named, ReweaveError, type RunRecords } from '@reweave/engine';
+import { previewRerun, type Runtime, rerun } from '@reweave/runtime';
 import { drive } from '../drive.ts';
-import type { Invocation } from '../program.ts';
-import { BY, existingSettings } from '../project.ts';
+import type { Invocation } from '../invocation.ts';
+import { existingSettings } from '../project.ts';
 import { printRun } from '../terminal/run-report.ts';
 
 /** Whoever names a node has asked for it to run again, with all inside it. */
@@ -12,9 +12,9 @@ function isWithin(id: string, nodeId: string): boolean {
   );
 }
 
-export async function rerun(invocation: Invocation<{ from: string; yes?: boolean }>): Promise<number> {
+export async function rerunCommand(invocation: Invocation<{ from: string; yes?: boolean }>): Promise<number> {
   const { args, options, terminal } = invocation;
-  const request = { runId: args[0] as string, from: options.from, by: BY };
+  const request = { runId: args[0] as string, from: options.from, by: COMMAND_LINE };
   const begin = async (runtime: Runtime): Promise<string[]> => {
     const { warnings, unknownOutcomes } = await previewRerun(runtime, request);
     terminal.note(...warnings);
@@ -24,7 +24,7 @@ export async function rerun(invocation: Invocation<{ from: string; yes?: boolean
         'CONFLICT',
         `This would repeat ${named(unasked)}, which may already have taken effect. Check that, then add --yes.`,
       );
-    return [await startRerun(runtime, request)];
+    return [await rerun(runtime, request)];
   };
   const { runs, exitCode } = await drive(await existingSettings(options), invocation, begin, 'command');
   printRun(terminal, runs[0] as RunRecords, { full: false });

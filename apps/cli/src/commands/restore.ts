@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { restoreBackup } from '@reweave/runtime';
-import type { Invocation } from '../program.ts';
+import type { Invocation } from '../invocation.ts';
 import { settingsOf } from '../project.ts';
 import { reportCopy } from '../report-copy.ts';
 
-export async function restore({ args, options, terminal }: Invocation): Promise<number> {
+export async function restoreCommand({ args, options, terminal }: Invocation): Promise<number> {
   const copied = await restoreBackup(await settingsOf(options), options.tenant, resolve(args[0] as string));
   if (copied.runs > 0)
     terminal.note(

@@ -1,7 +1,7 @@
 import { type Json, ReweaveError, type RunRecords } from '@reweave/engine';
 import { loadWorkflow, localUpload, type Runtime, readInput, type Settings, type Upload } from '@reweave/runtime';
 import { drive } from '../drive.ts';
-import type { Invocation } from '../program.ts';
+import type { Invocation } from '../invocation.ts';
 import { settingsOf } from '../project.ts';
 import { printRun } from '../terminal/run-report.ts';
 
@@ -33,7 +33,7 @@ async function filesOf({ file: pairs = [] }: RunOptions): Promise<Record<string,
   return Object.fromEntries(files);
 }
 
-export async function run(invocation: Invocation<RunOptions>): Promise<number> {
+export async function runCommand(invocation: Invocation<RunOptions>): Promise<number> {
   const { args, options, terminal } = invocation;
   const settings = await settingsOf(options);
   const workflow = await loadWorkflow(args[0] as string, settings);

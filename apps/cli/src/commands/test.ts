@@ -2,11 +2,11 @@ import { ReweaveError } from '@reweave/engine';
 import { type CaseResult, runTests, writeCase } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
 import { interruptible } from '../interruption.ts';
-import type { Invocation } from '../program.ts';
+import type { Invocation } from '../invocation.ts';
 import { settingsOf, withExistingStore } from '../project.ts';
 import { readRun } from '../read-run.ts';
 import { diffLines } from '../terminal/diff-lines.ts';
-import { count } from '../terminal/format.ts';
+import { formatCount } from '../terminal/format.ts';
 import { oneLine } from '../terminal/printable.ts';
 import type { Line } from '../terminal/terminal.ts';
 
@@ -25,8 +25,9 @@ function caseLines({ file, name, passed, problems }: CaseResult, place: number, 
 
 async function fromRun(runId: string, { args, options, terminal }: TestInvocation): Promise<number> {
   if (args.length > 1) throw new ReweaveError('BAD_USER_INPUT', 'With --from, name one file at most.');
-  const run = await withExistingStore(options, (store) => readRun(store, runId));
-  const written = await writeCase(run, await settingsOf(options), args[0]);
+  const settings = await settingsOf(options);
+  const run = await withExistingStore(settings, options.tenant, (store) => readRun(store, runId));
+  const written = await writeCase(run, settings, args[0]);
   terminal.result(written, [
     `Added the case "${oneLine(written.name)}" to ${written.file}.`,
     'It holds the data of that run, so read it before you share it.',
@@ -34,14 +35,14 @@ async function fromRun(runId: string, { args, options, terminal }: TestInvocatio
   return EXIT.completed;
 }
 
-export async function test(invocation: TestInvocation): Promise<number> {
+export async function testCommand(invocation: TestInvocation): Promise<number> {
   const { args, options, terminal } = invocation;
   if (options.from !== undefined) return fromRun(options.from, invocation);
   const settings = await settingsOf(options);
   const { log, signal } = interruptible(terminal, settings);
   const report = await runTests(args, { settings, log, signal });
   const { passed, failed, cases } = report;
-  const total = `${passed} of ${count(cases.length, 'case')} passed.`;
+  const total = `${passed} of ${formatCount(cases.length, 'case')} passed.`;
   terminal.result(report, [...cases.flatMap(caseLines), '', { text: total, style: failed > 0 ? 'red' : 'green' }]);
   if (signal.aborted) return signal.reason;
   return failed > 0 ? EXIT.failed : EXIT.completed;

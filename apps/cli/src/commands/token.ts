@@ -1,24 +1,18 @@
-import { ReweaveError } from '@reweave/engine';
+import { COMMAND_LINE } from '@reweave/engine';
 import {
   checkWorkflowNames,
   createToken,
   listTokens,
   openCatalog,
   ROLES,
-  type Role,
   revokeToken,
   withStore,
 } from '@reweave/runtime';
+import { parseChoice } from '../choices.ts';
 import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../program.ts';
-import { BY, settingsOf } from '../project.ts';
+import type { Invocation } from '../invocation.ts';
+import { settingsOf } from '../project.ts';
 import { table } from '../terminal/format.ts';
-
-function roleOf(text: string): Role {
-  const role = ROLES.find((name) => name === text.toUpperCase());
-  if (role) return role;
-  throw new ReweaveError('BAD_USER_INPUT', `"${text}" is no role. Use one of: ${ROLES.join(', ').toLowerCase()}.`);
-}
 
 interface CreateOptions {
   name: string;
@@ -27,20 +21,20 @@ interface CreateOptions {
   workflow?: string[];
 }
 
-export async function create({ options, terminal }: Invocation<CreateOptions>): Promise<number> {
+export async function createTokenCommand({ options, terminal }: Invocation<CreateOptions>): Promise<number> {
   const { tenant, name, expires: expiresIn, workflow: workflows } = options;
-  const order = { name, role: roleOf(options.role), by: BY, expiresIn, workflows };
+  const request = { name, role: parseChoice(options.role, ROLES, 'role'), by: COMMAND_LINE, expiresIn, workflows };
   const settings = await settingsOf(options);
   const { token, secret } = await withStore(settings, tenant, async (store) => {
     if (workflows) await checkWorkflowNames(store, await openCatalog(settings), workflows);
-    return createToken(store, tenant, order);
+    return createToken(store, tenant, request);
   });
   terminal.result({ ...token, token: secret }, [secret]);
   if (terminal.isLive) terminal.note({ text: 'Keep it now: it cannot be shown again.', style: 'dim' });
   return EXIT.completed;
 }
 
-export async function list({ options, terminal }: Invocation): Promise<number> {
+export async function listTokensCommand({ options, terminal }: Invocation): Promise<number> {
   const tokens = await withStore(await settingsOf(options), options.tenant, listTokens);
   const rows = tokens.map(({ name, role, workflows, createdAt, lastUsedAt, expiresAt, revokedAt }) => {
     const times = [createdAt, lastUsedAt ?? 'never', expiresAt ?? 'never', revokedAt ?? ''];
@@ -56,9 +50,11 @@ export async function list({ options, terminal }: Invocation): Promise<number> {
   return EXIT.completed;
 }
 
-export async function revoke({ args, options, terminal }: Invocation): Promise<number> {
+export async function revokeTokenCommand({ args, options, terminal }: Invocation): Promise<number> {
   const settings = await settingsOf(options);
-  const token = await withStore(settings, options.tenant, (store) => revokeToken(store, args[0] as string, BY));
+  const token = await withStore(settings, options.tenant, (store) =>
+    revokeToken(store, args[0] as string, COMMAND_LINE),
+  );
   terminal.result(token, [`Revoked ${token.name}.`]);
   return EXIT.completed;
 }

@@ -1,8 +1,8 @@
 import { type Integrity, type Store, signRuns, verifyRun, verifyRuns } from '@reweave/runtime';
 import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../program.ts';
-import { withExistingStore } from '../project.ts';
-import { count } from '../terminal/format.ts';
+import type { Invocation } from '../invocation.ts';
+import { settingsOf, withExistingStore } from '../project.ts';
+import { formatCount } from '../terminal/format.ts';
 import type { Line } from '../terminal/terminal.ts';
 
 interface Verification {
@@ -26,18 +26,25 @@ async function verifyStore(store: Store, runId: string | undefined, sign: boolea
 
 function describe({ intact, runs, events, signed, damaged }: Verification): Line[] {
   return [
-    ...(signed === undefined ? [] : [`Signed ${count(signed, 'run')}.`]),
+    ...(signed === undefined ? [] : [`Signed ${formatCount(signed, 'run')}.`]),
     ...damaged.map(
       ({ runId, firstBadSeq, problem }) => `Run ${runId}${firstBadSeq ? `, event ${firstBadSeq}` : ''}: ${problem}`,
     ),
     intact
-      ? { text: `Intact: ${count(runs, 'run')}, ${count(events, 'event')}.`, style: 'green' }
-      : { text: `Damaged: ${damaged.length} of ${count(runs, 'run')}.`, style: 'red' },
+      ? { text: `Intact: ${formatCount(runs, 'run')}, ${formatCount(events, 'event')}.`, style: 'green' }
+      : { text: `Damaged: ${damaged.length} of ${formatCount(runs, 'run')}.`, style: 'red' },
   ];
 }
 
-export async function verify({ args: [runId], options, terminal }: Invocation<{ sign?: true }>): Promise<number> {
-  const verification = await withExistingStore(options, (store) => verifyStore(store, runId, options.sign ?? false));
+export async function verifyCommand({
+  args: [runId],
+  options,
+  terminal,
+}: Invocation<{ sign?: true }>): Promise<number> {
+  const settings = await settingsOf(options);
+  const verification = await withExistingStore(settings, options.tenant, (store) =>
+    verifyStore(store, runId, options.sign ?? false),
+  );
   terminal.result(verification, describe(verification));
   return verification.intact ? EXIT.completed : EXIT.failed;
 }

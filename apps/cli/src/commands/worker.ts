@@ -1,12 +1,12 @@
 import { startWorker } from '@reweave/runtime';
 import { pino } from 'pino';
 import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../program.ts';
+import type { Invocation } from '../invocation.ts';
 import { settingsOf } from '../project.ts';
 import { stopRequested } from '../signals.ts';
 import { surviveStrayErrors } from '../stray-errors.ts';
 
-export async function worker({ options, terminal }: Invocation): Promise<number> {
+export async function workerCommand({ options, terminal }: Invocation): Promise<number> {
   const settings = await settingsOf(options);
   const stopped = stopRequested(terminal, settings);
   const log = pino({ level: 'info' }, process.stderr);

@@ -7,7 +7,7 @@ const ask = (text: string, name: string, given: object): Reply => ({ text, calls
 const fieldIn = (result: string, name: string): string | undefined =>
   new RegExp(`"${name}":\\s*"?([^",}]+)`).exec(result)?.[1];
 
-export function support({ prompt, turns, results: [found = '', , refund = ''], files }: Call): Reply {
+export function answerSupport({ prompt, turns, results: [found = '', , refund = ''], files }: Call): Reply {
   const order = ORDER.exec(prompt)?.[0];
   if (!order) return { text: 'Could you tell me the number of your order?' };
   if (turns === 0) return ask('I will look up the order.', 'find_order', { order });
@@ -22,7 +22,7 @@ export function support({ prompt, turns, results: [found = '', , refund = ''], f
 }
 
 /** It reads every note, and quotes the sentences that share a long word with the question. */
-export function research({ prompt, turns, results: [listing = '', ...notes] }: Call): Reply {
+export function answerResearch({ prompt, turns, results: [listing = '', ...notes] }: Call): Reply {
   if (turns === 0) return ask('I will see which notes there are.', 'list_directory', { path: '.' });
   const names = listing.match(/[\w-]+\.md/g) ?? [];
   if (turns === 1 && names.length > 0)
@@ -40,7 +40,7 @@ export function research({ prompt, turns, results: [listing = '', ...notes] }: C
 }
 
 /** It can read a PDF whose text is not compressed. */
-export function invoicePdf({ files }: Call): Reply {
+export function answerInvoicePdf({ files }: Call): Reply {
   const texts = [...(files[0]?.bytes.toString('latin1') ?? '').matchAll(/\(([^()]*)\) Tj/g)].map(
     ([, text = '']) => text,
   );
@@ -49,7 +49,7 @@ export function invoicePdf({ files }: Call): Reply {
   return { json: { number, lines: amounts.slice(0, -1), total: amounts.at(-1) ?? 0 } };
 }
 
-export function chat({ prompt, messages }: Call): Reply {
+export function answerChat({ prompt, messages }: Call): Reply {
   const order = ORDER.exec(prompt)?.[0];
   const latest = messages.at(-1)?.text ?? '';
   if (!order) return { text: 'Which order is this about?' };

@@ -1,5 +1,5 @@
 import type { Call, Reply } from '@reweave/simulator';
-import { chat, invoicePdf, research, support } from './agent-answers.ts';
+import { answerChat, answerInvoicePdf, answerResearch, answerSupport } from './agent-answers.ts';
 import { address } from './carrier.ts';
 
 /** What the simulated models know: for each prompt of the examples, a phrase in it and how it is answered. */
@@ -86,10 +86,10 @@ const ANSWERS: Answers = [
   ['Give the sentiment', () => ({ json: { sentiment: 'mixed', topics: ['setup', 'reliability', 'invoices'] } })],
   ['commit subjects', digest],
   ['Extract the amount', invoice],
-  ['Read the attached invoice', invoicePdf],
-  ['A customer writes', support],
-  ['Answer from the notes', research],
-  ['You chat with', chat],
+  ['Read the attached invoice', answerInvoicePdf],
+  ['A customer writes', answerSupport],
+  ['Answer from the notes', answerResearch],
+  ['You chat with', answerChat],
   ['Give the delivery address', address],
   ['Break this goal', () => ({ json: { tasks: TASKS } })],
   ['Carry out this task', (call) => ({ text: `The ${after('Role: ', call)} finds no obstacle.` })],

@@ -1,7 +1,7 @@
 import { type Call, type Reply, type Simulator, startSimulator } from '@reweave/simulator';
 import { answer } from './answers.ts';
 
-/** What it gives is laid over the usual answer. */
+/** Its fields replace those of the usual answer. */
 type Interference = (call: Call) => Reply | undefined | Promise<Reply | undefined>;
 
 /** Simulated providers that can answer the examples' prompts. */

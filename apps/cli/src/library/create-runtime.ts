@@ -20,14 +20,14 @@ import {
   startBackgroundWork,
 } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
+import { callersCopy } from './callers-copy.ts';
 import { Definitions, parseListed } from './definitions.ts';
-import { given } from './given.ts';
 import type { Checkpoints, Compensations, Escalations, Runs, Runtime, RuntimeOptions } from './runtime.ts';
 import { watchRun } from './watch-run.ts';
 
 async function rested({ runs, store }: Internals, id: string): Promise<RunView> {
   const records = await runs.rested(id);
-  return given(runView(records ?? (await readRun(store, id))));
+  return callersCopy(runView(records ?? (await readRun(store, id))));
 }
 
 async function record({ store, settings }: Internals, runId: string, action: HumanAction): Promise<void> {
@@ -39,12 +39,12 @@ function runsOf(internals: Internals, catalog: Catalog, definitions: Definitions
   const { runs, store } = internals;
   return {
     async start(workflow, { input, files, idempotencyKey, by } = {}) {
-      const parsed = typeof workflow === 'string' ? catalog.get(workflow) : await definitions.give(workflow);
+      const parsed = typeof workflow === 'string' ? catalog.get(workflow) : await definitions.register(workflow);
       return runs.start(parsed, { input, files, idempotencyKey, startedBy: by });
     },
     async get(id) {
       const records = await store.ledger.read(id);
-      return records && given(runView(records));
+      return records && callersCopy(runView(records));
     },
     wait: (id) => rested(internals, id),
     watch: (id) => watchRun(internals, id),
@@ -101,7 +101,7 @@ function checkpointsOf({ store }: Internals): Checkpoints {
       const done = (await readRun(store, runId)).nodes.filter(
         (node) => nodeStatusOf(node) === 'COMPLETED' && !node.removed,
       );
-      return Object.fromEntries(done.map(({ spec, output }) => [spec.id, given(output ?? null)]));
+      return Object.fromEntries(done.map(({ spec, output }) => [spec.id, callersCopy(output ?? null)]));
     },
     health: () => checkpoints(store),
   };
@@ -148,9 +148,9 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
     },
     escalations: escalationsOf(internals),
     deadLetters: {
-      enqueue: (entry) => queue.enqueue(entry).then(given),
-      readEntries: (filter, page) => queue.readEntries(filter, page).then(given),
-      listUnrecoveredEntries: (filter, page) => queue.listUnrecoveredEntries(filter, page).then(given),
+      enqueue: (entry) => queue.enqueue(entry).then(callersCopy),
+      readEntries: (filter, page) => queue.readEntries(filter, page).then(callersCopy),
+      listUnrecoveredEntries: (filter, page) => queue.listUnrecoveredEntries(filter, page).then(callersCopy),
       flush: queue.flush,
       dismiss: queue.dismiss,
       replay: async (request) => queue.settled((await queue.replay(request)).id),

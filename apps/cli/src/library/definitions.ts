@@ -30,7 +30,7 @@ export async function parseListed(definitions: readonly { name?: string }[], set
   return listed;
 }
 
-/** Takes a program's definitions, and sees to it that the runs which need their plain functions are driven here. */
+/** Registers the plain functions of a program's definitions, and has this process drive the runs that need them. */
 export class Definitions {
   #workplace?: ReturnType<typeof openProgramWorkplace>;
   #isClosed = false;
@@ -40,7 +40,7 @@ export class Definitions {
     private readonly functions: GivenFunctions,
   ) {}
 
-  async give(definition: object): Promise<Workflow> {
+  async register(definition: object): Promise<Workflow> {
     const { settings } = this.internals;
     const defined = await parseDefinition(definition, { name: 'workflow', directory: settings.directory }, settings);
     await this.add(defined);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { type Runtime, type RunView, runView } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
-import { given } from './given.ts';
+import { callersCopy } from './callers-copy.ts';
 
 /** Reading a run costs time in proportion to its size, so a watcher does not read it after every step. */
 const PAUSE_MS = 25;
@@ -23,7 +23,7 @@ export async function* watchRun({ store, runs }: Runtime, id: string): AsyncGene
     const run = runView(await readRun(store, id));
     if (isDeepStrictEqual(run, last)) return;
     last = run;
-    yield given(run);
+    yield callersCopy(run);
   }
   try {
     for (; !isOver; await sleep(PAUSE_MS)) {

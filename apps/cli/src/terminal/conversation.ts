@@ -1,14 +1,6 @@
-import { callIdsOf, type Json, type Reply, stringifyJson } from '@reweave/engine';
+import { callIdsOf, type Reply } from '@reweave/engine';
 import type { RunNodeView, RunView } from '@reweave/runtime';
-import { cost } from './format.ts';
-import { oneLine } from './printable.ts';
-
-const EXCERPT = 120;
-
-function excerpt(value: Json): string {
-  const line = oneLine(typeof value === 'string' ? value : stringifyJson(value));
-  return line.length > EXCERPT ? `${line.slice(0, EXCERPT)}…` : line;
-}
+import { excerpt, formatCost } from './format.ts';
 
 function outcomeOf(call: RunNodeView | undefined, refusal: string | undefined): string {
   if (!call) return refusal === undefined ? 'pending' : `refused: ${excerpt(refusal)}`;
@@ -24,7 +16,7 @@ function turnLines(turn: RunNodeView, nodes: Map<string, RunNodeView>): string[]
   const facts = [
     `Turn ${turn.turn}`,
     reply ? reply.model || 'a person' : status.toLowerCase(),
-    reused ? 'reused' : tokens > 0 && cost(costUsd, costKnown),
+    reused ? 'reused' : tokens > 0 && formatCost(costUsd, costKnown),
   ];
   const ids = reply ? callIdsOf(id, reply) : [];
   const calls = (reply?.calls ?? []).map(({ name, arguments: given, refusal }, index) => {

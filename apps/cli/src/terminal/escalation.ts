@@ -1,6 +1,6 @@
 import { stringifyJson, whoMayDecide } from '@reweave/engine';
 import type { EscalationView } from '@reweave/runtime';
-import { typed } from '../choices.ts';
+import { asTyped } from '../choices.ts';
 import { oneLine } from './printable.ts';
 
 export const HOW_TO_DECIDE =
@@ -15,6 +15,6 @@ export function escalationLines(escalation: EscalationView): string[] {
     ...(restriction ? [`  ${oneLine(whoMayDecide(restriction))}`] : []),
     ...recommendations.map(({ title }, index) => `  ${index + 1}. ${oneLine(title)}`),
     ...(parked ? ['  While `reweave serve` runs, it goes on by itself once its provider or service is back.'] : []),
-    `  Escalation ${id}: ${actions.map(typed).join(', ')}`,
+    `  Escalation ${id}: ${actions.map(asTyped).join(', ')}`,
   ];
 }

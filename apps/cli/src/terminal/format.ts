@@ -1,8 +1,13 @@
-export function count(amount: number, noun: string): string {
+import { type Json, stringifyJson } from '@reweave/engine';
+import { oneLine } from './printable.ts';
+
+const EXCERPT = 120;
+
+export function formatCount(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-export function duration(milliseconds: number): string {
+export function formatDuration(milliseconds: number): string {
   if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
   if (milliseconds < 120_000) return `${(milliseconds / 1000).toFixed(1)} s`;
   if (milliseconds < 7_200_000) return `${Math.round(milliseconds / 60_000)} min`;
@@ -14,7 +19,7 @@ function dollars(usd: number): string {
 }
 
 /** A model with no price adds nothing to `usd`, so that is then only a part of the cost. */
-export function cost(usd: number, isKnown: boolean): string {
+export function formatCost(usd: number, isKnown: boolean): string {
   if (isKnown) return dollars(usd);
   return usd > 0 ? `${dollars(usd)} and an unknown cost` : 'cost unknown';
 }
@@ -29,4 +34,10 @@ export function table(rows: string[][]): string[] {
       .join('  ')
       .trimEnd(),
   );
+}
+
+/** The start of a value, on one line. */
+export function excerpt(value: Json): string {
+  const line = oneLine(typeof value === 'string' ? value : stringifyJson(value));
+  return line.length > EXCERPT ? `${line.slice(0, EXCERPT)}…` : line;
 }

@@ -1,6 +1,6 @@
 import type { Mutation } from '@reweave/engine';
 import type { Row, Store } from '@reweave/runtime';
-import { cost, count, duration } from './format.ts';
+import { formatCost, formatCount, formatDuration } from './format.ts';
 import { repairLine } from './run-report.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -32,8 +32,8 @@ async function readStanding({ database }: Store, runId: string, repairsSeen: num
     repairsSeen,
   );
   const facts = [
-    `${run.doneCount} of ${count(run.nodeCount, 'node')}`,
-    (run.costUsd > 0 || !run.costKnown) && cost(run.costUsd, run.costKnown),
+    `${run.doneCount} of ${formatCount(run.nodeCount, 'node')}`,
+    (run.costUsd > 0 || !run.costKnown) && formatCost(run.costUsd, run.costKnown),
     active.map(({ id, status }) => (status === 'RUNNING' ? id : `${id} (${status.toLowerCase()})`)).join(', '),
   ];
   const text = facts.filter(Boolean).join(' · ');
@@ -42,7 +42,7 @@ async function readStanding({ database }: Store, runId: string, repairsSeen: num
 
 /** Keeps one line on the terminal up to date, with each repair above it. Returns the function that ends it. */
 export function showProgress(store: Store, runId: string, terminal: Terminal): () => void {
-  let standing: Progress | undefined;
+  let progress: Progress | undefined;
   let repairsSeen = 0;
   let isStale = true;
   let isOver = false;
@@ -58,10 +58,10 @@ export function showProgress(store: Store, runId: string, terminal: Terminal): (
       if (isOver) return;
       for (const repair of fresh?.repairs ?? []) terminal.note({ text: repairLine(repair), style: 'dim' });
       repairsSeen += fresh?.repairs.length ?? 0;
-      standing = fresh ?? standing;
+      progress = fresh ?? progress;
     }
     const spinner = SPINNER[frame % SPINNER.length];
-    if (standing) terminal.status(`${spinner} ${duration(Date.now() - standing.startedAt)} · ${standing.text}`);
+    if (progress) terminal.status(`${spinner} ${formatDuration(Date.now() - progress.startedAt)} · ${progress.text}`);
     timer = setTimeout(draw, FRAME_MS, frame + 1);
   }
 

@@ -1,8 +1,9 @@
 import { type Mutation, type RunRecords, type RunStatus, stringifyJson } from '@reweave/engine';
 import { type RunNodeView, type RunView, runView, shown, type WaitView } from '@reweave/runtime';
+import type { Client } from '../client/client.ts';
 import { conversationsOf } from './conversation.ts';
 import { escalationLines, HOW_TO_DECIDE } from './escalation.ts';
-import { cost, count, duration, table } from './format.ts';
+import { formatCost, formatCount, formatDuration, table } from './format.ts';
 import { oneLine } from './printable.ts';
 import type { Line, Style, Terminal } from './terminal.ts';
 
@@ -23,7 +24,7 @@ const IN_LINE = { says: 'waits for its turn', style: 'yellow' } as const;
 /** How many entries of a list the end of a run shows. `show` prints them all. */
 const BRIEF_ENTRIES = 12;
 
-export interface Letter {
+interface LetterSummary {
   id: string;
   message: string;
 }
@@ -39,9 +40,9 @@ function headline(run: RunView): Line[] {
   const done = nodes.filter((node) => ['COMPLETED', 'SKIPPED'].includes(node.status));
   const facts = [
     `run ${run.id}`,
-    `${done.length} of ${count(nodes.length, 'node')} done`,
-    finishedAt && duration(Date.parse(finishedAt) - Date.parse(startedAt)),
-    tokens && `${count(tokens, 'token')}, ${cost(run.costUsd, run.costKnown)}`,
+    `${done.length} of ${formatCount(nodes.length, 'node')} done`,
+    finishedAt && formatDuration(Date.parse(finishedAt) - Date.parse(startedAt)),
+    tokens && `${formatCount(tokens, 'token')}, ${formatCost(run.costUsd, run.costKnown)}`,
   ];
   const reason = run.failureReason ? `: ${oneLine(run.failureReason)}` : '';
   return [
@@ -70,7 +71,7 @@ function waitLines({ id, waitsFor }: RunNodeView): string[][] {
 function nodeRow({ id, status, attempts }: RunNodeView): string[] {
   const failure = attempts.findLast((attempt) => attempt.failure)?.failure;
   const lastFailure = failure ? `last failure ${failure.kind}: ${oneLine(failure.message)}` : '';
-  return [id, status.toLowerCase(), count(attempts.length, 'attempt'), lastFailure];
+  return [id, status.toLowerCase(), formatCount(attempts.length, 'attempt'), lastFailure];
 }
 
 function section(title: string, entries: string[][], limit = Number.POSITIVE_INFINITY): Line[] {
@@ -93,8 +94,8 @@ const HOW_TO_GO_ON =
   'It goes on by itself while `reweave serve` runs, or with `reweave recover` once it is due. ' +
   'To send an event, use `reweave send <name> --key <key> --data <json>`.';
 
-/** A run for a person to read: how it stands, what was repaired, and what is wanted of them. */
-export function describeView(run: RunView, letters: Letter[], { full }: Detail): Line[] {
+/** A run for a person to read: its status, what was repaired, and what is wanted of them. */
+function describeView(run: RunView, letters: LetterSummary[], { full }: Detail): Line[] {
   const limit = full ? undefined : BRIEF_ENTRIES;
   const repairs = run.mutations.filter(({ type }) => type !== 'ESCALATE_HUMAN');
   const waiting = run.escalations.filter(({ status }) => status === 'OPEN');
@@ -138,4 +139,11 @@ export function describeRun(run: RunRecords, detail: Detail): Line[] {
 
 export function printRun(terminal: Terminal, run: RunRecords, detail: Detail): void {
   terminal.result(shown(runView(run)), terminal.json ? [] : describeRun(run, detail));
+}
+
+export async function printRemoteRun(terminal: Terminal, client: Client, run: RunView, detail: Detail): Promise<void> {
+  const query =
+    'query($id: ID!) { letters: deadLetters(filter: { runId: $id, recovered: false }) { nodes { id message } } }';
+  const { letters } = await client.graphql<{ letters: { nodes: LetterSummary[] } }>(query, { id: run.id });
+  terminal.result(run, describeView(run, letters.nodes, detail));
 }

@@ -48,7 +48,7 @@ class Claim:
         self._answered = Event()
 
     def carry_out(self, step: Step) -> None:
-        Thread(target=self._keep, daemon=True).start()
+        Thread(target=self._send_heartbeats, daemon=True).start()
         try:
             self._answer(step)
         except ReweaveError as error:
@@ -85,7 +85,7 @@ class Claim:
                 log.warning("%s Trying again.", error)
                 time.sleep(RETRY_S)
 
-    def _keep(self) -> None:
+    def _send_heartbeats(self) -> None:
         while not self._answered.wait(self._interval):
             try:
                 if not self._connection.request(HEARTBEAT, {"token": self._token})["heartbeatTask"]:

@@ -8,7 +8,6 @@ from .errors import ReweaveError
 from .records import RUN_FIELDS, Action, Run, RunStatus, read_run
 
 ENDED: tuple[RunStatus, ...] = ("COMPLETED", "FAILED", "CANCELLED")
-NEEDS_A_PERSON: tuple[RunStatus, ...] = ("PAUSED",)
 FIRST_PAUSE_S = 0.05
 LONGEST_PAUSE_S = 2.0
 NO_OUTPUT: Any = object()
@@ -41,17 +40,20 @@ class Client:
     def get(self, run_id: str) -> Run:
         return read_run(self._read(run_id, RUN_FIELDS))
 
-    def wait(self, run_id: str, *, until: Collection[RunStatus] = NEEDS_A_PERSON, timeout: float | None = None) -> Run:
-        """Gives the run once it has ended or has a status in `until`, and outlasts a restart of the server.
+    def wait(self, run_id: str, *, until: Collection[RunStatus] | None = None, timeout: float | None = None) -> Run:
+        """Gives the run once it has ended or needs a person, or with `until`, once it has ended or has such a status.
 
-        After `timeout` seconds it raises TimeoutError, and the run goes on.
+        It outlasts a restart of the server. After `timeout` seconds it raises TimeoutError, and the run goes on.
         """
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         pause, was_reached = FIRST_PAUSE_S, False
         while True:
             try:
-                status, was_reached = self._read(run_id, "status")["status"], True
-                if status in ENDED or status in until:
+                now, was_reached = self._read(run_id, "status atRest"), True
+                status = now["status"]
+                # A run is also PAUSED while a step outwaits a service, and then needs nobody.
+                is_done = status == "PAUSED" and now["atRest"] if until is None else status in until
+                if status in ENDED or is_done:
                     run = self.get(run_id)
                     if run.status == status:
                         return run

@@ -21,11 +21,14 @@ import { sleep } from './clock.ts';
 import type { DriverPool } from './driver-pool.ts';
 import { limitOf } from './limit.ts';
 import { acceptRequest, acceptStart } from './outside-files.ts';
-import { POLL_MS, RequestRouter } from './request-router.ts';
+import { POLL_MS, RequestRouter, whereaboutsOf } from './request-router.ts';
 import { RestWatch } from './rest-watch.ts';
 import { newRunId } from './run-id.ts';
 import { QueueFull, type Runs, type StartOptions } from './runs.ts';
 import { titleOf } from './title.ts';
+
+/** A program that is running takes up a due run well within this time. */
+const TAKE_UP_MS = 2000;
 
 type Outcome = 'stored' | 'refused' | 'full';
 
@@ -109,6 +112,14 @@ export class RunHost implements Runs {
       await sleep(clock, POLL_MS);
     }
     return undefined;
+  }
+
+  async awaitsProgram(runId: string): Promise<boolean> {
+    const { drivers } = this;
+    const { status, ownerId, wakeAt, ...run } = await whereaboutsOf(drivers, runId);
+    if (isFinished(status) || !drivers.leavesToProgram(runId, run)) return false;
+    if (ownerId !== null) return drivers.isForsaken(runId, ownerId);
+    return wakeAt !== null && wakeAt <= drivers.services.clock.now() - TAKE_UP_MS;
   }
 
   async #launch(start: EventData['RunStarted'], idempotencyKey?: string): Promise<'stored' | 'refused'> {

@@ -45,4 +45,6 @@ export interface Runs {
    * only while those that hold it up are, and they are taken up likewise.
    */
   rested(runId: string): Promise<RunRecords | undefined>;
+  /** Whether the run needs an owner, which only the program with its plain functions can be, and has not got one. */
+  awaitsProgram(runId: string): Promise<boolean>;
 }

@@ -22,7 +22,10 @@ export function outwaitsUntil(escalations: Iterable<Escalation>): number {
 }
 
 /** It has ended, or waits only for what a caller does not sit out: a person, an event, or a timer over `retry.maxWait`. */
-export function isAtRest({ head, nodes, workflow, escalations }: RunRecords, now: number): boolean {
+export function isAtRest(
+  { head, nodes, workflow, escalations }: Pick<RunRecords, 'head' | 'nodes' | 'workflow' | 'escalations'>,
+  now: number,
+): boolean {
   if (isFinished(head.status) || head.heldBy) return true;
   if (!isSuspended(head.status) || head.awaitsTurn || outwaitsUntil(escalations) > now) return false;
   return nodes.every((node) => {

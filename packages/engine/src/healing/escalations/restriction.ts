@@ -1,4 +1,4 @@
-import { definitionOf, fileOf } from '../../core/graph.ts';
+import { definitionOf, fileOf, nodeOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import type { RunState } from '../../core/state.ts';
 import { stringifyJson } from '../../model/json.ts';
@@ -25,7 +25,9 @@ const uses = ({ method, alternatives = [] }: NodeSpec, skill: string): boolean =
  * The node's `approve.by` rules. They cover its failures as well as its approvals, since a retry repeats the action and a
  * supplied output bypasses it. No repair removes them, and a skill that a repair brings in keeps the approvers that it has elsewhere.
  */
-function ownRulesOf(state: RunState, { spec }: Instance): Approvers[] {
+function ownRulesOf(state: RunState, { spec, origin, parent }: Instance): Approvers[] {
+  // A turn is its agent's own action, and an output that is supplied for it is the agent's answer.
+  if (origin === 'turn' && parent !== undefined) return ownRulesOf(state, nodeOf(state, parent));
   const { written } = definitionOf(state, spec.id);
   const { skill } = spec.method;
   const lenders =

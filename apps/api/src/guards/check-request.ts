@@ -18,7 +18,7 @@ const MOST_OF_ONE_NAME = 250;
 /** The levels that an input object adds around a JSON value in it. */
 const ENVELOPE_LEVELS = 3;
 
-export interface Admitted {
+interface CheckedRequest {
   document: DocumentNode;
   type: OperationTypeNode;
 }
@@ -47,7 +47,7 @@ function checkText(source: Source, { nesting, queryDepth }: Limits): void {
 }
 
 /** Refuses a request that is malformed or past a limit, before any costly work. It is the same for HTTP and WebSockets. */
-export function admit(schema: GraphQLSchema, limits: Limits, request: unknown): Admitted {
+export function checkRequest(schema: GraphQLSchema, limits: Limits, request: unknown): CheckedRequest {
   const { query, operationName = null, variables = null } = isJsonObject(request) ? request : {};
   if (
     typeof query !== 'string' ||

@@ -44,12 +44,3 @@ export function groupListing<Row, Node>(rows: Row[], shape: Shape<Row, Node>): L
       .map(({ row }) => row);
   return { ...shape, read, count: async () => rows.length };
 }
-
-/** In a filter, null means the same as leaving the field out. */
-export function given<T extends object>(filter: T | null | undefined): { [K in keyof T]?: NonNullable<T[K]> } {
-  return Object.fromEntries(Object.entries(filter ?? {}).filter(([, value]) => value !== null)) as object;
-}
-
-export function oneOf<T>(values: T[] | undefined): { in: T[] } | undefined {
-  return values && { in: [...new Set(values)] };
-}

@@ -1,6 +1,7 @@
 import { inParts, placeholders, type Store } from '@reweave/runtime';
-import { fold } from '../search/text.ts';
-import type { Key, Listing, Slice } from './paging.ts';
+import { foldCase } from '../search/text.ts';
+import { allOf, type Fragment, isBeyond, isIn, query } from '../sql.ts';
+import type { Listing, Slice } from './paging.ts';
 
 /** An open incident, and when its oldest matching escalation opened. */
 interface Opening {
@@ -17,15 +18,9 @@ const SUMMARY = {
   postgresql: String.raw`CAST(REPLACE(REPLACE("record", '\u0000', '\u0020'), '\ud', '\u0') AS json) ->> 'summary'`,
 };
 
-function conditionOf(filter: Filter): { matches: string; values: string[] } {
-  const values: string[] = [];
-  let matches = `"status" = 'OPEN'`;
-  for (const [column, accepted] of Object.entries(filter)) {
-    if (!accepted) continue;
-    const places = [...new Set(accepted)].map((value) => `$${values.push(value)}`);
-    matches += places.length > 0 ? ` AND "${column}" IN (${places})` : ' AND FALSE';
-  }
-  return { matches, values };
+function conditionOf(filter: Filter): Fragment {
+  const accepted = Object.entries(filter).map(([column, values]) => isIn(`"${column}"`, values));
+  return allOf([() => `"status" = 'OPEN'`, ...accepted]);
 }
 
 /** An escalation, as its incident's opening, with the text that a search is matched against. */
@@ -42,19 +37,18 @@ async function readMembers({ database }: Store, ids: string[], into: Map<string,
         FROM "Escalation" WHERE "id" IN (${placeholders(part)})`,
       ...part,
     );
-    for (const { member, id, at, text } of rows) into.set(member, { id, at, text: fold(text) });
+    for (const { member, id, at, text } of rows) into.set(member, { id, at, text: foldCase(text) });
   }
 }
 
 /** Words are compared here, as SQLite knows the letter case of ASCII alone. */
 export async function searchIncidents(store: Store, filter: Filter, search: string): Promise<Opening[]> {
-  const { matches, values } = conditionOf(filter);
   // One text is many times quicker to fetch than thousands of rows.
-  const [open] = await store.database.query<{ ids: string | null }>(
-    `SELECT string_agg("id", ' ') AS "ids" FROM "Escalation" WHERE ${matches}`,
-    ...values,
+  const [open] = await query<{ ids: string | null }>(
+    store.database,
+    (bind) => `SELECT string_agg("id", ' ') AS "ids" FROM "Escalation" WHERE ${conditionOf(filter)(bind)}`,
   );
-  const isFiltered = values.length > 0;
+  const isFiltered = Object.values(filter).some(Boolean);
   const ids = open?.ids?.split(' ') ?? [];
   const known = lastSearched.get(store) ?? new Map<string, Member>();
   await readMembers(
@@ -64,7 +58,7 @@ export async function searchIncidents(store: Store, filter: Filter, search: stri
   );
   // It starts afresh once most of them have closed.
   lastSearched.set(store, known.size > 2 * ids.length && !isFiltered ? new Map() : known);
-  const words = fold(search).split(/\s+/);
+  const words = foldCase(search).split(/\s+/);
   const oldest = new Map<string, Opening>();
   for (const id of ids) {
     const member = known.get(id);
@@ -76,21 +70,25 @@ export async function searchIncidents(store: Store, filter: Filter, search: stri
 
 /** Pages in the database, as each run that waits for approval is an incident of its own. */
 export function openIncidents({ database }: Store, filter: Filter): Omit<Listing<Opening, never>, 'view'> {
-  const { matches, values } = conditionOf(filter);
-  const read = ({ above, below, direction, take }: Slice): Promise<Opening[]> => {
-    const bound: Key[] = [...values];
-    const beyond = (side: '<' | '>', keys?: Key[]): string =>
-      keys ? `("openedAt", "incidentId") ${side} (${keys.map((key) => `$${bound.push(key)}`)})` : 'TRUE';
-    // With no grouping, a page reads little more than its own rows. The nearest older member is the quickest to find.
-    const text = `SELECT "incidentId" AS "id", "openedAt" AS "at" FROM "Escalation" oldest WHERE ${matches}
-      AND (SELECT 1 FROM "Escalation" WHERE ${matches} AND "incidentId" = oldest."incidentId"
+  const matches = conditionOf(filter);
+  const key = ['openedAt', 'incidentId'];
+  // With no grouping, a page reads little more than its own rows. The nearest older member is the quickest to find.
+  const read = ({ above, below, direction, take }: Slice): Promise<Opening[]> =>
+    query(
+      database,
+      (bind) => `SELECT "incidentId" AS "id", "openedAt" AS "at" FROM "Escalation" oldest WHERE ${matches(bind)}
+      AND (SELECT 1 FROM "Escalation" WHERE ${matches(bind)} AND "incidentId" = oldest."incidentId"
         AND ("openedAt", "id") < (oldest."openedAt", oldest."id") ORDER BY "openedAt" DESC, "id" DESC LIMIT 1) IS NULL
-      AND ${beyond('>', above)} AND ${beyond('<', below)} ORDER BY 2 ${direction}, 1 ${direction} LIMIT $${bound.push(take)}`;
-    return database.query(text, ...bound);
-  };
+      AND ${isBeyond(key, '>', above)(bind)} AND ${isBeyond(key, '<', below)(bind)}
+      ORDER BY 2 ${direction}, 1 ${direction} LIMIT ${bind(take)}`,
+    );
   const count = async (): Promise<number> => {
-    const text = `SELECT CAST(COUNT(DISTINCT "incidentId") AS INTEGER) AS "count" FROM "Escalation" WHERE ${matches}`;
-    return (await database.query<{ count: number }>(text, ...values))[0]?.count ?? 0;
+    const [row] = await query<{ count: number }>(
+      database,
+      (bind) =>
+        `SELECT CAST(COUNT(DISTINCT "incidentId") AS INTEGER) AS "count" FROM "Escalation" WHERE ${matches(bind)}`,
+    );
+    return row?.count ?? 0;
   };
   return { order: { at: 'number', id: 'string' }, read, count };
 }

@@ -1,7 +1,7 @@
-export const MAILBOX_CAPACITY = 5000;
+export const QUEUE_CAPACITY = 5000;
 
 /** What one subscriber has yet to be sent: the latest state of each record, in the order in which they first changed. */
-export class Mailbox<Value> implements AsyncIterableIterator<Value> {
+export class SubscriberQueue<Value> implements AsyncIterableIterator<Value> {
   readonly #unsent = new Map<string, Value>();
   #wake?: () => void;
   #closed = false;
@@ -15,7 +15,7 @@ export class Mailbox<Value> implements AsyncIterableIterator<Value> {
     if (this.#closed) return;
     this.#unsent.set(id, value);
     this.#wake?.();
-    if (this.#unsent.size <= MAILBOX_CAPACITY) return;
+    if (this.#unsent.size <= QUEUE_CAPACITY) return;
     this.onOverflow();
     void this.return();
   }
@@ -47,14 +47,14 @@ export class Mailbox<Value> implements AsyncIterableIterator<Value> {
   }
 }
 
-/** What a generator makes of a mailbox. One that waits for mail would not see `return` until that wait ended. */
-export function readFrom<Value>(
-  mailbox: Pick<Mailbox<unknown>, 'return'>,
+/** A generator that reads a queue. `return` closes the queue first, or it would not take effect until the next value came. */
+export function closingWith<Value>(
+  queue: Pick<SubscriberQueue<unknown>, 'return'>,
   reader: AsyncGenerator<Value, undefined>,
 ): AsyncIterableIterator<Value> {
   return {
     next: () => reader.next(),
-    return: () => mailbox.return().then(() => reader.return(undefined)),
+    return: () => queue.return().then(() => reader.return(undefined)),
     [Symbol.asyncIterator]() {
       return this;
     },

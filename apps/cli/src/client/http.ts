@@ -71,7 +71,7 @@ export async function fetchFile(
 }
 
 /** The API of a server. A redirect is not followed, so the token goes nowhere else. */
-export function connect(address: string, token = ''): Execute {
+export function executeOverHttp(address: string, token = ''): Execute {
   const endpoint = endpointOf(address);
   const headers = { authorization: bearerOf(token), 'content-type': 'application/json' };
   async function post(body: string): Promise<[number, string]> {

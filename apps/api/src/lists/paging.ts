@@ -12,15 +12,15 @@ export interface PageArguments {
   before?: string | null;
 }
 
-export interface Page<Node> {
+export interface ListPage<Node> {
   edges: { cursor: string; node: Node }[];
   hasNextPage: boolean;
   hasPreviousPage: boolean;
 }
 
 /** Each of the two is read only if it is asked for. */
-export interface Connection<Node> {
-  page(): Promise<Page<Node>>;
+export interface PagedList<Node> {
+  page(): Promise<ListPage<Node>>;
   /** It may stop once it has reached `upTo`. */
   count(upTo?: number): Promise<number>;
 }
@@ -67,7 +67,7 @@ function readCursor(cursor: string | null | undefined, types: unknown[]): Key[] 
   throw new ReweaveError('BAD_USER_INPUT', 'The cursor is not one of this list. Pass a cursor from its pageInfo.');
 }
 
-export function connect<Row, Node>(args: PageArguments, limits: Limits, listing: Listing<Row, Node>): Connection<Node> {
+export function paginate<Row, Node>(args: PageArguments, limits: Limits, listing: Listing<Row, Node>): PagedList<Node> {
   const backward = typeof args.last === 'number';
   if (backward && typeof args.first === 'number') {
     throw new ReweaveError('BAD_USER_INPUT', 'Give either first or last, not both.');
@@ -83,13 +83,13 @@ export function connect<Row, Node>(args: PageArguments, limits: Limits, listing:
     cursor: writeCursor(columns.map((column) => row[column])),
     node: await listing.view(row),
   });
-  const read = async (): Promise<Page<Node>> => {
+  const read = async (): Promise<ListPage<Node>> => {
     const rows = await listing.read({ ...bounds, direction, take: size + 1 });
     const edges = await Promise.all(rows.slice(0, size).map(edgeOf));
     const more = rows.length > size;
     if (backward) return { edges: edges.reverse(), hasNextPage: Boolean(before), hasPreviousPage: more };
     return { edges, hasNextPage: more, hasPreviousPage: Boolean(after) };
   };
-  let page: Promise<Page<Node>> | undefined;
+  let page: Promise<ListPage<Node>> | undefined;
   return { page: () => (page ??= read()), count: listing.count };
 }

@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { type RunningServer, type ServerOptions, startServer } from '@reweave/api';
 import { pino } from 'pino';
 import { shipped } from './installation.ts';
-import type { Invocation } from './program.ts';
+import type { Invocation } from './invocation.ts';
 import { surviveStrayErrors } from './stray-errors.ts';
 import type { Line } from './terminal/terminal.ts';
 
 export type ServerInvocation<Options = unknown> = Invocation<Options & { host: string; port: number }>;
 
 /** Starts the server and says where it is. `about` goes between the address and the sign-in link. */
-export async function listen(
+export async function startAndAnnounce(
   { options: { host, port, tenant }, terminal }: ServerInvocation,
   project: Pick<ServerOptions, 'settings' | 'demo'>,
   about: Line[] = [],

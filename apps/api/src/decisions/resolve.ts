@@ -8,12 +8,12 @@ import {
 } from '@reweave/engine';
 import { inParts, offerIdOf, type Prisma } from '@reweave/runtime';
 import type { Context } from '../context.ts';
-import { found } from './builder.ts';
-import { inBulk, type Outcomes } from './bulk.ts';
+import { found } from '../found.ts';
+import { type BulkOutcome, inBulk } from './in-bulk.ts';
 
 type Member = EscalationState & { runId: string };
 
-export async function decide(
+export async function resolveEscalation(
   context: Context,
   mutation: string,
   { id, runId }: { id: string; runId: string },
@@ -71,7 +71,7 @@ async function membersOf({ db, scope }: Context, incidentId: string, ids?: strin
 }
 
 /** Why a decision must not reach a run that its maker has not seen. */
-function harmTo({ kind, ofRun, failure, recommendations }: Member, given?: ResolutionAction): string | undefined {
+function riskOf({ kind, ofRun, failure, recommendations }: Member, given?: ResolutionAction): string | undefined {
   const action = given === 'APPROVE' && kind !== 'APPROVAL' ? recommendations[0]?.action : given;
   if (given === 'APPROVE' && kind === 'APPROVAL') return 'An approval is for one record';
   if (action === 'PROVIDE_OUTPUT') return 'A supplied output is for one record';
@@ -81,12 +81,12 @@ function harmTo({ kind, ofRun, failure, recommendations }: Member, given?: Resol
   return inDoubt ? 'This may repeat or pass over a side effect' : undefined;
 }
 
-export async function decideIncident(
+export async function resolveIncident(
   context: Context,
   incidentId: string,
   ids: string[] | undefined,
   decision: Decision,
-): Promise<Outcomes> {
+): Promise<BulkOutcome> {
   const { escalation } = found(await context.loaders.incident.load(incidentId), 'incident', incidentId);
   const members = await membersOf(context, incidentId, ids);
   const isChosen = ({ id }: Recommendation): boolean => id === decision.recommendationId;
@@ -96,21 +96,21 @@ export async function decideIncident(
     throw new ReweaveError('CONFLICT', `This incident is closed. The last decision was by ${escalation.resolvedBy}.`);
   const others = new Map(members.flatMap((member) => (member === shown ? [] : [[member.id, member]])));
   const action = offered ? 'RETRY' : (shown.recommendations.find(isChosen)?.action ?? decision.action);
-  const harm = ids || others.size === 0 ? undefined : members.map((member) => harmTo(member, action)).find(Boolean);
-  if (harm) {
+  const risk = ids || others.size === 0 ? undefined : members.map((member) => riskOf(member, action)).find(Boolean);
+  if (risk) {
     throw new ReweaveError(
       'BAD_USER_INPUT',
-      `${harm}, and this incident has ${members.length} open escalations. Name those that you mean in \`escalationIds\`.`,
+      `${risk}, and this incident has ${members.length} open escalations. Name those that you mean in \`escalationIds\`.`,
     );
   }
   // If the decision itself is wrong, or somebody was quicker, that is one error rather than a refusal for each.
-  await decide(context, 'resolveIncident', shown, decision);
+  await resolveEscalation(context, 'resolveIncident', shown, decision);
   // One abort closes all of its run's escalations, such as those of many items.
   const aborts = new Map([[shown.runId, Promise.resolve()]]);
   const { succeeded, refusals } = await inBulk([...others.keys()], async (id) => {
     const other = found(others.get(id), 'escalation', id);
     const earlier = action === 'ABORT' ? aborts.get(other.runId) : undefined;
-    const decided = earlier ?? decide(context, 'resolveIncident', other, carryOver(decision, shown, other));
+    const decided = earlier ?? resolveEscalation(context, 'resolveIncident', other, carryOver(decision, shown, other));
     aborts.set(other.runId, decided);
     await decided;
   });

@@ -1,0 +1,7 @@
+import { ReweaveError } from '@reweave/engine';
+
+/** The value, or `NOT_FOUND` if there is none. */
+export function found<T>(value: T | null | undefined, what: string, id: string): T {
+  if (value === null || value === undefined) throw new ReweaveError('NOT_FOUND', `No ${what} has the id "${id}".`);
+  return value;
+}
