@@ -2,6 +2,8 @@
 import { parseArgs } from 'node:util';
 import { Simulation } from './simulation.ts';
 
+const PROGRESS_EVERY = 1000;
+
 const text = { type: 'string' } as const;
 const { values } = parseArgs({ options: { seeds: text, from: text, seed: text } });
 const first = Number(values.seed ?? values.from ?? 1);
@@ -18,6 +20,7 @@ for (let seed = first; seed < first + count; seed += 1) {
   const { history, tallies, violation } = await simulation.play(seed);
   for (const [what, times] of tallies) totals.set(what, (totals.get(what) ?? 0) + times);
   if (values.seed) console.log(history.join('\n'));
+  if ((seed - first + 1) % PROGRESS_EVERY === 0) console.error(`Played up to seed ${seed}.`);
   if (!violation) continue;
   failed += 1;
   console.log(`Seed ${seed} breaks "${violation.check}". ${violation.detail}`);

@@ -125,7 +125,7 @@ export class Witness {
     if (!isRepeatable(node.method)) this.#repeatsNoEarlierRun(run, job);
     // A frozen owner can start what it had stored, after its successor has moved on. Only the receiver can refuse that.
     const isLate = !this.owns(actor, runId) && node.method.action.type !== 'worker';
-    if (isLate && (run.undosBegun.has(key) || isRepeatable(node.method))) return;
+    if (isLate && (run.undosBegun.has(key) || run.waivers.has(key) || isRepeatable(node.method))) return;
     const isSameWork = ({ id }) => id === node.id || (node.role?.type === 'part' && id === node.role.of);
     for (const [earlier, effect] of run.effects) {
       const other = effect.job.node;
