@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { moveTenant, verifyRun } from '@reweave/runtime';
+import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { replaySuite } from '../../packages/runtime/src/dead-letters/testing/replay-suite.ts';
 import { pacerSuite } from '../../packages/runtime/src/rates/testing/pacer-suite.ts';
@@ -118,6 +119,25 @@ test('a change is heard although a later transaction committed before it', async
     await expect.poll(() => heard).toEqual(['quick']);
   });
   await expect.poll(() => heard).toEqual(['quick', 'slow']);
+});
+
+test("a run's commits share one prepared statement, which notifies listeners", async () => {
+  const place = await newPlace();
+  const store = await scratchStore(place);
+  const listener = new pg.Client(place.database);
+  await listener.connect();
+  onTestFinished(() => listener.end());
+  await listener.query('LISTEN reweave_default');
+  const run = new ScriptedRun(store);
+  await Promise.all([run.commit(), once(listener, 'notification')]);
+
+  // Each connection counts for itself, and the pool hands out any.
+  let index = 0;
+  const mostUses = async () => {
+    await run.add('RunStatusChanged', { status: index++ % 2 ? 'EXECUTING' : 'PAUSED' }).commit();
+    return (await store.database.query('SELECT max(generic_plans) AS "uses" FROM pg_prepared_statements'))[0].uses;
+  };
+  await expect.poll(mostUses).toBeGreaterThan(2);
 });
 
 test('a database or a user that is not there is named', async () => {

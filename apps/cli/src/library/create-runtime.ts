@@ -15,6 +15,7 @@ import {
   parseBudget,
   type RunView,
   redactorFor,
+  runOfEscalation,
   runView,
   sendEvent,
   startBackgroundWork,
@@ -64,12 +65,11 @@ function escalationsOf(internals: Internals): Escalations {
   const { runs, store } = internals;
   return {
     async resolve(id, resolution) {
-      const escalation = await store.db.escalation.findUnique({ where: { id }, select: { runId: true } });
-      if (!escalation)
-        throw new ReweaveError('NOT_FOUND', `There is no escalation ${id}. Check its id and the tenant.`);
+      const runId = await runOfEscalation(store, id);
+      if (!runId) throw new ReweaveError('NOT_FOUND', `There is no escalation ${id}. Check its id and the tenant.`);
       const decision = { ...resolution, budget: resolution.budget && parseBudget(resolution.budget) };
-      await runs.request(escalation.runId, { type: 'resolve', escalationId: id, decision });
-      await record(internals, escalation.runId, {
+      await runs.request(runId, { type: 'resolve', escalationId: id, decision });
+      await record(internals, runId, {
         by: decision.by,
         action: 'resolveEscalation',
         subject: id,

@@ -1,12 +1,11 @@
 import type { Mutation } from '@reweave/engine';
-import type { Row, Store } from '@reweave/runtime';
+import { runProgress, type Store } from '@reweave/runtime';
 import { formatCost, formatCount, formatDuration } from './format.ts';
 import { repairLine } from './run-report.ts';
 import type { Terminal } from './terminal.ts';
 
 const FRAME_MS = 100;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
-const NAMED_NODES = 4;
 
 interface Progress {
   startedAt: number;
@@ -14,30 +13,16 @@ interface Progress {
   repairs: Mutation[];
 }
 
-/** In plain SQL: Prisma's first query would hold up a short run for longer than the run takes. */
-async function readStanding({ database }: Store, runId: string, repairsSeen: number): Promise<Progress | undefined> {
-  const [run] = await database.query<Pick<Row.Run, 'startedAt' | 'doneCount' | 'nodeCount' | 'costUsd' | 'costKnown'>>(
-    'SELECT "startedAt", "doneCount", "nodeCount", "costUsd", "costKnown" FROM "Run" WHERE "id" = $1',
-    runId,
-  );
+async function readProgress({ database }: Store, runId: string, repairsSeen: number): Promise<Progress | undefined> {
+  const run = await runProgress(database, runId, repairsSeen);
   if (!run) return undefined;
-  const active = await database.query<Pick<Row.Node, 'id' | 'status'>>(
-    `SELECT "id", "status" FROM "Node" WHERE "runId" = $1 AND "status" IN ('RUNNING', 'VERIFYING', 'RETRYING', 'WAITING') LIMIT $2`,
-    runId,
-    NAMED_NODES,
-  );
-  const repairs = await database.query<Pick<Row.GraphMutation, 'record'>>(
-    'SELECT "record" FROM "GraphMutation" WHERE "runId" = $1 AND "number" > $2 ORDER BY "number"',
-    runId,
-    repairsSeen,
-  );
   const facts = [
     `${run.doneCount} of ${formatCount(run.nodeCount, 'node')}`,
     (run.costUsd > 0 || !run.costKnown) && formatCost(run.costUsd, run.costKnown),
-    active.map(({ id, status }) => (status === 'RUNNING' ? id : `${id} (${status.toLowerCase()})`)).join(', '),
+    run.active.map(({ id, status }) => (status === 'RUNNING' ? id : `${id} (${status.toLowerCase()})`)).join(', '),
   ];
   const text = facts.filter(Boolean).join(' · ');
-  return { startedAt: run.startedAt, text, repairs: repairs.map(({ record }) => JSON.parse(record)) };
+  return { startedAt: run.startedAt, text, repairs: run.repairs };
 }
 
 /** Keeps one line on the terminal up to date, with each repair above it. Returns the function that ends it. */
@@ -54,7 +39,7 @@ export function showProgress(store: Store, runId: string, terminal: Terminal): (
     if (isStale) {
       isStale = false;
       // A store that cannot be read for now only leaves the line as it was.
-      const fresh = await readStanding(store, runId, repairsSeen).catch(() => undefined);
+      const fresh = await readProgress(store, runId, repairsSeen).catch(() => undefined);
       if (isOver) return;
       for (const repair of fresh?.repairs ?? []) terminal.note({ text: repairLine(repair), style: 'dim' });
       repairsSeen += fresh?.repairs.length ?? 0;

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 
 const ROOT = join(import.meta.dirname, '../../../..');
 /** The API is left out, as it has read models of its own. */
-const FOLDERS = ['packages/runtime/src', 'packages/cluster/src'];
+const FOLDERS = ['packages/runtime/src', 'packages/cluster/src', 'apps/cli/src'];
 const EXEMPT = /^packages\/runtime\/src\/store\/|\.test\.ts$|\/testing\//;
 const USES_TABLES = /\.(query|writing|reading)[<(]|\bdb\.\$?\w+[.(]|\.prisma\b|store\/generated\//;
 

@@ -1,23 +1,38 @@
-// The commit path on PostgreSQL: a few statements, however many commits share the transaction, unless rows are large.
+// The commit path on PostgreSQL. A group of commits is as a rule one prepared statement, and so one round trip.
+
 import { type Commit, changesOf } from '../commit.ts';
 import * as rules from '../commit-rules.ts';
 import type { Sql } from '../database.ts';
 import type { CommitResult } from '../journal.ts';
 import { movesOf } from '../places.ts';
-import { inBatches, TEXT_PER_STATEMENT } from '../statements.ts';
+import type { Rows } from '../rows.ts';
+import { inBatches, TEXT_PER_STATEMENT, textLength } from '../statements.ts';
+import { Compound } from './compound.ts';
 import type { NotifiedFeed } from './feed.ts';
 import { insertFromJson, type Pool } from './pool.ts';
 
-const ADVANCE = `UPDATE "Run" AS old SET
+// Every commit is synced: the server can crash while its clients live on, and they must not get ahead of it.
+const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
+  SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`;
+
+/** A row is written only if its run's row took the commit. That row stays locked, so no claim comes between. */
+const IS_WRITTEN = '"runId" = ANY (ARRAY(TABLE "written"))';
+
+interface TableRows {
+  table: keyof Rows;
+  rows: object[];
+}
+
+const advance = (commits: string, ids: string): string => `UPDATE "Run" AS old SET
     ${[...rules.PROGRESS_COLUMNS, 'status', 'level'].map((name) => `"${name}" = run."${name}"`).join(', ')},
     "tallied" = FALSE,
     "ownerId" = CASE WHEN "releases" THEN NULL ELSE old."ownerId" END,
     "wakeAt" = CASE WHEN "expectsNews" AND old."woken" THEN run."updatedAt" WHEN "releases" THEN run."wakeAt" ELSE old."wakeAt" END,
     "woken" = old."woken" AND (NOT "releases" OR "expectsNews" IS TRUE),
     "sentAt" = CASE WHEN "releases" THEN NULL ELSE old."sentAt" END
-  FROM json_to_recordset($1) AS commits ("row" json, "releases" boolean, "expectsNews" boolean, "fromSeq" int, "toSeq" int),
+  FROM json_to_recordset(${commits}) AS commits ("row" json, "releases" boolean, "expectsNews" boolean, "fromSeq" int, "toSeq" int),
     json_populate_record(NULL::"Run", "row") AS run
-  WHERE old."id" = ANY (string_to_array($2, ' ')) AND old."id" = run."id" AND old."fence" = run."fence"
+  WHERE old."id" = ANY (string_to_array(${ids}, ' ')) AND old."id" = run."id" AND old."fence" = run."fence"
     AND old."headSeq" BETWEEN "fromSeq" AND "toSeq"
   RETURNING old."id"`;
 
@@ -30,38 +45,76 @@ async function lockLines(sql: Sql, commits: Commit[]): Promise<void> {
   if (lines.length > 0) await sql.query(LOCK_LINES, lines.join(' '));
 }
 
-/** The ids of the runs whose rows took their commits. Those rows stay locked, so no claim comes between. */
-async function writeRuns(sql: Sql, commits: Commit[]): Promise<Set<string>> {
+/** Gives the query for the ids of the runs whose rows take their commits. */
+function addRuns(statement: Compound, commits: Commit[]): string {
   const started = commits.filter(({ follows }) => !follows).map(({ run }) => run);
   const advanced = commits.flatMap(({ run, follows, releases, expectsNews }) =>
     follows ? [{ row: run, releases, expectsNews, ...follows }] : [],
   );
-  const written: { id: string }[][] = [];
   if (started[0]) {
-    const insert = `${insertFromJson('Run', Object.keys(started[0]), 1)} ORDER BY "workflow", "idempotencyKey"`;
-    written.push(await sql.query(`${insert} ON CONFLICT DO NOTHING RETURNING "id"`, JSON.stringify(started)));
+    const insert = insertFromJson('Run', Object.keys(started[0]), statement.argument(JSON.stringify(started)));
+    statement.add(`${insert} ORDER BY "workflow", "idempotencyKey" ON CONFLICT DO NOTHING RETURNING "id"`, 'started');
   }
   if (advanced[0]) {
-    written.push(await sql.query(ADVANCE, JSON.stringify(advanced), advanced.map(({ row }) => row.id).join(' ')));
+    const ids = advanced.map(({ row }) => row.id).join(' ');
+    statement.add(advance(statement.argument(JSON.stringify(advanced)), statement.argument(ids)), 'advanced');
   }
-  return new Set(written.flat().map(({ id }) => id));
+  return [started[0] && 'TABLE "started"', advanced[0] && 'TABLE "advanced"'].filter(Boolean).join(' UNION ALL ');
 }
 
-async function writeRows(sql: Sql, commits: Commit[]): Promise<void> {
-  const inserts: string[] = [];
-  const values: string[] = [];
-  const send = (): Promise<unknown> => sql.query(`WITH ${inserts.splice(0).join(', ')} SELECT`, ...values.splice(0));
+function addRows(statement: Compound, { table, rows }: TableRows): void {
+  const columns = Object.keys(rows[0] as object);
+  const insert = insertFromJson(table, columns, statement.argument(JSON.stringify(rows)));
+  statement.add(`${insert} WHERE ${IS_WRITTEN} ${rules.onConflict(table, columns)}`);
+}
+
+/** Gives the query for the changes of the commits that are written, as one text. */
+function writtenChanges(statement: Compound, commits: Commit[]): string {
+  const changes = commits.flatMap((commit) =>
+    changesOf([commit], ['stored']).map((change) => ({ runId: commit.run.id, change })),
+  );
+  return `SELECT json_agg("change")::text FROM json_to_recordset(${statement.argument(JSON.stringify(changes))})
+    AS changes ("runId" text, "change" json) WHERE ${IS_WRITTEN} HAVING count(*) > 0`;
+}
+
+/** The commits' rows, cut into what one statement takes. There is at least one such load. */
+function loadsOf(commits: Commit[]): TableRows[][] {
+  const loads: TableRows[][] = [];
+  let [load, length]: [TableRows[], number] = [[], 0];
   for (const table of rules.TABLES) {
     for (const rows of inBatches(commits.flatMap((commit): object[] => commit.rows[table]))) {
-      const columns = Object.keys(rows[0] as object);
-      const argument = values.push(JSON.stringify(rows));
-      inserts.push(
-        `"into${argument}" AS (${insertFromJson(table, columns, argument)} ${rules.onConflict(table, columns)})`,
-      );
-      if (values.reduce((sum, { length }) => sum + length, 0) > TEXT_PER_STATEMENT) await send();
+      if (length > TEXT_PER_STATEMENT) {
+        loads.push(load);
+        [load, length] = [[], 0];
+      }
+      load.push({ table, rows });
+      length += textLength(rows);
     }
   }
-  if (inserts.length > 0) await send();
+  return [...loads, load];
+}
+
+/** One statement a load, the first with the runs' own rows. Gives the ids of the runs that took their commits. */
+async function writeLoads(sql: Sql, feed: NotifiedFeed, commits: Commit[], loads: TableRows[][]): Promise<Set<string>> {
+  let written: string[] | undefined;
+  for (const load of loads) {
+    const statement = new Compound();
+    const known = written && `SELECT unnest(string_to_array(${statement.argument(written.join(' '))}, ' ')) AS "id"`;
+    statement.add(known ?? addRuns(statement, commits), 'written');
+    for (const rows of load) addRows(statement, rows);
+    if (!known) feed.record(statement, writtenChanges(statement, commits));
+    written = (await sql.query<{ id: string }>(statement.text('TABLE "written"'), ...statement.values)).map(
+      ({ id }) => id,
+    );
+  }
+  return new Set(written);
+}
+
+function hasFollowUps({ move, answers, disproved }: Commit): boolean {
+  return move !== undefined || answers.length + disproved.length > 0;
+}
+
+async function writeFollowUps(sql: Sql, commits: Commit[]): Promise<void> {
   for (const { run, answers, disproved } of commits) {
     for (const { id, answer } of answers) await sql.query(rules.ANSWER, id, answer);
     for (const { nodeId, generation } of disproved) await sql.query(rules.DISPROVE, run.id, nodeId, generation);
@@ -70,25 +123,28 @@ async function writeRows(sql: Sql, commits: Commit[]): Promise<void> {
   for (let next = moves.next(); !next.done; ) next = moves.next(await sql.query(...next.value));
 }
 
+function write(pool: Pool, feed: NotifiedFeed, commits: Commit[]): Promise<Set<string>> {
+  const loads = loadsOf(commits);
+  if (loads.length === 1 && !commits.some(hasFollowUps)) return writeLoads(pool.preparing(BEGIN), feed, commits, loads);
+  return pool.transaction(BEGIN, async (sql) => {
+    await lockLines(sql, commits);
+    const written = await writeLoads(sql, feed, commits, loads);
+    await writeFollowUps(
+      sql,
+      commits.filter(({ run }) => written.has(run.id)),
+    );
+    return written;
+  });
+}
+
 async function refusal(sql: Sql, commit: Commit): Promise<CommitResult> {
   const [found] = await sql.query<rules.EarlierTry>(rules.FIND_EARLIER_TRY, commit.run.id, commit.head.seq);
   return rules.refusalOf(commit, found);
 }
 
-export function writeCommits(pool: Pool, feed: NotifiedFeed, commits: Commit[]): Promise<CommitResult[]> {
-  // Every commit is synced: the server can crash while its clients live on, and they must not get ahead of it.
-  const begin = `BEGIN ISOLATION LEVEL READ COMMITTED;
-    SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`;
-  return pool.transaction(begin, async (sql) => {
-    await lockLines(sql, commits);
-    const written = await writeRuns(sql, commits);
-    await writeRows(
-      sql,
-      commits.filter(({ run }) => written.has(run.id)),
-    );
-    const results: CommitResult[] = [];
-    for (const commit of commits) results.push(written.has(commit.run.id) ? 'stored' : await refusal(sql, commit));
-    await feed.record(sql, changesOf(commits, results));
-    return results;
-  });
+export async function writeCommits(pool: Pool, feed: NotifiedFeed, commits: Commit[]): Promise<CommitResult[]> {
+  const written = await write(pool, feed, commits);
+  const results: CommitResult[] = [];
+  for (const commit of commits) results.push(written.has(commit.run.id) ? 'stored' : await refusal(pool, commit));
+  return results;
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { CHANGE_LIFE_MS, type Change } from '../changes.ts';
-import type { Feed, Sql } from '../database.ts';
-import { clientConfig, type Pool } from './pool.ts';
+import type { Feed } from '../database.ts';
+import { Compound } from './compound.ts';
+import { clientConfig, isPooled, type Pool } from './pool.ts';
 
 /** How often it reconnects if need be, and reads in case a notification went astray. */
 const CHECK_MS = 1000;
@@ -10,10 +11,8 @@ const CHECK_MS = 1000;
 const POLL_MS = 50;
 const PRUNE_EVERY = 256;
 
-const RECORD = `WITH "row" AS (INSERT INTO "Change" VALUES (pg_current_xact_id()::text::bigint, $1, $2, $3))
-  SELECT pg_notify($4, $1)`;
-const PRUNE = `DELETE FROM "Change" WHERE "at" < $1 AND "id" IN
-  (SELECT "id" FROM "Change" ORDER BY "id" LIMIT ${4 * PRUNE_EVERY} FOR UPDATE SKIP LOCKED)`;
+const prune = (before: string): string => `DELETE FROM "Change" WHERE "at" < ${before} AND "id" = ANY (ARRAY(
+  SELECT "id" FROM "Change" ORDER BY "id" LIMIT ${4 * PRUNE_EVERY} FOR UPDATE SKIP LOCKED))`;
 // Transactions commit out of order, so the cursor is a snapshot: what is new is what the last one could not see.
 const SINCE = `SELECT pg_current_snapshot()::text AS "cursor", ARRAY(
   SELECT "changes" FROM "Change" WHERE "id" >= pg_snapshot_xmin($1::pg_snapshot)::text::bigint AND "origin" != $2
@@ -44,14 +43,18 @@ export class NotifiedFeed implements Feed {
     this.#checkEvery(CHECK_MS);
   }
 
-  async record(sql: Sql, changes: Change[]): Promise<void> {
-    if (changes.length === 0) return;
-    await sql.query(RECORD, this.#origin, Date.now(), JSON.stringify(changes), this.channel);
-    if (this.#recorded++ % PRUNE_EVERY === 0) await sql.query(PRUNE, Date.now() - CHANGE_LIFE_MS);
+  /** Has the statement record what that query gives: the JSON of some changes, or no row. At most once a transaction. */
+  record(statement: Compound, changes: string): void {
+    const [origin, at, channel] = [this.#origin, Date.now(), this.channel].map((value) => statement.argument(value));
+    statement.add(`INSERT INTO "Change" SELECT pg_current_xact_id()::text::bigint, ${origin}, ${at}, *
+      FROM (${changes}) AS "changes" RETURNING pg_notify(${channel}, "origin")`);
+    if (this.#recorded++ % PRUNE_EVERY === 0) statement.add(prune(statement.argument(Date.now() - CHANGE_LIFE_MS)));
   }
 
-  send(changes: Change[]): Promise<void> {
-    return this.record(this.pool, changes);
+  async send(changes: Change[]): Promise<void> {
+    const statement = new Compound();
+    this.record(statement, `SELECT ${statement.argument(JSON.stringify(changes))}::text`);
+    await this.pool.query(statement.text(), ...statement.values);
   }
 
   listen(deliver: (changes: Change[]) => void): () => void {
@@ -90,9 +93,7 @@ export class NotifiedFeed implements Feed {
     });
     const listen = async (): Promise<void> => {
       await client.connect();
-      // A pooler makes up the process id that it tells its clients.
-      const { rows } = await client.query('SELECT pg_backend_pid() AS "pid"');
-      this.#isPooled = rows[0].pid !== (client as pg.Client & { processID: number }).processID;
+      this.#isPooled = await isPooled(client);
       if (!this.#isPooled) return void (await client.query(`LISTEN ${pg.escapeIdentifier(this.channel)}`));
       drop();
       if (this.#timer) this.#checkEvery(POLL_MS);

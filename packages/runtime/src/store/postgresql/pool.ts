@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { quoted } from '../commit-rules.ts';
-import { type Transaction, type Value, WAIT_MS } from '../database.ts';
+import { type Sql, type Transaction, type Value, WAIT_MS } from '../database.ts';
 import { carry } from '../errors.ts';
 import { inBatches } from '../statements.ts';
 import { explain } from './errors.ts';
@@ -10,6 +10,11 @@ const SCHEMA_PREFIX = 'reweave_';
 const SILENCE_MS = 60_000;
 /** A frozen process must not keep its runs' rows locked against the next owner. */
 const IDLE_TRANSACTION_MS = 15_000;
+
+/** Each holds memory on the server, in every connection that has run it. */
+const MOST_PREPARED = 64;
+/** A plan that is kept must not be one that suits only a table which is still small. */
+const KEEP_PLANS = 'SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off';
 
 export function schemaOf(tenant: string): string {
   return SCHEMA_PREFIX + tenant;
@@ -26,6 +31,12 @@ export function clientConfig(url: string): pg.ClientConfig {
   };
 }
 
+/** A pooler makes up the process id that it tells its clients. */
+export async function isPooled(client: pg.ClientBase): Promise<boolean> {
+  const { rows } = await client.query('SELECT pg_backend_pid() AS "pid"');
+  return rows[0].pid !== (client as pg.ClientBase & { processID: number }).processID;
+}
+
 /** `count(*)` and other 64-bit integers are read as numbers, as in SQLite. */
 const TYPES = new pg.TypeOverrides();
 TYPES.setTypeParser(pg.types.builtins.INT8, Number);
@@ -37,7 +48,8 @@ TYPES.setTypeParser(pg.types.builtins.INT8, Number);
 export class Pool {
   readonly driver: pg.Pool;
   readonly #setUp: string;
-  #hasBegunOnce = false;
+  readonly #names = new Map<string, string>();
+  readonly #pooled = new WeakMap<pg.PoolClient, boolean>();
 
   constructor(
     private readonly url: string,
@@ -52,6 +64,21 @@ export class Pool {
 
   async query<Row>(text: string, ...values: Value[]): Promise<Row[]> {
     return (await this.#alone({ text, values, types: TYPES })).rows;
+  }
+
+  /**
+   * As `query`, in transactions that start with `begin`, for statements that come again and again and find their rows
+   * by an index. A connection plans each once, unless it leads to a pooler.
+   */
+  preparing(begin: string): Sql {
+    return {
+      query: async (text, ...values) => {
+        const names = this.#names;
+        if (!names.has(text) && names.size < MOST_PREPARED) names.set(text, `reweave${names.size}`);
+        return (await this.#alone({ name: names.get(text), text, values, types: TYPES }, `${begin}; ${KEEP_PLANS}`))
+          .rows;
+      },
+    };
   }
 
   async transaction<T>(begin: string, work: (sql: Transaction) => Promise<T>): Promise<T> {
@@ -89,14 +116,17 @@ export class Pool {
   }
 
   /** One statement in a transaction of its own. The three are sent together, and a failure turns the last into a rollback. */
-  async #alone(query: pg.QueryConfig): Promise<pg.QueryResult> {
+  async #alone(query: pg.QueryConfig, begin = 'BEGIN'): Promise<pg.QueryResult> {
     const client = await this.#explained(this.driver.connect());
-    const begun = client.query(`BEGIN; ${this.#setUp}`);
     try {
-      // A pooler that refuses transactions says why and hangs up. A write that met the closed socket would lose its words.
-      if (!this.#hasBegunOnce) await this.#explained(begun);
-      this.#hasBegunOnce = true;
-      const sent = [begun, client.query(query), client.query('COMMIT')] as const;
+      const begun = client.query(`${begin}; ${this.#setUp}`);
+      if (!this.#pooled.has(client)) {
+        // A pooler that refuses transactions says why and hangs up. A write that met the closed socket would lose its words.
+        await this.#explained(begun);
+        this.#pooled.set(client, await this.#explained(isPooled(client)));
+      }
+      const name = this.#pooled.get(client) ? undefined : query.name;
+      const sent = [begun, client.query({ ...query, name }), client.query('COMMIT')] as const;
       const [, result] = await this.#explained(Promise.all(sent));
       client.release();
       return result;
@@ -118,7 +148,7 @@ export class Pool {
       script: async (text) => void (await query(text)),
       async insert(table, rows) {
         for (const batch of inBatches(rows))
-          await query(insertFromJson(table, Object.keys(rows[0] as object), 1), JSON.stringify(batch, bytesAsHex));
+          await query(insertFromJson(table, Object.keys(rows[0] as object), '$1'), JSON.stringify(batch, bytesAsHex));
       },
     };
   }
@@ -131,9 +161,9 @@ function bytesAsHex(this: Record<string, unknown>, key: string, value: unknown):
 }
 
 /** Inserts any number of rows, which that argument holds as a JSON array. */
-export function insertFromJson(table: string, columns: string[], argument: number): string {
+export function insertFromJson(table: string, columns: string[], argument: string): string {
   return `INSERT INTO "${table}" (${quoted(columns)})
-    SELECT ${quoted(columns)} FROM json_populate_recordset(NULL::"${table}", $${argument})`;
+    SELECT ${quoted(columns)} FROM json_populate_recordset(NULL::"${table}", ${argument})`;
 }
 
 /** The tenants that have a schema. */

@@ -62,6 +62,29 @@ export function storeSuite(newPlace: NewPlace) {
       expect([await store.db.event.count(), await store.db.deadLetter.count()]).toEqual([1, 0]);
     });
 
+    test.each([10, 2 ** 20])('a fenced commit among others leaves no row and no change (%i)', async (length) => {
+      const place = await newPlace();
+      const [store, other] = [await scratchStore(place), await scratchStore(place)];
+      const heard: string[] = [];
+      other.changes.subscribe(({ id }) => heard.push(id));
+      const [lost, kept, fresh] = [1, 2, 3].map(() => new ScriptedRun(store));
+      await Promise.all([lost.commit(), kept.commit()]);
+      await other.ledger.claim(lost.id, 'heir', 'owner');
+      const commits = [lost, kept, fresh].map((run) => {
+        for (const index of [0, 1, 2]) run.step(index, String(index).repeat(length));
+        return run.letter().prepare();
+      });
+
+      expect(await store.database.commit(commits)).toEqual(['fenced', 'stored', 'stored']);
+      for (const run of [kept, fresh]) expect(plain(await store.ledger.read(run.id))).toEqual(run.records);
+      const ofLost = { where: { runId: lost.id } };
+      const { event, value, deadLetter } = store.db;
+      expect(await Promise.all([event.count(ofLost), value.count(ofLost), deadLetter.count(ofLost)])).toEqual([
+        1, 0, 0,
+      ]);
+      await expect.poll(() => heard).toEqual([lost.id, kept.id, kept.id, `${kept.id}.d1`, fresh.id, `${fresh.id}.d1`]);
+    });
+
     test('a release leaves no owner and a time to wake, which a claim clears', async () => {
       const store = await open();
       const run = new ScriptedRun(store);
