@@ -100,7 +100,7 @@ function onAnswer<T extends Answer>(
     if (!node.unwanted) throw new Error(`Nothing is in flight for ${answer.nodeId}.`);
     const outcome = answer.type === 'performed' ? answer.outcome : { type: answer.type };
     if (outcome.type === 'output') return discard(turn, node, { output: outcome.output });
-    if (outcome.type === 'failure') return discard(turn, node, { failure: outcome.failure });
+    if (outcome.type === 'failure' || outcome.type === 'held') return discard(turn, node, { failure: outcome.failure });
     return discard(turn, node, outcome.type === 'handedOver' ? { failure: HANDED_OVER } : {});
   };
 }

@@ -17,6 +17,7 @@ import {
 import { McpServers } from './mcp/index.ts';
 import { createModels } from './providers/index.ts';
 import { Pacer } from './rates/pacer.ts';
+import { PacedRoutes } from './rates/routes.ts';
 import { startProbing } from './recovery/probing.ts';
 import { SYSTEM_CLOCK } from './run/clock.ts';
 import { DriverPool } from './run/driver-pool.ts';
@@ -24,6 +25,7 @@ import { RunHost } from './run/run-host.ts';
 import type { Runs } from './run/runs.ts';
 import type { Settings } from './settings/index.ts';
 import { Files, openStore, type Store } from './store/index.ts';
+import { paceTable } from './store/learned-paces.ts';
 import { openTaskQueue, type TaskQueue } from './tasks/index.ts';
 
 export interface RuntimeOptions {
@@ -67,7 +69,8 @@ async function assemble(
   const tasks = openTaskQueue(store, settings);
   const files = new Files(store.database, settings.limits);
   const pacer = new Pacer(store.database, SYSTEM_CLOCK);
-  const models = createModels(settings, breakers, pacer);
+  const routes = new PacedRoutes(paceTable(store.database), SYSTEM_CLOCK, settings);
+  const models = createModels(settings, breakers, { pacer, routes });
   const texts = new LiveTexts();
   const threads = new CallThreads((description) => log.error(description));
   const mcp = new McpServers(settings, leases);
@@ -75,6 +78,7 @@ async function assemble(
     settings,
     files,
     models,
+    routes,
     texts,
     mcp,
     tasks,
@@ -84,7 +88,17 @@ async function assemble(
     functions,
   });
   const written = outbox ? passiveStore(store, outbox) : store;
-  const services = { store: written, settings, performer, functions, breakers, pacer, clock: SYSTEM_CLOCK, log };
+  const services = {
+    store: written,
+    settings,
+    performer,
+    functions,
+    breakers,
+    pacer,
+    routes,
+    clock: SYSTEM_CLOCK,
+    log,
+  };
   const drivers = new DriverPool(services, leases, {
     capacity: settings.limits.activeRuns,
     passive: outbox !== undefined,

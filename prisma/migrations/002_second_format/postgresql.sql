@@ -108,6 +108,16 @@ CREATE TABLE "Pace" (
 );
 
 -- CreateTable
+CREATE TABLE "LearnedPace" (
+    "route" TEXT COLLATE "C" NOT NULL,
+    "version" INTEGER NOT NULL,
+    "forgottenAt" DOUBLE PRECISION NOT NULL,
+    "state" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "LearnedPace_pkey" PRIMARY KEY ("route")
+);
+
+-- CreateTable
 CREATE TABLE "Recall" (
     "id" TEXT COLLATE "C" NOT NULL,
     "workflow" TEXT COLLATE "C" NOT NULL,

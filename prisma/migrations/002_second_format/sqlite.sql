@@ -65,6 +65,14 @@ CREATE TABLE "Pace" (
 );
 
 -- CreateTable
+CREATE TABLE "LearnedPace" (
+    "route" TEXT NOT NULL PRIMARY KEY,
+    "version" INTEGER NOT NULL,
+    "forgottenAt" REAL NOT NULL,
+    "state" TEXT NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "Recall" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "workflow" TEXT NOT NULL,

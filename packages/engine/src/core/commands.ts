@@ -20,8 +20,8 @@ export type Command =
       /** The skill and node breakers that must admit it. A refusal is its failure. */
       breakers: BreakerRef[];
     }
-  /** Waits until the rate lets the node's skill start. Answered by `paced`. */
-  | { type: 'pace'; job: Job; rate: Rate }
+  /** Waits until the pace of the node's route, and the rate of its skill, let it start. Answered by `paced`. */
+  | { type: 'pace'; job: Job; route?: string; rate?: Rate }
   /** Runs the node's check. Answered by `checked`. */
   | { type: 'check'; job: Job; output: Json }
   /** Asks each model whether the output is correct. Answered by `reviewed`. */

@@ -72,6 +72,8 @@ export interface NodeEvents {
   MarkedRepeatable: unknown;
   /** It waits until its skill's rate lets it start. */
   NodePaced: unknown;
+  /** Its start is taken back, as its action did nothing, and it waits for its route's pace. `failure` is the route's refusal. */
+  NodeHeld: { route: string; failure?: Failure };
   /** Its check, a review or a planner's call is now in flight. */
   NodeExamined: { by: Exclude<Flight['type'], 'pace' | 'perform'> };
   /** It waits for these. One that is dormant or was removed is taken up again. `input` is that of another file's nodes. */

@@ -59,6 +59,14 @@ export const INSTANCE_EVOLVERS: Evolvers = {
 
   NodePaced: ofInstance((node) => moveTo(node, { type: 'Running', flight: newFlight(node, 'pace') })),
 
+  NodeHeld: ofInstance((node, { failure }, at) => {
+    const attempt = lastAction(node);
+    if (attempt && failure) Object.assign(attempt, { failure, finishedAt: at } satisfies Partial<Attempt>);
+    else node.attempts.pop();
+    node.tries -= 1;
+    moveTo(node, { type: 'Running', flight: newFlight(node, 'pace') });
+  }),
+
   NodeExamined: ofInstance((node, { by }) =>
     moveTo(node, { type: by === 'plan' ? 'Running' : 'Gating', flight: newFlight(node, by) }),
   ),

@@ -19,6 +19,8 @@ export interface GateResult {
 export type Outcome =
   | ({ type: 'output'; output: Json /** Its prompt held a secret. */; masked?: boolean } & Footprint & GateResult)
   | { type: 'failure'; failure: Failure; reads?: Reads }
+  /** It did nothing, and is to wait for the pace of its route. `failure` is the route's refusal, if it was sent. */
+  | { type: 'held'; route: string; failure?: Failure }
   /** A shutdown ended it, and it is safe to start again. */
   | { type: 'handedOver' };
 

@@ -67,6 +67,7 @@ export const SAGA_EVOLVERS: Evolvers = {
   OutputProduced: ifEffects,
   NodeCompleted: ifEffects,
   NodeFailed: ifEffects,
+  NodeHeld: ifEffects,
   WorkDiscarded: ofInstance((node, result, _, state) => settleEffect(state, node, result)),
 
   /** A person's permission to repeat an effect lapses if the work is not redone after all. */

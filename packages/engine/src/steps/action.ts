@@ -91,6 +91,13 @@ function produced(turn: Turn, node: Instance, outcome: OutcomeOf<'output'>, circ
   passGate(turn, node, outcome, circumstances, outcome.output);
 }
 
+/** The wait comes before the next start, so that it counts towards no timeout, and a crash in it leaves no doubt. */
+function held(turn: Turn, node: Instance, { route, failure }: OutcomeOf<'held'>): void {
+  turn.emit('NodeHeld', { nodeId: node.spec.id, route, failure });
+  turn.rules.released(turn, node);
+  turn.order({ type: 'pace', job: jobOf(turn.state, node), route, rate: node.spec.method.rate });
+}
+
 export function afterAction(turn: Turn, node: Instance, { outcome, circumstances = {} }: InputOf<'performed'>): void {
   switch (outcome.type) {
     case 'output':
@@ -98,6 +105,9 @@ export function afterAction(turn: Turn, node: Instance, { outcome, circumstances
       break;
     case 'failure':
       failed(turn, node, outcome.failure, circumstances, outcome.reads);
+      break;
+    case 'held':
+      held(turn, node, outcome);
       break;
     case 'handedOver':
       putBack(turn, node, HANDED_OVER);

@@ -1,9 +1,9 @@
 import { type Action, type ActionOf, isPerformed, type PerformedAction } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
-import { timerMs } from '../timers.ts';
 import { prepareTurn } from './agent/turn.ts';
 import { prepareCall } from './call.ts';
-import { Deadline, interrupted, unbuildable } from './failures.ts';
+import { startDeadline } from './deadline.ts';
+import { interrupted, unbuildable } from './failures.ts';
 import { prepareFile } from './file.ts';
 import { describeFlow } from './flow.ts';
 import { prepareHttp } from './http.ts';
@@ -58,6 +58,7 @@ export async function carryOut(prepared: Prepared, step: Step): Promise<Answer> 
     timeoutMs === undefined || aborted
       ? undefined
       : startDeadline(timeoutMs, deadlineAt === undefined ? timeoutMs : deadlineAt - Date.now(), assignment.signal);
+  if (deadline) step.offTheClock = deadline.offTheClock;
   try {
     const signal = deadline?.signal ?? assignment.signal;
     return (interceptor && (await intercept(interceptor, prepared, step))) ?? (await prepared.start(signal));
@@ -76,28 +77,4 @@ export async function attempt(action: Action, open: () => Step): Promise<Answer>
   } catch (error) {
     return { failure: unbuildable(error) };
   }
-}
-
-function startDeadline(
-  timeoutMs: number,
-  remainingMs: number,
-  outer: AbortSignal,
-): { signal: AbortSignal; clear(): void } {
-  const controller = new AbortController();
-  const endsAt = performance.now() + remainingMs;
-  const tick = (): void => {
-    const leftMs = endsAt - performance.now();
-    if (leftMs > 0) timer = setTimeout(tick, timerMs(Math.ceil(leftMs)));
-    else controller.abort(new Deadline(`The step passed its timeout of ${timeoutMs / 1000} s`));
-  };
-  let timer = setTimeout(tick, timerMs(Math.max(remainingMs, 0)));
-  const relay = (): void => controller.abort(outer.reason);
-  outer.addEventListener('abort', relay);
-  return {
-    signal: controller.signal,
-    clear: () => {
-      clearTimeout(timer);
-      outer.removeEventListener('abort', relay);
-    },
-  };
 }

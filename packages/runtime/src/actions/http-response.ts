@@ -1,7 +1,7 @@
 import querystring from 'node:querystring';
 import { type Failure, isJsonObject, type Json } from '@reweave/engine';
 import { quote } from '../files/wording.ts';
-import { resetAfterMs, retryAfterMs } from '../retry-after.ts';
+import { resetAfterMs, retryAfterMs } from '../rates/headers.ts';
 import { wantsText } from '../values/json-schema.ts';
 import { tryParseJson } from '../values/json-values.ts';
 import { excerpt, failureMessage, MOST_RECORDED } from './excerpt.ts';
@@ -101,8 +101,9 @@ export function failureOf({ status, headers }: Pick<Response, 'status' | 'header
     status,
     message: failureMessage(`HTTP ${status}`, cause, { body: unwrapped(tryParseJson(body)) ?? body }),
   };
-  const askedMs = retryAfterMs(headers);
-  const waitMs = askedMs ?? resetAfterMs(headers);
+  const fields = Object.fromEntries(headers);
+  const askedMs = retryAfterMs(fields);
+  const waitMs = askedMs ?? resetAfterMs(fields, true);
   if (status === 429 || (status === 403 && waitMs !== undefined))
     return { ...answered, kind: 'RATE_LIMIT', didNothing: true, retryAfterMs: waitMs };
   // A proxy can answer 503 after the service behind it has acted. Only a service that turns work away names a wait.

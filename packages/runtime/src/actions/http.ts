@@ -5,9 +5,10 @@ import { renderTexts } from '../templates/render.ts';
 import { renderUrl } from '../templates/render-url.ts';
 import { cannotStart, interrupted } from './failures.ts';
 import { renderBody } from './http-body.ts';
+import { atPace, routeOf, type Sent } from './http-pace.ts';
 import { answerOf } from './http-response.ts';
 import { unreadableFile } from './keep-file.ts';
-import type { Answer, Prepared, Step } from './step.ts';
+import type { Prepared, Step } from './step.ts';
 
 const CONNECTING_CALLS = ['connect', 'getaddrinfo'];
 const CONNECTING_CODES =
@@ -40,9 +41,11 @@ export function prepareHttp(action: HttpAction, step: Step): Prepared {
   return {
     describe: () => ({ http: { method, url, headers, ...(body && { body: body.shown }) } }),
     start: (signal) =>
-      typeof content === 'object'
-        ? sendFile(request, content, step, signal)
-        : send({ ...request, body: content }, step, signal),
+      atPace(step.redactor.text(routeOf(request.url, action.url)), step, signal, () =>
+        typeof content === 'object'
+          ? sendFile(request, content, step, signal)
+          : send({ ...request, body: content }, step, signal),
+      ),
   };
 }
 
@@ -57,7 +60,7 @@ function encodeHeaders(written: Record<string, string>): [string, string][] {
   });
 }
 
-async function sendFile(request: Request, claim: FileValue, step: Step, signal: AbortSignal): Promise<Answer> {
+async function sendFile(request: Request, claim: FileValue, step: Step, signal: AbortSignal): Promise<Sent> {
   const { services, assignment } = step;
   const headers = [...request.headers];
   let body: Request['body'];
@@ -71,12 +74,12 @@ async function sendFile(request: Request, claim: FileValue, step: Step, signal: 
   return send({ ...request, headers, body }, step, signal);
 }
 
-async function send(request: Request, step: Step, signal: AbortSignal, redirects = 0): Promise<Answer> {
+async function send(request: Request, step: Step, signal: AbortSignal, redirects = 0): Promise<Sent> {
   const { url, accept, ...init } = request;
   try {
     const response = await httpFetch(url, { ...init, signal }, step.services.settings.env);
     const next = redirects < MOST_REDIRECTS ? redirected(request, response) : undefined;
-    if (!next) return await answerOf(response, step, accept);
+    if (!next) return { ...(await answerOf(response, step, accept)), headers: Object.fromEntries(response.headers) };
     await response.body?.cancel();
     return await send(next, step, signal, redirects + 1);
   } catch (error) {

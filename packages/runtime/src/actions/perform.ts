@@ -75,6 +75,10 @@ function outcomeOf(answer: Answer, step: Step): Outcome {
     const splitSize = split === undefined ? undefined : lengthOf(step.context.with[split]);
     return presentable({ ...failure, splitSize, ownHost: ownHostOf(step) }, step.redactor);
   };
+  if ('failure' in answer && answer.heldBy) {
+    const { route, wasSent } = answer.heldBy;
+    return { type: 'held', route, failure: wasSent ? finish(answer.failure) : undefined };
+  }
   if ('failure' in answer) return { type: 'failure', failure: finish(answer.failure), reads: answer.reads };
   try {
     const { plain, output } = admit(answer.output, step);

@@ -1,6 +1,7 @@
 import type { Failure, FileValue, Job, Json, JsonObject, Reads } from '@reweave/engine';
 import type { McpServers } from '../mcp/index.ts';
 import type { Models } from '../providers/models.ts';
+import type { PacedRoutes } from '../rates/routes.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Files } from '../store/files.ts';
 import type { Tasks } from '../tasks/tasks.ts';
@@ -59,6 +60,8 @@ export interface Services {
   models: Models;
   /** Absent where nobody can follow them. */
   texts?: LiveTexts;
+  /** Absent where there is no store, and so no other call to keep pace with. */
+  routes?: PacedRoutes;
   tasks: Tasks;
   mcp: McpServers;
   children: ChildLedger;
@@ -83,6 +86,8 @@ export interface Step {
   directory: string;
   /** When its `timeout` ends, if that has been running since an earlier owner started it. */
   deadlineAt?: number;
+  /** Stops its `timeout` while it waits for a route's pace. */
+  offTheClock?<T>(wait: Promise<T>): Promise<T>;
   /** Puts what came back on the attempt's record, in place of what was there. Each call costs a commit. */
   received(reply: JsonObject): void;
   /** A secret in its context was masked, as it is bound for a model. */
@@ -95,7 +100,9 @@ export interface Step {
 
 /** What an action gave, not yet limited or redacted. `unreadable` says why the output is not the JSON that was wanted. */
 export type Answer =
-  { output: unknown; scores?: unknown; reads?: Reads; unreadable?: string } | { failure: Failure; reads?: Reads };
+  | { output: unknown; scores?: unknown; reads?: Reads; unreadable?: string }
+  /** With `heldBy`, it is to be made again at its turn on that route. `wasSent` tells a refusal from the lack of a turn. */
+  | { failure: Failure; reads?: Reads; heldBy?: { route: string; wasSent: boolean } };
 
 /** An action with its templates rendered. Preparing one has no effect, and throws if it cannot be built. */
 export interface Prepared {

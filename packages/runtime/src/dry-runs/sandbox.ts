@@ -8,10 +8,12 @@ import { openBreakers } from '../breakers/index.ts';
 import { McpServers } from '../mcp/index.ts';
 import { createModels } from '../providers/index.ts';
 import { Pacer } from '../rates/pacer.ts';
+import { PacedRoutes } from '../rates/routes.ts';
 import { SYSTEM_CLOCK } from '../run/clock.ts';
 import type { RunServices } from '../run/services.ts';
 import type { Settings } from '../settings/index.ts';
 import { Files, withStore } from '../store/index.ts';
+import { paceTable } from '../store/learned-paces.ts';
 import { openTaskQueue } from '../tasks/index.ts';
 
 /** What dry runs are carried out with. Its store is a temporary one, which holds their files and never a run. */
@@ -33,10 +35,12 @@ export async function withSandbox<T>(
     return await withStore({ dataDirectory }, 'default', async (store) => {
       const breakers = await openBreakers(store, settings);
       const pacer = new Pacer(store.database, SYSTEM_CLOCK);
+      const routes = new PacedRoutes(paceTable(store.database), SYSTEM_CLOCK, settings);
       const shared: Services = {
         settings,
         files: new Files(store.database, settings.limits),
-        models: createModels(settings, breakers, pacer),
+        models: createModels(settings, breakers, { pacer, routes }),
+        routes,
         tasks: openTaskQueue(store, settings),
         mcp: new McpServers(settings),
         threads: new CallThreads((description) => log.error(description)),
@@ -45,7 +49,7 @@ export async function withSandbox<T>(
       const servicesWith: Sandbox['servicesWith'] = (over) => {
         const services = { ...shared, ...over };
         const performer = createPerformer(services);
-        return { store, settings: services.settings, performer, breakers, pacer, clock: SYSTEM_CLOCK, log };
+        return { store, settings: services.settings, performer, breakers, pacer, routes, clock: SYSTEM_CLOCK, log };
       };
       try {
         return await use({ settings, files: shared.files, servicesWith });

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { retryAfterMs } from '../retry-after.ts';
+import { retryAfterMs } from '../rates/headers.ts';
 import type { Row, Store } from '../store/index.ts';
 import {
   claimNotification,
@@ -30,7 +30,7 @@ async function attempt(
     const response = await target.send(row.id, JSON.parse(row.notice));
     await response.body?.cancel();
     if (response.ok) return undefined;
-    return { problem: `HTTP ${response.status}`, waitMs: retryAfterMs(response.headers) ?? 0 };
+    return { problem: `HTTP ${response.status}`, waitMs: retryAfterMs(Object.fromEntries(response.headers)) ?? 0 };
   } catch (error) {
     const { name, cause } = error as Error & { cause?: { code?: string } };
     return { problem: cause?.code ?? name, waitMs: 0 };

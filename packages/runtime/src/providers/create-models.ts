@@ -1,5 +1,4 @@
 import type { Breakers } from '../breakers/breakers.ts';
-import type { Pacer } from '../rates/pacer.ts';
 import type { Settings } from '../settings/settings.ts';
 import { Attachments } from './attachments.ts';
 import { FallbackChainExhaustedError, ProviderFallbackChain } from './chain/fallback-chain.ts';
@@ -11,7 +10,11 @@ import { CLIENTS } from './sdk/clients.ts';
 import { ServerQueue } from './sdk/server-queue.ts';
 import { Windows } from './windows.ts';
 
-export function createModels(settings: Settings, breakers: Pick<Breakers, 'admit'>, pacer?: Pacer): Models {
+export function createModels(
+  settings: Settings,
+  breakers: Pick<Breakers, 'admit'>,
+  paces?: Pick<Shared, 'pacer' | 'routes'>,
+): Models {
   const chain = new ProviderFallbackChain(breakers);
   const queues = new Map<string, ServerQueue>();
   const queueOf = (provider: string): ServerQueue => {
@@ -19,7 +22,7 @@ export function createModels(settings: Settings, breakers: Pick<Breakers, 'admit
     queues.set(provider, queue);
     return queue;
   };
-  const shared: Shared = { settings, quirks: new Quirks(), windows: new Windows(), queueOf, pacer };
+  const shared: Shared = { settings, quirks: new Quirks(), windows: new Windows(), queueOf, ...paces };
   return {
     async ask(request, caller) {
       // Loading a provider's package takes about 100 ms, which would otherwise delay the first failover to it.

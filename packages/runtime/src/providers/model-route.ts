@@ -1,7 +1,9 @@
-import type { Failure, ModelFailure, ModelTurn } from '@reweave/engine';
+import { breakerRef, canResend, type Failure, type ModelFailure, type ModelTurn } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import type { Pacer } from '../rates/pacer.ts';
 import { providerTurn } from '../rates/provider-turn.ts';
+import type { RouteCall } from '../rates/route-call.ts';
+import type { PacedRoutes } from '../rates/routes.ts';
 import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { Redactor } from '../values/redactor.ts';
@@ -9,7 +11,7 @@ import { adviceOn } from './advice.ts';
 import type { Attachments } from './attachments.ts';
 import { receivedOf, recordOf } from './call-record.ts';
 import { patienceFor } from './catalogue/catalogue.ts';
-import { ABANDONED, type Route, type RouteContext } from './chain/route.ts';
+import { ABANDONED, Held, type Route, type RouteContext } from './chain/route.ts';
 import { attributed, ClassifiedError } from './classifier/classify.ts';
 import { splitModelId } from './model-id.ts';
 import type { ModelCaller, ModelRequest, ReplyWatcher } from './models.ts';
@@ -26,8 +28,9 @@ export interface Shared {
   quirks: Quirks;
   windows: Windows;
   queueOf(provider: string): ServerQueue;
-  /** Absent where there is no store, and so no other call to keep pace with. */
+  /** Both are absent where there is no store, and so no other call to keep pace with. */
   pacer?: Pacer;
+  routes?: PacedRoutes;
 }
 
 /** What the routes of one walk share. */
@@ -39,7 +42,13 @@ export interface Question {
 
 export const STOPPED: Failure = { kind: 'TIMEOUT', message: 'The call was ended before the model had answered.' };
 const OVER_BUDGET: Failure = { kind: 'BUDGET_EXCEEDED', message: 'The budget allows no further call.' };
+const NO_TURN: Failure = {
+  kind: 'RATE_LIMIT',
+  message: 'It is kept to the pace of its rate limit, and has no turn soon.',
+};
 
+/** A turn that is further off than this is waited for only if the chain has no other model that can be asked. */
+const NEAR_TURN_MS = 500;
 const MESSAGE_LENGTH = 400;
 /** A stream wraps every few characters in an event, so a reply is many times the size of its text. */
 const REPLY_OVERHEAD = 8;
@@ -88,12 +97,17 @@ async function send(
   return { ...result, failure: (await windows.overflow(target, wording, result)) ?? result.failure };
 }
 
+function notOwnTime<T>(wait: Promise<T>, caller: ModelCaller): Promise<T> {
+  return caller.offTheClock?.(wait) ?? wait;
+}
+
 /** Asks one model, and again for each feature of the request that its server refuses. Each time is one attempt. */
 async function answerOf(
   target: Target,
   { request, caller, attachments }: Question,
   shared: Shared,
   context: RouteContext,
+  paced?: RouteCall,
 ): Promise<ModelTurn> {
   const { model } = target;
   const { settings, quirks } = shared;
@@ -108,6 +122,8 @@ async function answerOf(
       size: await sizeOf(model, wording, settings),
       after,
     };
+    if (paced && !(await context.offTheClock(notOwnTime(paced.start(NEAR_TURN_MS, context.signal), caller))))
+      throw new Held(NO_TURN, suspects.length > 0);
     const used = await context.offTheClock(providerTurn(shared.pacer, target.provider, call.size, context.signal));
     context.signal.throwIfAborted();
     const attempt = await context.offTheClock(recorder.calling(call, context.signal)).catch(() => {
@@ -132,13 +148,18 @@ async function answerOf(
       result.failure && refused?.isNamed
         ? { kind: 'INVALID_REQUEST', message: result.failure.message }
         : result.failure;
-    const failure = cause && attributed(presentable(cause, target, caller), model);
+    const isTooFast = cause?.kind === 'RATE_LIMIT' && canResend(cause);
+    if (!isTooFast) paced?.passed(cause ? undefined : result.headers);
+    const isHeld = isTooFast && paced?.refused(cause.retryAfterMs);
+    const counted = cause && isHeld ? { ...cause, countedAgainst: undefined } : cause;
+    const failure = counted && attributed(presentable(counted, target, caller), model);
     const { text, calls, native, ignored } = result;
     recorder.called(attempt, { usage, failure, received: receivedOf(result), ...(ignored.length > 0 && { ignored }) });
     if (!failure) {
       quirks.remember(model, suspects);
       return withoutAbsent({ model, text, calls, native });
     }
+    if (isHeld) throw new Held(failure, true);
     if (!refused) throw new ClassifiedError(failure);
     suspects.push(refused.feature);
     if (refused.isNamed) quirks.remember(model, [refused.feature]);
@@ -155,10 +176,14 @@ export function modelRoute(model: string, question: Question, shared: Shared): R
     return { model, call: () => Promise.reject(new ClassifiedError({ kind: 'MODEL_UNAVAILABLE', message })) };
   }
   const key = (provider.apiKeyEnv && env[provider.apiKeyEnv]?.trim()) || '';
+  const { caller } = question;
+  const paced = shared.routes?.call(breakerRef('MODEL', model).id, caller.workflow ?? '');
   return {
     model,
     hedgeMs: patienceFor(name, provider).hedgeMs,
     concurrency: provider.concurrency,
-    call: (context) => answerOf({ model, provider, name, key, env }, question, shared, context),
+    call: (context) =>
+      answerOf({ model, provider, name, key, env }, question, shared, context, paced).finally(() => paced?.release()),
+    awaitTurn: paced && ((signal) => notOwnTime(paced.wait(signal), caller)),
   };
 }

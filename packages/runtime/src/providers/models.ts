@@ -72,6 +72,10 @@ export interface ModelCaller {
   recorder: CallRecorder;
   /** Knows the prompt's secrets. A provider's error can echo them, and a breaker keeps that error. */
   redactor?: Redactor;
+  /** The workflow whose call it is. Those that wait for one model take turns. */
+  workflow?: string;
+  /** Is given each wait for a model's pace, which is not the caller's own time. */
+  offTheClock?<T>(wait: Promise<T>): Promise<T>;
   watch?(attempt: number, model: string): ReplyWatcher | undefined;
   /** Both reject for a file that the run does not hold. `held` gives its true type and size. */
   files?: { held(claim: FileValue): Promise<FileValue>; read(file: FileValue): Promise<Buffer> };

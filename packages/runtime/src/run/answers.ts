@@ -83,10 +83,12 @@ export async function examined(
   const node = state.nodes.get(nodeId) as Instance;
   switch (work.type) {
     case 'pace':
-      await services.pacer.wait(
-        { name: `skill:${node.spec.method.skill}`, rate: work.rate, amount: 1 },
-        assignment.signal,
-      );
+      if (work.route) await services.routes.ofStep(work.route, assignment, nodeId).wait(assignment.signal);
+      if (work.rate)
+        await services.pacer.wait(
+          { name: `skill:${node.spec.method.skill}`, rate: work.rate, amount: 1 },
+          assignment.signal,
+        );
       return { type: 'paced', nodeId };
     case 'check': {
       const result = await performer.check(work, assignment);

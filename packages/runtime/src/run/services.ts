@@ -3,6 +3,7 @@ import type { GivenFunctions } from '../actions/given-functions.ts';
 import type { Performer } from '../actions/performer.ts';
 import type { Breakers } from '../breakers/breakers.ts';
 import type { Pacer } from '../rates/pacer.ts';
+import type { PacedRoutes } from '../rates/routes.ts';
 import type { Settings } from '../settings/index.ts';
 import type { Store } from '../store/index.ts';
 import type { Clock } from './clock.ts';
@@ -15,6 +16,7 @@ export interface RunServices {
   functions?: GivenFunctions;
   breakers: Breakers;
   pacer: Pacer;
+  routes: PacedRoutes;
   clock: Clock;
   log: Logger;
 }

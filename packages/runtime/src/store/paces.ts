@@ -1,9 +1,9 @@
 import type { Sql } from './database.ts';
 
 /** A turn that is taken late by up to this does not delay the next, so that timers' lateness costs no throughput. */
-const SLACK_MS = 20;
+export const SLACK_MS = 20;
 /** Machines' clocks may differ by this. A turn from further ahead was taken before the clock was set back. */
-const SKEW_MS = 5000;
+export const SKEW_MS = 5000;
 
 /** Takes the turn if it is due, and puts the next `costMs` later. Otherwise gives how long it is until it is due. */
 export async function takeTurn(sql: Sql, id: string, costMs: number, now: number): Promise<number> {

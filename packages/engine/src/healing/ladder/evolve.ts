@@ -85,6 +85,10 @@ export const LADDER_EVOLVERS: Evolvers = {
     node.runs = (node.runs ?? 0) + weightOf(node.spec);
   }),
 
+  NodeHeld: note((node) => {
+    node.runs = (node.runs ?? 0) - weightOf(node.spec);
+  }),
+
   ModelAnswered: note((node, { attempt }, state) => billCall(state, node, attempt)),
 
   NodeCompleted: note((node, { suppliedBy }) => {

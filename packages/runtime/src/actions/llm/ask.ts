@@ -17,7 +17,7 @@ interface Asking {
 /** One walk of a chain. What is recorded of it, and what comes back, holds no secret. */
 export async function ask(
   request: ModelRequest,
-  { assignment, services, redactor }: Stage,
+  { assignment, services, redactor, offTheClock }: Stage & Pick<Step, 'offTheClock'>,
   signal: AbortSignal,
   { nodeId, vet }: Asking = {},
 ): Promise<ModelReply> {
@@ -42,7 +42,8 @@ export async function ask(
   };
   const watch: ModelCaller['watch'] = (attempt, model) =>
     nodeId === undefined ? undefined : services.texts?.open({ runId, nodeId, attempt, model }, redactor);
-  const reply = await services.models.ask(request, { signal, recorder, redactor, files, watch });
+  const workflow = assignment.workflow.name;
+  const reply = await services.models.ask(request, { signal, recorder, redactor, files, watch, workflow, offTheClock });
   if (!('failure' in reply) || !(signal.reason instanceof Deadline)) return reply;
   return { failure: { kind: 'TIMEOUT', message: `${signal.reason.message}.` } };
 }

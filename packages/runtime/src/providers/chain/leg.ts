@@ -3,11 +3,11 @@ import type { Admission, Breakers } from '../../breakers/breakers.ts';
 import { timerMs } from '../../timers.ts';
 import { attributed, classifyProviderError } from '../classifier/classify.ts';
 import { splitModelId } from '../model-id.ts';
-import { ABANDONED, type Route } from './route.ts';
+import { ABANDONED, Held, type Route } from './route.ts';
 import type { Slots } from './slots.ts';
 
 export type LegResult<Value> =
-  { value: Value } | { failure: Failure } | Exclude<Admission, { permit: unknown }> | { ended: true };
+  { value: Value } | { failure: Failure } | { held: Held } | Exclude<Admission, { permit: unknown }> | { ended: true };
 
 /** One route's part in a walk: it waits for a slot, passes the breakers, and makes the call. */
 export class Leg<Value> {
@@ -69,6 +69,10 @@ export class Leg<Value> {
       if (signal.aborted) {
         admission.permit.release();
         return { ended: true };
+      }
+      if (error instanceof Held) {
+        admission.permit.release();
+        return { held: error };
       }
       const failure = attributed(classifyProviderError(error), model);
       admission.permit.fail(failure);

@@ -1,4 +1,4 @@
-import type { ModelFailure } from '@reweave/engine';
+import type { Failure, ModelFailure } from '@reweave/engine';
 
 export interface RouteContext {
   /** Aborted when the answer is no longer wanted. The call must then end promptly. */
@@ -21,6 +21,19 @@ export interface Route<Value> {
   hedgeMs?: number | false;
   /** Calls in flight to its provider, over all walks of this chain. By default there is no bound. */
   concurrency?: number;
+  /** For a route that can be `Held`: waits until its next call may be made, or the signal is aborted. */
+  awaitTurn?(signal: AbortSignal): Promise<void>;
+}
+
+/** Thrown by a call that has to wait for its model's pace. That counts against no breaker, and does not end the try. */
+export class Held extends Error {
+  constructor(
+    readonly failure: Failure,
+    /** The model refused it, as against its having had no turn. */
+    readonly wasSent: boolean,
+  ) {
+    super(failure.message);
+  }
 }
 
 export interface ChainAnswer<Value> {

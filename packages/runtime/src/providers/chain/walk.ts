@@ -25,6 +25,9 @@ export class Walk<Value> {
   #inFlight: Leg<Value>[] = [];
   /** Routes that were passed over for another's probe, and come back when it ends. */
   #awaitedProbes = 0;
+  /** Routes that were passed over for their pace, each with the model that it has yet to take over from. */
+  readonly #held = new Map<Route<Value>, ModelFailure | undefined>();
+  #isInLine = false;
   #after?: ModelFailure;
   #mayHedge = true;
   readonly #closed = new AbortController();
@@ -55,7 +58,8 @@ export class Walk<Value> {
     if (!this.#inFlight.every((leg) => leg.isOverdue && this.#mayHedge)) return;
     const route = this.#closed.signal.aborted ? undefined : this.#ahead.shift();
     if (route) void this.#start(route);
-    else if (this.#inFlight.length === 0 && this.#awaitedProbes === 0) this.#finish();
+    else if (this.#held.size > 0 && !this.#closed.signal.aborted) void this.#awaitFirstTurn();
+    else if (this.#inFlight.length === 0 && this.#awaitedProbes === 0 && !this.#isInLine) this.#finish();
   }
 
   async #start(route: Route<Value>): Promise<void> {
@@ -64,13 +68,17 @@ export class Walk<Value> {
       this.#advance();
     });
     this.#inFlight.push(leg);
-    const result = await leg.run(this.#course.breakers, this.#after?.model === route.model ? undefined : this.#after);
-    this.#take(leg, result);
+    const after = this.#after?.model === route.model ? undefined : this.#after;
+    const result = await leg.run(this.#course.breakers, after);
+    if ('held' in result) {
+      this.#held.set(route, result.held.wasSent ? undefined : after);
+      this.#after = { model: route.model, failure: result.held.failure };
+    } else this.#take(leg, result);
     this.#inFlight = this.#inFlight.filter((other) => other !== leg);
     this.#advance();
   }
 
-  #take(leg: Leg<Value>, result: LegResult<Value>): void {
+  #take(leg: Leg<Value>, result: Exclude<LegResult<Value>, { held: unknown }>): void {
     const { model } = leg.route;
     const position = this.#inFlight.indexOf(leg);
     if ('ended' in result || this.answer) return;
@@ -96,6 +104,27 @@ export class Walk<Value> {
     // An earlier model that is only slow may still answer, but no stand-in for this one may.
     this.#closed.abort();
     for (const later of this.#inFlight.slice(position + 1)) later.stop();
+  }
+
+  /** With no other route left, it stands in the line of each that is held, and goes on with the first to have a turn. */
+  async #awaitFirstTurn(): Promise<void> {
+    if (this.#isInLine) return;
+    this.#isInLine = true;
+    const served = new AbortController();
+    const leave = (): void => served.abort();
+    this.#closed.signal.addEventListener('abort', leave);
+    const turns = [...this.#held.keys()].map(async (route) => {
+      await route.awaitTurn?.(served.signal);
+      return route;
+    });
+    const route = await Promise.race(turns);
+    leave();
+    this.#closed.signal.removeEventListener('abort', leave);
+    this.#isInLine = false;
+    this.#after = this.#held.get(route);
+    this.#held.delete(route);
+    this.#ahead.unshift(route);
+    this.#advance();
   }
 
   async #returnAfter(probeEnded: Promise<void>, route: Route<Value>): Promise<void> {

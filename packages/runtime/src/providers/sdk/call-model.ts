@@ -1,4 +1,5 @@
 import type { Failure, ModelTurn } from '@reweave/engine';
+import type { HeaderFields } from '../../rates/headers.ts';
 import type { ProviderSettings, Settings } from '../../settings/settings.ts';
 import { counted, EMPTY, reportedFailure, unreadableFailure } from '../classifier/classify.ts';
 import { unknownEnding } from '../classifier/endings.ts';
@@ -26,6 +27,8 @@ export interface CallResult extends Pick<Generation, 'finishReason' | 'ignored'>
   refusal?: string;
   /** The provider answered, or was cut off while it may have been at work. */
   mayBeBilled: boolean;
+  /** Of the last reply. */
+  headers?: HeaderFields;
   streamed?: boolean;
   isFromOllama?: boolean;
 }
@@ -112,6 +115,7 @@ export async function callModel(target: Target, wording: Wording, terms: Exchang
   return {
     ...turn,
     ...{ reasoning, finishReason, ignored, counts, failure, streamed },
+    headers: last.reply?.headers,
     refusal: failure && !hasAnswered ? body : undefined,
     mayBeBilled: hasAnswered || mayBeBilled(last, failure, terms.signal),
     isFromOllama: /"system_fingerprint": ?"fp_ollama"/.test(body ?? ''),

@@ -1,0 +1,56 @@
+import type { Failure } from '@reweave/engine';
+import type { HeaderFields } from '../rates/headers.ts';
+import { interrupted } from './failures.ts';
+import type { Answer, Step } from './step.ts';
+
+const NO_TURN: Failure = { kind: 'RATE_LIMIT', message: 'It is not its turn.', didNothing: true };
+/** No pace brings back an allowance of this kind. */
+const SPENT_FOR_LONG = /per[ _-]?(day|month)|daily|monthly|insufficient[ _-]quota|credits?\b|billing/i;
+
+/** The answer to a request, and the headers that it came with. */
+export type Sent = Answer & { headers?: HeaderFields };
+
+/**
+ * The host, and the first word of the path if the workflow spells that out, since a service often limits `/search` apart
+ * from `/orders`. One that a template fills in, or that holds a digit other than a version's, would make each call a route.
+ */
+export function routeOf(url: URL, written: string): string {
+  const [start = ''] = /^\/([a-z_-]+|v\d+)(?=\/|$)/i.exec(url.pathname) ?? [];
+  return `http:${url.host}${written.includes(start) ? start : ''}`;
+}
+
+function isTooFast({ kind, status, retryAfterMs, message }: Failure): boolean {
+  return kind === 'RATE_LIMIT' && status !== undefined && (retryAfterMs !== undefined || !SPENT_FOR_LONG.test(message));
+}
+
+/**
+ * Sends at the route's pace. A node's own action does not wait here, where a crash would leave its outcome in doubt: it
+ * answers that it is held, and the engine starts it again at its turn. A check or an undo waits, and is sent again.
+ */
+export async function atPace(
+  route: string,
+  step: Step,
+  signal: AbortSignal,
+  send: () => Promise<Sent>,
+): Promise<Answer> {
+  const { services, assignment, purpose, job } = step;
+  const { routes } = services;
+  if (!routes) return send();
+  const waitsHere = purpose !== 'action';
+  const call = waitsHere ? routes.call(route, assignment.workflow.name) : routes.ofStep(route, assignment, job.node.id);
+  for (;;) {
+    const turn = call.start(waitsHere ? Infinity : 0, signal);
+    if (!(await (step.offTheClock?.(turn) ?? turn)))
+      return signal.aborted
+        ? { failure: interrupted(signal, false) }
+        : { failure: NO_TURN, heldBy: { route, wasSent: false } };
+    const { headers, ...answer } = await send();
+    const failure = 'failure' in answer ? answer.failure : undefined;
+    if (!failure || !isTooFast(failure)) call.passed(failure ? undefined : headers);
+    else if (call.refused(failure.retryAfterMs)) {
+      if (waitsHere) continue;
+      return { failure, heldBy: { route, wasSent: true } };
+    }
+    return answer;
+  }
+}

@@ -1,0 +1,179 @@
+import type { Clock } from '../run/clock.ts';
+import { Concurrency } from './concurrency.ts';
+import type { Quota } from './headers.ts';
+import {
+  afterRefusal,
+  afterReturn,
+  newPace,
+  type Patience,
+  type Ticket,
+  withCalls,
+  withoutCall,
+} from './learned-pace.ts';
+import type { SharedPace } from './shared-pace.ts';
+import { SlowStart } from './slow-start.ts';
+
+/** The longest sleep, as the clock may be set meanwhile. */
+const RECHECK_MS = 1000;
+/** Among fewer calls than this in a minute, a refusal is no sign that they come too fast. */
+const CROWD = 5;
+const CROWD_MS = 60_000;
+const KEPT_CALLS = 256;
+
+interface Waiter {
+  group: string;
+  /** It gives up as soon as it is clear that the pace has no turn for it by then. */
+  until: number;
+  /** It gives up, too, if the slow start has no room for it. */
+  mayNotWait: boolean;
+  serve(ticket?: Ticket): void;
+}
+
+/** One process's calls of one route: it gives them their turns, and learns from how they end. */
+export class RouteLine {
+  readonly #window = new SlowStart();
+  readonly #concurrency = new Concurrency();
+  #waiters: Waiter[] = [];
+  /** The latest calls that started with no pace. */
+  readonly #unpaced = new Map<Ticket, { isRefused: boolean }>();
+  #servedAt = 0;
+  #isServing = false;
+  #hasNews = false;
+  #cancelTimer?: () => void;
+
+  constructor(
+    private readonly pace: SharedPace,
+    private readonly clock: Clock,
+    private readonly patience: Patience,
+  ) {}
+
+  isIdleSince(steady: number): boolean {
+    return this.#waiters.length === 0 && this.#servedAt < steady;
+  }
+
+  /** Resolves with nothing if the signal is aborted, or if the pace has no turn within that time. */
+  turn(group: string, withinMs: number, signal: AbortSignal): Promise<Ticket | undefined> {
+    if (signal.aborted) return Promise.resolve(undefined);
+    return new Promise((resolve) => {
+      const leave = (): void => {
+        this.#waiters = this.#waiters.filter((other) => other !== waiter);
+        resolve(undefined);
+        void this.#serve();
+      };
+      const serve = (ticket?: Ticket): void => {
+        signal.removeEventListener('abort', leave);
+        resolve(ticket);
+      };
+      const waiter = { group, until: this.clock.now() + withinMs, mayNotWait: withinMs === 0, serve };
+      signal.addEventListener('abort', leave);
+      this.#waiters.push(waiter);
+      void this.#serve();
+    });
+  }
+
+  /** Whether the call may go now, which it may not if the route has refused another since it was given its turn. */
+  confirm(ticket: Ticket): boolean {
+    const isCurrent = ticket.after === this.pace.inForce?.refusedAt;
+    if (!isCurrent) {
+      this.unused(ticket);
+      return false;
+    }
+    this.#window.started(ticket, this.clock.now());
+    this.#concurrency.started(ticket);
+    return true;
+  }
+
+  unused(ticket: Ticket): void {
+    this.#unpaced.delete(ticket);
+    this.#window.passed(ticket);
+    this.#concurrency.ended(ticket);
+    if (this.pace.known) this.pace.change((pace) => pace && withoutCall(pace, ticket));
+    void this.#serve();
+  }
+
+  /** `quotas` is absent if no good answer came. */
+  passed(ticket: Ticket, quotas?: Quota[]): void {
+    const now = this.clock.now();
+    this.#window.passed(ticket);
+    this.#concurrency.ended(ticket);
+    if (quotas) this.#window.heard(quotas, now, this.patience.waitMs);
+    const { known, inForce } = this.pace;
+    if (quotas && known && !inForce && ticket.at >= known.refusedAt)
+      this.pace.change((pace) => pace && afterReturn(pace, now));
+    void this.#serve();
+  }
+
+  /** Gives whether the pace will see to it, so that the call is to be made again at its next turn. */
+  refused(ticket: Ticket, waitMs = 0): boolean {
+    const now = this.clock.now();
+    this.#window.refused(ticket);
+    // One that the calls in flight explain says nothing of the pace, so it counts as no news.
+    const isExplained = this.#concurrency.refused(ticket, this.pace.known?.estimate.burst);
+    const counted = isExplained ? { ...ticket, after: undefined } : ticket;
+    if (!this.pace.known) this.#learn(ticket, now);
+    if (this.pace.known) this.pace.change((pace) => pace && afterRefusal(pace, counted, waitMs, now, this.patience));
+    void this.#serve();
+    return this.pace.inForce !== undefined;
+  }
+
+  #learn(ticket: Ticket, now: number): void {
+    const calls = [...this.#unpaced].filter(([{ at }]) => at > now - CROWD_MS);
+    const passedAt = calls.filter(([, { isRefused }]) => !isRefused).map(([{ at }]) => at);
+    if (calls.length < CROWD || passedAt.length < 2) {
+      if (this.#unpaced.has(ticket)) this.#unpaced.set(ticket, { isRefused: true });
+      return;
+    }
+    this.#unpaced.clear();
+    this.pace.change((pace) => (pace ? withCalls(pace, passedAt) : newPace(passedAt, now)));
+  }
+
+  async #serve(): Promise<void> {
+    this.#hasNews = true;
+    this.#servedAt = this.clock.steady();
+    if (this.#isServing) return;
+    this.#isServing = true;
+    this.#cancelTimer?.();
+    while (this.#hasNews) {
+      this.#hasNews = false;
+      const { length: waiting } = this.#waiters;
+      for (const ticket of await this.pace.start(Math.min(this.#room(), waiting), waiting)) this.#give(ticket);
+      if (!this.#hasNews) this.#turnAway();
+    }
+    this.#isServing = false;
+    if (this.#waiters.length === 0) return;
+    const now = this.clock.now();
+    const roomAt = this.#room() > 0 ? now : this.#window.nextRoomAt(now);
+    const waitMs = Math.max(roomAt, this.pace.inForce?.freeAt ?? now) - now;
+    this.#cancelTimer = this.clock.after(Math.min(Math.ceil(waitMs), RECHECK_MS), () => void this.#serve());
+  }
+
+  #room(): number {
+    const now = this.clock.now();
+    const isPaced = this.pace.inForce !== undefined;
+    const room = this.#concurrency.room(now);
+    return Math.min(this.#window.room(now, !isPaced), isPaced ? room : Infinity);
+  }
+
+  #give(ticket: Ticket): void {
+    const waiter = this.#waiters.shift();
+    if (!waiter) return;
+    this.#window.started(ticket, this.clock.now());
+    this.#concurrency.reserved(ticket, this.clock.now());
+    if (!this.pace.known) this.#unpaced.set(ticket, { isRefused: false });
+    for (const oldest of this.#unpaced.keys())
+      if (this.#unpaced.size > KEPT_CALLS) this.#unpaced.delete(oldest);
+      else break;
+    waiter.serve(ticket);
+  }
+
+  #turnAway(): void {
+    const pace = this.pace.inForce;
+    let turnAt = Math.max(pace ? Math.max(pace.freeAt, this.clock.now()) : 0, this.#window.spentUntil);
+    this.#waiters = this.#waiters.filter(({ until, mayNotWait, serve }) => {
+      const stays = !mayNotWait && turnAt <= until;
+      if (stays) turnAt += pace ? 1000 / pace.perSecond : 0;
+      else serve();
+      return stays;
+    });
+  }
+}
