@@ -1,4 +1,5 @@
 import { mkdtemp, rm } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isFinished, RUN_STATUSES } from '../../packages/engine/src/index.ts';
@@ -15,6 +16,10 @@ import { swap } from './virtual-time.ts';
 const WORKFLOW = { nodes: { ask: { llm: { prompt: '{{ input.name }}' } } } };
 const LIVE = RUN_STATUSES.filter((status) => !isFinished(status)).map((status) => `'${status}'`);
 const UNFINISHED = `SELECT 1 FROM "Run" WHERE "status" IN (${LIVE}) LIMIT 1`;
+
+// The runtime sends with undici's `fetch`, and a replay models the network behind the global one. This must come before
+// the runtime first imports undici, which copies its exports.
+createRequire(import.meta.url)('undici').fetch = (url: string, init: RequestInit) => fetch(url, init);
 
 /** Breakers, retries and deadlines keep their defaults. */
 function settingsOf(providers: string[]): object {
@@ -41,7 +46,8 @@ export async function openReweave(providers: string[]): Promise<Policy> {
   const client = await CLIENTS['openai-compatible']();
   let draws = 0;
   const restores = [
-    swap(SYSTEM_CLOCK, { now: Date.now, random: () => chance('jitter', ++draws) }),
+    swap(SYSTEM_CLOCK, { random: () => chance('jitter', ++draws) }),
+    swap(performance, { now: Date.now }),
     // An `import()` waits on the loader's thread, where virtual time cannot see that work is pending.
     swap(CLIENTS, { 'openai-compatible': async () => client }),
   ];

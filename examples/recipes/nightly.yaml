@@ -1,3 +1,4 @@
+input: { type: object, required: [until] }
 vars: { api: "https://api.example.com" }
 output: "{{ needs.summary }}"
 triggers:

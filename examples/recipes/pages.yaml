@@ -4,4 +4,4 @@ output: "{{ needs.pages | map: 'items' | flatten }}"
 nodes:
   pages:
     http: { url: "{{ vars.api }}/orders{% if previous %}?after={{ previous.next }}{% endif %}" }
-    repeat: { until: output.next == nil, max: 100, collect: true }
+    repeat: { until: output.next == blank, max: 100, collect: true }

@@ -9,6 +9,7 @@ const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/;
 const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
 
 const dispatchers = new Map<string, Undici.Dispatcher>();
+let library: Promise<typeof Undici> | undefined;
 
 /**
  * `fetch` for all that Reweave sends. Once connected, only `init.signal` ends the wait. It goes through the proxy that
@@ -16,7 +17,8 @@ const dispatchers = new Map<string, Undici.Dispatcher>();
  */
 export async function httpFetch(url: string | URL, init: RequestInit, env: Env): Promise<Response> {
   // Loaded when first needed: a run that sends nothing would otherwise pay for it.
-  const undici = await import('undici');
+  library ??= import('undici');
+  const undici = await library;
   const route = routeOf(LOOPBACK.test(new URL(url).hostname) ? {} : env);
   const key = JSON.stringify(route);
   const dispatcher = dispatchers.get(key) ?? new undici.EnvHttpProxyAgent({ ...route, ...PATIENT, proxyTunnel: false });

@@ -53,9 +53,9 @@ export function registerFilters(engine: LiquidJs.Liquid, { toValue, toValueSync 
     return builtIn.join?.call(this, Array.isArray(items) ? items.map(textOf) : textOf(items), ...rest);
   });
   register('flatten', function (lists) {
-    if (!Array.isArray(lists)) throw new Error('flatten takes a list of lists');
+    if (!Array.isArray(lists) || !lists.every(Array.isArray)) throw new Error('flatten takes a list of lists');
     // Counted before it is built, as a short list may hold one long list many times.
-    for (const list of lists) this.context.memoryLimit.use(Array.isArray(list) ? list.length : 1);
+    for (const list of lists) this.context.memoryLimit.use(list.length);
     return lists.flat();
   });
   register('path', standInFor);

@@ -12,6 +12,7 @@ const scope = (input) => ({
 });
 const data = scope({
   list: [1, { a: 2 }],
+  pages: [[1], [], [2, [3]]],
   n: 3,
   none: null,
   no: false,
@@ -24,7 +25,7 @@ describe('a template', () => {
   test.each([
     ['{{ input.list }}', [1, { a: 2 }]],
     ['{{ input.n | plus: 1 }}', 4],
-    ['{{ input.list | push: input.list | flatten }}', [1, { a: 2 }, 1, { a: 2 }]],
+    ['{{ input.pages | flatten }}', [1, 2, [3]]],
     ['{{ input.none }}', null],
     ['{{ input.gone | default: 5 }}', 5],
     ['{{ input.no | default: true }}', false],
@@ -73,7 +74,7 @@ describe('a template', () => {
     ['{{ input.big | times: 2 }}', /"1,200.50" is not a number/],
     ['{{ 1 | plus: input.none }}', /null is not a number/],
     ['{{ input.list | sum }}', /is not a number/],
-    ['{{ input.n | flatten }}', /flatten takes a list of lists/],
+    ['{{ input.list | flatten }}', /flatten takes a list of lists/],
     ['{% if input.big > 100 %}{% endif %}', /is not a number/],
     ['{{ 1 | divided_by: 0 }}', /divides by zero/],
     ['{{ input.id | divided_by: 2 }}', /too long to keep its fraction/],
