@@ -13,7 +13,7 @@ export async function measureGraphs({ graphs: folder, quick }: Options): Promise
     const file = resolve(folder, name);
     const size = { file, criticalPathMs };
     const warmUpSize = { file, criticalPathMs: 50 };
-    const ms = await trial({ contender: 'reweave', shape: 'recorded', step: 'rest', size, warmUpSize });
+    const { ms } = await trial({ contender: 'reweave', shape: 'recorded', step: 'rest', size, warmUpSize });
     const nodes = JSON.parse(readFileSync(file, 'utf8')).length;
     figures.push({ name, nodes, criticalPathMs, ms, overPercent: 100 * (ms / criticalPathMs - 1) });
   }

@@ -3,6 +3,7 @@ import { startPostgres } from '../../test/cluster/postgres.ts';
 import { chartOf, type Panel } from './chart.ts';
 import type { Finding, Options, Report } from './report.ts';
 import { alternate, type Timing } from './trials.ts';
+import { stepsPerSecond, WORKLOADS, type Workload } from './workloads.ts';
 
 const REPEATS = 5;
 const PEERS = [
@@ -12,22 +13,22 @@ const PEERS = [
   'better-sqlite3',
 ];
 
-const WORKLOADS = {
-  A: { title: 'A: 200 runs of 10 steps, 32 at a time', shape: 'chain', size: 10, runs: 200, atOnce: 32 },
-  B: { title: 'B: a chain of 200 steps', shape: 'chain', size: 200, runs: 3, atOnce: 1 },
-  C: { title: 'C: a fan-out of 1,000 steps', shape: 'fanOut', size: 1000, runs: 1, atOnce: 1 },
-};
-
-type Workload = keyof typeof WORKLOADS;
 type Contender = 'reweave' | 'langgraph' | 'reweaveSynced' | 'dbos' | 'floor';
 type Timings = Record<Contender, Timing>;
 
 const TARGETS: [Workload, ours: Contender, peer: Contender, times: number][] = [
-  ['A', 'reweave', 'langgraph', 5],
-  ['B', 'reweave', 'langgraph', 3],
-  ['C', 'reweave', 'langgraph', 3],
+  ['A', 'reweave', 'langgraph', 6],
+  ['B', 'reweave', 'langgraph', 5],
+  ['C', 'reweave', 'langgraph', 6],
   ['A', 'reweaveSynced', 'dbos', 3],
   ['B', 'reweaveSynced', 'dbos', 1],
+];
+
+/** What only these two are raced on. */
+const AGAINST_LANGGRAPH = [
+  { title: '`each` or `Send` over 1,000 items', shape: 'each', size: 1000, atLeast: 5 },
+  { title: 'Cold, a chain of 2,000', shape: 'chain', graphForm: 'loop', size: 2000, cold: true, atLeast: 3 },
+  { title: 'Cold, a fan-out of 1,000', shape: 'fanOut', size: 1000, cold: true, atLeast: 5 },
 ];
 
 const LABELS: Record<Contender, string> = {
@@ -52,9 +53,23 @@ function race(workload: object, databaseUrl: string, repeats: number): Promise<T
   return alternate(Object.fromEntries(specs), repeats) as Promise<Timings>;
 }
 
-function stepsPerSecond(workload: Workload, timings: Timings, contender: Contender): number {
-  const { size, runs } = WORKLOADS[workload];
-  return (1000 * size * runs) / timings[contender].medianMs;
+async function raceLangGraph(repeats: number): Promise<Report> {
+  const findings: Finding[] = [];
+  const figures: Record<string, unknown> = {};
+  for (const { title, atLeast, ...workload } of AGAINST_LANGGRAPH) {
+    const { reweave, langgraph } = await alternate(
+      { reweave: { ...workload, contender: 'reweave' }, langgraph: { ...workload, contender: 'langgraph' } },
+      repeats,
+    );
+    const name = `${title}: Reweave against LangGraph`;
+    findings.push({ name, value: langgraph.medianMs / reweave.medianMs, unit: '×', atLeast });
+    if (workload.cold) {
+      const value = langgraph.medianProcessMs / reweave.medianProcessMs;
+      findings.push({ name: `${name}, from the start of the process`, value, unit: '×', atLeast });
+    }
+    figures[title] = { reweave, langgraph };
+  }
+  return { findings, figures };
 }
 
 export async function measurePeers({ quick }: Options): Promise<Report> {
@@ -75,7 +90,7 @@ export async function measurePeers({ quick }: Options): Promise<Report> {
     await postgres.close();
   }
   const rate = (workload: Workload, contender: Contender): number =>
-    stepsPerSecond(workload, timings[workload], contender);
+    stepsPerSecond(workload, timings[workload][contender]);
   const panels = (Object.keys(WORKLOADS) as Workload[]).map(
     (workload): Panel => ({
       title: WORKLOADS[workload].title,
@@ -96,5 +111,9 @@ export async function measurePeers({ quick }: Options): Promise<Report> {
       atLeast,
     }),
   );
-  return { findings, figures: { versions, stepsPerSecond: panels, timings } };
+  const more = await raceLangGraph(quick ? 1 : REPEATS);
+  return {
+    findings: [...findings, ...more.findings],
+    figures: { versions, stepsPerSecond: panels, timings, againstLangGraph: more.figures },
+  };
 }

@@ -38,11 +38,11 @@ export class ScriptedPerformer implements Performer {
       if (job.conversation && !failure) return { output: replyTo(job, assignment.workflow, world.random) };
       return failure ? { failure } : { output: action.how === 'gather' ? job.parts : this.#output() };
     };
-    if (!assignment.signal.aborted) world.witness.starting(deed);
+    if (!assignment.stop.signal.aborted) world.witness.starting(deed);
     const narrowed = 'models' in action ? { ...action, models: chain.slice(0, failover ? undefined : 1) } : action;
     const answer = await this.#carryOut(narrowed, `act ${job.attempt}`, job, assignment, work);
     if ('output' in answer) return { type: 'output', ...answer };
-    return assignment.signal.reason === HANDOVER ? { type: 'handedOver' } : { type: 'failure', ...answer };
+    return assignment.stop.signal.reason === HANDOVER ? { type: 'handedOver' } : { type: 'failure', ...answer };
   }
 
   async check({ job, output }, assignment: Assignment) {
@@ -103,14 +103,14 @@ export class ScriptedPerformer implements Performer {
         assignment,
         work,
       );
-    if (assignment.signal.aborted) return NEVER_STARTED;
+    if (assignment.stop.signal.aborted) return NEVER_STARTED;
     if ('models' in action) return this.#ask(action.models, assignment, work);
     const answer = work();
-    return (await this.#lasts(assignment.signal)) ? answer : CUT_SHORT;
+    return (await this.#lasts(assignment.stop.signal)) ? answer : CUT_SHORT;
   }
 
   /** One walk of a fallback chain. */
-  async #ask(models: string[], { runId, recorder, signal }: Assignment, work: () => Answer): Promise<Answer> {
+  async #ask(models: string[], { runId, recorder, stop: { signal } }: Assignment, work: () => Answer): Promise<Answer> {
     const { world } = this.process;
     const causes = [];
     for (const model of models) {

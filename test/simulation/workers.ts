@@ -22,7 +22,7 @@ export class Workers {
     this.#areDismissed = true;
   }
 
-  dispatch(process: Process, id: string, { runId, signal, onQueued }, work: () => Answer): Promise<Answer> {
+  dispatch(process: Process, id: string, { runId, stop: { signal }, onQueued }, work: () => Answer): Promise<Answer> {
     const task = this.#tasks.get(id) ?? { waiters: [] };
     this.#tasks.set(id, task);
     if (!signal.aborted && this.world.witness.owns(process.id, runId)) this.#offer(task, runId, work);

@@ -117,9 +117,33 @@ export interface Instance {
   crashes?: number;
 }
 
+/** It has from the start each key that a plain step sets, as code that meets instances of one shape runs faster. */
 export function newInstance(spec: NodeSpec, origin: InstanceOrigin, position: number, parent?: string): Instance {
-  const phase = { type: 'Blocked', resume: 'action' } as const;
-  return { spec, origin, parent, position, wave: 0, phase, generation: 0, attempts: [], tries: 0 };
+  return {
+    spec,
+    origin,
+    parent,
+    scope: undefined,
+    place: undefined,
+    position,
+    wave: 0,
+    phase: { type: 'Blocked', resume: 'action' },
+    output: undefined,
+    candidate: undefined,
+    scores: undefined,
+    bytes: undefined,
+    reads: undefined,
+    code: undefined,
+    generation: 0,
+    attempts: [],
+    tries: 0,
+    answeredBy: undefined,
+    entered: undefined,
+    unaffordable: undefined,
+    prior: undefined,
+    kept: undefined,
+    runs: undefined,
+  };
 }
 
 /** A node as written, as the instance with this id runs it. `prefix` leads to the nodes beside it. */

@@ -24,10 +24,13 @@ export function canHaveTurn({ index }: RunState, node: Instance): boolean {
 /** The items that it is or runs in whose `each` has a `concurrency`, innermost first. */
 function limitedItemsOf(state: RunState, node: Instance): { id: string; each: string; limit: number }[] {
   if (node.parent === undefined) return [];
-  return [...lineOf(state, node.spec.id)].flatMap(({ spec: { id }, origin, parent = '' }) => {
+  const items = [];
+  for (const { spec, origin, parent = '' } of lineOf(state, node.spec.id)) {
     const action = origin === 'item' ? nodeOf(state, parent).spec.method.action : undefined;
-    return action?.type === 'each' && action.concurrency ? [{ id, each: parent, limit: action.concurrency }] : [];
-  });
+    if (action?.type === 'each' && action.concurrency)
+      items.push({ id: spec.id, each: parent, limit: action.concurrency });
+  }
+  return items;
 }
 
 /** An item holds a place while anything in it is in flight or waits for a time or an event, but not for a person. */
@@ -53,7 +56,7 @@ export function hasPlace(state: RunState, node: Instance): boolean {
 /** Deeper work goes first, so that items which have begun are finished before others begin. */
 export function laneOf(state: RunState, node: Instance): ReadyLane {
   const { spec, origin, parent, phase } = node;
-  const name = `${spendsMoney(spec)} ${isSmallPart(spec)} ${resumeOf(node) === 'ladder'} ${spec.method.snapshot ?? ''}`;
+  const name = `${+spendsMoney(spec)}${+isSmallPart(spec)}${+(resumeOf(node) === 'ladder')}${spec.method.snapshot ?? ''}`;
   if (parent === undefined) return { name, rank: 0 };
   const isFresh = origin === 'item' && phase.type === 'Ready' && phase.resume === 'action' && !node.entered;
   const place = isFresh || origin === 'child' ? parent : ownerIdOf(spec.id);

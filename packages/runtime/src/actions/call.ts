@@ -10,6 +10,7 @@ import { readFile, withFiles } from './keep-file.ts';
 import { type Llm, withLlm } from './llm/from-function.ts';
 import { recentStamp, suspectModule } from './module-stamp.ts';
 import type { Answer, Prepared, Step } from './step.ts';
+import type { Stop } from './stop.ts';
 import type { Ending } from './threads/lane.ts';
 
 type Export = { module: string; name: string };
@@ -25,7 +26,7 @@ function preparePlain(place: string, step: Step): Prepared {
   const missing = `${place} is a function of the program that defines the workflow. Do this through that program.`;
   return {
     describe: () => ({ call: place, ...givenTo(context) }),
-    start: (signal) => (run ? callInProcess(run, step, signal) : { failure: cannotStart(missing) }),
+    start: (stop) => (run ? callInProcess(run, step, stop) : { failure: cannotStart(missing) }),
   };
 }
 
@@ -34,7 +35,7 @@ function prepareExport(action: Export, step: Step): Prepared {
   const { context, assignment, services } = step;
   const file = path.resolve(step.directory, module);
 
-  async function run(given: JsonObject, llm: Llm, signal: AbortSignal): Promise<Answer> {
+  async function run(given: JsonObject, llm: Llm, stop: Stop): Promise<Answer> {
     const requests = {
       readFile: (claim: unknown) => readFile(claim, step),
       llm: llm as (request: unknown) => Promise<Json>,
@@ -46,21 +47,20 @@ function prepareExport(action: Export, step: Step): Prepared {
       context: given === context.with ? context : { ...context, with: given },
       requests,
       workflow: assignment.workflow.name,
-      signal,
+      stop,
     });
-    const answer = await answerOf(ending, action, step, signal);
+    const answer = await answerOf(ending, action, step, stop);
     if ('failure' in answer) suspectModule(file);
     return answer;
   }
 
   return {
     describe: () => ({ call: `${module}#${name}`, ...givenTo(context) }),
-    start: (signal) =>
-      withFileCopies(step, context.with, (given) => withLlm(step, signal, (llm) => run(given, llm, signal))),
+    start: (stop) => withFileCopies(step, context.with, (given) => withLlm(step, stop, (llm) => run(given, llm, stop))),
   };
 }
 
-async function answerOf(ending: Ending, { module, name }: Export, step: Step, signal: AbortSignal): Promise<Answer> {
+async function answerOf(ending: Ending, { module, name }: Export, step: Step, stop: Stop): Promise<Answer> {
   const { scope } = step;
   switch (ending.type) {
     case 'returned':
@@ -77,9 +77,9 @@ async function answerOf(ending: Ending, { module, name }: Export, step: Step, si
     case 'missing':
       return { failure: cannotStart(`${module} exports no function ${quote(name)}.${suggest(name, ending.exported)}`) };
     case 'withdrawn':
-      return { failure: interrupted(signal, false) };
+      return { failure: interrupted(stop, false) };
     case 'aborted':
-      return { failure: interrupted(signal, ending.started) };
+      return { failure: interrupted(stop, ending.started) };
     case 'fatal':
       return {
         failure: ending.started

@@ -16,6 +16,7 @@ import { prepareNamed } from './named.ts';
 import { preparePick } from './pick.ts';
 import { prepareRun } from './run.ts';
 import type { Answer, Prepared, Step } from './step.ts';
+import { Stop } from './stop.ts';
 import { prepareWorker } from './worker.ts';
 
 const PREPARERS: { [Type in PerformedAction['type']]: (action: ActionOf<Type>, step: Step) => Prepared } = {
@@ -51,17 +52,17 @@ export async function carryOut(prepared: Prepared, step: Step): Promise<Answer> 
     deadlineAt,
   } = step;
   const { interceptor } = assignment;
-  const { aborted } = assignment.signal;
-  if (aborted && !prepared.outlivesProcess) return { failure: interrupted(assignment.signal, false) };
+  const { aborted } = assignment.stop;
+  if (aborted && !prepared.outlivesProcess) return { failure: interrupted(assignment.stop, false) };
   const timeoutMs = node.timeoutMs ?? node.method.timeoutMs;
   const deadline =
     timeoutMs === undefined || aborted
       ? undefined
-      : startDeadline(timeoutMs, deadlineAt === undefined ? timeoutMs : deadlineAt - Date.now(), assignment.signal);
+      : startDeadline(timeoutMs, deadlineAt === undefined ? timeoutMs : deadlineAt - Date.now(), assignment.stop);
   if (deadline) step.offTheClock = deadline.offTheClock;
   try {
-    const signal = deadline?.signal ?? assignment.signal;
-    return (interceptor && (await intercept(interceptor, prepared, step))) ?? (await prepared.start(signal));
+    const stop = deadline?.stop ?? assignment.stop;
+    return (interceptor && (await intercept(interceptor, prepared, step))) ?? (await prepared.start(stop));
   } catch (error) {
     return { failure: { kind: 'OUTCOME_UNKNOWN', message: `The step broke off: ${messageOf(error)}` } };
   } finally {

@@ -67,7 +67,7 @@ export function overLimit(error: unknown): Failure {
 export class Deadline extends Error {}
 
 /** For an action whose signal was aborted. */
-export function interrupted({ reason }: AbortSignal, started: boolean): Failure {
+export function interrupted({ reason }: { reason: unknown }, started: boolean): Failure {
   const cause = reason instanceof Deadline ? reason.message : 'The step was interrupted';
   if (!started) return { kind: 'ACTION_FAILED', message: `${cause} before it started.`, didNothing: true };
   return { kind: 'OUTCOME_UNKNOWN', message: `${cause}, and may have done any part of its work.` };

@@ -40,7 +40,7 @@ export function prepareHttp(action: HttpAction, step: Step): Prepared {
   const content = body?.content;
   return {
     describe: () => ({ http: { method, url, headers, ...(body && { body: body.shown }) } }),
-    start: (signal) =>
+    start: ({ signal }) =>
       atPace(step.redactor.text(routeOf(request.url, action.url)), step, signal, () =>
         typeof content === 'object'
           ? sendFile(request, content, step, signal)

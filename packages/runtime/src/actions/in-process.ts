@@ -6,26 +6,21 @@ import type { PlainFunction } from './given-functions.ts';
 import { readFile, withFiles } from './keep-file.ts';
 import { type Llm, withLlm } from './llm/from-function.ts';
 import type { Answer, CallContext, Step } from './step.ts';
+import type { Stop } from './stop.ts';
 import { privateContext } from './threads/private-context.js';
 import { takeBytes } from './threads/returned-bytes.js';
 
 /** Calls a function of the program that embeds Reweave, in that program's thread, as a `call` thread would. */
-export function callInProcess(run: PlainFunction, step: Step, signal: AbortSignal): Promise<Answer> {
+export function callInProcess(run: PlainFunction, step: Step, stop: Stop): Promise<Answer> {
   return withFileCopies(step, step.context.with, (given) =>
-    withLlm(step, signal, (llm) => untilAborted(() => invoke(run, given, llm, step, signal), signal)),
+    withLlm(step, stop, (llm) => untilAborted(() => invoke(run, given, llm, step, stop), stop)),
   );
 }
 
-async function invoke(
-  run: PlainFunction,
-  given: JsonObject,
-  llm: Llm,
-  step: Step,
-  signal: AbortSignal,
-): Promise<Answer> {
+async function invoke(run: PlainFunction, given: JsonObject, llm: Llm, step: Step, stop: Stop): Promise<Answer> {
   const reads: Reads = {};
   const { input, ...rest } = step.context;
-  const context = privateContext({ ...rest, with: given }, input, () => signal, reads);
+  const context = privateContext({ ...rest, with: given }, input, () => stop.signal, reads);
   // They are not enumerable, so that the context can still be copied and sent on as data.
   Object.defineProperties(context, {
     llm: { value: llm },
@@ -47,13 +42,10 @@ async function invoke(
 }
 
 /** Such a function cannot be stopped, so it is left to itself. */
-async function untilAborted(work: () => Promise<Answer>, signal: AbortSignal): Promise<Answer> {
-  if (signal.aborted) return { failure: interrupted(signal, false) };
+async function untilAborted(work: () => Promise<Answer>, stop: Stop): Promise<Answer> {
+  if (stop.aborted) return { failure: interrupted(stop, false) };
   return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve({ failure: interrupted(signal, true) });
-    signal.addEventListener('abort', giveUp);
-    work()
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', giveUp));
+    const unlisten = stop.listen(() => resolve({ failure: interrupted(stop, true) }));
+    work().then(resolve, reject).finally(unlisten);
   });
 }

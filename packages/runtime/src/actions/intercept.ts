@@ -58,7 +58,7 @@ async function whyItWrites({ action, step }: PendingAction, interceptor: Interce
   if (declared) return `is a step with \`${declared}\`, or a part of one`;
   if (action.type !== 'mcp') return whyActionWrites(action, isCheck || isRepeatable(job.node.method));
   if (!isCheck && job.node.method.idempotent === false) return 'is declared unsafe to repeat';
-  const tool = await services.mcp.tool(action.server, action.tool, assignment.signal).catch(() => undefined);
+  const tool = await services.mcp.tool(action.server, action.tool, assignment.stop.signal).catch(() => undefined);
   return tool?.readOnly ? undefined : 'calls an MCP tool that is not known to be read-only';
 }
 

@@ -6,6 +6,7 @@ import { cannotStart } from './failures.ts';
 import { prepareRequest } from './llm/ask.ts';
 import { addedInputs, askFor, feedbackNote, paragraphs, partsNote, rejectedNote, tagged } from './llm/prompt.ts';
 import type { Answer, Prepared, Step } from './step.ts';
+import type { Stop } from './stop.ts';
 import { tableOf } from './table.ts';
 
 export function prepareJoin({ how, llm }: JoinAction, step: Step): Prepared {
@@ -54,18 +55,18 @@ function underOneHeader(parts: string[]): string[] {
 /** Results that are too many for one prompt are merged half by half, and then those two are. */
 function prepareMergeInStages(llm: LlmAction, parts: Json[], step: Step): Prepared {
   const whole = prepareMerge(llm, parts, step);
-  const start = async (signal: AbortSignal): Promise<Answer> => {
-    const answer = await whole.start(signal);
+  const start = async (stop: Stop): Promise<Answer> => {
+    const answer = await whole.start(stop);
     if (!('failure' in answer) || answer.failure.kind !== 'CONTEXT_OVERFLOW' || parts.length <= 2) return answer;
     const middle = Math.ceil(parts.length / 2);
     const halves: Json[] = [];
     for (const half of [parts.slice(0, middle), parts.slice(middle)]) {
       const merged: Answer =
-        half.length === 1 ? { output: half[0] } : await prepareMergeInStages(llm, half, step).start(signal);
+        half.length === 1 ? { output: half[0] } : await prepareMergeInStages(llm, half, step).start(stop);
       if ('failure' in merged || merged.unreadable) return merged;
       halves.push(merged.output as Json);
     }
-    return prepareMerge(llm, halves, step).start(signal);
+    return prepareMerge(llm, halves, step).start(stop);
   };
   return { ...whole, start };
 }

@@ -44,7 +44,7 @@ export async function keepFile(
     try {
       return { output: await services.files.put(assignment.runId, content, { type, name }) };
     } catch (error) {
-      if (!isUnavailable(error) || tries === PAUSES_MS.length || assignment.signal.aborted)
+      if (!isUnavailable(error) || tries === PAUSES_MS.length || assignment.stop.aborted)
         return { failure: { ...overLimit(error), retryable: isUnavailable(error) ? undefined : false } };
       await sleep(PAUSES_MS[tries]);
     }

@@ -16,7 +16,7 @@ export function prepareMcp(action: McpAction, step: Step): Prepared {
     throw new Error(`The server ${action.server} may be on another machine, so it cannot be given a path.`);
   return {
     describe: () => ({ mcp: `${action.server}/${action.tool}`, with: context.with }),
-    start: (signal) =>
+    start: ({ signal }) =>
       withFileCopies(step, context.with, (given) => callTool(action, given, step, signal)).catch((error: unknown) => {
         if (error instanceof McpError) return { failure: error.failure };
         throw error;

@@ -11,6 +11,6 @@ export function prepareNamed({ name }: NamedAction, step: Step): Prepared {
   const missing = `No undo is registered as ${quote(name)} in this process. Register it with compensations.register.`;
   return {
     describe: () => ({ named: name, ...givenTo(context) }),
-    start: (signal) => (undo ? callInProcess(undo, step, signal) : { failure: cannotStart(missing) }),
+    start: (stop) => (undo ? callInProcess(undo, step, stop) : { failure: cannotStart(missing) }),
   };
 }

@@ -39,7 +39,7 @@ export async function perform(command: CommandOf<'perform'>, stage: Stage): Prom
   // A dry run carries out no step that has a snapshot, so it saves none.
   const snapshot = stage.assignment.interceptor ? undefined : node.method.snapshot;
   const answer = await (snapshot === undefined ? carryOut(prepared, step) : carryOutInTree(snapshot, prepared, step));
-  if ('failure' in answer && stage.assignment.signal.reason === HANDOVER) return { type: 'handedOver' };
+  if ('failure' in answer && stage.assignment.stop.reason === HANDOVER) return { type: 'handedOver' };
   const outcome = outcomeOf(answer, step);
   if (code && outcome.type === 'output') outcome.code = code;
   return outcome.type === 'output' && step.masked && stringifyJson(prepared.describe()).includes(MASK)
@@ -56,7 +56,7 @@ function recordSent(prepared: Prepared, { assignment, context, redactor, job }: 
 }
 
 async function carryOutInTree(directory: string, prepared: Prepared, step: Step): Promise<Answer> {
-  const { signal } = step.assignment;
+  const { signal } = step.assignment.stop;
   const snapshot = { directory, key: step.context.idempotencyKey, settings: step.services.settings };
   try {
     return await withSnapshot(snapshot, signal, () => carryOut(prepared, step));

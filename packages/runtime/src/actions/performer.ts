@@ -12,6 +12,7 @@ import type {
 } from '@reweave/engine';
 import type { CallRecorder } from '../providers/models.ts';
 import type { Interceptor } from './intercept.ts';
+import type { Stop } from './stop.ts';
 
 export interface RunScope {
   runId: string;
@@ -19,14 +20,14 @@ export interface RunScope {
   input: Json;
 }
 
-/** The reason of a signal that a shutdown aborts. A worker's task is left in its queue for the next owner. */
+/** The reason with which a shutdown stops work. A worker's task is left in its queue for the next owner. */
 export const HANDOVER = 'handover';
 
 export interface Assignment extends RunScope {
   /** The fencing token under which the run is owned. */
   fence: number;
   /** Once it is aborted the work is ended, child processes too, and answered promptly. */
-  signal: AbortSignal;
+  stop: Stop;
   recorder: CallRecorder;
   /** Called once its worker's task is in the queue and has no answer. An answer after that wakes the run. */
   onQueued?(): void;

@@ -17,9 +17,14 @@ import { schemaRejection } from './gate.ts';
 import type { RunScope } from './performer.ts';
 import { actionStep, admit, openStep, type Stage } from './stage.ts';
 import type { Context, Services, Step } from './step.ts';
+import { Stop } from './stop.ts';
 
 /** Rendering starts nothing, and calls no model. */
-const NO_WORK = { fence: 0, signal: AbortSignal.abort(), recorder: { calling: async () => undefined, called() {} } };
+const NO_WORK = {
+  fence: 0,
+  stop: Stop.following(AbortSignal.abort()),
+  recorder: { calling: async () => undefined, called() {} },
+};
 
 /** The same job as one that asks no model, so that it is given the true values of secrets. */
 function asValue(job: Job): Job {

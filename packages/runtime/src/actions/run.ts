@@ -38,7 +38,8 @@ export function prepareRun({ command: written }: RunAction, step: Step): Prepare
   const env = renderTexts({ ...job.node.method.env, ...job.node.env }, scope);
   return {
     describe: () => ({ run: command, env, ...givenTo(context) }),
-    start: (signal) => withFileCopies(step, { command, env, with: context.with }, (given) => run(given, step, signal)),
+    start: ({ signal }) =>
+      withFileCopies(step, { command, env, with: context.with }, (given) => run(given, step, signal)),
   };
 }
 

@@ -11,6 +11,7 @@ import type { GivenFunctions } from './given-functions.ts';
 import type { Llm } from './llm/from-function.ts';
 import type { LiveTexts } from './llm/live-texts.ts';
 import type { Assignment, ChildLedger } from './performer.ts';
+import type { Stop } from './stop.ts';
 import type { CallThreads } from './threads/pool.ts';
 
 /** Where an action stands in an `each` or a `repeat`. */
@@ -108,8 +109,8 @@ export type Answer =
 export interface Prepared {
   /** What a person would approve. */
   describe(): JsonObject;
-  /** Settles promptly once the signal is aborted. */
-  start(signal: AbortSignal): Promise<Answer> | Answer;
+  /** Settles promptly once it is told to stop. */
+  start(stop: Stop): Promise<Answer> | Answer;
   /** An earlier owner of the run may have started it, so only `start` can say that it has done nothing. */
   outlivesProcess?: boolean;
 }

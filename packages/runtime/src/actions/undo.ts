@@ -13,11 +13,16 @@ export async function undo({ job, output }: CommandOf<'undo'>, stage: Stage): Pr
     action && (await attempt(action, () => openStep(stage, job, 'undo', output === undefined ? {} : { output })));
   let failure = answer && 'failure' in answer ? answer.failure : undefined;
   if (snapshot !== undefined) {
-    const { runId, signal } = stage.assignment;
+    const { runId, stop } = stage.assignment;
     const key = idempotencyKeyOf(runId, job, 'action');
-    await restoreSnapshot({ directory: snapshot, key, settings: stage.services.settings }, signal).catch((error) => {
-      failure ??= { kind: 'ACTION_FAILED', message: `Cannot restore the snapshot of ${snapshot}: ${messageOf(error)}` };
-    });
+    await restoreSnapshot({ directory: snapshot, key, settings: stage.services.settings }, stop.signal).catch(
+      (error) => {
+        failure ??= {
+          kind: 'ACTION_FAILED',
+          message: `Cannot restore the snapshot of ${snapshot}: ${messageOf(error)}`,
+        };
+      },
+    );
   }
   return failure && presentable(failure, stage.redactor);
 }

@@ -13,7 +13,7 @@ export function prepareWorker({ queue }: WorkerAction, step: Step): Prepared {
   return {
     describe: () => ({ worker: queue, ...givenTo(context) }),
     outlivesProcess: true,
-    async start(signal): Promise<Answer> {
+    async start({ signal }): Promise<Answer> {
       const { runId, fence, onQueued } = assignment;
       const stored = redactor.json(context as JsonObject);
       // A person may supply several outputs within one attempt, and each needs a check of its own.

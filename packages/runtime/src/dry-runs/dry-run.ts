@@ -1,4 +1,5 @@
 // A run that is never stored, and in which nothing that writes is carried out. The engine and the performer are the real ones.
+
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import {
@@ -23,6 +24,7 @@ import {
 } from '@reweave/engine';
 import type { Interceptor, PendingAction } from '../actions/intercept.ts';
 import type { Answer } from '../actions/step.ts';
+import { Stop } from '../actions/stop.ts';
 import type { CallRecorder } from '../providers/models.ts';
 import { assignmentOf, examined, PURPOSES, performed, type WorkDriver } from '../run/answers.ts';
 import { sleep } from '../run/clock.ts';
@@ -153,8 +155,8 @@ class DryRun implements WorkDriver {
       offer: (pending) => script.offer(state, node, pending),
       replace: (pending, why) => script.replace(state, node, pending, why),
     };
-    const signal = AbortSignal.any([controller.signal, this.signal]);
-    const assignment = { ...assignmentOf(this, nodeId, PURPOSES[work.type], signal), interceptor };
+    const stop = Stop.following(AbortSignal.any([controller.signal, this.signal]));
+    const assignment = { ...assignmentOf(this, nodeId, PURPOSES[work.type], stop), interceptor };
     const answer =
       work.type === 'perform'
         ? services.performer

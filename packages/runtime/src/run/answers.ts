@@ -20,6 +20,7 @@ import {
   resumeOf,
 } from '@reweave/engine';
 import type { Assignment } from '../actions/performer.ts';
+import { Stop } from '../actions/stop.ts';
 import type { Breakers } from '../breakers/breakers.ts';
 import type { CallRecorder } from '../providers/models.ts';
 import type { ExchangePart } from '../store/exchanges.ts';
@@ -47,7 +48,7 @@ export const PURPOSES = {
   undo: 'UNDO',
 } as const satisfies Record<string, Purpose>;
 
-export function assignmentOf(driver: WorkDriver, nodeId: string, purpose: Purpose, signal: AbortSignal): Assignment {
+export function assignmentOf(driver: WorkDriver, nodeId: string, purpose: Purpose, stop: Stop): Assignment {
   const { head, workflow, input } = driver.state;
   const recordExchange = purpose === 'ACTION' ? (part: ExchangePart) => driver.recordExchange(nodeId, part) : undefined;
   return {
@@ -55,7 +56,7 @@ export function assignmentOf(driver: WorkDriver, nodeId: string, purpose: Purpos
     workflow,
     input,
     fence: driver.fence,
-    signal,
+    stop,
     recorder: driver.recorder(nodeId, purpose),
     recordExchange,
   };
@@ -83,11 +84,11 @@ export async function examined(
   const node = state.nodes.get(nodeId) as Instance;
   switch (work.type) {
     case 'pace':
-      if (work.route) await services.routes.ofStep(work.route, assignment, nodeId).wait(assignment.signal);
+      if (work.route) await services.routes.ofStep(work.route, assignment, nodeId).wait(assignment.stop.signal);
       if (work.rate)
         await services.pacer.wait(
           { name: `skill:${node.spec.method.skill}`, rate: work.rate, amount: 1 },
-          assignment.signal,
+          assignment.stop.signal,
         );
       return { type: 'paced', nodeId };
     case 'check': {
@@ -128,7 +129,7 @@ export async function vetted(
     return { ...request, decision: { ...request.decision, with: edits } };
   }
   if (action !== 'PROVIDE_OUTPUT' || request.decision.output === undefined) return request;
-  const assignment = assignmentOf(driver, nodeId, 'CHECK', signal);
+  const assignment = assignmentOf(driver, nodeId, 'CHECK', Stop.following(AbortSignal.any([signal])));
   const supplied = keepHidden(request.decision.output, node.candidate ?? node.output ?? node.rejected);
   const { output, ...result } = await performer.vet(jobOf(state, node), supplied, assignment);
   const rejection = rejectionOf(node.spec, result);

@@ -1,5 +1,6 @@
 import { type Command, type CommandOf, flightOf, type Input, type Instance, isRepeatable } from '@reweave/engine';
 import { type Assignment, HANDOVER } from '../actions/performer.ts';
+import { Stop } from '../actions/stop.ts';
 import { assignmentOf, examined, PURPOSES, performed, type WorkDriver } from './answers.ts';
 import { sleep } from './clock.ts';
 import { Permits } from './permits.ts';
@@ -15,7 +16,7 @@ export type Effectful = Exclude<Command, CommandOf<'observe'>>;
 
 interface Flight {
   work: Work;
-  controller: AbortController;
+  stop: Stop;
   /** It waits for a breaker's leave, or sits out a back-off, so nothing is lost by ending it. */
   isWaiting?: boolean;
   cancelTimer?: () => void;
@@ -114,17 +115,17 @@ export class Flights {
   #end(flight: Flight, afterMs: number, reason?: string): void {
     this.#queued.delete(flight);
     flight.cancelTimer?.();
-    if (afterMs === 0) flight.controller.abort(reason);
-    else flight.cancelTimer = this.services.clock.after(afterMs, () => flight.controller.abort(reason));
+    if (afterMs === 0) flight.stop.abort(reason);
+    else flight.cancelTimer = this.services.clock.after(afterMs, () => flight.stop.abort(reason));
   }
 
   async #fly(work: Work): Promise<void> {
-    const flight: Flight = { work, controller: new AbortController(), isWaiting: true };
+    const flight: Flight = { work, stop: new Stop(), isWaiting: true };
     const nodeId = work.job.node.id;
     this.#flying.add(flight);
     if (work.type !== 'undo') this.#byNode.set(nodeId, flight);
     if (this.#isHandingOver) this.#handOver(flight);
-    const assignment = assignmentOf(this.driver, nodeId, PURPOSES[work.type], flight.controller.signal);
+    const assignment = assignmentOf(this.driver, nodeId, PURPOSES[work.type], flight.stop);
     if (work.type === 'perform') {
       assignment.onQueued = () => this.#noteQueued(flight);
       assignment.markRepeatable = () => {
@@ -141,7 +142,7 @@ export class Flights {
   }
 
   #noteQueued(flight: Flight): void {
-    if (flight.controller.signal.aborted || flight.cancelTimer) return;
+    if (flight.stop.aborted || flight.cancelTimer) return;
     this.#queued.add(flight);
     this.driver.reconsider();
   }
@@ -151,13 +152,13 @@ export class Flights {
     if (work.type === 'perform') return this.#perform(flight, work, assignment);
     if (work.type === 'undo') return this.#undo(flight, work, assignment);
     const answer = await examined(this.services, this.driver.state, work, assignment);
-    return assignment.signal.reason === HANDOVER ? { type: 'handedOver', nodeId: work.job.node.id } : answer;
+    return assignment.stop.reason === HANDOVER ? { type: 'handedOver', nodeId: work.job.node.id } : answer;
   }
 
   async #perform(flight: Flight, work: CommandOf<'perform'>, assignment: Assignment): Promise<Input | undefined> {
     const { services, driver } = this;
     const nodeId = work.job.node.id;
-    const failure = await this.#permits.admit(nodeId, work.breakers, assignment.signal);
+    const failure = await this.#permits.admit(nodeId, work.breakers, assignment.stop);
     flight.isWaiting = false;
     const outcome = failure
       ? ({ type: 'failure', failure } as const)
@@ -168,7 +169,7 @@ export class Flights {
   }
 
   async #undo(flight: Flight, work: CommandOf<'undo'>, assignment: Assignment): Promise<Input | undefined> {
-    const { signal } = assignment;
+    const { signal } = assignment.stop;
     if (work.delayMs > 0) await sleep(this.services.clock, work.delayMs, signal);
     if (signal.aborted) return undefined;
     flight.isWaiting = false;

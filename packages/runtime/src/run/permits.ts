@@ -1,4 +1,5 @@
 import type { BreakerRef, CommandOf, Failure } from '@reweave/engine';
+import type { Stop } from '../actions/stop.ts';
 import type { Breakers, Permit } from '../breakers/breakers.ts';
 
 /** The leave that skill and node breakers have given a run's tries, held until the engine says how each try went. */
@@ -9,13 +10,13 @@ export class Permits {
   constructor(private readonly breakers: Breakers) {}
 
   /** Gives the refusal, if there is one. Where only another run's probe is in the way, its result is waited for. */
-  async admit(nodeId: string, refs: BreakerRef[], signal: AbortSignal): Promise<Failure | undefined> {
+  async admit(nodeId: string, refs: BreakerRef[], stop: Stop): Promise<Failure | undefined> {
     const held = new Map<string, Permit>();
     this.#held.set(nodeId, held);
     for (const ref of refs) {
       let admission = await this.breakers.admit([ref]);
-      while ('refusal' in admission && admission.probeEnded && held.size === 0 && !signal.aborted) {
-        await admission.probeEnded(signal);
+      while ('refusal' in admission && admission.probeEnded && held.size === 0 && !stop.aborted) {
+        await admission.probeEnded(stop.signal);
         admission = await this.breakers.admit([ref]);
       }
       if ('refusal' in admission) return admission.refusal;

@@ -18,7 +18,12 @@ export const TEXT_PER_STATEMENT = 4 * 2 ** 20;
 /** The length of the rows' text. */
 export function textLength(rows: readonly object[]): number {
   let length = 0;
-  for (const row of rows) for (const value of Object.values(row)) if (typeof value === 'string') length += value.length;
+  for (const row of rows) {
+    for (const column in row) {
+      const value: unknown = row[column as keyof object];
+      if (typeof value === 'string') length += value.length;
+    }
+  }
   return length;
 }
 

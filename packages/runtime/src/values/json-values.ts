@@ -1,4 +1,12 @@
-import { isJsonObject, type Json, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  parseJson,
+  ReweaveError,
+  stringifyJson,
+} from '@reweave/engine';
 import type { Path } from '../files/problems.ts';
 import { formatSize } from '../files/units.ts';
 import { messageOf } from '../files/wording.ts';
@@ -64,7 +72,8 @@ export function mapJson(value: Json, scalar: (value: Json) => Json, key = (name:
 
 /** A copy for users' own code, which is given a long integer as text: `JSON.stringify` would throw on a bigint. */
 export function plainCopy<T>(value: T): T {
-  return mapJson(value as Json, (scalar) => (typeof scalar === 'bigint' ? String(scalar) : scalar)) as T;
+  if (typeof value !== 'object' || value === null) return typeof value === 'bigint' ? (String(value) as T) : value;
+  return (Array.isArray(value) ? value.map(plainCopy) : mapValues(value as JsonObject, plainCopy)) as T;
 }
 
 /** Calls `visit` with each string in a value, and the path to it, which holds only during that call. */

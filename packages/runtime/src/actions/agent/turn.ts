@@ -59,7 +59,7 @@ export function prepareTurn({ models, cuts }: TurnAction, step: Step): Prepared 
       tools: [...agent.tools, ...own],
       transcript: transcriptOf(conversation, []),
     }),
-    async start(signal): Promise<Answer> {
+    async start({ signal }): Promise<Answer> {
       try {
         return await reply(
           turn === 1 ? await serverTools(agent, skills, mcp, signal) : (conversation.serverTools ?? []),

@@ -86,7 +86,7 @@ export function describeRequest({ models, system, messages, prompt, files, optio
 export function prepareRequest(request: ModelRequest, step: Step): Prepared {
   return {
     describe: () => describeRequest(request),
-    async start(signal): Promise<Answer> {
+    async start({ signal }): Promise<Answer> {
       const reply = await askForStep(request, step, signal);
       return 'failure' in reply ? reply : answerIn(reply.text, step);
     },

@@ -1,4 +1,5 @@
 // `llm` in a function's context.
+
 import type { Failure, FileValue, Json, JsonObject } from '@reweave/engine';
 import { count, filledText, json, jsonObject, number, text } from '../../files/fields.ts';
 import { Problems } from '../../files/problems.ts';
@@ -12,6 +13,7 @@ import { schemaFault } from '../../values/json-schema.ts';
 import { mapJson, plainCopy, toJson, withoutAbsent } from '../../values/json-values.ts';
 import { schemaRejection } from '../gate.ts';
 import type { Answer, Step } from '../step.ts';
+import type { Stop } from '../stop.ts';
 import { answerIn, askForStep } from './ask.ts';
 import { readFiles, readMessages } from './given.ts';
 import { askFor, feedbackNote, paragraphs, quoteRejected } from './prompt.ts';
@@ -109,18 +111,18 @@ function asNodeFailure({ kind, message, retryAfterMs, retryable }: Failure): Fai
 }
 
 /** Runs a function that may call `llm`. Calls that it leaves behind are ended, and on record, before this resolves. */
-export async function withLlm(step: Step, signal: AbortSignal, run: (llm: Llm) => Promise<Answer>): Promise<Answer> {
+export async function withLlm(step: Step, stop: Stop, run: (llm: Llm) => Promise<Answer>): Promise<Answer> {
   const inFlight = new Map<Promise<Answer>, AbortController>();
   const failures = new Map<string, Failure>();
   let hasEnded = false;
 
   async function ask(given: unknown): Promise<Answer> {
-    if (hasEnded || signal.aborted) return { failure: ENDED };
-    const stop = new AbortController();
-    const asking = answerTo(given, step, AbortSignal.any([signal, stop.signal])).catch(
+    if (hasEnded || stop.aborted) return { failure: ENDED };
+    const own = new AbortController();
+    const asking = answerTo(given, step, AbortSignal.any([stop.signal, own.signal])).catch(
       (error): Answer => ({ failure: { kind: 'INVALID_REQUEST', message: messageOf(error) } }),
     );
-    inFlight.set(asking, stop);
+    inFlight.set(asking, own);
     return asking.finally(() => inFlight.delete(asking));
   }
 
@@ -134,7 +136,7 @@ export async function withLlm(step: Step, signal: AbortSignal, run: (llm: Llm) =
 
   const answer = await run(llm as Llm).finally(async () => {
     hasEnded = true;
-    for (const stop of inFlight.values()) stop.abort();
+    for (const own of inFlight.values()) own.abort();
     if (inFlight.size > 0) await Promise.all(inFlight.keys());
   });
   const cause = 'failure' in answer && failures.get(answer.failure.kind);

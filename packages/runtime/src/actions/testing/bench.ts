@@ -8,6 +8,7 @@ import { createModels } from '../../providers/index.ts';
 import { Files, openStore } from '../../store/index.ts';
 import { loadWorkflow } from '../../workflows/index.ts';
 import { CallThreads, createPerformer } from '../index.ts';
+import { Stop } from '../stop.ts';
 
 export const SECRET = 'hush "hush"/42+é';
 
@@ -43,8 +44,8 @@ export async function bench(node, { files = {}, env = {}, config = {}, input = {
   const performer = createPerformer({ settings, files: stored, models, threads, children: { track }, ...services });
   const recorded = [];
   const recorder = { calling: async (call) => recorded.push(call), called: (_, result) => recorded.push(result) };
-  const controller = new AbortController();
-  const assignment = { runId: 'run1', fence: 0, workflow, input, signal: controller.signal, recorder };
+  const stop = new Stop();
+  const assignment = { runId: 'run1', fence: 0, workflow, input, stop, recorder };
   const jobOf = ({ node: changes, ...rest } = {}) => ({
     ...{ needs: {}, addedNeeds: [], attempt: 1, key: 'a#1', draft: false, ...rest },
     node: { ...workflow.nodes[0], ...changes },
@@ -52,7 +53,7 @@ export async function bench(node, { files = {}, env = {}, config = {}, input = {
   return {
     ...folder,
     ...{ performer, assignment, recorded, groups, strays, jobOf, stored },
-    abort: (reason) => controller.abort(reason),
+    abort: (reason) => stop.abort(reason),
     perform: (job, command) =>
       performer.perform({ job: jobOf(job), skipModels: [], failover: true, ...command }, assignment),
     check: (output, job) => performer.check({ job: jobOf(job), output }, assignment),

@@ -1,5 +1,6 @@
 import { messageOf } from '../../files/wording.ts';
 import { Deadline } from '../failures.ts';
+import type { Stop } from '../stop.ts';
 import type { RequestMessage, Result } from './messages.ts';
 import { MOST_CALLS } from './shared-memory.js';
 import { type Death, type Order, Thread } from './thread.ts';
@@ -9,7 +10,7 @@ const GRACE_MS = 500;
 
 export type Ending =
   | Result
-  /** Its signal ended it. */
+  /** It was told to stop. */
   | { type: 'aborted'; started: boolean }
   /** It brought its thread down. */
   | { type: 'fatal'; cause: string; started: boolean }
@@ -18,7 +19,7 @@ export type Ending =
 
 export interface Call extends Order {
   workflow: string;
-  signal: AbortSignal;
+  stop: Stop;
   /** It has a thread to itself, so whatever happens there is its own doing. */
   alone?: boolean;
   /** What an abort does, which depends on where the call is. */
@@ -129,14 +130,14 @@ export class Lane {
   }
 
   #abort(id: number, running: Running): void {
-    const { signal } = running.call;
+    const { stop } = running.call;
     running.started = !this.thread.withdraw(id);
     if (!running.started && !running.wasHeard()) {
-      this.#remove(id).end(keptWaiting(signal, false));
+      this.#remove(id).end(keptWaiting(stop, false));
       this.#endIfSpent();
       return;
     }
-    const reason = signal.reason instanceof Deadline ? signal.reason.message : undefined;
+    const reason = stop.reason instanceof Deadline ? stop.reason.message : undefined;
     const wasHeard = this.thread.send({ type: 'abort', id, reason });
     running.grace = setTimeout(() => this.#giveUp(id, running, wasHeard()), GRACE_MS);
   }
@@ -151,7 +152,7 @@ export class Lane {
     this.#remove(id);
     this.#abandoned.add(id);
     this.#endIfSpent();
-    call.end(isResponsive ? { type: 'aborted', started } : keptWaiting(call.signal, started));
+    call.end(isResponsive ? { type: 'aborted', started } : keptWaiting(call.stop, started));
   }
 
   #died({ cause, running, ofMemory }: Death): void {
@@ -181,7 +182,7 @@ export class Lane {
 }
 
 /** For a call that was aborted while it could not get on. If that was its timeout, the time was not its own. */
-export function keptWaiting({ reason }: AbortSignal, started: boolean): Ending {
+export function keptWaiting({ reason }: Stop, started: boolean): Ending {
   if (!(reason instanceof Deadline)) return { type: 'aborted', started };
   return { type: 'cutOff', cause: 'Its thread was busy with other work until its timeout', started };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { project } from '../../files/testing/project.ts';
 import { Deadline } from '../failures.ts';
+import { Stop } from '../stop.ts';
 import { CallThreads } from './pool.ts';
 
 const STEPS = `
@@ -31,7 +32,7 @@ function pool(source = STEPS) {
   const threads = new CallThreads((description) => strays.push(description));
   onTestFinished(() => threads.close());
   const call = (name, runId = name, input = {}) => {
-    const controller = new AbortController();
+    const stop = new Stop();
     const context = { runId, nodeId: name, input, needs: {} };
     const ended = threads.run({
       file: at('s.mjs'),
@@ -39,11 +40,11 @@ function pool(source = STEPS) {
       name,
       context,
       workflow: 'w',
-      signal: controller.signal,
+      stop,
     });
     return Object.assign(ended, {
       begun: () => expect.poll(() => existsSync(at(runId))).toBe(true),
-      timeOut: () => controller.abort(new Deadline('Too late')),
+      timeOut: () => stop.abort(new Deadline('Too late')),
     });
   };
   return {

@@ -36,18 +36,17 @@ export class CallThreads {
   constructor(private readonly onStray: (description: string) => void) {}
 
   run(order: Omit<Call, 'end'>): Promise<Ending> {
-    const { signal } = order;
+    const { stop } = order;
     return new Promise((resolve) => {
-      if (signal.aborted) return resolve({ type: 'aborted', started: false });
-      const abort = (): void => call.onAbort?.();
+      if (stop.aborted) return resolve({ type: 'aborted', started: false });
+      const unlisten = stop.listen(() => call.onAbort?.());
       const end = (ending: Ending): void => {
-        signal.removeEventListener('abort', abort);
+        unlisten();
         if (ending.type === 'returned') this.#acquit(call);
         resolve(ending);
         if (call.alone) queueMicrotask(() => this.#placeWaiting());
       };
       const call: Call = Object.assign(order, { end });
-      signal.addEventListener('abort', abort);
       this.#watch();
       this.#place(call);
     });
@@ -82,7 +81,7 @@ export class CallThreads {
     this.#waiting.add(call);
     call.onAbort = () => {
       this.#waiting.delete(call);
-      call.end(keptWaiting(call.signal, false));
+      call.end(keptWaiting(call.stop, false));
     };
   }
 

@@ -1,7 +1,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { ReweaveError, type RunRecords, restore } from '@reweave/engine';
-import { Document, isSeq, parseDocument } from 'yaml';
+import type { Document } from 'yaml';
 import type { Settings } from '../../settings/index.ts';
 import { currentFileOf } from '../../workflows/current.ts';
 import { folderOf } from '../../workflows/find-workflow.ts';
@@ -9,6 +9,7 @@ import { caseOfRun } from './case-of-run.ts';
 import { TESTS_FOLDER } from './read-tests.ts';
 
 async function documentAt(file: string, workflow: string): Promise<Document> {
+  const { Document, parseDocument } = await import('yaml');
   const text = await readFile(file, 'utf8').catch((error) => {
     if (error.code === 'ENOENT') return '';
     throw error;
@@ -31,6 +32,7 @@ export async function writeCase(
   const file = into ?? path.relative(process.cwd(), usual);
   const written = caseOfRun(restore(run));
 
+  const { isSeq } = await import('yaml');
   const document = await documentAt(file, workflow);
   const cases = document.errors.length === 0 && document.get('cases');
   if (!isSeq(cases) || String(document.get('workflow')) !== workflow)

@@ -64,7 +64,7 @@ export class CommitWriter {
     for (const table of rules.TABLES) {
       const rows: object[] = [];
       for (const commit of commits) for (const row of commit.rows[table]) rows.push(row);
-      for (const batch of inBatches(rows, ROWS_A_STATEMENT)) this.#insert(table, batch);
+      if (rows.length > 0) for (const batch of inBatches(rows, ROWS_A_STATEMENT)) this.#insert(table, batch);
     }
     for (const { run, answers, disproved } of commits) {
       for (const { id, answer } of answers) this.#run(rules.ANSWER, [id, answer]);
@@ -99,7 +99,7 @@ export class CommitWriter {
       this.#inserts.set(key, statement);
     }
     const values: unknown[] = [];
-    for (const row of rows) for (const value of Object.values(row)) values.push(bound(value));
+    for (const row of rows) for (const column in row) values.push(bound(row[column as keyof object]));
     return statement.run(...values).changes > 0;
   }
 }

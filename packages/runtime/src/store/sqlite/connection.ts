@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
-import { Mutex } from 'async-mutex';
 import { quoted } from '../commit-rules.ts';
 import { type Transaction, type Value, WAIT_MS } from '../database.ts';
 import { CorruptDatabase, unavailable } from '../errors.ts';
@@ -26,8 +25,9 @@ export function placeholders(count: number): string {
  */
 export class Connection {
   readonly #driver: DatabaseSyncInstance;
-  readonly #mutex = new Mutex();
   readonly #statements = new Map<string, StatementSyncInstance>();
+  /** Resolves once the last caller in line has had its turn. */
+  #free: Promise<void> = Promise.resolve();
 
   /** `damage` is shared by a file's connections. Once one has found the file corrupt, none writes to it. */
   constructor(
@@ -57,7 +57,7 @@ export class Connection {
   async hold<T>(first: () => T): Promise<{ result: T; release: () => void }> {
     const deadline = performance.now() + WAIT_MS;
     for (let napMs = 1; ; napMs = Math.min(napMs + 1, LONGEST_NAP_MS)) {
-      const unlock = await this.#mutex.acquire();
+      const unlock = await this.#lock();
       const release = (): void => {
         try {
           this.#rollBack();
@@ -136,10 +136,21 @@ export class Connection {
     }
   }
 
-  close(): Promise<void> {
-    return this.#mutex.runExclusive(() => {
+  async close(): Promise<void> {
+    const unlock = await this.#lock();
+    try {
       this.#statements.clear();
       if (this.#driver.isOpen) this.#driver.close();
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Every commit comes here, and a library's mutex costs as much as one of its statements. */
+  #lock(): Promise<() => void> {
+    const before = this.#free;
+    return new Promise((locked) => {
+      this.#free = new Promise((unlock) => void before.then(() => locked(unlock)));
     });
   }
 
