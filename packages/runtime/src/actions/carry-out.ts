@@ -16,7 +16,6 @@ import { prepareNamed } from './named.ts';
 import { preparePick } from './pick.ts';
 import { prepareRun } from './run.ts';
 import type { Answer, Prepared, Step } from './step.ts';
-import { Stop } from './stop.ts';
 import { prepareWorker } from './worker.ts';
 
 const PREPARERS: { [Type in PerformedAction['type']]: (action: ActionOf<Type>, step: Step) => Prepared } = {
