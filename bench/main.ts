@@ -16,6 +16,7 @@ const PARTS: Record<string, Part> = {
   waiting: async (options) => (await import('./speed/waiting.ts')).measureWaiting(options),
   agents: async (options) => (await import('./speed/agents.ts')).measureAgents(options),
   loading: async (options) => (await import('./speed/loading.ts')).measureLoading(options),
+  fairness: async (options) => (await import('./speed/fairness.ts')).measureFairness(options),
   console: async (options) => (await import('./speed/console.ts')).measureConsole(options),
   cluster: async () => (await import('./speed/cluster.ts')).measureCluster(),
   real: async (options) => (await import('./real/index.ts')).measureReal(options),

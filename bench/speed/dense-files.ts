@@ -24,7 +24,7 @@ function fill(bytes: number, part: (index: number) => string, most = Number.POSI
 }
 
 const times = <T>(count: number, make: (index: number) => T): T[] => Array.from({ length: count }, (_, at) => make(at));
-const id = (index: number): string => `n${index.toString(36)}`;
+const id = (index: number): string => `x${index.toString(36)}`;
 const before = (index: number, count: number): string[] =>
   times(Math.min(index, count), (back) => id(index - back - 1));
 
@@ -73,7 +73,7 @@ export const DENSE_FILES: Record<string, DenseFile> = {
   'unknown needs': {
     extension: 'json',
     fault: /Unknown node/,
-    write: (bytes) => jsonNodes(bytes, (index) => ({ value: 1, needs: times(50, (need) => `x${index % 9}${need}`) })),
+    write: (bytes) => jsonNodes(bytes, (index) => ({ value: 1, needs: times(50, (need) => `y${index % 9}${need}`) })),
   },
   'not closed': {
     extension: 'yaml',

@@ -3,13 +3,14 @@ import { createClient } from 'graphql-ws';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { shop } from '../safety/shop.ts';
-import { PATIENTLY, startKeyed, useCluster } from './cluster.ts';
+import { PATIENTLY, SLOTS, startKeyed, useCluster } from './cluster.ts';
 import { call } from './witness.ts';
 
 const ask = { llm: { models: ['openai/gpt-5'], prompt: 'Say something.' } };
 const cluster = useCluster(
   {
     plain: { nodes: { work: call() } },
+    crowd: { nodes: { work: call() } },
     approval: { onCrash: 'abort', nodes: { work: { ...call(), approve: true } } },
     deadline: {
       escalation: { timeout: '3s' },
@@ -240,4 +241,24 @@ test('a recall is redone, and its run then run again, by the workers, on the edi
   edit('newer');
   const { rerun } = await apis[1].ask('mutation($id: ID!) { rerun(runId: $id, from: "say") { id } }', { id });
   expect((await apis[0].reach(rerun.id, 'COMPLETED')).output).toEqual({ say: 'newer' });
+});
+
+test("a workflow that holds every slot, with more in Temporal's queue, keeps out no other workflow or tenant", async () => {
+  const [api] = cluster.apis;
+  const slots = SLOTS * cluster.workers.length;
+  const token = await cluster.project.token('admin', '--tenant', 'small');
+  const crowd = await Promise.all(Array.from({ length: slots + 4 }, () => api.startRun('crowd', { hold: 'work' })));
+  const begun = () => crowd.filter((id) => cluster.witness.of(id).length > 0);
+  await expect.poll(() => begun().length, PATIENTLY).toBeGreaterThanOrEqual(slots);
+  const { startRun } = await api.ask('mutation { startRun(input: { workflow: "crowd" }) { id } }', {}, token);
+  for (const id of [await api.startRun('plain'), startRun.id])
+    await expect.poll(() => cluster.witness.of(id), PATIENTLY).toHaveLength(1);
+  expect(begun().length).toBeLessThan(crowd.length);
+  const releaseAll = () => {
+    cluster.witness.release();
+    return begun().length;
+  };
+  await expect.poll(releaseAll, PATIENTLY).toBe(crowd.length);
+  for (const id of crowd) await api.reach(id, 'COMPLETED');
+  expect(crowd.flatMap((id) => cluster.witness.of(id))).toHaveLength(crowd.length);
 });

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { ReweaveError } from '@reweave/engine';
 import type { WorkflowStartOptions } from '@temporalio/client';
 import { requirePackage } from './packages.ts';
@@ -22,9 +23,9 @@ const PROBLEMS = new Map([
 /** Tells Temporal which runs need a worker. Every failure is `UNAVAILABLE`, and every call is safe to repeat. */
 export interface Dispatcher {
   /** Has a worker look at the run, even if one just has. */
-  wake(run: RunRef): Promise<void>;
+  wake(run: RunRef, workflow: string): Promise<void>;
   /** Starts the run's workflow unless one is open, and resolves with whether it did. */
-  ensure(run: RunRef): Promise<boolean>;
+  ensure(run: RunRef, workflow: string): Promise<boolean>;
   /** Resolves if Temporal answers and has the namespace. */
   check(): Promise<void>;
   close(): Promise<void>;
@@ -53,16 +54,19 @@ export async function openDispatcher(target: Target): Promise<Dispatcher> {
     connection
       .withDeadline(Date.now() + CALL_MS, work)
       .catch((error) => Promise.reject(explain(error, target.connection.address)));
-  const optionsOf = (run: RunRef): WorkflowStartOptions => ({
+  const optionsOf = (run: RunRef, workflow: string): WorkflowStartOptions => ({
     workflowId: `${taskQueue}/${run.tenant}/${run.runId}`,
     taskQueue,
     args: [run, heartbeatTimeoutMs],
+    // Where Temporal has fairness switched on, these take turns. A key may have 64 bytes.
+    priority: { fairnessKey: createHash('sha256').update(`${run.tenant}/${workflow}`).digest('base64url') },
   });
   const isKnown = (error: unknown): false | Promise<never> =>
     error instanceof WorkflowExecutionAlreadyStartedError ? false : Promise.reject(error);
   return {
-    wake: async (run) => void (await call(() => client.signalWithStart(WORKFLOW, { ...optionsOf(run), signal: WAKE }))),
-    ensure: (run) => call(() => client.start(WORKFLOW, optionsOf(run)).then(() => true, isKnown)),
+    wake: async (run, workflow) =>
+      void (await call(() => client.signalWithStart(WORKFLOW, { ...optionsOf(run, workflow), signal: WAKE }))),
+    ensure: (run, workflow) => call(() => client.start(WORKFLOW, optionsOf(run, workflow)).then(() => true, isKnown)),
     check: async () => void (await call(() => connection.workflowService.describeNamespace({ namespace }))),
     close: () => connection.close(),
   };

@@ -150,10 +150,12 @@ export async function openProgramWorkplace(options: Omit<RuntimeOptions, 'mode'>
 }
 
 /** One tenant's runtime in a cluster's worker. */
-export interface Workplace extends Pick<RunActivity, 'tend'>, Pick<Runtime, 'close'> {}
+export interface Workplace extends Pick<RunActivity, 'tend'>, Pick<Runtime, 'close'> {
+  drivers: DriverPool;
+}
 
 export async function openWorkplace(options: Omit<RuntimeOptions, 'mode'>): Promise<Workplace> {
   const [{ close }, drivers] = await open(options, asWorker);
   const activity = new RunActivity(drivers, rollCallMs(options.settings));
-  return { tend: (runId) => activity.tend(runId), close };
+  return { tend: (runId) => activity.tend(runId), close, drivers };
 }

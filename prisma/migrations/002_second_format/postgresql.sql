@@ -252,6 +252,9 @@ CREATE INDEX "Listener_runId_idx" ON "Listener"("runId");
 CREATE INDEX "AuditEntry_action_at_id_by_idx" ON "AuditEntry"("action", "at", "id", "by");
 
 -- CreateIndex
+CREATE INDEX "Run_workflow_wakeAt_idx" ON "Run"("workflow", "wakeAt");
+
+-- CreateIndex
 CREATE INDEX "Run_ownerId_woken_wakeAt_idx" ON "Run"("ownerId", "woken", "wakeAt");
 
 -- CreateIndex

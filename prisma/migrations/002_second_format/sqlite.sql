@@ -203,6 +203,7 @@ INSERT INTO "new_Run" ("checksum", "costUsd", "doneCount", "fence", "finishedAt"
 DROP TABLE "Run";
 ALTER TABLE "new_Run" RENAME TO "Run";
 CREATE INDEX "Run_workflow_id_idx" ON "Run"("workflow", "id");
+CREATE INDEX "Run_workflow_wakeAt_idx" ON "Run"("workflow", "wakeAt");
 CREATE INDEX "Run_by_status" ON "Run"("status", "id", "startedAt", "level", "workflow");
 CREATE INDEX "Run_startedAt_idx" ON "Run"("startedAt");
 CREATE INDEX "Run_ownerId_woken_wakeAt_idx" ON "Run"("ownerId", "woken", "wakeAt");

@@ -38,8 +38,8 @@ export class Outbox {
   }
 
   /** Sends a run that this process has just stored, without waiting for a sweep. */
-  add({ id, wakeAt }: OutboxEntry): void {
-    this.#fresh.push({ id, wakeAt });
+  add({ id, workflow, wakeAt }: OutboxEntry): void {
+    this.#fresh.push({ id, workflow, wakeAt });
     this.#sending.wake();
   }
 
@@ -50,7 +50,9 @@ export class Outbox {
     const unknown: string[] = [];
     for (let at = 0; at < still.length && !signal?.aborted; at += BATCH_SIZE) {
       const batch = still.slice(at, at + BATCH_SIZE);
-      const started = await Promise.all(batch.map(({ id }) => this.dispatcher.ensure({ tenant, runId: id })));
+      const started = await Promise.all(
+        batch.map(({ id, workflow }) => this.dispatcher.ensure({ tenant, runId: id }, workflow)),
+      );
       unknown.push(...batch.filter((_, place) => started[place]).map(({ id }) => id));
       // A workflow that is open may still be owed its signal.
       await markSent(
@@ -90,7 +92,9 @@ export class Outbox {
   /** Resolves with whether Temporal took them all. Those that it did not are left for a sweep. */
   async #send(entries: OutboxEntry[]): Promise<boolean> {
     if (entries.length === 0) return true;
-    const calls = entries.map(({ id }) => this.dispatcher.wake({ tenant: this.store.tenant, runId: id }));
+    const calls = entries.map(({ id, workflow }) =>
+      this.dispatcher.wake({ tenant: this.store.tenant, runId: id }, workflow),
+    );
     const results = await Promise.allSettled(calls);
     await markSent(
       this.store.database,

@@ -1,6 +1,6 @@
 import { type Loop, startLoop } from '../loop.ts';
 import type { DriverPool } from '../run/driver-pool.ts';
-import { programRuns } from '../store/strays.ts';
+import { dueProgramRuns, stillProgramRuns } from '../store/strays.ts';
 import { RunActivity } from './run-activity.ts';
 
 const SWEEP_MS = 250;
@@ -24,17 +24,17 @@ export function startTendingProgramRuns(drivers: DriverPool): Loop {
     }
   };
   return startLoop('Taking up runs with functions', log, async () => {
-    const { room, programs, unfit } = drivers;
-    if (room <= 0) return SWEEP_MS;
+    const { programs, unfit, shares } = drivers;
     const now = clock.now();
-    const runs = await programRuns(
-      store.database,
-      programs,
-      now,
-      now - settings.leaseMs,
-      room + tended.size + unfit.size,
-    );
-    for (const { id } of runs.filter(({ id }) => !tended.has(id) && !unfit.has(id)).slice(0, room)) void tend(id);
+    const runs = await stillProgramRuns(store.database, programs, now - settings.leaseMs);
+    for (const workflow of programs) {
+      const room = drivers.roomFor(workflow);
+      if (room > 0)
+        runs.push(...(await dueProgramRuns(store.database, workflow, now, room + tended.size + unfit.size)));
+    }
+    // A run has its place only once it has been looked at, so the places are counted out beforehand.
+    const wanted = runs.filter(({ id }) => !tended.has(id) && !unfit.has(id));
+    for (const { id } of shares.admissible(wanted)) void tend(id);
     return SWEEP_MS;
   });
 }

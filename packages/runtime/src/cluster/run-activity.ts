@@ -40,7 +40,7 @@ export class RunActivity {
       } else if (ownerId !== drivers.leases.ownerId && !(await this.#fallsSilent(runId, ownerId))) {
         continue;
       }
-      if (!drivers.isClosing) await drivers.adopt(runId, ownerId);
+      if (!drivers.isClosing) await drivers.adopt({ id: runId, ownerId, workflow: run.workflow });
     }
     return 0;
   }

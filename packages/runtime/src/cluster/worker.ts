@@ -6,6 +6,7 @@ import type { Settings } from '../settings/index.ts';
 import { listTenants } from '../store/index.ts';
 import { temporalOf } from './leases.ts';
 import { Outage } from './outage.ts';
+import { startTakingPassedOver } from './passed-over.ts';
 import { Workplaces } from './workplaces.ts';
 
 const CHECK_MS = 1000;
@@ -51,11 +52,12 @@ export async function startWorker(settings: Settings, log: Logger): Promise<Clus
     poller ??= poll();
     return RECHECK_MS;
   });
+  const taking = startTakingPassedOver({ workplaces, dispatcher, slots: settings.limits.activeRuns, log });
   return {
     ready,
     async close() {
       poller?.stop();
-      await Promise.all([watching.close(), workplaces.close()]);
+      await Promise.all([watching.close(), taking.close(), workplaces.close()]);
       await Promise.race([poller?.ended, sleep(FAREWELL_MS, undefined, { ref: false })]);
       await dispatcher.close();
     },

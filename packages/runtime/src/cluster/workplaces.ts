@@ -1,13 +1,21 @@
 import type { RunRef } from '@reweave/cluster';
 import { ReweaveError } from '@reweave/engine';
 import type { Logger } from 'pino';
+import type { DriverPool } from '../run/driver-pool.ts';
 import { openWorkplace, type Workplace } from '../runtime.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable, listTenants } from '../store/index.ts';
 
+/** Listing them takes a connection of its own. */
+const TENANTS_FRESH_MS = 2000;
+
 /** The tenants whose runs have come to this worker. */
 export class Workplaces {
+  /** How many runs Temporal has placed here in all, and how many of them are in their slots now. */
+  placed = 0;
+  driving = 0;
   readonly #opening = new Map<string, Promise<Workplace>>();
+  #tenants?: { names: Promise<string[]>; until: number };
   #isClosing = false;
 
   constructor(
@@ -17,20 +25,44 @@ export class Workplaces {
 
   async drive({ tenant, runId }: RunRef): Promise<number | null> {
     if (this.#isClosing) return 0;
-    const opening = this.#opening.get(tenant) ?? this.#open(tenant);
-    this.#opening.set(tenant, opening);
+    this.placed += 1;
+    this.driving += 1;
     try {
-      return await (await opening).tend(runId);
+      return await (await this.#workplaceOf(tenant)).tend(runId);
     } catch (error) {
       if (this.#isClosing) return 0;
       if (!isUnavailable(error)) this.log.error({ tenant, runId, err: error }, 'The run will be tried again.');
       throw error;
+    } finally {
+      this.driving -= 1;
     }
+  }
+
+  /** By tenant: those of the tenants that have come, or of all that there are. One that cannot be opened is left out. */
+  async pools({ ofAllTenants }: { ofAllTenants: boolean }): Promise<Map<string, DriverPool>> {
+    const pools = new Map<string, DriverPool>();
+    for (const tenant of ofAllTenants ? await this.#allTenants() : [...this.#opening.keys()]) {
+      const workplace = this.#isClosing ? undefined : await this.#workplaceOf(tenant).catch(() => undefined);
+      if (workplace) pools.set(tenant, workplace.drivers);
+    }
+    return pools;
   }
 
   async close(): Promise<void> {
     this.#isClosing = true;
     await Promise.allSettled([...this.#opening.values()].map(async (opening) => (await opening).close()));
+  }
+
+  #allTenants(): Promise<string[]> {
+    if (!this.#tenants || performance.now() > this.#tenants.until)
+      this.#tenants = { names: listTenants(this.settings), until: performance.now() + TENANTS_FRESH_MS };
+    return this.#tenants.names;
+  }
+
+  #workplaceOf(tenant: string): Promise<Workplace> {
+    const opening = this.#opening.get(tenant) ?? this.#open(tenant);
+    this.#opening.set(tenant, opening);
+    return opening;
   }
 
   async #open(tenant: string): Promise<Workplace> {

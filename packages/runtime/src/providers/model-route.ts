@@ -124,7 +124,9 @@ async function answerOf(
     };
     if (paced && !(await context.offTheClock(notOwnTime(paced.start(NEAR_TURN_MS, context.signal), caller))))
       throw new Held(NO_TURN, suspects.length > 0);
-    const used = await context.offTheClock(providerTurn(shared.pacer, target.provider, call.size, context.signal));
+    const used = await context.offTheClock(
+      providerTurn(shared.pacer, target.provider, call.size, context.signal, caller.workflow),
+    );
     context.signal.throwIfAborted();
     const attempt = await context.offTheClock(recorder.calling(call, context.signal)).catch(() => {
       throw new ClassifiedError(STOPPED);
@@ -182,6 +184,7 @@ export function modelRoute(model: string, question: Question, shared: Shared): R
     model,
     hedgeMs: patienceFor(name, provider).hedgeMs,
     concurrency: provider.concurrency,
+    workflow: question.caller.workflow,
     call: (context) =>
       answerOf({ model, provider, name, key, env }, question, shared, context, paced).finally(() => paced?.release()),
     awaitTurn: paced && ((signal) => notOwnTime(paced.wait(signal), caller)),

@@ -19,7 +19,7 @@ const idOf = ({ name, rate }: Use): string => `${name}@${rate.count}/${rate.perM
 const costMsOf = ({ rate }: Use, amount: number): number => (amount * rate.perMs) / rate.count;
 
 /**
- * Spaces calls evenly, across processes. Those of one process wait in order, and only the first asks the store, so
+ * Spaces calls evenly, across processes. Those of one process wait in order, with workflows taking turns, and only the first asks the store, so
  * nothing is reserved for a call that may never be made.
  */
 export class Pacer {
@@ -31,11 +31,11 @@ export class Pacer {
   ) {}
 
   /** Resolves once the call may start, or the signal is aborted. It outlasts a store that is unavailable. */
-  async wait(use: Use, signal: AbortSignal): Promise<void> {
+  async wait(use: Use, signal: AbortSignal, workflow?: string): Promise<void> {
     const id = idOf(use);
     const line = this.#lines.get(id) ?? new Slots(1);
     this.#lines.set(id, line);
-    if (!(await line.take(signal))) return;
+    if (!(await line.take(signal, workflow))) return;
     while (!signal.aborted) {
       const waitMs = await takeTurn(this.sql, id, costMsOf(use, use.amount), this.clock.now()).catch(() => RECHECK_MS);
       if (waitMs === 0) break;

@@ -2,13 +2,15 @@ import { sleep } from '../run/clock.ts';
 import type { DriverPool } from '../run/driver-pool.ts';
 import { CorruptDatabase, isUnavailable } from '../store/index.ts';
 import { deliverEvents } from '../store/sent-events.ts';
-import { dueRuns, runOwners, runsAhead, runsOwnedBy, type Stray } from '../store/strays.ts';
+import { runOwners, runsAhead, runsOwnedBy, type Stray } from '../store/strays.ts';
+import { type Due, dueOfEach } from './due.ts';
 
 const WATCH_MS = 50;
 /** Runs are rebuilt this many at a time, so that the first are moving again while the rest are read. */
 const BATCH_SIZE = 64;
 /** A run that could not be taken up is left alone this long, so that it does not crowd out the others. */
 const QUARANTINE_MS = 60_000;
+const ALL = Number.MAX_SAFE_INTEGER;
 
 /** Finds the runs that need an owner, and takes them up. Any number of processes may do so at once. */
 export class RecoveryBootstrapper {
@@ -19,17 +21,19 @@ export class RecoveryBootstrapper {
   /** Waits to see which owners are dead, takes up their runs and any that are due, and gives the ids of those it got. */
   async bootstrap(): Promise<string[]> {
     await Promise.all((await runOwners(this.drivers.services.store.database)).map((ownerId) => this.#watch(ownerId)));
-    return this.#takeUp(await this.#strays(Number.MAX_SAFE_INTEGER), () => !this.drivers.isClosing);
+    const { runs } = await this.#strays(() => ALL, ALL);
+    return this.#takeUp(runs, () => !this.drivers.isClosing);
   }
 
   /** Takes up as many as there is room for, waiting for nothing. Resolves with whether more may be left. */
   async sweep({ dueOnly = false } = {}): Promise<boolean> {
     const { drivers } = this;
-    if (drivers.room <= 0) return true;
-    const wanted = drivers.room;
-    const strays = await this.#strays(wanted + this.#quarantined.size + drivers.unfit.size, dueOnly);
-    await this.#takeUp(strays, () => drivers.room > 0);
-    return strays.length >= wanted;
+    const passedBy = this.#quarantined.size + drivers.unfit.size;
+    const wanted = (room: number): number => (room > 0 ? room + passedBy : 0);
+    const wantedOf = (workflow: string): number => wanted(drivers.roomFor(workflow));
+    const { runs, hasMore } = await this.#strays(wantedOf, wanted(drivers.shares.free), dueOnly);
+    const taken = await this.#takeUp(runs, ({ workflow }) => drivers.roomFor(workflow) > 0);
+    return hasMore || taken.length < runs.length;
   }
 
   /** Until the owner has either shown life or let its lease run out. */
@@ -39,8 +43,8 @@ export class RecoveryBootstrapper {
     while (first !== undefined && leases.lastSeen(ownerId) === first) await sleep(services.clock, WATCH_MS);
   }
 
-  /** Interrupted runs first, then those that were queued, handed over or woken, or have reached a time. */
-  async #strays(limit: number, dueOnly = false): Promise<Stray[]> {
+  /** Workflows take turns. Of each, interrupted runs come first, then those that were queued, handed over or woken, or have reached a time. */
+  async #strays(wantedOf: (workflow: string) => number, mostAhead: number, dueOnly = false): Promise<Due> {
     const { drivers } = this;
     const { store, clock } = drivers.services;
     const { programs, unfit } = drivers;
@@ -51,28 +55,30 @@ export class RecoveryBootstrapper {
     }
     await deliverEvents(store, clock.now());
     const now = clock.now();
-    const due = await dueRuns(store.database, programs, now, drivers.undisturbed.now(), limit);
-    found.push(due);
-    if (due.length < limit) found.push(await runsAhead(store.database, programs, now, limit - due.length));
+    const due = await dueOfEach(drivers, { now, undisturbed: drivers.undisturbed.now() }, wantedOf);
+    const ahead = due.hasMore || mostAhead === 0 ? [] : await runsAhead(store.database, programs, now, mostAhead);
+    found.push(due.runs, ahead);
     for (const [id, until] of this.#quarantined) if (until <= clock.steady()) this.#quarantined.delete(id);
-    return found.flat().filter(({ id }) => !drivers.has(id) && !this.#quarantined.has(id) && !unfit.has(id));
+    const runs = found.flat().filter(({ id }) => !drivers.has(id) && !this.#quarantined.has(id) && !unfit.has(id));
+    return { runs: drivers.shares.inTurn(runs), hasMore: due.hasMore || ahead.length >= mostAhead };
   }
 
-  async #takeUp(strays: Stray[], mayGoOn: () => boolean): Promise<string[]> {
+  async #takeUp(strays: Stray[], hasRoom: (stray: Stray) => boolean): Promise<string[]> {
     const taken: string[] = [];
-    for (let at = 0; at < strays.length && mayGoOn(); at += BATCH_SIZE) {
+    for (let at = 0; at < strays.length; at += BATCH_SIZE) {
       const batch = strays.slice(at, at + BATCH_SIZE);
-      const results = await Promise.all(batch.map((stray) => mayGoOn() && this.#adopt(stray)));
+      const results = await Promise.all(batch.map((stray) => hasRoom(stray) && this.#adopt(stray)));
       taken.push(...batch.filter((_, place) => results[place]).map(({ id }) => id));
     }
     return taken;
   }
 
-  async #adopt({ id, ownerId }: Stray): Promise<boolean> {
+  async #adopt(stray: Stray): Promise<boolean> {
+    const { id, ownerId } = stray;
     const { clock, log } = this.drivers.services;
     if (ownerId === this.drivers.leases.ownerId) this.#quarantined.set(id, clock.steady() + QUARANTINE_MS / 10);
     try {
-      return await this.drivers.adopt(id, ownerId);
+      return await this.drivers.adopt(stray);
     } catch (error) {
       if (isUnavailable(error) || error instanceof CorruptDatabase) throw error;
       this.#quarantined.set(id, clock.steady() + QUARANTINE_MS);

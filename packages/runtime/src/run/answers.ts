@@ -89,6 +89,7 @@ export async function examined(
         await services.pacer.wait(
           { name: `skill:${node.spec.method.skill}`, rate: work.rate, amount: 1 },
           assignment.stop.signal,
+          state.workflow.name,
         );
       return { type: 'paced', nodeId };
     case 'check': {

@@ -3,13 +3,15 @@ import { lackedFunctions } from '../actions/given-functions.ts';
 import { CorruptDatabase } from '../store/index.ts';
 import { isAdmitted } from '../store/places.ts';
 import { latestTimeOf } from '../store/runs.ts';
+import type { Stray } from '../store/strays.ts';
 import { type Clock, neverBack } from './clock.ts';
 import { RunDriver } from './driver.ts';
 import type { Leases } from './lease-manager.ts';
 import type { RunServices } from './services.ts';
+import { Shares } from './shares.ts';
 
 export interface DriverPoolOptions {
-  /** How many runs it drives at once. */
+  /** How many runs it drives at once, but for the workflows' reserves. */
   capacity: number;
   /** It stores starts and decisions, and leaves all work to other processes. */
   passive?: boolean;
@@ -25,12 +27,14 @@ export class DriverPool {
   onEscalations: (runId: string, escalations: Iterable<Escalation>) => void = () => {};
   /** The runs that need a plain function which this process's version of their workflow lacks. */
   readonly unfit = new Set<string>();
+  readonly shares: Shares;
   readonly #drivers = new Map<string, RunDriver>();
   readonly #adopting = new Map<string, Promise<unknown>>();
   /** Runs that it claimed, or may have, and could not rebuild, with their last real owner. That is no crash of its own. */
   readonly #halfTaken = new Map<string, string | null>();
   /** The time as it would be had the clock never been set back. */
   readonly undisturbed: Clock;
+  readonly #isCrowded = (): boolean => this.shares.free <= 0;
   #isClosing = false;
   #letEnd?: () => void;
 
@@ -39,6 +43,7 @@ export class DriverPool {
     readonly leases: Leases,
     private readonly options: DriverPoolOptions,
   ) {
+    this.shares = new Shares(options.capacity);
     this.undisturbed = neverBack(services.clock);
     services.store.changes.subscribe(({ topic, id }) => {
       if (topic === 'event') for (const driver of this.#drivers.values()) driver.hear(id);
@@ -47,12 +52,6 @@ export class DriverPool {
 
   get isClosing(): boolean {
     return this.#isClosing;
-  }
-
-  /** How many more runs it would do the work of. */
-  get room(): number {
-    const { capacity, passive } = this.options;
-    return passive || this.#isClosing ? 0 : capacity - this.#drivers.size - this.#adopting.size;
   }
 
   get runIds(): string[] {
@@ -67,6 +66,11 @@ export class DriverPool {
   /** Whether it is known to lack a plain function of the run. It then stores starts and decisions, and does no work. */
   leavesToProgram(runId: string, run: { workflow: string; hasFunctions: boolean }): boolean {
     return run.hasFunctions && (!this.services.functions?.of(run.workflow) || this.unfit.has(runId));
+  }
+
+  /** How many more runs of the workflow it would do the work of. */
+  roomFor(workflow: string): number {
+    return this.options.passive || this.#isClosing ? 0 : this.shares.roomFor(workflow);
   }
 
   driverOf(runId: string): RunDriver | undefined {
@@ -91,12 +95,13 @@ export class DriverPool {
   /** Begins a new run. With no room for it, it is only stored, for whoever next has some. */
   launch(start: EventData['RunStarted'], idempotencyKey?: string): RunDriver {
     const clock = neverBack(this.services.clock);
-    const isQueued = this.#lacksFunctions(start.id, start.workflow) || this.room <= 0;
+    const isQueued = this.#lacksFunctions(start.id, start.workflow) || this.roomFor(start.workflow.name) <= 0;
     const render = this.services.performer.renderer({ runId: start.id, workflow: start.workflow, input: start.input });
     const begun = begin(start, { now: clock.now(), random: clock.random(), render, draining: isQueued });
     const origin = { ownerId: isQueued ? undefined : this.leases.ownerId, idempotencyKey };
     const driver = this.#enlist(
-      new RunDriver({ ...this.services, clock }, begun.state, { fence: 1, origin }, isQueued, () => this.room <= 0),
+      new RunDriver({ ...this.services, clock }, begun.state, { fence: 1, origin }, isQueued, this.#isCrowded),
+      isQueued ? undefined : this.shares.take(start.workflow.name),
     );
     driver.accept(begun);
     if (start.limit && !isQueued) this.#admitAtOnce(driver);
@@ -107,14 +112,18 @@ export class DriverPool {
    * Takes a run from nobody, or from an owner that has forsaken it, and resolves with whether it got it. `first` is
    * called before the run can be let go again.
    */
-  async adopt(runId: string, from: string | null, first?: (driver: RunDriver) => void): Promise<boolean> {
+  async adopt({ id: runId, ownerId: from, workflow }: Stray, first?: (driver: RunDriver) => void): Promise<boolean> {
     if (this.has(runId)) {
       await this.#adopting.get(runId)?.catch(() => {});
       return false;
     }
-    const adopting = this.#adopt(runId, from, first);
+    const leave = this.shares.take(workflow);
+    const adopting = this.#adopt(runId, from, leave, first);
     this.#adopting.set(runId, adopting);
-    return adopting.finally(() => this.#adopting.delete(runId));
+    return adopting.finally(() => {
+      this.#adopting.delete(runId);
+      if (!this.#drivers.has(runId)) leave();
+    });
   }
 
   /** Resolves once every run has come to rest or been handed over. */
@@ -145,7 +154,12 @@ export class DriverPool {
     driver.holding(look).catch(() => {});
   }
 
-  async #adopt(runId: string, from: string | null, first?: (driver: RunDriver) => void): Promise<boolean> {
+  async #adopt(
+    runId: string,
+    from: string | null,
+    leave: () => void,
+    first?: (driver: RunDriver) => void,
+  ): Promise<boolean> {
     const { store, log } = this.services;
     const { ownerId } = this.leases;
     const noted = from === ownerId ? this.#halfTaken.get(runId) : undefined;
@@ -165,13 +179,8 @@ export class DriverPool {
     if (damage) log.warn({ runId, strategy }, `The record of the run is damaged. ${damage}`);
     const isPassive = this.#lacksFunctions(runId, state.workflow) || this.options.passive === true;
     const driver = this.#enlist(
-      new RunDriver(
-        { ...this.services, clock },
-        state,
-        { fence, head },
-        this.#isClosing || isPassive,
-        () => this.room <= 0,
-      ),
+      new RunDriver({ ...this.services, clock }, state, { fence, head }, this.#isClosing || isPassive, this.#isCrowded),
+      leave,
     );
     if (this.#isClosing) driver.leave();
     else if (isPassive) driver.drain();
@@ -187,12 +196,14 @@ export class DriverPool {
     this.#letEnd = this.services.clock.after(3_600_000, () => this.#keepAlive());
   }
 
-  #enlist(driver: RunDriver): RunDriver {
+  /** `leave` frees its place, if it has one. */
+  #enlist(driver: RunDriver, leave?: () => void): RunDriver {
     const runId = driver.state.head.id;
     this.#drivers.set(runId, driver);
     if (this.#drivers.size === 1) this.#keepAlive();
     void driver.ended.then((ending) => {
       this.#drivers.delete(runId);
+      leave?.();
       if (this.#drivers.size === 0) this.#letEnd?.();
       if (ending === 'lost' && !driver.error)
         this.services.log.warn({ runId }, 'Another process has taken the run over.');

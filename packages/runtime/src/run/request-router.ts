@@ -44,10 +44,10 @@ export class RequestRouter {
       const driver = drivers.driverOf(runId);
       let outcome = driver?.isOpen ? driver.request(request) : undefined;
       if (!driver) {
-        const { ownerId } = await whereaboutsOf(drivers, runId);
+        const { ownerId, workflow } = await whereaboutsOf(drivers, runId);
         if (ownerId !== null && ownerId !== drivers.leases.ownerId && !drivers.isForsaken(runId, ownerId))
           return this.#post(runId, request, deadline);
-        await drivers.adopt(runId, ownerId, (adopted) => {
+        await drivers.adopt({ id: runId, ownerId, workflow }, (adopted) => {
           outcome = adopted.request(request);
           // It is awaited below, a tick after it may have been refused.
           outcome.catch(() => {});
@@ -70,9 +70,11 @@ export class RequestRouter {
       this.#mailbox.ring(id);
       await sleep(clock, POLL_MS);
       if (await this.#mailbox.collect(id)) return;
-      const { ownerId } = await whereaboutsOf(drivers, runId);
+      const { ownerId, workflow } = await whereaboutsOf(drivers, runId);
       if (ownerId !== null && !drivers.isForsaken(runId, ownerId)) continue;
-      await drivers.adopt(runId, ownerId, (driver) => driver.holding(() => this.#mailbox.deliver(id)).catch(() => {}));
+      await drivers.adopt({ id: runId, ownerId, workflow }, (driver) =>
+        driver.holding(() => this.#mailbox.deliver(id)).catch(() => {}),
+      );
     }
     await this.#mailbox.withdraw(id);
     throw unavailable(`The process that owns run ${runId} has not answered. Look at the run before you try again.`);

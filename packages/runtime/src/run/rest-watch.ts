@@ -22,6 +22,7 @@ export class RestWatch {
     const { drivers } = this;
     const { store, clock } = drivers.services;
     const { status, ownerId, wakeAt, headSeq, ...run } = await whereaboutsOf(drivers, runId);
+    const { workflow } = run;
     if (isFinished(status)) return 'atRest';
     if (ownerId === null && isSuspended(status) && (wakeAt ?? Infinity) > clock.now()) {
       const holders = status === 'WAITING' ? await holdersAhead(store.database, runId) : [];
@@ -35,7 +36,7 @@ export class RestWatch {
       this.#satOut.set(runId, { seq: headSeq, until: until > clock.now() ? until : Infinity });
     } else if (ownerId === null || drivers.isForsaken(runId, ownerId)) {
       if (drivers.leavesToProgram(runId, run)) this.#noteLeft(runId);
-      else if (drivers.room > 0 && (await drivers.adopt(runId, ownerId))) return 'taken';
+      else if (drivers.roomFor(workflow) > 0 && (await drivers.adopt({ id: runId, ownerId, workflow }))) return 'taken';
     }
     return 'moving';
   }

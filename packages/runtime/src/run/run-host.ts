@@ -35,7 +35,8 @@ type Outcome = 'stored' | 'refused' | 'full';
 /** A tenant's runs, as this process offers them. */
 export class RunHost implements Runs {
   readonly #router: RequestRouter;
-  #entering = 0;
+  /** How many starts are on their way to each workflow's queue. */
+  readonly #entering = new Map<string, number>();
   /** How many starts are on their way to each line. */
   readonly #joining = new Map<string, number>();
   /** Called when a run has been left in the queue. */
@@ -70,7 +71,9 @@ export class RunHost implements Runs {
       prior: replay?.prior,
     };
     const enter = (): Promise<Outcome> =>
-      this.drivers.room > 0 ? this.#launch(start, idempotencyKey) : this.#enqueue(start, idempotencyKey);
+      this.drivers.roomFor(workflow.name) > 0
+        ? this.#launch(start, idempotencyKey)
+        : this.#enqueue(start, idempotencyKey);
     const outcome = await (limit ? this.#join(limit, enter) : enter());
     if (outcome === 'stored') return id;
     const earlier = idempotencyKey && (await this.#earlier(start, idempotencyKey));
@@ -131,34 +134,25 @@ export class RunHost implements Runs {
     return 'refused';
   }
 
-  /** Starts that are on their way to the store hold a place in the queue too. */
-  async #enqueue(start: EventData['RunStarted'], idempotencyKey?: string): Promise<Outcome> {
+  /** Each workflow's queue is bounded by itself, so that a flood of one keeps no other out. */
+  #enqueue(start: EventData['RunStarted'], idempotencyKey?: string): Promise<Outcome> {
     const { store, clock } = this.drivers.services;
-    const places = this.settings.limits.queuedRuns - this.#entering;
-    if (places < 1) return 'full';
-    this.#entering += 1;
-    try {
-      if (await queueHolds(store.database, clock.now(), places)) return 'full';
+    const { name } = start.workflow;
+    return counted(this.#entering, name, async (ahead) => {
+      const places = this.settings.limits.queuedRuns - ahead;
+      if (places < 1 || (await queueHolds(store.database, name, clock.now(), places))) return 'full';
       const outcome = await this.#launch(start, idempotencyKey);
       this.onQueued();
       return outcome;
-    } finally {
-      this.#entering -= 1;
-    }
+    });
   }
 
-  /** Each line is bounded by itself, so that a flood under one key keeps no other key out. */
-  async #join({ line, runs }: RunLimit, enter: () => Promise<Outcome>): Promise<Outcome> {
-    const ahead = this.#joining.get(line) ?? 0;
-    const places = runs + this.settings.limits.queuedRuns - ahead;
-    this.#joining.set(line, ahead + 1);
-    try {
-      return (await lineHolds(this.drivers.services.store.database, line, places)) ? 'full' : await enter();
-    } finally {
-      const left = (this.#joining.get(line) ?? 1) - 1;
-      if (left > 0) this.#joining.set(line, left);
-      else this.#joining.delete(line);
-    }
+  /** So is each line, so that a flood under one key keeps no other key out. */
+  #join({ line, runs }: RunLimit, enter: () => Promise<Outcome>): Promise<Outcome> {
+    return counted(this.#joining, line, async (ahead) => {
+      const places = runs + this.settings.limits.queuedRuns - ahead;
+      return (await lineHolds(this.drivers.services.store.database, line, places)) ? 'full' : enter();
+    });
   }
 
   async #startersOf(runId: string): Promise<string[]> {
@@ -175,6 +169,23 @@ export class RunHost implements Runs {
       'CONFLICT',
       `Run ${id} has this idempotency key and another input. Give other work a key of its own.`,
     );
+  }
+}
+
+/** Starts that are on their way to the store hold a place too. `enter` is told how many came before it under its key. */
+async function counted(
+  onTheirWay: Map<string, number>,
+  key: string,
+  enter: (ahead: number) => Promise<Outcome>,
+): Promise<Outcome> {
+  const ahead = onTheirWay.get(key) ?? 0;
+  onTheirWay.set(key, ahead + 1);
+  try {
+    return await enter(ahead);
+  } finally {
+    const left = (onTheirWay.get(key) ?? 1) - 1;
+    if (left > 0) onTheirWay.set(key, left);
+    else onTheirWay.delete(key);
   }
 }
 

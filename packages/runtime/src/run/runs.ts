@@ -27,7 +27,10 @@ export interface StartOptions {
 /** Unlike the other limits that a start may meet, this one clears. */
 export class QueueFull extends ReweaveError {
   constructor(queuedRuns: number) {
-    super('LIMIT_EXCEEDED', `${queuedRuns} runs are queued already (limits.queuedRuns). Try again later.`);
+    super(
+      'LIMIT_EXCEEDED',
+      `${queuedRuns} runs of this workflow are queued already (limits.queuedRuns). Try again later.`,
+    );
   }
 }
 

@@ -4,28 +4,51 @@ import type { Sql, Value } from './database.ts';
 export interface Stray {
   id: string;
   ownerId: string | null;
+  workflow: string;
 }
+
+/** `undisturbed` is what the time would be had the clock never been set back, which holds for a run from before. */
+export interface DueBy {
+  now: number;
+  undisturbed: number;
+}
+
+// It steps from one workflow to the next in the index, so that the length of a backlog costs nothing.
+const DUE_WORKFLOWS = `WITH RECURSIVE "names" ("name") AS (
+    SELECT min("workflow") FROM "Run"
+    UNION ALL SELECT (SELECT min("workflow") FROM "Run" WHERE "workflow" > "name") FROM "names" WHERE "name" IS NOT NULL)
+  SELECT "name" FROM "names" WHERE (SELECT min("wakeAt") FROM "Run" WHERE "workflow" = "name") <= $1`;
 
 function find(sql: Sql, programs: string[], where: string, rest: string, ...values: Value[]): Promise<Stray[]> {
   const names = programs.map((_, place) => `$${values.length + place + 1}`);
   const isOurs = `NOT "hasFunctions"${names.length > 0 ? ` OR "workflow" || '' IN (${names.join(', ')})` : ''}`;
-  return sql.query(`SELECT "id", "ownerId" FROM "Run" WHERE ${where} AND (${isOurs}) ${rest}`, ...values, ...programs);
+  return sql.query(
+    `SELECT "id", "ownerId", "workflow" FROM "Run" WHERE ${where} AND (${isOurs}) ${rest}`,
+    ...values,
+    ...programs,
+  );
 }
 
 export function runsOwnedBy(sql: Sql, programs: string[], ownerId: string): Promise<Stray[]> {
   return find(sql, programs, '"ownerId" = $1', '', ownerId);
 }
 
-/** `undisturbed` is what the time would be had the clock never been set back, which holds for a run from before. */
+/** Those that may have a due run. */
+export async function dueWorkflows(sql: Sql, { undisturbed }: DueBy): Promise<string[]> {
+  const [first] = await sql.query<{ at: number | null }>('SELECT min("wakeAt") AS "at" FROM "Run"');
+  if ((first?.at ?? Infinity) > undisturbed) return [];
+  return (await sql.query<{ name: string }>(DUE_WORKFLOWS, undisturbed)).map(({ name }) => name);
+}
+
 export function dueRuns(
   sql: Sql,
   programs: string[],
-  now: number,
-  undisturbed: number,
+  workflow: string,
+  { now, undisturbed }: DueBy,
   limit: number,
 ): Promise<Stray[]> {
-  const where = '"wakeAt" <= $2 AND ("wakeAt" <= $1 OR "updatedAt" > $1)';
-  return find(sql, programs, where, 'ORDER BY "wakeAt" LIMIT $3', now, undisturbed, limit);
+  const where = '"workflow" = $4 AND "wakeAt" <= $2 AND ("wakeAt" <= $1 OR "updatedAt" > $1)';
+  return find(sql, programs, where, 'ORDER BY "wakeAt" LIMIT $3', now, undisturbed, limit, workflow);
 }
 
 /** A run that is not at rest, or has been woken, is due at once, even if a clock that was ahead of this one dated it. */
@@ -38,19 +61,15 @@ export async function runsAhead(sql: Sql, programs: string[], now: number, limit
   ];
 }
 
-/** Of the runs with plain functions: those that are due, and those whose owner has written nothing since `stillSince`. */
-export async function programRuns(
-  sql: Sql,
-  programs: string[],
-  now: number,
-  stillSince: number,
-  limit: number,
-): Promise<Stray[]> {
-  const still = '"hasFunctions" AND "ownerId" IS NOT NULL AND "updatedAt" <= $1';
-  return [
-    ...(await find(sql, programs, '"hasFunctions" AND "wakeAt" <= $1', 'ORDER BY "wakeAt" LIMIT $2', now, limit)),
-    ...(await find(sql, programs, still, '', stillSince)),
-  ];
+/** The runs with plain functions whose owner has written nothing since that time. */
+export function stillProgramRuns(sql: Sql, programs: string[], since: number): Promise<Stray[]> {
+  return find(sql, programs, '"hasFunctions" AND "ownerId" IS NOT NULL AND "updatedAt" <= $1', '', since);
+}
+
+/** The workflow's due runs that have plain functions. */
+export function dueProgramRuns(sql: Sql, workflow: string, now: number, limit: number): Promise<Stray[]> {
+  const where = '"workflow" = $3 AND "hasFunctions" AND "wakeAt" <= $1';
+  return find(sql, [workflow], where, 'ORDER BY "wakeAt" LIMIT $2', now, limit, workflow);
 }
 
 export async function runOwners(sql: Sql): Promise<string[]> {
@@ -58,9 +77,10 @@ export async function runOwners(sql: Sql): Promise<string[]> {
   return rows.map(({ ownerId }) => ownerId);
 }
 
-/** Whether at least this many runs are due and have no owner. */
-export async function queueHolds(sql: Sql, now: number, count: number): Promise<boolean> {
-  return (await sql.query('SELECT 1 FROM "Run" WHERE "wakeAt" <= $1 LIMIT 1 OFFSET $2', now, count - 1)).length > 0;
+/** Whether at least this many of the workflow's runs are due and have no owner. */
+export async function queueHolds(sql: Sql, workflow: string, now: number, count: number): Promise<boolean> {
+  const last = 'SELECT 1 FROM "Run" WHERE "workflow" = $1 AND "wakeAt" <= $2 LIMIT 1 OFFSET $3';
+  return (await sql.query(last, workflow, now, count - 1)).length > 0;
 }
 
 /** The released runs that a timer wakes by then, the first first. */

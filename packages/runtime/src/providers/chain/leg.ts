@@ -31,7 +31,7 @@ export class Leg<Value> {
   async run(breakers: Pick<Breakers, 'admit'>, after?: ModelFailure): Promise<LegResult<Value>> {
     const startedAt = performance.now();
     this.#watchFrom(startedAt);
-    const hasSlot = await this.#slots.take(this.#stop.signal);
+    const hasSlot = await this.#slots.take(this.#stop.signal, this.route.workflow);
     this.#isQueued = false;
     this.#watchFrom(Math.max(startedAt, this.#slots.heardAt));
     try {

@@ -21,6 +21,8 @@ export interface Route<Value> {
   hedgeMs?: number | false;
   /** Calls in flight to its provider, over all walks of this chain. By default there is no bound. */
   concurrency?: number;
+  /** Whose call it is. Workflows take turns for the provider's slots. */
+  workflow?: string;
   /** For a route that can be `Held`: waits until its next call may be made, or the signal is aborted. */
   awaitTurn?(signal: AbortSignal): Promise<void>;
 }
