@@ -130,7 +130,7 @@ export async function timeQueries(served: Served, repeats: number): Promise<Quer
     const text = textOf(name, definitions);
     const timesMs: number[] = [];
     while (timesMs.length < WARM_UPS + repeats)
-      timesMs.push(await timed(() => served.ask(text, { first: 50, ...variables })));
+      timesMs.push(await timed(() => served.ask(text, { first: 50, seesAll: true, ...variables })));
     timesMs.splice(0, WARM_UPS);
     timings.push({ name, variables, medianMs: median(timesMs), p95Ms: percentile(timesMs, 0.95) });
   }

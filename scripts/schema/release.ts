@@ -1,7 +1,7 @@
 // The last release's schemas are read from git, so the repository holds only the current ones. A build needs none of this.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { basename } from 'node:path';
-import { type Files, ROOT } from './sources.ts';
+import { ROOT, type SourceTree } from './sources.ts';
 
 const COMMIT = '2ad2cf6e7321881cc426d82345eea3c912b1278c';
 
@@ -14,7 +14,7 @@ export function hasRelease(): boolean {
   return spawnSync('git', ['cat-file', '-e', COMMIT], { cwd: ROOT }).status === 0;
 }
 
-export const RELEASED_FILES: Files = {
+export const RELEASED_FILES: SourceTree = {
   read: (path) => git('show', `${COMMIT}:${path}`),
   list: (folder) =>
     git('ls-tree', '--name-only', COMMIT, `${folder}/`)

@@ -11,24 +11,24 @@ export const MIGRATIONS = 'prisma/migrations';
 export const RELEASED = 1;
 
 /** The repository's files in one version. Paths are from its root. */
-export interface Files {
+export interface SourceTree {
   read(path: string): string;
   list(folder: string): string[];
 }
 
-const CURRENT: Files = {
+const CURRENT: SourceTree = {
   read: (path) => readFileSync(join(ROOT, path), 'utf8'),
   list: (folder) => (existsSync(join(ROOT, folder)) ? readdirSync(join(ROOT, folder)).sort() : []),
 };
 
 /** The provider's own file and the models that both share, as one Prisma schema. */
-export function prismaSchemaOf(provider: Provider, { read, list }: Files = CURRENT): string {
+export function prismaSchemaOf(provider: Provider, { read, list }: SourceTree = CURRENT): string {
   const models = list('prisma/models').map((file) => `prisma/models/${file}`);
   return [`prisma/${provider}.prisma`, ...models].map(read).join('\n');
 }
 
 /** Oldest first. */
-export function migrationNames({ list }: Files = CURRENT): string[] {
+export function migrationNames({ list }: SourceTree = CURRENT): string[] {
   return list(MIGRATIONS).filter((name) => /^\d+_/.test(name));
 }
 

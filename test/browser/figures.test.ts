@@ -124,10 +124,10 @@ test('a broken file and a removed workflow are told apart', async () => {
     .toMatchObject({ workflows: { length: 2 }, workflowErrors: { length: 1 } });
   const page = await visit(stage.served, '/workflows/');
   const main = page.getByRole('main');
-  await shows(main, /workflows\/digest\.yaml does not load\. Its last valid version stays in use.*extras Removed/);
+  await shows(main, /workflows\/digest\.yaml does not load\. Its last valid version stays in use.*extras No file/);
   expect(await main.innerText()).not.toContain(stage.project.directory);
   await page.getByRole('link', { name: 'extras' }).click();
-  await shows(main, /Its file has been removed.*upload/);
+  await shows(main, /its file has been removed.*upload/);
   await counts(page.getByRole('button', { name: 'Start a run' }), 0);
 });
 

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { createRuntime } from '../../apps/cli/src/library.ts';
 import { failing, step, useStage } from './support/stage.ts';
 import { counts, shows, useVisitors } from './support/visitors.ts';
 
@@ -138,4 +139,21 @@ test('Back and the link to the list both keep its filters and its scroll positio
     expect(page.url()).toContain('workflow=bulk');
     expect((await last.boundingBox()).y).toBe(y);
   }
+});
+
+test('a run says that it waits for its program, until that is back', async () => {
+  const shop = { name: 'shop', nodes: { charge: { call: () => 'charged', approve: true } } };
+  const { directory } = stage.project;
+  const program = await createRuntime({ directory });
+  const { id, escalations } = await program.runs.wait(await program.runs.start(shop));
+  await program.close();
+  await stage.served.resolve({ id: escalations[0].id, action: 'APPROVE' });
+  const read = () => stage.served.ask('query($id: ID!) { run(id: $id) { awaitsProgram } }', { id });
+  await expect.poll(read).toEqual({ run: { awaitsProgram: true } });
+  const page = await visit(stage.served, `/run/?id=${id}`);
+  await shows(page.getByRole('main'), /Stalled.*a program that lists shop/);
+
+  onTestFinished((await createRuntime({ directory, workflows: [shop] })).close);
+  await shows(page.getByRole('status', { name: 'State of the run' }), 'Completed');
+  await counts(page.getByText('functions of a program'), 0);
 });

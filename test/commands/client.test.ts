@@ -126,8 +126,8 @@ test('a server says when a run waits for the program that has its functions', as
   const program = await createRuntime({ directory: api.directory });
   const { id, escalations } = await program.runs.wait(await program.runs.start(shop));
   await program.close();
-  const read = () => api.ask('query($id: ID!) { run(id: $id) { status hasFunctions awaitsProgram } }', { id });
-  expect(await read()).toEqual({ status: 'PAUSED', hasFunctions: true, awaitsProgram: false });
+  const read = () => api.ask('query($id: ID!) { run(id: $id) { status awaitsProgram } }', { id });
+  expect(await read()).toEqual({ status: 'PAUSED', awaitsProgram: false });
 
   await api.resolve({ id: escalations[0].id, action: 'APPROVE' });
   await expect.poll(read).toMatchObject({ awaitsProgram: true });

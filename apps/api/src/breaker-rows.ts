@@ -1,6 +1,6 @@
 import { type BreakerRef, type BreakerState, breakerRef } from '@reweave/engine';
 import type { Row } from '@reweave/runtime';
-import type { Context } from './context.ts';
+import type { ApiContext } from './context.ts';
 import { isOnRoute } from './diversions.ts';
 
 export type BreakerRecord = Pick<Row.Breaker, 'id' | 'scope' | 'name' | 'state' | 'probeAt' | 'consecutiveFailures'> &
@@ -16,11 +16,11 @@ export function statedWaitOf({ waitUntil }: Partial<Row.Breaker> = {}): number |
   return waitUntil && waitUntil > Date.now() ? waitUntil : undefined;
 }
 
-export function providerBreakers({ settings }: Context): BreakerRef[] {
+export function providerBreakers({ settings }: ApiContext): BreakerRef[] {
   return [...settings.providers.keys()].map((name) => breakerRef('PROVIDER', name));
 }
 
-function isInUse({ id, name }: BreakerRef, context: Context): boolean {
+function isInUse({ id, name }: BreakerRef, context: ApiContext): boolean {
   const { providers, env } = context.settings;
   const { baseUrl, apiKeyEnv = '' } = providers.get(name) ?? {};
   // The built-in Ollama has an address whether or not anyone runs it.
@@ -33,7 +33,7 @@ function rankOf(breaker: BreakerRecord): number {
 }
 
 /** Worst first. A provider that is set up or named by a workflow is listed before it has a row. */
-export async function listBreakers(context: Context): Promise<BreakerRecord[]> {
+export async function listBreakers(context: ApiContext): Promise<BreakerRecord[]> {
   const rows = await context.db.breaker.findMany({ orderBy: [{ consecutiveFailures: 'desc' }, { id: 'asc' }] });
   const uncalled = providerBreakers(context)
     .filter((ref) => !rows.some(({ id }) => id === ref.id) && isInUse(ref, context))

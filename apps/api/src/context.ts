@@ -39,7 +39,7 @@ interface ClientSignals {
 }
 
 /** What one operation can reach. Nothing in it leads to another tenant. */
-export interface Context
+export interface ApiContext
   extends Project,
     ClientSignals,
     Sources,
@@ -59,7 +59,7 @@ export function createContext(
   project: Project,
   { viewer, tenant }: { viewer: Viewer; tenant: TenantServices },
   client: ClientSignals,
-): Context {
+): ApiContext {
   const { runtime, deadLetters, triggers } = tenant;
   const scope = new WorkflowScope(viewer.workflows);
   const masked = (note: string): string =>

@@ -11,7 +11,7 @@ import {
   type Workflow,
 } from '@reweave/engine';
 import { splitModelId } from '@reweave/runtime';
-import type { Context } from './context.ts';
+import type { ApiContext } from './context.ts';
 import { appendTo } from './lookup.ts';
 
 export const DIVERSION_OUTCOMES = ['DIVERTED', 'SKIPPED', 'PARKED'] as const;
@@ -99,12 +99,12 @@ function jobsByBreaker(workflow: Workflow): Map<string, Job[]> {
 }
 
 /** Whether a route of one of the project's workflows goes through this breaker. */
-export function isOnRoute(id: string, { catalog }: Context): boolean {
+export function isOnRoute(id: string, { catalog }: ApiContext): boolean {
   return catalog.list().some(({ workflow }) => workflow && jobsByBreaker(workflow).has(id));
 }
 
 /** What each of the project's workflows does with the work that this breaker refuses, or would refuse if it were open. */
-export function diversionsOf(id: string, { catalog, runtime }: Context): Diversion[] {
+export function diversionsOf(id: string, { catalog, runtime }: ApiContext): Diversion[] {
   const isHealthy = ({ breakers }: Route): boolean =>
     breakers.every((other) => other !== id && runtime.breakers.isAvailable(other));
   return catalog.list().flatMap(({ workflow }) => {

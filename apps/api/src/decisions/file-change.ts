@@ -7,15 +7,15 @@ import {
   validOrStored,
   withFileChange,
 } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 
 type Changed = { state: RunState; current: Workflow } | undefined;
 
 /** A run is read once for all the escalations and fields that are being resolved together. */
-const reading = new WeakMap<Context, Map<string, Promise<Changed>>>();
+const reading = new WeakMap<ApiContext, Map<string, Promise<Changed>>>();
 
 async function changedRun(
-  { catalog, loaders, runtime }: Context,
+  { catalog, loaders, runtime }: ApiContext,
   { runId, workflow }: EscalationView,
 ): Promise<Changed> {
   const stored = await loaders.workflow.load(runId);
@@ -31,7 +31,7 @@ async function changedRun(
 }
 
 /** The escalation with what it says, and offers, if its workflow's file has changed since its run began. */
-export async function asOfNow(view: EscalationView, context: Context): Promise<EscalationView> {
+export async function asOfNow(view: EscalationView, context: ApiContext): Promise<EscalationView> {
   if (!mayTellOfChange(view)) return view;
   const runs = reading.get(context) ?? new Map<string, Promise<Changed>>();
   reading.set(context, runs);

@@ -7,14 +7,14 @@ import {
   ReweaveError,
 } from '@reweave/engine';
 import { inParts, offerIdOf, type Prisma } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { found } from '../found.ts';
 import { type BulkOutcome, inBulk } from './in-bulk.ts';
 
 type Member = EscalationState & { runId: string };
 
-export async function resolveEscalation(
-  context: Context,
+export async function decideEscalation(
+  context: ApiContext,
   mutation: string,
   { id, runId }: { id: string; runId: string },
   decision: Decision,
@@ -50,7 +50,7 @@ function carryOver(decision: Decision, shown: EscalationState, other: Escalation
 }
 
 /** The escalations that were named, or else all that are open, oldest first. */
-async function membersOf({ db, scope }: Context, incidentId: string, ids?: string[]): Promise<Member[]> {
+async function membersOf({ db, scope }: ApiContext, incidentId: string, ids?: string[]): Promise<Member[]> {
   const select = { runId: true, record: true };
   const read = async (where: Prisma.EscalationWhereInput): Promise<Member[]> =>
     (
@@ -81,8 +81,8 @@ function riskOf({ kind, ofRun, failure, recommendations }: Member, given?: Resol
   return inDoubt ? 'This may repeat or pass over a side effect' : undefined;
 }
 
-export async function resolveIncident(
-  context: Context,
+export async function decideIncident(
+  context: ApiContext,
   incidentId: string,
   ids: string[] | undefined,
   decision: Decision,
@@ -104,13 +104,13 @@ export async function resolveIncident(
     );
   }
   // If the decision itself is wrong, or somebody was quicker, that is one error rather than a refusal for each.
-  await resolveEscalation(context, 'resolveIncident', shown, decision);
+  await decideEscalation(context, 'resolveIncident', shown, decision);
   // One abort closes all of its run's escalations, such as those of many items.
   const aborts = new Map([[shown.runId, Promise.resolve()]]);
   const { succeeded, refusals } = await inBulk([...others.keys()], async (id) => {
     const other = found(others.get(id), 'escalation', id);
     const earlier = action === 'ABORT' ? aborts.get(other.runId) : undefined;
-    const decided = earlier ?? resolveEscalation(context, 'resolveIncident', other, carryOver(decision, shown, other));
+    const decided = earlier ?? decideEscalation(context, 'resolveIncident', other, carryOver(decision, shown, other));
     aborts.set(other.runId, decided);
     await decided;
   });

@@ -9,15 +9,15 @@ import {
   getNamedType,
   isInputObjectType,
 } from 'graphql';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { checkScope, filterRecords } from './scoping.ts';
 
 const READERS: Role[] = ['VIEWER', 'OPERATOR', 'ADMIN'];
 const WRITERS: Role[] = ['OPERATOR', 'ADMIN'];
 const TEXT_LENGTH = 10_000;
 
-type Field = GraphQLField<unknown, Context>;
-type Resolver = GraphQLFieldResolver<unknown, Context>;
+type Field = GraphQLField<unknown, ApiContext>;
+type Resolver = GraphQLFieldResolver<unknown, ApiContext>;
 
 /** For the `extensions` of a root field whose roles are not the usual ones of its root type. */
 export function forRoles(...roles: Role[]): { roles: Role[] } {

@@ -3,12 +3,12 @@
 
 import { ReweaveError } from '@reweave/engine';
 import { defaultFieldResolver, type GraphQLField, type GraphQLSchema, getNamedType, isObjectType } from 'graphql';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import type { Owned } from '../scope.ts';
 import { objectFieldsOf } from './fields.ts';
 
 /** Runs before the resolver, for limited tokens only, and throws if the request reaches outside their workflows. */
-type Check = (args: object, context: Context, field: string) => void | Promise<void>;
+type Check = (args: object, context: ApiContext, field: string) => void | Promise<void>;
 type Scoping = { scoping: Check };
 
 export function notForLimited(what: string): ReweaveError {
@@ -54,7 +54,11 @@ export function ofWorkflow(path: string): Scoping {
   };
 }
 
-export async function checkScope(field: GraphQLField<unknown, Context>, args: object, context: Context): Promise<void> {
+export async function checkScope(
+  field: GraphQLField<unknown, ApiContext>,
+  args: object,
+  context: ApiContext,
+): Promise<void> {
   const check = (field.extensions.scoping as Check | undefined) ?? WHOLE_TENANT.scoping;
   await check(args, context, field.name);
 }

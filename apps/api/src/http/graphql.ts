@@ -8,7 +8,7 @@ import {
 import { expressMiddleware } from '@as-integrations/express5';
 import { parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import express, { type RequestHandler, type Response, type Router } from 'express';
-import { type Caller, type Context, createContext } from '../context.ts';
+import { type ApiContext, type Caller, createContext } from '../context.ts';
 import type { Gateway } from '../gateway.ts';
 import { checkRequest } from '../guards/check-request.ts';
 import { checkOrigin, credentialOf, requireScopedCaller } from './identity.ts';
@@ -40,7 +40,7 @@ const parseBody: RequestHandler = (request, _, next) => {
 export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
   const { project, tenants, schema, rateLimit, formatError, log, closing } = gateway;
   const { limits } = project.settings;
-  const apollo = new ApolloServer<Context>({
+  const apollo = new ApolloServer<ApiContext>({
     schema,
     logger: log,
     introspection: true,

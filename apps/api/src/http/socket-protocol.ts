@@ -3,7 +3,7 @@ import { parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { type ExecutionArgs, GraphQLError, validate } from 'graphql';
 import { CloseCode, makeServer, type Server, type SubscribePayload } from 'graphql-ws';
 import type { WebSocket } from 'ws';
-import { type Caller, type Context, createContext } from '../context.ts';
+import { type ApiContext, type Caller, createContext } from '../context.ts';
 import type { Gateway } from '../gateway.ts';
 import { checkRequest } from '../guards/check-request.ts';
 import { type Credential, credentialOf, identify } from './identity.ts';
@@ -69,7 +69,7 @@ export function protocolServer(gateway: Gateway): Server<Peer> {
       }
     },
     onNext(_, __, ___, { contextValue }, { data, errors }) {
-      (contextValue as Context).allowance.renew();
+      (contextValue as ApiContext).allowance.renew();
       return errors && { data, errors: errors.map(formatError) };
     },
     onError: (_, __, ___, errors) => errors.map(formatError),

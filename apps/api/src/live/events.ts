@@ -1,12 +1,12 @@
 import type { Row } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { closingWith } from './subscriber-queue.ts';
 
 const EVENTS_PER_READ = 200;
 
 /** The log itself is the queue: it is read at the client's pace, so nothing piles up and nothing is missed. */
 export function followEvents(
-  { feeds, loaders, onOverflow }: Context,
+  { feeds, loaders, onOverflow }: ApiContext,
   runId: string,
   after: number,
 ): AsyncIterableIterator<Row.Event> {

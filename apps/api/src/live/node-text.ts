@@ -1,5 +1,5 @@
 import { type AttemptView, LiveText, type Row, shown } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { followEvents } from './events.ts';
 import { closingWith, SubscriberQueue } from './subscriber-queue.ts';
 
@@ -24,7 +24,7 @@ class SentTexts {
   readonly #sent = new Map<string, Map<number, string>>();
 
   constructor(
-    private readonly loaders: Context['loaders'],
+    private readonly loaders: ApiContext['loaders'],
     private readonly runId: string,
   ) {}
 
@@ -71,7 +71,7 @@ function nodeEventOf({ type, data }: Row.Event): NodeEvent | undefined {
  * sent, so a call that another process made is sent whole at its end.
  */
 export function followText(
-  context: Context,
+  context: ApiContext,
   { id: runId, seq }: { id: string; seq: number },
   nodeId: string,
 ): AsyncIterableIterator<NodeText> {

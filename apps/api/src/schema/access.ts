@@ -7,7 +7,7 @@ import {
   revokeToken,
   type TokenView,
 } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { forRoles } from '../guards/root-fields.ts';
 import { SCOPED, WHOLE_TENANT } from '../guards/scoping.ts';
 import { withoutNulls } from '../lists/filters.ts';
@@ -17,7 +17,7 @@ import { enumOf, Role } from './enums.ts';
 const HolderKind = enumOf('HolderKind', ['TOKEN', 'PERSON'], 'A `PERSON` has signed in through the identity provider.');
 const WORKFLOWS = 'The only workflows that it reaches. Null if it reaches all.';
 
-const Viewer = builder.objectRef<Context>('Viewer').implement({
+const Viewer = builder.objectRef<ApiContext>('Viewer').implement({
   description: 'Whoever is asking.',
   fields: (t) => ({
     name: t.string({

@@ -1,11 +1,11 @@
 import { type Decider, type Approvers as Rule, whoMayDecide, whyRuledOut } from '@reweave/engine';
 import { namesOfPerson, type RestrictionView } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { builder } from './builder.ts';
 import { Escalation } from './refs.ts';
 
 /** The caller, as `approve.by` judges them. Every decision that comes through the API carries this. */
-export async function deciderOf({ viewer: { name, groups, person }, runtime }: Context): Promise<Decider> {
+export async function deciderOf({ viewer: { name, groups, person }, runtime }: ApiContext): Promise<Decider> {
   return { by: name, groups, aliases: person ? await namesOfPerson(runtime.store, person) : [] };
 }
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from '@reweave/engine';
 import type { AttemptView } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { builder } from './builder.ts';
 import { AttemptPurpose } from './enums.ts';
 import { Diagnosis, Failure } from './failure.ts';
@@ -9,7 +9,7 @@ type AttemptRecord = AttemptView & { runId: string; nodeId: string };
 
 async function exchangeOf(
   { runId, nodeId, number }: AttemptRecord,
-  { loaders }: Context,
+  { loaders }: ApiContext,
 ): Promise<{ sent?: JsonObject | null; received?: JsonObject | null }> {
   return (await loaders.exchanges.load({ runId, nodeId })).find(({ attempt }) => attempt === number) ?? {};
 }

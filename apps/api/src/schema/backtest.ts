@@ -13,7 +13,7 @@ import {
   type BacktestResult as Result,
   shown,
 } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { ofWorkflow } from '../guards/scoping.ts';
 import { checkSize } from '../lists/paging.ts';
 import { builder } from './builder.ts';
@@ -96,7 +96,7 @@ interface Asked {
   suggested?: boolean | null;
 }
 
-async function requestOf(context: Context, { workflow: name, last, suggested }: Asked): Promise<BacktestRequest> {
+async function requestOf(context: ApiContext, { workflow: name, last, suggested }: Asked): Promise<BacktestRequest> {
   const { catalog, runtime, settings } = context;
   checkSize('last', last ?? 0, MOST_RUNS);
   const workflow = catalog.get(name);

@@ -1,9 +1,9 @@
 import SchemaBuilder from '@pothos/core';
 import type { Json } from '@reweave/engine';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 
 export const builder = new SchemaBuilder<{
-  Context: Context;
+  Context: ApiContext;
   DefaultFieldNullability: false;
   Scalars: {
     ID: { Input: string; Output: string };

@@ -1,6 +1,6 @@
 // An agent as a conversation. It is read from the agent's turns and tool calls, which are nodes like any other.
 import { type AskedCall, callIdsOf, charLimitOf, type Reply, sizeOfResult, type TurnAction } from '@reweave/engine';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { paginate, type Slice } from '../lists/paging.ts';
 import type { Loops } from '../loaders/loops.ts';
 import { loadNodes } from '../loaders/nodes.ts';
@@ -33,7 +33,7 @@ function idsWithin(loops: Loops, id: string): string[] {
   return [id, ...[...inside, ...turnIdsOf(loops, id)].flatMap((other) => idsWithin(loops, other))];
 }
 
-async function within(node: NodeRecord | undefined, context: Context): Promise<NodeRecord[]> {
+async function within(node: NodeRecord | undefined, context: ApiContext): Promise<NodeRecord[]> {
   return node ? loadNodes(node.runId, idsWithin(await context.loaders.loops.load(node.runId), node.id), context) : [];
 }
 
@@ -46,7 +46,7 @@ function costFields<Shape>(
   what: string,
 ): void {
   builder.objectFields(ref as PothosSchemaTypes.ObjectRef<typeof builder.$inferSchemaTypes, unknown>, (t) => {
-    const nodes = (record: unknown, context: Context): Promise<NodeRecord[]> =>
+    const nodes = (record: unknown, context: ApiContext): Promise<NodeRecord[]> =>
       within(nodeOf(record as Shape), context);
     return {
       costUsd: t.float({
@@ -67,7 +67,7 @@ function costFields<Shape>(
 
 const replyOf = ({ output }: NodeRecord): Reply | undefined => (output as unknown as Reply | null) ?? undefined;
 
-async function callsOf(turn: TurnRecord, context: Context): Promise<CallRecord[]> {
+async function callsOf(turn: TurnRecord, context: ApiContext): Promise<CallRecord[]> {
   const reply = replyOf(turn.node);
   if (!reply) return [];
   const ids = callIdsOf(turn.node.id, reply);
@@ -80,7 +80,7 @@ async function callsOf(turn: TurnRecord, context: Context): Promise<CallRecord[]
   return reply.calls.map((asked, index) => ({ ...turn, asked, call: byId.get(ids[index] ?? '') }));
 }
 
-async function sentCharsOf({ node, call, conversation }: CallRecord, context: Context): Promise<number | null> {
+async function sentCharsOf({ node, call, conversation }: CallRecord, context: ApiContext): Promise<number | null> {
   const [latest] = await loadNodes(node.runId, conversation.turnIds.slice(-1), context);
   const limit = charLimitOf((latest?.spec.method.action as TurnAction | undefined)?.cuts, node.turn ?? 0);
   return call && sizeOfResult(call.toolError === null ? call : { error: call.toolError }) > limit ? limit : null;

@@ -1,6 +1,6 @@
 import { ReweaveError } from '@reweave/engine';
 import { deadLetterWhere, type DeadLetterFilter as Filter, repeatedLetters } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { found } from '../found.ts';
 import { SCOPED } from '../guards/scoping.ts';
 import { withoutNulls } from '../lists/filters.ts';
@@ -94,13 +94,13 @@ export const DeadLetterFilter = builder.inputType('DeadLetterFilter', {
 
 export function letterFilter(
   filter: typeof DeadLetterFilter.$inferInput | null | undefined,
-  { scope }: Context,
+  { scope }: ApiContext,
 ): Filter {
   return { ...withoutNulls(filter), workflows: scope.workflows };
 }
 
 /** A letter outside the scope is refused as an unknown one is. */
-export async function checkLetters(ids: string[], { scope, loaders }: Context): Promise<void> {
+export async function checkLetters(ids: string[], { scope, loaders }: ApiContext): Promise<void> {
   if (!scope.workflows) return;
   const letters = await Promise.all(ids.map((id) => loaders.deadLetter.load(id)));
   const unknown = ids.find((_, index) => !letters[index]);

@@ -1,7 +1,7 @@
 import { type Decision, previewPatch, restore } from '@reweave/engine';
 import { type EscalationView, parseBudget, repairView, schemaProblems } from '@reweave/runtime';
-import type { Context } from '../context.ts';
-import { resolveEscalation, resolveIncident } from '../decisions/resolve.ts';
+import type { ApiContext } from '../context.ts';
+import { decideEscalation, decideIncident } from '../decisions/resolve.ts';
 import { found } from '../found.ts';
 import { SCOPED } from '../guards/scoping.ts';
 import { withoutNulls } from '../lists/filters.ts';
@@ -29,7 +29,7 @@ const ResolveEscalationInput = builder.inputType('ResolveEscalationInput', {
 
 type Input = typeof ResolveEscalationInput.$inferInput;
 
-async function decisionOf({ id: _, output, ...input }: Input, context: Context): Promise<Decision> {
+async function decisionOf({ id: _, output, ...input }: Input, context: ApiContext): Promise<Decision> {
   const decider = await deciderOf(context);
   const { budget, ...rest } = withoutNulls(input);
   // An output of null is an output.
@@ -52,7 +52,7 @@ builder.mutationFields((t) => ({
     resolve: async (_, { input }, context) => {
       const load = async (): Promise<EscalationView> =>
         found(await context.loaders.escalation.load(input.id), 'escalation', input.id);
-      await resolveEscalation(context, 'resolveEscalation', await load(), await decisionOf(input, context));
+      await decideEscalation(context, 'resolveEscalation', await load(), await decisionOf(input, context));
       return load();
     },
   }),
@@ -69,7 +69,7 @@ builder.mutationFields((t) => ({
       }),
     },
     resolve: async (_, { input, escalationIds }, context) =>
-      resolveIncident(context, input.id, escalationIds ?? undefined, await decisionOf(input, context)),
+      decideIncident(context, input.id, escalationIds ?? undefined, await decisionOf(input, context)),
   }),
 }));
 

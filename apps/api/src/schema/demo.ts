@@ -1,6 +1,6 @@
 import { ReweaveError } from '@reweave/engine';
 import { extendSchema, type GraphQLSchema, parse } from 'graphql';
-import type { Context, Demo } from '../context.ts';
+import type { ApiContext, Demo } from '../context.ts';
 import { SCOPED, WHOLE_TENANT } from '../guards/scoping.ts';
 import { DEMO_TYPES } from './demo-types.js';
 
@@ -10,7 +10,7 @@ export function withDemo(schema: GraphQLSchema, demo: Demo): GraphQLSchema {
   const set = async (
     _: unknown,
     { name, broken }: { name: string; broken: boolean },
-    { audit }: Context,
+    { audit }: ApiContext,
   ): Promise<object> => {
     if (!demo.providers().some((provider) => provider.name === name)) {
       throw new ReweaveError('NOT_FOUND', `No simulated provider is named "${name}".`);

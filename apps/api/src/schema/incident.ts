@@ -1,5 +1,5 @@
 import { assignIncident } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { found } from '../found.ts';
 import { notForLimited, SCOPED } from '../guards/scoping.ts';
 import { withoutNulls } from '../lists/filters.ts';
@@ -57,12 +57,12 @@ const IncidentFilter = builder.inputType('IncidentFilter', {
 const IncidentConnection = connectionOf(Incident);
 const incidentId = builder.args((t) => ({ id: t.id({ required: true, description: "The incident's id." }) }));
 
-async function load({ loaders }: Context, id: string): Promise<IncidentRecord> {
+async function load({ loaders }: ApiContext, id: string): Promise<IncidentRecord> {
   return found(await loaders.incident.load(id), 'incident', id);
 }
 
 /** An incident has one assignee, so whoever changes that must reach all of its open escalations. */
-async function assign(context: Context, id: string, assignee: string | null): Promise<void> {
+async function assign(context: ApiContext, id: string, assignee: string | null): Promise<void> {
   const { scope, runtime } = context;
   if (scope.workflows) {
     await load(context, id);

@@ -11,7 +11,7 @@ import {
   startRecall,
   stopRecall,
 } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { found } from '../found.ts';
 import { ofWorkflow, SCOPED } from '../guards/scoping.ts';
 import { withoutNulls } from '../lists/filters.ts';
@@ -113,12 +113,17 @@ function selectionOf({ workflow, nodeId, ...rest }: typeof RecallInput.$inferInp
   return { ...withoutNulls(rest), workflow, nodeId };
 }
 
-async function visible({ runtime, scope }: Context, id: string): Promise<RecallRecord | null> {
+async function visible({ runtime, scope }: ApiContext, id: string): Promise<RecallRecord | null> {
   const recall = await findRecall(runtime.store, id);
   return recall && scope.has(recall.workflow) ? recall : null;
 }
 
-async function audited(context: Context, action: string, recall: RecallRecord, reason?: string): Promise<RecallRecord> {
+async function audited(
+  context: ApiContext,
+  action: string,
+  recall: RecallRecord,
+  reason?: string,
+): Promise<RecallRecord> {
   const { id, workflow, nodeId, outputs } = recall;
   await context.audit({ action, subject: id, reason, details: { workflow, nodeId, count: outputs } });
   return recall;

@@ -1,5 +1,5 @@
 import type { ReplayPreview as Preview, ReplayRequest } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { found } from '../found.ts';
 import { SCOPED } from '../guards/scoping.ts';
 import { withoutNulls } from '../lists/filters.ts';
@@ -29,7 +29,10 @@ export const replayArguments = builder.args((t) => ({
   input: t.field({ type: ReplayInput, required: true, description: 'What to replay.' }),
 }));
 
-export async function replayRequest(input: typeof ReplayInput.$inferInput, context: Context): Promise<ReplayRequest> {
+export async function replayRequest(
+  input: typeof ReplayInput.$inferInput,
+  context: ApiContext,
+): Promise<ReplayRequest> {
   const { filter, ...rest } = withoutNulls(input);
   await checkLetters(rest.ids ?? [], context);
   return { ...rest, filter: filter && letterFilter(filter, context), by: context.viewer.name };

@@ -1,6 +1,6 @@
 import { type Request, ReweaveError } from '@reweave/engine';
 import { storedKey } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { inBulk } from '../decisions/in-bulk.ts';
 import { found } from '../found.ts';
 import { ofRun, ofWorkflow, SCOPED } from '../guards/scoping.ts';
@@ -31,7 +31,7 @@ const node = builder.args((t) => ({
   nodeId: t.string({ required: true, description: "The node's id." }),
 }));
 
-async function ask(context: Context, action: string, runId: string, request: Request): Promise<RunRecord> {
+async function ask(context: ApiContext, action: string, runId: string, request: Request): Promise<RunRecord> {
   await context.runtime.runs.request(runId, request);
   const run = found(await context.loaders.run.load(runId), 'run', runId);
   const details = { workflow: run.workflow, ...('nodeId' in request && { nodeId: request.nodeId }) };
@@ -40,7 +40,7 @@ async function ask(context: Context, action: string, runId: string, request: Req
 }
 
 async function unfinishedIds(
-  { runtime, scope }: Context,
+  { runtime, scope }: ApiContext,
   filter?: typeof RunFilter.$inferInput | null,
 ): Promise<string[]> {
   return (await findRuns(runtime.store, { ...withoutNulls(filter), within: scope.workflows })).unfinishedIds();

@@ -7,7 +7,7 @@ import {
   parentIdOf,
   warningView,
 } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { found } from '../found.ts';
 import { checkSize, type PageArguments } from '../lists/paging.ts';
 import { lookupBy } from '../lookup.ts';
@@ -31,7 +31,7 @@ const sliceArguments = builder.args((t) => ({
   after: t.string({ description: 'Only those after the one with this id.' }),
 }));
 
-function slice<T>(items: T[], idOf: (item: T) => string, { first, after }: PageArguments, context: Context): T[] {
+function slice<T>(items: T[], idOf: (item: T) => string, { first, after }: PageArguments, context: ApiContext): T[] {
   const start = after ? items.findIndex((item) => idOf(item) === after) + 1 : 0;
   if (after && start === 0) throw new ReweaveError('BAD_USER_INPUT', `Nothing in this list has the id "${after}".`);
   const size = typeof first === 'number' ? checkSize('first', first, context.settings.limits.nodes) : items.length;

@@ -1,6 +1,6 @@
 import { type Json, localNameOf } from '@reweave/engine';
 import { graphNodeView } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { loadNodes } from '../loaders/nodes.ts';
 import type { NodeRecord } from '../records.ts';
 import { Attempt } from './attempt.ts';
@@ -9,7 +9,7 @@ import { GraphNode } from './graph.ts';
 import { RunNode } from './refs.ts';
 import { Wait } from './wait.ts';
 
-async function inputOf({ runId, spec }: NodeRecord, context: Context): Promise<Json> {
+async function inputOf({ runId, spec }: NodeRecord, context: ApiContext): Promise<Json> {
   const needed = await loadNodes(runId, spec.needs, context);
   const needs = needed.map((node) => [localNameOf(node.spec.standsFor ?? node.id), node.output]);
   return { needs: Object.fromEntries(needs), with: spec.with ?? {} };

@@ -1,7 +1,7 @@
 // A run's items and rounds, in answers whose size does not follow their number.
 
 import { ReweaveError } from '@reweave/engine';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { checkSize } from '../lists/paging.ts';
 import { ITEM_STATES, type Item, type ItemState, itemsAround, type Loops } from '../loaders/loops.ts';
 import { loadNodes } from '../loaders/nodes.ts';
@@ -59,7 +59,7 @@ const State = enumOf(
 
 const first = builder.args((t) => ({ first: t.int({ description: `How many to give. The default is ${PAGE}.` }) }));
 
-function sizeOf(asked: number | null | undefined, { settings }: Context): number {
+function sizeOf(asked: number | null | undefined, { settings }: ApiContext): number {
   return typeof asked === 'number' ? checkSize('first', asked, settings.limits.nodes) : PAGE;
 }
 

@@ -1,12 +1,15 @@
 // Whether a run will go on by itself, for clients that wait for it.
 import { type Instance, isFinished, parseJson } from '@reweave/engine';
 import { holdersAhead, isAtRest, isSuspended } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import type { RunRecord } from '../records.ts';
 import { builder } from './builder.ts';
 import { Run } from './refs.ts';
 
-async function atRest({ id, head, seq, status, awaitsTurn, nodeCount }: RunRecord, context: Context): Promise<boolean> {
+async function atRest(
+  { id, head, seq, status, awaitsTurn, nodeCount }: RunRecord,
+  context: ApiContext,
+): Promise<boolean> {
   if (!isSuspended(status)) return isFinished(status);
   const { runtime, loaders, allowance } = context;
   if (awaitsTurn) {
@@ -35,11 +38,9 @@ builder.objectFields(Run, (t) => ({
       'It has ended, or waits only for a person, an event, a timer over `retry.maxWait`, or its turn behind runs that do. False while a step outwaits a service, though it is then `PAUSED`.',
     resolve: (run, _, context) => atRest(run, context),
   }),
-  hasFunctions: t.exposeBoolean('hasFunctions', {
-    description: 'Some of its steps are plain functions, so only the program that defines them can drive it.',
-  }),
   awaitsProgram: t.boolean({
-    description: 'It could go on, and that program has not taken it up. The program may be down.',
+    description:
+      'It could go on, and has plain functions, whose program has not taken it up. That program may be down.',
     resolve: ({ id, hasFunctions }, _, { runtime }) => hasFunctions && runtime.runs.awaitsProgram(id),
   }),
 }));

@@ -7,7 +7,7 @@ import {
   verbatim,
   type WorkerQueueReport,
 } from '@reweave/runtime';
-import type { Context } from '../context.ts';
+import type { ApiContext } from '../context.ts';
 import { forRoles } from '../guards/root-fields.ts';
 import { SCOPED, WHOLE_TENANT } from '../guards/scoping.ts';
 import { checkSize } from '../lists/paging.ts';
@@ -57,11 +57,11 @@ builder.queryField('workerQueues', (t) =>
   }),
 );
 
-async function mayAnswer({ scope, runtime }: Context, token: string): Promise<boolean> {
+async function mayAnswer({ scope, runtime }: ApiContext, token: string): Promise<boolean> {
   return !scope.workflows || scope.has(await runtime.tasks.workflowOf(token));
 }
 
-async function answer(context: Context, token: string, give: (tasks: TaskQueue) => Promise<void>): Promise<boolean> {
+async function answer(context: ApiContext, token: string, give: (tasks: TaskQueue) => Promise<void>): Promise<boolean> {
   if (!(await mayAnswer(context, token))) throw new ReweaveError('NOT_FOUND', 'No task has this token.');
   await give(context.runtime.tasks);
   return true;

@@ -18,7 +18,7 @@ import { ALL_TIME } from './tally.ts';
 /** Many runs are untallied after an upgrade or a time without a server, so the event loop is yielded after this many. */
 const RUNS_A_TURN = 500;
 
-export interface SumsQuery {
+interface SumsQuery {
   topic: TallyTopic;
   /** Each is summed apart. The default is all time. */
   buckets?: Interval[];

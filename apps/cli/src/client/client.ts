@@ -1,6 +1,6 @@
 import type { Json, RunStatus } from '@reweave/engine';
 import type { EscalationView as Escalation, RunView as Run, RunHeadView as RunSummary } from '@reweave/runtime';
-import type { Resolution } from '../library/runtime.ts';
+import type { DecisionInput } from '../library/runtime.ts';
 
 export interface ClientOptions {
   /** By default `REWEAVE_URL`, or else http://127.0.0.1:4000. */
@@ -50,7 +50,7 @@ export interface ClientEscalations {
   /** All that are open, newest first. */
   list(query?: { workflow?: string }): Promise<Escalation[]>;
   /** The first decision wins, and a later one rejects with `CONFLICT`. */
-  resolve(id: string, resolution: Omit<Resolution, 'by' | 'groups'>): Promise<void>;
+  resolve(id: string, resolution: Omit<DecisionInput, 'by' | 'groups'>): Promise<void>;
 }
 
 /** A server's API, as the holder of one token. Whatever it refuses is a `ReweaveError`. */

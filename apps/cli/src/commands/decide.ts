@@ -3,7 +3,7 @@ import { type EscalationView, parseInput } from '@reweave/runtime';
 import { actOnRun } from '../act-on-run.ts';
 import { asTyped, parseChoice } from '../choices.ts';
 import type { Invocation } from '../invocation.ts';
-import type { Resolution } from '../library/runtime.ts';
+import type { DecisionInput } from '../library/runtime.ts';
 import { openTarget, type TargetOptions } from '../target.ts';
 
 /** Each JSON option, and the only action that reads it. */
@@ -11,7 +11,7 @@ const VALUES = { output: 'PROVIDE_OUTPUT', with: 'APPROVE', patch: 'APPLY_PATCH'
 
 type ValueName = keyof typeof VALUES;
 type DecideOptions = TargetOptions & Partial<Record<ValueName, string>> & { note?: string; remember?: boolean };
-type Choice = Pick<Resolution, 'recommendationId'> & Required<Pick<Resolution, 'action'>>;
+type Choice = Pick<DecisionInput, 'recommendationId'> & Required<Pick<DecisionInput, 'action'>>;
 
 function choose(word: string, { id, status, resolvedBy, actions, recommendations }: EscalationView): Choice {
   if (status !== 'OPEN') {

@@ -104,7 +104,7 @@ function addRunCommands(program: Command, action: LazyAction): void {
 }
 
 /** The commands that try a change before it ships, and that do finished work again. */
-function addTrialCommands(program: Command, action: LazyAction): void {
+function addTestAndRedoCommands(program: Command, action: LazyAction): void {
   program
     .command('test [file...]')
     .description('run the cases in tests/*.yaml, with no key and no network')
@@ -194,6 +194,6 @@ function addStoreCommands(program: Command, action: LazyAction): void {
 }
 
 export function addCommands(program: Command, action: LazyAction): void {
-  for (const add of [addWorkflowCommands, addRunCommands, addTrialCommands, addServerCommands, addStoreCommands])
+  for (const add of [addWorkflowCommands, addRunCommands, addTestAndRedoCommands, addServerCommands, addStoreCommands])
     add(program, action);
 }

@@ -11,7 +11,7 @@ import { drive } from '../drive.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../invocation.ts';
 import { existingSettings } from '../project.ts';
-import { excerpt, formatCount } from '../terminal/format.ts';
+import { formatCount, formatExcerpt } from '../terminal/format.ts';
 import { oneLine } from '../terminal/printable.ts';
 import { recallView, refusalLines } from '../terminal/recall.ts';
 import type { Line } from '../terminal/terminal.ts';
@@ -27,7 +27,7 @@ interface RecallOptions {
 function runLines({ runId, title, outputs, builtOn, effects, obstacle }: RecalledRun): Line[] {
   return [
     { text: `Run ${runId}${title === null ? '' : ` (${oneLine(title)})`}`, style: 'bold' },
-    ...outputs.map(({ nodeId, output }) => `  ${nodeId}: ${excerpt(stringifyJson(output))}`),
+    ...outputs.map(({ nodeId, output }) => `  ${nodeId}: ${formatExcerpt(stringifyJson(output))}`),
     ...(builtOn.length > 0 ? [`  Built on it: ${builtOn.join(', ')}`] : []),
     ...effects.map(
       ({ summary, undoable }): Line => (undoable ? `  ${summary}` : { text: `  ${summary}`, style: 'yellow' }),

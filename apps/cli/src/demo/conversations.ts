@@ -22,7 +22,7 @@ export async function invoiceFromPdf({ runtime, catalog }: TourContext): Promise
   await runtime.runs.rested(id);
 }
 
-export async function chat({ runtime, run }: TourContext): Promise<void> {
+export async function customerChat({ runtime, run }: TourContext): Promise<void> {
   let input: JsonObject = {};
   for (const message of CHAT) {
     const { head } = await readRun(runtime.store, await run('chat', { ...input, message }));

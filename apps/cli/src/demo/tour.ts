@@ -5,7 +5,7 @@ import { breakerRef, isFinished } from '@reweave/engine';
 import { sendEvent } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
 import type { TourContext } from './context.ts';
-import { chat, invoiceFromPdf, research, support } from './conversations.ts';
+import { customerChat, invoiceFromPdf, research, support } from './conversations.ts';
 import { deadlockUnderOpenBreakers } from './deadlock.ts';
 import { CHANGES, CONVERSIONS, DELIVERIES, FEEDBACK, INVOICES, TICKETS, UNBALANCED_INVOICE } from './inputs.ts';
 
@@ -85,7 +85,7 @@ export async function tour(context: TourContext, report: (error: unknown) => voi
     support(context),
     research(context),
     invoiceFromPdf(context),
-    chat(context),
+    customerChat(context),
     shipments(context),
     run('plan', { goal: 'Decide whether to offer a yearly plan' }),
     run('critique', { news: 'Reports can be scheduled' }),

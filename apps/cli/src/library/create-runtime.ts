@@ -23,7 +23,14 @@ import {
 import { readRun } from '../read-run.ts';
 import { callersCopy } from './callers-copy.ts';
 import { Definitions, parseListed } from './definitions.ts';
-import type { Checkpoints, Compensations, Escalations, Runs, Runtime, RuntimeOptions } from './runtime.ts';
+import type {
+  Runtime,
+  RuntimeCheckpoints,
+  RuntimeCompensations,
+  RuntimeEscalations,
+  RuntimeOptions,
+  RuntimeRuns,
+} from './runtime.ts';
 import { watchRun } from './watch-run.ts';
 
 async function rested({ runs, store }: Internals, id: string): Promise<RunView> {
@@ -36,7 +43,7 @@ async function record({ store, settings }: Internals, runId: string, action: Hum
   await audit(store, { ...action, reason });
 }
 
-function runsOf(internals: Internals, catalog: Catalog, definitions: Definitions): Runs {
+function runsOf(internals: Internals, catalog: Catalog, definitions: Definitions): RuntimeRuns {
   const { runs, store } = internals;
   return {
     async start(workflow, { input, files, idempotencyKey, by } = {}) {
@@ -61,7 +68,7 @@ function runsOf(internals: Internals, catalog: Catalog, definitions: Definitions
   };
 }
 
-function escalationsOf(internals: Internals): Escalations {
+function escalationsOf(internals: Internals): RuntimeEscalations {
   const { runs, store } = internals;
   return {
     async resolve(id, resolution) {
@@ -79,7 +86,7 @@ function escalationsOf(internals: Internals): Escalations {
   };
 }
 
-function compensationsOf(internals: Internals): Compensations {
+function compensationsOf(internals: Internals): RuntimeCompensations {
   const { runs, undos } = internals;
   return {
     register(name, undo) {
@@ -95,7 +102,7 @@ function compensationsOf(internals: Internals): Compensations {
   };
 }
 
-function checkpointsOf({ store }: Internals): Checkpoints {
+function checkpointsOf({ store }: Internals): RuntimeCheckpoints {
   return {
     async read(runId) {
       const done = (await readRun(store, runId)).nodes.filter(

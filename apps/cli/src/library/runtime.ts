@@ -44,7 +44,7 @@ export interface Attribution {
 }
 
 /** A person's answer to an escalation: one of its recommendations, or an action with what that action needs. */
-export interface Resolution {
+export interface DecisionInput {
   by: string;
   /** Their groups, for `approve.by`. Your program vouches for both. */
   groups?: string[];
@@ -63,7 +63,7 @@ export interface Resolution {
   note?: string;
 }
 
-export interface StartOptions {
+export interface RunOptions {
   input?: Json;
   /** Each is stored, and goes into the input as a file, under its key. */
   files?: Record<string, Upload | Upload[]>;
@@ -72,9 +72,9 @@ export interface StartOptions {
   by?: string;
 }
 
-export interface Runs {
+export interface RuntimeRuns {
   /** Takes a workflow's name, or a definition. Resolves with the run's id once it is stored. */
-  start(workflow: string | WorkflowDefinition | object, options?: StartOptions): Promise<string>;
+  start(workflow: string | WorkflowDefinition | object, options?: RunOptions): Promise<string>;
   get(id: string): Promise<Run | undefined>;
   /** Resolves once the run has ended, or waits only for a person, an event or a timer over `retry.maxWait`. */
   wait(id: string): Promise<Run>;
@@ -86,13 +86,13 @@ export interface Runs {
   cancel(id: string, attribution: Attribution): Promise<void>;
 }
 
-export interface Events {
+export interface RuntimeEvents {
   /** Wakes every run that waits for the event. Resolves once it is stored, with false if it repeats an earlier one. */
   send(name: string, options?: EventOptions): Promise<boolean>;
 }
 
 /** `name` is the trigger's: `schedule` by default, which is a workflow's first. */
-export interface Triggers {
+export interface RuntimeTriggers {
   /** This tenant's schedules and webhooks, of one workflow or of all. */
   list(workflow?: string): Promise<Trigger[]>;
   /** The times that pass while a schedule is paused never fire. */
@@ -102,23 +102,23 @@ export interface Triggers {
   runNow(workflow: string, options: { by: string; name?: string }): Promise<string>;
 }
 
-export interface Escalations {
+export interface RuntimeEscalations {
   /** The first decision wins, and a later one rejects with `CONFLICT`. */
-  resolve(id: string, resolution: Resolution): Promise<void>;
+  resolve(id: string, resolution: DecisionInput): Promise<void>;
 }
 
 /** A page of entries: at most `limit`, from the one that follows `after`. */
-export interface Page {
+export interface DeadLetterPage {
   limit?: number;
   after?: Pick<DeadLetterEntry, 'id' | 'at'>;
 }
 
-export interface DeadLetters {
+export interface RuntimeDeadLetters {
   /** Resolves once the entry is stored. */
   enqueue(entry: NewDeadLetter): Promise<DeadLetterEntry>;
   /** Oldest first. */
-  readEntries(filter?: DeadLetterFilter, page?: Page): Promise<DeadLetterEntry[]>;
-  listUnrecoveredEntries(filter?: DeadLetterFilter, page?: Page): Promise<DeadLetterEntry[]>;
+  readEntries(filter?: DeadLetterFilter, page?: DeadLetterPage): Promise<DeadLetterEntry[]>;
+  listUnrecoveredEntries(filter?: DeadLetterFilter, page?: DeadLetterPage): Promise<DeadLetterEntry[]>;
   /** Runs the entries' work again, as new runs. Resolves once each has ended or waits for a person. */
   replay(request: ReplayRequest): Promise<ReplayJob>;
   /** Takes entries out of lists, counts and replays, and gives the number that were not dismissed already. */
@@ -127,35 +127,35 @@ export interface DeadLetters {
   flush(): Promise<number>;
 }
 
-export interface Compensations {
+export interface RuntimeCompensations {
   /** Makes `undo: { named: name }` call this. It may be called more than once, with one `idempotencyKey`. */
   register(name: string, undo: (context: CallContext) => unknown): void;
   /** Undoes a finished run's side effects, newest first, or tries its stuck undos again. Resolves once that is over. */
   compensate(runId: string, attribution: Attribution): Promise<Run>;
 }
 
-export interface Checkpoints {
+export interface RuntimeCheckpoints {
   /** The outputs that a run has committed, by node id. Recovery never computes these again. */
   read(runId: string): Promise<Record<string, Json>>;
   /** Finds the active runs that have committed nothing for too long. */
   health(): Promise<CheckpointHealth>;
 }
 
-export interface Recovery {
+export interface RuntimeRecovery {
   /** Takes up the runs whose process died or stopped, and gives their ids, and from then on each waiting run that falls due. Register named undos first. */
   bootstrap(): Promise<string[]>;
 }
 
 /** The engine of one tenant, inside your process. Whatever it refuses is a `ReweaveError`. */
 export interface Runtime {
-  runs: Runs;
-  events: Events;
-  triggers: Triggers;
-  escalations: Escalations;
-  deadLetters: DeadLetters;
-  compensations: Compensations;
-  checkpoints: Checkpoints;
-  recovery: Recovery;
+  runs: RuntimeRuns;
+  events: RuntimeEvents;
+  triggers: RuntimeTriggers;
+  escalations: RuntimeEscalations;
+  deadLetters: RuntimeDeadLetters;
+  compensations: RuntimeCompensations;
+  checkpoints: RuntimeCheckpoints;
+  recovery: RuntimeRecovery;
   /** Lets the steps in flight finish or hands them over, and closes the store. It aborts no run. */
   close(): Promise<void>;
 }

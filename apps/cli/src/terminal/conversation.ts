@@ -1,13 +1,13 @@
 import { callIdsOf, type Reply } from '@reweave/engine';
 import type { RunNodeView, RunView } from '@reweave/runtime';
-import { excerpt, formatCost } from './format.ts';
+import { formatCost, formatExcerpt } from './format.ts';
 
 function outcomeOf(call: RunNodeView | undefined, refusal: string | undefined): string {
-  if (!call) return refusal === undefined ? 'pending' : `refused: ${excerpt(refusal)}`;
+  if (!call) return refusal === undefined ? 'pending' : `refused: ${formatExcerpt(refusal)}`;
   const { status, skipReason, toolError, output } = call;
-  if (skipReason) return `${skipReason.toLowerCase()}: ${excerpt(toolError ?? '')}`;
-  if (status === 'COMPENSATED') return `${excerpt(output)} (undone)`;
-  return status === 'COMPLETED' ? excerpt(output) : status.toLowerCase();
+  if (skipReason) return `${skipReason.toLowerCase()}: ${formatExcerpt(toolError ?? '')}`;
+  if (status === 'COMPENSATED') return `${formatExcerpt(output)} (undone)`;
+  return status === 'COMPLETED' ? formatExcerpt(output) : status.toLowerCase();
 }
 
 function turnLines(turn: RunNodeView, nodes: Map<string, RunNodeView>): string[] {
@@ -21,13 +21,13 @@ function turnLines(turn: RunNodeView, nodes: Map<string, RunNodeView>): string[]
   const ids = reply ? callIdsOf(id, reply) : [];
   const calls = (reply?.calls ?? []).map(({ name, arguments: given, refusal }, index) => {
     const call = nodes.get(ids[index] ?? '');
-    const edits = call?.edits ? ` changed to ${excerpt(call.edits)}` : '';
-    return `  ${excerpt(name)} ${excerpt(given)}${edits} → ${outcomeOf(call, refusal)}`;
+    const edits = call?.edits ? ` changed to ${formatExcerpt(call.edits)}` : '';
+    return `  ${formatExcerpt(name)} ${formatExcerpt(given)}${edits} → ${outcomeOf(call, refusal)}`;
   });
   return [
-    ...(remark ? [`Told: ${excerpt(remark)}`] : []),
+    ...(remark ? [`Told: ${formatExcerpt(remark)}`] : []),
     facts.filter(Boolean).join(' · '),
-    ...(reply?.text ? [`  ${excerpt(reply.text)}`] : []),
+    ...(reply?.text ? [`  ${formatExcerpt(reply.text)}`] : []),
     ...calls,
   ];
 }

@@ -37,7 +37,7 @@ export function table(rows: string[][]): string[] {
 }
 
 /** The start of a value, on one line. */
-export function excerpt(value: Json): string {
+export function formatExcerpt(value: Json): string {
   const line = oneLine(typeof value === 'string' ? value : stringifyJson(value));
   return line.length > EXCERPT ? `${line.slice(0, EXCERPT)}…` : line;
 }

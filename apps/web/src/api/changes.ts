@@ -5,7 +5,7 @@ import type { TadaDocumentNode } from './graphql.ts';
 import { session } from './session.ts';
 
 /** A subscription's field. Its messages only say that something changed: views then read again, so none can drift. */
-export type Topic =
+export type ChangeTopic =
   | 'runChanged'
   | `runChanged(id: ${string})`
   | 'mutationApplied'
@@ -14,7 +14,7 @@ export type Topic =
   | 'escalationChanged'
   | 'replayChanged';
 
-export function runTopic(id: string): Topic {
+export function runTopic(id: string): ChangeTopic {
   return `runChanged(id: ${JSON.stringify(id)})`;
 }
 
@@ -27,7 +27,7 @@ const SETTLE_MS = 600;
 export const connection = createStore<'connecting' | 'live' | 'lost'>('connecting');
 
 const everything = createStore(undefined);
-const topics = new Map<Topic, { listeners: Set<() => void>; stop(): void }>();
+const topics = new Map<ChangeTopic, { listeners: Set<() => void>; stop(): void }>();
 let socket: Client | undefined;
 
 export function refreshAll(): void {
@@ -68,7 +68,7 @@ function openSocket(): Client {
   return socket;
 }
 
-function listen(topic: Topic, listener: () => void): () => void {
+function listen(topic: ChangeTopic, listener: () => void): () => void {
   const shared = topics.get(topic) ?? subscribe(topic);
   topics.set(topic, shared);
   shared.listeners.add(listener);
@@ -80,15 +80,15 @@ function listen(topic: Topic, listener: () => void): () => void {
   };
 }
 
-function subscribe(topic: Topic): { listeners: Set<() => void>; stop(): void } {
+function subscribe(topic: ChangeTopic): { listeners: Set<() => void>; stop(): void } {
   const listeners = new Set<() => void>();
-  const tell = (): void => {
+  const notify = (): void => {
     for (const listener of listeners) listener();
   };
-  setTimeout(tell, SETTLE_MS);
+  setTimeout(notify, SETTLE_MS);
   const stop = openSocket().subscribe(
     { query: `subscription { ${topic} { id } }` },
-    { next: tell, error: tell, complete: tell },
+    { next: notify, error: notify, complete: notify },
   );
   return { listeners, stop };
 }
@@ -107,7 +107,7 @@ export function follow<Data, V extends Record<string, unknown>>(
 }
 
 /** Calls the listener whenever one of the topics may have changed. */
-export function onChange(wanted: readonly Topic[], listener: () => void): () => void {
+export function onChange(wanted: readonly ChangeTopic[], listener: () => void): () => void {
   const stops = [everything.subscribe(listener), ...wanted.map((topic) => listen(topic, listener))];
   return () => {
     for (const stop of stops) stop();

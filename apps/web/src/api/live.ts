@@ -1,10 +1,10 @@
 import { keepPreviousData, QueryClient, type UseQueryOptions, useQuery } from '@tanstack/react-query';
 import { print } from 'graphql';
 import { useEffect, useEffectEvent, useId } from 'react';
-import { writeJson } from '../lib/json.ts';
+import { stringifyJson } from '../lib/json.ts';
 import { pace } from '../lib/pace.ts';
-import { onChange, refreshAll, type Topic } from './changes.ts';
-import { ask } from './client.ts';
+import { type ChangeTopic, onChange, refreshAll } from './changes.ts';
+import { runQuery } from './client.ts';
 import type { TadaDocumentNode } from './graphql.ts';
 import { session } from './session.ts';
 
@@ -34,7 +34,7 @@ export interface Live<T> {
   retry(): void;
 }
 
-function useFollowedQuery<T>(options: UseQueryOptions<T, Error, T, string[]>, topics: readonly Topic[]): Live<T> {
+function useFollowedQuery<T>(options: UseQueryOptions<T, Error, T, string[]>, topics: readonly ChangeTopic[]): Live<T> {
   const { data, error, isPlaceholderData, isFetchedAfterMount } = useQuery({
     ...options,
     placeholderData: keepPreviousData,
@@ -59,11 +59,11 @@ function useFollowedQuery<T>(options: UseQueryOptions<T, Error, T, string[]>, to
 export function useLive<Data, V extends Record<string, unknown>>(
   query: TadaDocumentNode<Data, V>,
   variables: NoInfer<V>,
-  topics: readonly Topic[] = [],
+  topics: readonly ChangeTopic[] = [],
   options: { refetchInterval?: number } = {},
 ): Live<Data> {
   return useFollowedQuery(
-    { ...options, queryKey: [print(query), writeJson(variables)], queryFn: () => ask(query, variables) },
+    { ...options, queryKey: [print(query), stringifyJson(variables)], queryFn: () => runQuery(query, variables) },
     topics,
   );
 }
@@ -72,7 +72,11 @@ export function useLive<Data, V extends Record<string, unknown>>(
  * Loads now, and again whenever a topic changes. `load` gets its last answer for the same key.
  * Keys and answers belong to the calling component, and go when it does.
  */
-export function useFollowed<T>(key: string, load: (previous?: T) => Promise<T>, topics: readonly Topic[]): Live<T> {
+export function useFollowed<T>(
+  key: string,
+  load: (previous?: T) => Promise<T>,
+  topics: readonly ChangeTopic[],
+): Live<T> {
   const queryKey = [useId(), key];
   // The answer is wrapped because the cache cannot hold `undefined`.
   const queryFn = async () => ({ answer: await load(queries.getQueryData<{ answer: T }>(queryKey)?.answer) });
@@ -80,10 +84,15 @@ export function useFollowed<T>(key: string, load: (previous?: T) => Promise<T>, 
   return { ...live, data: live.data?.answer };
 }
 
-/** Asks once for each set of variables, and again only after a failure. For what is costly, or cannot change. */
+/** Loads once for each key, and again only after a failure. For what is costly, or must stay as it was shown. */
+export function useOnce<T>(key: string, load: () => Promise<T>): Live<T> {
+  return useFollowed<T>(key, async (previous) => previous ?? load(), []);
+}
+
+/** The same for a query, with its variables as the key. */
 export function useAnswer<Data, V extends Record<string, unknown>>(
   query: TadaDocumentNode<Data, V>,
   variables: NoInfer<V>,
 ): Live<Data> {
-  return useFollowed<Data>(writeJson(variables), async (previous) => previous ?? ask(query, variables), []);
+  return useOnce(stringifyJson(variables), () => runQuery(query, variables));
 }

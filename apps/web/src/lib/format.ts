@@ -1,13 +1,13 @@
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
+const SECOND_MS = 1000;
+const MINUTE_MS = 60 * SECOND_MS;
+export const HOUR_MS = 60 * MINUTE_MS;
+const DAY_MS = 24 * HOUR_MS;
 
 const UNITS = [
-  { name: 'd', ms: DAY },
-  { name: 'h', ms: HOUR },
-  { name: 'm', ms: MINUTE },
-  { name: 's', ms: SECOND },
+  { name: 'd', ms: DAY_MS },
+  { name: 'h', ms: HOUR_MS },
+  { name: 'm', ms: MINUTE_MS },
+  { name: 's', ms: SECOND_MS },
 ];
 
 /** The whole units in a span, largest first: `['1h', '0m', '5s']`. */
@@ -19,8 +19,8 @@ function unitsOf(ms: number): string[] {
 }
 
 export function formatDuration(ms: number): string {
-  if (ms < SECOND) return `${Math.max(0, Math.floor(ms))}ms`;
-  if (ms < 10 * SECOND) return `${Math.floor(ms / 100) / 10}s`;
+  if (ms < SECOND_MS) return `${Math.max(0, Math.floor(ms))}ms`;
+  if (ms < 10 * SECOND_MS) return `${Math.floor(ms / 100) / 10}s`;
   return unitsOf(ms)
     .slice(0, 2)
     .filter((unit) => !unit.startsWith('0'))
@@ -34,7 +34,7 @@ export function formatRelative(at: number, now: number): string {
 }
 
 export function formatCountdown(at: number, now: number): string {
-  return at > now ? `in ${formatDuration(Math.ceil((at - now) / SECOND) * SECOND)}` : 'now';
+  return at > now ? `in ${formatDuration(Math.ceil((at - now) / SECOND_MS) * SECOND_MS)}` : 'now';
 }
 
 export type Zone = 'local' | 'utc';
@@ -47,7 +47,7 @@ const STYLES = {
   millisecond: { hour: '2-digit', minute: '2-digit', second: '2-digit', fractionalSecondDigits: 3 },
 } as const satisfies Record<string, Intl.DateTimeFormatOptions>;
 
-export type TimeStyle = keyof typeof STYLES;
+type TimeStyle = keyof typeof STYLES;
 
 // Making a formatter costs far more than using one, and a scrolling list formats hundreds of times a second.
 const formatters = new Map<string, Intl.DateTimeFormat>();
@@ -102,4 +102,9 @@ export function shorten(text: string, length: number): string {
   if (letters.length <= length) return text;
   const tail = Math.floor((length - 1) / 2);
   return `${letters.slice(0, length - 1 - tail).join('')}…${letters.slice(-tail).join('')}`;
+}
+
+/** The end of an id, where ids differ. A search finds the run by it. */
+export function shortId(id: string): string {
+  return `…${id.slice(-7)}`;
 }

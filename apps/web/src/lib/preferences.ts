@@ -1,9 +1,9 @@
 import type { Zone } from './format.ts';
-import { createStore, type Store } from './store.ts';
+import { createStore, type ValueStore } from './store.ts';
 
-export type Theme = 'system' | 'light' | 'dark';
+type Theme = 'system' | 'light' | 'dark';
 
-function preference<T extends string>(name: string, initial: T): Store<T> {
+function preference<T extends string>(name: string, initial: T): ValueStore<T> {
   const key = `reweave.${name}`;
   const saved = typeof window === 'undefined' ? null : (localStorage.getItem(key) as T | null);
   const store = createStore(saved ?? initial);

@@ -9,7 +9,7 @@ const VARIANTS = {
   danger: 'border-bad bg-bad text-surface hover:opacity-85',
 };
 
-export type Variant = keyof typeof VARIANTS;
+type Variant = keyof typeof VARIANTS;
 
 export function buttonClass(variant: Variant = 'secondary', iconOnly = false): string {
   return clsx(

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { formatNumber } from '../lib/format.ts';
 import { useUrl } from '../lib/url.ts';
 
-export interface Tab {
+interface Tab {
   id: string;
   label: string;
   count?: number;

@@ -8,7 +8,7 @@ const SHOWN_MS = 5000;
 
 const current = createStore<{ text: string; tone: 'good' | 'bad' } | undefined>(undefined);
 
-/** Good news leaves by itself. Bad news stays until it is dismissed. */
+/** A success goes by itself, and a failure stays until it is dismissed. */
 export function toast(text: string, tone: 'good' | 'bad' = 'good'): void {
   current.set({ text, tone });
 }

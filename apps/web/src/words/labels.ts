@@ -58,21 +58,21 @@ export function levelLabel(level: number | string): string {
   return `${level} · ${levelName(level)}`;
 }
 
-export const SYSTEM_FAULTS: Record<Enum<'SystemFault'>, string> = {
+export const SYSTEM_FAULT_LABELS: Record<Enum<'SystemFault'>, string> = {
   OMISSION: 'No answer came',
   CRASH: 'An error came',
   CRASH_RECOVERY: 'It failed and came back',
   BYZANTINE: 'A wrong answer came',
 };
 
-export const DECOMPOSITION_FAULTS: Record<Enum<'DecompositionFault'>, string> = {
+export const DECOMPOSITION_LABELS: Record<Enum<'DecompositionFault'>, string> = {
   NODE: 'In the node',
   EDGE: 'An input is missing',
   TOPOLOGY: "In the graph's shape",
   META: 'In the whole plan',
 };
 
-export const SIGNATURES: Record<Enum<'Signature'>, string> = {
+export const SIGNATURE_LABELS: Record<Enum<'Signature'>, string> = {
   GRANULARITY_MISMATCH: 'The node is too big',
   SEMANTIC_GAP: 'The node lacks something',
   METHOD_EXPLOSION: 'Each approach fails differently',

@@ -20,6 +20,7 @@ import {
   SkipForward,
   TriangleAlert,
   Undo2,
+  Unplug,
   Wrench,
 } from 'lucide-react';
 import type { Enum } from '../api/graphql.ts';
@@ -37,9 +38,9 @@ export const RUN_LOOKS: Record<Enum<'RunStatus'>, Look> = {
 };
 
 /** The API's statuses, three that the end of a run makes of them, and two in which nothing is wrong. */
-export type Instance = Enum<'NodeStatus'> | 'STANDING' | 'INTERRUPTED' | 'NOT_RUN' | 'ASLEEP' | 'NOT_TAKEN';
+export type ShownStatus = Enum<'NodeStatus'> | 'STANDING' | 'INTERRUPTED' | 'NOT_RUN' | 'ASLEEP' | 'NOT_TAKEN';
 
-export const NODE_LOOKS: Record<Instance, Look> = {
+export const NODE_LOOKS: Record<ShownStatus, Look> = {
   FAILED: RUN_LOOKS.FAILED,
   STANDING: { label: 'Not undone', tone: 'warn', icon: Lock },
   WAITING: { label: 'Waiting', tone: 'warn', icon: CirclePause },
@@ -76,6 +77,9 @@ export const REPLAY_LOOKS: Record<Enum<'ReplayStatus'>, Look> = {
   CANCELLED: RUN_LOOKS.CANCELLED,
   STOPPED: { label: 'Stopped itself', tone: 'bad', icon: OctagonX },
 };
+
+/** A run whose program has not taken it up. */
+export const STALLED: Look = { label: 'Stalled', tone: 'warn', icon: Unplug };
 
 export const HEALED: Look = { label: 'Healed', tone: 'repair', icon: Wrench };
 

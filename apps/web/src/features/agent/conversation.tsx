@@ -11,7 +11,7 @@ import { FileChips } from '../../ui/file-chips.tsx';
 import { PagerFragment } from '../../ui/pager.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { label } from '../../words/labels.ts';
-import { TalkingRunFragment } from './decisions.tsx';
+import { ConversationRunFragment } from './decisions.tsx';
 import { Message } from './message.tsx';
 import { Turn, TurnFragment } from './turn.tsx';
 
@@ -20,7 +20,7 @@ const PAGE = 10;
 const ConversationQuery = graphql(
   `query Conversation($runId: ID!, $id: String!, $first: Int, $after: String, $last: Int, $before: String) {
     run(id: $runId) {
-      ...TalkingRun
+      ...ConversationRun
       node(id: $id) {
         conversation {
           prompt costUsd costKnown tokens
@@ -32,10 +32,12 @@ const ConversationQuery = graphql(
       }
     }
   }`,
-  [TalkingRunFragment, PagerFragment, TurnFragment],
+  [ConversationRunFragment, PagerFragment, TurnFragment],
 );
 
-type Talk = NonNullable<NonNullable<NonNullable<ResultOf<typeof ConversationQuery>['run']>['node']>['conversation']>;
+type ConversationData = NonNullable<
+  NonNullable<NonNullable<ResultOf<typeof ConversationQuery>['run']>['node']>['conversation']
+>;
 type Paging = { first: number; after?: string | null } | { last: number; before?: string | null };
 
 /** What an agent has said and done, a page of turns at a time. It opens on the latest, and follows them. */
@@ -44,14 +46,14 @@ export function Conversation({ runId, agentId }: { runId: string; agentId: strin
   return (
     <Loaded query={useLive(ConversationQuery, { runId, id: agentId, ...paging }, [runTopic(runId)])}>
       {({ run }) => {
-        const talk = run?.node?.conversation;
-        if (!run || !talk) return null;
-        const { turns, tokens, costUsd, costKnown } = talk;
+        const conversation = run?.node?.conversation;
+        if (!run || !conversation) return null;
+        const { turns, tokens, costUsd, costKnown } = conversation;
         const totals = [plural(turns.totalCount, 'turn'), plural(tokens, 'token'), formatCost(costUsd, costKnown)];
         return (
           <Section title="Conversation" note={turns.totalCount > 0 && totals.join(' · ')}>
             {turns.totalCount === 0 && <p className="text-muted">It has not begun.</p>}
-            <Opening {...talk} />
+            <Opening {...conversation} />
             {turns.totalCount > turns.nodes.length && <Pages turns={turns} onChange={setPaging} />}
             <ol aria-label="Turns" className="mt-1 flex flex-col gap-4 empty:hidden">
               {turns.nodes.map((turn) => (
@@ -66,7 +68,7 @@ export function Conversation({ runId, agentId }: { runId: string; agentId: strin
 }
 
 /** The earlier messages, the prompt and its files, as the first turn sent them. */
-function Opening({ prompt, opening }: Talk): ReactNode {
+function Opening({ prompt, opening }: ConversationData): ReactNode {
   const sent = opening.nodes[0]?.node.attempt?.sent;
   const { messages, files } = isRecord(sent) ? sent : { messages: [], files: [] };
   return (
@@ -84,7 +86,7 @@ function Opening({ prompt, opening }: Talk): ReactNode {
   );
 }
 
-function Pages({ turns, onChange }: Pick<Talk, 'turns'> & { onChange(paging: Paging): void }): ReactNode {
+function Pages({ turns, onChange }: Pick<ConversationData, 'turns'> & { onChange(paging: Paging): void }): ReactNode {
   const { nodes, totalCount, pageInfo } = turns;
   const [from, to] = [nodes[0]?.number ?? 0, nodes.at(-1)?.number ?? 0];
   const [isFirst, isLast] = [from === 1, to === totalCount];

@@ -10,16 +10,16 @@ import { Sentence } from '../../ui/sentence.tsx';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
 import { OutcomeFragment, outcomeOf } from '../inbox/outcome.ts';
 
-export const TalkingRunFragment = graphql(
-  `fragment TalkingRun on Run { id finishedAt standing escalations { ...Outcome id incidentId nodeId summary note } }`,
+export const ConversationRunFragment = graphql(
+  `fragment ConversationRun on Run { id finishedAt standing escalations { ...Outcome id incidentId nodeId summary note } }`,
   [OutcomeFragment],
 );
 
 /** What a conversation shows of its run. */
-export type TalkingRun = ResultOf<typeof TalkingRunFragment>;
+export type ConversationRun = ResultOf<typeof ConversationRunFragment>;
 
 /** What people have decided about a turn or a call, and what they are still asked. */
-export function Decisions({ run, nodeId }: { run: TalkingRun; nodeId: string }): ReactNode {
+export function Decisions({ run, nodeId }: { run: ConversationRun; nodeId: string }): ReactNode {
   // There the open question is the page itself.
   const isInbox = usePathname().startsWith('/inbox');
   return run.escalations

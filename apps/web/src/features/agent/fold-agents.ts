@@ -3,7 +3,7 @@ import { plural } from '../../lib/format.ts';
 import { type DrawnNode, weightOf } from '../graph/drawn-node.ts';
 import { pathTo } from '../graph/nest.ts';
 
-export interface Folded {
+interface Folded {
   nodes: DrawnNode[];
   /** The agent that stands for each node that is not drawn. */
   boxes: Map<string, string>;

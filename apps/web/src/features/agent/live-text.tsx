@@ -11,19 +11,19 @@ const NodeText = graphql(`
   }
 `);
 
-/** One model call: all its text so far, and the kind of its latest news. */
+/** One model call: all its text so far, and the kind of its latest update. */
 type Draft = ResultOf<typeof NodeText>['nodeText'];
 
 const SHOWN_CHARACTERS = 20_000;
 
 const Drafts = createContext<readonly Draft[]>([]);
 
-function withNews(drafts: Draft[], news: Draft): Draft[] {
-  const known = drafts.find(({ nodeId, attempt }) => nodeId === news.nodeId && attempt === news.attempt);
-  if (news.kind === 'WITHDRAWN') return drafts.filter((draft) => draft !== known);
-  if (known) return drafts.map((draft) => (draft === known ? { ...news, text: known.text + news.text } : draft));
+function withUpdate(drafts: Draft[], update: Draft): Draft[] {
+  const known = drafts.find(({ nodeId, attempt }) => nodeId === update.nodeId && attempt === update.attempt);
+  if (update.kind === 'WITHDRAWN') return drafts.filter((draft) => draft !== known);
+  if (known) return drafts.map((draft) => (draft === known ? { ...update, text: known.text + update.text } : draft));
   // A node that asks again has no more use for its finished calls.
-  return [...drafts.filter(({ nodeId, kind }) => nodeId !== news.nodeId || kind !== 'DONE'), news];
+  return [...drafts.filter(({ nodeId, kind }) => nodeId !== update.nodeId || kind !== 'DONE'), update];
 }
 
 interface FollowTextProps {
@@ -41,7 +41,7 @@ export function FollowText({ runId, nodeId, active, children }: FollowTextProps)
   const follows = useStore(connection) === 'live' && active;
   useEffect(() => {
     if (!follows) return;
-    const stop = follow(NodeText, { runId, nodeId }, ({ nodeText }) => setDrafts((all) => withNews(all, nodeText)));
+    const stop = follow(NodeText, { runId, nodeId }, ({ nodeText }) => setDrafts((all) => withUpdate(all, nodeText)));
     return () => {
       stop();
       setDrafts([]);

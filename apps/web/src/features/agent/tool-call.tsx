@@ -3,7 +3,7 @@ import { type ReactNode, useMemo } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { filesIn } from '../../lib/files.ts';
 import { formatNumber } from '../../lib/format.ts';
-import { isRecord, writeJson } from '../../lib/json.ts';
+import { isRecord, stringifyJson } from '../../lib/json.ts';
 import { runHref } from '../../lib/url.ts';
 import { type Look, State } from '../../ui/badge.tsx';
 import { Cost } from '../../ui/cost.tsx';
@@ -14,7 +14,7 @@ import { Elapsed } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { ESCALATION_LOOKS, NODE_LOOKS } from '../../words/looks.ts';
 import { NodeStateFragment, stateIn } from '../run/node-state.ts';
-import { Decisions, type TalkingRun } from './decisions.tsx';
+import { type ConversationRun, Decisions } from './decisions.tsx';
 import { LiveText } from './live-text.tsx';
 
 export const ToolCallFragment = graphql(
@@ -34,13 +34,13 @@ const clip = (text: string): string => (text.length > MOST_BRIEF ? `${text.slice
 /** A value on a line or two. A file is left to its chip. */
 function briefOf(value: unknown): string {
   if (typeof value === 'string') return clip(value);
-  if (!isRecord(value)) return clip(writeJson(value));
+  if (!isRecord(value)) return clip(stringifyJson(value));
   if (value.$file && filesIn(value).length > 0) return '';
-  const fields = Object.entries(value).map(([key, field]) => `${key}: ${writeJson(field)}`);
+  const fields = Object.entries(value).map(([key, field]) => `${key}: ${stringifyJson(field)}`);
   return clip(fields.join(', '));
 }
 
-function lookOf({ node }: Call, run: TalkingRun): Look {
+function lookOf({ node }: Call, run: ConversationRun): Look {
   if (!node) return { label: 'Not run', tone: 'neutral', icon: Ban };
   if (node.skipReason === 'REJECTED') return { label: 'Rejected', tone: 'neutral', icon: Ban };
   if (node.skipReason === 'FAILED') return NODE_LOOKS.FAILED;
@@ -49,7 +49,7 @@ function lookOf({ node }: Call, run: TalkingRun): Look {
   return NODE_LOOKS[stateIn(run)(node)];
 }
 
-export function ToolCall({ call, run }: { call: Call; run: TalkingRun }): ReactNode {
+export function ToolCall({ call, run }: { call: Call; run: ConversationRun }): ReactNode {
   const { name, tool, edits, result, error, condensedTo, costUsd, costKnown, node } = call;
   const hasResult = result !== null || node?.status === 'COMPLETED';
   const [asked, answered] = useMemo(() => [briefOf(call.arguments), briefOf(result)], [call.arguments, result]);

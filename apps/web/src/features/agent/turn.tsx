@@ -8,9 +8,9 @@ import { Link } from '../../ui/link.tsx';
 import { ModelName } from '../../ui/simulated.tsx';
 import { NODE_LOOKS } from '../../words/looks.ts';
 import { NodeStateFragment, stateIn } from '../run/node-state.ts';
-import { Decisions, type TalkingRun } from './decisions.tsx';
+import { type ConversationRun, Decisions } from './decisions.tsx';
 import { LiveText } from './live-text.tsx';
-import { Message, Said } from './message.tsx';
+import { Message, Prose } from './message.tsx';
 import { ToolCall, ToolCallFragment } from './tool-call.tsx';
 
 export const TurnFragment = graphql(
@@ -22,7 +22,7 @@ export const TurnFragment = graphql(
   [NodeStateFragment, ToolCallFragment],
 );
 
-export function Turn({ turn, run }: { turn: ResultOf<typeof TurnFragment>; run: TalkingRun }): ReactNode {
+export function Turn({ turn, run }: { turn: ResultOf<typeof TurnFragment>; run: ConversationRun }): ReactNode {
   const { number, remark, model, text, costUsd, costKnown, tokens, node, calls } = turn;
   const state = stateIn(run)(node);
   return (
@@ -40,7 +40,7 @@ export function Turn({ turn, run }: { turn: ResultOf<typeof TurnFragment>; run: 
           </span>
         )}
       </div>
-      {text === null ? <LiveText nodeId={node.id} /> : text && <Said text={text} label="the reply" />}
+      {text === null ? <LiveText nodeId={node.id} /> : text && <Prose text={text} label="the reply" />}
       <Decisions run={run} nodeId={node.id} />
       {calls.length > 0 && (
         <ol className="divide-y rounded-lg border">

@@ -3,10 +3,10 @@ import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { State } from '../../ui/badge.tsx';
 import { Card } from '../../ui/card.tsx';
+import { HeldRows } from '../../ui/held-rows.tsx';
 import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { Steady } from '../../ui/steady.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { BREAKER_LOOKS } from '../../words/looks.ts';
 
@@ -26,7 +26,7 @@ export function BreakerHistory({ names }: { names: ReadonlyMap<string, string> }
         {({ breakerHistory }) => (
           <>
             {breakerHistory.totalCount === 0 && <p className="p-4 text-muted">No breaker has changed its state yet.</p>}
-            <Steady rows={breakerHistory.nodes}>
+            <HeldRows rows={breakerHistory.nodes}>
               {(rows) => (
                 <ol className="divide-y">
                   {rows.map(({ id, breakerId, at, to, reason, by }) => (
@@ -46,7 +46,7 @@ export function BreakerHistory({ names }: { names: ReadonlyMap<string, string> }
                   ))}
                 </ol>
               )}
-            </Steady>
+            </HeldRows>
             <Pager list={breakerHistory} noun="change" />
           </>
         )}

@@ -4,22 +4,24 @@ import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { sum } from '../../lib/collections.ts';
 import { plural } from '../../lib/format.ts';
 import { Badge, SimulatedBadge } from '../../ui/badge.tsx';
+import { IconLine } from '../../ui/icon-line.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
 import { ForOperators } from '../shell/viewer.tsx';
-import { isHolding, Line, lookOf, Meanwhile, MeanwhileFragment } from './meanwhile.tsx';
+import { breakerLook, holdsTraffic } from './breaker-look.ts';
+import { OutageNote, OutageNoteFragment } from './outage-note.tsx';
 import { Override } from './override.tsx';
 
 export const BreakerFragment = graphql(
   `fragment Breaker on Breaker {
-    ...Meanwhile
+    ...OutageNote
     id scope name consecutiveFailures threshold simulated lastFailureAt
     lastFailure { kind message }
     traffic { at successes failures }
   }`,
-  [MeanwhileFragment],
+  [OutageNoteFragment],
 );
 
 export type Breaker = ResultOf<typeof BreakerFragment>;
@@ -27,8 +29,8 @@ export type Breaker = ResultOf<typeof BreakerFragment>;
 /** A model's tile is given its `provider`, whose breaker counts the outages of all its models. */
 export function BreakerTile({ breaker, provider }: { breaker: Breaker; provider?: Breaker }): ReactNode {
   const { name, consecutiveFailures, threshold, lastFailure, lastFailureAt } = breaker;
-  const look = lookOf(breaker);
-  const down = isHolding(breaker);
+  const look = breakerLook(breaker);
+  const down = holdsTraffic(breaker);
   return (
     <li
       aria-label={name}
@@ -44,7 +46,7 @@ export function BreakerTile({ breaker, provider }: { breaker: Breaker; provider?
       </div>
       {down && (
         <div className="flex flex-col gap-1 rounded-md bg-tone-soft px-2.5 py-2">
-          <Meanwhile breaker={breaker} />
+          <OutageNote breaker={breaker} />
         </div>
       )}
       {provider && <ProviderNote model={breaker} provider={provider} />}
@@ -74,14 +76,14 @@ export function BreakerTile({ breaker, provider }: { breaker: Breaker; provider?
 }
 
 function ProviderNote({ model, provider }: { model: Breaker; provider: Breaker }): ReactNode {
-  if (isHolding(provider))
+  if (holdsTraffic(provider))
     return (
-      <Line icon={CornerLeftUp}>
-        Held back by its provider {provider.name}, which is {lookOf(provider).label.toLowerCase()}
-      </Line>
+      <IconLine icon={CornerLeftUp}>
+        Held back by its provider {provider.name}, which is {breakerLook(provider).label.toLowerCase()}
+      </IconLine>
     );
   const sharesOutage = provider.consecutiveFailures > 0 && model.traffic.some(({ failures }) => failures > 0);
-  return sharesOutage && <Line icon={CornerLeftUp}>Outages count against its provider {provider.name}</Line>;
+  return sharesOutage && <IconLine icon={CornerLeftUp}>Outages count against its provider {provider.name}</IconLine>;
 }
 
 function Traffic({ traffic }: Pick<Breaker, 'traffic'>): ReactNode {

@@ -6,20 +6,20 @@ import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { groupBy } from '../../lib/collections.ts';
 import { Badge } from '../../ui/badge.tsx';
+import { HeldRows } from '../../ui/held-rows.tsx';
 import { Page, PageBody } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
-import { Steady } from '../../ui/steady.tsx';
 import { label } from '../../words/labels.ts';
 import { BreakerHistory } from './breaker-history.tsx';
+import { breakerLook, holdsTraffic } from './breaker-look.ts';
 import { type Breaker, BreakerFragment, BreakerTile } from './breaker-tile.tsx';
-import { isHolding, lookOf } from './meanwhile.tsx';
 
 const BreakersQuery = graphql(`query Breakers { breakers { ...Breaker } }`, [BreakerFragment]);
 
 export function BreakersPage(): ReactNode {
   // Traffic changes with no notice.
   const query = useLive(BreakersQuery, {}, ['breakerChanged'], { refetchInterval: 3000 });
-  const byLook = groupBy(query.data?.breakers ?? [], lookOf);
+  const byLook = groupBy(query.data?.breakers ?? [], breakerLook);
   const tally = [...byLook].map(([look, { length }]) => (
     <Badge key={look.label} {...look} label={`${length} ${look.label.toLowerCase()}`} />
   ));
@@ -35,7 +35,7 @@ export function BreakersPage(): ReactNode {
           ) : (
             <PageBody>
               <div className="grid items-start gap-5 xl:grid-cols-[1fr_21rem]">
-                <Steady rows={breakers}>{(rows) => <Scopes breakers={rows} />}</Steady>
+                <HeldRows rows={breakers}>{(rows) => <Scopes breakers={rows} />}</HeldRows>
                 <BreakerHistory names={new Map(breakers.map(({ id, name }) => [id, name]))} />
               </div>
             </PageBody>
@@ -51,7 +51,7 @@ const SCOPES = ['PROVIDER', 'MODEL', 'SKILL', 'NODE'];
 /** The server sends the worst first. Scopes with nothing down follow, from the widest to the narrowest. */
 function Scopes({ breakers }: { breakers: readonly Breaker[] }): ReactNode {
   const byScope = groupBy(breakers, ({ scope }): string => scope);
-  const order = new Set([...breakers.filter(isHolding).map(({ scope }) => scope), ...SCOPES]);
+  const order = new Set([...breakers.filter(holdsTraffic).map(({ scope }) => scope), ...SCOPES]);
   const providerOf = ({ scope, name }: Breaker): Breaker | undefined =>
     scope === 'MODEL' ? byScope.get('PROVIDER')?.find((provider) => name.startsWith(`${provider.name}/`)) : undefined;
   return [...order]

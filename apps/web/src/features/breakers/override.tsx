@@ -1,12 +1,13 @@
 import { type ReactNode, useState } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { Button } from '../../ui/button.tsx';
 import { TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { breakerLook, holdsTraffic } from './breaker-look.ts';
 import type { Breaker } from './breaker-tile.tsx';
-import { Diversions, isHolding, lookOf } from './meanwhile.tsx';
+import { Diversions } from './outage-note.tsx';
 
 const SetBreaker = graphql(`
   mutation SetBreaker($id: ID!, $state: BreakerState!, $reason: String!) { setBreaker(id: $id, state: $state, reason: $reason) { id } }
@@ -23,14 +24,14 @@ const OVERRIDES = {
 
 type Next = keyof typeof OVERRIDES;
 
-function standingOf(breaker: Breaker): string {
-  return breaker.forced ? `forced open by ${breaker.changedBy}` : lookOf(breaker).label.toLowerCase();
+function statusText(breaker: Breaker): string {
+  return breaker.forced ? `forced open by ${breaker.changedBy}` : breakerLook(breaker).label.toLowerCase();
 }
 
 /** The dialog is kept apart from its button, which goes when the breaker's state changes. */
 export function Override({ breaker }: { breaker: Breaker }): ReactNode {
   const [chosen, choose] = useState<Next>();
-  const offered = [...(breaker.forced ? [] : ['OPEN' as const]), ...(isHolding(breaker) ? ['CLOSED' as const] : [])];
+  const offered = [...(breaker.forced ? [] : ['OPEN' as const]), ...(holdsTraffic(breaker) ? ['CLOSED' as const] : [])];
   return (
     <>
       {offered.map((next) => (
@@ -45,8 +46,8 @@ export function Override({ breaker }: { breaker: Breaker }): ReactNode {
 
 function OverrideDialog({ breaker, next, onClose }: { breaker: Breaker; next: Next; onClose(): void }): ReactNode {
   const { verb, description } = OVERRIDES[next];
-  const standing = standingOf(breaker);
-  const [atFirst] = useState(standing);
+  const status = statusText(breaker);
+  const [atFirst] = useState(status);
   return (
     <FormDialog
       title={`${verb}: ${breaker.name}`}
@@ -54,7 +55,7 @@ function OverrideDialog({ breaker, next, onClose }: { breaker: Breaker; next: Ne
       submitLabel={verb}
       danger={next === 'OPEN'}
       onClose={onClose}
-      onSubmit={({ reason = '' }) => change(SetBreaker, { id: breaker.id, state: next, reason })}
+      onSubmit={({ reason = '' }) => runMutation(SetBreaker, { id: breaker.id, state: next, reason })}
     >
       <TextField label="Reason" name="reason" required />
       {next === 'OPEN' && (
@@ -63,9 +64,9 @@ function OverrideDialog({ breaker, next, onClose }: { breaker: Breaker; next: Ne
           <Diversions diversions={breaker.diversions} />
         </div>
       )}
-      {standing !== atFirst && (
+      {status !== atFirst && (
         <Notice tone="warn" role="status">
-          This breaker has changed since you began: it is now {standing}.
+          This breaker has changed since you began: it is now {status}.
         </Notice>
       )}
     </FormDialog>

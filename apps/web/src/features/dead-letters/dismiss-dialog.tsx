@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { ask, change } from '../../api/client.ts';
+import { runMutation, runQuery } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
-import { useFollowed } from '../../api/live.ts';
+import { useOnce } from '../../api/live.ts';
 import { plural } from '../../lib/format.ts';
 import { TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
@@ -19,11 +19,7 @@ const Dismiss = graphql(
 
 export function DismissDialog({ selection, onClose }: { selection: Selection; onClose(): void }): ReactNode {
   const { id, filter, message, category } = selection;
-  const query = useFollowed<string[]>(
-    '',
-    async (previous) => previous ?? (id ? [id] : (await ask(IdsQuery, { filter })).deadLetterIds),
-    [],
-  );
+  const query = useOnce<string[]>('', async () => (id ? [id] : (await runQuery(IdsQuery, { filter })).deadLetterIds));
   const ids = query.data ?? [];
   return (
     <FormDialog
@@ -33,7 +29,7 @@ export function DismissDialog({ selection, onClose }: { selection: Selection; on
       disabled={ids.length === 0}
       onClose={onClose}
       onSubmit={async ({ reason = '' }) =>
-        toast(`Dismissed ${plural((await change(Dismiss, { ids, reason })).dismissDeadLetters, 'letter')}.`)
+        toast(`Dismissed ${plural((await runMutation(Dismiss, { ids, reason })).dismissDeadLetters, 'letter')}.`)
       }
     >
       <Loaded query={query}>

@@ -8,16 +8,16 @@ import { useUrl } from '../../lib/url.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ClearFilters, Filter } from '../../ui/filter.tsx';
+import { HeldRows } from '../../ui/held-rows.tsx';
 import { ListBody, Toolbar } from '../../ui/page.tsx';
 import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Empty, Loaded, NoMatch } from '../../ui/states.tsx';
-import { Steady } from '../../ui/steady.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
-import { ReadOnlyNote } from '../inbox/read-only-note.tsx';
 import { WorkflowFilter } from '../shell/filters.tsx';
+import { ReadOnlyNote } from '../shell/read-only-note.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
 import { DismissDialog } from './dismiss-dialog.tsx';
 import { Letters } from './letters.tsx';
@@ -87,7 +87,7 @@ export function Groups(): ReactNode {
           return (
             <>
               <ListBody>
-                <Steady rows={groups.nodes}>
+                <HeldRows rows={groups.nodes}>
                   {(rows, gone) => (
                     <ul aria-label="Causes" className="divide-y border-b">
                       {rows.map((group) => (
@@ -101,7 +101,7 @@ export function Groups(): ReactNode {
                       ))}
                     </ul>
                   )}
-                </Steady>
+                </HeldRows>
               </ListBody>
               <Pager list={groups} noun="cause" />
             </>

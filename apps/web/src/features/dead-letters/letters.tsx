@@ -11,8 +11,8 @@ import { Loaded } from '../../ui/states.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { RUN_LOOKS } from '../../words/looks.ts';
+import { RunLink } from '../runs/run-link.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
-import { RunLink } from './run-link.tsx';
 import type { LetterFilter, Selection } from './selection.ts';
 
 const LetterFragment = graphql(`
@@ -83,7 +83,7 @@ function LetterRows({
             key={id}
             className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2 *:open:order-last *:open:w-full md:px-5"
           >
-            {runId ? <RunLink id={runId} workflow={workflow} nodeId={nodeId} /> : 'Outside any run'}
+            {runId ? <RunLink runId={runId} title={workflow} nodeId={nodeId} /> : 'Outside any run'}
             {run?.caption && <span className="max-w-full truncate md:max-w-80">{run.caption}</span>}
             {run?.replayOf && <Badge label="From a replay" />}
             {nodeId && <Code>{nodeId}</Code>}

@@ -9,7 +9,7 @@ import { Link } from '../../ui/link.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { NODE_LOOKS } from '../../words/looks.ts';
-import { RunLink } from './run-link.tsx';
+import { RunLink } from '../runs/run-link.tsx';
 
 const OutcomesQuery = graphql(`
   query ReplayOutcomes($id: ID!, $after: String) {
@@ -22,7 +22,7 @@ const OutcomesQuery = graphql(`
   }
 `);
 
-export const WAITING: Look = { label: 'Waits for a person', tone: 'warn', icon: Hand };
+export const WAITS_FOR_A_PERSON: Look = { label: 'Waits for a person', tone: 'warn', icon: Hand };
 
 const OUTCOMES: Record<Enum<'ReplayItemStatus'>, Look> = {
   PENDING: NODE_LOOKS.PENDING,
@@ -43,9 +43,9 @@ export function Outcomes({ id, after }: { id: string; after?: string | null }): 
             {replay?.items.nodes.map(({ status, waitingOn, runId, message, deadLetter }, index) => (
               <li key={deadLetter?.id ?? index} className="flex flex-wrap items-center gap-x-3">
                 <span className="flex w-36">
-                  <State {...(waitingOn ? WAITING : OUTCOMES[status])} />
+                  <State {...(waitingOn ? WAITS_FOR_A_PERSON : OUTCOMES[status])} />
                 </span>
-                {runId ? <RunLink id={runId} workflow={deadLetter?.workflow} /> : deadLetter?.workflow}
+                {runId ? <RunLink runId={runId} title={deadLetter?.workflow} /> : deadLetter?.workflow}
                 <span className="max-w-full truncate empty:hidden md:max-w-64">{deadLetter?.run?.caption}</span>
                 {message && (
                   <span title={message} className="min-w-0 grow basis-64 truncate text-muted">

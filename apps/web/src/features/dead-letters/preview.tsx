@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { groupBy } from '../../lib/collections.ts';
-import { formatNumber, plural } from '../../lib/format.ts';
+import { formatNumber, listNames, plural } from '../../lib/format.ts';
 import { Disclosure } from '../../ui/disclosure.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Sentence, Sentences } from '../../ui/sentence.tsx';
@@ -17,7 +17,7 @@ const WARNINGS_SHOWN = 5;
 type PreviewData = ResultOf<typeof PreviewFragment>;
 
 function named(ids: string[]): string {
-  return ids.length > 3 ? plural(ids.length, 'node') : ids.map((id) => `\`${id}\``).join(', ');
+  return ids.length > 3 ? plural(ids.length, 'node') : listNames(ids);
 }
 
 function planOf({

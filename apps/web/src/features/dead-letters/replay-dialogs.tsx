@@ -1,13 +1,13 @@
 import { type ReactNode, useState } from 'react';
-import { ask, change } from '../../api/client.ts';
+import { runMutation, runQuery } from '../../api/client.ts';
 import { graphql, type ResultOf, type VariablesOf } from '../../api/graphql.ts';
-import { type Live, useAnswer, useFollowed } from '../../api/live.ts';
+import { type Live, useAnswer, useOnce } from '../../api/live.ts';
 import { formatDuration, plural } from '../../lib/format.ts';
-import { parseJson, printJson, writeJson } from '../../lib/json.ts';
+import { printJson, stringifyJson, tryParseJson } from '../../lib/json.ts';
 import { useUrl } from '../../lib/url.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
-import { TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
+import { RateField } from '../../ui/rate-field.tsx';
 import { SchemaForm } from '../../ui/schema-form/schema-form.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Preview, PreviewFragment } from './preview.tsx';
@@ -33,14 +33,15 @@ const REUSE = 'A replay is a new run. It reuses the finished results that still 
 function useReplay(input: ReplayInput): { preview: Live<PreviewData>; start(perSecond?: number): Promise<void> } {
   const url = useUrl();
   const [refusals, setRefusals] = useState(0);
-  const preview = useFollowed<PreviewData>(
-    writeJson([input, refusals]),
-    async (previous) => previous ?? (await ask(PreviewQuery, { input })).replayPreview,
-    [],
+  const preview = useOnce<PreviewData>(
+    stringifyJson([input, refusals]),
+    async () => (await runQuery(PreviewQuery, { input })).replayPreview,
   );
   const start = async (perSecond?: number): Promise<void> => {
     try {
-      const { replayDeadLetters } = await change(Replay, { input: { ...input, perSecond, plan: preview.data?.plan } });
+      const { replayDeadLetters } = await runMutation(Replay, {
+        input: { ...input, perSecond, plan: preview.data?.plan },
+      });
       url.go({ tab: 'replays', replay: replayDeadLetters.id, page: null });
     } catch (error) {
       setRefusals(refusals + 1);
@@ -65,17 +66,11 @@ export function ReplayGroupDialog({ filter, onClose }: { filter?: LetterFilter; 
       onSubmit={() => start(perSecond)}
     >
       <Loaded query={preview}>{(data) => <Preview preview={data} />}</Loaded>
-      <TextField
+      <RateField
         label="Replays to start each second"
-        hint={
-          perSecond > 0 &&
-          `All will have started in about ${formatDuration((1000 * total) / perSecond)}. It stops itself if the same failure keeps coming back.`
-        }
-        type="number"
-        step="any"
-        min={0}
+        hint={`All will have started in about ${formatDuration((1000 * total) / perSecond)}. It stops itself if the same failure keeps coming back.`}
         value={rate}
-        onChange={({ target }) => setRate(target.value)}
+        onChange={setRate}
       />
     </FormDialog>
   );
@@ -88,7 +83,7 @@ export function ReplayOneDialog({ id, onClose }: { id: string; onClose(): void }
   const original = printJson(letter?.run?.input);
   const [edited, setEdited] = useState<string>();
   const settled = useDebounced(edited);
-  const { value: input, problem } = settled === undefined || settled === original ? {} : parseJson(settled);
+  const { value: input, problem } = settled === undefined || settled === original ? {} : tryParseJson(settled);
   const { preview, start } = useReplay({ ids: [id], input });
   const undo = letter?.category === 'COMPENSATION';
   return (

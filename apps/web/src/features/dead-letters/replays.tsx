@@ -1,6 +1,6 @@
 import { ChevronRight, RotateCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { formatNumber, plural } from '../../lib/format.ts';
@@ -15,7 +15,7 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { REPLAY_LOOKS } from '../../words/looks.ts';
 import { ForOperators } from '../shell/viewer.tsx';
-import { Outcomes, WAITING } from './outcomes.tsx';
+import { Outcomes, WAITS_FOR_A_PERSON } from './outcomes.tsx';
 
 const ReplaysQuery = graphql(
   `query Replays($first: Int, $after: String, $last: Int, $before: String) {
@@ -82,7 +82,7 @@ function ReplayRow({ replay }: { replay: ResultOf<typeof ReplaysQuery>['replays'
               >
                 Replay of {plural(total, 'letter')}
               </button>
-              <Badge {...(stalled ? WAITING : REPLAY_LOOKS[status])} />
+              <Badge {...(stalled ? WAITS_FOR_A_PERSON : REPLAY_LOOKS[status])} />
             </p>
             <p className="text-muted text-xs">
               Started <Ago at={replay.startedAt} />
@@ -97,7 +97,7 @@ function ReplayRow({ replay }: { replay: ResultOf<typeof ReplaysQuery>['replays'
         </div>
         {status === 'RUNNING' && !stalled && (
           <ForOperators>
-            <ActionButton action={() => change(CancelReplay, { id })} className="relative">
+            <ActionButton action={() => runMutation(CancelReplay, { id })} className="relative">
               Cancel
             </ActionButton>
           </ForOperators>

@@ -1,5 +1,5 @@
 import { getNodeValue, type Node, parseTree } from 'jsonc-parser';
-import { readJson } from '../../lib/json.ts';
+import { parseJson } from '../../lib/json.ts';
 
 // GraphiQL reads and prints with the built-in JSON, which takes no bigint, but writes a raw value digit for digit.
 declare global {
@@ -9,7 +9,7 @@ declare global {
 }
 
 function exact(value: number, source: string): unknown {
-  return !Number.isSafeInteger(value) && typeof readJson(source) === 'bigint' ? JSON.rawJSON(source) : value;
+  return !Number.isSafeInteger(value) && typeof parseJson(source) === 'bigint' ? JSON.rawJSON(source) : value;
 }
 
 /** A reviver for `JSON.parse`. */

@@ -3,10 +3,10 @@ import { listNames } from '../../lib/format.ts';
 import { href } from '../../lib/url.ts';
 import { Link } from '../../ui/link.tsx';
 import { Code, Sentence } from '../../ui/sentence.tsx';
-import type { Definition } from './definition.ts';
+import type { GraphNodeData } from './definition.ts';
 
 /** What decides whether a node runs, how often, and with which tools or file, for `Facts`. */
-export function controlFacts(definition: Definition): Record<string, ReactNode> {
+export function controlFacts(definition: GraphNodeData): Record<string, ReactNode> {
   const { if: condition, each, until, workflow, tools, maxTurns } = definition;
   return {
     'Runs if': condition && <Code>{condition}</Code>,

@@ -6,7 +6,7 @@ export const DefinitionFragment = graphql(`
   fragment Definition on GraphNode { id needs action skill models role helperOf dropped parent if each until maxRounds workflow event tools maxTurns }
 `);
 
-export type Definition = ResultOf<typeof DefinitionFragment>;
+export type GraphNodeData = ResultOf<typeof DefinitionFragment>;
 
 const ACTIONS: Record<string, string> = {
   llm: 'Model call',
@@ -27,7 +27,7 @@ const ACTIONS: Record<string, string> = {
 };
 
 /** How a node does its job, in a few words. `called` is the model that it really called, if it has called one. */
-export function methodOf(definition: Definition, called?: string | null): string {
+export function methodOf(definition: GraphNodeData, called?: string | null): string {
   const { action, dropped, each, maxRounds } = definition;
   if (dropped) return 'Dropped';
   const holdsOnly = action === 'each' || action === 'repeat';
@@ -40,7 +40,7 @@ export function methodOf(definition: Definition, called?: string | null): string
     .join(' · ');
 }
 
-function actionOf({ action, skill, models, workflow, event }: Definition, called?: string | null): string {
+function actionOf({ action, skill, models, workflow, event }: GraphNodeData, called?: string | null): string {
   if (workflow) return `Workflow ${workflow}`;
   if (event) return `Event ${event}`;
   if (skill) return `Skill ${skill}`;

@@ -1,24 +1,25 @@
-import type { Definition } from './definition.ts';
+import { listNames } from '../../lib/format.ts';
+import type { GraphNodeData } from './definition.ts';
 import type { Vertex } from './waves.ts';
 
-export type Touched = Definition & { prompt?: string | null; restatement?: string | null };
+type DiffDefinition = GraphNodeData & { prompt?: string | null; restatement?: string | null };
 
 export interface Diff {
-  before: readonly Touched[];
-  after: readonly Touched[];
+  before: readonly DiffDefinition[];
+  after: readonly DiffDefinition[];
 }
 
-export type Change = 'added' | 'removed' | 'changed' | 'same';
+export type DiffChange = 'added' | 'removed' | 'changed' | 'same';
 
 export interface DiffNode extends Vertex {
-  change: Change;
+  change: DiffChange;
   /** Absent for a neighbour that the diff only names. */
-  definition?: Touched;
+  definition?: DiffDefinition;
   /** The needs that the other side lacks. */
   ownNeeds: readonly string[];
 }
 
-function byId(nodes: readonly Touched[]): Map<string, Touched> {
+function byId(nodes: readonly DiffDefinition[]): Map<string, DiffDefinition> {
   return new Map(nodes.map((node) => [node.id, node]));
 }
 
@@ -28,7 +29,7 @@ export function sideOf(diff: Diff, side: keyof Diff): DiffNode[] {
   const touched = [...diff.before, ...diff.after];
   const neighbours = new Set(touched.flatMap(({ needs }) => needs));
   for (const { id } of touched) neighbours.delete(id);
-  const changeOf = (node: Touched, other?: Touched): Change => {
+  const changeOf = (node: DiffDefinition, other?: DiffDefinition): DiffChange => {
     if (!other) return side === 'before' ? 'removed' : 'added';
     return side === 'after' && differences(other, node).length > 0 ? 'changed' : 'same';
   };
@@ -50,13 +51,10 @@ export function sideOf(diff: Diff, side: keyof Diff): DiffNode[] {
   ];
 }
 
-function list(names: readonly string[]): string {
-  const quoted = names.slice(0, 4).map((name) => `\`${name}\``);
-  return new Intl.ListFormat('en').format(names.length > 4 ? [...quoted, `${names.length - 4} more`] : quoted);
-}
+const list = (names: readonly string[]): string => listNames(names, 4);
 
 /** How one node differs from what it was, as phrases that follow its name. */
-function differences(was: Touched, now: Touched): string[] {
+function differences(was: DiffDefinition, now: DiffDefinition): string[] {
   const gained = now.needs.filter((need) => !was.needs.includes(need));
   const lost = was.needs.filter((need) => !now.needs.includes(need));
   const [oldModel, newModel] = [was.models[0], now.models[0]];

@@ -1,5 +1,5 @@
-import type { Instance } from '../../words/looks.ts';
-import { type Definition, methodOf } from './definition.ts';
+import type { ShownStatus } from '../../words/looks.ts';
+import { type GraphNodeData, methodOf } from './definition.ts';
 import type { Progress } from './progress.tsx';
 import type { Vertex } from './waves.ts';
 
@@ -13,14 +13,14 @@ export interface DrawnNode extends Vertex {
   repeats?: 'item' | 'round';
   progress?: Progress;
   /** Absent in an earlier version of the graph, where today's status would mislead. */
-  status?: Instance;
+  status?: ShownStatus;
   repair?: 'Added' | 'Repaired';
   /** The needs that a repair gave it. */
   addedNeeds: readonly string[];
   cause?: 'Root cause' | 'Knock-on';
 }
 
-export function drawDefinition(node: Definition): DrawnNode {
+export function drawDefinition(node: GraphNodeData): DrawnNode {
   return {
     id: node.id,
     needs: node.needs,
@@ -33,7 +33,7 @@ export function drawDefinition(node: Definition): DrawnNode {
   };
 }
 
-export function isTroubled(status?: Instance): boolean {
+export function isTroubled(status?: ShownStatus): boolean {
   return status === 'FAILED' || status === 'STANDING' || status === 'WAITING' || status === 'RETRYING';
 }
 

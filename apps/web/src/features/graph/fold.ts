@@ -20,7 +20,7 @@ const BANDS = 6;
 const MOST_STANDING_OUT = 3;
 
 /** What numbered siblings share: `fetch` for `fetch_12`, and `mAdd` for `mAdd_ID0007`. */
-export function stemOf(id: string): string {
+function stemOf(id: string): string {
   return id.replace(/[_.:-]*(ID)?\d.*$/, '') || id;
 }
 

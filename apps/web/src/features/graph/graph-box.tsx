@@ -15,7 +15,7 @@ import { formatNumber, plural, shorten } from '../../lib/format.ts';
 import { Badge, StateIcon } from '../../ui/badge.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import type { Tone } from '../../ui/tone.ts';
-import { type Instance, NODE_LOOKS } from '../../words/looks.ts';
+import { NODE_LOOKS, type ShownStatus } from '../../words/looks.ts';
 import { type DrawnNode, isTroubled } from './drawn-node.ts';
 import type { Box } from './fold.ts';
 import type { NestedBox } from './nest.ts';
@@ -46,7 +46,7 @@ function toneOf({ status, cause, repair, progress }: DrawnNode): Tone {
   return repair ? 'repair' : 'neutral';
 }
 
-function worstOf(members: DrawnNode[]): Instance | undefined {
+function worstOf(members: DrawnNode[]): ShownStatus | undefined {
   return keysOf(NODE_LOOKS).find((state) => isTroubled(state) && members.some(({ status }) => status === state));
 }
 
@@ -57,13 +57,13 @@ function nameOf({ id }: DrawnNode): string {
 
 export function GraphBox(props: GraphBoxProps): ReactNode {
   const { box, onToggle, onTab } = props;
-  if (!box.opens) return <Face {...props} />;
+  if (!box.opens) return <BoxButton {...props} />;
   const { progress, repeats = 'item' } = box.members[0] ?? {};
   const drawn = box.inner?.flatMap(({ members }) => members).filter(({ repair }) => repair !== 'Added').length;
   return (
     <div className={clsx('relative size-full rounded-lg', box.inner && 'ring ring-edge ring-inset')}>
       <div className="relative h-13">
-        <Face {...props} />
+        <BoxButton {...props} />
         <button
           type="button"
           title={box.inner ? 'Close' : 'Open'}
@@ -85,7 +85,7 @@ export function GraphBox(props: GraphBoxProps): ReactNode {
   );
 }
 
-function Face({ box, selected, onSelect, onTab }: GraphBoxProps): ReactNode {
+function BoxButton({ box, selected, onSelect, onTab }: GraphBoxProps): ReactNode {
   const node = box.members.length === 1 ? box.members[0] : undefined;
   const look = node?.status && NODE_LOOKS[node.status];
   const worst = worstOf(box.members);
@@ -110,7 +110,7 @@ function Face({ box, selected, onSelect, onTab }: GraphBoxProps): ReactNode {
         node ? 'shadow-xs' : 'shadow-[3px_3px_0_-1px_var(--color-surface),3px_3px_0_var(--color-edge)]',
       )}
     >
-      <span className="flex items-center gap-1.5 whitespace-nowrap font-medium font-mono text-xs ">
+      <span className="flex items-center gap-1.5 whitespace-nowrap font-medium font-mono text-xs">
         {node ? look && <StateIcon {...look} /> : <Layers className="text-muted" />}
         {node ? shorten(nameOf(node), LONGEST_NAME) : box.title}
       </span>
@@ -154,7 +154,7 @@ function FoldDetail({ members, waves }: Box<DrawnNode>): ReactNode {
         {plural(members.length, 'node')}
       </span>
     );
-  const told =
+  const named =
     worstOf(members) ??
     (['COMPLETED', 'INTERRUPTED', 'COMPENSATED', 'NOT_RUN', 'ASLEEP', 'NOT_TAKEN'] as const).find(count) ??
     'COMPLETED';
@@ -162,8 +162,8 @@ function FoldDetail({ members, waves }: Box<DrawnNode>): ReactNode {
   return (
     <span className="flex items-center gap-2 whitespace-nowrap text-muted text-xs tabular-nums">
       {depth}
-      {formatNumber(count(told))} of {formatNumber(members.length)}{' '}
-      {told === 'COMPLETED' ? 'done' : NODE_LOOKS[told].label.toLowerCase()}
+      {formatNumber(count(named))} of {formatNumber(members.length)}{' '}
+      {named === 'COMPLETED' ? 'done' : NODE_LOOKS[named].label.toLowerCase()}
       <Meter
         className="grow"
         total={members.length}

@@ -11,11 +11,11 @@ import '@xyflow/react/base.css';
 import { Maximize, Minus, Plus } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from 'react';
 import { Button } from '../../ui/button.tsx';
+import { GraphEdge } from './edge.tsx';
 import { GraphBox, widthFor } from './graph-box.tsx';
-import type { Place } from './layout.ts';
-import { flatten, layOutNested, type NestedBox, type NestedLayout, type Shape } from './nest.ts';
+import type { Rectangle } from './layout.ts';
+import { type BoxShape, flatten, layOutNested, type NestedBox, type NestedLayout } from './nest.ts';
 import { viewportFor } from './viewport.ts';
-import { Wire } from './wire.tsx';
 
 const BOX = { width: 212, height: 52 };
 const GAP = { width: 24, height: 32 };
@@ -44,7 +44,7 @@ export function GraphCanvas(props: GraphCanvasProps): ReactNode {
   );
 }
 
-function shapeOf(box: NestedBox): Shape {
+function shapeOf(box: NestedBox): BoxShape {
   return { id: box.id, needs: box.needs, width: Math.max(BOX.width, widthFor(box)), inner: box.inner?.map(shapeOf) };
 }
 
@@ -63,7 +63,7 @@ function Canvas({ boxes: outermost, selected, focus, request, onSelect, onToggle
   const clicked = useRef<string>(undefined);
   const fit = (on?: string): void => {
     if (frame.current)
-      flow.setViewport(viewportFor(layout, frame.current.getBoundingClientRect(), on ? faceOf(on) : undefined));
+      flow.setViewport(viewportFor(layout, frame.current.getBoundingClientRect(), on ? headingOf(on) : undefined));
   };
   const fitUnlessMoved = (): void => {
     if (!moved.current) fit(focus);
@@ -91,11 +91,11 @@ function Canvas({ boxes: outermost, selected, focus, request, onSelect, onToggle
     moved.current = true;
     move();
   };
-  const placeOf = (id: string): Place => layout.places.get(id) ?? { x: 0, y: 0, ...BOX };
+  const placeOf = (id: string): Rectangle => layout.places.get(id) ?? { x: 0, y: 0, ...BOX };
   // An open box may be larger than the view, and its name is at its top left.
-  const faceOf = (id: string): Place =>
+  const headingOf = (id: string): Rectangle =>
     boxes.some((box) => box.id === id && box.inner) ? { ...placeOf(id), ...BOX } : placeOf(id);
-  const centre = ({ x, y, width, height }: Place): void => {
+  const centre = ({ x, y, width, height }: Rectangle): void => {
     flow.setCenter(x + width / 2, y + height / 2, { zoom: flow.getZoom() });
   };
   const nodes = boxes.map((box) => {
@@ -109,7 +109,7 @@ function Canvas({ boxes: outermost, selected, focus, request, onSelect, onToggle
       selected: box.id === selected,
       onSelect: click,
       onToggle: () => onToggle(box),
-      onTab: () => centre(faceOf(box.id)),
+      onTab: () => centre(headingOf(box.id)),
     };
     return { id: `box ${box.id}`, type: 'box', position: { x, y }, ...size, measured: size, data: { props } };
   });
@@ -152,7 +152,7 @@ function Canvas({ boxes: outermost, selected, focus, request, onSelect, onToggle
           >
             {layout.edges.map(({ from, to, path, x, y }) => (
               <g key={`${from} ${to}`} transform={`translate(${x} ${y})`}>
-                <Wire
+                <GraphEdge
                   path={path}
                   tone={added.has(`${from} ${to}`) ? 'repair' : 'neutral'}
                   dashed={notTaken.has(from) || notTaken.has(to)}

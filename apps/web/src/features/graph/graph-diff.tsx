@@ -5,10 +5,10 @@ import { plural, shorten } from '../../lib/format.ts';
 import { Sentence, Sentences } from '../../ui/sentence.tsx';
 import type { Tone } from '../../ui/tone.ts';
 import { DefinitionFragment, methodOf } from './definition.ts';
-import { type Change, type Diff, type DiffNode, describeDiff, sideOf } from './diff.ts';
+import { type Diff, type DiffChange, type DiffNode, describeDiff, sideOf } from './diff.ts';
+import { GraphEdge } from './edge.tsx';
 import { type Box, fold } from './fold.ts';
 import { layOut } from './layout.ts';
-import { Wire } from './wire.tsx';
 
 export const GraphDiffFragment = graphql(
   `fragment GraphDiff on GraphDiff {
@@ -21,7 +21,7 @@ export const GraphDiffFragment = graphql(
 const BOX = { width: 168, height: 42 };
 const GAP = { width: 12, height: 30 };
 
-const CHANGES: Record<Change, { tone: Tone; sign: string }> = {
+const CHANGES: Record<DiffChange, { tone: Tone; sign: string }> = {
   added: { tone: 'good', sign: '+' },
   removed: { tone: 'bad', sign: '−' },
   changed: { tone: 'repair', sign: '~' },
@@ -71,7 +71,7 @@ function Side({ diff, side }: { diff: Diff; side: keyof Diff }): ReactNode {
           className="m-auto max-w-full"
         >
           {edges.map(({ from, to, path }) => (
-            <Wire
+            <GraphEdge
               key={path}
               path={path}
               tone={isOwn(from, to) ? CHANGES[side === 'before' ? 'removed' : 'added'].tone : 'neutral'}
@@ -96,7 +96,7 @@ function DiffBox({ box: { title, members } }: { box: Box<DiffNode> }): ReactNode
     <g data-tone={tone}>
       <title>{title}</title>
       <rect {...BOX} rx={6} className={clsx(sign ? 'fill-tone-soft stroke-tone-fill' : 'fill-surface stroke-edge')} />
-      <text x={10} y={caption ? 18 : 25} className="fill-ink font-medium font-mono text-xs ">
+      <text x={10} y={caption ? 18 : 25} className="fill-ink font-medium font-mono text-xs">
         {sign && <tspan className="fill-tone">{sign} </tspan>}
         {shorten(title, sign ? 19 : 21)}
       </text>

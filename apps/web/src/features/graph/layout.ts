@@ -13,10 +13,10 @@ interface Point {
 }
 
 /** A box's top left corner, and its size. */
-export type Place = Point & Size;
+export type Rectangle = Point & Size;
 
 export interface Layout extends Size {
-  places: Map<string, Place>;
+  places: Map<string, Rectangle>;
   edges: { from: string; to: string; path: string }[];
   /** How many implied edges were left out. */
   omitted: number;
@@ -100,7 +100,12 @@ export function layOut(all: readonly (Vertex & Partial<Size>)[], box: Size, gap:
     ...(rowEdge(to, -1) < to.y - to.height / 2 ? [{ x: to.x, y: rowEdge(to, -1) - ARROW_ROOM }] : []),
     { x: to.x, y: to.y - to.height / 2 - ARROW_ROOM },
   ];
-  const placeOf = ({ x, y, width, height }: Spot): Place => ({ x: x - width / 2, y: y - height / 2, width, height });
+  const placeOf = ({ x, y, width, height }: Spot): Rectangle => ({
+    x: x - width / 2,
+    y: y - height / 2,
+    width,
+    height,
+  });
   return {
     width,
     height: Math.max(graph.graph().height, 0),

@@ -2,7 +2,7 @@
 import { groupBy } from '../../lib/collections.ts';
 import { type DrawnNode, weightOf } from './drawn-node.ts';
 import { type Box, fold } from './fold.ts';
-import { type Layout, layOut, type Place, type Size } from './layout.ts';
+import { type Layout, layOut, type Rectangle, type Size } from './layout.ts';
 import type { Vertex } from './waves.ts';
 
 export interface NestedBox extends Box<DrawnNode> {
@@ -49,9 +49,9 @@ export function flatten(boxes: NestedBox[]): NestedBox[] {
   return boxes.flatMap((box) => [box, ...flatten(box.inner ?? [])]);
 }
 
-export interface Shape extends Vertex {
+export interface BoxShape extends Vertex {
   width: number;
-  inner?: Shape[];
+  inner?: BoxShape[];
 }
 
 export interface NestedLayout extends Layout {
@@ -63,7 +63,7 @@ export interface NestedLayout extends Layout {
 const PADDING = 20;
 
 /** An open box keeps its usual height as a heading, above its inner graph. */
-export function layOutNested(shapes: Shape[], box: Size, gap: Size): NestedLayout {
+export function layOutNested(shapes: BoxShape[], box: Size, gap: Size): NestedLayout {
   const inners = new Map(
     shapes.flatMap(({ id, inner }) => (inner ? [[id, layOutNested(inner, box, gap)] as const] : [])),
   );
@@ -76,7 +76,7 @@ export function layOutNested(shapes: Shape[], box: Size, gap: Size): NestedLayou
   const outer = layOut(sized, box, gap);
   const layout: NestedLayout = { ...outer, edges: outer.edges.map((edge) => ({ ...edge, x: 0, y: 0 })) };
   for (const [id, inner] of inners) {
-    const frame = layout.places.get(id) as Place;
+    const frame = layout.places.get(id) as Rectangle;
     const move = <T extends { x: number; y: number }>(thing: T): T => ({
       ...thing,
       x: thing.x + frame.x + (frame.width - inner.width) / 2,

@@ -1,4 +1,4 @@
-import type { Place, Size } from './layout.ts';
+import type { Rectangle, Size } from './layout.ts';
 
 const MARGIN = 20;
 /** The buttons lie over the frame's foot. */
@@ -14,7 +14,7 @@ function offsetOf(length: number, frame: number, point: number): number {
 }
 
 /** The whole graph, unless that would leave `focus` too small to read: then the part around it. */
-export function viewportFor(graph: Size, frame: Size, focus?: Place): { x: number; y: number; zoom: number } {
+export function viewportFor(graph: Size, frame: Size, focus?: Rectangle): { x: number; y: number; zoom: number } {
   const height = frame.height - CONTROLS;
   const whole = Math.min(1.1, (frame.width - 2 * MARGIN) / graph.width, (height - 2 * MARGIN) / graph.height);
   const zoom = focus && whole < READABLE_ZOOM ? CLOSE_ZOOM : whole;

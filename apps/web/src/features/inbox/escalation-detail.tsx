@@ -1,8 +1,9 @@
 import { ArrowLeft, CircleCheck, RefreshCw, SearchX, TimerOff, UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useClock } from '../../lib/clock.ts';
+import { shortId } from '../../lib/format.ts';
 import { runHref, useUrl } from '../../lib/url.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Badge } from '../../ui/badge.tsx';
@@ -18,12 +19,12 @@ import { Ago, Countdown } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
 import { agentOf, PlaceInAgent } from '../agent/place.tsx';
+import { RecallOfIncident } from '../recall/recalls.tsx';
 import { ForOperators, useViewer } from '../shell/viewer.tsx';
-import { RecallOfIncident } from '../trials/recalls.tsx';
 import { Background } from './background.tsx';
-import { Decided } from './decided.tsx';
+import { DecisionDetails } from './decision-details.tsx';
 import { DecisionDialog } from './decisions/decision-dialog.tsx';
-import type { Choice } from './decisions/decision-form.tsx';
+import type { DecisionChoice } from './decisions/decision-form.tsx';
 import { Fields } from './fields.tsx';
 import { outcomeOf } from './outcome.ts';
 import { Recommendations } from './recommendations.tsx';
@@ -41,7 +42,7 @@ export function EscalationDetail({
 }): ReactNode {
   const query = useEscalation(incidentId, escalationId);
   // It holds the escalation as it was shown, so a decision never lands on another that has since taken its place.
-  const [choice, setChoice] = useState<Choice>();
+  const [choice, setChoice] = useState<DecisionChoice>();
   return (
     <Loaded query={query}>
       {({ escalation }) => {
@@ -75,7 +76,7 @@ export function EscalationDetail({
                   onChoose={(chosen) => setChoice({ ...chosen, alone: Boolean(escalationId) })}
                 />
               ) : (
-                <Decided escalation={escalation} />
+                <DecisionDetails escalation={escalation} />
               )}
               <Background escalation={escalation} />
             </article>
@@ -118,7 +119,7 @@ function Head({ escalation }: { escalation: Escalation }): ReactNode {
         facts={{
           [open && incident.runCount > 1 ? 'This run' : 'Run']: (
             <Link href={runHref(escalation.runId, agentOf(escalation.node) ?? escalation.nodeId)} className="link">
-              {escalation.run.caption} <span className="font-mono text-xs">…{escalation.runId.slice(-7)}</span>
+              {escalation.run.caption} <span className="font-mono text-xs">{shortId(escalation.runId)}</span>
             </Link>
           ),
           Workflow: escalation.workflow,
@@ -178,7 +179,7 @@ function Assignee({ incident: { id, assignee } }: Pick<Escalation, 'incident'>):
     <>
       {assignee && <span className="text-xs">{mine ? 'You have it' : `${assignee} has it`}</span>}
       <ForOperators>
-        <ActionButton icon={UserRound} action={() => (mine ? change(Release, { id }) : change(Take, { id }))}>
+        <ActionButton icon={UserRound} action={() => (mine ? runMutation(Release, { id }) : runMutation(Take, { id }))}>
           {mine ? 'Release' : 'Take it'}
         </ActionButton>
       </ForOperators>

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { isRecord, parseJson, printJson } from '../../lib/json.ts';
+import { isRecord, printJson, tryParseJson } from '../../lib/json.ts';
 import { FileChips } from '../../ui/file-chips.tsx';
 import { label } from '../../words/labels.ts';
 
 /** JSON is indented, also where it is sent as text, unless that would change more than its spacing. */
 function textOf(value: unknown): string {
   if (typeof value !== 'string') return printJson(value);
-  const inner = /^[[{]/.test(value) ? printJson(parseJson(value).value) : '';
+  const inner = /^[[{]/.test(value) ? printJson(tryParseJson(value).value) : '';
   return inner && inner.replace(/\s/g, '') === value.replace(/\s/g, '') ? inner : value;
 }
 

@@ -9,18 +9,18 @@ import { useLive } from '../../api/live.ts';
 import { orAny } from '../../lib/collections.ts';
 import { href, useUrl } from '../../lib/url.ts';
 import { Filter } from '../../ui/filter.tsx';
+import { HeldRows } from '../../ui/held-rows.tsx';
 import { ListBody, Page } from '../../ui/page.tsx';
 import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
 import { Empty, Loaded, NoMatch } from '../../ui/states.tsx';
-import { Steady } from '../../ui/steady.tsx';
 import { label } from '../../words/labels.ts';
 import { AgentPlaceFragment } from '../agent/place.tsx';
 import { MutationDialog } from '../mutations/mutation-dialog.tsx';
+import { RunNameFragment } from '../runs/run-name.tsx';
 import { EscalationDetail } from './escalation-detail.tsx';
 import { InboxRow, IncidentRow, IncidentRowFragment } from './incident-row.tsx';
 import { OutcomeFragment, outcomeOf } from './outcome.ts';
-import { RunNameFragment } from './run-name.tsx';
 
 const InboxQuery = graphql(
   `query Inbox($decided: Boolean!, $audience: [Audience!], $first: Int, $after: String, $last: Int, $before: String) {
@@ -94,7 +94,7 @@ function Rows({ incidents, escalations, filtered }: ResultOf<typeof InboxQuery> 
     <>
       <ListBody>
         {incidents && (
-          <Steady rows={incidents.nodes}>
+          <HeldRows rows={incidents.nodes}>
             {(rows, gone) => (
               <ul aria-label="Incidents" className="divide-y border-b">
                 {rows.map((incident) => (
@@ -108,10 +108,10 @@ function Rows({ incidents, escalations, filtered }: ResultOf<typeof InboxQuery> 
                 ))}
               </ul>
             )}
-          </Steady>
+          </HeldRows>
         )}
         {escalations && (
-          <Steady rows={escalations.nodes}>
+          <HeldRows rows={escalations.nodes}>
             {(rows) => (
               <ul aria-label="Decisions" className="divide-y border-b">
                 {rows.map((row) => (
@@ -128,7 +128,7 @@ function Rows({ incidents, escalations, filtered }: ResultOf<typeof InboxQuery> 
                 ))}
               </ul>
             )}
-          </Steady>
+          </HeldRows>
         )}
       </ListBody>
       <Pager list={list} noun={incidents ? 'open incident' : 'decision'} />

@@ -10,7 +10,7 @@ import { Ago, Countdown } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
 import { type AgentPlace, AgentPlaceFragment, agentOf, PlaceInAgent } from '../agent/place.tsx';
-import { RunName, RunNameFragment } from './run-name.tsx';
+import { RunName, RunNameFragment } from '../runs/run-name.tsx';
 
 export const IncidentRowFragment = graphql(
   `fragment IncidentRow on Incident {

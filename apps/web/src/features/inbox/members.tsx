@@ -8,7 +8,7 @@ import { Button } from '../../ui/button.tsx';
 import { Section } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Ago } from '../../ui/time.tsx';
-import { RunName, RunNameFragment } from './run-name.tsx';
+import { RunName, RunNameFragment } from '../runs/run-name.tsx';
 
 const MembersQuery = graphql(
   `query IncidentMembers($id: ID!, $before: String) {

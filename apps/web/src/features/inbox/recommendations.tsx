@@ -7,10 +7,10 @@ import { Section } from '../../ui/card.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { GraphDiff } from '../graph/graph-diff.tsx';
+import { ReadOnlyNote } from '../shell/read-only-note.tsx';
 import { useViewer } from '../shell/viewer.tsx';
-import type { Choice } from './decisions/decision-form.tsx';
+import type { DecisionChoice } from './decisions/decision-form.tsx';
 import { wordsFor } from './outcome.ts';
-import { ReadOnlyNote } from './read-only-note.tsx';
 import type { Escalation } from './use-escalation.ts';
 
 export function Recommendations({
@@ -18,7 +18,7 @@ export function Recommendations({
   onChoose,
 }: {
   escalation: Escalation;
-  onChoose(choice: Choice): void;
+  onChoose(choice: DecisionChoice): void;
 }): ReactNode {
   const { recommendations, actions, whoMayDecide, whyRuledOut } = escalation;
   const mayDecide = useViewer().canOperate && !whyRuledOut;

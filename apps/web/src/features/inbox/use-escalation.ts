@@ -5,8 +5,8 @@ import { GraphDiffFragment } from '../graph/graph-diff.tsx';
 import { DiagnosisFragment } from '../mutations/diagnosis.tsx';
 import { MutationRowFragment } from '../mutations/mutation-row.tsx';
 import { AttemptFragment } from '../run/attempts.tsx';
+import { RunNameFragment } from '../runs/run-name.tsx';
 import { OutcomeFragment } from './outcome.ts';
-import { RunNameFragment } from './run-name.tsx';
 
 const EscalationFragment = graphql(
   `fragment Escalation on Escalation {

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { Facts } from '../../ui/card.tsx';
 import { Sentences } from '../../ui/sentence.tsx';
-import { DECOMPOSITION_FAULTS, label, SIGNATURES, SYSTEM_FAULTS } from '../../words/labels.ts';
+import { DECOMPOSITION_LABELS, label, SIGNATURE_LABELS, SYSTEM_FAULT_LABELS } from '../../words/labels.ts';
 
 export const DiagnosisFragment = graphql(`
   fragment Diagnosis on Diagnosis { system cognitive decomposition temporal signature evidence }
@@ -14,11 +14,11 @@ export function Diagnosis({ diagnosis }: { diagnosis: ResultOf<typeof DiagnosisF
     <div className="flex flex-col gap-3">
       <Facts
         facts={{
-          What: SYSTEM_FAULTS[system],
+          What: SYSTEM_FAULT_LABELS[system],
           Judgement: cognitive && label(cognitive),
-          Where: decomposition && DECOMPOSITION_FAULTS[decomposition],
+          Where: decomposition && DECOMPOSITION_LABELS[decomposition],
           Pattern: temporal && label(temporal),
-          Signature: signature && SIGNATURES[signature],
+          Signature: signature && SIGNATURE_LABELS[signature],
         }}
       />
       {evidence.length > 0 && <Sentences texts={evidence} />}

@@ -6,11 +6,11 @@ import { keysOf, orAny } from '../../lib/collections.ts';
 import { useUrl } from '../../lib/url.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { ClearFilters, Filter } from '../../ui/filter.tsx';
+import { HeldRows } from '../../ui/held-rows.tsx';
 import { ListBody, Toolbar } from '../../ui/page.tsx';
 import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
 import { Empty, Loaded, NoMatch } from '../../ui/states.tsx';
-import { Steady } from '../../ui/steady.tsx';
-import { LEVELS, label, levelLabel, SYSTEM_FAULTS } from '../../words/labels.ts';
+import { LEVELS, label, levelLabel, SYSTEM_FAULT_LABELS } from '../../words/labels.ts';
 import { TIME_PARAMS, TimeFilter, useTimeRange, WorkflowFilter } from '../shell/filters.tsx';
 import { MUTATION_ICONS, MutationRowFragment, MutationRows } from './mutation-row.tsx';
 import { StepFilters } from './step-filters.tsx';
@@ -25,7 +25,7 @@ const LogQuery = graphql(
 );
 
 const TYPES = keysOf(MUTATION_ICONS);
-const DIAGNOSES = keysOf(SYSTEM_FAULTS);
+const DIAGNOSES = keysOf(SYSTEM_FAULT_LABELS);
 const RESULTS = { yes: 'Helped', no: 'Did not help' };
 const FILTERS = [
   'workflow',
@@ -70,7 +70,7 @@ export function MutationLog(): ReactNode {
           name="diagnosis"
           label="Diagnosis"
           values={DIAGNOSES}
-          labelOf={(fault) => SYSTEM_FAULTS[fault]}
+          labelOf={(fault) => SYSTEM_FAULT_LABELS[fault]}
           multiple
         />
         <Filter name="helped" label="Result" values={keysOf(RESULTS)} labelOf={(result) => RESULTS[result]} />
@@ -95,7 +95,7 @@ export function MutationLog(): ReactNode {
           return (
             <>
               <ListBody>
-                <Steady rows={mutationLog.nodes}>{(rows) => <MutationRows mutations={rows} acrossRuns />}</Steady>
+                <HeldRows rows={mutationLog.nodes}>{(rows) => <MutationRows mutations={rows} acrossRuns />}</HeldRows>
               </ListBody>
               <Pager list={mutationLog} noun={filter.onePerRepair ? 'repair' : 'mutation'} />
             </>

@@ -15,7 +15,7 @@ export const MutationRowFragment = graphql(`
   }
 `);
 
-export type MutationRowData = ResultOf<typeof MutationRowFragment>;
+type MutationRowData = ResultOf<typeof MutationRowFragment>;
 
 export const MUTATION_ICONS: Record<Enum<'MutationType'>, LucideIcon> = {
   ADD_NODE: Plus,
@@ -32,7 +32,7 @@ export function isRepair({ type, undoes }: MutationRowData): boolean {
   return type !== 'ESCALATE_HUMAN' && !undoes;
 }
 
-export function causeOf({ trigger }: MutationRowData): string {
+export function triggerText({ trigger }: MutationRowData): string {
   return trigger.replace(/^[A-Z_]+(?=:)/, label);
 }
 
@@ -78,7 +78,7 @@ export function MutationRows({
                 </button>
                 {leads && (
                   <p className="wrap-anywhere @2xl:line-clamp-1 line-clamp-2 text-muted">
-                    <Sentence text={causeOf(mutation)} />
+                    <Sentence text={triggerText(mutation)} />
                   </p>
                 )}
                 <p className="text-muted text-xs">

@@ -15,7 +15,7 @@ import { label, levelLabel } from '../../words/labels.ts';
 import { BREAKER_LOOKS, helpLook } from '../../words/looks.ts';
 import { GraphDiff, GraphDiffFragment } from '../graph/graph-diff.tsx';
 import { Diagnosis, DiagnosisFragment } from './diagnosis.tsx';
-import { causeOf, isRepair, MutationRowFragment } from './mutation-row.tsx';
+import { isRepair, MutationRowFragment, triggerText } from './mutation-row.tsx';
 
 const MutationQuery = graphql(
   `query GraphMutation($id: ID!) {
@@ -95,7 +95,7 @@ function Detail({ mutation }: { mutation: Mutation }): ReactNode {
       <GraphDiff diff={mutation.diff} />
       <Section title="Why">
         <p className="wrap-anywhere rounded-md border bg-sunken px-3 py-2">
-          <Sentence text={causeOf(mutation)} />
+          <Sentence text={triggerText(mutation)} />
         </p>
         <Diagnosis diagnosis={mutation.diagnosis} />
       </Section>

@@ -1,6 +1,6 @@
 import { BookmarkCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { href } from '../../lib/url.ts';
@@ -63,7 +63,7 @@ function FixRow({ fix }: { fix: ResultOf<typeof FixesQuery>['rememberedFixes']['
       submitLabel="Revoke"
       danger
       onClose={close}
-      onSubmit={({ reason }) => change(RevokeFix, { id: fix.id, reason })}
+      onSubmit={({ reason }) => runMutation(RevokeFix, { id: fix.id, reason })}
     >
       <TextField label="Reason (optional)" name="reason" />
     </FormDialog>

@@ -4,6 +4,7 @@ import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { formatNumber, formatShare } from '../../lib/format.ts';
+import { repairsHref } from '../../lib/list-hrefs.ts';
 import { useUrl } from '../../lib/url.ts';
 import { Card } from '../../ui/card.tsx';
 import { AXIS, barProps, ChartTooltip, CURSOR, type Series, Swatch } from '../../ui/chart.tsx';
@@ -13,7 +14,6 @@ import { PageBody, Toolbar } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { label, levelLabel } from '../../words/labels.ts';
-import { repairsHref } from '../overview/lists.ts';
 import { PeriodSwitch, usePeriod, WorkflowFilter } from '../shell/filters.tsx';
 
 const RepairsQuery = graphql(`

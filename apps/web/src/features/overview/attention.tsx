@@ -1,32 +1,17 @@
-import { ArrowRight, CircleCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatNumber, plural } from '../../lib/format.ts';
 import { href } from '../../lib/url.ts';
 import { Badge, SimulatedBadge } from '../../ui/badge.tsx';
 import { Card } from '../../ui/card.tsx';
+import { HeldRows } from '../../ui/held-rows.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Code } from '../../ui/sentence.tsx';
-import { Steady } from '../../ui/steady.tsx';
-import { isHolding, lookOf, Meanwhile } from '../breakers/meanwhile.tsx';
+import { breakerLook, holdsTraffic } from '../breakers/breaker-look.ts';
+import { OutageNote } from '../breakers/outage-note.tsx';
 import { IncidentRow } from '../inbox/incident-row.tsx';
+import { AllClear, SeeAll } from './card-parts.tsx';
 import type { Overview } from './use-overview.ts';
-
-export function SeeAll({ href, children }: { href: string; children: ReactNode }): ReactNode {
-  return (
-    <Link href={href} className="flex h-6 items-center gap-1 text-muted hover:text-ink">
-      {children} <ArrowRight />
-    </Link>
-  );
-}
-
-export function AllClear({ children }: { children: ReactNode }): ReactNode {
-  return (
-    <p className="m-auto flex items-center gap-2 px-4 py-6 text-muted">
-      <CircleCheck className="text-good" /> {children}
-    </p>
-  );
-}
 
 export function NeedsAPerson({ overview: { incidents, workerQueues, triggers } }: { overview: Overview }): ReactNode {
   const unattended = workerQueues?.filter((queue) => queue.unattended) ?? [];
@@ -59,7 +44,7 @@ export function NeedsAPerson({ overview: { incidents, workerQueues, triggers } }
           </Notice>
         </div>
       ))}
-      <Steady rows={incidents.nodes}>
+      <HeldRows rows={incidents.nodes}>
         {(rows) => (
           <ul className="divide-y *:px-4! *:py-2.5">
             {rows.map((incident) => (
@@ -67,7 +52,7 @@ export function NeedsAPerson({ overview: { incidents, workerQueues, triggers } }
             ))}
           </ul>
         )}
-      </Steady>
+      </HeldRows>
     </Card>
   );
 }
@@ -80,7 +65,7 @@ function parks({ diversions }: NonNullable<Overview['breakers']>[number]): boole
 
 export function OpenBreakers({ breakers }: Pick<Overview, 'breakers'>): ReactNode {
   if (!breakers) return null;
-  const down = breakers.filter(isHolding).sort((a, b) => Number(parks(b)) - Number(parks(a)));
+  const down = breakers.filter(holdsTraffic).sort((a, b) => Number(parks(b)) - Number(parks(a)));
   return (
     <Card
       title="Open breakers"
@@ -96,11 +81,11 @@ export function OpenBreakers({ breakers }: Pick<Overview, 'breakers'>): ReactNod
               </Link>
               {breaker.simulated && <SimulatedBadge />}
               <span className="ml-auto flex">
-                <Badge {...lookOf(breaker)} />
+                <Badge {...breakerLook(breaker)} />
               </span>
             </p>
             <div className="text-muted">
-              <Meanwhile breaker={breaker} />
+              <OutageNote breaker={breaker} />
             </div>
           </li>
         ))}

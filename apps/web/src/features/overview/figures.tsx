@@ -1,11 +1,18 @@
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { formatCost, formatNumber, formatShare, formatUsd, plural } from '../../lib/format.ts';
+import {
+  degradedHref,
+  type FigureScope,
+  HEALING_LEVELS,
+  healedHref,
+  repairsHref,
+  runsHref,
+} from '../../lib/list-hrefs.ts';
 import { Card } from '../../ui/card.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { levelLabel } from '../../words/labels.ts';
-import { degradedHref, HEALING_LEVELS, healedHref, repairsHref, runsHref, type Scope } from './lists.ts';
 import type { Statistics } from './use-overview.ts';
 
 export const FiguresFragment = graphql(`
@@ -14,7 +21,7 @@ export const FiguresFragment = graphql(`
   }
 `);
 
-export function Figures({ total, scope }: { total: ResultOf<typeof FiguresFragment>; scope: Scope }): ReactNode {
+export function Figures({ total, scope }: { total: ResultOf<typeof FiguresFragment>; scope: FigureScope }): ReactNode {
   const troubled = total.healed + total.escalated;
   const share =
     total.costUsd > 0 ? `${formatShare(total.repairCostUsd, total.costUsd)} of the spend` : 'Nothing was spent';

@@ -13,7 +13,7 @@ import { Sentence } from '../../ui/sentence.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
-import { AllClear } from './attention.tsx';
+import { AllClear } from './card-parts.tsx';
 import type { Statistics } from './use-overview.ts';
 
 const WarningsQuery = graphql(

@@ -7,16 +7,17 @@ import { unique } from '../../lib/collections.ts';
 import { href } from '../../lib/url.ts';
 import { buttonClass } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
+import { HeldRows } from '../../ui/held-rows.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Page, PageBody } from '../../ui/page.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
-import { Steady } from '../../ui/steady.tsx';
 import { MutationDialog } from '../mutations/mutation-dialog.tsx';
 import { isRepair, MutationRows } from '../mutations/mutation-row.tsx';
 import { type Period, PeriodSwitch, usePeriod } from '../shell/filters.tsx';
 import { ForOperators, useViewer } from '../shell/viewer.tsx';
-import { AllClear, NeedsAPerson, OpenBreakers, SeeAll } from './attention.tsx';
+import { NeedsAPerson, OpenBreakers } from './attention.tsx';
+import { AllClear, SeeAll } from './card-parts.tsx';
 import { Figures, HealedByLevel } from './figures.tsx';
 import { GuardWarnings, WarningsDialog } from './guard-warnings.tsx';
 import { type Overview, useOverview } from './use-overview.ts';
@@ -69,7 +70,7 @@ function Dashboard({ overview, period }: { overview: Overview; period: Period })
           }
         >
           {mutationLog.nodes.length === 0 && <AllClear>Nothing has needed a repair.</AllClear>}
-          <Steady rows={repairs}>{(rows) => <MutationRows mutations={rows} acrossRuns />}</Steady>
+          <HeldRows rows={repairs}>{(rows) => <MutationRows mutations={rows} acrossRuns />}</HeldRows>
         </Card>
         <GuardWarnings statistics={statistics} />
       </div>

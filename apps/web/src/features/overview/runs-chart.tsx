@@ -1,13 +1,13 @@
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
-import { formatNumber, formatTime } from '../../lib/format.ts';
+import { formatNumber, formatTime, HOUR_MS } from '../../lib/format.ts';
+import { degradedHref, healedHref, runsHref } from '../../lib/list-hrefs.ts';
 import { zone } from '../../lib/preferences.ts';
 import { useStore } from '../../lib/store.ts';
 import { Card } from '../../ui/card.tsx';
 import { AXIS, barProps, ChartTooltip, CURSOR, type Series, Swatch } from '../../ui/chart.tsx';
 import { Link } from '../../ui/link.tsx';
-import { degradedHref, healedHref, runsHref } from './lists.ts';
 import type { Statistics } from './use-overview.ts';
 
 const SERIES: Series[] = [
@@ -19,7 +19,6 @@ const SERIES: Series[] = [
   { key: 'cancelled', name: 'Cancelled', tone: 'neutral' },
 ];
 
-const HOUR_MS = 3_600_000;
 const FEWEST_BARS = 12;
 
 function Legend({ statistics: { total, from } }: { statistics: Statistics }): ReactNode {

@@ -2,7 +2,7 @@ import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { type Live, useLive } from '../../api/live.ts';
 import { zone } from '../../lib/preferences.ts';
 import { useStore } from '../../lib/store.ts';
-import { MeanwhileFragment } from '../breakers/meanwhile.tsx';
+import { OutageNoteFragment } from '../breakers/outage-note.tsx';
 import { IncidentRowFragment } from '../inbox/incident-row.tsx';
 import { MutationRowFragment } from '../mutations/mutation-row.tsx';
 import type { Period } from '../shell/filters.tsx';
@@ -12,7 +12,7 @@ import { FiguresFragment } from './figures.tsx';
 const OverviewQuery = graphql(
   `query Overview($period: Period!, $timeZone: String, $seesAll: Boolean!) {
     incidents(first: 3) { totalCount nodes { ...IncidentRow } }
-    breakers @include(if: $seesAll) { id name simulated ...Meanwhile }
+    breakers @include(if: $seesAll) { id name simulated ...OutageNote }
     workerQueues @include(if: $seesAll) { name queued unattended }
     mutationLog(first: 50, filter: { level: [1, 2, 3, 4] }) { nodes { ...MutationRow } }
     triggers { id workflow name problem { message } }
@@ -24,7 +24,7 @@ const OverviewQuery = graphql(
       warnings { kind count }
     }
   }`,
-  [FiguresFragment, IncidentRowFragment, MeanwhileFragment, MutationRowFragment],
+  [FiguresFragment, IncidentRowFragment, OutageNoteFragment, MutationRowFragment],
 );
 
 export type Overview = ResultOf<typeof OverviewQuery>;

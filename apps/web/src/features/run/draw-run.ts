@@ -1,6 +1,6 @@
 import { groupBy } from '../../lib/collections.ts';
 import { SKIP_REASONS } from '../../words/labels.ts';
-import { type Definition, methodOf } from '../graph/definition.ts';
+import { type GraphNodeData, methodOf } from '../graph/definition.ts';
 import { type DrawnNode, drawDefinition } from '../graph/drawn-node.ts';
 import { graphAt, makerOf } from '../graph/versions.ts';
 import { stateIn } from './node-state.ts';
@@ -9,7 +9,7 @@ import type { Run } from './use-run.ts';
 
 type Drawable = Pick<Run, 'nodes' | 'mutations' | 'escalations' | 'finishedAt' | 'standing'>;
 
-function marker(written: Definition[], mutations: Run['mutations']): (node: Definition) => DrawnNode {
+function marker(written: GraphNodeData[], mutations: Run['mutations']): (node: GraphNodeData) => DrawnNode {
   const original = new Map(written.map((node) => [node.id, node]));
   const repaired = new Set(
     mutations

@@ -2,14 +2,14 @@ import { isRecord } from '../../lib/json.ts';
 import { label } from '../../words/labels.ts';
 
 /** One labelled piece of a request or a reply. A fact is a few characters, and a log is read from its end. */
-export interface Part {
+export interface ExchangePart {
   name: string;
   value: unknown;
   form: 'fact' | 'text' | 'log';
 }
 
 /** In the order in which they are shown. Other fields follow, under their own names. */
-const FIELDS = new Map<string, Omit<Part, 'value'>>([
+const FIELDS = new Map<string, Omit<ExchangePart, 'value'>>([
   ['request', { name: 'Request', form: 'text' }],
   ['run', { name: 'Command', form: 'text' }],
   ['call', { name: 'Function', form: 'fact' }],
@@ -65,7 +65,7 @@ function isWorthShowing(field: string, value: unknown): boolean {
 }
 
 /** An attempt's `sent` or `received`, in pieces that can be read and copied. */
-export function partsOf(record: unknown): Part[] {
+export function partsOf(record: unknown): ExchangePart[] {
   const fields = new Map(Object.entries(isRecord(record) ? fieldsOf(record) : {}));
   return [...new Set([...FIELDS.keys(), ...fields.keys()])]
     .filter((field) => fields.has(field) && isWorthShowing(field, fields.get(field)))

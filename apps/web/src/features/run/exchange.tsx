@@ -5,7 +5,7 @@ import { useLive } from '../../api/live.ts';
 import { Facts } from '../../ui/card.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
-import { type Part, partsOf } from './exchange-parts.ts';
+import { type ExchangePart, partsOf } from './exchange-parts.ts';
 
 const ExchangeQuery = graphql(`
   query Exchange($runId: ID!, $nodeId: String!, $number: Int!) {
@@ -34,7 +34,7 @@ export function Exchange({ runId, nodeId, number }: { runId: string; nodeId: str
   );
 }
 
-function Side({ title, parts, empty }: { title: string; parts: Part[]; empty: string }): ReactNode {
+function Side({ title, parts, empty }: { title: string; parts: ExchangePart[]; empty: string }): ReactNode {
   const facts = parts.filter(({ form }) => form === 'fact');
   return (
     <section aria-label={title} className="flex min-w-0 flex-col gap-2">

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
-import { ask } from '../../api/client.ts';
+import { runQuery } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useUrl } from '../../lib/url.ts';
 import { Sentence } from '../../ui/sentence.tsx';
@@ -10,7 +10,7 @@ import { makerOf } from '../graph/versions.ts';
 import { drawRun } from './draw-run.ts';
 import { NodePanel } from './node-panel.tsx';
 import { WithPanel } from './side-panel.tsx';
-import { StoryPanel } from './story-panel.tsx';
+import { SummaryPanel } from './summary-panel.tsx';
 import { useOutline } from './use-outline.ts';
 import { GraphedFragment, type Run } from './use-run.ts';
 
@@ -28,14 +28,14 @@ export function GraphTab({ run }: { run: Run }): ReactNode {
   const nodes = useMemo(() => drawRun(run, version, outline), [run, version, outline]);
   const folded = useMemo(() => foldAgents(nodes), [nodes]);
   const find = async (text: string): Promise<DrawnNode[]> =>
-    drawRun({ ...run, nodes: (await ask(FindQuery, { id: run.id, text })).run?.findNodes ?? [] });
+    drawRun({ ...run, nodes: (await runQuery(FindQuery, { id: run.id, text })).run?.findNodes ?? [] });
   return (
     <WithPanel
       panel={
         nodeId ? (
           <NodePanel key={nodeId} run={run} id={nodeId} state={nodes.find(({ id }) => id === nodeId)?.status} />
         ) : (
-          <StoryPanel run={run} />
+          <SummaryPanel run={run} />
         )
       }
     >

@@ -4,7 +4,7 @@ import { runTopic } from '../../api/changes.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { formatNumber, shorten } from '../../lib/format.ts';
-import { writeJson } from '../../lib/json.ts';
+import { stringifyJson } from '../../lib/json.ts';
 import { useUrl } from '../../lib/url.ts';
 import { StateIcon } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -88,7 +88,7 @@ export function Items({ run, id, of, progress }: ItemsProps): ReactNode {
                       />
                       <span className="max-w-2/3 shrink-0 truncate">{item.id}</span>
                       {of === 'item' && (
-                        <span className="truncate text-muted">{shorten(writeJson(item.item), 120)}</span>
+                        <span className="truncate text-muted">{shorten(stringifyJson(item.item), 120)}</span>
                       )}
                     </span>
                     {failure && <span className="wrap-anywhere line-clamp-2 text-muted">{failure}</span>}

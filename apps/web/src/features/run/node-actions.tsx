@@ -1,6 +1,6 @@
 import { Flag, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
@@ -27,7 +27,7 @@ interface NodeRef {
 export function RetryNow({ runId, nodeId }: NodeRef): ReactNode {
   return (
     <ForOperators>
-      <ActionButton icon={RotateCw} action={() => change(RetryNode, { runId, nodeId })}>
+      <ActionButton icon={RotateCw} action={() => runMutation(RetryNode, { runId, nodeId })}>
         Retry now
       </ActionButton>
     </ForOperators>
@@ -45,7 +45,7 @@ export function FlagAsWrong({ runId, nodeId, redoable }: NodeRef & { redoable: b
       }
       submitLabel="Flag output"
       onClose={close}
-      onSubmit={({ reason = '' }) => change(FlagOutput, { runId, nodeId, reason })}
+      onSubmit={({ reason = '' }) => runMutation(FlagOutput, { runId, nodeId, reason })}
     >
       <TextField label="What is wrong with it?" name="reason" required />
       {redoable && (

@@ -20,7 +20,7 @@ import { Empty, Loaded, Loading } from '../../ui/states.tsx';
 import { Countdown } from '../../ui/time.tsx';
 import { Value } from '../../ui/value.tsx';
 import { SKIP_REASONS } from '../../words/labels.ts';
-import { type Instance, NODE_LOOKS } from '../../words/looks.ts';
+import { NODE_LOOKS, type ShownStatus } from '../../words/looks.ts';
 import { FollowText, LiveText } from '../agent/live-text.tsx';
 import { AgentPlaceFragment, agentOf, PlaceInAgent } from '../agent/place.tsx';
 import { controlFacts } from '../graph/control-facts.tsx';
@@ -28,11 +28,11 @@ import { DefinitionFragment, methodOf } from '../graph/definition.ts';
 import { ProgressFragment } from '../graph/progress.tsx';
 import { MutationRows } from '../mutations/mutation-row.tsx';
 import { isRoutine, WaitFragment, WaitsFor } from '../runs/wait.tsx';
-import { RunAgain } from '../trials/run-again.tsx';
 import { AttemptFragment, Attempts } from './attempts.tsx';
 import { Items } from './items.tsx';
 import { FlagAsWrong, RetryNow } from './node-actions.tsx';
 import { NodeStateFragment, stateIn } from './node-state.ts';
+import { RunAgain } from './run-again.tsx';
 import { SidePanel } from './side-panel.tsx';
 import type { Run } from './use-run.ts';
 
@@ -68,7 +68,7 @@ function mayWrite({ finishedAt }: Run, { kind, status }: Node): boolean {
 }
 
 /** `state` is the node's as the graph draws it, which allows for the nodes inside it. */
-export function NodePanel({ run, id, state }: { run: Run; id: string; state?: Instance }): ReactNode {
+export function NodePanel({ run, id, state }: { run: Run; id: string; state?: ShownStatus }): ReactNode {
   const url = useUrl();
   const query = useLive(NodeQuery, { runId: run.id, id }, [runTopic(run.id)]);
   return (
@@ -95,7 +95,7 @@ export function NodePanel({ run, id, state }: { run: Run; id: string; state?: In
   );
 }
 
-function NodeDetail({ run, node, state }: { run: Run; node: Node; state?: Instance }): ReactNode {
+function NodeDetail({ run, node, state }: { run: Run; node: Node; state?: ShownStatus }): ReactNode {
   const agent = agentOf(node);
   const parent = agent ? undefined : node.definition.parent;
   const repairs = run.mutations.filter(

@@ -1,5 +1,5 @@
 import { graphql, type ResultOf } from '../../api/graphql.ts';
-import type { Instance } from '../../words/looks.ts';
+import type { ShownStatus } from '../../words/looks.ts';
 import { isRoutine } from '../runs/wait.tsx';
 
 export const NodeStateFragment = graphql(
@@ -12,7 +12,7 @@ interface Ending {
 }
 
 /** A node's status, with why it is so and what the end of its run has made of it. */
-export function stateIn({ finishedAt, standing }: Ending): (node: ResultOf<typeof NodeStateFragment>) => Instance {
+export function stateIn({ finishedAt, standing }: Ending): (node: ResultOf<typeof NodeStateFragment>) => ShownStatus {
   const stands = new Set(standing);
   return ({ id, status, interrupted, skipReason, waitsFor }) => {
     if (stands.has(id) && (status !== 'FAILED' || interrupted)) return 'STANDING';

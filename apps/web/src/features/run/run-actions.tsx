@@ -1,6 +1,6 @@
 import { Ban, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { TextField } from '../../ui/field.tsx';
@@ -19,14 +19,14 @@ const CANCEL = {
   title: 'Cancel run',
   icon: Ban,
   description: 'Work in flight stops, and side effects are undone in reverse order where they can be.',
-  act: (id: string, reason?: string): Promise<unknown> => change(CancelRun, { id, reason }),
+  act: (id: string, reason?: string): Promise<unknown> => runMutation(CancelRun, { id, reason }),
 };
 
 const COMPENSATE = {
   title: 'Undo side effects',
   icon: Undo2,
   description: 'The undos of this finished run are run in reverse order. Those that were stuck are tried again.',
-  act: (id: string, reason?: string): Promise<unknown> => change(CompensateRun, { id, reason }),
+  act: (id: string, reason?: string): Promise<unknown> => runMutation(CompensateRun, { id, reason }),
 };
 
 export function RunActions({ run }: { run: Run }): ReactNode {

@@ -8,11 +8,11 @@ import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Code, Sentence } from '../../ui/sentence.tsx';
 import { Countdown } from '../../ui/time.tsx';
-import { DEGRADED, ESCALATION_LOOKS, NODE_LOOKS, RUN_LOOKS } from '../../words/looks.ts';
+import { DEGRADED, ESCALATION_LOOKS, NODE_LOOKS, RUN_LOOKS, STALLED } from '../../words/looks.ts';
 import { isRoutine, WaitsFor } from '../runs/wait.tsx';
+import { LimitNotice } from './limit-notice.tsx';
 import { RetryNow } from './node-actions.tsx';
 import { SideEffects } from './side-effects.tsx';
-import { TurnNotice } from './turn-notice.tsx';
 import type { Run } from './use-run.ts';
 
 const MOST_WAITS = 2;
@@ -74,7 +74,13 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
           <Code>{retrying.nodeId}</Code> failed, and tries again <Countdown to={retrying.until} />.
         </Notice>
       )}
-      {run.awaitsTurn && <TurnNotice runId={run.id} />}
+      {run.awaitsProgram && (
+        <Notice {...STALLED}>
+          Its steps are functions of a program, which has not taken it up. It goes on once a program that lists{' '}
+          <Code>{run.workflow}</Code> in its <Code>workflows</Code> is running.
+        </Notice>
+      )}
+      {run.awaitsTurn && <LimitNotice runId={run.id} />}
       {waits.length > 0 && (
         <Notice {...RUN_LOOKS.WAITING}>
           {waits.slice(0, MOST_WAITS).map((wait) => (

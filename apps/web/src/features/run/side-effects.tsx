@@ -16,7 +16,7 @@ type Effect = NonNullable<ResultOf<typeof EffectsQuery>['run']>['sideEffects'][n
 
 const MOST_SHOWN = 12;
 
-function lookOf({ status, undoable }: Effect): Look {
+export function effectLook({ status, undoable }: Pick<Effect, 'status' | 'undoable'>): Look {
   if (status === 'UNDONE') return { label: 'Undone', tone: 'neutral', icon: Undo2 };
   if (status === 'STUCK') return { label: 'Undo is stuck', tone: 'bad', icon: CircleHelp };
   return undoable
@@ -47,7 +47,7 @@ export function SideEffects({ runId }: { runId: string }): ReactNode {
                 <span className="wrap-anywhere grow basis-48">
                   <Sentence text={effect.summary} />
                 </span>
-                <Badge {...lookOf(effect)} />
+                <Badge {...effectLook(effect)} />
               </li>
             ))}
             {hidden.length > 0 && (

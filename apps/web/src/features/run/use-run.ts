@@ -1,5 +1,5 @@
 import { runTopic } from '../../api/changes.ts';
-import { ask } from '../../api/client.ts';
+import { runQuery } from '../../api/client.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { type Live, useFollowed } from '../../api/live.ts';
 import { DefinitionFragment } from '../graph/definition.ts';
@@ -38,7 +38,7 @@ export function useRun(id: string): Live<{ run: Run | null }> {
   return useFollowed<{ run: Run | null }>(
     id,
     async (previous) => {
-      const { run } = await ask(RunQuery, { id, since: previous?.run?.seq });
+      const { run } = await runQuery(RunQuery, { id, since: previous?.run?.seq });
       return { run: run && { ...run, nodes: mergeNodes(previous?.run?.nodes ?? [], run.nodes) } };
     },
     [runTopic(id)],

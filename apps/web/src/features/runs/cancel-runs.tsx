@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
-import { formatNumber, plural } from '../../lib/format.ts';
+import { formatNumber, plural, shortId } from '../../lib/format.ts';
 import { State } from '../../ui/badge.tsx';
 import { TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { toast } from '../../ui/toast.tsx';
-import { RunLookFragment, runLook, shortId } from './run-look.ts';
+import { RunLookFragment, runLook } from './run-look.ts';
 
 const ShownQuery = graphql(
   `query RunsToCancel($ids: [ID!]) { runs(filter: { ids: $ids }) { nodes { id workflow title ...RunLook } } }`,
@@ -33,7 +33,7 @@ interface CancelDialogProps {
 export function CancelDialog({ ids, onCancelled, onClose }: CancelDialogProps): ReactNode {
   const query = useLive(ShownQuery, { ids: ids.slice(0, MOST_LISTED) }, ['runChanged']);
   const cancel = async (reason?: string): Promise<void> => {
-    const { succeeded, refused, refusals } = (await change(CancelRuns, { ids, reason })).cancelRuns;
+    const { succeeded, refused, refusals } = (await runMutation(CancelRuns, { ids, reason })).cancelRuns;
     const done = `Cancelled ${plural(succeeded, 'run')}.`;
     if (refused === 0) toast(done);
     else toast(`${done} ${formatNumber(refused)} could not be. ${refusals[0]?.message}`, 'bad');

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
-import { formatNumber, plural } from '../../lib/format.ts';
+import { formatNumber, plural, shortId } from '../../lib/format.ts';
 import { runHref } from '../../lib/url.ts';
 import { State } from '../../ui/badge.tsx';
 import { Cost } from '../../ui/cost.tsx';
@@ -11,7 +11,7 @@ import { Code, Sentence } from '../../ui/sentence.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Ago, Elapsed } from '../../ui/time.tsx';
 import { RunBadges, RunBadgesFragment } from './run-badges.tsx';
-import { RunLookFragment, runLook, shortId } from './run-look.ts';
+import { RunLookFragment, runLook } from './run-look.ts';
 import { isRoutine, WaitFragment, WaitsFor } from './wait.tsx';
 
 export const RunRowFragment = graphql(
@@ -38,6 +38,7 @@ function noteOn({ failureReason, waitingCount, retryingCount, finishedAt, replay
 }
 
 function Note({ run }: { run: Run }): ReactNode {
+  if (run.awaitsProgram) return 'Waits for its program';
   if (run.status === 'WAITING' && run.awaitsTurn) return 'Waits for its turn';
   const wait = run.status === 'WAITING' && run.retryingCount === 0 && run.waitsFor.find(isRoutine);
   if (!wait) return <Sentence text={noteOn(run)} />;

@@ -3,22 +3,22 @@
 import { Ban, Play, Workflow } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useEffect, useState } from 'react';
-import { ask } from '../../api/client.ts';
+import { runQuery } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { keysOf, orAny } from '../../lib/collections.ts';
 import { plural } from '../../lib/format.ts';
-import { writeJson } from '../../lib/json.ts';
+import { stringifyJson } from '../../lib/json.ts';
 import { href, useUrl } from '../../lib/url.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ClearFilters, Filter } from '../../ui/filter.tsx';
+import { HeldRows } from '../../ui/held-rows.tsx';
 import { ListBody, Page, Toolbar } from '../../ui/page.tsx';
 import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
 import { SearchFilter } from '../../ui/search-filter.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { Empty, Loaded, NoMatch } from '../../ui/states.tsx';
-import { Steady } from '../../ui/steady.tsx';
 import { LEVELS, levelLabel } from '../../words/labels.ts';
 import { RUN_LOOKS } from '../../words/looks.ts';
 import { TIME_PARAMS, TimeFilter, useTimeRange, WorkflowFilter } from '../shell/filters.tsx';
@@ -77,7 +77,7 @@ export function RunsPage(): ReactNode {
 
   const count = allCancellable && !query.outdated ? (query.data?.runs.totalCount ?? 0) : 0;
   const cancelMatching = async (): Promise<void> => {
-    const { unfinishedRunIds } = await ask(UnfinishedQuery, { filter });
+    const { unfinishedRunIds } = await runQuery(UnfinishedQuery, { filter });
     if (unfinishedRunIds.length === 0) throw new Error('Those runs have all ended meanwhile.');
     setCancelling(unfinishedRunIds);
   };
@@ -124,12 +124,12 @@ export function RunsPage(): ReactNode {
         {({ runs }) => (
           <>
             <ListBody>
-              <Steady of={query.outdated ? 'outdated' : writeJson(filter)} rows={runs.nodes}>
+              <HeldRows of={query.outdated ? 'outdated' : stringifyJson(filter)} rows={runs.nodes}>
                 {(rows, gone) => {
                   if (rows.length > 0) return <RunTable runs={rows} gone={gone} selection={selection} />;
                   return FILTERS.some(url.get) ? <NoMatch things="runs" /> : <NoRuns />;
                 }}
-              </Steady>
+              </HeldRows>
             </ListBody>
             <Pager list={runs} noun="run" countedUpTo={countUpTo} />
           </>

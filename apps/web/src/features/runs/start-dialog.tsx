@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { asksForFile } from '../../lib/files.ts';
-import { parseJson } from '../../lib/json.ts';
+import { tryParseJson } from '../../lib/json.ts';
 import { runHref } from '../../lib/url.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField } from '../../ui/field.tsx';
@@ -57,7 +57,7 @@ function StartForm({
   const [name = '', setName] = useState(suggested && suggested !== '*' ? suggested : workflows[0]?.name);
   const [text, setText] = useState('');
   const workflow = workflows.find((each) => each.name === name);
-  const { value, problem } = parseJson(text.trim() || '{}');
+  const { value, problem } = tryParseJson(text.trim() || '{}');
   const start = async (): Promise<void> => {
     const id = await startRun(name, value);
     // After the dialog has closed itself, which also changes the address.

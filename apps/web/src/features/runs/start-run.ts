@@ -1,7 +1,7 @@
-import { ask, change } from '../../api/client.ts';
+import { runMutation, runQuery } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { UNREACHABLE } from '../../api/session.ts';
-import { shortId } from './run-look.ts';
+import { shortId } from '../../lib/format.ts';
 
 const StartRun = graphql(`mutation StartRun($input: StartRunInput!) { startRun(input: $input) { id } }`);
 
@@ -20,13 +20,13 @@ export async function startRun(workflow: string, input: unknown): Promise<string
     sessionStorage.getItem(slot) ?? `console-${crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36)}`;
   sessionStorage.setItem(slot, key);
   try {
-    const { id } = (await change(StartRun, { input: { workflow, input, idempotencyKey: key } })).startRun;
+    const { id } = (await runMutation(StartRun, { input: { workflow, input, idempotencyKey: key } })).startRun;
     sessionStorage.removeItem(slot);
     return id;
   } catch (error) {
     if ((error as Error).message === UNREACHABLE)
       throw new Error('No reply came, so the run may have started. Press Start again: it will not start twice.');
-    const [earlier] = (await ask(EarlierQuery, { key })).runs.nodes;
+    const [earlier] = (await runQuery(EarlierQuery, { key })).runs.nodes;
     if (!earlier) throw error;
     sessionStorage.removeItem(slot);
     throw new Error(

@@ -14,7 +14,7 @@ export const AuditEntryFragment = graphql(`
 
 export type AuditEntry = ResultOf<typeof AuditEntryFragment>;
 
-/** What the API's mutations record. An entry has only some of it, and an old one may have none. */
+/** What the API's mutations record. An entry has only some of it, and one from an earlier release may have none. */
 interface Details {
   workflow?: string;
   nodeId?: string;
@@ -32,7 +32,7 @@ interface Details {
 }
 
 /** What follows the name of who did it: `did`, then `what`, which links to `to`, then `more`. Names stand in backticks. */
-export interface Deed {
+interface AuditPhrase {
   did: string;
   what?: string;
   to?: string;
@@ -56,7 +56,7 @@ const OVERRIDES: Record<Enum<'BreakerState'>, string> = {
   HALF_OPEN: 'let a probe through',
 };
 
-function onRun(did: string, { subject, run }: AuditEntry, details: Details): Deed {
+function onRun(did: string, { subject, run }: AuditEntry, details: Details): AuditPhrase {
   const workflow = run?.workflow ?? details.workflow;
   const what = `run ${subject.slice(-7)}${workflow ? ` of ${workflow}` : ''}`;
   return {
@@ -67,7 +67,7 @@ function onRun(did: string, { subject, run }: AuditEntry, details: Details): Dee
   };
 }
 
-function decision({ action, subject, escalation }: AuditEntry, details: Details): Deed {
+function decision({ action, subject, escalation }: AuditEntry, details: Details): AuditPhrase {
   const { workflow, nodeId, kind } = escalation ?? details;
   const verdict = details.action ?? escalation?.resolvedWith;
   const isKept = verdict === 'APPROVE' && kind !== undefined && kind !== 'APPROVAL';
@@ -82,19 +82,19 @@ function decision({ action, subject, escalation }: AuditEntry, details: Details)
   };
 }
 
-function onIncident(did: string, { subject, incident }: AuditEntry): Deed {
+function onIncident(did: string, { subject, incident }: AuditEntry): AuditPhrase {
   if (!incident) return { did, what: 'an incident' };
   return { did, what: 'the incident', to: href('/inbox/', { incident: subject }), more: `“${incident.summary}”` };
 }
 
-function onBreaker({ subject }: AuditEntry, { state }: Details): Deed {
+function onBreaker({ subject }: AuditEntry, { state }: Details): AuditPhrase {
   const [, scope, name = ''] = /^(\w+):(.*)$/s.exec(subject) ?? [];
   // A skill's or a node's id ends in the version of its definition.
   const shown = scope === 'skill' || scope === 'node' ? name.replace(/@\w+$/, '') : name;
   return { did: state ? OVERRIDES[state] : 'set', what: `the breaker of the ${scope} ${shown}`, to: '/breakers/' };
 }
 
-export function deedOf(entry: AuditEntry): Deed {
+export function phraseOf(entry: AuditEntry): AuditPhrase {
   const details = (entry.details ?? {}) as Details;
   const { nodeId, name, role = '', total = 0, count = 0 } = details;
   const replay = href('/dead-letters/', { tab: 'replays', replay: entry.subject });

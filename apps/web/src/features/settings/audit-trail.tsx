@@ -1,19 +1,30 @@
-import { GitBranch, Hand, KeyRound, MailWarning, Play, ScrollText, Workflow, Zap } from 'lucide-react';
+import {
+  CalendarClock,
+  Flag,
+  GitBranch,
+  Hand,
+  KeyRound,
+  MailWarning,
+  Play,
+  ScrollText,
+  Workflow,
+  Zap,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { keysOf } from '../../lib/collections.ts';
 import { useUrl } from '../../lib/url.ts';
 import { ClearFilters, Filter } from '../../ui/filter.tsx';
+import { HeldRows } from '../../ui/held-rows.tsx';
 import { Link } from '../../ui/link.tsx';
 import { ListBody, Toolbar } from '../../ui/page.tsx';
 import { Pager, PagerFragment, usePaging } from '../../ui/pager.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { Empty, Loaded, NoMatch } from '../../ui/states.tsx';
-import { Steady } from '../../ui/steady.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { TIME_PARAMS, TimeFilter, useTimeRange } from '../shell/filters.tsx';
-import { type AuditEntry, AuditEntryFragment, deedOf } from './audit-sentence.ts';
+import { type AuditEntry, AuditEntryFragment, phraseOf } from './audit-sentence.ts';
 
 const AuditQuery = graphql(
   `query AuditTrail($filter: AuditFilter, $first: Int, $after: String, $last: Int, $before: String) {
@@ -34,7 +45,17 @@ const KINDS = {
   runs: {
     label: 'Changes to runs',
     icon: Workflow,
-    actions: ['cancelRun', 'cancelRuns', 'compensateRun', 'retryNode', 'flagOutput'],
+    actions: ['cancelRun', 'cancelRuns', 'compensateRun', 'retryNode', 'flagOutput', 'rerun'],
+  },
+  recalls: {
+    label: 'Backtests and recalls',
+    icon: Flag,
+    actions: ['backtest', 'startRecall', 'redoRecall', 'stopRecall'],
+  },
+  events: {
+    label: 'Events and schedules',
+    icon: CalendarClock,
+    actions: ['sendEvent', 'pauseSchedule', 'resumeSchedule'],
   },
   breakers: { label: 'Breakers', icon: Zap, actions: ['setBreaker', 'setDemoProvider'] },
   letters: {
@@ -81,7 +102,7 @@ export function AuditTrail(): ReactNode {
           auditTrail.totalCount > 0 ? (
             <>
               <ListBody>
-                <Steady rows={auditTrail.nodes}>
+                <HeldRows rows={auditTrail.nodes}>
                   {(rows) => (
                     <ol aria-label="Audit trail" className="divide-y">
                       {rows.map((entry) => (
@@ -89,7 +110,7 @@ export function AuditTrail(): ReactNode {
                       ))}
                     </ol>
                   )}
-                </Steady>
+                </HeldRows>
               </ListBody>
               <Pager list={auditTrail} noun="action" />
             </>
@@ -107,7 +128,7 @@ export function AuditTrail(): ReactNode {
 }
 
 function Entry({ entry }: { entry: AuditEntry }): ReactNode {
-  const { did, what, to, more } = deedOf(entry);
+  const { did, what, to, more } = phraseOf(entry);
   const Icon = Object.values(KINDS).find(({ actions }) => actions.includes(entry.action))?.icon ?? ScrollText;
   return (
     <li className="flex gap-2.5 px-4 py-2.5 md:px-5">

@@ -8,7 +8,7 @@ import { Code } from '../../ui/sentence.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { BREAKER_LOOKS } from '../../words/looks.ts';
-import { WAITING } from '../breakers/meanwhile.tsx';
+import { STATED_WAIT } from '../breakers/breaker-look.ts';
 
 const ProvidersQuery = graphql(
   `query Providers { providers { name type baseUrl apiKeyEnv ready simulated state waitUntil } }`,
@@ -18,7 +18,7 @@ type Provider = ResultOf<typeof ProvidersQuery>['providers'][number];
 
 function status({ ready, state, waitUntil }: Provider): ReactNode {
   if (!ready) return <State label="No key set" tone="neutral" icon={KeyRound} />;
-  if (state === 'CLOSED' && waitUntil) return <State {...WAITING} label="Asked for a wait" />;
+  if (state === 'CLOSED' && waitUntil) return <State {...STATED_WAIT} label="Asked for a wait" />;
   const look = BREAKER_LOOKS[state];
   return <State {...look} label={state === 'CLOSED' ? 'Ready' : `Breaker ${look.label.toLowerCase()}`} />;
 }

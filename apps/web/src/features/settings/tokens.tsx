@@ -1,6 +1,6 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { type Enum, graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { keysOf } from '../../lib/collections.ts';
@@ -136,7 +136,9 @@ function CreateDialog({ onCreated, onClose }: { onCreated(secret: string): void;
   const [role, setRole] = useState<Enum<'Role'>>('VIEWER');
   const create = async ({ name = '', expiresIn, only }: Partial<Record<string, string>>): Promise<void> => {
     const workflows = only?.trim() ? only.split(',').map((workflow) => workflow.trim()) : null;
-    onCreated((await change(CreateToken, { name, role, expiresIn: expiresIn || null, workflows })).createToken.secret);
+    onCreated(
+      (await runMutation(CreateToken, { name, role, expiresIn: expiresIn || null, workflows })).createToken.secret,
+    );
   };
   return (
     <FormDialog
@@ -198,7 +200,7 @@ function Revoke({ token }: { token: Token }): ReactNode {
       submitLabel={isOwn ? 'Revoke and sign out' : 'Revoke'}
       danger
       onClose={close}
-      onSubmit={() => change(RevokeToken, { id })}
+      onSubmit={() => runMutation(RevokeToken, { id })}
     >
       {isOwn && kind === 'TOKEN' && (
         <Notice tone="warn">

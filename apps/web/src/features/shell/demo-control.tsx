@@ -1,6 +1,6 @@
 import { CircleCheck, FlaskConical, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
@@ -34,7 +34,7 @@ export function DemoControl(): ReactNode {
             <ActionButton
               variant={broken ? 'primary' : 'secondary'}
               aria-label={`${broken ? 'Mend' : 'Break'} ${name}`}
-              action={() => change(SetProvider, { name, broken: !broken })}
+              action={() => runMutation(SetProvider, { name, broken: !broken })}
               className="text-xs md:h-6"
             >
               {broken ? 'Mend' : 'Break'}

@@ -3,7 +3,7 @@ import { type ReactNode, useMemo } from 'react';
 import { graphql } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { keysOf } from '../../lib/collections.ts';
-import { formatTime } from '../../lib/format.ts';
+import { formatTime, HOUR_MS } from '../../lib/format.ts';
 import { zone } from '../../lib/preferences.ts';
 import { useStore } from '../../lib/store.ts';
 import { useUrl } from '../../lib/url.ts';
@@ -21,9 +21,7 @@ export function WorkflowFilter(): ReactNode {
   return <Filter name="workflow" label="Workflow" values={[...new Set(chosen ? [...names, chosen] : names)]} />;
 }
 
-const HOUR_MS = 3_600_000;
-
-export const PERIODS = {
+const PERIODS = {
   HOUR: { label: 'Last hour', ms: HOUR_MS },
   DAY: { label: 'Last 24 hours', ms: 24 * HOUR_MS },
   WEEK: { label: 'Last 7 days', ms: 7 * 24 * HOUR_MS },

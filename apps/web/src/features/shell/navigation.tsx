@@ -12,7 +12,7 @@ import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Link } from '../../ui/link.tsx';
 import type { Tone } from '../../ui/tone.ts';
-import { isHolding } from '../breakers/meanwhile.tsx';
+import { holdsTraffic } from '../breakers/breaker-look.ts';
 import { AccountMenu } from './account-menu.tsx';
 import { ConnectionState } from './connection.tsx';
 import { DemoControl } from './demo-control.tsx';
@@ -34,7 +34,7 @@ function useCounts(): Record<string, { count?: number; tone: Tone }> {
   const { data } = useLive(CountsQuery, { seesAll }, ['escalationChanged', 'breakerChanged', 'deadLetterChanged']);
   return {
     '/inbox/': { count: data?.incidents.totalCount, tone: 'warn' },
-    '/breakers/': { count: data?.breakers?.filter(isHolding).length, tone: 'bad' },
+    '/breakers/': { count: data?.breakers?.filter(holdsTraffic).length, tone: 'bad' },
     '/dead-letters/': { count: data?.deadLetters.totalCount, tone: 'neutral' },
   };
 }

@@ -11,7 +11,7 @@ import {
   Zap,
 } from 'lucide-react';
 
-export interface Screen {
+interface Screen {
   path: string;
   title: string;
   icon: LucideIcon;

@@ -19,7 +19,7 @@ const REFUSALS = new Map([
   ['group', 'You are in no group that has a role here. Ask an admin to add you, or use another account.'],
 ]);
 
-/** The page that the visitor asked for, less the news of a refusal. */
+/** The page that the visitor asked for, without the parameter that reports a refusal. */
 function destination(): string {
   const page = new URL(location.href);
   page.searchParams.delete('signIn');

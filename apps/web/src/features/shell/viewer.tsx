@@ -5,7 +5,7 @@ export const ViewerQuery = graphql(
   `query Viewer { viewer { name role tenant demo workflows } providers { name simulated } }`,
 );
 
-export type Viewer = ResultOf<typeof ViewerQuery>['viewer'];
+type Viewer = ResultOf<typeof ViewerQuery>['viewer'];
 
 export const ViewerContext = createContext<Viewer>({
   name: '',

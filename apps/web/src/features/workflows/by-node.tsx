@@ -2,11 +2,11 @@ import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { keysOf } from '../../lib/collections.ts';
 import { formatNumber } from '../../lib/format.ts';
+import type { FigureScope } from '../../lib/list-hrefs.ts';
 import { useUrl } from '../../lib/url.ts';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
-import type { Scope } from '../overview/lists.ts';
 import { meanMs, NodeTable, type NodeTotals, type Totals } from './totals-table.tsx';
 
 const FIRST_ROWS = 25;
@@ -27,7 +27,7 @@ interface ByNodeProps {
   /** The nodes in the file now. Those that were taken out of it follow, for as long as they have figures. */
   written: string[];
   nodes: readonly NodeTotals[];
-  scope: Required<Scope>;
+  scope: Required<FigureScope>;
 }
 
 export function ByNode({ written, nodes, scope }: ByNodeProps): ReactNode {

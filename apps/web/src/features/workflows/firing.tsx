@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { type Enum, graphql, type ResultOf } from '../../api/graphql.ts';
-import { formatNumber } from '../../lib/format.ts';
+import { formatNumber, shortId } from '../../lib/format.ts';
 import { runHref } from '../../lib/url.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Link } from '../../ui/link.tsx';
@@ -8,7 +8,6 @@ import { Sentence } from '../../ui/sentence.tsx';
 import { Ago } from '../../ui/time.tsx';
 import type { Tone } from '../../ui/tone.ts';
 import { label } from '../../words/labels.ts';
-import { shortId } from '../runs/run-look.ts';
 
 export const FiringFragment = graphql(`fragment Firing on Firing { at outcome count runId message by }`);
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { formatDuration, formatNumber, formatShare, plural } from '../../lib/format.ts';
+import { type FigureScope, repairsHref } from '../../lib/list-hrefs.ts';
 import { href } from '../../lib/url.ts';
 import { SimulatedBadge } from '../../ui/badge.tsx';
 import { Cost } from '../../ui/cost.tsx';
@@ -8,7 +9,6 @@ import { Link } from '../../ui/link.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { useIsSimulated } from '../../ui/simulated.tsx';
 import { Table } from '../../ui/table.tsx';
-import { repairsHref, type Scope } from '../overview/lists.ts';
 
 export const NodeTotalsFragment = graphql(`
   fragment NodeTotals on NodeTotals {
@@ -101,7 +101,7 @@ function TotalsTable<T extends Totals>({ subject, rows, nameOf, repairsOf }: Tot
   );
 }
 
-export function NodeTable({ nodes, scope }: { nodes: readonly NodeTotals[]; scope: Scope }): ReactNode {
+export function NodeTable({ nodes, scope }: { nodes: readonly NodeTotals[]; scope: FigureScope }): ReactNode {
   return (
     <TotalsTable
       subject="Node"
@@ -121,7 +121,7 @@ export function NodeTable({ nodes, scope }: { nodes: readonly NodeTotals[]; scop
   );
 }
 
-export function ModelTable({ models, scope }: { models: readonly ModelTotals[]; scope: Scope }): ReactNode {
+export function ModelTable({ models, scope }: { models: readonly ModelTotals[]; scope: FigureScope }): ReactNode {
   const isSimulated = useIsSimulated();
   if (models.length === 0)
     return <p className="px-4 py-6 text-center text-muted">No model was called in this period.</p>;

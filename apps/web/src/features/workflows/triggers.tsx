@@ -1,7 +1,7 @@
 import { CalendarClock, Pause, Play, Webhook } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { useLive } from '../../api/live.ts';
 import { runHref } from '../../lib/url.ts';
@@ -175,12 +175,13 @@ function Address({ webhook: { url, path } }: { webhook: NonNullable<Trigger['web
 function Controls({ trigger: { workflow, name, schedule } }: { trigger: Trigger }): ReactNode {
   const router = useRouter();
   const which = { workflow, name };
-  const runNow = async (): Promise<void> => router.push(runHref((await change(RunMutation, which)).runSchedule.id));
+  const runNow = async (): Promise<void> =>
+    router.push(runHref((await runMutation(RunMutation, which)).runSchedule.id));
   return (
     <ForOperators>
       <div className="ml-auto flex gap-2">
         <ActionButton
-          action={() => (schedule?.pausedAt ? change(ResumeMutation, which) : change(PauseMutation, which))}
+          action={() => (schedule?.pausedAt ? runMutation(ResumeMutation, which) : runMutation(PauseMutation, which))}
         >
           {schedule?.pausedAt ? 'Resume' : 'Pause'}
         </ActionButton>

@@ -3,11 +3,11 @@ import { useUrl } from '../../lib/url.ts';
 import { Facts } from '../../ui/card.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { controlFacts } from '../graph/control-facts.tsx';
-import { type Definition, methodOf } from '../graph/definition.ts';
+import { type GraphNodeData, methodOf } from '../graph/definition.ts';
 import { drawDefinition } from '../graph/drawn-node.ts';
 import { Graph } from '../graph/graph.tsx';
 
-export function WorkflowGraph({ graph }: { graph: readonly Definition[] }): ReactNode {
+export function WorkflowGraph({ graph }: { graph: readonly GraphNodeData[] }): ReactNode {
   const url = useUrl();
   const nodes = useMemo(() => graph.map(drawDefinition), [graph]);
   const selected = graph.find(({ id }) => id === url.get('node'));

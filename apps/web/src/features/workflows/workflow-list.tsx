@@ -89,7 +89,7 @@ function Rows({ list: { workflowNames, workflows, workflowErrors, triggers, stat
                 <Link href={href('/workflows/', { name, period })} className="stretched font-medium">
                   {name}
                 </Link>
-                {broken ? <Badge tone="bad" label="Does not load" /> : !workflow && <Badge label="Removed" />}
+                {broken ? <Badge tone="bad" label="Does not load" /> : !workflow && <Badge label="No file" />}
                 {triggers.map(
                   (trigger) => trigger.workflow === name && <TriggerBadge key={trigger.id} trigger={trigger} />,
                 )}

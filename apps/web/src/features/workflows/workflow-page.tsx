@@ -12,12 +12,12 @@ import { Notice } from '../../ui/notice.tsx';
 import { Page, PageBody } from '../../ui/page.tsx';
 import { Code } from '../../ui/sentence.tsx';
 import { Empty, Loaded, Loading } from '../../ui/states.tsx';
+import { BacktestCard } from '../backtest/backtest-card.tsx';
 import { DefinitionFragment } from '../graph/definition.ts';
 import { Figures, FiguresFragment } from '../overview/figures.tsx';
+import { RecallsCard } from '../recall/recalls.tsx';
 import { PeriodSwitch, usePeriod } from '../shell/filters.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
-import { BacktestCard } from '../trials/backtest-card.tsx';
-import { RecallsCard } from '../trials/recalls.tsx';
 import { ByNode } from './by-node.tsx';
 import { LoadError, LoadErrorFragment } from './load-error.tsx';
 import { Suggestions } from './suggestions.tsx';
@@ -118,7 +118,7 @@ function Body({ name, file }: { name: string; file: File }): ReactNode {
       ))}
       {!workflow && errors.length === 0 && (
         <Notice tone="neutral">
-          Its file has been removed, so it cannot be started. These figures are of the runs that remain.
+          It cannot be started here: its file has been removed, or a program defines it. These figures are of its runs.
         </Notice>
       )}
       {workflow?.description && <p className="wrap-anywhere max-w-3xl text-muted">{workflow.description}</p>}

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { isRecord, parseJson, printJson } from '../../lib/json.ts';
+import { isRecord, printJson, tryParseJson } from '../../lib/json.ts';
 import { TextField } from '../field.tsx';
 import { FileChips } from '../file-chips.tsx';
 import { UploadButton } from '../upload-button.tsx';
@@ -7,7 +7,7 @@ import { UploadButton } from '../upload-button.tsx';
 /** Puts a file into a JSON object under any name, for a value whose schema has no field for one. */
 export function Attach({ text, onChange }: { text: string; onChange(text: string): void }): ReactNode {
   const [name, setName] = useState('');
-  const { value } = parseJson(text.trim() || '{}');
+  const { value } = tryParseJson(text.trim() || '{}');
   // It stays mounted while the JSON is half typed, so that an upload on its way is not forgotten.
   return (
     <fieldset disabled={!isRecord(value)} className="flex min-w-0 flex-col gap-2 disabled:opacity-50">

@@ -2,7 +2,7 @@ import { deepEquals, type FieldProps, optionsList, type RJSFSchema } from '@rjsf
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { asFile } from '../../lib/files.ts';
-import { parseJson } from '../../lib/json.ts';
+import { tryParseJson } from '../../lib/json.ts';
 import { Button } from '../button.tsx';
 import { Field, SelectField } from '../field.tsx';
 import { FileChip } from '../file-chips.tsx';
@@ -11,19 +11,19 @@ import { printFormData, toFormData } from './form-data.ts';
 
 type Named = Pick<FieldProps, 'schema' | 'fieldPathId'>;
 
-export function nameOf({ schema, fieldPathId: { path } }: Named): string {
+export function fieldName({ schema, fieldPathId: { path } }: Named): string {
   const [key, parent] = [path.at(-1), path.at(-2)];
   if (typeof key === 'number') return `${typeof parent === 'string' ? parent : 'Item'} ${key + 1}`;
   return schema.title ?? key ?? 'Value';
 }
 
-export function wordsFor(data: unknown): string {
+export function valueText(data: unknown): string {
   const json = printFormData(data);
   return typeof data === 'string' && json.startsWith('"') ? data : json;
 }
 
 function hintOf({ schema, required }: FieldProps): string {
-  const fallback = schema.default !== undefined && `Default: ${wordsFor(schema.default)}.`;
+  const fallback = schema.default !== undefined && `Default: ${valueText(schema.default)}.`;
   return [required && 'Required.', schema.description, fallback].filter(Boolean).join(' ');
 }
 
@@ -43,7 +43,7 @@ export function ValueField(props: FieldProps): ReactNode {
   const choices = known ? listed : [...listed, formData];
   return (
     <SelectField
-      label={nameOf(props)}
+      label={fieldName(props)}
       hint={hintOf(props)}
       value={choices.findIndex((choice) => deepEquals(choice, formData))}
       onChange={({ target }) => onChange(choices[Number(target.value)], fieldPathId.path)}
@@ -51,7 +51,7 @@ export function ValueField(props: FieldProps): ReactNode {
       <option value={-1}>Not set</option>
       {choices.map((choice, index) => (
         <option key={printFormData(choice)} value={index}>
-          {wordsFor(choice)}
+          {valueText(choice)}
         </option>
       ))}
     </SelectField>
@@ -62,7 +62,7 @@ export function FileField(props: FieldProps): ReactNode {
   const { formData, onChange, fieldPathId } = props;
   const file = asFile(formData);
   return (
-    <Field label={nameOf(props)} hint={hintOf(props)}>
+    <Field label={fieldName(props)} hint={hintOf(props)}>
       {(control) =>
         file ? (
           <div className="flex items-end gap-1">
@@ -92,13 +92,13 @@ export function TypedField(props: FieldProps): ReactNode {
   const isCode = !isText && !types.includes('number') && !types.includes('integer');
   const read = (text: string): unknown => {
     if (isText) return text || undefined;
-    const { value, problem } = parseJson(text);
+    const { value, problem } = tryParseJson(text);
     return problem ? text.trim() || undefined : toFormData(value);
   };
   const [typed, setTyped] = useState('');
-  const written = isText ? wordsFor(formData) : printFormData(formData);
+  const written = isText ? valueText(formData) : printFormData(formData);
   return (
-    <Field label={nameOf(props)} hint={hintOf(props)}>
+    <Field label={fieldName(props)} hint={hintOf(props)}>
       {(control) => (
         <textarea
           {...control}

@@ -4,8 +4,8 @@ import getDefaultRegistry from '@rjsf/core/lib/getDefaultRegistry.js';
 import { type Field, type FieldProps, getSchemaType, type RJSFSchema } from '@rjsf/utils';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { isFileSchema } from '../../lib/files.ts';
-import { isRecord, parseJson } from '../../lib/json.ts';
-import { FileField, TypedField, ValueField, wordsFor } from './controls.tsx';
+import { isRecord, tryParseJson } from '../../lib/json.ts';
+import { FileField, TypedField, ValueField, valueText } from './controls.tsx';
 import { printFormData, toFormData } from './form-data.ts';
 import { ArrayFieldItemTemplate, ArrayFieldTemplate, BranchSelect, ObjectFieldTemplate, Stack } from './groups.tsx';
 import { validatorFor } from './validator.ts';
@@ -63,7 +63,7 @@ function ArrayField(props: FieldProps): ReactNode {
 function branchName(branch: RJSFSchema): string {
   const fields = Object.entries(branch.properties ?? {});
   const [tag] = fields.flatMap(([, field]) => (isRecord(field) && field.const !== undefined ? [field.const] : []));
-  if (branch.title || tag !== undefined) return branch.title ?? wordsFor(tag);
+  if (branch.title || tag !== undefined) return branch.title ?? valueText(tag);
   return (branch.required ?? fields.map(([key]) => key)).join(', ') || String(getSchemaType(branch) ?? 'anything');
 }
 
@@ -133,7 +133,7 @@ export default function Fields({ schema, text, onChange, leading }: FieldsProps)
       schema={root}
       validator={validator}
       formContext={{ leading }}
-      formData={own?.text === text ? own.data : toFormData(parseJson(text).value)}
+      formData={own?.text === text ? own.data : toFormData(tryParseJson(text).value)}
       onChange={({ formData: data }, fieldId) => {
         // With no field, it is the library that has filled something in.
         if (fieldId === undefined) return;

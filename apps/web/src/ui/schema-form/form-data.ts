@@ -13,7 +13,7 @@ export function toFormData(value: unknown): unknown {
 }
 
 /** Leaves out blank fields and items, and an inner object whose fields have all been cleared. */
-export function fromFormData(data: unknown, inner = false): unknown {
+function fromFormData(data: unknown, inner = false): unknown {
   if (typeof data === 'string' && MARKED.test(data)) return BigInt(data.slice(MARK.length));
   if (Array.isArray(data)) return data.map((item) => fromFormData(item, true)).filter((item) => item !== undefined);
   if (!isRecord(data)) return data;

@@ -8,16 +8,16 @@ import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '../button.tsx';
 import { SelectField } from '../field.tsx';
-import { nameOf } from './controls.tsx';
+import { fieldName } from './controls.tsx';
 
 export function Stack({ children }: { children: ReactNode }): ReactNode {
   return <div className="flex min-w-0 flex-col gap-3">{children}</div>;
 }
 
-function Group({ children, ...field }: Parameters<typeof nameOf>[0] & { children: ReactNode }): ReactNode {
+function Group({ children, ...field }: Parameters<typeof fieldName>[0] & { children: ReactNode }): ReactNode {
   return (
     <fieldset className="min-w-0">
-      <legend className="font-medium">{nameOf(field)}</legend>
+      <legend className="font-medium">{fieldName(field)}</legend>
       <p className="wrap-anywhere text-muted text-xs">{field.schema.description}</p>
       <div className="mt-1 border-l pl-3">
         <Stack>{children}</Stack>
@@ -36,7 +36,7 @@ export function ArrayFieldTemplate(props: ArrayFieldTemplateProps): ReactNode {
     <Group {...props}>
       {props.items}
       {props.canAdd && (
-        <Button icon={Plus} aria-label={`Add to ${nameOf(props)}`} className="self-start" onClick={props.onAddClick}>
+        <Button icon={Plus} aria-label={`Add to ${fieldName(props)}`} className="self-start" onClick={props.onAddClick}>
           Add
         </Button>
       )}

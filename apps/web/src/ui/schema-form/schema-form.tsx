@@ -1,5 +1,5 @@
 import { Component, lazy, type ReactNode, Suspense, useState } from 'react';
-import { isRecord, parseJson } from '../../lib/json.ts';
+import { isRecord, tryParseJson } from '../../lib/json.ts';
 import { CodeField } from '../code-field.tsx';
 import { Loading } from '../states.tsx';
 
@@ -21,7 +21,7 @@ interface SchemaFormProps {
 /** A form made from a JSON Schema, beside the JSON that it stands for. Either can be edited. */
 export function SchemaForm({ label, schema, text, onChange, problems = [], verdict }: SchemaFormProps): ReactNode {
   const [leading, setLeading] = useState(text === '');
-  const problem = text.trim() && parseJson(text).problem;
+  const problem = text.trim() && tryParseJson(text).problem;
   return (
     <div className="flex gap-4 *:min-w-0 max-md:flex-col md:*:flex-1">
       {isRecord(schema) && (

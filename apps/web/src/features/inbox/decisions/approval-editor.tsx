@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { isRecord, type Parsed, parseJson, printJson, writeJson } from '../../../lib/json.ts';
+import { isRecord, type Parsed, printJson, stringifyJson, tryParseJson } from '../../../lib/json.ts';
 import { Section } from '../../../ui/card.tsx';
 import { CodeField } from '../../../ui/code-field.tsx';
 import { Checkbox, TextField } from '../../../ui/field.tsx';
@@ -15,7 +15,7 @@ const textOf = (value: unknown): string => (typeof value === 'string' ? value : 
 /** An edit keeps the type of what it replaces. */
 function read(text: string, was: unknown): Parsed {
   if (typeof was === 'string') return { value: text };
-  const parsed = parseJson(text);
+  const parsed = tryParseJson(text);
   return isNumber(was) && !isNumber(parsed.value) ? { problem: 'Enter a number, such as 49 or 49.5.' } : parsed;
 }
 
@@ -27,7 +27,7 @@ export function ApprovalEditor(props: DecisionProps): ReactNode {
     const text = typed.get(key) ?? textOf(was);
     return { key, was, text, ...read(text, was) };
   });
-  const changed = fields.filter(({ was, value, problem }) => !problem && writeJson(value) !== writeJson(was));
+  const changed = fields.filter(({ was, value, problem }) => !problem && stringifyJson(value) !== stringifyJson(was));
   const edits = changed.length > 0 ? Object.fromEntries(changed.map(({ key, value }) => [key, value])) : undefined;
   return (
     <DecisionForm

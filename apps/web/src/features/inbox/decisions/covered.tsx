@@ -1,15 +1,16 @@
 import { Lock, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ask } from '../../../api/client.ts';
+import { runQuery } from '../../../api/client.ts';
 import { graphql, type ResultOf } from '../../../api/graphql.ts';
-import { groupBy } from '../../../lib/collections.ts';
+import { groupBy, sum } from '../../../lib/collections.ts';
 import { listNames, plural } from '../../../lib/format.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { Sentence } from '../../../ui/sentence.tsx';
-import { RunName, RunNameFragment } from '../run-name.tsx';
+import { effectLook } from '../../run/side-effects.tsx';
+import { RunName, RunNameFragment } from '../../runs/run-name.tsx';
 
-/** More could not be read through. The rest of a larger incident takes another decision. */
+/** A person could not read through more. The rest of a larger incident takes another decision. */
 const MOST_COVERED = 1000;
 
 const CoveredQuery = graphql(
@@ -36,10 +37,11 @@ export async function readMembers(incidentId: string, effects: boolean): Promise
   const members: Member[] = [];
   const effectsOf = new Map<string, Effects>();
   for (let before: string | null = null; members.length < MOST_COVERED; ) {
-    const page: Page = (await ask(CoveredQuery, { id: incidentId, before })).escalations;
+    const page: Page = (await runQuery(CoveredQuery, { id: incidentId, before })).escalations;
     const ids = [...new Set(page.nodes.map(({ run }) => run.id))].filter((id) => !effectsOf.has(id));
     if (effects && ids.length > 0)
-      for (const { id, sideEffects } of (await ask(EffectsQuery, { ids })).runs.nodes) effectsOf.set(id, sideEffects);
+      for (const { id, sideEffects } of (await runQuery(EffectsQuery, { ids })).runs.nodes)
+        effectsOf.set(id, sideEffects);
     members.push(...page.nodes.toReversed().map((member) => ({ ...member, effects: effectsOf.get(member.run.id) })));
     if (!page.pageInfo.hasPreviousPage) break;
     before = page.pageInfo.startCursor;
@@ -47,20 +49,20 @@ export async function readMembers(incidentId: string, effects: boolean): Promise
   return members;
 }
 
-function standing({ effects = [] }: Member): Effects {
+function effectsLeft({ effects = [] }: Member): Effects {
   return effects.filter(({ status }) => status !== 'UNDONE');
 }
 
-function staysOf(member: Member): number {
-  return standing(member).filter(({ undoable }) => !undoable).length;
+function permanentCount(member: Member): number {
+  return effectsLeft(member).filter(({ undoable }) => !undoable).length;
 }
 
 /** Each run that a decision on a whole incident reaches. For an abort, those with what cannot be undone come first. */
 export function Covered({ members, abort }: { members: Member[]; abort: boolean }): ReactNode {
   const runs = [...new Map(members.map((member) => [member.run.id, member])).values()];
   const byRun = groupBy(members, ({ run }) => run.id);
-  const effects = runs.flatMap(standing).length;
-  const staying = runs.reduce((sum, member) => sum + staysOf(member), 0);
+  const effects = runs.flatMap(effectsLeft).length;
+  const staying = sum(runs, permanentCount);
   return (
     <div className="flex flex-col gap-2">
       {abort && (
@@ -77,7 +79,7 @@ export function Covered({ members, abort }: { members: Member[]; abort: boolean 
         className="max-h-64 divide-y overflow-y-auto rounded-lg border"
       >
         {runs
-          .toSorted((a, b) => staysOf(b) - staysOf(a))
+          .toSorted((a, b) => permanentCount(b) - permanentCount(a))
           .map((member) => (
             <li key={member.id} className="flex flex-col gap-1 px-3 py-2">
               <p className="flex justify-between gap-3">
@@ -89,17 +91,13 @@ export function Covered({ members, abort }: { members: Member[]; abort: boolean 
                   <Sentence text={listNames(byRun.get(member.run.id)?.flatMap(({ nodeId }) => nodeId ?? []) ?? [])} />
                 </p>
               )}
-              {standing(member).map(({ summary, undoable }, index) => (
+              {effectsLeft(member).map((effect, index) => (
                 // biome-ignore lint/suspicious/noArrayIndexKey: one node may have had the same effect twice
                 <p key={index} className="wrap-anywhere flex items-start justify-between gap-3 text-muted text-xs">
                   <span>
-                    <Sentence text={summary} />
+                    <Sentence text={effect.summary} />
                   </span>
-                  {undoable ? (
-                    <Badge label="Can be undone" tone="good" icon={Undo2} />
-                  ) : (
-                    <Badge label="Cannot be undone" tone="warn" icon={Lock} />
-                  )}
+                  <Badge {...effectLook(effect)} />
                 </p>
               ))}
             </li>

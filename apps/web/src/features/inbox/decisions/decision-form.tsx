@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react';
-import { ask, change } from '../../../api/client.ts';
+import { runMutation, runQuery } from '../../../api/client.ts';
 import { type Enum, graphql, type ResultOf, type VariablesOf } from '../../../api/graphql.ts';
-import { useFollowed, useLive } from '../../../api/live.ts';
+import { useLive, useOnce } from '../../../api/live.ts';
 import { plural } from '../../../lib/format.ts';
-import { writeJson } from '../../../lib/json.ts';
+import { stringifyJson } from '../../../lib/json.ts';
 import { Checkbox, TextField } from '../../../ui/field.tsx';
 import { FormDialog } from '../../../ui/form-dialog.tsx';
 import { Notice } from '../../../ui/notice.tsx';
@@ -12,8 +12,8 @@ import { Loaded } from '../../../ui/states.tsx';
 import { toast } from '../../../ui/toast.tsx';
 import { SideEffects } from '../../run/side-effects.tsx';
 import { WhatGoesAgain } from '../../run/what-goes-again.tsx';
+import { RunName } from '../../runs/run-name.tsx';
 import { OutcomeFragment, outcomeOf, wordsFor } from '../outcome.ts';
-import { RunName } from '../run-name.tsx';
 import type { Escalation, Recommendation } from '../use-escalation.ts';
 import { Covered, type Member, readMembers } from './covered.tsx';
 
@@ -29,7 +29,7 @@ const ResolveAll = graphql(`
 
 const OutcomeQuery = graphql(`query Outcome($id: ID!) { escalation(id: $id) { ...Outcome } }`, [OutcomeFragment]);
 
-export interface Choice {
+export interface DecisionChoice {
   escalation: Escalation;
   action: Enum<'ResolutionAction'>;
   recommendation?: Recommendation;
@@ -38,7 +38,7 @@ export interface Choice {
 }
 
 export interface DecisionProps {
-  choice: Choice;
+  choice: DecisionChoice;
   onClose(): void;
 }
 
@@ -82,11 +82,7 @@ export function DecisionForm({
   const [phase, setPhase] = useState<'open' | 'sending' | 'over'>('open');
   const [readings, setReadings] = useState(0);
   // Read once, so that the decision goes to the runs that were shown and to none that has joined since.
-  const listed = useFollowed<Member[]>(
-    String(readings),
-    async (previous) => previous ?? (shared ? readMembers(incident.id, abort) : []),
-    [],
-  );
+  const listed = useOnce<Member[]>(String(readings), async () => (shared ? readMembers(incident.id, abort) : []));
   const members = listed.outdated ? undefined : listed.data;
   const ids = [...new Set([id, ...(members ?? []).map((member) => member.id)])];
   const count = members ? ids.length : incident.openCount;
@@ -95,21 +91,21 @@ export function DecisionForm({
 
   const decideAll = async (decision: Input): Promise<string> => {
     if (abort) {
-      const now = new Map((await readMembers(incident.id, true)).map((member) => [member.id, writeJson(member)]));
-      if (members?.some((member) => now.has(member.id) && now.get(member.id) !== writeJson(member))) {
+      const now = new Map((await readMembers(incident.id, true)).map((member) => [member.id, stringifyJson(member)]));
+      if (members?.some((member) => now.has(member.id) && now.get(member.id) !== stringifyJson(member))) {
         setReadings(readings + 1);
         throw new Error(
           'These runs have had more side effects since they were listed, so none was aborted. Look again.',
         );
       }
     }
-    const { resolveIncident: result } = await change(ResolveAll, { input: { ...decision, id: incident.id }, ids });
+    const { resolveIncident: result } = await runMutation(ResolveAll, { input: { ...decision, id: incident.id }, ids });
     if (result.refused === 0) return `${done} for ${plural(result.succeeded, 'escalation')}.`;
     const reasons = [...new Set(result.refusals.map(({ message }) => message))].slice(0, 3).join(' ');
     throw new PartlyDone(`${done} for ${result.succeeded} of ${ids.length}, and not for the rest. ${reasons}`);
   };
   const decideOne = async (decision: Input): Promise<string> => {
-    await change(ResolveOne, { input: { ...decision, id } });
+    await runMutation(ResolveOne, { input: { ...decision, id } });
     return `${done}.`;
   };
   const submit = async ({ note, remember }: Record<string, string | undefined>): Promise<void> => {
@@ -118,7 +114,7 @@ export function DecisionForm({
       toast(await (all ? decideAll : decideOne)({ ...input, note, remember: remember ? true : undefined }));
     } catch (error) {
       const partly = error instanceof PartlyDone;
-      const lost = !partly && tooLate((await ask(OutcomeQuery, { id }).catch(() => undefined))?.escalation);
+      const lost = !partly && tooLate((await runQuery(OutcomeQuery, { id }).catch(() => undefined))?.escalation);
       setPhase(partly || lost ? 'over' : 'open');
       throw lost ? new Error(lost) : error;
     }

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
-import { ask } from '../../../api/client.ts';
+import { runQuery } from '../../../api/client.ts';
 import { graphql } from '../../../api/graphql.ts';
-import { isRecord, type Parsed, parseJson, printJson, readJson, writeJson } from '../../../lib/json.ts';
+import { isRecord, type Parsed, parseJson, printJson, stringifyJson, tryParseJson } from '../../../lib/json.ts';
 import { CodeField } from '../../../ui/code-field.tsx';
 import { Disclosure } from '../../../ui/disclosure.tsx';
 import { Notice } from '../../../ui/notice.tsx';
@@ -22,9 +22,9 @@ export function OutputEditor(props: DecisionProps): ReactNode {
   const draft = takesText || typeof rejected === 'object' ? (rejected ?? '') : '';
   const [format, setFormat] = useState<'text' | 'json'>(takesText && typeof draft === 'string' ? 'text' : 'json');
   const [text, setText] = useState(typeof draft === 'string' ? draft : printJson(draft));
-  const parsed: Parsed = format === 'text' ? { value: text } : parseJson(text);
-  const { result, error, current } = useCheck(parsed.problem ? '' : writeJson(parsed.value), async (json) =>
-    json ? (await ask(ProblemsQuery, { id, output: readJson(json) })).outputProblems : [],
+  const parsed: Parsed = format === 'text' ? { value: text } : tryParseJson(text);
+  const { result, error, current } = useCheck(parsed.problem ? '' : stringifyJson(parsed.value), async (json) =>
+    json ? (await runQuery(ProblemsQuery, { id, output: parseJson(json) })).outputProblems : [],
   );
   const problems = error ? [error.message] : (result ?? []);
   const isBlank = question !== null && text.trim() === '';

@@ -1,9 +1,9 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { ask } from '../../../api/client.ts';
+import { runQuery } from '../../../api/client.ts';
 import { graphql } from '../../../api/graphql.ts';
 import { formatMultiple } from '../../../lib/format.ts';
-import { isRecord, parseJson, printJson } from '../../../lib/json.ts';
+import { isRecord, printJson, tryParseJson } from '../../../lib/json.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Section } from '../../../ui/card.tsx';
 import { CodeField } from '../../../ui/code-field.tsx';
@@ -63,7 +63,7 @@ function unfinished(patch: unknown, { nodeId, node }: Escalation): string | unde
 export function PatchEditor(props: DecisionProps): ReactNode {
   const { escalation } = props.choice;
   const [text, setText] = useState('');
-  const { value: patch, problem: syntax } = parseJson(text.trim() || '[]');
+  const { value: patch, problem: syntax } = tryParseJson(text.trim() || '[]');
   const problem = syntax ?? unfinished(patch, escalation);
   const add = (steps: object[]): void => setText(printSteps([patch, steps].flat()));
   const chooseSkill = (skill: string): void =>
@@ -73,7 +73,7 @@ export function PatchEditor(props: DecisionProps): ReactNode {
   const blank = Array.isArray(patch) && patch.length === 0;
   const { result, error, current } = useCheck(blank || problem ? '' : text, async (settled) =>
     settled
-      ? (await ask(PreviewQuery, { id: escalation.id, patch: parseJson(settled).value })).patchPreview
+      ? (await runQuery(PreviewQuery, { id: escalation.id, patch: tryParseJson(settled).value })).patchPreview
       : undefined,
   );
   const preview = blank || problem ? undefined : result;

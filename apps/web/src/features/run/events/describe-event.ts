@@ -29,7 +29,7 @@ export function describeEvent(data: unknown): { nodeId?: string; detail?: string
   return { nodeId: first(NODE_PATHS), detail: first(DETAIL_PATHS)?.slice(0, 300) ?? (status && label(status)) };
 }
 
-export function titleOf({ type, data }: { type: string; data: unknown }): string {
+export function eventTitle({ type, data }: { type: string; data: unknown }): string {
   const level = isRecord(data) && data.level;
   if (type === 'LevelPassed' && level) return `Level ${level} passed`;
   return type === 'RepairStarted' && level ? `Level ${level} repair started` : label(type);

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useState } from 'react';
 import { onChange } from '../../../api/changes.ts';
-import { ask } from '../../../api/client.ts';
+import { runQuery } from '../../../api/client.ts';
 import { graphql, type ResultOf } from '../../../api/graphql.ts';
 
 export const EventsQuery = graphql(`
@@ -16,7 +16,7 @@ const PAGE_SIZE = 200;
 const KEPT_PAGES = 40;
 
 export async function fetchEvents(id: string, afterSeq: number, first = PAGE_SIZE): Promise<RunEvent[]> {
-  const { run } = await ask(EventsQuery, { id, after: String(afterSeq), first });
+  const { run } = await runQuery(EventsQuery, { id, after: String(afterSeq), first });
   return run?.events.nodes ?? [];
 }
 

@@ -3,7 +3,7 @@ import { formatNumber } from '../../../lib/format.ts';
 import { useUrl } from '../../../lib/url.ts';
 import { Sentence } from '../../../ui/sentence.tsx';
 import { ClockTime } from '../../../ui/time.tsx';
-import { describeEvent, titleOf, toneOf } from './describe-event.ts';
+import { describeEvent, eventTitle, toneOf } from './describe-event.ts';
 import type { RunEvent } from './event-pages.ts';
 
 export const EVENT_ROW_HEIGHT = 30;
@@ -36,7 +36,7 @@ export const EventRow = memo(function EventRow({
             <ClockTime at={event.at} />
           </span>
           <span data-tone={tone} className="w-36 shrink-0 truncate font-medium data-tone:text-tone">
-            {titleOf(event)}
+            {eventTitle(event)}
           </span>
           <span className="w-40 @2xl:shrink-0 truncate font-mono text-xs">{nodeId}</span>
           <span className="@max-2xl:hidden truncate text-muted">

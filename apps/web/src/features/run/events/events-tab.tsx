@@ -5,7 +5,7 @@ import { graphql } from '../../../api/graphql.ts';
 import { useAnswer, useLive } from '../../../api/live.ts';
 import { orAny } from '../../../lib/collections.ts';
 import { formatNumber } from '../../../lib/format.ts';
-import { writeJson } from '../../../lib/json.ts';
+import { stringifyJson } from '../../../lib/json.ts';
 import { useUrl } from '../../../lib/url.ts';
 import { ActionButton } from '../../../ui/action-button.tsx';
 import { State } from '../../../ui/badge.tsx';
@@ -20,7 +20,7 @@ import { VirtualList } from '../../../ui/virtual-list.tsx';
 import { label } from '../../../words/labels.ts';
 import { SidePanel, WithPanel } from '../side-panel.tsx';
 import type { Run } from '../use-run.ts';
-import { titleOf } from './describe-event.ts';
+import { eventTitle } from './describe-event.ts';
 import { EventsQuery, fetchEvents, useEventPages } from './event-pages.ts';
 import { EVENT_ROW_HEIGHT, EventRow } from './event-row.tsx';
 import { FilteredEvents } from './filtered-events.tsx';
@@ -115,7 +115,7 @@ function EventPanel({ runId, seq }: { runId: string; seq: number }): ReactNode {
             <PageBody>
               <Facts
                 facts={{
-                  Type: titleOf(event),
+                  Type: eventTitle(event),
                   At: <ClockTime at={event.at} />,
                   Hash: <span className="font-mono text-xs">{event.hash}</span>,
                 }}
@@ -136,7 +136,7 @@ async function download({ id, seq }: Run): Promise<void> {
   const lines: string[] = [];
   for (let after = 0; after < seq; ) {
     const events = await fetchEvents(id, after);
-    lines.push(...events.map((event) => `${writeJson(event)}\n`));
+    lines.push(...events.map((event) => `${stringifyJson(event)}\n`));
     after = events.at(-1)?.seq ?? seq;
   }
   const href = URL.createObjectURL(new Blob(lines, { type: 'application/jsonl' }));

@@ -1,4 +1,6 @@
-export interface Span {
+import { sum } from '../../../lib/collections.ts';
+
+export interface TimeInterval {
   from: number;
   to: number;
 }
@@ -7,7 +9,7 @@ export interface Scale {
   /** Where a time falls, from 0 to 1. */
   place(at: number): number;
   /** The idle stretches that are drawn short. */
-  folds: Span[];
+  folds: TimeInterval[];
   /** Times to label, far enough apart to read. */
   ticks: number[];
 }
@@ -18,8 +20,8 @@ const SHORTEST_FOLD_MS = 500;
 const MOST_FOLDS = 5;
 const TICK_GAP = 0.12;
 
-function gapsIn(spans: readonly Span[], whole: Span): Span[] {
-  const gaps: Span[] = [];
+function gapsIn(spans: readonly TimeInterval[], whole: TimeInterval): TimeInterval[] {
+  const gaps: TimeInterval[] = [];
   let reached = whole.from;
   for (const { from, to } of [...spans.toSorted((a, b) => a.from - b.from), { from: whole.to, to: whole.to }]) {
     if (from > reached) gaps.push({ from: reached, to: from });
@@ -28,11 +30,11 @@ function gapsIn(spans: readonly Span[], whole: Span): Span[] {
   return gaps;
 }
 
-const lengthOf = ({ from, to }: Span): number => to - from;
-const total = (spans: Span[]): number => spans.reduce((sum, span) => sum + lengthOf(span), 0);
+const lengthOf = ({ from, to }: TimeInterval): number => to - from;
+const total = (spans: TimeInterval[]): number => sum(spans, lengthOf);
 
 /** A time axis on which long stretches with no attempt in flight, such as a wait for a person, take little room. */
-export function scaleOf(spans: readonly Span[], whole: Span): Scale {
+export function scaleOf(spans: readonly TimeInterval[], whole: TimeInterval): Scale {
   const gaps = gapsIn(spans, whole);
   const busyMs = lengthOf(whole) - total(gaps);
   const folds = gaps
@@ -43,15 +45,16 @@ export function scaleOf(spans: readonly Span[], whole: Span): Scale {
   const drawnMs = Math.max(lengthOf(whole) - total(folds), 1);
   const foldMs = drawnMs * FOLD_SHARE;
   const place = (at: number): number => {
-    const saved = folds.map(
+    const savedMs = sum(
+      folds,
       (fold) => Math.min(Math.max((at - fold.from) / lengthOf(fold), 0), 1) * (lengthOf(fold) - foldMs),
     );
-    return (at - whole.from - saved.reduce((sum, ms) => sum + ms, 0)) / (drawnMs + folds.length * foldMs);
+    return (at - whole.from - savedMs) / (drawnMs + folds.length * foldMs);
   };
   return { place, folds, ticks: ticksOf(whole, folds, drawnMs, place) };
 }
 
-function ticksOf(whole: Span, folds: Span[], drawnMs: number, place: Scale['place']): number[] {
+function ticksOf(whole: TimeInterval, folds: TimeInterval[], drawnMs: number, place: Scale['place']): number[] {
   const magnitude = 10 ** Math.floor(Math.log10(Math.max(drawnMs / 6, 1)));
   const stepMs = ([1, 2, 5].find((factor) => factor * magnitude >= drawnMs / 6) ?? 10) * magnitude;
   const ticks: number[] = [];

@@ -1,7 +1,7 @@
 import { ChartGantt } from 'lucide-react';
 import { type CSSProperties, type ReactNode, useMemo } from 'react';
 import { runTopic } from '../../../api/changes.ts';
-import { ask } from '../../../api/client.ts';
+import { runQuery } from '../../../api/client.ts';
 import { graphql, type ResultOf } from '../../../api/graphql.ts';
 import { useFollowed } from '../../../api/live.ts';
 import { useClock } from '../../../lib/clock.ts';
@@ -11,15 +11,15 @@ import { StateIcon } from '../../../ui/badge.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
 import { VirtualList } from '../../../ui/virtual-list.tsx';
 import { label } from '../../../words/labels.ts';
-import { type Instance, NODE_LOOKS } from '../../../words/looks.ts';
+import { NODE_LOOKS, type ShownStatus } from '../../../words/looks.ts';
 import { attemptLook } from '../attempts.tsx';
 import { mergeNodes } from '../merge-nodes.ts';
 import { NodePanel } from '../node-panel.tsx';
 import { NodeStateFragment, stateIn } from '../node-state.ts';
 import { WithPanel } from '../side-panel.tsx';
-import { StoryPanel } from '../story-panel.tsx';
+import { SummaryPanel } from '../summary-panel.tsx';
 import type { Run } from '../use-run.ts';
-import { type Scale, type Span, scaleOf } from './scale.ts';
+import { type Scale, scaleOf, type TimeInterval } from './scale.ts';
 
 const TimelineQuery = graphql(
   `query Timeline($id: ID!, $since: Int) {
@@ -45,13 +45,13 @@ export function TimelineTab({ run }: { run: Run }): ReactNode {
   const query = useFollowed<Answer>(
     run.id,
     async (previous) => {
-      const answer = (await ask(TimelineQuery, { id: run.id, since: previous?.seq })).run;
+      const answer = (await runQuery(TimelineQuery, { id: run.id, since: previous?.seq })).run;
       return { seq: answer?.seq ?? 0, nodes: mergeNodes(previous?.nodes ?? [], answer?.nodes ?? []) };
     },
     [runTopic(run.id)],
   );
   return (
-    <WithPanel panel={nodeId ? <NodePanel key={nodeId} run={run} id={nodeId} /> : <StoryPanel run={run} />}>
+    <WithPanel panel={nodeId ? <NodePanel key={nodeId} run={run} id={nodeId} /> : <SummaryPanel run={run} />}>
       <Loaded query={query}>{({ nodes }) => <Timeline run={run} nodes={nodes} />}</Loaded>
     </WithPanel>
   );
@@ -103,14 +103,14 @@ function Timeline({ run, nodes }: { run: Run; nodes: Node[] }): ReactNode {
   );
 }
 
-function spanOf({ startedAt, finishedAt }: Node['attempts'][number], end: number): Span {
+function spanOf({ startedAt, finishedAt }: Node['attempts'][number], end: number): TimeInterval {
   const from = Date.parse(startedAt);
   return { from, to: finishedAt ? Date.parse(finishedAt) : Math.max(from, end) };
 }
 
-function Row({ node, state, scale, end }: { node: Node; state: Instance; scale: Scale; end: number }): ReactNode {
+function Row({ node, state, scale, end }: { node: Node; state: ShownStatus; scale: Scale; end: number }): ReactNode {
   const url = useUrl();
-  const across = ({ from, to }: Span): CSSProperties => ({
+  const across = ({ from, to }: TimeInterval): CSSProperties => ({
     left: percent(scale.place(from)),
     width: percent(scale.place(to) - scale.place(from)),
   });

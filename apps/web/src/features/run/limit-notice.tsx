@@ -12,7 +12,7 @@ import { RUN_LOOKS } from '../../words/looks.ts';
 // Apart from the run's own query, as it is other runs that change the answer.
 const TurnQuery = graphql(`query PlaceInLine($id: ID!) { run(id: $id) { placeInLine { runs key ahead heldBy } } }`);
 
-export function TurnNotice({ runId }: { runId: string }): ReactNode {
+export function LimitNotice({ runId }: { runId: string }): ReactNode {
   const turn = useLive(TurnQuery, { id: runId }, ['runChanged']).data?.run?.placeInLine;
   if (!turn) return null;
   const [holder] = turn.heldBy;

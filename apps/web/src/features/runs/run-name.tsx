@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
+import { shortId } from '../../lib/format.ts';
 
 export const RunNameFragment = graphql(`fragment RunName on Run { id caption }`);
 
@@ -12,7 +13,7 @@ export function RunName({ run: { id, caption } }: { run: ResultOf<typeof RunName
           {caption}
         </span>
       )}
-      <span className="shrink-0 font-mono text-muted text-xs">…{id.slice(-7)}</span>
+      <span className="shrink-0 font-mono text-muted text-xs">{shortId(id)}</span>
     </span>
   );
 }

@@ -2,7 +2,7 @@ import { ArrowUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { holdOrder } from '../lib/hold-order.ts';
 
-interface SteadyProps<T> {
+interface HeldRowsProps<T> {
   rows: readonly T[];
   /** Names the list, as by its filter. Rows are not held from one list into another. */
   of?: string;
@@ -11,7 +11,7 @@ interface SteadyProps<T> {
 }
 
 /** Keeps a live list from moving under the pointer. Its rows still update in place. */
-export function Steady<T extends { id: string }>({ rows, of, children }: SteadyProps<T>): ReactNode {
+export function HeldRows<T extends { id: string }>({ rows, of, children }: HeldRowsProps<T>): ReactNode {
   const [hold, setHold] = useState<{ rows?: readonly T[]; of?: string }>({});
   const held = hold.of === of ? hold.rows : undefined;
   const setHeld = (kept?: readonly T[]): void => setHold({ rows: kept, of });

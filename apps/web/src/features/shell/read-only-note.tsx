@@ -1,6 +1,6 @@
 import { Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useViewer } from '../shell/viewer.tsx';
+import { useViewer } from './viewer.tsx';
 
 /** Tells a viewer why there are no buttons. */
 export function ReadOnlyNote({ task }: { task: string }): ReactNode {

@@ -1,6 +1,6 @@
 import { CirclePause, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { formatDuration, formatNumber, plural } from '../../lib/format.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
@@ -10,10 +10,11 @@ import { TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { RateField } from '../../ui/rate-field.tsx';
 import { Code, Sentence } from '../../ui/sentence.tsx';
 import { Ago } from '../../ui/time.tsx';
+import { RunLink } from '../runs/run-link.tsx';
 import { ForOperators } from '../shell/viewer.tsx';
-import { RunLink } from './run-link.tsx';
 
 export const RecallFragment = graphql(`
   fragment Recall on Recall {
@@ -44,26 +45,21 @@ function RedoDialog({
       submitLabel="Undo and redo"
       disabled={!(perSecond > 0)}
       onClose={onClose}
-      onSubmit={({ note }) => change(Redo, { id, perSecond, note })}
+      onSubmit={({ note }) => runMutation(Redo, { id, perSecond, note })}
     >
       <Notice tone="warn">A side effect that cannot be undone may take effect a second time.</Notice>
-      <TextField
+      <RateField
         label="Runs to begin each second"
-        hint={
-          perSecond > 0 && `All will have begun in about ${formatDuration((1000 * (runs - completed)) / perSecond)}.`
-        }
-        type="number"
-        step="any"
-        min={0}
+        hint={`All will have begun in about ${formatDuration((1000 * (runs - completed)) / perSecond)}.`}
         value={rate}
-        onChange={({ target }) => setRate(target.value)}
+        onChange={setRate}
       />
       <TextField label="Note" name="note" />
     </FormDialog>
   );
 }
 
-function standingOf({ status, open, runs, completed, decidedBy, perSecond }: Recall): string {
+function progressText({ status, open, runs, completed, decidedBy, perSecond }: Recall): string {
   if (status === 'FLAGGING') return 'Its outputs are being flagged.';
   const done = `${formatNumber(completed)} of ${plural(runs, 'run')} put right.`;
   if (status === 'REDOING') return `${done} ${decidedBy} is having them redone, ${perSecond} a second.`;
@@ -81,12 +77,12 @@ export function RecallProgress({ recall }: { recall: Recall }): ReactNode {
             {plural(outputs, 'output')} of <Code>{nodeId}</Code>: {reason}
           </p>
           <p className="text-muted">
-            Recalled by {startedBy} <Ago at={startedAt} />. {standingOf(recall)}
+            Recalled by {startedBy} <Ago at={startedAt} />. {progressText(recall)}
           </p>
         </div>
         <ForOperators>
           {status === 'REDOING' && (
-            <ActionButton icon={CirclePause} action={() => change(Stop, { id })}>
+            <ActionButton icon={CirclePause} action={() => runMutation(Stop, { id })}>
               Stop
             </ActionButton>
           )}

@@ -2,11 +2,11 @@ import { Lock, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { formatNumber, listNames, plural, shorten } from '../../lib/format.ts';
-import { writeJson } from '../../lib/json.ts';
+import { stringifyJson } from '../../lib/json.ts';
 import { Disclosure } from '../../ui/disclosure.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Code, Sentence, Sentences } from '../../ui/sentence.tsx';
-import { RunLink } from './run-link.tsx';
+import { RunLink } from '../runs/run-link.tsx';
 
 export const RecallPreviewFragment = graphql(`
   fragment RecallPreview on RecallPreview {
@@ -27,7 +27,7 @@ function RecalledRun({ run }: { run: Preview['runs'][number] }): ReactNode {
       {outputs.map(({ nodeId, output }) => (
         <p key={nodeId} className="wrap-anywhere">
           <Code>{nodeId}</Code>{' '}
-          <span className="font-mono text-xs">{shorten(writeJson(output), OUTPUT_CHARACTERS)}</span>
+          <span className="font-mono text-xs">{shorten(stringifyJson(output), OUTPUT_CHARACTERS)}</span>
         </p>
       ))}
       {builtOnNodeIds.length > 0 && (

@@ -1,10 +1,11 @@
 import { type ReactNode, useState } from 'react';
-import { ask, change } from '../../api/client.ts';
+import { runMutation, runQuery } from '../../api/client.ts';
 import { graphql, type ResultOf, type VariablesOf } from '../../api/graphql.ts';
-import { useFollowed } from '../../api/live.ts';
+import { useOnce } from '../../api/live.ts';
 import { plural } from '../../lib/format.ts';
 import { zone } from '../../lib/preferences.ts';
 import { useStore } from '../../lib/store.ts';
+import { fromInputTime, TIME_INPUT } from '../../lib/time-input.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
 import { SelectField, TextField } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
@@ -26,6 +27,8 @@ const StartRecall = graphql(`
 type RecallInput = VariablesOf<typeof StartRecall>['input'];
 type Previewed = { input: RecallInput; preview: ResultOf<typeof RecallPreviewFragment> };
 
+type Bound = { value: string; onChange(event: { target: { value: string } }): void };
+
 const CHOICES = { span: 'A span of time', runs: 'A list of runs' };
 
 interface RecallDialogProps {
@@ -35,38 +38,34 @@ interface RecallDialogProps {
 }
 
 export function RecallDialog({ workflow, nodeIds, onClose }: RecallDialogProps): ReactNode {
-  const utc = useStore(zone) === 'utc';
+  const inZone = useStore(zone);
   const [by, setBy] = useState<keyof typeof CHOICES>('span');
   const [typed, setTyped] = useState({ nodeId: nodeIds[0] ?? '', from: '', to: '', runs: '' });
   const [refusals, setRefusals] = useState(0);
   const settled = useDebounced(typed);
   const load = async (): Promise<Previewed | undefined> => {
-    const exact = (text: string): string | undefined =>
-      text ? new Date(utc ? `${text}Z` : text).toISOString() : undefined;
     const runIds = settled.runs.split(/[\s,]+/).filter(Boolean);
     if (by === 'span' ? !settled.from && !settled.to : runIds.length === 0) return undefined;
-    const which = by === 'span' ? { from: exact(settled.from), to: exact(settled.to) } : { runIds };
+    const which =
+      by === 'span' ? { from: fromInputTime(settled.from, inZone), to: fromInputTime(settled.to, inZone) } : { runIds };
     const input = { workflow, nodeId: settled.nodeId, ...which };
-    return { input, preview: (await ask(PreviewQuery, { input })).recallPreview };
+    return { input, preview: (await runQuery(PreviewQuery, { input })).recallPreview };
   };
   // What is confirmed must be what was read, so a preview is renewed only after a refusal.
-  const query = useFollowed<Previewed | undefined>(
-    JSON.stringify([by, settled, refusals]),
-    async (previous) => previous ?? load(),
-    [],
-  );
+  const query = useOnce<Previewed | undefined>(JSON.stringify([by, settled, refusals]), load);
   const submit = async ({ reason = '' }: { reason?: string }): Promise<void> => {
     if (!query.data) return;
-    await change(StartRecall, { input: query.data.input, plan: query.data.preview.plan, reason }).catch((error) => {
-      setRefusals(refusals + 1);
-      throw error;
-    });
+    await runMutation(StartRecall, { input: query.data.input, plan: query.data.preview.plan, reason }).catch(
+      (error) => {
+        setRefusals(refusals + 1);
+        throw error;
+      },
+    );
   };
-  const bound = (name: keyof typeof typed) => ({
+  const bound = (name: keyof typeof typed): Bound => ({
     value: typed[name],
-    onChange: ({ target }: { target: { value: string } }) => setTyped({ ...typed, [name]: target.value }),
+    onChange: ({ target }) => setTyped({ ...typed, [name]: target.value }),
   });
-  const time = { type: 'datetime-local', max: '9999-12-30T00:00' };
   const count = query.data?.preview.outputCount ?? 0;
   return (
     <FormDialog
@@ -88,8 +87,13 @@ export function RecallDialog({ workflow, nodeIds, onClose }: RecallDialogProps):
       </div>
       {by === 'span' ? (
         <div className="grid gap-4 md:grid-cols-2">
-          <TextField {...time} {...bound('from')} label="Wrong since" hint={utc ? 'In UTC.' : 'In your local time.'} />
-          <TextField {...time} {...bound('to')} label="Until" hint="If it is left empty, up to now." />
+          <TextField
+            {...TIME_INPUT}
+            {...bound('from')}
+            label="Wrong since"
+            hint={inZone === 'utc' ? 'In UTC.' : 'In your local time.'}
+          />
+          <TextField {...TIME_INPUT} {...bound('to')} label="Until" hint="If it is left empty, up to now." />
         </div>
       ) : (
         <TextField {...bound('runs')} label="Run ids" hint="With spaces or commas between them." />

@@ -1,44 +1,24 @@
-import { ArrowRight, CirclePause, Hourglass, Info, Lock, type LucideIcon, SkipForward, Timer } from 'lucide-react';
+import { ArrowRight, CirclePause, Info, Lock, SkipForward, Timer } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql.ts';
 import { groupBy } from '../../lib/collections.ts';
 import { href } from '../../lib/url.ts';
-import type { Look } from '../../ui/badge.tsx';
+import { IconLine } from '../../ui/icon-line.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Countdown } from '../../ui/time.tsx';
-import { BREAKER_LOOKS } from '../../words/looks.ts';
 
-export const MeanwhileFragment = graphql(`
-  fragment Meanwhile on Breaker { state forced changedBy reason advisory probeAt waitUntil diversions { workflow outcome to } }
+export const OutageNoteFragment = graphql(`
+  fragment OutageNote on Breaker { state forced changedBy reason advisory probeAt waitUntil diversions { workflow outcome to } }
 `);
 
-type Breaker = ResultOf<typeof MeanwhileFragment>;
-type Standing = Pick<Breaker, 'state' | 'waitUntil'>;
-
-export const WAITING: Look = { label: 'Waiting', tone: 'warn', icon: Hourglass };
-
-/** Whether it is anything but a closed breaker that takes traffic. */
-export function isHolding({ state, waitUntil }: Standing): boolean {
-  return state !== 'CLOSED' || waitUntil !== null;
-}
-
-export function lookOf({ state, waitUntil }: Standing): Look {
-  return state === 'CLOSED' && waitUntil ? WAITING : BREAKER_LOOKS[state];
-}
-
-export function Line({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }): ReactNode {
-  return (
-    <p className="flex gap-1.5">
-      <Icon className="mt-0.75 text-muted" />
-      <span className="wrap-anywhere min-w-0">{children}</span>
-    </p>
-  );
-}
+type Breaker = ResultOf<typeof OutageNoteFragment>;
 
 /** When a breaker that holds traffic back is tried again, and what that traffic does until then. */
-export function Meanwhile({ breaker }: { breaker: Breaker }): ReactNode {
+export function OutageNote({ breaker }: { breaker: Breaker }): ReactNode {
   if (breaker.advisory)
-    return <Line icon={Info}>Bad inputs or rejected outputs opened it, so every run still gets its own try</Line>;
+    return (
+      <IconLine icon={Info}>Bad inputs or rejected outputs opened it, so every run still gets its own try</IconLine>
+    );
   return (
     <>
       <NextTry {...breaker} />
@@ -50,23 +30,23 @@ export function Meanwhile({ breaker }: { breaker: Breaker }): ReactNode {
 function NextTry({ state, forced, changedBy, reason, probeAt, waitUntil }: Breaker): ReactNode {
   if (forced)
     return (
-      <Line icon={Lock}>
+      <IconLine icon={Lock}>
         Forced open until someone resets it
         <span className="block text-muted">
           {changedBy}: {reason}
         </span>
-      </Line>
+      </IconLine>
     );
   const nextProbe = state === 'OPEN' ? probeAt : null;
   const at = waitUntil ?? nextProbe;
-  if (!at) return <Line icon={Timer}>The next call is the probe</Line>;
+  if (!at) return <IconLine icon={Timer}>The next call is the probe</IconLine>;
   return (
-    <Line icon={Timer}>
+    <IconLine icon={Timer}>
       {waitUntil ? 'It asked for a wait, which ends' : 'Next probe'}{' '}
       <span className="font-medium">
         <Countdown to={at} />
       </span>
-    </Line>
+    </IconLine>
   );
 }
 
@@ -76,15 +56,15 @@ const OUTCOMES = {
   DIVERTED: { icon: ArrowRight, words: (to: string | null) => `Traffic goes to ${to} for` },
 };
 
-/** One line for each fate, with the workflows that meet it. Those that stand still come first. */
+/** One line for each outcome, with the workflows that have it. Those that are parked come first. */
 export function Diversions({ diversions, isWait }: Pick<Breaker, 'diversions'> & { isWait?: boolean }): ReactNode {
-  if (diversions.length === 0) return <Line icon={ArrowRight}>No workflow needs it at present</Line>;
+  if (diversions.length === 0) return <IconLine icon={ArrowRight}>No workflow needs it at present</IconLine>;
   const order = Object.keys(OUTCOMES);
   const sorted = diversions.toSorted((a, b) => order.indexOf(a.outcome) - order.indexOf(b.outcome));
   return [...groupBy(sorted, ({ outcome, to }) => `${outcome} ${to}`)].map(([key, group]) => {
     const [{ outcome, to }] = group as [Breaker['diversions'][number]];
     return (
-      <Line key={key} icon={OUTCOMES[outcome].icon}>
+      <IconLine key={key} icon={OUTCOMES[outcome].icon}>
         {isWait && outcome === 'PARKED' ? 'Waiting, with no other route:' : OUTCOMES[outcome].words(to)}{' '}
         {group.map(({ workflow }, index) => (
           <Fragment key={workflow}>
@@ -94,7 +74,7 @@ export function Diversions({ diversions, isWait }: Pick<Breaker, 'diversions'> &
             </Link>
           </Fragment>
         ))}
-      </Line>
+      </IconLine>
     );
   });
 }

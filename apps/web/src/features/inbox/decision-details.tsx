@@ -7,7 +7,7 @@ import { Fields } from './fields.tsx';
 import type { Escalation } from './use-escalation.ts';
 
 /** What the person who decided gave. */
-export function Decided({ escalation }: { escalation: Escalation }): ReactNode {
+export function DecisionDetails({ escalation }: { escalation: Escalation }): ReactNode {
   const { resolvedWith, suppliedOutput, appliedPatch, edits, question, newBudget: budget } = escalation;
   return (
     <>

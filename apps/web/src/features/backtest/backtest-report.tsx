@@ -6,7 +6,7 @@ import { Badge } from '../../ui/badge.tsx';
 import { Meter } from '../../ui/meter.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Sentence, Sentences } from '../../ui/sentence.tsx';
-import { RunLink } from './run-link.tsx';
+import { RunLink } from '../runs/run-link.tsx';
 import { SideBySide } from './side-by-side.tsx';
 
 export const BacktestFragment = graphql(`

@@ -1,7 +1,7 @@
 import { StepForward } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useAnswer } from '../../api/live.ts';
 import { listNames } from '../../lib/format.ts';
@@ -37,7 +37,7 @@ function RerunDialog({ origin, onClose }: { origin: Origin; onClose(): void }): 
       submitLabel="Run again"
       disabled={!preview.data}
       onClose={onClose}
-      onSubmit={async () => router.push(runHref((await change(Rerun, origin)).rerun.id))}
+      onSubmit={async () => router.push(runHref((await runMutation(Rerun, origin)).rerun.id))}
     >
       <Loaded query={preview}>
         {({ rerunPreview: { reusedNodeIds, rerunNodeIds, awaitingNodeIds, definitionChanged, warnings } }) => (

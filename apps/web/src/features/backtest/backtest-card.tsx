@@ -1,6 +1,6 @@
 import { GitCompareArrows, Lightbulb } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { change } from '../../api/client.ts';
+import { runMutation } from '../../api/client.ts';
 import { graphql } from '../../api/graphql.ts';
 import { useAnswer } from '../../api/live.ts';
 import { formatCost, plural } from '../../lib/format.ts';
@@ -46,7 +46,7 @@ function BacktestDialog({ workflow, suggested, onDone, onClose }: BacktestDialog
   const runs = estimate.data?.backtestEstimate.runs ?? 0;
   const submit = async ({ budget }: { budget?: string }): Promise<void> => {
     const budgetUsd = budget === undefined ? undefined : Number(budget);
-    onDone((await change(RunBacktest, { workflow, last, suggested, budgetUsd })).backtest);
+    onDone((await runMutation(RunBacktest, { workflow, last, suggested, budgetUsd })).backtest);
   };
   return (
     <FormDialog

@@ -29,7 +29,7 @@ function summaryOf({ mutations, finishedAt, repairCostUsd, costUsd, costKnown }:
 }
 
 /** Why the run has the shape that it has, and what that cost. */
-export function StoryPanel({ run }: { run: Run }): ReactNode {
+export function SummaryPanel({ run }: { run: Run }): ReactNode {
   const agents = run.nodes.filter(({ definition }) => definition.action === 'agent');
   return (
     <SidePanel label="What happened" title="What happened">

@@ -2,7 +2,15 @@ import type { ReactNode } from 'react';
 import type { Tone } from '../../ui/tone.ts';
 
 /** An edge from `layOut`, with its arrowhead. */
-export function Wire({ path, tone = 'neutral', dashed }: { path: string; tone?: Tone; dashed?: boolean }): ReactNode {
+export function GraphEdge({
+  path,
+  tone = 'neutral',
+  dashed,
+}: {
+  path: string;
+  tone?: Tone;
+  dashed?: boolean;
+}): ReactNode {
   const end = path.slice(path.lastIndexOf(' ') + 1);
   return (
     <g data-tone={tone}>
