@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Action } from '@reweave/engine';
 import { digestOf } from './context.ts';
-import { moduleStamp, recentStamp } from './module-stamp.ts';
+import { fileIn, moduleStamp, recentStamp } from './module-stamp.ts';
 
 const SCRIPT = /\.([cm]?[jt]s|py|sh|bash|rb|pl|php)$/;
 const RELATIVE_IMPORT = /\b(?:from|import|require)[\s(]{0,20}["'](\.\.?\/[^"'\n]+)["']/g;
@@ -32,7 +32,7 @@ function filesNamedBy(action: Action): string[] {
 
 /** A digest of a function's module or of the scripts that a command names, with what they import. Other actions have none. */
 export function codeStamp(action: Action, directory: string, stampOf = moduleStamp): string | undefined {
-  const files = new Set(filesNamedBy(action).map((name) => path.resolve(directory, name)));
+  const files = new Set(filesNamedBy(action).map((name) => fileIn(directory, name)));
   const stamps: string[] = [];
   for (const file of files) {
     const stamp = stampOf(file);

@@ -74,6 +74,7 @@ export class CircuitBreakerRegistry {
 
   /** The most lasting obstacle is the one to report: an outage, then a wait, then a probe. */
   #refusal(refs: BreakerRef[]): Admission | undefined {
+    if (!refs.some(({ id }) => this.breakers.has(id))) return undefined;
     const refusals = refs.flatMap((ref) => {
       const breaker = this.breakers.get(ref.id);
       const refusal = breaker && breakerRefusalOf(breaker.circuit, ref, Date.now());

@@ -7,6 +7,7 @@ const LONGEST_WAIT_MS = 250;
 /** Holds what attempts have sent and received until the run's next commit. */
 export class ExchangeBuffer {
   readonly #unstored = new Map<string, Exchange>();
+  #dueAt = 0;
   #cancelTimer?: () => void;
 
   constructor(
@@ -16,13 +17,15 @@ export class ExchangeBuffer {
 
   record(nodeId: string, attempt: number, part: ExchangePart): void {
     const key = `${attempt} ${nodeId}`;
+    if (this.#unstored.size === 0) this.#dueAt = this.clock.steady() + LONGEST_WAIT_MS;
     this.#unstored.set(key, Object.assign(this.#unstored.get(key) ?? { nodeId, attempt }, part));
-    this.#cancelTimer ??= this.clock.after(LONGEST_WAIT_MS, this.askForCommit);
+    this.#cancelTimer ??= this.clock.after(LONGEST_WAIT_MS, () => this.#look());
   }
 
+  /** It leaves the timer running, as setting one for each step costs more than a look that finds nothing due. */
   take(): Exchange[] {
     const taken = [...this.#unstored.values()];
-    this.stop();
+    this.#unstored.clear();
     return taken;
   }
 
@@ -30,5 +33,13 @@ export class ExchangeBuffer {
     this.#unstored.clear();
     this.#cancelTimer?.();
     this.#cancelTimer = undefined;
+  }
+
+  #look(): void {
+    this.#cancelTimer = undefined;
+    if (this.#unstored.size === 0) return;
+    const leftMs = this.#dueAt - this.clock.steady();
+    if (leftMs >= 1) this.#cancelTimer = this.clock.after(leftMs, () => this.#look());
+    else this.askForCommit();
   }
 }
