@@ -1,5 +1,5 @@
 // Agents for the simulation: their workflows, and what their models say.
-import type { AgentAction, Job, Method, NodeSpec, Reply, Skill, Workflow } from '@reweave/engine';
+import type { AgentAction, AgentReply, Job, Method, NodeSpec, Skill, Workflow } from '@reweave/engine';
 import { randomWorkflow } from './graphs.ts';
 import type { Random } from './random.ts';
 
@@ -74,7 +74,7 @@ export function agentWorkflow(random: Random): Workflow {
 }
 
 /** Only `look` is ever asked for with the same arguments, so the witness knows any other call by its arguments. */
-export function replyTo({ conversation: { agent, turn } }: Job, workflow: Workflow, random: Random): Reply {
+export function replyTo({ conversation: { agent, turn } }: Job, workflow: Workflow, random: Random): AgentReply {
   const count = random.pick(turn > 2 ? [0, 0, 1] : [0, 1, 1, 2, 3]);
   const names =
     workflow.name === 'errand'

@@ -3,7 +3,7 @@ import { ReweaveError } from '@reweave/engine';
 import type { WorkflowStartOptions } from '@temporalio/client';
 import { requirePackage } from './packages.ts';
 import { type RunRef, WAKE, WORKFLOW } from './protocol.ts';
-import type { Target } from './target.ts';
+import type { TemporalTarget } from './target.ts';
 
 const CALL_MS = 5000;
 const RECONNECT_MS = 1000;
@@ -39,7 +39,7 @@ function explain(error: Error, address: string): ReweaveError {
 }
 
 /** It connects when it is first used, and again after Temporal has been away. */
-export async function openDispatcher(target: Target): Promise<Dispatcher> {
+export async function openDispatcher(target: TemporalTarget): Promise<Dispatcher> {
   requirePackage('@temporalio/client');
   const { Connection, WorkflowClient, WorkflowExecutionAlreadyStartedError } = await import('@temporalio/client');
   const { namespace, taskQueue, heartbeatTimeoutMs } = target;

@@ -3,4 +3,4 @@ export { type Dispatcher, openDispatcher } from './dispatcher.ts';
 export { requireWorkerPackages } from './packages.ts';
 export { type Poller, startPoller } from './poller.ts';
 export type { RunRef } from './protocol.ts';
-export { type Target, type TemporalSettings, targetOf } from './target.ts';
+export { type TemporalSettings, type TemporalTarget, targetOf } from './target.ts';

@@ -1,7 +1,7 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { Context } from '@temporalio/activity';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
-import type { FromThread, ThreadData, ToThread } from './poller.ts';
+import type { FromPoller, ThreadData, ToPoller } from './poller.ts';
 import type { Drive } from './protocol.ts';
 
 const BEATS_PER_TIMEOUT = 5;
@@ -12,7 +12,7 @@ const CACHED_PER_SLOT = 4;
 
 const { target, slots, workflowsPath }: ThreadData = workerData;
 const port = parentPort as MessagePort;
-const send = (message: FromThread): void => port.postMessage(message);
+const send = (message: FromPoller): void => port.postMessage(message);
 const waiting = new Map<number, (delayMs?: number | null) => void>();
 let lastId = 0;
 
@@ -51,7 +51,7 @@ const worker = await Worker.create({
   stickyQueueScheduleToStartTimeout: STICKY_MS,
 });
 const running = worker.run();
-port.on('message', (message: ToThread) => {
+port.on('message', (message: ToPoller) => {
   if (message.type === 'driven') waiting.get(message.id)?.(message.delayMs);
   else if (worker.getState() === 'RUNNING') worker.shutdown();
 });

@@ -2,10 +2,10 @@ import { extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Worker as Thread } from 'node:worker_threads';
 import type { Drive, RunRef } from './protocol.ts';
-import type { Target } from './target.ts';
+import type { TemporalTarget } from './target.ts';
 
 export interface PollerOptions {
-  target: Target;
+  target: TemporalTarget;
   slots: number;
   drive: Drive;
   warn(message: string): void;
@@ -21,9 +21,9 @@ export interface Poller {
 }
 
 export type ThreadData = Pick<PollerOptions, 'target' | 'slots'> & { workflowsPath: string };
-export type FromThread =
+export type FromPoller =
   { type: 'ready' } | { type: 'warning'; message: string } | { type: 'drive'; id: number; run: RunRef };
-export type ToThread = { type: 'stop' } | { type: 'driven'; id: number; delayMs?: number | null };
+export type ToPoller = { type: 'stop' } | { type: 'driven'; id: number; delayMs?: number | null };
 
 /** The build gives these files entries of their own, under the same names. */
 function beside(name: string): string {
@@ -34,9 +34,9 @@ function beside(name: string): string {
 export function startPoller({ target, slots, drive, warn }: PollerOptions): Poller {
   const workerData: ThreadData = { target, slots, workflowsPath: beside('workflow') };
   const thread = new Thread(beside('poller-thread'), { workerData });
-  const send = (message: ToThread): void => thread.postMessage(message);
+  const send = (message: ToPoller): void => thread.postMessage(message);
   const ready = new Promise<void>((resolve) => {
-    thread.on('message', async (message: FromThread) => {
+    thread.on('message', async (message: FromPoller) => {
       if (message.type === 'ready') resolve();
       else if (message.type === 'warning') warn(message.message);
       else send({ type: 'driven', id: message.id, delayMs: await drive(message.run).catch(() => undefined) });

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { ReweaveError } from '@reweave/engine';
+import { refuseInput } from '@reweave/engine';
 
 /** The `temporal` setting. */
 export interface TemporalSettings {
@@ -19,7 +19,7 @@ interface Tls {
 }
 
 /** Where Temporal is and how to sign in, as plain data that a thread can be given. */
-export interface Target {
+export interface TemporalTarget {
   connection: { address: string; apiKey?: string; tls?: boolean | Tls };
   namespace: string;
   taskQueue: string;
@@ -27,23 +27,19 @@ export interface Target {
   heartbeatTimeoutMs: number;
 }
 
-function refuse(message: string): never {
-  throw new ReweaveError('BAD_USER_INPUT', message);
-}
-
 function read(setting: string, file: string): Buffer {
   try {
     return readFileSync(file);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    return refuse(`temporal.tls.${setting} names ${file}, which cannot be read (${code}). Correct the path.`);
+    return refuseInput(`temporal.tls.${setting} names ${file}, which cannot be read (${code}). Correct the path.`);
   }
 }
 
-function tlsOf({ tls }: TemporalSettings): Target['connection']['tls'] {
+function tlsOf({ tls }: TemporalSettings): TemporalTarget['connection']['tls'] {
   if (typeof tls !== 'object') return tls;
   const { caFile, certFile, keyFile, serverName } = tls;
-  if (!certFile !== !keyFile) refuse('Mutual TLS needs both temporal.tls.certFile and temporal.tls.keyFile.');
+  if (!certFile !== !keyFile) refuseInput('Mutual TLS needs both temporal.tls.certFile and temporal.tls.keyFile.');
   return {
     serverNameOverride: serverName,
     serverRootCACertificate: caFile ? read('caFile', caFile) : undefined,
@@ -56,10 +52,10 @@ export function targetOf(
   settings: TemporalSettings,
   env: Record<string, string | undefined>,
   heartbeatTimeoutMs: number,
-): Target {
+): TemporalTarget {
   const { address, namespace, taskQueue, apiKeyEnv } = settings;
   const apiKey = apiKeyEnv && env[apiKeyEnv];
   if (apiKeyEnv && !apiKey)
-    refuse(`temporal.apiKeyEnv names ${apiKeyEnv}, which is not set. Set it in the environment or in .env.`);
+    refuseInput(`temporal.apiKeyEnv names ${apiKeyEnv}, which is not set. Set it in the environment or in .env.`);
   return { connection: { address, apiKey, tls: tlsOf(settings) }, namespace, taskQueue, heartbeatTimeoutMs };
 }

@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import type { ChildLedger } from './actions/performer.ts';
 import { clusterLeases, temporalOf } from './cluster/leases.ts';
 import { Outbox } from './cluster/outbox.ts';
-import { startTendingProgramRuns } from './cluster/program-runs.ts';
+import { startDrivingProgramRuns } from './cluster/program-runs.ts';
 import { type Loop, startLoop } from './loop.ts';
 import { RecoveryBootstrapper } from './recovery/bootstrapper.ts';
 import type { DriverPool } from './run/driver-pool.ts';
@@ -13,9 +13,10 @@ import type { RunHost } from './run/run-host.ts';
 import type { Settings } from './settings/index.ts';
 import type { Store } from './store/index.ts';
 import { startExpiringClaims } from './tasks/index.ts';
+import { HOUR_MS } from './timers.ts';
 
 const SWEEP_MS = 250;
-const IDLE_MS = 3_600_000;
+const IDLE_MS = HOUR_MS;
 
 /**
  * A server also takes up runs that others left, and lets parked nodes out. A command wakes only the runs that it waits
@@ -30,7 +31,7 @@ export interface Recovery {
   watch(): void;
 }
 
-export interface Place {
+export interface TenantContext {
   store: Store;
   settings: Settings;
   tenant: string;
@@ -55,7 +56,7 @@ export interface Deployment {
 function startSweeping(
   drivers: DriverPool,
   runs: RunHost,
-  { mode, store, log }: Place,
+  { mode, store, log }: TenantContext,
 ): ReturnType<Deployment['watch']> {
   const recovery = new RecoveryBootstrapper(drivers);
   let isWatching = mode === 'serve';
@@ -84,7 +85,7 @@ function startSweeping(
   return { recovery: { bootstrap: () => recovery.bootstrap().finally(watch), watch }, loops: [loop] };
 }
 
-export function onOneMachine(place: Place): Deployment {
+export function onOneMachine(place: TenantContext): Deployment {
   const { store, settings, tenant, mode, log } = place;
   const leases = new LeaseManager(join(settings.dataDirectory, tenant, 'owners'), settings.leaseMs);
   return {
@@ -100,7 +101,7 @@ export function onOneMachine(place: Place): Deployment {
   };
 }
 
-export async function inCluster({ store, settings, mode, log }: Place): Promise<Deployment> {
+export async function inCluster({ store, settings, mode, log }: TenantContext): Promise<Deployment> {
   const outbox = new Outbox(store, await openDispatcher(temporalOf(settings)), log);
   return {
     leases: clusterLeases(),
@@ -118,7 +119,7 @@ export function asProgram(): Deployment {
   const worker = asWorker();
   const watch: Deployment['watch'] = (drivers, runs) => ({
     ...worker.watch(drivers, runs),
-    loops: [startTendingProgramRuns(drivers)],
+    loops: [startDrivingProgramRuns(drivers)],
   });
   return { ...worker, watch };
 }

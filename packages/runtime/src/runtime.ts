@@ -11,8 +11,8 @@ import {
   inCluster,
   type Mode,
   onOneMachine,
-  type Place,
   type Recovery,
+  type TenantContext,
 } from './deployment.ts';
 import { McpServers } from './mcp/index.ts';
 import { createModels } from './providers/index.ts';
@@ -60,7 +60,7 @@ export interface Runtime {
 }
 
 async function assemble(
-  { store, settings, tenant, mode, log }: Place,
+  { store, settings, tenant, mode, log }: TenantContext,
   deployment: Deployment,
   { undos = new Map(), functions }: RuntimeOptions,
 ): Promise<[Runtime, DriverPool]> {
@@ -121,7 +121,7 @@ async function assemble(
 
 async function open(
   options: RuntimeOptions,
-  stand: (place: Place) => Deployment | Promise<Deployment>,
+  stand: (place: TenantContext) => Deployment | Promise<Deployment>,
 ): Promise<[Runtime, DriverPool]> {
   const store = await openStore(options.settings, options.tenant);
   const log = (options.log ?? pino({ level: 'warn' }, process.stderr)).child({ tenant: options.tenant });
@@ -144,18 +144,18 @@ export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
 }
 
 /** In a cluster, drives the runs whose plain functions are among those given. No worker can. */
-export async function openProgramWorkplace(options: Omit<RuntimeOptions, 'mode'>): Promise<Pick<Runtime, 'close'>> {
+export async function openProgramWorker(options: Omit<RuntimeOptions, 'mode'>): Promise<Pick<Runtime, 'close'>> {
   const [runtime] = await open(options, asProgram);
   return runtime;
 }
 
 /** One tenant's runtime in a cluster's worker. */
-export interface Workplace extends Pick<RunActivity, 'tend'>, Pick<Runtime, 'close'> {
+export interface TenantWorker extends Pick<RunActivity, 'drive'>, Pick<Runtime, 'close'> {
   drivers: DriverPool;
 }
 
-export async function openWorkplace(options: Omit<RuntimeOptions, 'mode'>): Promise<Workplace> {
+export async function openTenantWorker(options: Omit<RuntimeOptions, 'mode'>): Promise<TenantWorker> {
   const [{ close }, drivers] = await open(options, asWorker);
   const activity = new RunActivity(drivers, rollCallMs(options.settings));
-  return { tend: (runId) => activity.tend(runId), close, drivers };
+  return { drive: (runId) => activity.drive(runId), close, drivers };
 }

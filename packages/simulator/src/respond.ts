@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { type Answer, type Format, inputOf, type StreamEvent, tokensIn } from './formats/format.ts';
+import { type Completion, type Format, inputTextOf, type StreamEvent, tokensIn } from './formats/format.ts';
 import { type Call, ERRORS, type Fault, type Reply } from './script.ts';
 
 /** A good reply's bytes, in two parts, and what could stand in for the second. */
@@ -16,9 +16,9 @@ const TOKENS_A_FILE = 1_000;
 
 const firstHalf = (text: string): string => text.slice(0, Math.ceil(text.length / 2));
 
-type Content = Pick<Answer, 'text' | 'calls' | 'ending'>;
+type Content = Pick<Completion, 'text' | 'calls' | 'ending'>;
 
-function cutShort({ text, calls }: Content): Pick<Answer, 'text' | 'calls'> {
+function cutShort({ text, calls }: Content): Pick<Completion, 'text' | 'calls'> {
   const last = calls.at(-1);
   return last
     ? { text, calls: calls.with(-1, { ...last, arguments: firstHalf(last.arguments) }) }
@@ -54,7 +54,7 @@ function written(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
-function answerTo(call: Call, reply: Reply): Answer {
+function answerTo(call: Call, reply: Reply): Completion {
   const calls = (reply.calls ?? []).map(({ id, name, arguments: given = {} }, place) => ({
     id,
     serial: (call.count * 100 + place).toString(36).padStart(5, '0'),
@@ -69,7 +69,7 @@ function answerTo(call: Call, reply: Reply): Answer {
     ending: 'stop',
   };
   const content = (call.fault && BAD_ANSWERS[call.fault]?.(meant)) ?? meant;
-  const input = Math.min(tokensIn(inputOf(call)) + call.files.length * TOKENS_A_FILE, reply.window ?? Infinity);
+  const input = Math.min(tokensIn(inputTextOf(call)) + call.files.length * TOKENS_A_FILE, reply.window ?? Infinity);
   const output = tokensIn(
     (reply.reasoning ?? '') + content.text + content.calls.map((made) => made.name + made.arguments).join(''),
   );
@@ -81,7 +81,7 @@ function answerTo(call: Call, reply: Reply): Answer {
   };
 }
 
-function streamedBody(format: Format, answer: Answer, wantsUsage: boolean): Body {
+function streamedBody(format: Format, answer: Completion, wantsUsage: boolean): Body {
   const frames = (events: StreamEvent[]): string =>
     events.map(({ event, data }) => `${event ? `event: ${event}\n` : ''}data: ${written(data)}\n\n`).join('');
   const { opening, ending } = format.streamed(answer, wantsUsage);
@@ -89,7 +89,7 @@ function streamedBody(format: Format, answer: Answer, wantsUsage: boolean): Body
   return { opening: frames(opening), ending: frames(ending), garbage: frames([{ data: '{"del' }]), error };
 }
 
-function plainBody(format: Format, answer: Answer): Body {
+function plainBody(format: Format, answer: Completion): Body {
   const whole = written(format.whole(answer));
   const opening = firstHalf(whole);
   return { opening, ending: whole.slice(opening.length), garbage: '"\n', error: written(format.streamError.data) };

@@ -31,12 +31,12 @@ export interface Tool {
   input?: Record<string, unknown>;
 }
 
-export interface Attachment {
+export interface ReceivedFile {
   type: string;
   bytes: Buffer;
 }
 
-export interface ToolCall {
+export interface ScriptedToolCall {
   /** The end of an offered tool's name will do. */
   name: string;
   /** A string is sent as it is, in the formats that send arguments as text. */
@@ -53,14 +53,14 @@ export interface Call {
   prompt: string;
   system?: string;
   /** The whole conversation. */
-  messages: { role: 'system' | 'user' | 'assistant' | 'tool'; text: string; calls: ToolCall[] }[];
+  messages: { role: 'system' | 'user' | 'assistant' | 'tool'; text: string; calls: ScriptedToolCall[] }[];
   tools: Tool[];
   /** How many earlier replies called tools. */
   turns: number;
   /** Of all earlier tool calls, in order. */
   results: string[];
   /** The images and PDFs anywhere in the conversation. */
-  files: Attachment[];
+  files: ReceivedFile[];
   /** The request's fields that none of these stands for, as they were sent. */
   options: Record<string, unknown>;
   maxTokens?: number;
@@ -85,7 +85,7 @@ export interface Reply {
   text?: string;
   json?: unknown;
   /** Asked for together. A fault that cuts the reply short does so inside the last one's arguments. */
-  calls?: ToolCall[];
+  calls?: ScriptedToolCall[];
   /** Comes before the answer, signed as its provider does. */
   reasoning?: string;
   fault?: Fault;

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from './formats/anthropic.ts';
 import { chat } from './formats/chat.ts';
 import { Refusal } from './formats/conversation.ts';
-import type { Question } from './formats/format.ts';
+import type { ParsedRequest } from './formats/format.ts';
 import { google } from './formats/google.ts';
 import { responses } from './formats/responses.ts';
 import { respond, sendRaw } from './respond.ts';
@@ -65,7 +65,7 @@ export async function startSimulator({ seed = 0, script, port = 0 }: SimulatorOp
     if (!format)
       return sendRaw(response, { status: 404, body: { error: { message: `Unknown request URL: ${path}` } } });
     const provider = decodeURIComponent(path.split('/')[1] ?? '');
-    let read: Question;
+    let read: ParsedRequest;
     try {
       read = format.read(await text(request), path);
     } catch (error) {

@@ -1,5 +1,12 @@
 // An agent as a conversation. It is read from the agent's turns and tool calls, which are nodes like any other.
-import { type AskedCall, callIdsOf, charLimitOf, type Reply, sizeOfResult, type TurnAction } from '@reweave/engine';
+import {
+  type AgentReply,
+  type AskedCall,
+  callIdsOf,
+  charLimitOf,
+  sizeOfResult,
+  type TurnAction,
+} from '@reweave/engine';
 import type { ApiContext } from '../context.ts';
 import { paginate, type Slice } from '../lists/paging.ts';
 import type { Loops } from '../loaders/loops.ts';
@@ -65,7 +72,8 @@ function costFields<Shape>(
   });
 }
 
-const replyOf = ({ output }: NodeRecord): Reply | undefined => (output as unknown as Reply | null) ?? undefined;
+const replyOf = ({ output }: NodeRecord): AgentReply | undefined =>
+  (output as unknown as AgentReply | null) ?? undefined;
 
 async function callsOf(turn: TurnRecord, context: ApiContext): Promise<CallRecord[]> {
   const reply = replyOf(turn.node);

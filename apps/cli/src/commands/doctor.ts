@@ -4,9 +4,9 @@ import {
   type ExaminedServer,
   examineModel,
   examineServers,
-  type Finding,
   findLocalModel,
   inspectWorkflow,
+  type ModelFinding,
   type Settings,
   splitModelId,
   workflowFiles,
@@ -21,10 +21,10 @@ interface Examined {
   model: string;
   simulated: boolean;
   works: boolean;
-  findings: Finding[];
+  findings: ModelFinding[];
 }
 
-const STYLES: Record<Finding['verdict'], Style> = { ok: 'dim', note: 'yellow', fault: 'red' };
+const STYLES: Record<ModelFinding['verdict'], Style> = { ok: 'dim', note: 'yellow', fault: 'red' };
 
 /** Those of the settings and of the workflows, with the one that a node gets if it names none. */
 async function configuredModels(settings: Settings, invocation: Invocation): Promise<string[]> {

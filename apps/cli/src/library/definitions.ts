@@ -3,7 +3,7 @@ import {
   type Defined,
   type GivenFunctions,
   type Runtime as Internals,
-  openProgramWorkplace,
+  openProgramWorker,
   parseDefinition,
   type Settings,
 } from '@reweave/runtime';
@@ -32,7 +32,7 @@ export async function parseListed(definitions: readonly { name?: string }[], set
 
 /** Registers the plain functions of a program's definitions, and has this process drive the runs that need them. */
 export class Definitions {
-  #workplace?: ReturnType<typeof openProgramWorkplace>;
+  #worker?: ReturnType<typeof openProgramWorker>;
   #isClosed = false;
 
   constructor(
@@ -54,15 +54,15 @@ export class Definitions {
     // Any other process may make one of its runs due.
     recovery.watch();
     if (!settings.temporal) return;
-    this.#workplace ??= openProgramWorkplace({ settings, tenant, undos, functions: this.functions });
-    await this.#workplace.catch((error) => {
-      this.#workplace = undefined;
+    this.#worker ??= openProgramWorker({ settings, tenant, undos, functions: this.functions });
+    await this.#worker.catch((error) => {
+      this.#worker = undefined;
       throw error;
     });
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await (await this.#workplace?.catch(() => undefined))?.close();
+    await (await this.#worker?.catch(() => undefined))?.close();
   }
 }

@@ -1,4 +1,4 @@
-import { callIdsOf, type Reply } from '@reweave/engine';
+import { type AgentReply, callIdsOf } from '@reweave/engine';
 import type { RunNodeView, RunView } from '@reweave/runtime';
 import { formatCost, formatExcerpt } from './format.ts';
 
@@ -12,7 +12,7 @@ function outcomeOf(call: RunNodeView | undefined, refusal: string | undefined): 
 
 function turnLines(turn: RunNodeView, nodes: Map<string, RunNodeView>): string[] {
   const { id, status, remark, reused, tokens, costUsd, costKnown } = turn;
-  const reply = turn.output as unknown as Reply | null;
+  const reply = turn.output as unknown as AgentReply | null;
   const facts = [
     `Turn ${turn.turn}`,
     reply ? reply.model || 'a person' : status.toLowerCase(),

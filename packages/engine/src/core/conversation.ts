@@ -2,11 +2,11 @@
 
 import {
   type AgentAction,
+  type AgentReply,
   type CallResult,
   type Conversation,
   callIdsOf,
   type PastTurn,
-  type Reply,
   turnIdOf,
 } from '../model/agent.ts';
 import type { JsonObject } from '../model/json.ts';
@@ -33,8 +33,8 @@ export function turnsOf(state: RunState, agentId: string): Instance[] {
   }
 }
 
-export function replyOf(turn: Instance | undefined): Reply | undefined {
-  return turn?.output as Reply | undefined;
+export function replyOf(turn: Instance | undefined): AgentReply | undefined {
+  return turn?.output as AgentReply | undefined;
 }
 
 function resultOf({ phase, output = null, grant }: Instance): CallResult {

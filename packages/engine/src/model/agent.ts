@@ -53,7 +53,7 @@ export type OfferedTool = ToolSpec & { tool: string };
 export type AskedCall = ToolCall & { tool?: string; refusal?: string };
 
 /** The output of a turn. One with no calls is final. */
-export interface Reply extends ModelTurn {
+export interface AgentReply extends ModelTurn {
   calls: AskedCall[];
   /** What a final reply reads as, if not as its `text`. */
   answer?: Json;
@@ -72,7 +72,7 @@ export type CallResult = ToolResult & { edits?: JsonObject };
 export interface PastTurn {
   number: number;
   remark?: string;
-  reply: Reply;
+  reply: AgentReply;
   results: CallResult[];
 }
 
@@ -104,7 +104,7 @@ export function turnIdOf(agentId: string, turn: number): string {
 }
 
 /** The id of each call of a reply that is to run. The second call of one tool in a turn is `refund~2`. */
-export function callIdsOf(turnId: string, { calls }: Reply): (string | undefined)[] {
+export function callIdsOf(turnId: string, { calls }: AgentReply): (string | undefined)[] {
   const counts = new Map<string, number>();
   return calls.map(({ name, tool }) => {
     if (tool === undefined) return undefined;

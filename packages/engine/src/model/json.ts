@@ -59,3 +59,8 @@ export function mapValues(object: JsonObject, map: (item: Json) => Json): JsonOb
   }
   return copy;
 }
+
+export function holdsLongInteger(value: Json): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value === 'bigint';
+  return Object.values(value).some(holdsLongInteger);
+}

@@ -42,7 +42,7 @@ export interface Skill {
 export type Commitment = 'committed' | 'tentative' | 'exploratory';
 
 /** Why a repair added a node, and `of` which node it is a helper. */
-export type Role =
+export type HelperRole =
   /** `cuts` leads to its piece of `with[split]`: halve the value, take that half, and so on. */
   | { type: 'part'; of: string; cuts: (0 | 1)[] }
   /** Answers only this field of the schema. */
@@ -99,7 +99,7 @@ export interface NodeSpec {
   commitment?: Commitment;
 
   // Only repairs set what follows.
-  role?: Role;
+  role?: HelperRole;
   /** Consumers get its output under this id. */
   standsFor?: string;
   /** The needs that repairs added, whose outputs are appended to a prompt. */

@@ -5,7 +5,7 @@ import { openChild, pastTurnOf, replyOf, turnsOf } from '../core/conversation.ts
 import type { Instance } from '../core/instance.ts';
 import type { RunState } from '../core/state.ts';
 import type { Turn } from '../core/turn.ts';
-import { type AgentAction, callIdsOf, type Reply, type TurnAction, turnIdOf } from '../model/agent.ts';
+import { type AgentAction, type AgentReply, callIdsOf, type TurnAction, turnIdOf } from '../model/agent.ts';
 import { isDeepEqual } from '../model/equal.ts';
 import { isRejection } from '../model/failure.ts';
 import { named } from '../model/words.ts';
@@ -71,14 +71,14 @@ function openTurn(turn: Turn, agent: Instance, action: AgentAction, turns: Insta
 }
 
 /** Opens those calls of the turn that are not open yet, and says whether there were any. */
-function opensCalls(turn: Turn, agent: Instance, last: Instance, reply: Reply): boolean {
+function opensCalls(turn: Turn, agent: Instance, last: Instance, reply: AgentReply): boolean {
   const ids = callIdsOf(last.spec.id, reply);
   if (ids.every((id) => id === undefined || openChild(turn.state, id))) return false;
   openChildren(turn, agent, { children: callsFor(turn.state, agent, last, reply) });
   return true;
 }
 
-function answer(turn: Turn, agent: Instance, { text, answer: value = text, unreadable, failure }: Reply): void {
+function answer(turn: Turn, agent: Instance, { text, answer: value = text, unreadable, failure }: AgentReply): void {
   produce(turn, agent, failure ? { failure } : { value }, unreadable);
 }
 
@@ -107,7 +107,7 @@ export const AGENT: StepKind<AgentAction> = {
     const { state } = turn;
     const turns = turnsOf(state, agent.spec.id);
     const last = turns.at(-1) as Instance;
-    const reply = replyOf(last) as Reply;
+    const reply = replyOf(last) as AgentReply;
     if (opensCalls(turn, agent, last, reply)) return;
     // A reply that was kept is followed by what followed it before, so an answer that was rejected stays so.
     const remark = last.kept ? earlierRemark(state, agent, turns.length + 1) : undefined;

@@ -4,7 +4,7 @@ import type { Child } from '../core/events.ts';
 import { childrenOf, formerChildrenOf } from '../core/graph.ts';
 import type { Instance } from '../core/instance.ts';
 import type { RunState } from '../core/state.ts';
-import { type AskedCall, callIdsOf, type Reply } from '../model/agent.ts';
+import { type AgentReply, type AskedCall, callIdsOf } from '../model/agent.ts';
 import { withSortedKeys } from '../model/equal.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import { definitionIdOf, localNameOf } from '../model/ids.ts';
@@ -61,7 +61,7 @@ function priorFor(
   return alike === undefined ? {} : { prior: alike, sharesPrior: true };
 }
 
-export function callsFor(state: RunState, agent: Instance, asking: Instance, reply: Reply): Child[] {
+export function callsFor(state: RunState, agent: Instance, asking: Instance, reply: AgentReply): Child[] {
   const turn = asking.place?.turn ?? 0;
   const doubtful = doubtfulCallsOf(state, agent);
   const taken = new Set<number>();

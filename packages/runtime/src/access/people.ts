@@ -1,6 +1,6 @@
 import type { OidcSettings } from '../settings/settings.ts';
 import type { Store } from '../store/index.ts';
-import { liveRowsOfPerson, setStanding } from '../store/people.ts';
+import { liveRowsOfPerson, setRoleAndGroups } from '../store/people.ts';
 import { ensureToken } from '../store/tokens.ts';
 import { digest, newSecret } from './secret.ts';
 import { openSession } from './sessions.ts';
@@ -48,7 +48,7 @@ export async function signPersonIn(store: Store, oidc: OidcSettings, identity: I
   );
   if (row.subject !== subject)
     throw new SignInRefusal('taken', `A token or another person is named ${name}. Revoke that to free the name.`);
-  await setStanding(store, row.id, role, groups);
+  await setRoleAndGroups(store, row.id, role, groups);
   store.changes.publish({ topic: 'token', id: row.id });
   return openSession(store, oidc.tenant, row, oidc.sessionMs);
 }

@@ -1,4 +1,4 @@
-import { COMMAND_LINE, ReweaveError } from '@reweave/engine';
+import { COMMAND_LINE, ReweaveError, refuseInput } from '@reweave/engine';
 import { parseDuration } from '../files/units.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { audit } from '../store/audit.ts';
@@ -71,10 +71,6 @@ interface TokenOrder {
   maker?: Pick<TokenView, 'person' | 'expiresAt'>;
 }
 
-function refuse(message: string): never {
-  throw new ReweaveError('BAD_USER_INPUT', message);
-}
-
 function tokenView(token: Row.Token): TokenView {
   const { id, name, role, subject, workflows, groups, person, expiresAt } = token;
   const { createdAt, createdBy, lastUsedAt, revokedAt } = token;
@@ -97,7 +93,7 @@ function tokenView(token: Row.Token): TokenView {
 function expiryOf({ expiresIn, maker }: TokenOrder): number | undefined {
   const lastsMs = expiresIn === undefined ? undefined : parseDuration(expiresIn);
   if (lastsMs !== undefined && (lastsMs <= 0 || lastsMs > LONGEST_LIFE_DAYS * DAY_MS))
-    refuse(
+    refuseInput(
       `A token lasts for more than 0 and up to ${LONGEST_LIFE_DAYS} days. Give no expiry for one that never ends.`,
     );
   const expiresAt = lastsMs && Date.now() + lastsMs;
@@ -108,7 +104,7 @@ function expiryOf({ expiresIn, maker }: TokenOrder): number | undefined {
 
 function workflowsOf({ workflows }: TokenOrder): string[] | undefined {
   if (workflows && (workflows.length === 0 || workflows.length > MOST_WORKFLOWS))
-    refuse(`Name 1 to ${MOST_WORKFLOWS} workflows, or leave the list out for a token that reaches all.`);
+    refuseInput(`Name 1 to ${MOST_WORKFLOWS} workflows, or leave the list out for a token that reaches all.`);
   return workflows && [...new Set(workflows)].sort();
 }
 
@@ -117,7 +113,7 @@ export async function checkWorkflowNames(store: Store, catalog: Catalog, names: 
   const known = catalog.list().map(({ name }) => name);
   for (const name of names) {
     if (!known.includes(name) && !(await hasRuns(store, name)))
-      refuse(`There is no workflow ${quote(name)}.${suggest(name, known)}`);
+      refuseInput(`There is no workflow ${quote(name)}.${suggest(name, known)}`);
   }
 }
 
@@ -132,7 +128,7 @@ export async function createToken(store: Store, tenant: string, order: TokenOrde
   const { role, by, maker } = order;
   const name = order.name.trim().normalize();
   const fault = nameFault(name);
-  if (fault) refuse(fault);
+  if (fault) refuseInput(fault);
   const [secret, workflows] = [newCredential(tenant), workflowsOf(order)];
   const limits = { expiresAt: expiryOf(order), workflows: workflows && JSON.stringify(workflows) };
   const row = await ensureToken(store, { name, role, createdBy: by, person: maker?.person, ...limits }, digest(secret));

@@ -5,7 +5,7 @@ import { toJson } from '../values/json-values.ts';
 import { revealed } from '../values/references.ts';
 import { attempt } from './carry-out.ts';
 import { overLimit, presentable } from './failures.ts';
-import { asRejection, checkSchema, readVerdict, schemaRejection } from './gate.ts';
+import { asRejection, readVerdict, schemaRejection, verdictSchema } from './gate.ts';
 import { admit, admitScores, openStep, type Stage } from './stage.ts';
 import type { Answer } from './step.ts';
 
@@ -13,7 +13,7 @@ export async function check(job: Job, output: Json, stage: Stage): Promise<GateR
   const { check: action, minScores } = job.node;
   if (!action) return {};
   // A model is told which scores the node asks for. Code is not held to the schema: its answer is read as it is.
-  const schema = action.type === 'llm' ? checkSchema(Object.keys(minScores ?? {})) : undefined;
+  const schema = action.type === 'llm' ? verdictSchema(Object.keys(minScores ?? {})) : undefined;
   const result = resultOf(
     await attempt(action, () => ({ ...openStep(stage, job, 'check', { output }), schema })),
     stage,

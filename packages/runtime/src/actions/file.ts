@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { FileAction } from '@reweave/engine';
-import { readProjectFile } from '../files/project-file.ts';
 import { messageOf } from '../files/wording.ts';
 import { renderText } from '../templates/render.ts';
 import { cannotStart } from './failures.ts';
 import { keepFile } from './keep-file.ts';
+import { readProjectFile } from './project-file.ts';
 import type { Prepared, Step } from './step.ts';
 
 export function prepareFile(action: FileAction, step: Step): Prepared {

@@ -12,7 +12,7 @@ import { isScores, MOST_SCORES } from '../values/scores.ts';
 import { reportedFailure } from './failures.ts';
 
 /** What a check answers, with the scores that are wanted of it. */
-export function checkSchema(scoreNames: string[]): JsonObject {
+export function verdictSchema(scoreNames: string[]): JsonObject {
   const scores = {
     type: 'object',
     required: scoreNames,
@@ -44,12 +44,12 @@ export function readScores(scores: unknown): GateResult {
   return { rejection: { kind: 'ACTION_FAILED', message, retryable: false } };
 }
 
-export function readVerdict(answer: Json, otherScores?: Json): GateResult {
+export function readVerdict(answer: Json): GateResult {
   if (!isJsonObject(answer) || typeof answer.pass !== 'boolean') {
     const message = `A check answers { "pass": true or false }, and this one answered ${clip(stringifyJson(answer), 200)}.`;
     return { rejection: { kind: 'ACTION_FAILED', message, retryable: false } };
   }
-  const scored = readScores(answer.scores ?? otherScores);
+  const scored = readScores(answer.scores);
   if (answer.pass) return scored;
   const { message, topic, blame, blockedOn } = answer;
   const plain: Failure = { kind: 'CHECK_FAILED', message: 'The check rejected the output.' };

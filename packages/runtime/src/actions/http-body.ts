@@ -1,7 +1,7 @@
-import { type FileValue, isFileValue, isJsonObject, type Json, ReweaveError, stringifyJson } from '@reweave/engine';
+import { type FileValue, isFileValue, isJsonObject, type Json, refuseInput, stringifyJson } from '@reweave/engine';
 import { quote } from '../files/wording.ts';
 import { compile, isTemplate } from '../templates/compile.ts';
-import { type Piece, renderJson, renderPieces, type Scope } from '../templates/render.ts';
+import { renderJson, renderPieces, type Scope, type Segment } from '../templates/render.ts';
 import { asText, tryParseJson } from '../values/json-values.ts';
 
 export const JSON_TYPE = /^[^;]*[/+]json\s*(;|$)/i;
@@ -25,19 +25,17 @@ export function renderBody(written: Json, type: string | undefined, scope: Scope
   const value = isText ? textOf(written, type, scope) : renderJson(written, scope);
   if (typeof value === 'string') {
     if (JSON_TYPE.test(type ?? '') && value !== '' && value !== written && tryParseJson(value) === undefined)
-      refuse('The body is declared as JSON, and is not valid JSON. Write it as a mapping, or add | json to a text.');
+      refuseInput(
+        'The body is declared as JSON, and is not valid JSON. Write it as a mapping, or add | json to a text.',
+      );
     return { content: value, shown: value, type: 'text/plain;charset=UTF-8' };
   }
   if (isFileValue(value)) return { content: value, shown: value };
-  if (/^\s*multipart\//i.test(type ?? '')) refuse('A mapping cannot be sent as multipart. Send JSON or a form.');
+  if (/^\s*multipart\//i.test(type ?? '')) refuseInput('A mapping cannot be sent as multipart. Send JSON or a form.');
   if (!FORM_TYPE.test(type ?? '')) return { content: stringifyJson(value), shown: value, type: 'application/json' };
-  if (!isJsonObject(value)) refuse('A form is written as a mapping of its fields.');
+  if (!isJsonObject(value)) refuseInput('A form is written as a mapping of its fields.');
   const text = new URLSearchParams(Object.entries(value).flatMap(([name, item]) => fieldsOf(name, item))).toString();
   return { content: text, shown: text, type: 'application/x-www-form-urlencoded' };
-}
-
-function refuse(message: string): never {
-  throw new ReweaveError('BAD_USER_INPUT', message);
 }
 
 /** One field a value: `to=a&to=b` for a list, and `card[name]=a` or `lines[0][sku]=a` for what is nested. */
@@ -59,7 +57,7 @@ function textOf(template: string, type: string | undefined, scope: Scope): strin
 }
 
 /** Between quotes a value is escaped. Elsewhere it must be one JSON value by itself. */
-function jsonOf(pieces: Piece[], template: string): string {
+function jsonOf(pieces: Segment[], template: string): string {
   let inString = false;
   const texts = pieces.map(({ text, inserted, isNull }) => {
     if (!inserted) {
@@ -69,13 +67,15 @@ function jsonOf(pieces: Piece[], template: string): string {
     if (inString) return stringifyJson(text).slice(1, -1);
     if (isNull) return 'null';
     if (tryParseJson(text) !== undefined) return text;
-    return refuse(`The body ${quote(template)} would hold text outside quotes. Put quotes around it, or add | json.`);
+    return refuseInput(
+      `The body ${quote(template)} would hold text outside quotes. Put quotes around it, or add | json.`,
+    );
   });
   return texts.join('');
 }
 
 /** Whether a value is text or markup is for the author to say. */
-function checkXml(pieces: Piece[], template: string): void {
+function checkXml(pieces: Segment[], template: string): void {
   let place: 'text' | 'tag' | 'data' = 'text';
   for (const { text, inserted } of pieces) {
     if (!inserted) {
@@ -84,7 +84,9 @@ function checkXml(pieces: Piece[], template: string): void {
         else place = token === '<' ? 'tag' : token === '<![CDATA[' ? 'data' : 'text';
       }
     } else if (place === 'data' ? text.includes(']]>') : MARKUP.test(text) || (place === 'tag' && /["']/.test(text))) {
-      refuse(`A value in the body ${quote(template)} would be read as XML. Add | xml_escape, or | raw if it is XML.`);
+      refuseInput(
+        `A value in the body ${quote(template)} would be read as XML. Add | xml_escape, or | raw if it is XML.`,
+      );
     }
   }
 }

@@ -1,5 +1,7 @@
 // The guard of tests and backtests. Every action starts in `carryOut`, which asks here first.
+
 import { type Action, callsModels, isPerformed, isRepeatable, type NodeSpec } from '@reweave/engine';
+import { actionOf } from './reveal.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 
 /** An action that is about to start. */
@@ -64,8 +66,7 @@ async function whyItWrites({ action, step }: PendingAction, interceptor: Interce
 
 /** Nothing only if the action writes nothing, and the interceptor leaves it to be carried out. */
 export async function intercept(interceptor: Interceptor, prepared: Prepared, step: Step): Promise<Answer | undefined> {
-  const { method, check } = step.job.node;
-  const pending = { action: { action: method.action, check, undo: method.undo }[step.purpose], step, prepared };
+  const pending = { action: actionOf(step.job, step.purpose), step, prepared };
   const why = await whyItWrites(pending, interceptor);
   return why === undefined ? interceptor.offer(pending) : interceptor.replace(pending, why);
 }

@@ -7,7 +7,7 @@ import { buildPrompt } from './llm/prompt.ts';
 import type { Prepared, Step } from './step.ts';
 
 /** What goes with an action's prompt. */
-export function renderExtras(
+function renderExtras(
   { messages, files, options }: LlmAction,
   scope: Scope,
 ): Pick<ModelRequest, 'messages' | 'files' | 'options'> {

@@ -1,5 +1,12 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { isJsonObject, type Json, type JsonObject, type McpAction, stringifyJson } from '@reweave/engine';
+import {
+  holdsLongInteger,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type McpAction,
+  stringifyJson,
+} from '@reweave/engine';
 import { McpError, refusedArguments, toolFailure } from '../mcp/failures.ts';
 import { schemaComplaint, schemaFault, wantsText } from '../values/json-schema.ts';
 import { excerpt, MOST_RECORDED } from './excerpt.ts';
@@ -45,15 +52,9 @@ async function callTool(
   return result.content.some(binaryIn) ? withFiles(result.content, step) : { output: outputOf(result, text, step) };
 }
 
-function hasLongNumber(value: Json): boolean {
-  return typeof value === 'object' && value !== null
-    ? Object.values(value).some(hasLongNumber)
-    : typeof value === 'bigint';
-}
-
 /** A schema that cannot be read here is left to its server. */
 function complaintAbout(given: JsonObject, schema: Json): string | undefined {
-  if (hasLongNumber(given)) return 'a whole number past 2^53 cannot be sent exactly. Pass it as text.';
+  if (holdsLongInteger(given)) return 'a whole number past 2^53 cannot be sent exactly. Pass it as text.';
   return schemaFault(schema) ? undefined : schemaComplaint(schema, given, 'with');
 }
 

@@ -2,7 +2,7 @@ import type { Job, Json, Rendered, Renderer, Workflow } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { renderCondition } from '../templates/condition.ts';
 import { momentOf } from '../templates/dates.ts';
-import { conditionReads, templateReads } from '../templates/reads.ts';
+import { conditionPaths, templateReads } from '../templates/reads.ts';
 import { renderJson, renderText } from '../templates/render.ts';
 import { Unfit } from '../templates/unfit.ts';
 import { redactorFor } from '../values/redactor.ts';
@@ -56,7 +56,7 @@ export function createRenderer(run: RunScope, services: Services): Renderer {
 
   return {
     reads: templateReads,
-    conditionReads,
+    conditionReads: conditionPaths,
     condition: (template, job, output) =>
       inStep(job, ({ scope }) => renderCondition(template, scope), output === undefined ? {} : { output }),
     value: (template, job) => inStep(job, ({ scope }) => stored(renderJson(template, scope))),

@@ -13,7 +13,7 @@ import { withFileCopies } from './file-copies.ts';
 import { keepFile } from './keep-file.ts';
 import { type Gathered, OutputBytes } from './output-bytes.ts';
 import { paced } from './process/paced.ts';
-import { type Ending, type Launch, runProcess, type Streams } from './process/run-process.ts';
+import { type Launch, type ProcessExit, runProcess, type Streams } from './process/run-process.ts';
 import { shellCommand } from './process/shell.ts';
 import { readOutput } from './read-output.ts';
 import type { Answer, Prepared, Step } from './step.ts';
@@ -76,7 +76,7 @@ function recordOf(stdout: string, stderr: string, { redactor }: Step, most = MOS
   return { stdout: shown(stdout), stderr: shown(stderr) };
 }
 
-async function answerOf(ending: Ending, output: Gathered, step: Step, abort: AbortSignal): Promise<Answer> {
+async function answerOf(ending: ProcessExit, output: Gathered, step: Step, abort: AbortSignal): Promise<Answer> {
   const { code, signal, streams } = ending;
   const printed = 'file' in output && code === 0 ? '' : streams.stdout.text;
   step.received({

@@ -4,11 +4,11 @@ import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { inTurn } from '../recovery/turns.ts';
 import { inheritedEnv } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { sha256 } from '../store/chain.ts';
 import { whileLocked } from '../store/sqlite/file-lock.ts';
+import { inTurn } from './in-turn.ts';
 
 /** Restoring an ignore file can bring more files into view, and those may be ignore files too. */
 const MOST_SWEEPS = 10;

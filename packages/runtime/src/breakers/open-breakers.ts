@@ -5,7 +5,7 @@ import type { Store } from '../store/index.ts';
 import type { Breakers } from './breakers.ts';
 import { CircuitBreakerRegistry, type Pass } from './registry.ts';
 import { StoredBreaker } from './stored-breaker.ts';
-import { Traffic } from './traffic.ts';
+import { TrafficCounter } from './traffic.ts';
 
 type BreakerSettings = Pick<Settings, 'breaker' | 'leaseMs' | 'retentionMs'>;
 
@@ -14,14 +14,14 @@ const PRUNE_EVERY_MS = 10 * 60_000;
 class StoredBreakers extends CircuitBreakerRegistry implements Breakers {
   protected override readonly breakers = new Map<string, StoredBreaker>();
   readonly #store: Store;
-  readonly #traffic: Traffic;
+  readonly #traffic: TrafficCounter;
   readonly #unsubscribe: () => void;
   readonly #pruning: NodeJS.Timeout;
 
   constructor(store: Store, { breaker, leaseMs, retentionMs }: BreakerSettings) {
     super({ ...breaker, probeTimeoutMs: Math.max(breaker.cooldownMs, leaseMs) });
     this.#store = store;
-    this.#traffic = new Traffic(store.database);
+    this.#traffic = new TrafficCounter(store.database);
     // A read that fails leaves the cache behind only until this breaker's next write or change.
     this.#unsubscribe = store.changes.subscribe(({ topic, id }) => {
       if (topic === 'breaker') void Promise.allSettled([this.#refresh(id)]);

@@ -6,7 +6,7 @@ const FLUSH_MS = 1_000;
 const KEPT_MS = DAY_MS;
 
 /** Counts attempts by breaker and minute, for charts. They are stored about once a second, so a crash loses that much. */
-export class Traffic {
+export class TrafficCounter {
   readonly #database: Database;
   #tallies = new Map<string, TrafficTally>();
   #timer?: NodeJS.Timeout;

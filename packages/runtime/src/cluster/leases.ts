@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { type Target, targetOf } from '@reweave/cluster';
+import { type TemporalTarget, targetOf } from '@reweave/cluster';
 import { ReweaveError } from '@reweave/engine';
 import type { ChildLedger } from '../actions/performer.ts';
 import type { Leases } from '../run/lease-manager.ts';
@@ -9,7 +9,7 @@ import type { Settings } from '../settings/index.ts';
 /** The share of a lease that Temporal waits for a heartbeat. In the rest, the next worker calls for the owner. */
 const HEARTBEAT_SHARE = 0.7;
 
-export function temporalOf({ temporal, env, leaseMs }: Settings): Target {
+export function temporalOf({ temporal, env, leaseMs }: Settings): TemporalTarget {
   if (temporal) return targetOf(temporal, env, Math.ceil(leaseMs * HEARTBEAT_SHARE));
   throw new ReweaveError(
     'BAD_USER_INPUT',

@@ -5,28 +5,28 @@ import type { Logger } from 'pino';
 import { type Loop, startLoop } from '../loop.ts';
 import { dueOfEach } from '../recovery/due.ts';
 import type { DriverPool } from '../run/driver-pool.ts';
+import type { RunToAdopt } from '../store/due-runs.ts';
 import { isUnavailable } from '../store/index.ts';
-import type { Stray } from '../store/strays.ts';
-import type { Workplaces } from './workplaces.ts';
+import type { TenantWorkers } from './tenant-workers.ts';
 
 const LOOK_MS = 250;
 /** Temporal places a run well within this, unless others are in its way. */
 const OVERDUE_MS = 1000;
 
 interface Options {
-  workplaces: Workplaces;
+  workers: TenantWorkers;
   dispatcher: Dispatcher;
   slots: number;
   log: Logger;
 }
 
-export function startTakingPassedOver({ workplaces, dispatcher, slots, log }: Options): Loop {
+export function startTakingPassedOver({ workers, dispatcher, slots, log }: Options): Loop {
   /** How many runs it drives besides those in the slots. */
   let taken = 0;
   let placedBefore = 0;
   let hasBacklog = false;
 
-  const take = async (tenant: string, drivers: DriverPool, run: Stray): Promise<void> => {
+  const take = async (tenant: string, drivers: DriverPool, run: RunToAdopt): Promise<void> => {
     // Temporal still has to know of the run, so that it outlives this worker.
     await dispatcher.wake({ tenant, runId: run.id }, run.workflow);
     if (drivers.isClosing || !(await drivers.adopt(run))) return;
@@ -38,11 +38,11 @@ export function startTakingPassedOver({ workplaces, dispatcher, slots, log }: Op
   };
 
   const look = async (): Promise<void> => {
-    const isFull = workplaces.driving >= slots;
-    const isIdle = !isFull && !hasBacklog && workplaces.placed === placedBefore;
-    placedBefore = workplaces.placed;
+    const isFull = workers.driving >= slots;
+    const isIdle = !isFull && !hasBacklog && workers.placed === placedBefore;
+    placedBefore = workers.placed;
     if (isIdle) return;
-    const pools = await workplaces.pools({ ofAllTenants: isFull || hasBacklog });
+    const pools = await workers.pools({ ofAllTenants: isFull || hasBacklog });
     hasBacklog = false;
     for (const [tenant, drivers] of pools) {
       const time = drivers.services.clock.now() - OVERDUE_MS;

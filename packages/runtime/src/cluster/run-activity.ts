@@ -1,8 +1,8 @@
 import { sleep } from '../run/clock.ts';
 import type { DriverPool } from '../run/driver-pool.ts';
-import { findWhereabouts, type Whereabouts } from '../store/runs.ts';
+import { findRunPosition, type RunPosition } from '../store/runs.ts';
 
-/** Silence is counted in calls, not by the clock, so that a worker that was itself frozen accuses nobody. */
+/** Silence is counted in calls, not by the clock, so that a worker that was itself frozen takes no live owner for dead. */
 const CALLS = 6;
 
 /** What a worker does with a run that Temporal has placed on it. */
@@ -21,7 +21,7 @@ export class RunActivity {
   }
 
   /** Drives the run until it rests. Resolves with how long until it next needs a worker, or null if only a request can. */
-  async tend(runId: string): Promise<number | null> {
+  async drive(runId: string): Promise<number | null> {
     const { drivers } = this;
     while (!drivers.isClosing) {
       const driver = drivers.driverOf(runId);
@@ -67,8 +67,8 @@ export class RunActivity {
   }
 
   /** A run that has been deleted needs nobody. */
-  async #find(runId: string): Promise<Omit<Whereabouts, 'status' | 'headSeq'>> {
-    const run = await findWhereabouts(this.drivers.services.store.database, runId);
+  async #find(runId: string): Promise<Omit<RunPosition, 'status' | 'headSeq'>> {
+    const run = await findRunPosition(this.drivers.services.store.database, runId);
     return run ?? { ownerId: null, wakeAt: null, updatedAt: 0, workflow: '', hasFunctions: false };
   }
 }

@@ -7,7 +7,7 @@ import { listTenants } from '../store/index.ts';
 import { temporalOf } from './leases.ts';
 import { Outage } from './outage.ts';
 import { startTakingPassedOver } from './passed-over.ts';
-import { Workplaces } from './workplaces.ts';
+import { TenantWorkers } from './tenant-workers.ts';
 
 const CHECK_MS = 1000;
 const RECHECK_MS = 5000;
@@ -26,7 +26,7 @@ export async function startWorker(settings: Settings, log: Logger): Promise<Clus
   const target = temporalOf(settings);
   requireWorkerPackages();
   const dispatcher = await openDispatcher(target);
-  const workplaces = new Workplaces(settings, log);
+  const workers = new TenantWorkers(settings, log);
   const [temporal, database] = [new Outage('Temporal', log), new Outage('PostgreSQL', log)];
   let poller: Poller | undefined;
   let onReady = (): void => {};
@@ -37,7 +37,7 @@ export async function startWorker(settings: Settings, log: Logger): Promise<Clus
     const started = startPoller({
       target,
       slots: settings.limits.activeRuns,
-      drive: (run) => workplaces.drive(run),
+      drive: (run) => workers.drive(run),
       warn: (message) => log.warn(`Temporal's worker says: ${message}`),
     });
     void started.ready.then(onReady);
@@ -52,12 +52,12 @@ export async function startWorker(settings: Settings, log: Logger): Promise<Clus
     poller ??= poll();
     return RECHECK_MS;
   });
-  const taking = startTakingPassedOver({ workplaces, dispatcher, slots: settings.limits.activeRuns, log });
+  const taking = startTakingPassedOver({ workers, dispatcher, slots: settings.limits.activeRuns, log });
   return {
     ready,
     async close() {
       poller?.stop();
-      await Promise.all([watching.close(), taking.close(), workplaces.close()]);
+      await Promise.all([watching.close(), taking.close(), workers.close()]);
       await Promise.race([poller?.ended, sleep(FAREWELL_MS, undefined, { ref: false })]);
       await dispatcher.close();
     },

@@ -16,7 +16,7 @@ import { addLetter, type DeadLetterFilter, type Page, readLetters } from '../sto
 import type { Row, Store } from '../store/index.ts';
 import { deadLetterRow } from '../store/rows.ts';
 import { noSuchRun } from '../store/run-ledger.ts';
-import { findWhereabouts } from '../store/runs.ts';
+import { findRunPosition } from '../store/runs.ts';
 
 export interface DeadLetterEntry extends DeadLetter {
   runId?: string;
@@ -90,7 +90,7 @@ export function outsideRow(entry: NewDeadLetter, workflow?: string): ReturnType<
 export async function enqueue(store: Store, written: unknown): Promise<DeadLetterEntry> {
   const { data: entry, error } = newDeadLetter.safeParse(written);
   if (error) throw new ReweaveError('BAD_USER_INPUT', `That is not a dead letter.\n${z.prettifyError(error)}`);
-  const run = entry.runId && (await findWhereabouts(store.database, entry.runId));
+  const run = entry.runId && (await findRunPosition(store.database, entry.runId));
   if (entry.runId && !run) throw noSuchRun(entry.runId);
   const row = await addLetter(store, outsideRow(entry, run ? run.workflow : undefined));
   store.changes.publish({ topic: 'deadLetter', id: row.id });

@@ -5,7 +5,7 @@ import type { Letter } from '../store/letters-to-replay.ts';
 import { countItems } from '../store/replay-items.ts';
 import { addJob, latestJobWithPlan, readJob } from '../store/replay-jobs.ts';
 import { acceptNewInput } from './new-input.ts';
-import { digestOf, itemsOf } from './preview.ts';
+import { digestOfPlans, itemsOf } from './preview.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
 import type { ReplayServices } from './services.ts';
 
@@ -96,7 +96,7 @@ export async function createJob(services: ReplayServices, request: ReplayRequest
   const edited = request.input === undefined ? undefined : await acceptNewInput(services, letters, request.input);
   const { plan = null } = request;
   const plans = plan === null ? undefined : await plansOf(services, letters, edited);
-  if (plan !== null && plans && digestOf(plans) !== plan) return jobFor(services.store, plan);
+  if (plan !== null && plans && digestOfPlans(plans) !== plan) return jobFor(services.store, plan);
   const input = edited === undefined ? null : stringifyJson(edited);
   const liveKey = sha256(stringifyJson([letters.map(({ id }) => id).sort(), input]));
   const workflows = JSON.stringify([...new Set(letters.map(({ workflow }) => workflow))].sort());

@@ -11,16 +11,16 @@ import {
 } from '@reweave/engine';
 import type { Store } from '../store/index.ts';
 import type { Letter } from '../store/letters-to-replay.ts';
-import { lineageOf, type Try } from '../store/lineage.ts';
+import { type LineageRun, lineageOf } from '../store/lineage.ts';
 import { keepHidden } from '../values/references.ts';
 import type { ReplayServices } from './services.ts';
 
-export type Step =
+export type ReplayStep =
   | { type: 'skip'; reason: string }
   /** The letter's fate is that of a run that is there already. */
   | { type: 'follow'; runId: string }
-  | { type: 'compensate'; runId: string; lineage: Try[] }
-  | { type: 'run'; runId: string; lineage: Try[] };
+  | { type: 'compensate'; runId: string; lineage: LineageRun[] }
+  | { type: 'run'; runId: string; lineage: LineageRun[] };
 
 export interface NewRun {
   /** Of the run that it replays. */
@@ -31,12 +31,12 @@ export interface NewRun {
   forecast: Map<string, Forecast>;
 }
 
-function skip(reason: string): Step {
+function skip(reason: string): ReplayStep {
   return { type: 'skip', reason };
 }
 
 /** What a replay that was asked for at that time does about a letter. */
-export async function stepFor({ database }: Store, letter: Letter | null, askedAt: number): Promise<Step> {
+export async function stepFor({ database }: Store, letter: Letter | null, askedAt: number): Promise<ReplayStep> {
   if (!letter || letter.recovered) return skip('It is already recovered.');
   if (letter.dismissedAt !== null) return skip('It was dismissed.');
   if (!letter.retryable || !letter.runId) return skip('A replay cannot recover it.');

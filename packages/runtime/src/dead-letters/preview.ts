@@ -15,7 +15,7 @@ import { isUnavailable } from '../store/index.ts';
 import type { Letter } from '../store/letters-to-replay.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
 import { acceptNewInput, hiddenInput } from './new-input.ts';
-import { planRun, type Step, stepFor, stuckNodes } from './plan.ts';
+import { planRun, type ReplayStep, stepFor, stuckNodes } from './plan.ts';
 import { repeatedEffects } from './repeated-effects.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
 import type { ReplayServices } from './services.ts';
@@ -66,7 +66,7 @@ function codeOf(workflow: Workflow): string[] {
   return [workflow, ...Object.values(workflow.files ?? {})].flatMap(({ nodes, directory }) => among(nodes, directory));
 }
 
-async function detailsOf(services: ReplayServices, step: Step, newInput?: Json): Promise<Partial<PreviewItem>> {
+async function detailsOf(services: ReplayServices, step: ReplayStep, newInput?: Json): Promise<Partial<PreviewItem>> {
   if (step.type === 'skip') return { action: 'SKIP', reason: step.reason };
   if (step.type === 'follow') return { action: 'SKIP', reason: `Run ${step.runId} already replays it.` };
   if (step.type === 'compensate') {
@@ -95,7 +95,12 @@ async function detailsOf(services: ReplayServices, step: Step, newInput?: Json):
   };
 }
 
-export async function itemOf(services: ReplayServices, letter: Letter, step: Step, input?: Json): Promise<PreviewItem> {
+export async function itemOf(
+  services: ReplayServices,
+  letter: Letter,
+  step: ReplayStep,
+  input?: Json,
+): Promise<PreviewItem> {
   const details = await detailsOf(services, step, input).catch((error) => {
     if (!(error instanceof ReweaveError) || isUnavailable(error)) throw error;
     return { action: 'SKIP' as const, reason: error.message };
@@ -122,7 +127,7 @@ export async function* itemsOf(services: ReplayServices, letters: Letter[], inpu
 }
 
 /** Takes each letter's plan, by its id. */
-export function digestOf(plans: Map<string, string>): string {
+export function digestOfPlans(plans: Map<string, string>): string {
   return sha256(stringifyJson([...plans]));
 }
 
@@ -150,5 +155,5 @@ export async function preview(services: ReplayServices, request: ReplayRequest):
     if (items.length < LISTED) items.push(item);
     plans.set(item.letterId, item.plan);
   }
-  return { ...counts, items, plan: digestOf(plans) };
+  return { ...counts, items, plan: digestOfPlans(plans) };
 }

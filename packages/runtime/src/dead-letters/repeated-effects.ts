@@ -1,6 +1,6 @@
 import type { Effect, EffectStatus, Forecast, Instance } from '@reweave/engine';
 import type { Store } from '../store/index.ts';
-import type { Try } from '../store/lineage.ts';
+import type { LineageRun } from '../store/lineage.ts';
 
 /** The side effects that a replay or a rerun would repeat without asking anyone. */
 export interface RepeatedEffects {
@@ -37,7 +37,7 @@ function repeatedIn(nodes: Instance[], forecast: Map<string, Forecast>): Effect[
 /** Looks through every run that has tried the work. `forecast` is that of the next one. */
 export async function repeatedEffects(
   { ledger }: Store,
-  lineage: Try[],
+  lineage: LineageRun[],
   forecast: Map<string, Forecast>,
 ): Promise<RepeatedEffects> {
   const warnings: string[] = [];

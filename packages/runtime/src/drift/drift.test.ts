@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { readEntries } from '../dead-letters/entries.ts';
 import { scratchDirectory, scratchStore } from '../store/testing/scratch-store.ts';
 import { ScriptedRun } from '../store/testing/scripted-run.ts';
-import { type Sample, signsOfDrift } from './signs.ts';
+import { type AttemptSample, signsOfDrift } from './signs.ts';
 import { checkDrift } from './watch.ts';
 
 let serial = 0;
@@ -11,11 +11,11 @@ const random = () => {
   seed = (seed * 48271) % 2147483647;
   return seed / 2147483647;
 };
-const outputs = (length: number, make: () => Partial<Sample> = () => ({})): Sample[] =>
+const outputs = (length: number, make: () => Partial<AttemptSample> = () => ({})): AttemptSample[] =>
   Array.from({ length }, () => ({ inputHash: `in${++serial}`, outputHash: `out${serial}`, ...make() }));
 const scoring = (length: number, mean: number, spread = 0.1) =>
   outputs(length, () => ({ scores: { accuracy: mean + (random() - 0.5) * spread } }));
-const saying = (length: number, fields: Partial<Sample> = {}) =>
+const saying = (length: number, fields: Partial<AttemptSample> = {}) =>
   outputs(length, () => ({ outputHash: 'same', ...fields }));
 
 describe('signs of drift', () => {
@@ -46,7 +46,7 @@ describe('signs of drift', () => {
 test('an episode gets one letter, however many processes look, and the next episode another', async () => {
   const dataDirectory = scratchDirectory();
   const stores = [await scratchStore({ dataDirectory }), await scratchStore({ dataDirectory })];
-  const observe = async (samples: Sample[]) => {
+  const observe = async (samples: AttemptSample[]) => {
     const observations = samples.map((sample) => ({
       ...sample,
       nodeId: `n${++serial}`,

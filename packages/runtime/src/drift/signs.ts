@@ -7,7 +7,7 @@ const LEAST_FALL = 0.1;
 /** In standard errors. It is high because every subject is tested again and again. */
 const LEAST_SIGNIFICANCE = 4;
 
-export interface Sample {
+export interface AttemptSample {
   scores?: Scores;
   confidence?: number;
   inputHash: string;
@@ -33,12 +33,12 @@ function varianceOfMean(values: number[]): number {
   return mean(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
 }
 
-function series(samples: Sample[], name: string): number[] {
+function series(samples: AttemptSample[], name: string): number[] {
   return samples.flatMap(({ scores = {} }) => (Object.hasOwn(scores, name) ? [scores[name] as number] : []));
 }
 
 /** The oldest quarter is the history, so that a fall which came all at once is not taken for the norm. */
-function fall(samples: Sample[], name: string): Sign[] {
+function fall(samples: AttemptSample[], name: string): Sign[] {
   const values = series(samples, name);
   if (values.length < LEAST_HISTORY + RECENT) return [];
   const history = values.slice(0, Math.max(LEAST_HISTORY, Math.floor(values.length / 4)));
@@ -50,12 +50,12 @@ function fall(samples: Sample[], name: string): Sign[] {
   return [{ sign: SCORE + name, message, baseline }];
 }
 
-function share(samples: Sample[], outputHash?: string): number {
+function share(samples: AttemptSample[], outputHash?: string): number {
   return mean(samples.map((sample) => Number(sample.outputHash === outputHash)));
 }
 
 /** A tool that always says `ok`, or a classifier that mostly gives one label, is not stuck. */
-function repetition(samples: Sample[]): Sign[] {
+function repetition(samples: AttemptSample[]): Sign[] {
   const last = samples.at(-1);
   const start = samples.findLastIndex(({ outputHash }) => outputHash !== last?.outputHash) + 1;
   const [before, streak] = [samples.slice(0, start), samples.slice(start)];
@@ -66,13 +66,13 @@ function repetition(samples: Sample[]): Sign[] {
 }
 
 /** Takes a subject's outputs, oldest first. */
-export function signsOfDrift(samples: Sample[]): Sign[] {
+export function signsOfDrift(samples: AttemptSample[]): Sign[] {
   const names = new Set(samples.slice(-RECENT).flatMap(({ scores = {} }) => Object.keys(scores)));
   return [...[...names].flatMap((name) => fall(samples, name)), ...repetition(samples)];
 }
 
 /** It asks for more than that the sign is gone, so that one episode does not come and go. */
-export function hasEnded(samples: Sample[], sign: string, baseline: number | null): boolean {
+export function hasEnded(samples: AttemptSample[], sign: string, baseline: number | null): boolean {
   const recent = samples.slice(-RECENT);
   if (baseline === null) return recent.every(({ outputHash }) => share(recent, outputHash) <= 0.75);
   return mean(series(samples, sign.slice(SCORE.length)).slice(-RECENT)) >= baseline - LEAST_FALL / 4;

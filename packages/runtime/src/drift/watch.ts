@@ -5,14 +5,14 @@ import type { ReplayServices } from '../dead-letters/services.ts';
 import { type Loop, startLoop } from '../loop.ts';
 import { addEpisode, episodesOf, latestObservations, observedSubjects, removeEpisode } from '../store/drift.ts';
 import type { Row, Store } from '../store/index.ts';
-import { hasEnded, RECENT, type Sample, type Sign, signsOfDrift } from './signs.ts';
+import { type AttemptSample, hasEnded, RECENT, type Sign, signsOfDrift } from './signs.ts';
 
 const WINDOW = 1000;
 const CHECK_MS = 5000;
 /** An observation is stored a little after its time. */
 const LATENESS_MS = 10_000;
 
-function sampleOf({ scores, confidence, inputHash, outputHash }: Row.Observation): Sample {
+function sampleOf({ scores, confidence, inputHash, outputHash }: Row.Observation): AttemptSample {
   return {
     scores: scores ? JSON.parse(scores) : undefined,
     confidence: confidence ?? undefined,

@@ -1,24 +1,18 @@
-import { isJsonObject, type Json, stringifyJson } from '@reweave/engine';
+import { isDeepEqual, type Json, stringifyJson, withSortedKeys } from '@reweave/engine';
 import { structuredPatch } from 'diff';
 
 /** Past this, a diff shows both values whole. */
 const MOST_EDITS = 2000;
 
-function sorted(value: Json): Json {
-  if (Array.isArray(value)) return value.map(sorted);
-  if (!isJsonObject(value)) return value;
-  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
-  return Object.fromEntries(entries.map(([key, item]) => [key, sorted(item)]));
-}
-
+/** An absent value counts as null. */
 export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
-  return stringifyJson(sorted(a ?? null)) === stringifyJson(sorted(b ?? null));
+  return isDeepEqual(a ?? null, b ?? null);
 }
 
 /** The lines that differ, marked `-` and `+`, among a few that do not. Two texts are compared as they read. */
 export function diffOf(before: Json, after: Json): string[] {
   const areTexts = typeof before === 'string' && typeof after === 'string' && (before + after).includes('\n');
-  const textOf = (value: Json): string => (areTexts ? String(value) : stringifyJson(sorted(value), 2));
+  const textOf = (value: Json): string => (areTexts ? String(value) : stringifyJson(withSortedKeys(value), 2));
   const [old, fresh] = [textOf(before), textOf(after)];
   const patch = structuredPatch('', '', `${old}\n`, `${fresh}\n`, '', '', { context: 2, maxEditLength: MOST_EDITS });
   const marked = (mark: string, text: string): string[] => text.split('\n').map((line) => mark + line);

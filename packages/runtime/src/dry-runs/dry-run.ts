@@ -35,7 +35,7 @@ type Work = CommandOf<'pace' | 'perform' | 'check' | 'review' | 'plan'>;
 const BY = 'dry run';
 
 /** What stands in for the world and for people in a dry run. */
-export interface Script {
+export interface DryRunScript {
   /** Whether it answers for this step as a whole, such as a wait, a group or a node that would be split. */
   intercepts(state: RunState, node: Instance): boolean;
   offer(state: RunState, node: Instance, pending: PendingAction): Promise<Answer | undefined>;
@@ -63,7 +63,7 @@ class DryRun implements WorkDriver {
   constructor(
     private readonly services: RunServices,
     start: EventData['RunStarted'],
-    private readonly script: Script,
+    private readonly script: DryRunScript,
     private readonly signal: AbortSignal,
   ) {
     this.#render = services.performer.renderer({ runId: start.id, workflow: start.workflow, input: start.input });
@@ -213,7 +213,7 @@ class DryRun implements WorkDriver {
 export async function dryRun(
   services: RunServices,
   start: EventData['RunStarted'],
-  script: Script,
+  script: DryRunScript,
   signal: AbortSignal,
 ): Promise<RunState> {
   const run = new DryRun(services, start, script, signal);

@@ -4,12 +4,12 @@ import type { Store } from '../store/index.ts';
 import { shown } from '../values/references.ts';
 import { orNull, timeView } from '../views/time.ts';
 import type { IncidentNotice } from './notice.ts';
-import type { Target } from './targets.ts';
+import type { NotifyTarget } from './targets.ts';
 
 export interface Announcer {
   store: Store;
   tenant: string;
-  targets: Target[];
+  targets: NotifyTarget[];
   /** Where people reach the console. */
   url: string;
 }

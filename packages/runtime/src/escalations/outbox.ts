@@ -9,12 +9,12 @@ import {
   removeNotification,
 } from '../store/notifications.ts';
 import { DAY_MS, HOUR_MS } from '../timers.ts';
-import type { Target } from './targets.ts';
+import type { NotifyTarget } from './targets.ts';
 
 const GIVE_UP_AFTER_MS = 3 * DAY_MS;
 const BATCH = 20;
 
-export interface Outbox {
+export interface DeliveryContext {
   store: Store;
   log: Logger;
   /** The first back-off. It doubles up to an hour. */
@@ -23,7 +23,7 @@ export interface Outbox {
 
 /** What went wrong, if anything. The text of an error is left out, as it may quote the URL. */
 async function attempt(
-  target: Target,
+  target: NotifyTarget,
   row: Row.Notification,
 ): Promise<{ problem: string; waitMs: number } | undefined> {
   try {
@@ -38,7 +38,11 @@ async function attempt(
 }
 
 /** Says whether the receiver is taking notifications. */
-async function deliver({ store, log, delayMs }: Outbox, target: Target, row: Row.Notification): Promise<boolean> {
+async function deliver(
+  { store, log, delayMs }: DeliveryContext,
+  target: NotifyTarget,
+  row: Row.Notification,
+): Promise<boolean> {
   const { id, attempts } = row;
   if (!(await claimNotification(store, row))) return true;
   const failure = await attempt(target, row);
@@ -53,7 +57,7 @@ async function deliver({ store, log, delayMs }: Outbox, target: Target, row: Row
 }
 
 /** Sends what is due to one receiver, oldest first, until it refuses one or the signal ends it. */
-export async function deliverDue(outbox: Outbox, target: Target, signal: AbortSignal): Promise<void> {
+export async function deliverDue(outbox: DeliveryContext, target: NotifyTarget, signal: AbortSignal): Promise<void> {
   const due = await dueNotifications(outbox.store, target.id, BATCH);
   for (const row of due) {
     if (signal.aborted || !(await deliver(outbox, target, row))) return;
@@ -62,7 +66,7 @@ export async function deliverDue(outbox: Outbox, target: Target, signal: AbortSi
 }
 
 /** This also clears what was meant for a receiver that is no longer in the settings. */
-export async function giveUpOnOld({ store, log }: Outbox): Promise<void> {
+export async function giveUpOnOld({ store, log }: DeliveryContext): Promise<void> {
   const count = await pruneNotifications(store, Date.now() - GIVE_UP_AFTER_MS);
   if (count > 0) log.error({ count }, 'Gave up on notifications that were not taken in three days');
 }

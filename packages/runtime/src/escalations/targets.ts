@@ -8,7 +8,7 @@ import { FORMATS, type Notice } from './notice.ts';
 const TIMEOUT_MS = 15_000;
 
 /** One entry of `notify`. Its URL may be a secret, so only its host is ever logged. */
-export interface Target {
+export interface NotifyTarget {
   id: string;
   host: string;
   audience?: Audience[];
@@ -31,7 +31,7 @@ async function signerFor({ secretEnv }: NotifySettings, { env }: Settings): Prom
   }
 }
 
-async function openTarget(entry: NotifySettings, settings: Settings): Promise<Target> {
+async function openTarget(entry: NotifySettings, settings: Settings): Promise<NotifyTarget> {
   const url = URL.parse(fillSecrets(entry.url, settings.env));
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     const place = settings.notify.indexOf(entry) + 1;
@@ -57,6 +57,6 @@ async function openTarget(entry: NotifySettings, settings: Settings): Promise<Ta
 }
 
 /** Refuses an entry that could never be delivered to. */
-export function openTargets(settings: Settings): Promise<Target[]> {
+export function openTargets(settings: Settings): Promise<NotifyTarget[]> {
   return Promise.all(settings.notify.map((entry) => openTarget(entry, settings)));
 }

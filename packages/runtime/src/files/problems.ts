@@ -2,29 +2,29 @@ import { type ErrorCode, ReweaveError } from '@reweave/engine';
 import type { z } from 'zod';
 import { clip, quote, suggest } from './wording.ts';
 
-export type Path = readonly PropertyKey[];
+export type FieldPath = readonly PropertyKey[];
 
 /** Where a definition came from. */
-export interface Source {
+export interface DefinitionSource {
   name: string;
   /** It may read the whole file again, so it is asked for all paths at once. */
-  linesOf?(paths: Path[]): number[];
+  linesOf?(paths: FieldPath[]): number[];
 }
 
 const MOST_SHOWN = 20;
 
 /** Gathers what is wrong with one file, so that its author hears of everything at once. */
 export class Problems {
-  readonly #source: Source;
-  readonly #shown: { path: Path; line?: number; text: string }[] = [];
+  readonly #source: DefinitionSource;
+  readonly #shown: { path: FieldPath; line?: number; text: string }[] = [];
   #count = 0;
 
-  constructor(source: Source) {
+  constructor(source: DefinitionSource) {
     this.#source = source;
   }
 
   /** What is costly to find (a suggestion among many names, a line) is a function, since few problems are shown. */
-  add(path: Path, message: string | (() => string), line?: () => number): void {
+  add(path: FieldPath, message: string | (() => string), line?: () => number): void {
     if (++this.#count > MOST_SHOWN) return;
     const where = path.length > 0 ? `${clip(path.map(String).join('.'), 300)}: ` : '';
     const text = where + (typeof message === 'string' ? message : message());
@@ -32,7 +32,7 @@ export class Problems {
   }
 
   /** The parsed value, or nothing if problems were added. */
-  parse<T>(schema: z.ZodType<T>, value: unknown, at: Path = []): T | undefined {
+  parse<T>(schema: z.ZodType<T>, value: unknown, at: FieldPath = []): T | undefined {
     const { data, error } = schema.safeParse(value);
     for (const issue of error?.issues ?? []) {
       const path = [...at, ...issue.path];

@@ -1,12 +1,13 @@
 import { ReweaveError } from '@reweave/engine';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../timers.ts';
 import { quote } from './wording.ts';
 
 const MS_PER_UNIT: [RegExp, number][] = [
   [/^(ms|msecs?|milliseconds?)$/, 1],
   [/^(s|secs?|seconds?)$/, 1000],
-  [/^(m|mins?|minutes?)$/, 60_000],
-  [/^(h|hrs?|hours?)$/, 3_600_000],
-  [/^(d|days?)$/, 86_400_000],
+  [/^(m|mins?|minutes?)$/, MINUTE_MS],
+  [/^(h|hrs?|hours?)$/, HOUR_MS],
+  [/^(d|days?)$/, DAY_MS],
   [/^(w|weeks?)$/, 604_800_000],
 ];
 

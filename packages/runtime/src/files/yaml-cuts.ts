@@ -1,6 +1,6 @@
 // Finds places between two entries of a collection. These are guesses, which `yaml-pieces.ts` has the parser confirm.
 
-export interface Cut {
+export interface YamlCut {
   at: number;
   /** The column of the entry that follows, and whether it is a list's. Nothing within brackets. */
   line?: { column: number; isItem: boolean };
@@ -41,10 +41,10 @@ function afterBlock(text: string, header: number, column: number): number {
 }
 
 /** Cuts that lie at least `length` characters apart. */
-export function* cutsOf(text: string, length: number): Generator<Cut> {
+export function* yamlCutsOf(text: string, length: number): Generator<YamlCut> {
   let due = length;
 
-  function* inBrackets(opening: number): Generator<Cut, number> {
+  function* inBrackets(opening: number): Generator<YamlCut, number> {
     const brackets: string[] = [];
     let at = opening;
     do {

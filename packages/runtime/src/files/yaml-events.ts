@@ -1,15 +1,15 @@
 import { EVENT_ID, type Event, getScalarValue } from 'js-yaml';
-import type { Path } from './problems.ts';
+import type { FieldPath } from './problems.ts';
 import { isCollection, lineAt, offsetOf, type Piece } from './yaml-pieces.ts';
 
 /** An event, and the piece that it points into. */
-export interface Place {
+export interface EventInPiece {
   event: Event | undefined;
   piece: Piece;
 }
 
 /** Steps through a file's events, with one piece in memory at a time. `event` is the next, and nothing at the end. */
-export class Events implements Place {
+export class Events implements EventInPiece {
   event: Event | undefined;
   piece: Piece = { text: '', events: [], start: 0, lineShift: 0 };
   readonly #pieces: Iterator<Piece, undefined>;
@@ -20,7 +20,7 @@ export class Events implements Place {
     this.step();
   }
 
-  get place(): Place {
+  get place(): EventInPiece {
     return { event: this.event, piece: this.piece };
   }
 
@@ -46,14 +46,14 @@ export class Events implements Place {
   }
 }
 
-export function lineOf({ event, piece }: Place, offset = offsetOf(event)): number {
+export function lineOfEvent({ event, piece }: EventInPiece, offset = offsetOf(event)): number {
   return lineAt(piece.text, offset < 0 ? piece.start : offset) + piece.lineShift;
 }
 
 /** For each path the line where it is written, or else its longest prefix that is. */
-export function linesOfPaths(events: Events, paths: Path[]): number[] {
+export function linesOfPaths(events: Events, paths: FieldPath[]): number[] {
   events.step();
-  const firstLine = lineOf(events);
+  const firstLine = lineOfEvent(events);
   const lines = paths.map(() => firstLine);
   let unsettled = paths.length;
   /** Steps past one value. `wanted` are the indexes of the paths that lead to it. */
@@ -67,7 +67,7 @@ export function linesOfPaths(events: Events, paths: Path[]): number[] {
       const name = inMapping ? events.text : left.length > 0 && String(item);
       const found = left.filter((index) => String(paths[index]?.[depth]) === name);
       if (found.length > 0) left = left.filter((index) => !found.includes(index));
-      if (offsetOf(events.event) >= 0) for (const index of found) lines[index] = lineOf(events);
+      if (offsetOf(events.event) >= 0) for (const index of found) lines[index] = lineOfEvent(events);
       if (inMapping) walk([], depth + 1);
       walk(found, depth + 1);
     }

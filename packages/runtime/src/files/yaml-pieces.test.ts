@@ -4,7 +4,7 @@ import { EVENT_ID, getScalarValue } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { documentOf } from './read-document.ts';
-import { lineOf } from './yaml-events.ts';
+import { lineOfEvent } from './yaml-events.ts';
 import { offsetOf, piecesOf } from './yaml-pieces.ts';
 
 const WHOLE = Number.POSITIVE_INFINITY;
@@ -17,7 +17,7 @@ function eventsOf(text, length) {
         event.type,
         event.type === EVENT_ID.SCALAR && getScalarValue(piece.text, event),
         piece.text.slice(event.anchorStart ?? 0, event.anchorEnd ?? 0),
-        offsetOf(event) >= 0 && lineOf({ event, piece }),
+        offsetOf(event) >= 0 && lineOfEvent({ event, piece }),
       ]),
     );
   } catch ({ message, line }) {

@@ -1,7 +1,7 @@
 // The parser gives all its events at once, and those of a dense text take fifty times its size. So a long text is parsed
 // in pieces. Each is made whole by a stand-in entry at either end, with the keys and brackets that lead to it.
 import { COLLECTION_STYLE, EVENT_ID, type Event, parseEvents, YAMLException } from 'js-yaml';
-import { type Cut, cutsOf } from './yaml-cuts.ts';
+import { type YamlCut, yamlCutsOf } from './yaml-cuts.ts';
 
 /** Far more than any file needs, and far less than the stack holds. */
 const DEEPEST = 500;
@@ -84,7 +84,7 @@ function parse(original: string, { lineShift }: Lead, spent: { reparsed: number 
   }
 }
 
-function tailOf({ line, brackets }: Cut): string {
+function tailOf({ line, brackets }: YamlCut): string {
   if (line) return `${' '.repeat(line.column)}${line.isItem ? '- k' : 'k: k'}`;
   const closing = brackets.map((bracket) => (bracket === '[' ? ']' : '}')).reverse();
   return `${brackets.at(-1) === '[' ? 'k' : 'k: k'}${closing.join('')}`;
@@ -106,7 +106,7 @@ function leadOf(open: Collection[], text: string): string {
 }
 
 /** Takes the stand-in off the piece's end, and gives the next one's lead. Nothing if it was not read as one more entry. */
-function dropTail({ text, events, lineShift }: Piece, tail: string, cut: Cut): Lead | undefined {
+function dropTail({ text, events, lineShift }: Piece, tail: string, cut: YamlCut): Lead | undefined {
   const tailStart = text.length - tail.length;
   const last = events.findLastIndex(({ type }) => type !== EVENT_ID.POP);
   if (offsetOf(events[last]) !== text.lastIndexOf('k')) return undefined;
@@ -137,7 +137,7 @@ export function* piecesOf(text: string, length = PIECE_LENGTH): Generator<Piece>
   const spent = { reparsed: 0 };
   let lead: Lead = { text: '', depth: 0, lineShift: 0 };
   let [from, due] = [0, 0];
-  for (const cut of cutsOf(text, length)) {
+  for (const cut of yamlCutsOf(text, length)) {
     if (cut.at < due) continue;
     const tail = tailOf(cut);
     const piece = parse(lead.text + text.slice(from, cut.at) + tail, lead, spent);

@@ -4,7 +4,7 @@ import { define } from '../values/json-values.ts';
 import { cutsValue } from './comments.ts';
 import { isMapping, Spelled } from './spelled.ts';
 import { quote, suggest } from './wording.ts';
-import { type Events, lineOf, type Place } from './yaml-events.ts';
+import { type EventInPiece, type Events, lineOfEvent } from './yaml-events.ts';
 import type { Piece } from './yaml-pieces.ts';
 
 /** Only a plain space ends a key, so YAML would take this field for text. */
@@ -137,7 +137,7 @@ export class TreeReader {
     return own;
   }
 
-  #expand(place: Place, name: string): unknown {
+  #expand(place: EventInPiece, name: string): unknown {
     const anchor = this.#anchors.get(name);
     if (!anchor) {
       const hint = (): string => suggest(name, this.#anchors.keys()) || ' Text that starts with * needs quotes.';
@@ -150,8 +150,8 @@ export class TreeReader {
     return this.#refuse(place, 'With its aliases expanded, the file is over the limit on its size.');
   }
 
-  #refuse(place: Place, message: string | (() => string), offset?: number): null {
-    this.#rules.report(() => lineOf(place, offset), message);
+  #refuse(place: EventInPiece, message: string | (() => string), offset?: number): null {
+    this.#rules.report(() => lineOfEvent(place, offset), message);
     return null;
   }
 }

@@ -17,7 +17,7 @@ export interface McpTool {
   idempotent: boolean;
 }
 
-export interface Connection {
+export interface McpConnection {
   name: string;
   client: Client;
   /** What a server that runs as a program has written there. */
@@ -51,7 +51,7 @@ async function transportOf(
   server: McpServerSettings,
   settings: Settings,
   children: ChildLedger,
-  connection: Connection,
+  connection: McpConnection,
 ): Promise<Transport> {
   const { env, directory } = settings;
   if ('url' in server) {
@@ -83,12 +83,12 @@ export async function connect(
   settings: Settings,
   children: ChildLedger,
   signal: AbortSignal,
-): Promise<Connection> {
+): Promise<McpConnection> {
   const { Client } = await import('@modelcontextprotocol/client');
   // Asking a program for its protocol's version would start it twice.
   const versionNegotiation = { mode: 'url' in server ? 'auto' : 'legacy' } as const;
   const client = new Client({ name: 'reweave', version: '1' }, { versionNegotiation });
-  const connection: Connection = { name, client, stderr: new StreamEnds() };
+  const connection: McpConnection = { name, client, stderr: new StreamEnds() };
   client.setNotificationHandler('notifications/tools/list_changed', () => {
     connection.tools = undefined;
   });
@@ -100,7 +100,7 @@ export async function connect(
   }
 }
 
-export async function listTools(connection: Connection, signal: AbortSignal): Promise<McpTool[]> {
+export async function listTools(connection: McpConnection, signal: AbortSignal): Promise<McpTool[]> {
   const { tools } = await connection.client.listTools(undefined, { signal, cacheMode: 'refresh' });
   connection.tools = tools.map(({ name, description, inputSchema, annotations = {} }) => ({
     ...{ name, ...(description && { description }), input: inputSchema as Json },

@@ -6,7 +6,7 @@ import { failureOf } from '../actions/http-response.ts';
 import { messageOf } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { redactorFor } from '../values/redactor.ts';
-import type { Connection } from './connection.ts';
+import type { McpConnection } from './connection.ts';
 
 const INVALID_PARAMS = -32602;
 /** How the official servers for TypeScript and Python word a tool's result when its arguments did not fit. */
@@ -37,7 +37,7 @@ export function statusOf(error: unknown): number | undefined {
 }
 
 /** For a request that the server may have got. */
-export function requestFailure(error: unknown, { name, stderr }: Connection, settings: Settings): Failure {
+export function requestFailure(error: unknown, { name, stderr }: McpConnection, settings: Settings): Failure {
   const { code, data } = error as Thrown;
   const status = statusOf(error);
   const redactor = redactorFor(undefined, settings);
@@ -52,7 +52,7 @@ export function requestFailure(error: unknown, { name, stderr }: Connection, set
 }
 
 /** For what goes wrong before a tool is called. */
-export function connectingFailure(error: unknown, connection: Connection, settings: Settings): Failure {
+export function connectingFailure(error: unknown, connection: McpConnection, settings: Settings): Failure {
   const { name, stderr } = connection;
   const opening = `Cannot start the MCP server ${name}`;
   if (error instanceof ReweaveError || (error as Thrown).syscall?.startsWith('spawn'))

@@ -6,7 +6,7 @@ import type { ChildLedger } from '../actions/performer.ts';
 import { quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { timerMs } from '../timers.ts';
-import { type Connection, connect, listTools, type McpTool } from './connection.ts';
+import { connect, listTools, type McpConnection, type McpTool } from './connection.ts';
 import { connectingFailure, McpError, requestFailure, statusOf } from './failures.ts';
 
 /** A server answers so, before it acts, when it no longer knows the session. The protocol asks for 404. */
@@ -14,7 +14,7 @@ const LOST_SESSION = [400, 404];
 
 /** One connection to each server of the settings, made when it is first needed. Methods reject with an `McpError`. */
 export class McpServers {
-  readonly #connections = new Map<string, Promise<Connection>>();
+  readonly #connections = new Map<string, Promise<McpConnection>>();
   readonly #closing = new AbortController();
 
   constructor(
@@ -63,7 +63,7 @@ export class McpServers {
     server: string,
     signal: AbortSignal,
     explain: typeof requestFailure,
-    send: (connection: Connection) => Promise<T>,
+    send: (connection: McpConnection) => Promise<T>,
     mayReconnect = true,
   ): Promise<T> {
     const connection = await this.#connection(server, signal);
@@ -81,7 +81,7 @@ export class McpServers {
   }
 
   /** Callers share one connection, so a caller's signal ends only its own wait. */
-  async #connection(name: string, signal: AbortSignal): Promise<Connection> {
+  async #connection(name: string, signal: AbortSignal): Promise<McpConnection> {
     const waiting = new AbortController();
     const aborted = signal.aborted ? Promise.resolve() : once(signal, 'abort', { signal: waiting.signal });
     const connection = await Promise.race([
@@ -92,7 +92,7 @@ export class McpServers {
     return connection;
   }
 
-  #open(name: string): Promise<Connection> {
+  #open(name: string): Promise<McpConnection> {
     const server = this.settings.mcp.get(name);
     if (!server) return Promise.reject(new McpError(cannotStart(`The settings name no MCP server ${quote(name)}.`)));
     const made = connect(name, server, this.settings, this.children, this.#closing.signal);

@@ -1,7 +1,7 @@
 import { type FileValue, isFileValue, type Json, type ToolResult } from '@reweave/engine';
 import { formatSize } from '../files/units.ts';
 import { messageOf, quote } from '../files/wording.ts';
-import { type FileLimits, fileLimitsOf, PDF } from './catalogue/file-limits.ts';
+import { type AttachmentLimits, fileLimitsOf, PDF } from './catalogue/file-limits.ts';
 import { ClassifiedError } from './classifier/classify.ts';
 import type { ModelCaller, ModelRequest } from './models.ts';
 import type { Target } from './sdk/call-model.ts';
@@ -48,7 +48,7 @@ class Room {
   #bytes = 0;
   #count = 0;
 
-  constructor(private readonly limits: FileLimits) {}
+  constructor(private readonly limits: AttachmentLimits) {}
 
   /** Takes the room for a file, or says why there is none, in a sentence whose subject is the model. */
   take(file: FileValue): string | undefined {

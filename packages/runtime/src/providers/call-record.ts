@@ -6,7 +6,7 @@ import { withoutAbsent } from '../values/json-values.ts';
 import type { Redactor } from '../values/redactor.ts';
 import { resultText } from './input.ts';
 import type { Message, ModelCall } from './models.ts';
-import type { CallResult, Target } from './sdk/call-model.ts';
+import type { ModelCallResult, Target } from './sdk/call-model.ts';
 import type { Wording } from './sdk/generate.ts';
 
 /** A tool's whole result is on the record of its own step. */
@@ -58,7 +58,7 @@ export function recordOf(
   return { prompt: [prompt, ...remarks].join('\n\n'), sent: withoutAbsent(sent) as JsonObject };
 }
 
-export function receivedOf({ text, calls, finishReason, streamed }: CallResult): JsonObject | undefined {
+export function receivedOf({ text, calls, finishReason, streamed }: ModelCallResult): JsonObject | undefined {
   if (!text && !finishReason) return undefined;
   return withoutAbsent({ text, calls: calls.length > 0 ? calls : undefined, finishReason, streamed }) as JsonObject;
 }

@@ -9,7 +9,7 @@ import { createModels } from './create-models.ts';
 import { splitModelId } from './model-id.ts';
 import type { CallRecorder } from './models.ts';
 
-export interface Finding {
+export interface ModelFinding {
   aspect: 'key' | 'name' | 'call' | 'streaming' | 'structured output' | 'price';
   /** A `note` is something that works, but not as well as it could. */
   verdict: 'ok' | 'note' | 'fault';
@@ -47,14 +47,14 @@ async function tryOut(model: string, settings: Settings): Promise<Attempt[]> {
   return attempts.length === 0 && 'failure' in reply ? [reply] : attempts;
 }
 
-function onStreaming({ received }: Attempt, provider: string, isAskedFor: boolean): Finding {
+function onStreaming({ received }: Attempt, provider: string, isAskedFor: boolean): ModelFinding {
   if (received?.streamed) return { aspect: 'streaming', verdict: 'ok', message: 'The answer was streamed.' };
   const cause = isAskedFor ? 'The server answered in one piece.' : `providers.${provider}.stream is false.`;
   const fix = `For long answers, raise providers.${provider}.timeout and hedge.`;
   return { aspect: 'streaming', verdict: 'note', message: `${cause} ${fix}` };
 }
 
-function onStructuredOutput(first: Attempt, { sent, received }: Attempt): Finding {
+function onStructuredOutput(first: Attempt, { sent, received }: Attempt): ModelFinding {
   const aspect = 'structured output';
   const answer = tryParseJson(String(received?.text));
   if (answer !== undefined && !schemaComplaint(TRIAL.schema, answer, 'answer'))
@@ -65,7 +65,7 @@ function onStructuredOutput(first: Attempt, { sent, received }: Attempt): Findin
   return { aspect, verdict: 'note', message: `${cause} Schemas still go in the prompt, and every answer is checked.` };
 }
 
-async function onPrice(model: string, usage: Usage | undefined, settings: Settings): Promise<Finding> {
+async function onPrice(model: string, usage: Usage | undefined, settings: Settings): Promise<ModelFinding> {
   const rates = await ratesOf(model, settings);
   if (!rates) {
     const fix = `Add "${model}: { usdPerMillion: { input: …, output: … } }" under models in reweave.yaml.`;
@@ -79,7 +79,7 @@ async function onPrice(model: string, usage: Usage | undefined, settings: Settin
 }
 
 /** Makes one tiny call, outside any run and its breakers, and tells what it shows of the model's set-up. */
-export async function examineModel(model: string, settings: Settings): Promise<Finding[]> {
+export async function examineModel(model: string, settings: Settings): Promise<ModelFinding[]> {
   const attempts = await tryOut(model, settings);
   const [first = {}, last = {}] = [attempts[0], attempts.at(-1)];
   const price = await onPrice(model, last.usage, settings);
@@ -88,7 +88,7 @@ export async function examineModel(model: string, settings: Settings): Promise<F
     const { kind, message } = last.failure;
     const retirement = retirementOf(model, settings);
     const aspect = kind === 'AUTH' || kind === 'QUOTA' ? 'key' : kind === 'MODEL_UNAVAILABLE' ? 'name' : 'call';
-    const faults: Finding[] = retirement && aspect === 'name' ? [] : [{ aspect, verdict: 'fault', message }];
+    const faults: ModelFinding[] = retirement && aspect === 'name' ? [] : [{ aspect, verdict: 'fault', message }];
     if (retirement) faults.push({ aspect: 'name', verdict: 'fault', message: retirement });
     return [...faults, price];
   }

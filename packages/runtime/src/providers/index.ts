@@ -3,7 +3,7 @@ export { FallbackChainExhaustedError, ProviderFallbackChain } from './chain/fall
 export type { Route } from './chain/route.ts';
 export { classifyProviderError } from './classifier/classify.ts';
 export { createModels } from './create-models.ts';
-export { examineModel, type Finding } from './examine.ts';
+export { examineModel, type ModelFinding } from './examine.ts';
 export { splitModelId } from './model-id.ts';
 export type * from './models.ts';
 export { findLocalModel } from './ollama.ts';

@@ -16,7 +16,7 @@ import { attributed, ClassifiedError } from './classifier/classify.ts';
 import { splitModelId } from './model-id.ts';
 import type { ModelCaller, ModelRequest, ReplyWatcher } from './models.ts';
 import { type Feature, type Quirks, refusedFeature } from './quirks.ts';
-import { type CallResult, callModel, type Target } from './sdk/call-model.ts';
+import { callModel, type ModelCallResult, type Target } from './sdk/call-model.ts';
 import type { Wording } from './sdk/generate.ts';
 import type { ServerQueue } from './sdk/server-queue.ts';
 import { sizeOf, usageOf } from './usage.ts';
@@ -62,7 +62,7 @@ function presentable(failure: Failure, target: Target, { redactor }: ModelCaller
 }
 
 /** A fault of this process's set-up. It counts against no breaker, as other processes may be set up well. */
-function unsent(kind: Failure['kind'], message: string): CallResult {
+function unsent(kind: Failure['kind'], message: string): ModelCallResult {
   return {
     text: '',
     reasoning: '',
@@ -80,7 +80,7 @@ async function send(
   { settings, windows, queueOf }: Shared,
   { signal, heard }: RouteContext,
   watcher?: ReplyWatcher,
-): Promise<CallResult> {
+): Promise<ModelCallResult> {
   const { provider, name, key } = target;
   const { apiKeyEnv } = provider;
   if (apiKeyEnv && !key)

@@ -3,7 +3,7 @@ import type { Settings } from '../settings/settings.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { costOf, ratesOf } from './catalogue/prices.ts';
 import { callText, fileTokensOf, inputOf, surroundingsOf } from './input.ts';
-import type { CallResult } from './sdk/call-model.ts';
+import type { ModelCallResult } from './sdk/call-model.ts';
 import type { Wording } from './sdk/generate.ts';
 import { likelyTokens, mostTokens } from './tokens.ts';
 
@@ -34,7 +34,7 @@ export async function sizeOf(model: string, request: Wording, settings: Settings
 export async function usageOf(
   model: string,
   request: Wording,
-  { mayBeBilled, counts, text, reasoning, calls }: CallResult,
+  { mayBeBilled, counts, text, reasoning, calls }: ModelCallResult,
   settings: Settings,
 ): Promise<Usage | undefined> {
   if (!mayBeBilled) return undefined;

@@ -2,7 +2,7 @@ import type { Failure } from '@reweave/engine';
 import { inputOf } from './input.ts';
 import type { ModelRequest } from './models.ts';
 import { loadedWindow } from './ollama.ts';
-import type { CallResult, Target } from './sdk/call-model.ts';
+import type { ModelCallResult, Target } from './sdk/call-model.ts';
 import { fewestTokens, likelyTokens, mostTokens } from './tokens.ts';
 
 /** No context window is smaller, so a lower count is only a poor count. */
@@ -29,7 +29,7 @@ function fillsWindow(count: number, input: string): boolean {
 export class Windows {
   readonly #cutAt = new Map<string, number>();
 
-  async overflow(target: Target, request: ModelRequest, result: CallResult): Promise<Failure | undefined> {
+  async overflow(target: Target, request: ModelRequest, result: ModelCallResult): Promise<Failure | undefined> {
     const { model, provider } = target;
     const count = result.counts.input ?? 0;
     // The vendors' own servers refuse a prompt that is too long.
@@ -44,7 +44,12 @@ export class Windows {
     };
   }
 
-  async #wasCut(target: Target, request: ModelRequest, count: number, { isFromOllama }: CallResult): Promise<boolean> {
+  async #wasCut(
+    target: Target,
+    request: ModelRequest,
+    count: number,
+    { isFromOllama }: ModelCallResult,
+  ): Promise<boolean> {
     const { model, name, provider, env } = target;
     const input = inputOf(request);
     if (count < fewestTokens(input) * (isRound(count) ? 1 : FAR_UNDER)) return true;

@@ -1,8 +1,8 @@
 import { sleep } from '../run/clock.ts';
 import type { DriverPool } from '../run/driver-pool.ts';
+import { type RunToAdopt, runOwners, runsAhead, runsOwnedBy } from '../store/due-runs.ts';
 import { CorruptDatabase, isUnavailable } from '../store/index.ts';
 import { deliverEvents } from '../store/sent-events.ts';
-import { runOwners, runsAhead, runsOwnedBy, type Stray } from '../store/strays.ts';
 import { type Due, dueOfEach } from './due.ts';
 
 const WATCH_MS = 50;
@@ -21,7 +21,7 @@ export class RecoveryBootstrapper {
   /** Waits to see which owners are dead, takes up their runs and any that are due, and gives the ids of those it got. */
   async bootstrap(): Promise<string[]> {
     await Promise.all((await runOwners(this.drivers.services.store.database)).map((ownerId) => this.#watch(ownerId)));
-    const { runs } = await this.#strays(() => ALL, ALL);
+    const { runs } = await this.#runsToAdopt(() => ALL, ALL);
     return this.#takeUp(runs, () => !this.drivers.isClosing);
   }
 
@@ -31,7 +31,7 @@ export class RecoveryBootstrapper {
     const passedBy = this.#quarantined.size + drivers.unfit.size;
     const wanted = (room: number): number => (room > 0 ? room + passedBy : 0);
     const wantedOf = (workflow: string): number => wanted(drivers.roomFor(workflow));
-    const { runs, hasMore } = await this.#strays(wantedOf, wanted(drivers.shares.free), dueOnly);
+    const { runs, hasMore } = await this.#runsToAdopt(wantedOf, wanted(drivers.shares.free), dueOnly);
     const taken = await this.#takeUp(runs, ({ workflow }) => drivers.roomFor(workflow) > 0);
     return hasMore || taken.length < runs.length;
   }
@@ -44,11 +44,11 @@ export class RecoveryBootstrapper {
   }
 
   /** Workflows take turns. Of each, interrupted runs come first, then those that were queued, handed over or woken, or have reached a time. */
-  async #strays(wantedOf: (workflow: string) => number, mostAhead: number, dueOnly = false): Promise<Due> {
+  async #runsToAdopt(wantedOf: (workflow: string) => number, mostAhead: number, dueOnly = false): Promise<Due> {
     const { drivers } = this;
     const { store, clock } = drivers.services;
     const { programs, unfit } = drivers;
-    const found: Stray[][] = [];
+    const found: RunToAdopt[][] = [];
     for (const ownerId of dueOnly ? [] : await runOwners(store.database)) {
       if (ownerId !== drivers.leases.ownerId && drivers.leases.lastSeen(ownerId) !== undefined) continue;
       found.push(await runsOwnedBy(store.database, programs, ownerId));
@@ -63,22 +63,22 @@ export class RecoveryBootstrapper {
     return { runs: drivers.shares.inTurn(runs), hasMore: due.hasMore || ahead.length >= mostAhead };
   }
 
-  async #takeUp(strays: Stray[], hasRoom: (stray: Stray) => boolean): Promise<string[]> {
+  async #takeUp(runs: RunToAdopt[], hasRoom: (run: RunToAdopt) => boolean): Promise<string[]> {
     const taken: string[] = [];
-    for (let at = 0; at < strays.length; at += BATCH_SIZE) {
-      const batch = strays.slice(at, at + BATCH_SIZE);
-      const results = await Promise.all(batch.map((stray) => hasRoom(stray) && this.#adopt(stray)));
+    for (let at = 0; at < runs.length; at += BATCH_SIZE) {
+      const batch = runs.slice(at, at + BATCH_SIZE);
+      const results = await Promise.all(batch.map((run) => hasRoom(run) && this.#adopt(run)));
       taken.push(...batch.filter((_, place) => results[place]).map(({ id }) => id));
     }
     return taken;
   }
 
-  async #adopt(stray: Stray): Promise<boolean> {
-    const { id, ownerId } = stray;
+  async #adopt(run: RunToAdopt): Promise<boolean> {
+    const { id, ownerId } = run;
     const { clock, log } = this.drivers.services;
     if (ownerId === this.drivers.leases.ownerId) this.#quarantined.set(id, clock.steady() + QUARANTINE_MS / 10);
     try {
-      return await this.drivers.adopt(stray);
+      return await this.drivers.adopt(run);
     } catch (error) {
       if (isUnavailable(error) || error instanceof CorruptDatabase) throw error;
       this.#quarantined.set(id, clock.steady() + QUARANTINE_MS);

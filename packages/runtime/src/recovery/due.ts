@@ -1,8 +1,8 @@
 import type { DriverPool } from '../run/driver-pool.ts';
-import { type DueBy, dueRuns, dueWorkflows, type Stray } from '../store/strays.ts';
+import { type DueBy, dueRuns, dueWorkflows, type RunToAdopt } from '../store/due-runs.ts';
 
 export interface Due {
-  runs: Stray[];
+  runs: RunToAdopt[];
   /** Some workflow may have more than was wanted of it. */
   hasMore: boolean;
 }
@@ -10,7 +10,7 @@ export interface Due {
 /** The first due runs of every workflow, so that no backlog hides another workflow's. */
 export async function dueOfEach(drivers: DriverPool, by: DueBy, wantedOf: (workflow: string) => number): Promise<Due> {
   const { database } = drivers.services.store;
-  const found: Stray[][] = [];
+  const found: RunToAdopt[][] = [];
   let hasMore = false;
   const wishes = (await dueWorkflows(database, by)).map((workflow) => ({ workflow, wanted: wantedOf(workflow) }));
   for (const { workflow, wanted } of wishes) {

@@ -16,7 +16,7 @@ interface Outage {
   wasClosed: boolean;
 }
 
-export const keyOf = ({ incidentId, runId = '' }: ParkedGroup): string => `${incidentId} ${runId}`;
+export const groupKeyOf = ({ incidentId, runId = '' }: ParkedGroup): string => `${incidentId} ${runId}`;
 
 /** Lets parked nodes out: one as a probe, and after each success twice as many, so that a provider is not flooded. */
 export class ParkedNodes {
@@ -28,19 +28,19 @@ export class ParkedNodes {
     private readonly cooldownMs: number,
   ) {}
 
-  /** Tends these groups, or all that there are, and gives those in which a node is still parked. */
+  /** Checks these groups, or all that there are, and gives those in which a node is still parked. */
   async release(groups?: ParkedGroup[]): Promise<ParkedGroup[]> {
-    const tended = groups ?? (await parkedGroups(this.services.store.database));
+    const checked = groups ?? (await parkedGroups(this.services.store.database));
     const outages = new Map<string, Outage>();
-    for (const group of tended) {
-      const outage = await this.#tend(group, this.#outages.get(keyOf(group)));
-      if (outage) outages.set(keyOf(group), outage);
+    for (const group of checked) {
+      const outage = await this.#check(group, this.#outages.get(groupKeyOf(group)));
+      if (outage) outages.set(groupKeyOf(group), outage);
     }
     this.#outages = outages;
-    return tended.filter((group) => outages.has(keyOf(group)));
+    return checked.filter((group) => outages.has(groupKeyOf(group)));
   }
 
-  async #tend(group: ParkedGroup, known?: Outage): Promise<Outage | undefined> {
+  async #check(group: ParkedGroup, known?: Outage): Promise<Outage | undefined> {
     const { breakers, clock, store } = this.services;
     const parked = await this.#next(group, known?.released ?? []);
     const [first] = parked;

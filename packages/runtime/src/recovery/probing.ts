@@ -4,10 +4,11 @@ import { type Loop, startLoop } from '../loop.ts';
 import type { DriverPool } from '../run/driver-pool.ts';
 import type { RunHost } from '../run/run-host.ts';
 import type { ParkedGroup } from '../store/parked.ts';
-import { keyOf, ParkedNodes } from './parked.ts';
+import { HOUR_MS } from '../timers.ts';
+import { groupKeyOf, ParkedNodes } from './parked.ts';
 
 const PROBE_MS = 250;
-const IDLE_MS = 3_600_000;
+const IDLE_MS = HOUR_MS;
 
 /**
  * A server probes for every parked node. Any other process does so for the services that its own runs outwait, and is
@@ -24,14 +25,14 @@ export function startProbing(drivers: DriverPool, runs: RunHost, cooldownMs: num
     const left = new Set(await parked.release(groups));
     // One that was named again meanwhile is another object, and stays.
     for (const group of groups)
-      if (!left.has(group) && watched.get(keyOf(group)) === group) watched.delete(keyOf(group));
+      if (!left.has(group) && watched.get(groupKeyOf(group)) === group) watched.delete(groupKeyOf(group));
     return watched.size > 0 ? PROBE_MS : IDLE_MS;
   });
   const watch = (runId: string, escalations: Iterable<Escalation>): void => {
     const wasIdle = watched.size === 0;
     for (const { status, outwait, incidentId } of escalations) {
       const group = { incidentId, runId: mode === 'command' ? runId : undefined };
-      if (status === 'OPEN' && outwait) watched.set(keyOf(group), group);
+      if (status === 'OPEN' && outwait) watched.set(groupKeyOf(group), group);
     }
     if (wasIdle && watched.size > 0) loop.wake();
   };

@@ -9,6 +9,7 @@ import {
   nodeStatusOf,
   ReweaveError,
   type RunState,
+  refuseInput,
   restore,
   revisionOf,
   type Workflow,
@@ -58,11 +59,7 @@ export interface RecallPreview {
   plan: string;
 }
 
-export type Target = [runId: string, nodeIds: string[]];
-
-function refuse(message: string): never {
-  throw new ReweaveError('BAD_USER_INPUT', message);
-}
+export type RecallTarget = [runId: string, nodeIds: string[]];
 
 /** A workflow whose file is gone still has its runs. */
 async function exists({ store, settings }: RedoServices, name: string): Promise<boolean> {
@@ -72,9 +69,9 @@ async function exists({ store, settings }: RedoServices, name: string): Promise<
 
 async function runIdsOf(services: RedoServices, { workflow, from, to, runIds }: RecallSelection): Promise<string[]> {
   const hasSpan = from !== undefined || to !== undefined;
-  if (hasSpan === (runIds !== undefined)) refuse('Give either a span of time or a list of runs.');
+  if (hasSpan === (runIds !== undefined)) refuseInput('Give either a span of time or a list of runs.');
   const span = { from: from ?? 0, to: to ?? Number.MAX_SAFE_INTEGER };
-  if (span.from > span.to) refuse('The span of time ends before it begins.');
+  if (span.from > span.to) refuseInput('The span of time ends before it begins.');
   const ids = runIds
     ? [...new Set(runIds)].sort()
     : await runsActiveIn(services.store.database, workflow, span, MOST_RUNS + 1);
@@ -117,11 +114,11 @@ function recalledIn(state: RunState, nodes: Instance[], current: Workflow): Reca
 export async function planRecall(
   services: RedoServices,
   selection: RecallSelection,
-): Promise<{ preview: RecallPreview; targets: Target[] }> {
+): Promise<{ preview: RecallPreview; targets: RecallTarget[] }> {
   const { workflow, nodeId, from = 0, to = Infinity, runIds } = selection;
   const counts = { runCount: 0, outputCount: 0, undoableEffects: 0, permanentEffects: 0 };
   const preview: RecallPreview = { ...counts, runs: [], leftOut: [], plan: '' };
-  const targets: Target[] = [];
+  const targets: RecallTarget[] = [];
   const known = new Set<string>();
   let digest = digestOf(workflow, nodeId);
   let current: Workflow | undefined;

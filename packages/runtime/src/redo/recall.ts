@@ -5,7 +5,7 @@ import { isUnavailable, type Row, type Store } from '../store/index.ts';
 import * as stored from '../store/recalls.ts';
 import { redactorFor } from '../values/redactor.ts';
 import { currentWorkflow } from '../workflows/current.ts';
-import { planRecall, type RecallSelection, type Target } from './recall-preview.ts';
+import { planRecall, type RecallSelection, type RecallTarget } from './recall-preview.ts';
 import type { RedoServices } from './services.ts';
 
 const REFUSALS_KEPT = 100;
@@ -78,7 +78,9 @@ export async function noteRefusal(store: Store, id: string, runId: string, error
 /** Flags what is left of its targets. If this breaks off, a server takes it up once `nextAt` is a lease old. */
 export async function flagTargets({ store, runs }: RedoServices, row: Row.Recall): Promise<void> {
   const { id, reason, startedBy: by } = row;
-  for (const [runId, nodeIds] of parseJson<Target[]>(row.targets ?? '[]').filter(([runId]) => runId > row.lastRunId)) {
+  for (const [runId, nodeIds] of parseJson<RecallTarget[]>(row.targets ?? '[]').filter(
+    ([runId]) => runId > row.lastRunId,
+  )) {
     // Sent together, they share the run's one owner and its commits.
     const flags = nodeIds.map((nodeId) => runs.request(runId, { type: 'flag', nodeId, by, reason, incidentId: id }));
     const refused = (await Promise.allSettled(flags)).find((result) => result.status === 'rejected');

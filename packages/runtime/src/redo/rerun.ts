@@ -17,7 +17,7 @@ import {
 import { soundState } from '../dead-letters/plan.ts';
 import { type RepeatedEffects, repeatedEffects } from '../dead-letters/repeated-effects.ts';
 import { quote, suggest } from '../files/wording.ts';
-import { lineageOf, replayKey, type Try } from '../store/lineage.ts';
+import { type LineageRun, lineageOf, replayKey } from '../store/lineage.ts';
 import { currentWorkflow } from '../workflows/current.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
 import { writtenSteps } from '../workflows/written-steps.ts';
@@ -43,7 +43,7 @@ interface Plan {
   state: RunState;
   workflow: Workflow;
   /** The runs that have tried the same work, and the id of the latest. */
-  line: Try[];
+  line: LineageRun[];
   lastId: string;
   prior: Prior[];
   forecast: Map<string, Forecast>;

@@ -18,6 +18,7 @@ import {
   type RunState,
   rejectionOf,
   resumeOf,
+  shownWithOf,
 } from '@reweave/engine';
 import type { Assignment } from '../actions/performer.ts';
 import { Stop } from '../actions/stop.ts';
@@ -141,7 +142,7 @@ export async function vetted(
 
 /** An approver's edits, less those that only say a masked value back. */
 function changesOf(edits: JsonObject, { approval }: Escalation): JsonObject {
-  const shown = isJsonObject(approval?.action) && isJsonObject(approval.action.with) ? approval.action.with : {};
+  const shown = shownWithOf(approval);
   const isMasked = (value: Json | undefined): boolean => holds(value, (text) => text.includes(MASK));
   const changes = Object.entries(edits).filter(
     ([key, value]) => !isMasked(value) || !isDeepStrictEqual(value, shown[key]),

@@ -10,7 +10,7 @@ const RETRY_COMMIT_MS = 250;
 export type Ownership = Pick<Batch, 'fence' | 'head' | 'origin'>;
 
 /** `released`: the run is at rest, or has been handed over. `lost`: what was not stored by then never happened. */
-export type Ending = 'released' | 'duplicate' | 'lost';
+export type DriverEnding = 'released' | 'duplicate' | 'lost';
 
 /** What has been decided and not yet stored. */
 export interface Pending extends Pick<Batch, 'events' | 'answers' | 'observations' | 'disproved' | 'release'> {
@@ -28,7 +28,7 @@ export interface CommitDriver {
   /** What led to the command is stored. */
   carryOut(command: Effectful): void;
   /** May be called more than once. The first ending counts. */
-  end(ending: Ending, error?: unknown): void;
+  end(ending: DriverEnding, error?: unknown): void;
 }
 
 const nothingPending = (): Pending => ({

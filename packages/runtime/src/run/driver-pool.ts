@@ -1,9 +1,10 @@
 import { begin, type Escalation, type EventData, ReweaveError, type Workflow } from '@reweave/engine';
 import { lackedFunctions } from '../actions/given-functions.ts';
+import type { RunToAdopt } from '../store/due-runs.ts';
 import { CorruptDatabase } from '../store/index.ts';
 import { isAdmitted } from '../store/places.ts';
 import { latestTimeOf } from '../store/runs.ts';
-import type { Stray } from '../store/strays.ts';
+import { HOUR_MS } from '../timers.ts';
 import { type Clock, neverBack } from './clock.ts';
 import { RunDriver } from './driver.ts';
 import type { Leases } from './lease-manager.ts';
@@ -112,7 +113,10 @@ export class DriverPool {
    * Takes a run from nobody, or from an owner that has forsaken it, and resolves with whether it got it. `first` is
    * called before the run can be let go again.
    */
-  async adopt({ id: runId, ownerId: from, workflow }: Stray, first?: (driver: RunDriver) => void): Promise<boolean> {
+  async adopt(
+    { id: runId, ownerId: from, workflow }: RunToAdopt,
+    first?: (driver: RunDriver) => void,
+  ): Promise<boolean> {
     if (this.has(runId)) {
       await this.#adopting.get(runId)?.catch(() => {});
       return false;
@@ -193,7 +197,7 @@ export class DriverPool {
 
   /** A step may wait on something that Node cannot see, and the process must not end under it. */
   #keepAlive(): void {
-    this.#letEnd = this.services.clock.after(3_600_000, () => this.#keepAlive());
+    this.#letEnd = this.services.clock.after(HOUR_MS, () => this.#keepAlive());
   }
 
   /** `leave` frees its place, if it has one. */

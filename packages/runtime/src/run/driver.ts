@@ -22,29 +22,29 @@ import type { Exchange, ExchangePart } from '../store/exchanges.ts';
 import type { Batch } from '../store/index.ts';
 import { isSuspended } from '../waiting/rest.ts';
 import { vetted } from './answers.ts';
-import { type CommitDriver, CommitLine, type Ending, type Ownership } from './commit-line.ts';
+import { type CommitDriver, CommitLine, type DriverEnding, type Ownership } from './commit-line.ts';
 import { EventWaits } from './event-waits.ts';
 import { ExchangeBuffer } from './exchange-buffer.ts';
 import { type Effectful, type FlightDriver, Flights } from './flights.ts';
 import { observationOf, pathStates } from './history.ts';
-import { Holdover } from './holdover.ts';
+import { ReleaseDelay } from './release-delay.ts';
 import type { RunServices } from './services.ts';
 
 /** The run loop: the engine decides, the store commits, and only then is anything done. It lasts until the run is released. */
 export class RunDriver implements FlightDriver, CommitDriver {
-  readonly ended: Promise<Ending>;
+  readonly ended: Promise<DriverEnding>;
   readonly fence: number;
   /** Why a new run could not be stored, or what broke the loop. */
   error?: unknown;
   #render: Renderer;
   readonly #flights: Flights;
   readonly #eventWaits: EventWaits;
-  readonly #holdover: Holdover;
+  readonly #releaseDelay: ReleaseDelay;
   readonly #line: CommitLine;
   readonly #exchanges: ExchangeBuffer;
   readonly #decisions = new EventEmitter().setMaxListeners(0);
   readonly #leaving = new AbortController();
-  #end: (ending: Ending) => void = () => {};
+  #end: (ending: DriverEnding) => void = () => {};
   #holds = 0;
 
   constructor(
@@ -58,7 +58,7 @@ export class RunDriver implements FlightDriver, CommitDriver {
     this.#render = this.#rendererFor(state.workflow);
     this.#flights = new Flights(services, this);
     this.#eventWaits = new EventWaits(services, this);
-    this.#holdover = new Holdover(services.clock, state, isCrowded, () => this.reconsider());
+    this.#releaseDelay = new ReleaseDelay(services.clock, state, isCrowded, () => this.reconsider());
     this.#line = new CommitLine(services, this, ownership);
     this.#exchanges = new ExchangeBuffer(services.clock, () => this.#line.schedule());
     this.ended = new Promise((resolve) => {
@@ -73,7 +73,7 @@ export class RunDriver implements FlightDriver, CommitDriver {
   accept({ events, commands }: Decided): void {
     const { pending } = this.#line;
 
-    if (events.length > 0) this.#holdover.noteActivity();
+    if (events.length > 0) this.#releaseDelay.noteActivity();
     for (const event of events) pending.events.push(event);
     for (const command of commands) {
       if (command.type === 'observe') {
@@ -215,17 +215,17 @@ export class RunDriver implements FlightDriver, CommitDriver {
     // It is due at once, also by a clock that is set back before the next owner looks.
     const dueAt = Math.min(head.startedAt, this.services.clock.now());
     if (!canWait) return this.draining && flights.isIdle ? { wakeAt: dueAt } : undefined;
-    if (!this.draining && this.#holdover.holds()) return undefined;
+    if (!this.draining && this.#releaseDelay.holds()) return undefined;
     const expectsNews = index.counts.tasks + index.counts.listening > 0 || head.awaitsTurn;
     return { wakeAt: nextWakeAt(this.state), expectsNews };
   }
 
-  end(ending: Ending, error?: unknown): void {
+  end(ending: DriverEnding, error?: unknown): void {
     this.error ??= error;
     this.#line.cut();
     this.#flights.stop();
     this.#eventWaits.stop();
-    this.#holdover.stop();
+    this.#releaseDelay.stop();
     this.#exchanges.stop();
     this.#decisions.emit('decided');
     this.#end(ending);

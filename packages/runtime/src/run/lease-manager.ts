@@ -14,7 +14,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { ReweaveError } from '@reweave/engine';
 import type { ChildLedger } from '../actions/performer.ts';
-import { Silences } from '../silences.ts';
+import { HeartbeatMonitor } from '../heartbeat-monitor.ts';
 
 /** Who may own runs, and whether they still live. The store's fencing token makes a wrong guess about that harmless. */
 export interface Leases {
@@ -75,7 +75,7 @@ export class LeaseManager implements Leases, ChildLedger {
   readonly ownerId = randomUUID();
   readonly #machine = machine();
   readonly #heartbeat: Worker;
-  readonly #silences = new Silences();
+  readonly #heartbeats = new HeartbeatMonitor();
 
   constructor(
     private readonly root: string,
@@ -105,7 +105,7 @@ export class LeaseManager implements Leases, ChildLedger {
   lastSeen(ownerId: string): number | undefined {
     const card = this.#cardOf(ownerId);
     if (!card || (card.machine === this.#machine && !signal(card.pid, 0))) return undefined;
-    return this.#silences.hasLasted(ownerId, card.seenAt, card.leaseMs) ? undefined : card.seenAt;
+    return this.#heartbeats.hasLasted(ownerId, card.seenAt, card.leaseMs) ? undefined : card.seenAt;
   }
 
   track(pid: number): () => void {
@@ -134,7 +134,7 @@ export class LeaseManager implements Leases, ChildLedger {
   /** Clears away the folders of owners that have been dead for a while. */
   async sweep(): Promise<void> {
     const ownerIds = readdirSync(this.root);
-    this.#silences.keepOnly(ownerIds);
+    this.#heartbeats.keepOnly(ownerIds);
     for (const ownerId of ownerIds) {
       const changedAt = statSync(join(this.root, ownerId), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
       if (Date.now() - changedAt < 60_000 || this.lastSeen(ownerId) !== undefined) continue;

@@ -1,20 +1,16 @@
 // How files get into a run from outside. Any other `$file` in what it is given stays plain data, which no step can read.
-import { isJsonObject, type Json, type JsonObject, type Request, ReweaveError, type Workflow } from '@reweave/engine';
-import { upload } from '../files/uploads.ts';
+import { isJsonObject, type Json, type JsonObject, type Request, refuseInput, type Workflow } from '@reweave/engine';
 import { quote } from '../files/wording.ts';
 import { Files, uploadsOf } from '../store/files.ts';
 import { filesIn, shareFiles, withTrueFiles } from '../values/file-values.ts';
 import { toJson } from '../values/json-values.ts';
 import { lookUp, resolve, revealed } from '../values/references.ts';
+import { upload } from '../values/uploads.ts';
 import { acceptInput } from '../workflows/input.ts';
 import type { StartOptions } from './runs.ts';
 import type { RunServices } from './services.ts';
 
 type Services = Pick<RunServices, 'store' | 'settings'>;
-
-function refuse(message: string): never {
-  throw new ReweaveError('BAD_USER_INPUT', message);
-}
 
 /** One file is a list too, where the schema asks for one. */
 async function withAttached(
@@ -24,9 +20,9 @@ async function withAttached(
   input: Json,
   attached: NonNullable<StartOptions['files']>,
 ): Promise<JsonObject> {
-  if (!isJsonObject(input)) refuse('Files go in under names, so the input has to be an object.');
+  if (!isJsonObject(input)) refuseInput('Files go in under names, so the input has to be an object.');
   const taken = Object.keys(attached).find((key) => Object.hasOwn(input, key));
-  if (taken !== undefined) refuse(`The input has ${quote(taken)} already, and a file is given that name too.`);
+  if (taken !== undefined) refuseInput(`The input has ${quote(taken)} already, and a file is given that name too.`);
   const entries: [string, Json][] = [];
   for (const [key, given] of Object.entries(attached)) {
     const stored: Json[] = [];

@@ -3,7 +3,7 @@ import { withOfferTaken } from '../redo/file-change.ts';
 import type { Settings } from '../settings/index.ts';
 import { unavailable } from '../store/errors.ts';
 import { noSuchRun } from '../store/run-ledger.ts';
-import { findWhereabouts, storedWorkflow, type Whereabouts } from '../store/runs.ts';
+import { findRunPosition, type RunPosition, storedWorkflow } from '../store/runs.ts';
 import { mapJson } from '../values/json-values.ts';
 import { type Redactor, redactorFor } from '../values/redactor.ts';
 import { sleep } from './clock.ts';
@@ -14,8 +14,8 @@ export const POLL_MS = 50;
 /** Beyond the lease, in which a silent owner is waited out. */
 const REQUEST_PATIENCE_MS = 30_000;
 
-export async function whereaboutsOf({ services: { store } }: DriverPool, runId: string): Promise<Whereabouts> {
-  const run = await findWhereabouts(store.database, runId);
+export async function runPositionOf({ services: { store } }: DriverPool, runId: string): Promise<RunPosition> {
+  const run = await findRunPosition(store.database, runId);
   if (!run) throw noSuchRun(runId);
   return run;
 }
@@ -44,7 +44,7 @@ export class RequestRouter {
       const driver = drivers.driverOf(runId);
       let outcome = driver?.isOpen ? driver.request(request) : undefined;
       if (!driver) {
-        const { ownerId, workflow } = await whereaboutsOf(drivers, runId);
+        const { ownerId, workflow } = await runPositionOf(drivers, runId);
         if (ownerId !== null && ownerId !== drivers.leases.ownerId && !drivers.isForsaken(runId, ownerId))
           return this.#post(runId, request, deadline);
         await drivers.adopt({ id: runId, ownerId, workflow }, (adopted) => {
@@ -70,7 +70,7 @@ export class RequestRouter {
       this.#mailbox.ring(id);
       await sleep(clock, POLL_MS);
       if (await this.#mailbox.collect(id)) return;
-      const { ownerId, workflow } = await whereaboutsOf(drivers, runId);
+      const { ownerId, workflow } = await runPositionOf(drivers, runId);
       if (ownerId !== null && !drivers.isForsaken(runId, ownerId)) continue;
       await drivers.adopt({ id: runId, ownerId, workflow }, (driver) =>
         driver.holding(() => this.#mailbox.deliver(id)).catch(() => {}),

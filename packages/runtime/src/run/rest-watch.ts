@@ -3,10 +3,10 @@ import { isFinished } from '@reweave/engine';
 import { holdersAhead } from '../store/places.ts';
 import { isAtRest, isSuspended, outwaitsUntil } from '../waiting/rest.ts';
 import type { DriverPool } from './driver-pool.ts';
-import { whereaboutsOf } from './request-router.ts';
+import { runPositionOf } from './request-router.ts';
 
 /** `taken`: it needed an owner, and this process now drives it. */
-type Sighting = 'atRest' | 'taken' | 'moving';
+type RestCheck = 'atRest' | 'taken' | 'moving';
 
 /** Looks at runs for one caller who waits, and takes up those that need an owner. */
 export class RestWatch {
@@ -18,10 +18,10 @@ export class RestWatch {
 
   constructor(private readonly drivers: DriverPool) {}
 
-  async look(runId: string): Promise<Sighting> {
+  async look(runId: string): Promise<RestCheck> {
     const { drivers } = this;
     const { store, clock } = drivers.services;
-    const { status, ownerId, wakeAt, headSeq, ...run } = await whereaboutsOf(drivers, runId);
+    const { status, ownerId, wakeAt, headSeq, ...run } = await runPositionOf(drivers, runId);
     const { workflow } = run;
     if (isFinished(status)) return 'atRest';
     if (ownerId === null && isSuspended(status) && (wakeAt ?? Infinity) > clock.now()) {
@@ -51,7 +51,7 @@ export class RestWatch {
   }
 
   /** A run that waits for its turn is at rest only while all that hold it up are. There may be no server to drive those. */
-  async #lookAhead(runId: string, holders: string[]): Promise<Sighting> {
+  async #lookAhead(runId: string, holders: string[]): Promise<RestCheck> {
     const sightings = await Promise.all(holders.map((id) => this.look(id)));
     if (sightings.some((sighting) => sighting !== 'atRest')) return 'moving';
     const { database } = this.drivers.services.store;

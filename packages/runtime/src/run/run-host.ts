@@ -13,15 +13,15 @@ import {
 } from '@reweave/engine';
 import type { RunScope } from '../actions/performer.ts';
 import type { Settings } from '../settings/index.ts';
+import { queueHolds } from '../store/due-runs.ts';
 import { isUnavailable } from '../store/index.ts';
 import { lineHolds } from '../store/places.ts';
-import { queueHolds } from '../store/strays.ts';
 import { isSuspended, outwaitsUntil } from '../waiting/rest.ts';
 import { sleep } from './clock.ts';
 import type { DriverPool } from './driver-pool.ts';
 import { limitOf } from './limit.ts';
 import { acceptRequest, acceptStart } from './outside-files.ts';
-import { POLL_MS, RequestRouter, whereaboutsOf } from './request-router.ts';
+import { POLL_MS, RequestRouter, runPositionOf } from './request-router.ts';
 import { RestWatch } from './rest-watch.ts';
 import { newRunId } from './run-id.ts';
 import { QueueFull, type Runs, type StartOptions } from './runs.ts';
@@ -119,7 +119,7 @@ export class RunHost implements Runs {
 
   async awaitsProgram(runId: string): Promise<boolean> {
     const { drivers } = this;
-    const { status, ownerId, wakeAt, ...run } = await whereaboutsOf(drivers, runId);
+    const { status, ownerId, wakeAt, ...run } = await runPositionOf(drivers, runId);
     if (isFinished(status) || !drivers.leavesToProgram(runId, run)) return false;
     if (ownerId !== null) return drivers.isForsaken(runId, ownerId);
     return wakeAt !== null && wakeAt <= drivers.services.clock.now() - TAKE_UP_MS;

@@ -9,7 +9,7 @@ import {
   type Workflow,
 } from '@reweave/engine';
 import type { RunScope } from '../actions/performer.ts';
-import type { Upload } from '../files/uploads.ts';
+import type { Upload } from '../values/uploads.ts';
 
 export interface StartOptions {
   input?: Json;

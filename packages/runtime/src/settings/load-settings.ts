@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Problems } from '../files/problems.ts';
 import { readDocument } from '../files/read-document.ts';
 import { messageOf } from '../files/wording.ts';
+import { DAY_MS } from '../timers.ts';
 import { readDotEnv } from './dot-env.ts';
 import { oidcSettings } from './oidc.ts';
 import { checkProvider, resolveProviders } from './resolve-providers.ts';
@@ -76,7 +77,7 @@ function withDefaults(file: SettingsFile, place: Place, problems: Problems): Set
     retry: { delayMs, maxDelayMs: retry.maxDelay ?? Math.max(30_000, delayMs), maxWaitMs: retry.maxWait ?? 600_000 },
     leaseMs: file.lease ?? 10_000,
     drainMs: file.drain ?? 25_000,
-    retentionMs: file.retention ?? 30 * 86_400_000,
+    retentionMs: file.retention ?? 30 * DAY_MS,
     synchronous: file.synchronous ?? 'normal',
     signingKeyEnv: file.signingKeyEnv,
     notify: (file.notify ?? []).map((target) => ({ ...target, format: target.format ?? 'webhook' })),

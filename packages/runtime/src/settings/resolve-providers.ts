@@ -1,4 +1,4 @@
-import type { Path, Problems } from '../files/problems.ts';
+import type { FieldPath, Problems } from '../files/problems.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { splitModelId } from '../providers/model-id.ts';
 import { OLLAMA, ollamaUrl } from '../providers/ollama.ts';
@@ -46,7 +46,7 @@ function usualKey(
 /** Whether the model's provider exists. If it does not, that is added to the problems. */
 export function checkProvider(
   model: string,
-  path: Path,
+  path: FieldPath,
   providers: Settings['providers'],
   problems: Problems,
 ): boolean {

@@ -1,6 +1,8 @@
 // Turns the incidents that are news into notifications.
+
 import { randomUUID } from 'node:crypto';
 import type { IncidentNotice } from '../escalations/notice.ts';
+import { HOUR_MS } from '../timers.ts';
 import type * as Row from './generated/sqlite/browser.ts';
 import { inParts } from './statements.ts';
 import type { Store } from './store.ts';
@@ -13,7 +15,7 @@ type Addresser = (
 ) => { notice: IncidentNotice; targets: string[] };
 
 /** An incident that opens again this soon after it closed is the same one, and is no news. */
-const REOPENS_WITHIN_MS = 3_600_000;
+const REOPENS_WITHIN_MS = HOUR_MS;
 
 interface Announced {
   id: string;

@@ -29,10 +29,10 @@ export function isCompacted(data: string): boolean {
 }
 
 export function compacted(data: string): string {
-  return `${COMPACTED}${digestOf(data)}"}`;
+  return `${COMPACTED}${dataDigestOf(data)}"}`;
 }
 
-export function digestOf(data: string): string {
+export function dataDigestOf(data: string): string {
   return isCompacted(data) ? data.slice(COMPACTED.length, -2) : sha256(data);
 }
 

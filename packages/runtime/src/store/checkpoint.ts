@@ -11,7 +11,7 @@ import {
 import { checksum } from './chain.ts';
 import type { Sql } from './database.ts';
 import type { Run, RunSource } from './generated/sqlite/browser.ts';
-import { numberOf, sourceChecksum } from './rows.ts';
+import { ordinalOf, sourceChecksum } from './rows.ts';
 import { ValueReader } from './values.ts';
 
 /** The records whose rows are sound. With no `problems`, that is the whole run. */
@@ -29,7 +29,7 @@ interface Sealed {
 }
 
 function inOrder<T extends { id: string }>(records: T[]): T[] {
-  return records.sort((a, b) => numberOf(a.id) - numberOf(b.id));
+  return records.sort((a, b) => ordinalOf(a.id) - ordinalOf(b.id));
 }
 
 export async function readCheckpoint(

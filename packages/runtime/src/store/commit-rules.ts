@@ -44,7 +44,7 @@ export const PROGRESS_COLUMNS = [
   'headSignature',
 ] as const satisfies (keyof RunRow)[];
 
-export function quoted(names: readonly string[]): string {
+export function columnList(names: readonly string[]): string {
   return names.map((name) => `"${name}"`).join(', ');
 }
 
@@ -54,7 +54,7 @@ export function onConflict(table: Table, columns: string[]): string {
   const newValue = (name: string): string =>
     rule.overwrite === 'unlessNull' ? `coalesce(excluded."${name}", "${table}"."${name}")` : `excluded."${name}"`;
   const updates = columns.filter((name) => !rule.key.includes(name)).map((name) => `"${name}" = ${newValue(name)}`);
-  return `ON CONFLICT (${quoted(rule.key)}) DO ${rule.overwrite ? `UPDATE SET ${updates.join(', ')}` : 'NOTHING'}`;
+  return `ON CONFLICT (${columnList(rule.key)}) DO ${rule.overwrite ? `UPDATE SET ${updates.join(', ')}` : 'NOTHING'}`;
 }
 
 export const ANSWER = 'UPDATE "RunRequest" SET "answer" = $2 WHERE "id" = $1';

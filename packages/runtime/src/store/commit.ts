@@ -3,7 +3,7 @@ import { GENESIS, isBroken, linkHash, sha256 } from './chain.ts';
 import type { Change } from './changes.ts';
 import { exchangeRow } from './exchanges.ts';
 import type { Batch, ChainHead, CommitResult } from './journal.ts';
-import { type Move, moveOf } from './places.ts';
+import { moveOf, type PlaceChange } from './places.ts';
 import * as row from './rows.ts';
 import { ValuePacker } from './values.ts';
 import { RUNS_WOKEN } from './wake-runs.ts';
@@ -17,7 +17,7 @@ export interface Commit {
   releases: boolean;
   expectsNews: boolean;
   durable: boolean;
-  move?: Move;
+  move?: PlaceChange;
   run: row.RunRow;
   rows: row.Rows;
   answers: { id: string; answer: string }[];

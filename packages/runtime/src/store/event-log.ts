@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parseJson, type RunEvent } from '@reweave/engine';
-import { brokenHash, digestOf, GENESIS, isCompacted, linkHash, signHead } from './chain.ts';
+import { brokenHash, dataDigestOf, GENESIS, isCompacted, linkHash, signHead } from './chain.ts';
 import type { Sql } from './database.ts';
 import type { Event, Run } from './generated/sqlite/browser.ts';
 import type { ChainHead } from './journal.ts';
@@ -25,7 +25,7 @@ export interface ChainFault {
   message: string;
 }
 
-export interface Walk {
+export interface LogWalk {
   /** A link that is known to be good. */
   from: ChainHead;
   signingKey?: string;
@@ -49,7 +49,7 @@ export async function findLog(sql: Sql, runId: string): Promise<Log | undefined>
   return { runId, head: { seq, hash }, signature, last, convertedSeq };
 }
 
-export function decode({ type, at, data }: Event, filled?: object): RunEvent {
+export function decodeEvent({ type, at, data }: Event, filled?: object): RunEvent {
   return { type, at, data: filled ?? parseJson(data) } as RunEvent;
 }
 
@@ -68,14 +68,14 @@ function fault(seq: number, problem: string): ChainFault {
   return { seq, message: `Event ${seq} ${problem}.` };
 }
 
-function linkFault(previous: ChainHead, event: Event, log: Log, walk: Walk): ChainFault | undefined {
+function linkFault(previous: ChainHead, event: Event, log: Log, walk: LogWalk): ChainFault | undefined {
   const seq = previous.seq + 1;
   if (event.seq !== seq) return fault(seq, 'is missing');
   if (seq > log.head.seq) return fault(seq, 'lies beyond the head of the log');
   // SQLite lets a column hold a value of any type.
   if (typeof event.data !== 'string') return fault(seq, 'is not text');
   if (isCompacted(event.data) && !walk.mayLackData?.(event)) return fault(seq, 'has lost its data');
-  const digest = digestOf(event.data);
+  const digest = dataDigestOf(event.data);
   if (event.hash === linkHash(previous.hash, event, digest)) return undefined;
   if (event.hash === linkHash(brokenHash(previous.hash), event, digest)) {
     return fault(previous.seq, 'ended a log that was found damaged when the run was taken up');
@@ -94,7 +94,7 @@ function headFault(last: ChainHead, { runId, head, signature }: Log, key?: strin
 }
 
 /** Follows the chain to its head, and gives the first thing that is wrong with it. */
-export async function walkLog(sql: Sql, log: Log, walk: Walk): Promise<ChainFault | undefined> {
+export async function walkLog(sql: Sql, log: Log, walk: LogWalk): Promise<ChainFault | undefined> {
   let previous = walk.from;
   for await (const page of pagesOf(sql, log.runId, previous.seq)) {
     for (const event of page) {

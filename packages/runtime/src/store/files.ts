@@ -1,7 +1,7 @@
 // Files are kept in the database, so that a cluster's workers share them, and a backup has them as of the same moment.
 import { createHash } from 'node:crypto';
 import { type FileValue, ReweaveError } from '@reweave/engine';
-import { digest as digestOf } from '../access/secret.ts';
+import { digest } from '../access/secret.ts';
 import { formatSize } from '../files/units.ts';
 import type { Limits } from '../settings/settings.ts';
 import { cleanName, cleanType } from '../values/file-labels.ts';
@@ -48,7 +48,7 @@ export async function* chunksOf(
   { $file, bytes }: Pick<FileValue, '$file' | 'bytes'>,
 ): AsyncGenerator<Uint8Array> {
   const select = 'SELECT "data" FROM "FileChunk" WHERE "hash" = $1 AND "position" = $2';
-  const digest = createHash('sha256');
+  const content = createHash('sha256');
   const damaged = (how: string): Error => new ReweaveError('NOT_FOUND', `The content of the file ${$file} ${how}.`);
   let last: Uint8Array | undefined;
   let read = 0;
@@ -56,10 +56,10 @@ export async function* chunksOf(
     if (last) yield last;
     last = (await sql.query<{ data: Uint8Array }>(select, $file, position))[0]?.data;
     if (!last?.length) throw damaged('is missing');
-    digest.update(last);
+    content.update(last);
     read += last.length;
   }
-  if (read !== bytes || digest.digest('hex') !== $file) throw damaged(bytes === 0 ? 'is missing' : 'has been edited');
+  if (read !== bytes || content.digest('hex') !== $file) throw damaged(bytes === 0 ? 'is missing' : 'has been edited');
   if (last) yield last;
 }
 
@@ -95,7 +95,7 @@ export class Files {
     const pieces = content instanceof Uint8Array ? [content] : content;
     const bytes = pieces.reduce((sum, { length }) => sum + length, 0);
     if (bytes > this.limits.fileBytes) throw fileTooLarge('The content', this.limits);
-    const hash = pieces.reduce((digest, piece) => digest.update(piece), createHash('sha256')).digest('hex');
+    const hash = pieces.reduce((sum, piece) => sum.update(piece), createHash('sha256')).digest('hex');
     const file = fileValue(hash, bytes, cleanType(label.type), cleanName(label.name));
     await this.database.writing(async (sql) => {
       await sql.query(ADD_FILE, hash, bytes);
@@ -140,7 +140,7 @@ export class Files {
   async runOfTask(token: string): Promise<{ id: string; workflow: string } | undefined> {
     const select = `SELECT "Run"."id", "workflow" FROM "Task" JOIN "Run" ON "Run"."id" = "runId"
       WHERE "claim" = $1 AND "Task"."status" = 'CLAIMED'`;
-    return (await this.database.query<{ id: string; workflow: string }>(select, digestOf(token)))[0];
+    return (await this.database.query<{ id: string; workflow: string }>(select, digest(token)))[0];
   }
 
   /** As `find`, and rejects with `FORBIDDEN` if the run does not hold the file. */

@@ -22,7 +22,7 @@ export interface Observation {
   outputHash: string;
 }
 
-export interface Answer {
+export interface RequestReply {
   requestId: string;
   refusal?: { code: ErrorCode; message: string };
 }
@@ -45,7 +45,7 @@ export interface Batch {
   release?: { wakeAt?: number; expectsNews?: boolean };
   /** It holds the intent to run an action that is not safe to repeat, so it must be synced to disk. */
   durable: boolean;
-  answers: Answer[];
+  answers: RequestReply[];
   observations: Observation[];
   exchanges?: Exchange[];
   /** Observed outputs that have proved wrong. */

@@ -3,7 +3,7 @@
 import type { RunStatus } from '@reweave/engine';
 import type { Sql } from './database.ts';
 
-export interface Try {
+export interface LineageRun {
   id: string;
   status: RunStatus;
   finishedAt: number | null;
@@ -17,9 +17,9 @@ const LINEAGE = `WITH RECURSIVE
   SELECT "id", "replayOf", "status", "finishedAt" FROM "Run" WHERE "id" IN (SELECT "id" FROM "line")`;
 
 /** The runs that tried this run's work, first to last. */
-export async function lineageOf(sql: Sql, runId: string): Promise<Try[]> {
-  const runs = await sql.query<Try & { replayOf: string | null }>(LINEAGE, runId);
-  const line: Try[] = [];
+export async function lineageOf(sql: Sql, runId: string): Promise<LineageRun[]> {
+  const runs = await sql.query<LineageRun & { replayOf: string | null }>(LINEAGE, runId);
+  const line: LineageRun[] = [];
   // By their links, as two machines' clocks may disagree.
   let run = runs.find(({ replayOf }) => !runs.some(({ id }) => id === replayOf));
   for (; run; run = runs.find(({ replayOf }) => replayOf === line.at(-1)?.id)) line.push(run);

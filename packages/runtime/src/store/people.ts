@@ -4,7 +4,7 @@ export function liveRowsOfPerson({ db }: Store, subject: string): Promise<{ id: 
   return db.token.findMany({ where: { subject, revokedAt: null }, select: { id: true, name: true } });
 }
 
-export async function setStanding({ db }: Store, id: string, role: string, groups: string[]): Promise<void> {
+export async function setRoleAndGroups({ db }: Store, id: string, role: string, groups: string[]): Promise<void> {
   await db.token.update({ where: { id }, data: { role, groups: JSON.stringify(groups) } });
 }
 

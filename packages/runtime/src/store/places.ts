@@ -6,13 +6,13 @@ import type { Batch } from './journal.ts';
 import { wakeText } from './wake-runs.ts';
 
 /** What a commit does to its run's place. One that `stays` only needs the line to hold still. */
-export interface Move {
+export interface PlaceChange {
   line: string;
   runs: number;
   step: 'joins' | 'leaves' | 'stays';
 }
 
-type Moved = { run: { id: string }; move?: Move };
+type Moved = { run: { id: string }; move?: PlaceChange };
 type Statements = Generator<[text: string, ...values: Value[]], void, { runId: string }[]>;
 
 /** An admitted run is due by any clock. That of the run which made room may be ahead of all others. */
@@ -30,7 +30,7 @@ const AHEAD =
   'FROM "Place" AS "own" JOIN "Place" AS "other" USING ("line") WHERE "other"."position" < "own"."position"';
 const OF_A_WAITING_RUN = '"own"."runId" = $1 AND NOT "own"."admitted"';
 
-export function moveOf({ state: { head }, events }: Batch): Move | undefined {
+export function moveOf({ state: { head }, events }: Batch): PlaceChange | undefined {
   if (!head.limit) return undefined;
   const { line, runs } = head.limit;
   const has = (...types: string[]): boolean => events.some(({ type }) => types.includes(type));

@@ -13,7 +13,7 @@ import {
 import { checksum } from './chain.ts';
 import type * as Row from './generated/sqlite/browser.ts';
 import { storedKey } from './idempotency-store.ts';
-import type { Answer, Batch, ChainHead, Observation } from './journal.ts';
+import type { Batch, ChainHead, Observation, RequestReply } from './journal.ts';
 import type { ValuePacker } from './values.ts';
 
 export type RunRow = Omit<Row.Run, 'tallied' | 'sentAt' | 'woken' | 'convertedSeq'>;
@@ -34,7 +34,7 @@ export interface Rows {
 }
 
 /** The place in its run of `<run>.m3` and the like. */
-export function numberOf(id: string): number {
+export function ordinalOf(id: string): number {
   return Number.parseInt(id.slice(id.lastIndexOf('.') + 2), 10) || 0;
 }
 
@@ -105,10 +105,10 @@ export function nodeRow(runId: string, seq: number, node: Instance, values?: Val
 }
 
 export function mutationRow({ id: runId, workflow }: RunRow, mutation: Mutation, state: RunState): Row.GraphMutation {
-  const previous = state.mutations.get(`${runId}.m${numberOf(mutation.id) - 1}`);
+  const previous = state.mutations.get(`${runId}.m${ordinalOf(mutation.id) - 1}`);
   const repairCostUsd = mutation.undoes || previous?.repairId === mutation.repairId ? null : (mutation.actualUsd ?? 0);
   const { id, at, type, level, strategy, diagnosis, helped = null } = mutation;
-  const columns = { id, runId, number: numberOf(id), workflow, at, type, level, strategy, helped };
+  const columns = { id, runId, number: ordinalOf(id), workflow, at, type, level, strategy, helped };
   const { subject = null, failure = null, repair = null } = mutation.trial ?? {};
   const about = { nodeId: definitionIdOf(mutation.nodeId), model: mutation.model ?? null, subject, failure, repair };
   return { ...columns, ...about, system: diagnosis.system, repairCostUsd, ...sealed(runId, mutation) };
@@ -127,7 +127,7 @@ export function escalationRow({ id: runId, workflow }: RunRow, escalation: Escal
     reminders,
     outwait,
   } = escalation;
-  const columns = { id, runId, number: numberOf(id), workflow, nodeId, kind, status, audience, incidentId, openedAt };
+  const columns = { id, runId, number: ordinalOf(id), workflow, nodeId, kind, status, audience, incidentId, openedAt };
   return {
     ...columns,
     deadlineAt,
@@ -175,6 +175,6 @@ export function observationRow(runId: string, observation: Observation): Row.Obs
   return { ...columns, scores: scores ? stringifyJson(scores) : null, wrong: false };
 }
 
-export function answerRow({ requestId, refusal }: Answer): { id: string; answer: string } {
+export function answerRow({ requestId, refusal }: RequestReply): { id: string; answer: string } {
   return { id: requestId, answer: stringifyJson(refusal ? { code: refusal.code, message: refusal.message } : {}) };
 }

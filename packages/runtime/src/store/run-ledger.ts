@@ -14,7 +14,7 @@ import {
 import { brokenHash, GENESIS } from './chain.ts';
 import { type Checkpoint, readCheckpoint } from './checkpoint.ts';
 import type { Database, Sql } from './database.ts';
-import { decode, findLog, type Log, walkLog } from './event-log.ts';
+import { decodeEvent, findLog, type Log, walkLog } from './event-log.ts';
 import type { Event, Snapshot } from './generated/sqlite/browser.ts';
 import { findRunByKey } from './idempotency-store.ts';
 import type { ChainHead } from './journal.ts';
@@ -76,8 +76,8 @@ async function rebuildFromLog(
   const visit = (event: Event, filled?: object): void => {
     if (problem) return;
     try {
-      if (state) evolve(state, decode(event, filled));
-      else state = rebuild([decode(event, filled)]);
+      if (state) evolve(state, decodeEvent(event, filled));
+      else state = rebuild([decodeEvent(event, filled)]);
     } catch (error) {
       problem = `Event ${event.seq} cannot be replayed: ${(error as Error).message}`;
     }

@@ -4,7 +4,8 @@ import type { Sql } from './database.ts';
 import type * as Row from './generated/sqlite/browser.ts';
 import { placeholders } from './statements.ts';
 
-export interface Whereabouts {
+/** Who drives a run, when it is due and how far its log goes, read without loading it. */
+export interface RunPosition {
   status: RunStatus;
   ownerId: string | null;
   wakeAt: number | null;
@@ -18,8 +19,8 @@ export interface Whereabouts {
 const LATEST_TIME = `SELECT max("at") AS "at" FROM
   (SELECT "updatedAt" AS "at" FROM "Run" WHERE "id" = $1 UNION ALL SELECT "at" FROM "Event" WHERE "runId" = $1) AS "times"`;
 
-export async function findWhereabouts(sql: Sql, runId: string): Promise<Whereabouts | undefined> {
-  const [run] = await sql.query<Whereabouts>(
+export async function findRunPosition(sql: Sql, runId: string): Promise<RunPosition | undefined> {
+  const [run] = await sql.query<RunPosition>(
     'SELECT "status", "ownerId", "wakeAt", "updatedAt", "headSeq", "workflow", "hasFunctions" FROM "Run" WHERE "id" = $1',
     runId,
   );

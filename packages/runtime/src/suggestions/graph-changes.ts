@@ -1,5 +1,5 @@
 // Writes the mutations of a repair as the nodes, needs and actions that an author would have written.
-import { definitionIdOf, localNameOf, type Mutation, modelsOf, type NodeSpec, ownerIdOf } from '@reweave/engine';
+import { callsModels, definitionIdOf, localNameOf, type Mutation, type NodeSpec, ownerIdOf } from '@reweave/engine';
 import { withoutAbsent } from '../values/json-values.ts';
 import { copyOf, type Data, type DefinitionEdit, listOf, Unwritable } from './definition-edit.ts';
 import type { Sample } from './evidence.ts';
@@ -18,7 +18,7 @@ function pathOf({ prefix, added }: Writing, id: string): string {
   return path;
 }
 
-const asksModel = ({ method }: NodeSpec): boolean => modelsOf(method.action).length > 0;
+const asksModel = ({ method }: NodeSpec): boolean => callsModels(method.action);
 
 /** A skill that the repair kept from some of its models is spelled out without them. */
 function methodOf({ edit }: Writing, { method: { action, skill } }: NodeSpec): Data {

@@ -1,5 +1,13 @@
 // The six kinds of suggestion: which repairs speak for each, and what it changes.
-import { type FailureKind, localNameOf, type Mutation, modelsOf, type NodeSpec, ownerIdOf } from '@reweave/engine';
+import {
+  type FailureKind,
+  localNameOf,
+  type Mutation,
+  modelsOf,
+  type NodeSpec,
+  named,
+  ownerIdOf,
+} from '@reweave/engine';
 import { commonComplaint } from './complaint.ts';
 import type { DefinitionEdit } from './definition-edit.ts';
 import type { Evidence, Sample } from './evidence.ts';
@@ -32,7 +40,6 @@ const OF_THE_MODEL: FailureKind[] = [
   'MODEL_UNAVAILABLE',
 ];
 
-const named = (name: string): string => `\`${name}\``;
 const isOfHelper = ({ nodeId }: Mutation): boolean => ownerIdOf(nodeId) !== nodeId;
 const hasFailed = ({ trigger }: Mutation, kinds: FailureKind[]): boolean =>
   kinds.some((kind) => trigger.startsWith(`${kind}:`));

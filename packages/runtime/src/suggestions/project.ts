@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Workflow } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
 import type { Sql } from '../store/database.ts';
-import { findWorkflow, folderOf, workflowFiles } from '../workflows/find-workflow.ts';
+import { findWorkflow, folderOf, isWorkflowPath, workflowFiles } from '../workflows/find-workflow.ts';
 import { IN_PLACE } from '../workflows/heavy-files.ts';
 import { inspectWorkflow, loadWorkflow } from '../workflows/load-workflow.ts';
 import {
@@ -24,7 +24,7 @@ function load(file: string, settings: Settings): Promise<Workflow> {
 async function filesOf(settings: Settings, given?: string): Promise<{ files: WorkflowFile[]; workflow?: string }> {
   const files: WorkflowFile[] = [];
   if (given !== undefined) {
-    const isFile = /\.(ya?ml|json)$/i.test(given);
+    const isFile = isWorkflowPath(given);
     const file = isFile ? given : await findWorkflow(given, [folderOf(settings)], settings);
     files.push({ file: path.resolve(file), workflow: await load(file, settings) });
   }

@@ -74,6 +74,6 @@ export const ARITHMETIC = Object.entries(OPERATIONS).map(
     [name, (value: unknown, ...given: unknown[]) => resultOf(operate(operandOf(value), ...given))] as const,
 );
 
-export function sumOf(items: unknown[]): number | bigint {
+export function exactSum(items: unknown[]): number | bigint {
   return resultOf(items.map(operandOf).reduce(plus, ZERO));
 }

@@ -40,7 +40,7 @@ export const compile = boundedCache(10_000, (text): Compiled => {
     if (/\d{16}/.test(text)) keepDigits(parts, new Set([engine]));
     return { parts, reads: readsIn(parts), isExpression: parts.length === 1 && parts[0] instanceof library.Output };
   } catch (error) {
-    throw new ReweaveError('BAD_USER_INPUT', explainSyntax(causeOf(error)));
+    throw new ReweaveError('BAD_USER_INPUT', explainSyntax(liquidMessageOf(error)));
   }
 });
 
@@ -70,7 +70,7 @@ function readsIn(parts: Template[]): Read[] {
 }
 
 /** Liquid's message without its position, which counts from the template and not from the file. */
-export function causeOf(error: unknown): string {
+export function liquidMessageOf(error: unknown): string {
   return clip(messageOf(error).replace(/, line:\d+, col:\d+$/, ''), 300);
 }
 

@@ -4,9 +4,9 @@ import { messageOf, quote } from '../files/wording.ts';
 import { compareDecimals, readDecimal } from '../values/decimal.ts';
 import { nameOf, plainCopy } from '../values/json-values.ts';
 import { operandOf } from './arithmetic.ts';
-import { adviceOn, canCompare, kindOf } from './kinds.ts';
-import { type Comparison, type Condition, parseCondition } from './parse-condition.ts';
-import { conditionReads } from './reads.ts';
+import { canCompare, comparisonAdvice, kindOf } from './kinds.ts';
+import { type Comparator, type Condition, parseCondition } from './parse-condition.ts';
+import { conditionPaths } from './reads.ts';
 import { renderJson, type Scope } from './render.ts';
 import { solePath, Unfit } from './unfit.ts';
 
@@ -15,7 +15,7 @@ const isEmpty = (value: Json): boolean =>
 const isNull = (value: Json): boolean => value === null;
 
 /** Liquid's words that `==` tests a value against. All but `empty` take an absent one as null. */
-export const TESTS: ReadonlyMap<string, (value: Json) => boolean> = new Map(
+const TESTS: ReadonlyMap<string, (value: Json) => boolean> = new Map(
   Object.entries({
     nil: isNull,
     null: isNull,
@@ -31,7 +31,7 @@ export function renderCondition(written: string, scope: Scope): boolean {
   try {
     return truthOf(condition, scope);
   } catch (error) {
-    const paths = error instanceof Unfit ? error.paths : solePath(conditionReads(written));
+    const paths = error instanceof Unfit ? error.paths : solePath(conditionPaths(written));
     throw new Unfit(`The condition ${quote(written)} has no answer. ${messageOf(error)}`, paths);
   }
 }
@@ -60,7 +60,7 @@ function evaluate(condition: Condition, scope: Scope): Json {
   }
 }
 
-function compare(operator: Comparison, [first, second]: [Condition, Condition], scope: Scope): boolean {
+function compare(operator: Comparator, [first, second]: [Condition, Condition], scope: Scope): boolean {
   const [word, subject] = TESTS.has(first.source) ? [first.source, second] : [second.source, first];
   const test = TESTS.get(word);
   if (test && (operator === '==' || operator === '!=')) {
@@ -72,7 +72,9 @@ function compare(operator: Comparison, [first, second]: [Condition, Condition], 
   const answer = answerOf(left, operator, right);
   if (answer !== undefined) return answer;
   const advice =
-    isNumeral(left) && isNumeral(right) ? adviceOn('text', 'a number') : adviceOn(kindOf(left), kindOf(right));
+    isNumeral(left) && isNumeral(right)
+      ? comparisonAdvice('text', 'a number')
+      : comparisonAdvice(kindOf(left), kindOf(right));
   const source = `${first.source} ${operator} ${second.source}`;
   throw new Error(`${source} comes to ${nameOf(left)} ${operator} ${nameOf(right)}, which would be a guess.${advice}`);
 }
@@ -82,7 +84,7 @@ function isNumeral(value: Json): boolean {
 }
 
 /** Nothing if it would be a guess. */
-function answerOf(left: Json, operator: Comparison, right: Json): boolean | undefined {
+function answerOf(left: Json, operator: Comparator, right: Json): boolean | undefined {
   if (operator === '==' || operator === '!=') {
     const areEqual = equals(left, right);
     return areEqual === undefined ? undefined : areEqual === (operator === '==');

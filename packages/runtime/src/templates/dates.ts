@@ -1,6 +1,6 @@
+import { MINUTE_MS } from '../timers.ts';
 import { asText, nameOf } from '../values/json-values.ts';
 
-const MINUTE_MS = 60_000;
 const ISO =
   /^(\d{4})[-/](\d\d?)(?:[-/](\d\d?))?(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$/i;
 /** As in `1 March 2027`, `Mar 1, 2027` and the dates of mail and HTTP. The day and the month cannot be confused. */
@@ -9,7 +9,7 @@ const ZONE_AT_END = /(\b(GMT|UTC?|[ECMP][SD]T|Z)|[+-]\d\d:?\d\d)( \(.*\))?$/i;
 const OFFSET = /^(?:GMT|UTC)?([+-])(\d\d):?(\d\d)?(?::\d\d)?$/;
 
 /** A time as the clocks of one zone show it. The UTC fields of `wall` are that reading. */
-export interface Moment {
+export interface ZonedTime {
   wall: Date;
   /** East of UTC. */
   offsetMinutes: number;
@@ -52,7 +52,7 @@ function read(text: string, now: number): { time: number; zoned: boolean } | und
 }
 
 /** In UTC unless a zone is given. A date or time that names no zone itself is taken to be in that one, and never moves. */
-export function momentOf(value: unknown, zone: unknown, now: number): Moment {
+export function momentOf(value: unknown, zone: unknown, now: number): ZonedTime {
   const { time = Number.NaN, zoned } = read(asText(value).trim(), now) ?? {};
   const year = new Date(time).getUTCFullYear();
   if (!(year >= 0 && year <= 9999))

@@ -2,7 +2,7 @@ import { stringifyJson } from '@reweave/engine';
 import type * as LiquidJs from 'liquidjs';
 import { sha256 } from '../store/chain.ts';
 import { asText } from '../values/json-values.ts';
-import { ARITHMETIC, sumOf } from './arithmetic.ts';
+import { ARITHMETIC, exactSum } from './arithmetic.ts';
 import { momentOf } from './dates.ts';
 import { standInFor } from './file-path.ts';
 import { strftime } from './strftime.ts';
@@ -71,7 +71,7 @@ export function registerFilters(engine: LiquidJs.Liquid, { toValue, toValueSync 
   for (const [name, filter] of ARITHMETIC) register(name, filter);
   register('sum', function (items, property) {
     const values = property === undefined ? items : toValueSync(builtIn.map?.call(this, items, property));
-    return sumOf(Array.isArray(values) ? values : [values]);
+    return exactSum(Array.isArray(values) ? values : [values]);
   });
   for (const name of Object.keys(builtIn).filter((each) => each.endsWith('_exp'))) {
     register(name, function (items, item, expression) {

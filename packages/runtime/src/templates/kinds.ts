@@ -1,5 +1,5 @@
 import type { Json } from '@reweave/engine';
-import type { Comparison } from './parse-condition.ts';
+import type { Comparator } from './parse-condition.ts';
 
 /** The types of JSON, in the words of messages. */
 export type Kind = 'text' | 'a number' | 'true or false' | 'null' | 'a list' | 'a mapping';
@@ -13,7 +13,7 @@ export function kindOf(value: Json): Kind {
 }
 
 /** Whether the answer is more than a guess. */
-export function canCompare(left: Kind, operator: Comparison, right: Kind): boolean {
+export function canCompare(left: Kind, operator: Comparator, right: Kind): boolean {
   if (operator === 'contains') return left === 'a list' || (left === 'text' && right === 'text');
   if (operator === '==' || operator === '!=')
     return left === right || !SCALARS.includes(left) || !SCALARS.includes(right);
@@ -21,7 +21,7 @@ export function canCompare(left: Kind, operator: Comparison, right: Kind): boole
 }
 
 /** A sentence, with its leading space, on how to compare these after all. */
-export function adviceOn(...kinds: Kind[]): string {
+export function comparisonAdvice(...kinds: Kind[]): string {
   if (kinds.includes('null')) return ' Test it with "!= nil and …" first, or give it a default.';
   return kinds.includes('text') && kinds.includes('a number') ? ' "| plus: 0" makes a number of text.' : '';
 }

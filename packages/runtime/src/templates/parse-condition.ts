@@ -13,7 +13,7 @@ const MEANT = new Map(
 const TOKEN = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[=!<>&]+|\|+|[^\s()"'=!<>&|]+|\S/gs;
 const DEEPEST = 50;
 
-export type Comparison = (typeof COMPARISONS)[number];
+export type Comparator = (typeof COMPARISONS)[number];
 
 /** One Liquid value with its filters. Liquid has no brackets and reads `and` and `or` from the right, so it gets no more. */
 export interface Operand {
@@ -25,7 +25,7 @@ export interface Operand {
 export type Condition = { source: string } & (
   | Operand
   | { type: 'and' | 'or' | 'not'; parts: Condition[] }
-  | { type: 'compare'; operator: Comparison; parts: [Condition, Condition] }
+  | { type: 'compare'; operator: Comparator; parts: [Condition, Condition] }
 );
 
 function refuse(cause: string): never {

@@ -30,8 +30,13 @@ export function templateReads(template: string): TemplateRead[] {
   return readsOf(template).map(({ path }) => ({ path, isCopy, label: labels.get(String(path)) }));
 }
 
-export function conditionReads(condition: string): Path[] {
-  return readsOf(operandsOf(parseCondition(condition)).map(({ template }) => template)).map(({ path }) => path);
+/** The condition must be valid. */
+export function conditionReads(condition: string | undefined): Read[] {
+  return condition === undefined ? [] : readsOf(operandsOf(parseCondition(condition)).map(({ template }) => template));
+}
+
+export function conditionPaths(condition: string): Path[] {
+  return conditionReads(condition).map(({ path }) => path);
 }
 
 export function mentions(value: unknown, name: string): boolean {

@@ -1,6 +1,6 @@
 import { ReweaveError } from '@reweave/engine';
 import { quote } from '../files/wording.ts';
-import { type Piece, renderPieces, type Scope } from './render.ts';
+import { renderPieces, type Scope, type Segment } from './render.ts';
 
 const DOT_SEGMENT = /(^|[/\\])(\.|%2e){1,2}([/\\]|$)/i;
 
@@ -24,7 +24,7 @@ export function renderUrl(template: string, scope: Scope): string {
   const query = pieces.findIndex(({ text, inserted }) => !inserted && /[?#]/.test(text));
   const path = pieces.slice(0, query < 0 ? undefined : query);
   if (path.some(({ isNull }) => isNull)) refuse('would have null in its path, which is refused.');
-  const isEmptySegment = ({ text }: Piece, index: number): boolean =>
+  const isEmptySegment = ({ text }: Segment, index: number): boolean =>
     text === '' && !!pieces[index - 1]?.text.endsWith('/') && /^([/?#]|$)/.test(pieces[index + 1]?.text ?? '');
   if (path.some(isEmptySegment)) refuse('would have an empty segment in its path, which is refused.');
   const { username, password } = new URL(url);

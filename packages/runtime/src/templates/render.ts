@@ -1,7 +1,7 @@
 import type { Json } from '@reweave/engine';
 import { quote, suggest } from '../files/wording.ts';
 import { asText, mapJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
-import { causeOf, compile, isTemplate } from './compile.ts';
+import { compile, isTemplate, liquidMessageOf } from './compile.ts';
 import { NOW } from './filters.ts';
 import { Inserted, liquid, SKIPPED } from './liquid.ts';
 import { missingIn, pathsBehind, Unfit } from './unfit.ts';
@@ -23,7 +23,7 @@ export interface Scope {
 }
 
 /** A stretch of a rendered template: the author's own text, or an expression's value as text. */
-export interface Piece {
+export interface Segment {
   text: string;
   inserted: boolean;
   isNull?: boolean;
@@ -46,7 +46,7 @@ function evaluate(template: string, scope: Scope, write: (value: unknown) => voi
   try {
     library.toValueSync(engine.renderer.renderTemplates(parts, context, { buffer: '', write }));
   } catch (error) {
-    const cause = causeOf(error);
+    const cause = liquidMessageOf(error);
     const message = `The template ${quote(template)} cannot be rendered: ${explain(cause, scope)}`;
     throw new Unfit(message, pathsBehind(cause, template));
   }
@@ -60,9 +60,9 @@ function explain(cause: string, { names }: Scope): string {
   return `there is no ${path.join('.')}.${suggest(path.at(-1) ?? '', known)}`;
 }
 
-export function renderPieces(template: string, scope: Scope): Piece[] {
+export function renderPieces(template: string, scope: Scope): Segment[] {
   if (!isTemplate(template)) return [{ text: template, inserted: false }];
-  const pieces: Piece[] = [];
+  const pieces: Segment[] = [];
   let length = 0;
   evaluate(template, scope, (value) => {
     const inserted = value instanceof Inserted;

@@ -1,6 +1,6 @@
-import type { Moment } from './dates.ts';
+import { DAY_MS, MINUTE_MS } from '../timers.ts';
+import type { ZonedTime } from './dates.ts';
 
-const DAY_MS = 86_400_000;
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 const DAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
 const DIRECTIVE = /%([-_0^#:]*)(\d{0,3})[EO]?(.)/g;
@@ -22,7 +22,7 @@ const COMPOSED: Record<string, string> = {
 /** A text, or a number with its usual width and padding. */
 type Field = string | [value: number, width: number, padding?: string];
 
-function fieldsOf({ wall, offsetMinutes, zone }: Moment, flags: string, width: number): Record<string, Field> {
+function fieldsOf({ wall, offsetMinutes, zone }: ZonedTime, flags: string, width: number): Record<string, Field> {
   const [year, day, weekday, hour] = [wall.getUTCFullYear(), wall.getUTCDate(), wall.getUTCDay(), wall.getUTCHours()];
   const daysIntoYear = (date: Date): number => Math.round((date.getTime() - new Date(date).setUTCMonth(0, 1)) / DAY_MS);
   const weekOf = (firstDay: number): number =>
@@ -30,7 +30,7 @@ function fieldsOf({ wall, offsetMinutes, zone }: Moment, flags: string, width: n
   // An ISO week belongs to the year of its Thursday.
   const thursday = new Date(wall.getTime() + (4 - (weekday || 7)) * DAY_MS);
   const [month = '', dayName = ''] = [MONTHS[wall.getUTCMonth()], DAYS[weekday]];
-  const clock = new Date(Math.abs(offsetMinutes) * 60_000).toISOString().slice(11, 16);
+  const clock = new Date(Math.abs(offsetMinutes) * MINUTE_MS).toISOString().slice(11, 16);
   const offset = (offsetMinutes < 0 ? '-' : '+') + (flags.includes(':') ? clock : clock.replace(':', ''));
   const fraction = String(wall.getUTCMilliseconds()).padStart(3, '0');
   return {
@@ -51,7 +51,7 @@ function fieldsOf({ wall, offsetMinutes, zone }: Moment, flags: string, width: n
 }
 
 /** Liquid's date formats. Its own goes through the machine's zone and language. */
-export function strftime(moment: Moment, format: string): string {
+export function strftime(moment: ZonedTime, format: string): string {
   return format.replace(DIRECTIVE, (whole, flags: string, width: string, code: string) => {
     const composed = COMPOSED[code];
     const field = composed ? strftime(moment, composed) : fieldsOf(moment, flags, Number(width))[code];

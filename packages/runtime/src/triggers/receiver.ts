@@ -3,7 +3,8 @@ import { QueueFull } from '../run/runs.ts';
 import { isUnavailable } from '../store/index.ts';
 import { updateTrigger } from '../store/triggers.ts';
 import { renderCondition } from '../templates/condition.ts';
-import { conditionReads } from '../templates/condition-reads.ts';
+import { conditionReads } from '../templates/reads.ts';
+
 import { renderJson, renderText } from '../templates/render.ts';
 import { sendEvent } from '../waiting/send-event.ts';
 import { bodyOf, type Delivery, headersOf } from './delivery.ts';

@@ -43,10 +43,11 @@ export class Scheduler {
     const now = clock.now();
     if (now - this.#lookedAt > ABSENCE_MS) this.#upSince = now;
     this.#lookedAt = now;
-    for (const row of stored.values()) if (!schedules.some(({ id }) => id === row.id)) await this.#tendAbsent(row, now);
+    for (const row of stored.values())
+      if (!schedules.some(({ id }) => id === row.id)) await this.#handleAbsent(row, now);
     await this.#takeNote(schedules, now);
     let dueAt = now + LOOK_MS;
-    for (const schedule of schedules) dueAt = Math.min(dueAt, await this.#tend(schedule, stored.get(schedule.id)));
+    for (const schedule of schedules) dueAt = Math.min(dueAt, await this.#advance(schedule, stored.get(schedule.id)));
     return Math.max(0, dueAt - clock.now());
   }
 
@@ -67,7 +68,7 @@ export class Scheduler {
   }
 
   /** A schedule that is gone misses nothing. One whose file does not load misses its times, and says so. */
-  async #tendAbsent(row: StoredTrigger, now: number): Promise<void> {
+  async #handleAbsent(row: StoredTrigger, now: number): Promise<void> {
     const { state } = row;
     const { catalog, store } = this.services;
     // One with no file is a program's, of which other processes know nothing.
@@ -94,7 +95,7 @@ export class Scheduler {
   }
 
   /** Gives the time at which it is next due. */
-  async #tend(schedule: Declared<Schedule>, read?: StoredTrigger): Promise<number> {
+  async #advance(schedule: Declared<Schedule>, read?: StoredTrigger): Promise<number> {
     const { store, clock } = this.services;
     let started: number | undefined;
     for (let steps = 0; steps < STEPS_A_PASS; steps++) {

@@ -7,7 +7,7 @@ import {
   ReweaveError,
   stringifyJson,
 } from '@reweave/engine';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { formatSize } from '../files/units.ts';
 import { messageOf } from '../files/wording.ts';
 import type { Limits } from '../settings/settings.ts';
@@ -77,7 +77,11 @@ export function plainCopy<T>(value: T): T {
 }
 
 /** Calls `visit` with each string in a value, and the path to it, which holds only during that call. */
-export function eachText(value: unknown, visit: (text: string, path: Path) => void, path: PropertyKey[] = []): void {
+export function eachText(
+  value: unknown,
+  visit: (text: string, path: FieldPath) => void,
+  path: PropertyKey[] = [],
+): void {
   if (typeof value === 'string') visit(value, path);
   else if (typeof value === 'object' && value !== null) {
     for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {

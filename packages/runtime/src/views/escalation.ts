@@ -5,15 +5,15 @@ import {
   type Escalation,
   type EscalationKind,
   type EscalationStatus,
-  isJsonObject,
   type Json,
   type LadderStep,
   type Recommendation,
   type ResolutionAction,
   type Restriction,
+  shownWithOf,
 } from '@reweave/engine';
 import { type DiagnosisView, diagnosisView, type FailureView, failureView } from './failure.ts';
-import { type Origin, type RepairView, repairView } from './mutation.ts';
+import { type OwningRun, type RepairView, repairView } from './mutation.ts';
 import { orNull, timeView } from './time.ts';
 
 /** An escalation of format 1 does not say what can be remembered of it. */
@@ -44,7 +44,7 @@ export interface RestrictionView extends Restriction {
   rules: Required<Approvers>[];
 }
 
-export interface EscalationView extends Origin {
+export interface EscalationView extends OwningRun {
   id: string;
   nodeId: string;
   kind: EscalationKind;
@@ -108,11 +108,11 @@ function restrictionView({ rules, starters }: Restriction): RestrictionView {
 }
 
 function editableView({ editable = [], approval }: Escalation): EditableView[] {
-  const given = isJsonObject(approval?.action) && isJsonObject(approval.action.with) ? approval.action.with : {};
+  const given = shownWithOf(approval);
   return editable.map((key) => ({ key, value: (Object.hasOwn(given, key) ? given[key] : null) ?? null }));
 }
 
-export function escalationView(escalation: Escalation, { runId, workflow }: Origin): EscalationView {
+export function escalationView(escalation: Escalation, { runId, workflow }: OwningRun): EscalationView {
   const { resolution } = escalation;
   return {
     id: escalation.id,

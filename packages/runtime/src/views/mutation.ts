@@ -4,12 +4,12 @@ import { type GraphDiffView, graphDiffView } from './graph.ts';
 import { timeView } from './time.ts';
 
 /** The run that a record belongs to. */
-export interface Origin {
+export interface OwningRun {
   runId: string;
   workflow: string;
 }
 
-export interface GraphMutationView extends Origin, GraphDiffView {
+export interface GraphMutationView extends OwningRun, GraphDiffView {
   id: string;
   repairId: string;
   at: string;
@@ -53,7 +53,7 @@ export interface RepairView {
   changes: GraphChangeView[];
 }
 
-export function graphMutationView(mutation: Mutation, { runId, workflow }: Origin): GraphMutationView {
+export function graphMutationView(mutation: Mutation, { runId, workflow }: OwningRun): GraphMutationView {
   return {
     id: mutation.id,
     runId,

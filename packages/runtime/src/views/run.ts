@@ -1,6 +1,6 @@
 import type { Json, RunHead, RunRecords, RunStatus, Warning, WarningKind } from '@reweave/engine';
 import { type BudgetView, budgetView, type EscalationView, escalationView } from './escalation.ts';
-import { type GraphMutationView, graphMutationView, type Origin } from './mutation.ts';
+import { type GraphMutationView, graphMutationView, type OwningRun } from './mutation.ts';
 import { type RunNodeView, runNodeView } from './node.ts';
 import { orNull, timeView } from './time.ts';
 
@@ -30,7 +30,7 @@ export interface RunHeadView {
   graphVersion: number;
 }
 
-export interface WarningView extends Origin {
+export interface WarningView extends OwningRun {
   id: string;
   nodeId: string;
   at: string;
@@ -74,7 +74,7 @@ export function runHeadView(head: RunHead, workflow: string): RunHeadView {
   };
 }
 
-export function warningView({ id, nodeId, at, kind, message }: Warning, { runId, workflow }: Origin): WarningView {
+export function warningView({ id, nodeId, at, kind, message }: Warning, { runId, workflow }: OwningRun): WarningView {
   return { id, runId, workflow, nodeId, at: timeView(at), kind, message };
 }
 

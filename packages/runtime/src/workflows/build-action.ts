@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { AuthoredAction, CallAction, HttpAction } from '@reweave/engine';
 import type { PlainFunction } from '../actions/given-functions.ts';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { sha256 } from '../store/chain.ts';
 import { isTemplate } from '../templates/compile.ts';
@@ -13,7 +13,9 @@ import { buildMcp } from './build-mcp.ts';
 import type { Reading } from './reading.ts';
 
 type Written = Required<ActionFile>;
-type Builders = { [Type in keyof Written]: (written: Written[Type], at: Path, reading: Reading) => AuthoredAction };
+type Builders = {
+  [Type in keyof Written]: (written: Written[Type], at: FieldPath, reading: Reading) => AuthoredAction;
+};
 
 const BUILDERS: Builders = {
   llm: buildLlm,
@@ -37,7 +39,7 @@ export function twoActions(first: string, second: string): string {
 }
 
 /** The one action among these fields. If there is not exactly one, that is added to the problems. */
-export function buildAction(written: ActionFile, at: Path, reading: Reading): AuthoredAction | undefined {
+export function buildAction(written: ActionFile, at: FieldPath, reading: Reading): AuthoredAction | undefined {
   const build = <Type extends keyof Written>(type: Type): AuthoredAction =>
     BUILDERS[type]((written as Written)[type], [...at, type], reading);
   const [type, other] = actionTypesIn(written);
@@ -47,7 +49,7 @@ export function buildAction(written: ActionFile, at: Path, reading: Reading): Au
   return undefined;
 }
 
-function buildHttp(written: Written['http'], at: Path, { problems }: Reading): HttpAction {
+function buildHttp(written: Written['http'], at: FieldPath, { problems }: Reading): HttpAction {
   const { url, body, headers = {}, method = body === undefined ? 'GET' : 'POST' } = written;
   if (!/^\s*(https?:\/\/|\{[{%])/i.test(url) || (!isTemplate(url) && !URL.canParse(url))) {
     problems.add([...at, 'url'], 'Expected a URL that starts with http:// or https://.');
@@ -61,14 +63,14 @@ function buildHttp(written: Written['http'], at: Path, { problems }: Reading): H
   return withoutAbsent({ type: 'http', ...written, method });
 }
 
-function buildPlainCall(run: PlainFunction, at: Path, { plainFunctions }: Reading): CallAction {
+function buildPlainCall(run: PlainFunction, at: FieldPath, { plainFunctions }: Reading): CallAction {
   // A name may hold a dot, and no slash.
   const name = at.join('/');
   plainFunctions.set(name, run);
   return { type: 'call', name, digest: sha256(String(run)).slice(0, 16) };
 }
 
-function buildCall(written: string, at: Path, { directory, functions, problems }: Reading): CallAction {
+function buildCall(written: string, at: FieldPath, { directory, functions, problems }: Reading): CallAction {
   const [, module = written.trim(), name = 'default'] = /^(.*)#([^#/\\]+)$/.exec(written.trim()) ?? [];
   const file = path.resolve(directory, module);
   const key = `${file}#${name}`;

@@ -1,6 +1,6 @@
 import { type Action, type AgentAction, findCycle, reach, serverToolOf } from '@reweave/engine';
 import { legalName } from '../actions/agent/tools.ts';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { DEFAULT_MAX_TURNS } from './agent-file.ts';
 import { buildAction } from './build-action.ts';
@@ -13,7 +13,7 @@ import type { NodeFile, SkillFile } from './workflow-file.ts';
 const NOT_FOR_AGENTS = ['pivot', 'snapshot', 'split', 'env'] as const;
 
 /** The action of a node or a skill, which for an `llm` with `tools` is an agent. */
-export function buildOwnAction(written: NodeFile | SkillFile, at: Path, reading: Reading): Action | undefined {
+export function buildOwnAction(written: NodeFile | SkillFile, at: FieldPath, reading: Reading): Action | undefined {
   if (!written.llm) return buildAction(written, at, reading);
   const { tools = [], maxTurns, ...llm } = written.llm;
   const action = buildAction({ ...written, llm }, at, reading);
@@ -28,7 +28,7 @@ export function buildOwnAction(written: NodeFile | SkillFile, at: Path, reading:
   return { ...action, type: 'agent', tools: entries, maxTurns: maxTurns ?? DEFAULT_MAX_TURNS };
 }
 
-function checkTools(entries: string[], at: Path, reading: Reading): void {
+function checkTools(entries: string[], at: FieldPath, reading: Reading): void {
   const { skills, settings, problems } = reading;
   const seen = new Map<string, string>();
   for (const [index, entry] of entries.entries()) {
@@ -52,7 +52,7 @@ function checkTools(entries: string[], at: Path, reading: Reading): void {
 const toolsOf = (action: Action | undefined): AgentAction['tools'] => (action?.type === 'agent' ? action.tools : []);
 
 /** What holds for an agent, however a node or a skill came by it. */
-export function checkAgent(action: Action, written: Partial<NodeFile>, at: Path, { problems }: Reading): void {
+export function checkAgent(action: Action, written: Partial<NodeFile>, at: FieldPath, { problems }: Reading): void {
   for (const field of action.type === 'agent' ? NOT_FOR_AGENTS : []) {
     const advice = field === 'split' ? 'Use each to give it less at a time.' : 'Put it on the skills that it calls.';
     if (written[field] !== undefined)
@@ -61,7 +61,7 @@ export function checkAgent(action: Action, written: Partial<NodeFile>, at: Path,
 }
 
 /** A tool may ask a model too, which needs its key. */
-export function checkToolKeys(action: Action, at: Path, reading: Reading): void {
+export function checkToolKeys(action: Action, at: FieldPath, reading: Reading): void {
   const actionOf = (name: string): Action | undefined => reading.skills.get(name)?.method.action;
   for (const name of reach(toolsOf(action), (tool) => toolsOf(actionOf(tool)))) checkKeys(actionOf(name), at, reading);
 }

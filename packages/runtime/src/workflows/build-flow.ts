@@ -1,5 +1,5 @@
 import type { ApprovalRule, FlowAction, NodeSpec } from '@reweave/engine';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import { isTemplate } from '../templates/compile.ts';
 import { momentOf } from '../templates/dates.ts';
@@ -36,7 +36,7 @@ export function flowFieldsIn(written: NodeFile): FlowField[] {
 export function buildFlow<Field extends FlowField>(
   field: Field,
   written: NodeFile,
-  at: Path,
+  at: FieldPath,
   reading: Reading,
 ): FlowAction {
   const hasSteps = field === 'nodes' || field === 'workflow';
@@ -51,7 +51,7 @@ export function buildFlow<Field extends FlowField>(
   return action;
 }
 
-function checkTime(written: string, at: Path, { problems }: Reading): void {
+function checkTime(written: string, at: FieldPath, { problems }: Reading): void {
   try {
     if (!isTemplate(written)) momentOf(written, undefined, 0);
   } catch (error) {
@@ -62,7 +62,7 @@ function checkTime(written: string, at: Path, { problems }: Reading): void {
 export function buildApproval(
   { approve, nodes }: NodeFile,
   withKeys: ReadonlySet<string> | undefined,
-  at: Path,
+  at: FieldPath,
   { problems }: Reading,
 ): ApprovalRule | undefined {
   if (typeof approve !== 'object') return approve ? {} : undefined;

@@ -1,5 +1,5 @@
 import { findCycle, type NodeSpec } from '@reweave/engine';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { isMapping } from '../files/spelled.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { withoutAbsent } from '../values/json-values.ts';
@@ -7,7 +7,7 @@ import { inLoops } from './build-flow.ts';
 import { buildBody } from './build-node.ts';
 import { checkControl } from './check-conditions.ts';
 import { checkTemplates } from './check-templates.ts';
-import { type Readable, withinLoops, withNeeds } from './readable.ts';
+import { type Readable, readableWithNeeds, withinLoops } from './readable.ts';
 import type { Reading } from './reading.ts';
 import { type NodeFile, nodeFile } from './workflow-file.ts';
 
@@ -22,13 +22,13 @@ export function entriesOf(value: unknown): [string, unknown][] {
   return isMapping(value) ? Object.entries(value) : [];
 }
 
-export function checkName(name: string, at: Path, { problems }: Reading): void {
+export function checkName(name: string, at: FieldPath, { problems }: Reading): void {
   if (!NAME.test(name))
     problems.add(at, `${quote(name)} cannot be a name. Use up to 200 letters, digits, _, - and dots.`);
 }
 
 /** `owner` leads to what has the `nodes`, and `around` is what they can read from there. */
-export function buildGraph(graph: GraphFile, owner: Path, around: Readable, reading: Reading): NodeSpec[] {
+export function buildGraph(graph: GraphFile, owner: FieldPath, around: Readable, reading: Reading): NodeSpec[] {
   const at = [...owner, 'nodes'];
   const entries = entriesOf(graph.nodes);
   checkSize(entries.length, at, reading);
@@ -44,11 +44,11 @@ export function buildGraph(graph: GraphFile, owner: Path, around: Readable, read
   );
   const cycle = findCycle(nodes);
   if (cycle) reading.problems.add([...at, cycle[0] ?? '', 'needs'], describeCycle(cycle));
-  checkTemplates(graph.output, [...owner, 'output'], withNeeds(inside, [...parsed.keys()]), reading);
+  checkTemplates(graph.output, [...owner, 'output'], readableWithNeeds(inside, [...parsed.keys()]), reading);
   return nodes;
 }
 
-function checkSize(added: number, at: Path, reading: Reading): void {
+function checkSize(added: number, at: FieldPath, reading: Reading): void {
   const { problems, settings } = reading;
   reading.nodeCount += added;
   if (added === 0 && !problems.any) problems.add(at, 'A workflow needs at least one node under "nodes:".');
@@ -61,7 +61,13 @@ function checkSize(added: number, at: Path, reading: Reading): void {
   throw problems.toError('LIMIT_EXCEEDED');
 }
 
-function buildNode(id: string, written: NodeFile, at: Path, graph: Readable, reading: Reading): NodeSpec | undefined {
+function buildNode(
+  id: string,
+  written: NodeFile,
+  at: FieldPath,
+  graph: Readable,
+  reading: Reading,
+): NodeSpec | undefined {
   const needs = [...new Set([...(written.needs ?? []), ...(written.needsAny ?? [])])];
   checkNeeds(written, at, graph, reading);
   if (written.concurrency !== undefined && written.each === undefined)
@@ -69,7 +75,7 @@ function buildNode(id: string, written: NodeFile, at: Path, graph: Readable, rea
   if (written.output !== undefined && !written.nodes)
     reading.problems.add([...at, 'output'], 'output forms the output of inner nodes. Add nodes, or remove this.');
 
-  const outside = withNeeds(graph, needs);
+  const outside = readableWithNeeds(graph, needs);
   const inside = withinLoops(outside, written);
   checkControl(written, at, { outside, inside }, reading);
   const body = buildBody(id, written, at, inside, reading);
@@ -79,7 +85,7 @@ function buildNode(id: string, written: NodeFile, at: Path, graph: Readable, rea
   return withoutAbsent({ ...inLoops(inner ? { ...body, inner } : body, written), needs, needsAny, if: written.if });
 }
 
-function checkNeeds(written: NodeFile, at: Path, graph: Readable, { problems }: Reading): void {
+function checkNeeds(written: NodeFile, at: FieldPath, graph: Readable, { problems }: Reading): void {
   const [beside] = graph.graphs;
   for (const field of ['needs', 'needsAny'] as const) {
     for (const [index, need] of (written[field] ?? []).entries()) {

@@ -1,6 +1,6 @@
 import { type Action, type LlmAction, modelsOf } from '@reweave/engine';
 import { readMessages } from '../actions/llm/given.ts';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { messageOf } from '../files/wording.ts';
 import { retirementOf } from '../providers/catalogue/catalogue.ts';
 import { defaultChain, missingKeyOf } from '../settings/built-in.ts';
@@ -10,7 +10,7 @@ import { withoutAbsent } from '../values/json-values.ts';
 import type { ActionFile } from './action-file.ts';
 import type { Reading } from './reading.ts';
 
-export function buildLlm(written: Required<ActionFile>['llm'], at: Path, reading: Reading): LlmAction {
+export function buildLlm(written: Required<ActionFile>['llm'], at: FieldPath, reading: Reading): LlmAction {
   const { settings, problems } = reading;
   let models = [...new Set(written.models)];
   if (models.length === 0) {
@@ -31,7 +31,7 @@ export function buildLlm(written: Required<ActionFile>['llm'], at: Path, reading
 /** What a template gives can only be judged when it is rendered. */
 function checkExtras(
   { messages, files = [], options = {} }: Required<ActionFile>['llm'],
-  at: Path,
+  at: FieldPath,
   reading: Reading,
 ): void {
   const { settings, problems } = reading;
@@ -59,13 +59,13 @@ function checkExtras(
 }
 
 /** A chain still works while one model is left. An entry in the settings vouches for a model that an account still has. */
-function checkRetirements(models: string[], at: Path, { settings, problems }: Reading): void {
+function checkRetirements(models: string[], at: FieldPath, { settings, problems }: Reading): void {
   const retirements = models.map((model) => !settings.models.has(model) && retirementOf(model, settings));
   if (models.length > 0 && retirements.every(Boolean)) problems.add(at, retirements.join(' '));
 }
 
 /** One model with its key is enough: the chain passes over the others. */
-export function checkKeys(action: Action | undefined, at: Path, { settings, missingKeys }: Reading): void {
+export function checkKeys(action: Action | undefined, at: FieldPath, { settings, missingKeys }: Reading): void {
   const missing = (action ? modelsOf(action) : []).map((model) => missingKeyOf(model, settings));
   if (missing.length === 0 || missing.includes(undefined)) return;
   const message = `The key for its model is missing. Set ${[...new Set(missing)].join(' or ')} in the environment or in .env.`;

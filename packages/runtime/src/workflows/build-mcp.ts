@@ -1,11 +1,11 @@
 import type { McpAction } from '@reweave/engine';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { mcpSecrets, unsetSecret } from '../settings/secrets.ts';
 import type { Reading } from './reading.ts';
 
 /** Reads `server/tool`. Which tools a server has is known only once it runs. */
-export function buildMcp(written: string, at: Path, reading: Reading, takesAll = false): McpAction {
+export function buildMcp(written: string, at: FieldPath, reading: Reading, takesAll = false): McpAction {
   const { settings, problems, missingKeys } = reading;
   const [, server = '', tool = ''] = /^\s*([^/\s]+)\/([^\s{}]+)\s*$/.exec(written) ?? [];
   const entry = settings.mcp.get(server);

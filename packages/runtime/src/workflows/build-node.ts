@@ -8,7 +8,7 @@ import {
   type Skill,
   withSkillsRule,
 } from '@reweave/engine';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import { mentions } from '../templates/reads.ts';
 import { schemaFault } from '../values/json-schema.ts';
@@ -30,7 +30,7 @@ import type { NodeFile, SkillFile } from './workflow-file.ts';
 function buildBeside(
   base: Method | undefined,
   written: ActionFile,
-  at: Path,
+  at: FieldPath,
   reading: Reading,
 ): AuthoredAction | undefined {
   const { llm } = written;
@@ -39,7 +39,7 @@ function buildBeside(
 }
 
 /** What the fields say of side effects, over what the action or skill implies. */
-function withEffects(base: Method, written: SkillFile, at: Path, reading: Reading): Method {
+function withEffects(base: Method, written: SkillFile, at: FieldPath, reading: Reading): Method {
   const { action } = base;
   const onlyReads = action.type === 'http' && (action.method === 'GET' || action.method === 'HEAD');
   const declared = withoutAbsent({
@@ -87,7 +87,7 @@ function keysOf({ input, with: own }: Pick<Method, 'input' | 'with'>, given?: Me
 export function buildBody(
   id: string,
   written: NodeFile,
-  at: Path,
+  at: FieldPath,
   readable: Readable,
   reading: Reading,
 ): NodeSpec | undefined {
@@ -132,7 +132,7 @@ export function buildBody(
   return node;
 }
 
-function baseMethod(written: NodeFile, at: Path, reading: Reading): Method | undefined {
+function baseMethod(written: NodeFile, at: FieldPath, reading: Reading): Method | undefined {
   const { problems } = reading;
   const [flow, ...flows] = flowFieldsIn(written);
   const [type, other] = [...actionTypesIn(written), ...(flow ? [flow] : []), ...flows];
@@ -155,7 +155,7 @@ function baseMethod(written: NodeFile, at: Path, reading: Reading): Method | und
   return action && { action };
 }
 
-function findSkill(name: string, at: Path, { skills, problems }: Reading): Method | undefined {
+function findSkill(name: string, at: FieldPath, { skills, problems }: Reading): Method | undefined {
   if (!skills.has(name)) problems.add(at, () => `Unknown skill ${quote(name)}.${suggest(name, skills.keys())}`);
   return skills.get(name)?.method;
 }
@@ -163,7 +163,7 @@ function findSkill(name: string, at: Path, { skills, problems }: Reading): Metho
 function checkSplit(
   { split, splitAbove, merge, optional }: NodeFile,
   withKeys: Set<string> | undefined,
-  at: Path,
+  at: FieldPath,
   { problems }: Reading,
 ): void {
   if (splitAbove !== undefined && split === undefined)
@@ -180,12 +180,16 @@ function checkSplit(
   }
 }
 
-export function checkSchema(schema: Json | undefined, at: Path, { problems }: Reading): void {
+export function checkSchema(schema: Json | undefined, at: FieldPath, { problems }: Reading): void {
   const fault = schema === undefined ? undefined : schemaFault(schema);
   if (fault) problems.add(at, `This is not a valid JSON Schema: ${fault}`);
 }
 
-export function checkValues(values: Record<string, Json | undefined>, at: Path, { settings, problems }: Reading): void {
+export function checkValues(
+  values: Record<string, Json | undefined>,
+  at: FieldPath,
+  { settings, problems }: Reading,
+): void {
   for (const [field, value] of Object.entries(values)) {
     try {
       checkNesting(value, 'This', settings.limits);
@@ -196,7 +200,7 @@ export function checkValues(values: Record<string, Json | undefined>, at: Path, 
 }
 
 /** A worker's task is stored with its context, and `with` is part of that. */
-function checkWorkerSecrets(methods: Method[], node: Partial<NodeSpec>, at: Path, { problems }: Reading): void {
+function checkWorkerSecrets(methods: Method[], node: Partial<NodeSpec>, at: FieldPath, { problems }: Reading): void {
   const leaks = (method: Method): boolean =>
     [method.action, method.undo, node.check, node.merge].some((action) => action?.type === 'worker') &&
     mentions({ ...method.with, ...node.with }, 'secrets');

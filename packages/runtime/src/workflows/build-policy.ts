@@ -1,5 +1,5 @@
 import type { Budget, ModelFacts, Policy } from '@reweave/engine';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { quote } from '../files/wording.ts';
 import { isUnknown, modelFacts } from '../providers/catalogue/catalogue.ts';
 import type { Reading } from './reading.ts';
@@ -31,7 +31,7 @@ export async function buildPolicy(budget: Budget, reading: Reading): Promise<Pol
 function checkModel(facts: ModelFacts, budget: Budget, { settings, models, problems }: Reading): void {
   const { id, usdPerMillion } = facts;
   if (usdPerMillion) return;
-  const at: Path | undefined = models.get(id);
+  const at: FieldPath | undefined = models.get(id);
   if (at && isUnknown(facts, settings)) {
     problems.add(
       at,

@@ -1,9 +1,9 @@
 import type { Json, Schedule, Trigger, Webhook } from '@reweave/engine';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { isMapping } from '../files/spelled.ts';
 import { quote } from '../files/wording.ts';
-import { conditionReads } from '../templates/condition-reads.ts';
-import { readsOf } from '../templates/reads.ts';
+
+import { conditionReads, readsOf } from '../templates/reads.ts';
 import { cronFault, zoneFault } from '../triggers/cron.ts';
 import { isWithheld } from '../triggers/delivery.ts';
 import { withoutAbsent } from '../values/json-values.ts';
@@ -43,7 +43,7 @@ export function buildTriggers(
 
 type Own<T extends Trigger> = Omit<T, 'name' | 'tenant' | 'input'>;
 
-function buildSchedule(written: ScheduleFile, at: Path, reading: Reading): Own<Schedule> {
+function buildSchedule(written: ScheduleFile, at: FieldPath, reading: Reading): Own<Schedule> {
   const { schedule, timezone = 'UTC', missed = 'latest', overlap = 'skip' } = written;
   const cron = schedule.trim().replace(/\s+/g, ' ');
   for (const [field, fault] of Object.entries({ schedule: cronFault(cron), timezone: zoneFault(timezone) }))
@@ -52,7 +52,7 @@ function buildSchedule(written: ScheduleFile, at: Path, reading: Reading): Own<S
   return { type: 'schedule', cron, timezone, missed, overlap };
 }
 
-function buildWebhook(written: WebhookFile, at: Path, reading: Reading): Own<Webhook> {
+function buildWebhook(written: WebhookFile, at: FieldPath, reading: Reading): Own<Webhook> {
   const { webhook: scheme, secretEnv, input, event } = written;
   checkCondition(written.if, [...at, 'if'], OF_A_DELIVERY, reading);
   checkTemplates({ input, event }, at, OF_A_DELIVERY, reading);
@@ -68,7 +68,7 @@ function buildWebhook(written: WebhookFile, at: Path, reading: Reading): Own<Web
 }
 
 /** An input that could never fit is refused now, and not when nobody is looking. */
-function checkInput(input: Json | undefined, schema: Json | undefined, at: Path, { problems }: Reading): void {
+function checkInput(input: Json | undefined, schema: Json | undefined, at: FieldPath, { problems }: Reading): void {
   if (!isMapping(input) || problems.any) return;
   const shape = shapeOf(schema);
   const given = Object.keys(withDefaults(schema, input as Json) as object);

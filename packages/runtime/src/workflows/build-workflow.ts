@@ -4,6 +4,7 @@ import type { Problems } from '../files/problems.ts';
 import { isMapping } from '../files/spelled.ts';
 import { quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
+import { DAY_MS } from '../timers.ts';
 import { withoutAbsent } from '../values/json-values.ts';
 import { checkToolCycles } from './build-agent.ts';
 import { buildGraph, checkName, entriesOf } from './build-graph.ts';
@@ -14,7 +15,7 @@ import { checkTemplates } from './check-templates.ts';
 import { findWorkflow, folderOf, readWorkflowFile } from './find-workflow.ts';
 import { IN_PLACE } from './heavy-files.ts';
 import { inFile, inSkill, type Readable } from './readable.ts';
-import { type Reading, takeOver, type Use } from './reading.ts';
+import { type Reading, takeOver, type WorkflowUse } from './reading.ts';
 import { closedFields, requiredFields, shapeOf } from './shapes.ts';
 import { headFile, skillFile } from './workflow-file.ts';
 
@@ -112,7 +113,7 @@ async function buildFile({ definition, origin, problems }: Draft, family: Family
     triggers,
     limit: head.limit && withoutAbsent(head.limit),
     vars: Object.keys(reading.vars).length > 0 ? reading.vars : undefined,
-    escalation: { timeoutMs: escalation.timeout ?? 86_400_000, onTimeout: escalation.onTimeout ?? 'fail' },
+    escalation: { timeoutMs: escalation.timeout ?? DAY_MS, onTimeout: escalation.onTimeout ?? 'fail' },
     skills: [...reading.skills.values()].filter((skill) => skill !== undefined),
     nodes,
     policy,
@@ -145,7 +146,7 @@ async function readUsedFiles(reading: Reading, family: Family, callers: Origin[]
   }
 }
 
-function checkInput({ name, at, with: given }: Use, { input }: Workflow, { problems }: Reading): void {
+function checkInput({ name, at, with: given }: WorkflowUse, { input }: Workflow, { problems }: Reading): void {
   const shape = shapeOf(input);
   const fields = closedFields(shape);
   for (const key of requiredFields(shape).filter((required) => !Object.hasOwn(given, required)))

@@ -1,7 +1,7 @@
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { messageOf } from '../files/wording.ts';
 import { compile, isExpression } from '../templates/compile.ts';
-import { adviceOn, canCompare, type Kind } from '../templates/kinds.ts';
+import { canCompare, comparisonAdvice, type Kind } from '../templates/kinds.ts';
 import { type Condition, operandsOf, parseCondition } from '../templates/parse-condition.ts';
 import { checkReads, checkTemplates, ofTheAction } from './check-templates.ts';
 import { type Readable, shapeGivenBy, withNames, withOutput } from './readable.ts';
@@ -18,7 +18,7 @@ const LITERALS: [RegExp, Kind][] = [
 /** `outside` is what the node as a whole can read, and `inside` what each of its items and rounds can. */
 export function checkControl(
   written: NodeFile,
-  at: Path,
+  at: FieldPath,
   { outside, inside }: Record<'outside' | 'inside', Readable>,
   reading: Reading,
 ): void {
@@ -28,13 +28,13 @@ export function checkControl(
   checkCondition(written.repeat?.until, [...at, 'repeat', 'until'], afterRound, reading);
 }
 
-export function checkApproval({ approve }: NodeFile, at: Path, readable: Readable, reading: Reading): void {
+export function checkApproval({ approve }: NodeFile, at: FieldPath, readable: Readable, reading: Reading): void {
   if (typeof approve !== 'object') return;
   checkCondition(approve.if, [...at, 'approve', 'if'], ofTheAction(readable), reading);
   checkTemplates(approve.title, [...at, 'approve', 'title'], ofTheAction(readable), reading);
 }
 
-function checkList(each: NodeFile['each'], at: Path, readable: Readable, reading: Reading): void {
+function checkList(each: NodeFile['each'], at: FieldPath, readable: Readable, reading: Reading): void {
   checkTemplates(each, at, readable, reading);
   if (typeof each !== 'string') return;
   const kind = isExpression(each) ? kindIn(shapeGivenBy(each, readable)) : 'text';
@@ -45,7 +45,7 @@ function checkList(each: NodeFile['each'], at: Path, readable: Readable, reading
     );
 }
 
-export function checkCondition(written: string | undefined, at: Path, readable: Readable, reading: Reading): void {
+export function checkCondition(written: string | undefined, at: FieldPath, readable: Readable, reading: Reading): void {
   if (written === undefined) return;
   try {
     const condition = parseCondition(written);
@@ -71,5 +71,5 @@ function* guessesIn(condition: Condition, isTruthValue: boolean, readable: Reada
   if (condition.type !== 'compare') return;
   const [left, right] = condition.parts.map((part) => kindOfPart(part, readable));
   if (left && right && !canCompare(left, condition.operator, right))
-    yield `${condition.source} compares ${left} with ${right}, which would be a guess.${adviceOn(left, right)}`;
+    yield `${condition.source} compares ${left} with ${right}, which would be a guess.${comparisonAdvice(left, right)}`;
 }

@@ -1,4 +1,4 @@
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import { secretFault } from '../settings/secrets.ts';
 import { compile, isTemplate, type Read } from '../templates/compile.ts';
@@ -37,7 +37,7 @@ const WHERE_IT_EXISTS = new Map(
 );
 
 /** Checks each template of a skill, or of what a node does for each item and round. */
-export function checkMethodTemplates(written: NodeFile, at: Path, readable: Readable, reading: Reading): void {
+export function checkMethodTemplates(written: NodeFile, at: FieldPath, readable: Readable, reading: Reading): void {
   for (const [field, names] of NAMES_BY_FIELD) {
     if (written[field] !== undefined)
       checkTemplates(written[field], [...at, field], withNames(withOutput(readable, written), ...names), reading);
@@ -48,7 +48,7 @@ export function ofTheAction(readable: Readable): Readable {
   return withNames(readable, ...WITH_ARGUMENTS);
 }
 
-export function checkTemplates(value: unknown, at: Path, readable: Readable, reading: Reading): void {
+export function checkTemplates(value: unknown, at: FieldPath, readable: Readable, reading: Reading): void {
   eachText(value, (text, inner) => {
     if (!isTemplate(text)) return;
     const path = [...at, ...inner];
@@ -62,7 +62,7 @@ export function checkTemplates(value: unknown, at: Path, readable: Readable, rea
   });
 }
 
-export function checkReads(reads: Read[], at: Path, readable: Readable, reading: Reading): void {
+export function checkReads(reads: Read[], at: FieldPath, readable: Readable, reading: Reading): void {
   for (const read of reads) {
     const fault = faultOf(read, readable, reading) ?? lackedField(read, readable);
     if (fault) reading.problems.add(at, fault);

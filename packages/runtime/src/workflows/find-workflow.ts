@@ -93,3 +93,8 @@ export async function findWorkflow(
   const hint = suggest(path.parse(name).name, names);
   throw new ReweaveError('NOT_FOUND', `There is no workflow ${quote(name)} beside this file or in ${FOLDER}/.${hint}`);
 }
+
+/** Whether a workflow was given by its file, and not by its name. */
+export function isWorkflowPath(given: string): boolean {
+  return /\.(ya?ml|json)$/i.test(given);
+}

@@ -21,21 +21,21 @@ const LEAST_HEAP_MB = 1024;
 /** A thread cannot run TypeScript, so only the bundle has one. */
 const PROGRAM = import.meta.url.endsWith('.js') ? new URL('load-thread.js', import.meta.url) : undefined;
 
-export interface Job {
+export interface FileJob {
   task: 'load' | 'inspect' | 'name' | 'secrets';
   file: string;
   settings: Settings;
 }
 
 /** A part of the result, or a refusal. */
-export type FromThread = string | { code: ErrorCode; message: string };
+export type FileJobReply = string | { code: ErrorCode; message: string };
 
 /** Ends a reading that has met a file too large to be read in place. */
 export class TooHeavy extends Error {}
 
 const oneAtATime = new Mutex();
 
-function partsFromThread(program: URL, job: Job): Promise<string[]> {
+function partsFromThread(program: URL, job: FileJob): Promise<string[]> {
   const heapMb = Math.max(LEAST_HEAP_MB, (HEAP_PER_BYTE * job.settings.limits.workflowBytes) / 2 ** 20);
   const thread = new Worker(program, {
     workerData: job,
@@ -44,7 +44,7 @@ function partsFromThread(program: URL, job: Job): Promise<string[]> {
   });
   const parts: string[] = [];
   return new Promise((resolve, reject) => {
-    thread.on('message', (message: FromThread) => {
+    thread.on('message', (message: FileJobReply) => {
       if (typeof message === 'string') parts.push(message);
       else reject(new ReweaveError(message.code, message.message));
     });
@@ -58,7 +58,7 @@ function partsFromThread(program: URL, job: Job): Promise<string[]> {
 
 /** What `read` gives. If that meets a file over `inPlace`, a thread does the same job instead. */
 export async function inPlaceOrInThread<T>(
-  job: Job,
+  job: FileJob,
   inPlace: number,
   read: (inPlace: number) => Promise<T>,
 ): Promise<T> {

@@ -1,6 +1,6 @@
 import type { Json } from '@reweave/engine';
 import { readsOf } from '../templates/reads.ts';
-import { fieldOf, itemOf, listOf, type Shape, shapeOf } from './shapes.ts';
+import { fieldOf, itemShapeOf, listShapeOf, type Shape, shapeOf } from './shapes.ts';
 import type { NodeFile } from './workflow-file.ts';
 
 /** What a template may read from its place in the file. Where `needs` or `with` is absent, any key of it may be read. */
@@ -31,7 +31,7 @@ export function withNames(readable: Readable, ...names: string[]): Readable {
   return { ...readable, names: [...new Set([...readable.names, ...names])] };
 }
 
-export function withNeeds(readable: Readable, ids: string[]): Readable {
+export function readableWithNeeds(readable: Readable, ids: string[]): Readable {
   const own = new Map(ids.map((id) => [id, readable.graphs[0]?.get(id)]));
   return { ...readable, needs: [own, ...(readable.needs ?? [])] };
 }
@@ -40,7 +40,7 @@ export function withinLoops(outside: Readable, written: NodeFile): Readable {
   const { each, repeat } = written;
   const list = typeof each === 'string' ? shapeGivenBy(each, outside) : undefined;
   const added = {
-    ...(each !== undefined && { item: itemOf(list), index: NUMBER }),
+    ...(each !== undefined && { item: itemShapeOf(list), index: NUMBER }),
     ...(repeat && { round: NUMBER, previous: shapeOfOne(written) }),
   };
   return withNames({ ...outside, shapes: { ...outside.shapes, ...added } }, ...Object.keys(added));
@@ -58,8 +58,8 @@ function shapeOfOne(node: NodeFile): Shape | undefined {
 
 function shapeOfNode(node: NodeFile | undefined): Shape | undefined {
   if (!node || (node.default ?? null) !== null) return undefined;
-  const rounds = node.repeat?.collect ? listOf(shapeOfOne(node)) : shapeOfOne(node);
-  return node.each === undefined ? rounds : listOf(rounds);
+  const rounds = node.repeat?.collect ? listShapeOf(shapeOfOne(node)) : shapeOfOne(node);
+  return node.each === undefined ? rounds : listShapeOf(rounds);
 }
 
 /** The shape of the value at each step of a path: of `needs`, of `needs.a`, and so on. */

@@ -1,5 +1,5 @@
 import type { Workflow } from '@reweave/engine';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { retirementOf } from '../providers/catalogue/catalogue.ts';
 import { USUAL_KEYS } from '../settings/built-in.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -18,8 +18,8 @@ function noModel(ollamaFix: string): string {
 }
 
 /** What a valid workflow needs and this machine lacks, with the place in the file that first needs it. */
-export function lacksOf({ modelless, missingKeys }: Reading, ollamaFix = 'have Ollama running'): [Path, string][] {
-  const keys = [...missingKeys].map(([message, at]): [Path, string] => [at, message]);
+export function lacksOf({ modelless, missingKeys }: Reading, ollamaFix = 'have Ollama running'): [FieldPath, string][] {
+  const keys = [...missingKeys].map(([message, at]): [FieldPath, string] => [at, message]);
   return modelless ? [[modelless, noModel(ollamaFix)], ...keys] : keys;
 }
 
@@ -27,7 +27,7 @@ export function lacksOf({ modelless, missingKeys }: Reading, ollamaFix = 'have O
 export function notesOf(reading: Reading): Note[] {
   const { settings, models } = reading;
   const retirements = [...new Set([...models.keys(), ...(settings.reviewers ?? []), ...settings.planner])].flatMap(
-    (model): [Path, string][] => {
+    (model): [FieldPath, string][] => {
       const message = retirementOf(model, settings);
       return message ? [[models.get(model) ?? ['settings'], message]] : [];
     },

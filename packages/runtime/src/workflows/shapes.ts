@@ -34,7 +34,7 @@ export function shapeOf(schema: Json | undefined, root = schema, hops = 0): Shap
   return members.length === 1 ? shapeOf(members[0], root, hops + 1) : { schema, root };
 }
 
-export function listOf(item: Shape | undefined): Shape {
+export function listShapeOf(item: Shape | undefined): Shape {
   return { schema: { type: 'array', items: item?.schema ?? true }, root: item?.root ?? true };
 }
 
@@ -44,12 +44,12 @@ export function kindIn(shape: Shape | undefined): Kind | undefined {
   return type === undefined || others.length > 0 ? undefined : KINDS.get(type);
 }
 
-export function itemOf(list: Shape | undefined): Shape | undefined {
+export function itemShapeOf(list: Shape | undefined): Shape | undefined {
   return list?.schema.prefixItems ? undefined : shapeOf(list?.schema.items, list?.root);
 }
 
 export function fieldOf(shape: Shape | undefined, key: string): Shape | undefined {
-  if (kindIn(shape) === 'a list') return /^(-?\d+|first|last)$/.test(key) ? itemOf(shape) : undefined;
+  if (kindIn(shape) === 'a list') return /^(-?\d+|first|last)$/.test(key) ? itemShapeOf(shape) : undefined;
   return shapeOf(own(shape?.schema.properties, key), shape?.root);
 }
 

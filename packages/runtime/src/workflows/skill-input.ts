@@ -1,6 +1,6 @@
 // A skill's `input`: the JSON Schema of what a model, a node or an approver gives it.
 import { type Failure, isJsonObject, type Json, type JsonObject, type Method, type NodeSpec } from '@reweave/engine';
-import type { Path } from '../files/problems.ts';
+import type { FieldPath } from '../files/problems.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { isTemplate } from '../templates/compile.ts';
 import { schemaComplaint, schemaFault } from '../values/json-schema.ts';
@@ -13,7 +13,7 @@ export function propertiesOf(input: Json | undefined): JsonObject {
 }
 
 /** The schema, if it can be used. */
-export function readSkillInput(input: Json | undefined, at: Path, { problems }: Reading): JsonObject | undefined {
+export function readSkillInput(input: Json | undefined, at: FieldPath, { problems }: Reading): JsonObject | undefined {
   if (input === undefined) return undefined;
   const fault = schemaFault(input);
   if (!fault && isJsonObject(input) && (input.type ?? 'object') === 'object') return input;
@@ -34,7 +34,7 @@ export function complaintOfFields({ input }: Method, values: JsonObject): string
 }
 
 /** What can be told of a node's `with` before its templates are rendered. */
-export function checkArguments(method: Method, given: JsonObject, at: Path, { problems }: Reading): void {
+export function checkArguments(method: Method, given: JsonObject, at: FieldPath, { problems }: Reading): void {
   const shape = shapeOf(method.input);
   const [skill, fields] = [quote(method.skill ?? ''), closedFields(shape)];
   for (const key of requiredFields(shape).filter((name) => !Object.hasOwn({ ...method.with, ...given }, name)))

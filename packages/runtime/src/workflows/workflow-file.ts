@@ -133,7 +133,6 @@ export const headFile = fields({
   ...headShape,
 });
 
-export type HeadFile = z.output<typeof headFile>;
 export type SkillFile = z.output<typeof skillFile>;
 export type NodeFile = z.output<typeof nodeFile>;
 

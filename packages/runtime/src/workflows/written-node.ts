@@ -1,14 +1,13 @@
-import { type Action, definitionIdOf, type NodeSpec, type Workflow } from '@reweave/engine';
+import { definitionIdOf, innerNodesOf, type NodeSpec, type Workflow } from '@reweave/engine';
 
 /** What the author wrote for an instance, inside any loops, inner graphs and other files. */
-export function writtenNodeOf({ nodes, files }: Workflow, instanceId: string): NodeSpec | undefined {
+export function writtenNodeOf(workflow: Workflow, instanceId: string): NodeSpec | undefined {
   let node: NodeSpec | undefined;
-  let graph: NodeSpec[] | undefined = nodes;
+  let graph: NodeSpec[] | undefined = workflow.nodes;
   for (const name of definitionIdOf(instanceId).split('/')) {
     node = graph?.find(({ id }) => id === name);
     while (node?.method.action.type === 'each' || node?.method.action.type === 'repeat') node = node.inner?.[0];
-    const action: Action | undefined = node?.method.action;
-    graph = action?.type === 'workflow' ? files?.[action.name]?.nodes : node?.inner;
+    graph = node && innerNodesOf(workflow, node);
   }
   return node;
 }

@@ -1,6 +1,15 @@
-import type { Attachment, Call, ErrorFault, Tool } from '../script.ts';
+import type { Call, ErrorFault, ReceivedFile, Tool } from '../script.ts';
 import { attachmentOf, demand, readConversation, type Said, signatureOf } from './conversation.ts';
-import { type Answer, type Format, halves, named, objectIn, retryAfter, textOf, tokensIn } from './format.ts';
+import {
+  type Completion,
+  contentText,
+  type Format,
+  halves,
+  namedEvent,
+  objectIn,
+  retryAfter,
+  tokensIn,
+} from './format.ts';
 
 type Block = { text?: string } & (
   | { type: 'text'; text: string }
@@ -61,7 +70,7 @@ function check({ model, messages, thinking }: Request): void {
     );
 }
 
-function filesIn(blocks: Block[]): Attachment[] {
+function filesIn(blocks: Block[]): ReceivedFile[] {
   return blocks.flatMap((block) => ('source' in block ? attachmentOf(block.source.media_type, block.source.data) : []));
 }
 
@@ -76,7 +85,7 @@ function saidIn({ role, content }: Message): Said[] {
     ({ tool_use_id: answers, content: inner }): Said => ({
       role: 'tool',
       answers,
-      text: textOf(inner),
+      text: contentText(inner),
       files: filesIn(blocksIn(inner)),
     }),
   );
@@ -85,15 +94,15 @@ function saidIn({ role, content }: Message): Said[] {
     .map(({ id, name, input }) => ({ id, name, arguments: input }));
   return results.length === blocks.length
     ? said
-    : [...said, { role, text: textOf(blocks), calls, files: filesIn(blocks) }];
+    : [...said, { role, text: contentText(blocks), calls, files: filesIn(blocks) }];
 }
 
-function stopReasonOf({ ending, calls }: Answer): string {
+function stopReasonOf({ ending, calls }: Completion): string {
   return ending === 'stop' && calls.length > 0 ? 'tool_use' : STOP_REASONS[ending];
 }
 
 /** Each block of an answer: whole, as its stream starts it, and the deltas that fill it. */
-function blocksOf({ model, reasoning, text, calls }: Answer): { whole: object; start: object; deltas: object[] }[] {
+function blocksOf({ model, reasoning, text, calls }: Completion): { whole: object; start: object; deltas: object[] }[] {
   const signature = signatureOf(model, reasoning ?? '');
   const thought = {
     whole: { type: 'thinking', thinking: reasoning, signature },
@@ -127,7 +136,7 @@ const ERRORS: Record<ErrorFault, (call: Call) => [status: number, type: string, 
 };
 
 /** This format has no way to leave the usage out, so none is zeros. */
-function envelope({ model, usage }: Answer): object {
+function envelope({ model, usage }: Completion): object {
   const counts = { input_tokens: usage?.input ?? 0, output_tokens: usage?.output ?? 0 };
   return { id: 'msg_simulated', type: 'message', role: 'assistant', model, stop_sequence: null, usage: counts };
 }
@@ -141,7 +150,7 @@ export const anthropic: Format = {
     check(request);
     const { model, messages, system, tools, max_tokens: maxTokens, temperature, stream = false, ...options } = request;
     const offered = tools?.map(({ name, description, input_schema: input }) => ({ name, description, input }));
-    const instructions: Said[] = system ? [{ role: 'system', text: textOf(system) }] : [];
+    const instructions: Said[] = system ? [{ role: 'system', text: contentText(system) }] : [];
     return {
       model,
       ...readConversation([...instructions, ...messages.flatMap(saidIn)], offered),
@@ -160,22 +169,22 @@ export const anthropic: Format = {
   }),
   streamed(answer) {
     const blocks = blocksOf(answer).flatMap(({ start, deltas }, index) => [
-      named('content_block_start', { index, content_block: start }),
-      ...deltas.map((delta) => named('content_block_delta', { index, delta })),
-      named('content_block_stop', { index }),
+      namedEvent('content_block_start', { index, content_block: start }),
+      ...deltas.map((delta) => namedEvent('content_block_delta', { index, delta })),
+      namedEvent('content_block_stop', { index }),
     ]);
     return {
       opening: [
-        named('message_start', { message: { ...envelope(answer), content: [], stop_reason: null } }),
+        namedEvent('message_start', { message: { ...envelope(answer), content: [], stop_reason: null } }),
         ...blocks.slice(0, -1),
       ],
       ending: [
         ...blocks.slice(-1),
-        named('message_delta', {
+        namedEvent('message_delta', {
           delta: { stop_reason: stopReasonOf(answer), stop_sequence: null },
           usage: { output_tokens: answer.usage?.output ?? 0 },
         }),
-        named('message_stop'),
+        namedEvent('message_stop'),
       ],
     };
   },
@@ -184,5 +193,5 @@ export const anthropic: Format = {
     const [status, type, message] = ERRORS[fault](call);
     return { status, headers: retryAfter(waitMs), body: { type: 'error', error: { type, message } } };
   },
-  streamError: named('error', { error: { type: 'overloaded_error', message: 'Overloaded' } }),
+  streamError: namedEvent('error', { error: { type: 'overloaded_error', message: 'Overloaded' } }),
 };

@@ -1,6 +1,6 @@
 import type { Tool } from '../script.ts';
 import { demand, fromDataUrl, readConversation, type Said } from './conversation.ts';
-import { type Answer, type Format, halves, objectIn, textOf } from './format.ts';
+import { type Completion, contentText, type Format, halves, objectIn } from './format.ts';
 import { openaiError, openaiRefusal } from './openai-errors.ts';
 
 interface Message {
@@ -53,37 +53,37 @@ function saidIn({ role, content, tool_calls: calls, tool_call_id: answers }: Mes
     : [];
   return {
     role: role === 'developer' ? 'system' : role,
-    text: textOf(content),
+    text: contentText(content),
     calls: calls?.map(({ id, function: called }) => ({ id, name: called.name, arguments: objectIn(called.arguments) })),
     answers,
     files: urls.map(fromDataUrl),
   };
 }
 
-function finishOf({ ending, calls }: Answer): string {
+function finishOf({ ending, calls }: Completion): string {
   return ending === 'length' ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop';
 }
 
-function callsOf({ calls }: Answer): { id: string; type: string; function: { name: string; arguments: string } }[] {
+function callsOf({ calls }: Completion): { id: string; type: string; function: { name: string; arguments: string } }[] {
   return calls.map(({ id, serial, ...called }) => ({ id: id ?? `call${serial}`, type: 'function', function: called }));
 }
 
 /** Groq has its own name for the field. */
-function thinking({ reasoning }: Answer): object {
+function thinking({ reasoning }: Completion): object {
   return { reasoning_content: reasoning, reasoning };
 }
 
-function envelope({ model }: Answer, object: string): object {
+function envelope({ model }: Completion, object: string): object {
   return { id: 'chatcmpl-simulated', object, created: 0, model };
 }
 
-function usageOf({ usage }: Answer): object | undefined {
+function usageOf({ usage }: Completion): object | undefined {
   return (
     usage && { prompt_tokens: usage.input, completion_tokens: usage.output, total_tokens: usage.input + usage.output }
   );
 }
 
-function saying(answer: Answer, text: string): object {
+function saying(answer: Completion, text: string): object {
   return { role: 'assistant', ...(answer.ending === 'refusal' ? { content: null, refusal: text } : { content: text }) };
 }
 

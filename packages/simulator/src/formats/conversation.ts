@@ -1,6 +1,6 @@
 // A request's conversation in a form that belongs to no format, and the rules for it that all providers share.
 import { createHash } from 'node:crypto';
-import type { Attachment, Call, Tool } from '../script.ts';
+import type { Call, ReceivedFile, Tool } from '../script.ts';
 
 export interface Said {
   role: 'system' | 'user' | 'assistant' | 'tool';
@@ -8,7 +8,7 @@ export interface Said {
   calls?: { id: string; name: string; arguments: unknown }[];
   /** The id of the call that a tool's result is for. */
   answers?: string;
-  files?: Attachment[];
+  files?: ReceivedFile[];
 }
 
 const TOOL_NAME = /^[\w-]{1,64}$/;
@@ -25,12 +25,12 @@ export function signatureOf(model: string, content: string): string {
   return createHash('sha256').update(`${model}\n${content}`).digest('base64');
 }
 
-export function attachmentOf(type: string, base64: string): Attachment {
+export function attachmentOf(type: string, base64: string): ReceivedFile {
   demand(/^(image\/(png|jpeg|webp|gif|hei[cf])|application\/pdf)$/.test(type), `Unsupported media type: ${type}.`);
   return { type, bytes: Buffer.from(base64, 'base64') };
 }
 
-export function fromDataUrl(url: string): Attachment {
+export function fromDataUrl(url: string): ReceivedFile {
   const [start = '', type = ''] = /^data:([^;]+);base64,/.exec(url) ?? [];
   return attachmentOf(type, url.slice(start.length));
 }

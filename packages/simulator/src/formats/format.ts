@@ -1,6 +1,6 @@
 import type { Call, ErrorFault } from '../script.ts';
 
-export interface Answer {
+export interface Completion {
   model: string;
   text: string;
   reasoning?: string;
@@ -10,7 +10,7 @@ export interface Answer {
   usage?: { input: number; output: number };
 }
 
-export type Question = Omit<Call, 'provider' | 'format' | 'key' | 'count' | 'random' | 'at' | 'fault'> & {
+export type ParsedRequest = Omit<Call, 'provider' | 'format' | 'key' | 'count' | 'random' | 'at' | 'fault'> & {
   /** False for a stream that would have had to ask for it. */
   wantsUsage: boolean;
 };
@@ -25,10 +25,10 @@ export interface Format {
   name: Call['format'];
   path: RegExp;
   /** Throws a `Refusal` for a request that the real provider would refuse. */
-  read(body: string, path: string): Question;
-  whole(answer: Answer): unknown;
+  read(body: string, path: string): ParsedRequest;
+  whole(answer: Completion): unknown;
   /** `ending` holds the finish reason, and is what a broken stream never sends. */
-  streamed(answer: Answer, wantsUsage: boolean): { opening: StreamEvent[]; ending: StreamEvent[] };
+  streamed(answer: Completion, wantsUsage: boolean): { opening: StreamEvent[]; ending: StreamEvent[] };
   error(
     fault: ErrorFault,
     call: Call,
@@ -39,7 +39,7 @@ export interface Format {
   streamError: StreamEvent;
 }
 
-export function textOf(content: string | { text?: string }[] | null = ''): string {
+export function contentText(content: string | { text?: string }[] | null = ''): string {
   return typeof content === 'string' ? content : (content ?? []).map(({ text = '' }) => text).join('');
 }
 
@@ -58,7 +58,7 @@ export function halves(text: string): string[] {
   return [text.slice(0, middle), text.slice(middle)];
 }
 
-export function inputOf({ messages, tools }: Call): string {
+export function inputTextOf({ messages, tools }: Call): string {
   const said = messages.map(({ text, calls }) => text + (calls.length > 0 ? JSON.stringify(calls) : ''));
   return said.join('') + (tools.length > 0 ? JSON.stringify(tools) : '');
 }
@@ -68,7 +68,7 @@ export function tokensIn(text: string): number {
 }
 
 /** An event that is named after its type, as Anthropic and OpenAI's Responses API send them. */
-export function named(type: string, fields: object = {}): StreamEvent {
+export function namedEvent(type: string, fields: object = {}): StreamEvent {
   return { event: type, data: { type, ...fields } };
 }
 

@@ -1,6 +1,6 @@
 import type { Call, ErrorFault, Tool } from '../script.ts';
 import { attachmentOf, demand, readConversation, type Said, signatureOf } from './conversation.ts';
-import { type Answer, type Format, halves, objectIn, textOf, tokensIn } from './format.ts';
+import { type Completion, contentText, type Format, halves, objectIn, tokensIn } from './format.ts';
 
 interface Part {
   text?: string;
@@ -54,7 +54,7 @@ function saidIn({ role, parts }: Request['contents'][number], index: number): Sa
   return [
     {
       role: role === 'model' ? 'assistant' : 'user',
-      text: textOf(parts.filter(({ thought }) => !thought)),
+      text: contentText(parts.filter(({ thought }) => !thought)),
       calls: calls.map(({ name, args }, place) => ({ id: `${index}.${place}.${name}`, name, arguments: args })),
       files: parts.flatMap(({ inlineData }) => (inlineData ? attachmentOf(inlineData.mimeType, inlineData.data) : [])),
     },
@@ -62,7 +62,7 @@ function saidIn({ role, parts }: Request['contents'][number], index: number): Sa
 }
 
 /** Only the first of several calls is signed. */
-function partsOf({ model, reasoning, calls }: Answer, texts: string[]): Part[] {
+function partsOf({ model, reasoning, calls }: Completion, texts: string[]): Part[] {
   return [
     ...(reasoning ? [{ text: reasoning, thought: true }] : []),
     ...texts.filter(Boolean).map((text) => ({ text })),
@@ -108,7 +108,7 @@ function candidate(parts: Part[], finishReason?: string): object {
   };
 }
 
-function last({ ending, usage, model }: Answer, parts: Part[]): object {
+function last({ ending, usage, model }: Completion, parts: Part[]): object {
   const usageMetadata = usage && {
     promptTokenCount: usage.input,
     candidatesTokenCount: usage.output,
@@ -129,7 +129,9 @@ export const google: Format = {
     check(model, request);
     const declared = tools?.flatMap(({ functionDeclarations = [] }) => functionDeclarations);
     const offered = declared?.map(({ name, description, parameters: input }) => ({ name, description, input }));
-    const instructions: Said[] = systemInstruction ? [{ role: 'system', text: textOf(systemInstruction.parts) }] : [];
+    const instructions: Said[] = systemInstruction
+      ? [{ role: 'system', text: contentText(systemInstruction.parts) }]
+      : [];
     return {
       model,
       ...readConversation([...instructions, ...contents.flatMap(saidIn)], offered),

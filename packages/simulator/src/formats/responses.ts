@@ -1,6 +1,6 @@
 import type { Tool } from '../script.ts';
 import { demand, fromDataUrl, readConversation, type Said, signatureOf } from './conversation.ts';
-import { type Answer, type Format, halves, named, objectIn, type StreamEvent, textOf } from './format.ts';
+import { type Completion, contentText, type Format, halves, namedEvent, objectIn, type StreamEvent } from './format.ts';
 import { openaiError, openaiRefusal } from './openai-errors.ts';
 
 type Content = string | { text?: string; image_url?: string; file_data?: string }[];
@@ -23,7 +23,7 @@ interface Request {
 
 function contentOf(content: Content): Pick<Said, 'text' | 'files'> {
   const urls = typeof content === 'string' ? [] : content.flatMap((part) => part.image_url ?? part.file_data ?? []);
-  return { text: textOf(content), files: urls.map(fromDataUrl) };
+  return { text: contentText(content), files: urls.map(fromDataUrl) };
 }
 
 /** Nothing is stored here, so reasoning comes back only in its encrypted form. */
@@ -63,7 +63,7 @@ function itemsOf({
   text,
   calls,
   ending,
-}: Answer): { whole: object; start: object; deltas: [string, object][] }[] {
+}: Completion): { whole: object; start: object; deltas: [string, object][] }[] {
   const thinking = { type: 'reasoning', id: 'rs_simulated' };
   const thought = {
     whole: {
@@ -100,11 +100,11 @@ function itemsOf({
   return [...(reasoning ? [thought] : []), ...(text || calls.length === 0 ? [said] : []), ...called];
 }
 
-function envelope({ model }: Answer): object {
+function envelope({ model }: Completion): object {
   return { id: 'resp_simulated', object: 'response', created_at: 0, model };
 }
 
-function whole(answer: Answer): object {
+function whole(answer: Completion): object {
   const { ending, usage } = answer;
   return {
     ...envelope(answer),
@@ -149,21 +149,23 @@ export const responses: Format = {
   whole,
   streamed(answer) {
     const events: StreamEvent[] = itemsOf(answer).flatMap(({ whole: item, start, deltas }, index) => [
-      named('response.output_item.added', { output_index: index, item: start }),
-      ...deltas.map(([type, fields]) => named(type, { output_index: index, ...fields })),
-      named('response.output_item.done', { output_index: index, item }),
+      namedEvent('response.output_item.added', { output_index: index, item: start }),
+      ...deltas.map(([type, fields]) => namedEvent(type, { output_index: index, ...fields })),
+      namedEvent('response.output_item.done', { output_index: index, item }),
     ]);
     return {
-      opening: [named('response.created', { response: envelope(answer) }), ...events.slice(0, -1)],
+      opening: [namedEvent('response.created', { response: envelope(answer) }), ...events.slice(0, -1)],
       ending: [
         ...events.slice(-1),
-        named(answer.ending === 'length' ? 'response.incomplete' : 'response.completed', { response: whole(answer) }),
+        namedEvent(answer.ending === 'length' ? 'response.incomplete' : 'response.completed', {
+          response: whole(answer),
+        }),
       ],
     };
   },
   refusal: openaiRefusal,
   error: openaiError,
-  streamError: named('error', {
+  streamError: namedEvent('error', {
     sequence_number: 0,
     error: {
       type: 'service_unavailable_error',

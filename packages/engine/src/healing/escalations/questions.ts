@@ -3,7 +3,7 @@ import type { Instance } from '../../core/instance.ts';
 import type { Turn } from '../../core/turn.ts';
 import { refuseInput } from '../../model/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../model/json.ts';
-import type { Approval, Escalation } from '../../model/records/escalation.ts';
+import { type Approval, type Escalation, shownWithOf } from '../../model/records/escalation.ts';
 import { essenceOf, named } from '../../model/words.ts';
 import { closeEscalation } from './close.ts';
 import { openEscalation } from './open.ts';
@@ -88,7 +88,7 @@ const typeOf = (value: Json | undefined): string =>
 export function editsOf({ editable = [], approval }: Escalation, edits: Json | undefined): JsonObject | undefined {
   if (edits === undefined || edits === null) return undefined;
   if (!isJsonObject(edits)) refuseInput('`with` holds the new values by their keys, as in { "amount": 49 }.');
-  const shown = isJsonObject(approval?.action) && isJsonObject(approval.action.with) ? approval.action.with : {};
+  const shown = shownWithOf(approval);
   for (const [key, value] of Object.entries(edits)) {
     if (!editable.includes(key))
       refuseInput(

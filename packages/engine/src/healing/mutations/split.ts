@@ -2,7 +2,7 @@ import type { JoinAction } from '../../model/action.ts';
 import { isJsonObject, type Json } from '../../model/json.ts';
 import { isRepeatable } from '../../model/method.ts';
 import { named } from '../../model/words.ts';
-import type { Method, NodeSpec, Role } from '../../model/workflow.ts';
+import type { HelperRole, Method, NodeSpec } from '../../model/workflow.ts';
 import type { GraphEdit } from './graph-edit.ts';
 
 const MAX_FIELDS = 12;
@@ -21,7 +21,7 @@ function schemaOfPart({ schema, method, merge }: NodeSpec): Json | undefined {
   return merge || schema.type === undefined ? undefined : { type: schema.type };
 }
 
-function helperOf(spec: NodeSpec, id: string, role: Role, schema: Json | undefined): NodeSpec {
+function helperOf(spec: NodeSpec, id: string, role: HelperRole, schema: Json | undefined): NodeSpec {
   const { needs, addedNeeds, method, env, timeoutMs, tries, alternatives, approve, restatement } = spec;
   return {
     id,

@@ -1,6 +1,6 @@
 import type { Diagnosis, Scores } from '../diagnosis.ts';
 import type { Failure } from '../failure.ts';
-import type { Json, JsonObject } from '../json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../json.ts';
 import type { Budget } from '../workflow.ts';
 import type { Decider, Restriction } from './approvers.ts';
 import type { Spend } from './attempt.ts';
@@ -101,6 +101,11 @@ export interface Approval {
   code?: string;
   /** When it was rendered. */
   shownAt?: number;
+}
+
+/** The `with` of the action, as its approver was shown it. */
+export function shownWithOf(approval: Approval | undefined): JsonObject {
+  return isJsonObject(approval?.action) && isJsonObject(approval.action.with) ? approval.action.with : {};
 }
 
 /** The time in which a parked node waits for its service, and nobody is told. */

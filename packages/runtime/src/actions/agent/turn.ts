@@ -1,4 +1,4 @@
-import type { AgentAction, Conversation, Json, JsonObject, OfferedTool, Reply, TurnAction } from '@reweave/engine';
+import type { AgentAction, AgentReply, Conversation, Json, JsonObject, OfferedTool, TurnAction } from '@reweave/engine';
 import { McpError } from '../../mcp/failures.ts';
 import type { ModelRequest } from '../../providers/models.ts';
 import { withoutAbsent } from '../../values/json-values.ts';
@@ -20,7 +20,7 @@ export function describeAgent(agent: AgentAction, step: Step): JsonObject {
   return { ...describeRequest(openingOf(agent, step)), tools: agent.tools };
 }
 
-function finalIn(text: string, step: Step): Partial<Reply> {
+function finalIn(text: string, step: Step): Partial<AgentReply> {
   const read = answerIn(text, step);
   if ('failure' in read) return { failure: read.failure };
   return { answer: read.output === text ? undefined : (read.output as Json), unreadable: read.unreadable };
@@ -43,7 +43,7 @@ export function prepareTurn({ models, cuts }: TurnAction, step: Step): Prepared 
     const request = { ...opening, models, tools, transcript: transcriptOf(conversation, cuts) };
     const said = await askForStep(request, step, signal);
     if ('failure' in said) return said;
-    const output: Reply = {
+    const output: AgentReply = {
       ...said,
       calls: said.calls.map((call) => judgeCall(call, offered, settings.limits)),
       ...(said.calls.length === 0 && finalIn(said.text, answering)),

@@ -24,7 +24,7 @@ export interface Launch {
 
 export type Streams = Record<'stdout' | 'stderr', StreamEnds>;
 
-export interface Ending {
+export interface ProcessExit {
   code: number | null;
   signal: NodeJS.Signals | null;
   streams: Streams;
@@ -39,7 +39,7 @@ function signalGroup(group: number, signal: NodeJS.Signals): void {
 }
 
 /** Runs a process in a group of its own, and leaves nothing of that group behind. Rejects only if it never started. */
-export async function runProcess(launch: Launch, children: ChildLedger, abort: AbortSignal): Promise<Ending> {
+export async function runProcess(launch: Launch, children: ChildLedger, abort: AbortSignal): Promise<ProcessExit> {
   const [program = '', ...args] = launch.command;
   const child = spawn(program, args, { cwd: launch.directory, env: launch.env, detached: true });
   const group = child.pid;

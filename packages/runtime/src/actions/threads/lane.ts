@@ -17,7 +17,7 @@ export type Ending =
   /** Another function kept it from ending. */
   | { type: 'cutOff'; cause: string; started: boolean };
 
-export interface Call extends Order {
+export interface PooledCall extends Order {
   workflow: string;
   stop: Stop;
   /** It has a thread to itself, so whatever happens there is its own doing. */
@@ -28,7 +28,7 @@ export interface Call extends Order {
 }
 
 interface Running {
-  call: Call;
+  call: PooledCall;
   wasHeard(): boolean;
   /** Known once it has been aborted. */
   started?: boolean;
@@ -37,11 +37,11 @@ interface Running {
 
 export interface LaneEvents {
   /** The call never started, and needs another place. */
-  returned(call: Call): void;
+  returned(call: PooledCall): void;
   /** Its function harmed the thread. */
-  convicted(call: Call): void;
+  harmedThread(call: PooledCall): void;
   /** It may have harmed the thread. */
-  suspected(call: Call): void;
+  suspected(call: PooledCall): void;
   closed(): void;
   strayed(description: string): void;
 }
@@ -72,12 +72,12 @@ export class Lane {
   }
 
   /** The calls of one run wait for each other, as they may rely on their module's state. */
-  accepts({ context }: Call): boolean {
+  accepts({ context }: PooledCall): boolean {
     if (this.#calls.size >= MOST_CALLS) return false;
     return !this.thread.isStalled || this.#calls.get(this.thread.running)?.call.context.runId === context.runId;
   }
 
-  start(call: Call): void {
+  start(call: PooledCall): void {
     const { id, wasHeard } = this.thread.start(call);
     const running: Running = { call, wasHeard };
     this.#calls.set(id, running);
@@ -99,7 +99,7 @@ export class Lane {
     if (this.isIdle || this.#abandoned.has(thread.running)) thread.end({ cause: 'would not stop' });
   }
 
-  #remove(id: number): Call {
+  #remove(id: number): PooledCall {
     const { call, grace } = this.#calls.get(id) as Running;
     clearTimeout(grace);
     this.#calls.delete(id);
@@ -167,7 +167,7 @@ export class Lane {
     for (const { id, call, isAborted, started, wasHeard } of calls) {
       const isCulprit = id === running && !(ofMemory && couldBeAnother);
       if (isCulprit || (call.alone && wasHeard()) || !this.thread.isUp) {
-        this.events.convicted(call);
+        this.events.harmedThread(call);
         call.end(isAborted ? { type: 'aborted', started } : { type: 'fatal', cause, started });
       } else if (!started && !isAborted && id !== running) {
         this.events.returned(call);

@@ -1,4 +1,4 @@
-import { type Call, type Ending, keptWaiting, Lane } from './lane.ts';
+import { type Ending, keptWaiting, Lane, type PooledCall } from './lane.ts';
 
 const LOOK_MS = 50;
 
@@ -14,8 +14,8 @@ const ALONE = ['alone 1', 'alone 2'];
 const MOST_RETIRING = 7;
 const MOST_SUSPECTS = 10_000;
 
-const functionOf = ({ file, name }: Call): string => `${file}#${name}`;
-const stepOf = ({ context }: Call): string => `${context.runId} ${context.nodeId}`;
+const functionOf = ({ file, name }: PooledCall): string => `${file}#${name}`;
+const stepOf = ({ context }: PooledCall): string => `${context.runId} ${context.nodeId}`;
 
 /**
  * The threads in which one tenant's functions run. The calls of a module, and the modules of a workflow, share a thread
@@ -28,25 +28,25 @@ export class CallThreads {
   readonly #homes = new Map<string, string>();
   readonly #culprits = new Set<string>();
   readonly #suspects = new Set<string>();
-  readonly #waiting = new Set<Call>();
+  readonly #waiting = new Set<PooledCall>();
   #homesGiven = 0;
   #timer: NodeJS.Timeout | undefined;
 
   /** `onStray` hears of an error that a function throws from a timer, or a promise that it drops. */
   constructor(private readonly onStray: (description: string) => void) {}
 
-  run(order: Omit<Call, 'end'>): Promise<Ending> {
+  run(order: Omit<PooledCall, 'end'>): Promise<Ending> {
     const { stop } = order;
     return new Promise((resolve) => {
       if (stop.aborted) return resolve({ type: 'aborted', started: false });
       const unlisten = stop.listen(() => call.onAbort?.());
       const end = (ending: Ending): void => {
         unlisten();
-        if (ending.type === 'returned') this.#acquit(call);
+        if (ending.type === 'returned') this.#clearSuspicion(call);
         resolve(ending);
         if (call.alone) queueMicrotask(() => this.#placeWaiting());
       };
-      const call: Call = Object.assign(order, { end });
+      const call: PooledCall = Object.assign(order, { end });
       this.#watch();
       this.#place(call);
     });
@@ -59,12 +59,12 @@ export class CallThreads {
     for (const { thread } of this.#lanes) thread.end({ cause: 'was stopped by a shutdown' });
   }
 
-  #acquit(call: Call): void {
+  #clearSuspicion(call: PooledCall): void {
     if (this.#culprits.size > 0) this.#culprits.delete(functionOf(call));
     if (call.alone) this.#suspects.delete(stepOf(call));
   }
 
-  #place(call: Call): void {
+  #place(call: PooledCall): void {
     call.alone = this.#suspects.size > 0 && this.#suspects.has(stepOf(call));
     const isApart = this.#culprits.size > 0 && this.#culprits.has(functionOf(call));
     for (const place of call.alone ? ALONE : isApart ? APART : [this.#homeOf(call), ...SPARES]) {
@@ -77,7 +77,7 @@ export class CallThreads {
     this.#wait(call);
   }
 
-  #wait(call: Call): void {
+  #wait(call: PooledCall): void {
     this.#waiting.add(call);
     call.onAbort = () => {
       this.#waiting.delete(call);
@@ -91,7 +91,7 @@ export class CallThreads {
     for (const call of calls) this.#place(call);
   }
 
-  #homeOf({ file, workflow }: Call): string {
+  #homeOf({ file, workflow }: PooledCall): string {
     const home =
       this.#homes.get(file) ?? this.#homes.get(workflow) ?? (HOMES[this.#homesGiven++ % HOMES.length] as string);
     this.#homes.set(file, home).set(workflow, home);
@@ -103,7 +103,7 @@ export class CallThreads {
     if (present && (!present.isRetiring || this.#lanes.size - this.#places.size >= MOST_RETIRING)) return present;
     const lane = new Lane({
       returned: (call) => this.#wait(call),
-      convicted: (call) => this.#culprits.add(functionOf(call)),
+      harmedThread: (call) => this.#culprits.add(functionOf(call)),
       suspected: (call) => {
         if (this.#suspects.size >= MOST_SUSPECTS) this.#suspects.clear();
         this.#suspects.add(stepOf(call));

@@ -25,7 +25,7 @@ import { type Comparison, compare, suppliedIn } from './compare.ts';
 import { estimateRun, type RunEstimate } from './estimate.ts';
 import { Recording } from './recording.ts';
 
-export const MOST_BACKTEST_RUNS = 1000;
+const MOST_BACKTEST_RUNS = 1000;
 
 export interface BacktestRequest {
   workflow: Workflow;

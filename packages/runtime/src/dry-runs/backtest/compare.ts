@@ -1,6 +1,7 @@
 import {
   hasChildren,
   type Instance,
+  isDone,
   isPerformed,
   type Json,
   nodeStatusOf,
@@ -10,7 +11,7 @@ import {
 import { isSameJson } from '../diff.ts';
 import { whyUnfinished } from '../dry-run.ts';
 import { writes } from '../writes.ts';
-import { actionOf, outputOf, type Recording } from './recording.ts';
+import { outputOf, type Recording, shownActionOf } from './recording.ts';
 
 export const DIFFERENCE_KINDS = ['STATUS', 'OUTPUT', 'ACTION', 'SUPPLIED_OUTPUT'] as const;
 export const BACKTEST_OUTCOMES = ['SAME', 'CHANGED', 'FAILED'] as const;
@@ -40,14 +41,12 @@ function presentIn({ nodes }: RunState): Instance[] {
   return [...nodes.values()].filter(({ removed }) => !removed);
 }
 
-const isSettled = ({ phase }: Instance): boolean => phase.type === 'Done' || phase.type === 'Skipped';
-
 function resultDifferences(state: RunState, { recorded }: Recording): Difference[] {
   const supplied = suppliedIn(recorded);
   return presentIn(state).flatMap((node): Difference[] => {
     const { id: nodeId, method } = node.spec;
     const old = recorded.nodes.get(nodeId);
-    if (!old || old.removed || !isSettled(old) || !isSettled(node) || node.kept || node.origin === 'repair') return [];
+    if (!old || !isDone(old) || !isDone(node) || node.kept || node.origin === 'repair') return [];
     if (old.phase.type !== node.phase.type)
       return [{ kind: 'STATUS', nodeId, before: nodeStatusOf(old), after: nodeStatusOf(node) }];
     // What is inside a node says more than the node, but for an agent, whose turns never come out the same twice.
@@ -68,7 +67,7 @@ function actionDifferences(state: RunState, recording: Recording): Difference[] 
     ),
   );
   const recordedAction = (old?: Instance): Json =>
-    old && !old.removed && (old.tries > 0 || outputOf(old) !== undefined) ? actionOf(recorded, old, before) : null;
+    old && !old.removed && (old.tries > 0 || outputOf(old) !== undefined) ? shownActionOf(recorded, old, before) : null;
   const changed = [...newActions].flatMap(([nodeId, after]): Difference[] => {
     const action = recordedAction(recorded.nodes.get(nodeId));
     // A run that did not complete may only have stopped short of it.

@@ -34,7 +34,7 @@ function variantsOf({ spec, file }: WrittenStep): NodeSpec[] {
 }
 
 function programOf(action: Action | undefined): string[] {
-  if (action?.type === 'call') return [`${action.module}#${action.name}`];
+  if (action?.type === 'call') return [action.module === undefined ? action.name : `${action.module}#${action.name}`];
   return action?.type === 'run' ? [[action.command].flat().join(' ')] : [];
 }
 

@@ -12,19 +12,19 @@ import { cannotStart } from '../../actions/failures.ts';
 import type { PendingAction } from '../../actions/intercept.ts';
 import type { Answer } from '../../actions/step.ts';
 import { revealed } from '../../values/references.ts';
-import type { Script } from '../dry-run.ts';
+import type { DryRunScript } from '../dry-run.ts';
 
 export function outputOf(node: Instance | undefined): Json | undefined {
   return node?.phase.type === 'Done' ? node.output : undefined;
 }
 
 /** The action as an approver would see it. */
-export function actionOf(state: RunState, node: Instance, render: Renderer): Json {
+export function shownActionOf(state: RunState, node: Instance, render: Renderer): Json {
   const approval = render.approval({ ...jobOf(state, node), feedback: undefined, rejected: undefined });
   return 'value' in approval ? approval.value.action : null;
 }
 
-export class Recording implements Script {
+export class Recording implements DryRunScript {
   readonly isOffline = false;
   /** What would have been written and is not what was, by node id. */
   readonly newActions = new Map<string, Json>();
@@ -67,7 +67,8 @@ export class Recording implements Script {
       return { output: { pass: true } };
     }
     const isSame = this.isSameWork(state, node);
-    if (!isSame && isPerformed(node.spec.method.action)) this.newActions.set(id, actionOf(state, node, this.after));
+    if (!isSame && isPerformed(node.spec.method.action))
+      this.newActions.set(id, shownActionOf(state, node, this.after));
     return this.#recordedAnswer(node, pending, isSame);
   }
 

@@ -6,6 +6,7 @@ import {
   type Failure,
   hasChildren,
   type Instance,
+  isAgent,
   isJsonObject,
   isPerformed,
   type Json,
@@ -20,7 +21,6 @@ import { writes } from '../writes.ts';
 import { skippedIn } from './expectations.ts';
 
 const isLocal = ({ type }: Action): boolean => type === 'run' || type === 'call' || type === 'file';
-const isAgent = ({ spec }: Instance): boolean => spec.method.action.type === 'agent';
 
 /** A test runs a local step that writes nothing, unless a model, a repair or a person had a hand in its result. */
 function needsMock(state: RunState, node: Instance): boolean {

@@ -18,7 +18,7 @@ import { failureOf } from '../../actions/http-response.ts';
 import { declaredEffectOf, type PendingAction } from '../../actions/intercept.ts';
 import type { Answer } from '../../actions/step.ts';
 import { withoutAbsent } from '../../values/json-values.ts';
-import type { Script } from '../dry-run.ts';
+import type { DryRunScript } from '../dry-run.ts';
 import type { Mock, MockedFailure, TestCase, Try } from './test-file.ts';
 
 /** What runs in a test with no mock, if it writes nothing. */
@@ -54,7 +54,7 @@ function counterOf(state: RunState, { spec }: Instance, key: string): string {
   return [key, ...items.map(({ scope }) => scope?.index)].join();
 }
 
-export class Mocks implements Script {
+export class Mocks implements DryRunScript {
   readonly isOffline = true;
   readonly #mocks: Record<'action' | 'check', Map<string, Mock>>;
   readonly #used = new Map<string, number>();

@@ -1,11 +1,17 @@
 import path from 'node:path';
 import { definitionIdOf, ReweaveError, type Workflow } from '@reweave/engine';
-import type { Path, Problems } from '../../files/problems.ts';
+import type { FieldPath, Problems } from '../../files/problems.ts';
 import { isMapping } from '../../files/spelled.ts';
 import { quote, suggest } from '../../files/wording.ts';
 import { VENDORS } from '../../providers/catalogue/vendors.ts';
 import type { Settings } from '../../settings/index.ts';
-import { findWorkflow, folderOf, readWorkflowFile, workflowFiles } from '../../workflows/find-workflow.ts';
+import {
+  findWorkflow,
+  folderOf,
+  isWorkflowPath,
+  readWorkflowFile,
+  workflowFiles,
+} from '../../workflows/find-workflow.ts';
 import { inspectWorkflow } from '../../workflows/load-workflow.ts';
 import { writtenSteps } from '../../workflows/written-steps.ts';
 import { withAnySecret } from './made-up-secrets.ts';
@@ -19,10 +25,6 @@ export interface Suite {
   cases: TestCase[];
 }
 
-export function isPath(workflow: string): boolean {
-  return /\.(ya?ml|json)$/i.test(workflow);
-}
-
 /** JSON files beside them are often other tests' data, so only YAML is taken. */
 export async function testFiles(settings: Settings): Promise<string[]> {
   const files = await workflowFiles(settings, path.join(settings.directory, TESTS_FOLDER));
@@ -31,7 +33,7 @@ export async function testFiles(settings: Settings): Promise<string[]> {
 
 /** A node that names no model has the same one on every machine, whichever keys are set there. */
 async function workflowNamed(name: string, settings: Settings): Promise<Workflow> {
-  const file = isPath(name)
+  const file = isWorkflowPath(name)
     ? path.resolve(settings.directory, name)
     : await findWorkflow(name, [folderOf(settings)], settings);
   const fallback = settings.fallback.length > 0 ? settings.fallback : [`anthropic/${VENDORS.anthropic.usual}`];
@@ -42,7 +44,7 @@ function checkNames(cases: TestCase[], workflow: Workflow, problems: Problems): 
   const steps = [...writtenSteps(workflow)];
   const nodes = [...new Set(steps.map(({ id }) => id))];
   const skills = [...new Set(steps.flatMap(({ file }) => file.skills.map(({ name }) => name)))];
-  const check = (name: string, at: Path, known = nodes): void => {
+  const check = (name: string, at: FieldPath, known = nodes): void => {
     if (!known.includes(definitionIdOf(name)))
       problems.add(at, () => `${workflow.name} has no node ${quote(name)}.${suggest(name, known)}`);
   };

@@ -1,5 +1,4 @@
 import { FAILURE_KINDS, type Json, MUTATION_TYPES, RUN_STATUSES } from '@reweave/engine';
-import type { z } from 'zod';
 import { duration, type Field, filledText, json, number, text, word } from '../../files/fields.ts';
 import { isMapping } from '../../files/spelled.ts';
 import { either, fields, list, optional, record } from '../../files/structure.ts';
@@ -59,7 +58,7 @@ const testCase = fields({
   expect: optional(expectation, 'What must hold once the run is at rest.'),
 });
 
-export const testShape = {
+const testShape = {
   workflow: filledText.describe("A workflow's name, or the path of its file from the project's folder."),
   cases: list(testCase).describe('Each is one run.'),
 };
@@ -68,7 +67,6 @@ export const testFile = fields(testShape);
 
 type Of<F> = F extends Field<infer T> ? T : never;
 
-export type TestFile = z.output<z.ZodObject<typeof testShape>>;
 export type TestCase = Of<typeof testCase>;
 export type MockedFailure = Of<typeof failure>;
 export type Try = { output: Json } | { failure: MockedFailure };

@@ -6,13 +6,13 @@ import { familyOf, thinksInSilence, tierOf } from './names.ts';
 import { ratesOf } from './prices.ts';
 import { VENDORS, type Vendor } from './vendors.ts';
 
-export interface Patience {
+export interface ModelTimeouts {
   hedgeMs: number | false;
   timeoutMs: number;
 }
 
-const USUAL: Patience = { hedgeMs: 8_000, timeoutMs: 30_000 };
-const LONG: Patience = { hedgeMs: 60_000, timeoutMs: 300_000 };
+const USUAL: ModelTimeouts = { hedgeMs: 8_000, timeoutMs: 30_000 };
+const LONG: ModelTimeouts = { hedgeMs: 60_000, timeoutMs: 300_000 };
 
 /** What the settings say of a model, over what the built-in catalogue knows. */
 export async function modelFacts(id: string, settings: Settings): Promise<ModelFacts> {
@@ -23,7 +23,7 @@ export async function modelFacts(id: string, settings: Settings): Promise<ModelF
 }
 
 /** Ollama is silent while it loads a model and reads the prompt, which can take minutes on a processor. */
-export function patienceFor(name: string, provider: ProviderSettings): Patience {
+export function patienceFor(name: string, provider: ProviderSettings): ModelTimeouts {
   const defaults = thinksInSilence(name) || isOllama(provider) ? LONG : USUAL;
   return { hedgeMs: provider.hedgeMs ?? defaults.hedgeMs, timeoutMs: provider.timeoutMs ?? defaults.timeoutMs };
 }

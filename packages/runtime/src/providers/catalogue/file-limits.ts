@@ -4,7 +4,7 @@ import { isOllama } from '../ollama.ts';
 export const PDF = 'application/pdf';
 
 /** What one request may hold. Sizes are those of the files themselves, which grow by a third when they are sent. */
-export interface FileLimits {
+export interface AttachmentLimits {
   /** The largest file of each media type that is taken. */
   bytesByType: Record<string, number>;
   totalBytes: number;
@@ -18,7 +18,7 @@ function images(bytes: number, formats = ['png', 'jpeg', 'webp', 'gif']): Record
   return Object.fromEntries(formats.map((format) => [`image/${format}`, bytes]));
 }
 
-const LIMITS: Record<ProviderType, FileLimits> = {
+const LIMITS: Record<ProviderType, AttachmentLimits> = {
   openai: { bytesByType: { ...images(20 * MB), [PDF]: 50 * MB }, totalBytes: 50 * MB, count: 500 },
   anthropic: { bytesByType: { ...images(sentAs(5)), [PDF]: sentAs(32) }, totalBytes: sentAs(32), count: 100 },
   google: {
@@ -38,7 +38,7 @@ const TEXT_ONLY: Partial<Record<ProviderType, RegExp>> = {
   groq: /llama-?3|gpt-oss|qwen3-32b|kimi-k2|compound/,
 };
 
-export function fileLimitsOf(provider: ProviderSettings, name: string): FileLimits {
+export function fileLimitsOf(provider: ProviderSettings, name: string): AttachmentLimits {
   const limits = LIMITS[provider.type];
   if (TEXT_ONLY[provider.type]?.test(name)) return { ...limits, bytesByType: {} };
   return isOllama(provider) ? { ...limits, bytesByType: images(limits.totalBytes, ['png', 'jpeg', 'webp']) } : limits;

@@ -2,10 +2,10 @@ import { chainFailure, type Failure, type ModelFailure } from '@reweave/engine';
 import type { Breakers } from '../../breakers/breakers.ts';
 import { CircuitBreakerRegistry } from '../../breakers/registry.ts';
 import { splitModelId } from '../model-id.ts';
+import { HedgeLosses } from './hedge-losses.ts';
 import type { ChainAnswer, Route } from './route.ts';
 import { Slots } from './slots.ts';
-import { Standings } from './standings.ts';
-import { type Course, Walk } from './walk.ts';
+import { type ChainContext, Walk } from './walk.ts';
 
 export class FallbackChainExhaustedError extends Error {
   override readonly name = 'FallbackChainExhaustedError';
@@ -24,11 +24,11 @@ export class FallbackChainExhaustedError extends Error {
 
 /** Keep one for many calls: it remembers which models are down, asked for a wait, or keep losing hedges. */
 export class ProviderFallbackChain {
-  readonly #course: Course;
+  readonly #context: ChainContext;
   readonly #slots = new Map<string, Slots>();
 
   constructor(breakers: Pick<Breakers, 'admit'> = new CircuitBreakerRegistry()) {
-    this.#course = { breakers, standings: new Standings(), slotsOf: (route) => this.#slotsOf(route) };
+    this.#context = { breakers, hedgeLosses: new HedgeLosses(), slotsOf: (route) => this.#slotsOf(route) };
   }
 
   /**
@@ -41,7 +41,7 @@ export class ProviderFallbackChain {
   ): Promise<ChainAnswer<Value>> {
     signal?.throwIfAborted();
     const distinct = [...new Map(routes.map((route) => [route.model, route])).values()];
-    const walk = new Walk(distinct, this.#course);
+    const walk = new Walk(distinct, this.#context);
     const stop = (): void => walk.stop(signal?.reason);
     signal?.addEventListener('abort', stop);
     await walk.run();

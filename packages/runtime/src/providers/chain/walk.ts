@@ -1,14 +1,14 @@
 import { FAILURE_RULES, type Failure, type ModelFailure } from '@reweave/engine';
 import type { Breakers } from '../../breakers/breakers.ts';
+import type { HedgeLosses } from './hedge-losses.ts';
 import { Leg, type LegResult } from './leg.ts';
 import type { ChainAnswer, Route } from './route.ts';
 import type { Slots } from './slots.ts';
-import type { Standings } from './standings.ts';
 
 /** What the walks of one chain share. */
-export interface Course {
+export interface ChainContext {
   breakers: Pick<Breakers, 'admit'>;
-  standings: Standings;
+  hedgeLosses: HedgeLosses;
   slotsOf(route: Route<unknown>): Slots;
 }
 
@@ -20,7 +20,7 @@ export class Walk<Value> {
   answer?: ChainAnswer<Value>;
   /** By model, in the order in which they failed or were passed over. */
   readonly failures = new Map<string, Failure>();
-  readonly #course: Course;
+  readonly #chain: ChainContext;
   readonly #ahead: Route<Value>[];
   #inFlight: Leg<Value>[] = [];
   /** Routes that were passed over for another's probe, and come back when it ends. */
@@ -33,9 +33,9 @@ export class Walk<Value> {
   readonly #closed = new AbortController();
   #finish = (): void => {};
 
-  constructor(routes: Route<Value>[], course: Course) {
-    const losers = routes.filter(({ model }) => course.standings.keepsLosing(model));
-    this.#course = course;
+  constructor(routes: Route<Value>[], chain: ChainContext) {
+    const losers = routes.filter(({ model }) => chain.hedgeLosses.keepsLosing(model));
+    this.#chain = chain;
     this.#ahead = [...routes.filter((route) => !losers.includes(route)), ...losers];
     if (routes[0] && routes[0] !== this.#ahead[0]) this.#after = { model: routes[0].model, failure: KEEPS_LOSING };
   }
@@ -63,13 +63,13 @@ export class Walk<Value> {
   }
 
   async #start(route: Route<Value>): Promise<void> {
-    const leg = new Leg(route, this.#course.slotsOf(route), () => {
+    const leg = new Leg(route, this.#chain.slotsOf(route), () => {
       this.#after = { model: route.model, failure: SLOW };
       this.#advance();
     });
     this.#inFlight.push(leg);
     const after = this.#after?.model === route.model ? undefined : this.#after;
-    const result = await leg.run(this.#course.breakers, after);
+    const result = await leg.run(this.#chain.breakers, after);
     if ('held' in result) {
       this.#held.set(route, result.held.wasSent ? undefined : after);
       this.#after = { model: route.model, failure: result.held.failure };
@@ -84,8 +84,8 @@ export class Walk<Value> {
     if ('ended' in result || this.answer) return;
     if ('value' in result) {
       this.answer = { value: result.value, model };
-      this.#course.standings.won(model);
-      for (const loser of this.#inFlight.slice(0, position)) this.#course.standings.lost(loser.route.model);
+      this.#chain.hedgeLosses.won(model);
+      for (const loser of this.#inFlight.slice(0, position)) this.#chain.hedgeLosses.lost(loser.route.model);
       this.stop();
       return;
     }

@@ -2,7 +2,7 @@ import { breakerRef, FAILURE_RULES, type Failure, type FailureKind } from '@rewe
 import { splitModelId } from '../model-id.ts';
 import { type Complaint, complaintOf } from './complaint.ts';
 import { badEnding } from './endings.ts';
-import { documentsOf, type Reply } from './reply.ts';
+import { documentsOf, type ProviderReply } from './reply.ts';
 import { type Ruling, rule } from './rules.ts';
 import { readThrown } from './thrown.ts';
 import { statedWaitMs } from './waits.ts';
@@ -61,7 +61,7 @@ function fromComplaint(complaint: Complaint): Failure {
 }
 
 /** The failure that a reply reports, by its status, an error in its body, or the way that its answer ended. */
-export function reportedFailure(reply: Reply): Failure | undefined {
+export function failureInReply(reply: ProviderReply): Failure | undefined {
   const documents = documentsOf(reply.body);
   const complaint = complaintOf(reply, documents);
   if (complaint) return fromComplaint(complaint);
@@ -70,7 +70,7 @@ export function reportedFailure(reply: Reply): Failure | undefined {
 }
 
 /** For a reply that reports no failure and yet holds no answer. */
-export function unreadableFailure({ status, body }: Reply): Failure {
+export function unreadableFailure({ status, body }: ProviderReply): Failure {
   const [document, ...others] = documentsOf(body);
   const isCompletion = ['choices', 'candidates', 'content', 'output', 'usageMetadata'].some(
     (key) => document && key in document,
@@ -89,5 +89,5 @@ export function classifyProviderError(error: unknown): Failure {
   if (error instanceof ClassifiedError) return error.failure;
   const thrown = readThrown(error);
   if ('kind' in thrown) return counted(thrown);
-  return reportedFailure(thrown) ?? unreadableFailure(thrown);
+  return failureInReply(thrown) ?? unreadableFailure(thrown);
 }

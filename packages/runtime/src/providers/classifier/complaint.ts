@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { isJsonObject, type Json, type JsonObject } from '@reweave/engine';
 import { tryParseJson } from '../../values/json-values.ts';
-import { fieldsOf, type Reply, valueAt } from './reply.ts';
+import { fieldAt, fieldsOf, type ProviderReply } from './reply.ts';
 
 /** An error in a reply, flattened for the rules to read. */
 export interface Complaint {
@@ -30,7 +30,7 @@ function isFilled(value: Json | undefined): boolean {
 
 function errorIn(document: JsonObject): Json | undefined {
   if (document.type === 'error' || document.object === 'error') return document;
-  return ERROR_PATHS.map((path) => valueAt(document, path)).find(isFilled);
+  return ERROR_PATHS.map((path) => fieldAt(document, path)).find(isFilled);
 }
 
 function messageOf(fields: [string, string][]): string | undefined {
@@ -40,7 +40,7 @@ function messageOf(fields: [string, string][]): string | undefined {
 }
 
 /** Absent for a successful status with no error in its body. */
-export function complaintOf(reply: Reply, documents: JsonObject[]): Complaint | undefined {
+export function complaintOf(reply: ProviderReply, documents: JsonObject[]): Complaint | undefined {
   const refused = reply.status >= 300;
   const error = documents.map(errorIn).find(isFilled);
   if (!refused && error === undefined) return undefined;
@@ -53,7 +53,7 @@ export function complaintOf(reply: Reply, documents: JsonObject[]): Complaint | 
     .slice(0, READ_LENGTH);
   const named = fields.find(([key, value]) => STATUS_KEYS.includes(key) && /^[45]\d\d$/.test(value));
   const status = refused ? reply.status : Number(named?.[1] ?? 0);
-  const passedOn = valueAt(error, 'metadata.headers');
+  const passedOn = fieldAt(error, 'metadata.headers');
   const inner = isJsonObject(passedOn) ? fieldsOf(passedOn).map(([name, value]) => [name.toLowerCase(), value]) : [];
   return {
     status,

@@ -1,5 +1,5 @@
 import type { Failure, FailureKind, Json, JsonObject } from '@reweave/engine';
-import { valueAt } from './reply.ts';
+import { fieldAt } from './reply.ts';
 
 /** Where each format says why an answer ended. */
 const REASON_PATHS = [
@@ -37,10 +37,10 @@ function refusalIn(document: JsonObject): Json | undefined {
   if (document.type === 'response.refusal.delta') return document.delta;
   const items = Array.isArray(document.output) ? document.output : [];
   return [
-    valueAt(document, 'choices.message.refusal'),
-    valueAt(document, 'choices.delta.refusal'),
-    valueAt(document, 'promptFeedback.blockReason'),
-    ...items.map((item) => valueAt(item, 'content.refusal')),
+    fieldAt(document, 'choices.message.refusal'),
+    fieldAt(document, 'choices.delta.refusal'),
+    fieldAt(document, 'promptFeedback.blockReason'),
+    ...items.map((item) => fieldAt(item, 'content.refusal')),
   ].find(isText);
 }
 
@@ -48,7 +48,7 @@ function refusalIn(document: JsonObject): Json | undefined {
 export function badEnding(documents: JsonObject[]): Failure | undefined {
   const refusal = documents.map(refusalIn).filter(isText).join('');
   if (refusal) return { kind: 'CONTENT_FILTER', message: `The provider refused the content: ${refusal}` };
-  const reasons = documents.flatMap((document) => REASON_PATHS.map((path) => valueAt(document, path))).filter(isText);
+  const reasons = documents.flatMap((document) => REASON_PATHS.map((path) => fieldAt(document, path))).filter(isText);
   for (const [pattern, kind, sentence] of BAD_REASONS) {
     const reason = reasons.find((candidate) => pattern.test(candidate));
     if (reason) return { kind, message: `${sentence} (${reason}).` };

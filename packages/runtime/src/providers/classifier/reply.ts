@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from '@reweave/engine';
 import { tryParseJson } from '../../values/json-values.ts';
 
 /** What a provider sent back. Header names are in lower case. */
-export interface Reply {
+export interface ProviderReply {
   status: number;
   headers: Record<string, string>;
   body: string;
@@ -36,7 +36,7 @@ export function fieldsOf(value: Json | undefined, key = '', depth = 0): [key: st
 }
 
 /** The value at a path, where a list stands for its first item. */
-export function valueAt(root: Json | undefined, path: string): Json | undefined {
+export function fieldAt(root: Json | undefined, path: string): Json | undefined {
   return path.split('.').reduce<Json | undefined>((value, key) => {
     const holder = Array.isArray(value) ? value[0] : value;
     return isJsonObject(holder) ? holder[key] : undefined;

@@ -1,5 +1,5 @@
 import type { Failure } from '@reweave/engine';
-import type { Reply } from './reply.ts';
+import type { ProviderReply } from './reply.ts';
 
 /** The fields under which the AI SDK, the providers' own SDKs and Node put what they know. */
 interface Thrown {
@@ -29,7 +29,7 @@ function statusOf({ status, statusCode }: Thrown): number {
   return Number(statusCode ?? status) || 0;
 }
 
-function replyOf(error: Thrown, status: number): Reply {
+function replyOf(error: Thrown, status: number): ProviderReply {
   const body = error.responseBody ?? error.body ?? { error: error.error ?? error.message };
   const headers = error.responseHeaders ?? error.headers ?? {};
   const entries = headers instanceof Headers ? [...headers] : Object.entries(headers);
@@ -41,7 +41,7 @@ function replyOf(error: Thrown, status: number): Reply {
 }
 
 /** The reply that an error carries, or the failure of a connection that brought no whole reply. */
-export function readThrown(error: unknown): Reply | Failure {
+export function readThrown(error: unknown): ProviderReply | Failure {
   const outermost: Thrown = typeof error === 'object' && error !== null ? error : { message: String(error) };
   const causes = causesOf(outermost);
   const answered = causes.find(statusOf);

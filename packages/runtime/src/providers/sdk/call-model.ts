@@ -1,11 +1,11 @@
 import type { Failure, ModelTurn } from '@reweave/engine';
 import type { HeaderFields } from '../../rates/headers.ts';
 import type { ProviderSettings, Settings } from '../../settings/settings.ts';
-import { counted, EMPTY, reportedFailure, unreadableFailure } from '../classifier/classify.ts';
+import { counted, EMPTY, failureInReply, unreadableFailure } from '../classifier/classify.ts';
 import { unknownEnding } from '../classifier/endings.ts';
 import { CLIENTS } from './clients.ts';
 import { type Counts, countsOf, countsOfContinued } from './counts.ts';
-import { type Exchange, type ExchangeTerms, exchange } from './exchange.ts';
+import { type ExchangeTerms, exchange, type HttpExchange } from './exchange.ts';
 import { type Generation, generate, type Wording } from './generate.ts';
 import { turnOf } from './turn.ts';
 
@@ -19,7 +19,7 @@ export interface Target {
   env: Settings['env'];
 }
 
-export interface CallResult extends Pick<Generation, 'finishReason' | 'ignored'>, Omit<ModelTurn, 'model'> {
+export interface ModelCallResult extends Pick<Generation, 'finishReason' | 'ignored'>, Omit<ModelTurn, 'model'> {
   reasoning: string;
   counts: Counts;
   failure?: Failure;
@@ -45,7 +45,7 @@ function causeOf(error: unknown): string {
 }
 
 function failureOf(
-  { reply, breakdown }: Exchange,
+  { reply, breakdown }: HttpExchange,
   generation: Generation,
   { text, calls }: Omit<ModelTurn, 'model'>,
 ): Failure | undefined {
@@ -54,14 +54,14 @@ function failureOf(
     return (
       breakdown ?? { kind: 'INVALID_REQUEST', message: `The request could not be built: ${error}${causeOf(error)}` }
     );
-  const reported = reportedFailure(reply) ?? breakdown;
+  const reported = failureInReply(reply) ?? breakdown;
   if (reported) return reported;
   if (unfinished) return UNFINISHED;
   if (error) return unreadableFailure(reply);
   return unknownEnding(finishReason, calls.length > 0) ?? (text.trim() || calls.length > 0 ? undefined : EMPTY);
 }
 
-function mayBeBilled({ reply, breakdown }: Exchange, failure: Failure | undefined, signal: AbortSignal): boolean {
+function mayBeBilled({ reply, breakdown }: HttpExchange, failure: Failure | undefined, signal: AbortSignal): boolean {
   if (!reply) return breakdown !== undefined && (signal.aborted || breakdown.kind === 'TIMEOUT');
   return reply.status < 300 && (breakdown !== undefined || !failure?.countedAgainst);
 }
@@ -70,10 +70,10 @@ function mayBeBilled({ reply, breakdown }: Exchange, failure: Failure | undefine
  * The SDK writes the request and reads the answer; what went wrong is judged from the reply itself. A call is one
  * request, unless the provider has its answer continued in more, as Gemini does.
  */
-export async function callModel(target: Target, wording: Wording, terms: ExchangeTerms): Promise<CallResult> {
+export async function callModel(target: Target, wording: Wording, terms: ExchangeTerms): Promise<ModelCallResult> {
   const { provider, name, key, env } = target;
   const client = await CLIENTS[provider.type]();
-  const exchanges: Exchange[] = [];
+  const exchanges: HttpExchange[] = [];
   const requests: unknown[] = [];
 
   /** Sends only the requests that no earlier reading has sent. */

@@ -3,7 +3,7 @@ import type { LanguageModelV3 } from '@ai-sdk/provider';
 import type { ProviderType } from '../../settings/settings.ts';
 import type { Target } from './call-model.ts';
 
-export interface Connection {
+export interface Endpoint {
   baseURL?: string;
   /** Empty for a server that takes none, which keeps the SDK from reading one from the environment. */
   apiKey: string;
@@ -12,7 +12,7 @@ export interface Connection {
   includeUsage: boolean;
 }
 
-type Client = (name: string, connection: Connection) => LanguageModelV3;
+type Client = (name: string, connection: Endpoint) => LanguageModelV3;
 
 /** OpenAI serves these only through its Responses API. The rest use chat completions, which proxies speak too. */
 const RESPONSES_ONLY = /-pro\b|codex|deep-research|computer-use/;
@@ -55,6 +55,6 @@ function addressOf(
   return { baseURL: origin + pathname, queryParams: Object.fromEntries(searchParams), headers };
 }
 
-function clientOf(create: (connection: Connection) => (name: string) => LanguageModelV3): Client {
+function clientOf(create: (connection: Endpoint) => (name: string) => LanguageModelV3): Client {
   return (name, connection) => create(connection)(name);
 }

@@ -143,7 +143,7 @@ function outputOf(result: ToolResult, files: Attachment[]): LanguageModelV3ToolR
   return { type: 'content', value: [{ type: 'text', text }, ...parts] };
 }
 
-export function conversationOf(target: Target, wording: Wording): LanguageModelV3Message[] {
+export function messagesOf(target: Target, wording: Wording): LanguageModelV3Message[] {
   const { system, messages = [], prompt, attached, transcript = [] } = wording;
   const conversation = new Conversation(target, wording);
   const said = messages.filter(({ content }) => content.trim() !== '');

@@ -1,7 +1,7 @@
 import type { LanguageModelV3Usage } from '@ai-sdk/provider';
 import type { Json } from '@reweave/engine';
 import type { Tokens } from '../catalogue/prices.ts';
-import { documentsOf, type Reply, valueAt } from '../classifier/reply.ts';
+import { documentsOf, fieldAt, type ProviderReply } from '../classifier/reply.ts';
 
 /** The tokens that a provider reported. A count that is missing, or that no real call could have, is absent. */
 export type Counts = Partial<Tokens>;
@@ -20,7 +20,7 @@ function sane(count: unknown): number {
 /** Servers of the chat format disagree on whether cached and reasoning tokens are inside the two main counts. */
 export function countsOf(usage: LanguageModelV3Usage | undefined): Counts {
   if (!usage) return {};
-  const raw = (...paths: string[]): number => Math.max(...paths.map((path) => sane(valueAt(usage.raw as Json, path))));
+  const raw = (...paths: string[]): number => Math.max(...paths.map((path) => sane(fieldAt(usage.raw as Json, path))));
   const cached = sane(usage.inputTokens.cacheRead) || raw(...CACHE_READS);
   const cacheWritten = sane(usage.inputTokens.cacheWrite) || raw(...CACHE_WRITES);
   const reasoning = sane(usage.outputTokens.reasoning) || raw('reasoning_tokens');
@@ -37,9 +37,9 @@ export function countsOf(usage: LanguageModelV3Usage | undefined): Counts {
 }
 
 /** For a Gemini answer that broke off while it was being continued: the SDK then forgets what the earlier requests used. */
-export function countsOfContinued(replies: Reply[]): Counts {
+export function countsOfContinued(replies: ProviderReply[]): Counts {
   const reports = replies.map(({ body }) => documentsOf(body).findLast((part) => part.usageMetadata)?.usageMetadata);
-  const sum = (field: string): number => reports.reduce<number>((all, one) => all + sane(valueAt(one, field)), 0);
+  const sum = (field: string): number => reports.reduce<number>((all, one) => all + sane(fieldAt(one, field)), 0);
   return {
     input: sum('promptTokenCount') || undefined,
     output: sum('candidatesTokenCount') + sum('thoughtsTokenCount') || undefined,

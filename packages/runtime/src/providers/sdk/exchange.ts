@@ -3,7 +3,7 @@ import { httpFetch } from '../../http-fetch.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { timerMs } from '../../timers.ts';
 import { ClassifiedError, classifyProviderError, counted } from '../classifier/classify.ts';
-import type { Reply } from '../classifier/reply.ts';
+import type { ProviderReply } from '../classifier/reply.ts';
 import { dataDetector } from './keep-alives.ts';
 import type { ServerQueue } from './server-queue.ts';
 
@@ -19,8 +19,8 @@ export interface ExchangeTerms {
 }
 
 /** As much of the reply as came, and why no more did if it is not whole. */
-export interface Exchange {
-  reply?: Reply;
+export interface HttpExchange {
+  reply?: ProviderReply;
   breakdown?: Failure;
 }
 
@@ -36,7 +36,7 @@ export async function exchange(
   init: RequestInit,
   env: Settings['env'],
   terms: ExchangeTerms,
-): Promise<Exchange> {
+): Promise<HttpExchange> {
   const stop = new AbortController();
   const giveUp = (failure: Failure): void => stop.abort(new ClassifiedError(counted(failure)));
   const deadline = (limitMs: number, what: string): NodeJS.Timeout =>
@@ -48,7 +48,7 @@ export async function exchange(
   const idling = deadline(terms.timeoutMs * KEEP_ALIVE_TIMEOUTS, 'The provider sent only keep-alives');
   const place = terms.queue.join(() => [silence, idling].map((timer) => timer.refresh()));
   const holdsData = dataDetector();
-  let reply: Reply | undefined;
+  let reply: ProviderReply | undefined;
   let lingering: NodeJS.Timeout | undefined;
   try {
     const response = await httpFetch(url, { ...init, signal: AbortSignal.any([terms.signal, stop.signal]) }, env);

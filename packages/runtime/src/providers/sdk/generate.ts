@@ -11,7 +11,7 @@ import type { Attached } from '../attachments.ts';
 import type { ModelRequest } from '../models.ts';
 import type { Target } from './call-model.ts';
 import { usesResponses } from './clients.ts';
-import { conversationOf } from './conversation.ts';
+import { messagesOf } from './conversation.ts';
 import { isStrict } from './native-schema.ts';
 import { droppedBySdk, type Options, optionsFor } from './options.ts';
 import { toolOf } from './tools.ts';
@@ -151,7 +151,7 @@ export async function generate(
 ): Promise<Generation> {
   const generation: Generation = { parts: [], ignored: [] };
   try {
-    const prompt = conversationOf(target, wording);
+    const prompt = messagesOf(target, wording);
     const options = optionsFor(target, wording.options?.[target.provider.name] ?? {}, prompt);
     const warnings = await (stream ? streamed : whole)(
       model,

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '@reweave/engine';
+import { holdsLongInteger, isJsonObject, type Json, type JsonObject } from '@reweave/engine';
 import type { ProviderType } from '../../settings/settings.ts';
 
 /** What the decoders behind structured output either enforce, or ignore with no harm. */
@@ -23,10 +23,6 @@ function partsOf(schema: Json): Json[] {
   if (items !== undefined) inner.push(items);
   if (isJsonObject(additionalProperties)) inner.push(additionalProperties);
   return [schema, ...inner.flatMap(partsOf)];
-}
-
-function holdsLongInteger(value: Json): boolean {
-  return typeof value === 'bigint' || valuesOf(value).some(holdsLongInteger);
 }
 
 function isPlain(part: Json): part is JsonObject {

@@ -1,14 +1,14 @@
 import type { JsonObject } from '@reweave/engine';
-import { documentsOf, valueAt } from '../classifier/reply.ts';
+import { documentsOf, fieldAt } from '../classifier/reply.ts';
 
 /** Reasoning and the arguments of calls come under other names, in each of the four formats. */
 function textOf(event: JsonObject): string {
-  const parts = valueAt(event, 'candidates.content.parts');
+  const parts = fieldAt(event, 'candidates.content.parts');
   const texts = Array.isArray(parts)
-    ? parts.map((part) => !valueAt(part, 'thought') && valueAt(part, 'text'))
+    ? parts.map((part) => !fieldAt(part, 'thought') && fieldAt(part, 'text'))
     : [
-        valueAt(event, 'choices.delta.content'),
-        event.type === 'content_block_delta' && valueAt(event, 'delta.text'),
+        fieldAt(event, 'choices.delta.content'),
+        event.type === 'content_block_delta' && fieldAt(event, 'delta.text'),
         event.type === 'response.output_text.delta' && event.delta,
       ];
   return texts.filter((text) => typeof text === 'string').join('');

@@ -2,7 +2,7 @@ import type { SharedV3ProviderMetadata } from '@ai-sdk/provider';
 import { isJsonObject, type Json, type ModelTurn, parseJson, type ToolCall, type ToolSpec } from '@reweave/engine';
 import { messageOf } from '../../files/wording.ts';
 import { withoutAbsent } from '../../values/json-values.ts';
-import { documentsOf, type Reply, valueAt } from '../classifier/reply.ts';
+import { documentsOf, fieldAt, type ProviderReply } from '../classifier/reply.ts';
 import { spelled } from './tools.ts';
 
 type Signed = { metadata?: SharedV3ProviderMetadata };
@@ -32,13 +32,13 @@ function nativeOf(parts: Part[]): Json | undefined {
 }
 
 /** Gemini, and Anthropic outside a stream, send arguments as objects, in which the SDK rounds long integers. */
-function exactArguments(replies: Reply[]): Json[] {
+function exactArguments(replies: ProviderReply[]): Json[] {
   return replies
     .flatMap(({ body }) => (/\d{16}/.test(body) ? documentsOf(body) : []))
-    .flatMap((document) => [valueAt(document, 'candidates.content.parts') ?? document.content].flat())
+    .flatMap((document) => [fieldAt(document, 'candidates.content.parts') ?? document.content].flat())
     .filter(isJsonObject)
     .flatMap((part) =>
-      part.type === 'tool_use' || part.functionCall ? [part.input ?? valueAt(part, 'functionCall.args') ?? {}] : [],
+      part.type === 'tool_use' || part.functionCall ? [part.input ?? fieldAt(part, 'functionCall.args') ?? {}] : [],
     );
 }
 
@@ -50,7 +50,7 @@ function argumentsOf(text: string): Pick<ToolCall, 'arguments' | 'unreadable'> {
   }
 }
 
-function callsOf(parts: Part[], tools: ToolSpec[], replies: Reply[]): ToolCall[] {
+function callsOf(parts: Part[], tools: ToolSpec[], replies: ProviderReply[]): ToolCall[] {
   const names = new Map(tools.map(({ name }) => [spelled(name), name]));
   const made = parts.filter((part) => part.type === 'call');
   const exact = made.length > 0 ? exactArguments(replies) : [];
@@ -65,7 +65,11 @@ function callsOf(parts: Part[], tools: ToolSpec[], replies: Reply[]): ToolCall[]
 }
 
 /** Without `tools` nothing follows the reply, so only its text counts. */
-export function turnOf(parts: Part[], tools: ToolSpec[] | undefined, replies: Reply[]): Omit<ModelTurn, 'model'> {
+export function turnOf(
+  parts: Part[],
+  tools: ToolSpec[] | undefined,
+  replies: ProviderReply[],
+): Omit<ModelTurn, 'model'> {
   const text = parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
   return tools
     ? withoutAbsent({ text, calls: callsOf(parts, tools, replies), native: nativeOf(parts) })

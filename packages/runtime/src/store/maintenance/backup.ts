@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { ReweaveError } from '@reweave/engine';
 import type { Database } from '../database.ts';
 import type { Store, StoreSettings } from '../index.ts';
-import { explain } from '../sqlite/errors.ts';
+import { explainSqliteError } from '../sqlite/errors.ts';
 import { withStore } from '../store.ts';
 import { databaseFile } from '../tenants.ts';
 import { copyTables } from './copy-tables.ts';
@@ -24,7 +24,7 @@ async function withScratch<T>(file: string, work: (directory: string) => Promise
     const directory = await mkdtemp(`${file}.partial-`);
     return await work(directory).finally(() => rm(directory, { recursive: true, force: true }));
   } catch (error) {
-    throw explain(error, file);
+    throw explainSqliteError(error, file);
   }
 }
 

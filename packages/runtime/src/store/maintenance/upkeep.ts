@@ -18,30 +18,30 @@ const DUE_FOR_SNAPSHOT = `SELECT "id" FROM "Run" WHERE "status" IN ('EXECUTING',
   AND "headSeq" >= $1 AND "headSeq" - "nodeCount" - $1 >= (SELECT coalesce(max("seq"), 0) FROM "Snapshot" WHERE "runId" = "Run"."id")`;
 const UNCOMPACTED = `SELECT 1 FROM "Event" WHERE "runId" = $1 AND "seq" = 1 AND "data" NOT LIKE '{"$digest":%'`;
 
-interface Tended {
+interface UpkeepContext {
   store: Store;
   settings: Pick<Settings, 'retentionMs'>;
   log: Logger;
 }
 
-/** One run that cannot be tended does not hold up the others. */
-async function tend({ log }: Tended, runId: string, work: Promise<unknown>): Promise<void> {
+/** A run whose upkeep fails does not hold up the others. */
+async function logIfFailed({ log }: UpkeepContext, runId: string, work: Promise<unknown>): Promise<void> {
   await work.catch((error) => {
     if (isUnavailable(error)) throw error;
     log.warn({ runId }, `Upkeep passed over a run: ${error.message}`);
   });
 }
 
-async function snapshotLongRuns(tended: Tended, signal: AbortSignal): Promise<number> {
-  const { store } = tended;
+async function snapshotLongRuns(context: UpkeepContext, signal: AbortSignal): Promise<number> {
+  const { store } = context;
   for (const { id } of await store.database.query<{ id: string }>(DUE_FOR_SNAPSHOT, EVENTS_BETWEEN_SNAPSHOTS)) {
-    if (!signal.aborted) await tend(tended, id, takeSnapshot(store, id));
+    if (!signal.aborted) await logIfFailed(context, id, takeSnapshot(store, id));
   }
   return MINUTE_MS;
 }
 
-async function shrinkOldRuns(tended: Tended, signal: AbortSignal): Promise<number> {
-  const { store, settings, log } = tended;
+async function shrinkOldRuns(context: UpkeepContext, signal: AbortSignal): Promise<number> {
+  const { store, settings, log } = context;
   const removed = await pruneRuns(store, Date.now() - settings.retentionMs, signal);
   if (removed > 0) log.info({ removed }, 'Removed runs that are past retention');
   await sweepFiles(store.database, Date.now() - DAY_MS, signal);
@@ -50,14 +50,14 @@ async function shrinkOldRuns(tended: Tended, signal: AbortSignal): Promise<numbe
   for await (const runs of finishedBefore(store.database, Date.now() - settings.retentionMs / 2, signal)) {
     for (const { id } of runs.filter(({ headSeq }) => headSeq >= EVENTS_WORTH_COMPACTING)) {
       if (signal.aborted || (await store.database.query(UNCOMPACTED, id)).length === 0) continue;
-      await tend(tended, id, compactRun(store, id));
+      await logIfFailed(context, id, compactRun(store, id));
     }
   }
   return Math.min(HOUR_MS, Math.max(1000, settings.retentionMs / 10));
 }
 
 /** Takes snapshots, compacts and applies retention, now and from time to time. Any number of processes may. */
-export function startUpkeep(runtime: Tended): { close(): Promise<void> } {
+export function startUpkeep(runtime: UpkeepContext): { close(): Promise<void> } {
   const loops = [
     startLoop('Taking snapshots', runtime.log, (signal) => snapshotLongRuns(runtime, signal)),
     startLoop('Retention', runtime.log, (signal) => shrinkOldRuns(runtime, signal)),

@@ -25,7 +25,7 @@ export function serverName(url: string): string {
 }
 
 /** Takes what the driver threw. An error in a statement is left as it is. */
-export function explain(error: unknown, url: string): unknown {
+export function explainPostgresqlError(error: unknown, url: string): unknown {
   const { code = '', severity, message } = error as { code?: string; severity?: string; message: string };
   if (message?.includes('statement pooling'))
     return unavailable(

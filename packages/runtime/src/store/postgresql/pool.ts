@@ -1,9 +1,9 @@
 import pg from 'pg';
-import { quoted } from '../commit-rules.ts';
+import { columnList } from '../commit-rules.ts';
 import { type Sql, type Transaction, type Value, WAIT_MS } from '../database.ts';
 import { carry } from '../errors.ts';
 import { inBatches } from '../statements.ts';
-import { explain } from './errors.ts';
+import { explainPostgresqlError } from './errors.ts';
 
 const SCHEMA_PREFIX = 'reweave_';
 /** A server that vanishes closes no socket, so a statement needs an end of its own. */
@@ -137,7 +137,7 @@ export class Pool {
   }
 
   #explained<T>(promise: Promise<T>): Promise<T> {
-    return promise.catch((error) => Promise.reject(explain(error, this.url)));
+    return promise.catch((error) => Promise.reject(explainPostgresqlError(error, this.url)));
   }
 
   #on(client: pg.PoolClient): Transaction {
@@ -162,8 +162,8 @@ function bytesAsHex(this: Record<string, unknown>, key: string, value: unknown):
 
 /** Inserts any number of rows, which that argument holds as a JSON array. */
 export function insertFromJson(table: string, columns: string[], argument: string): string {
-  return `INSERT INTO "${table}" (${quoted(columns)})
-    SELECT ${quoted(columns)} FROM json_populate_recordset(NULL::"${table}", ${argument})`;
+  return `INSERT INTO "${table}" (${columnList(columns)})
+    SELECT ${columnList(columns)} FROM json_populate_recordset(NULL::"${table}", ${argument})`;
 }
 
 /** The tenants that have a schema. */

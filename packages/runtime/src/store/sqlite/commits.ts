@@ -6,7 +6,7 @@ import type { CommitResult } from '../journal.ts';
 import { movesOf } from '../places.ts';
 import type { Rows } from '../rows.ts';
 import { inBatches } from '../statements.ts';
-import { bound, type Connection, placeholders } from './connection.ts';
+import { bound, type Connection, questionMarks } from './connection.ts';
 import type { PolledFeed } from './feed.ts';
 
 const PROGRESS = rules.PROGRESS_COLUMNS.map((name) => `"${name}" = ?`).join(', ');
@@ -23,8 +23,8 @@ const ROWS_A_STATEMENT = 32;
 /** With OR FAIL SQLite keeps no journal for the statement. A failure ends the whole transaction anyway. */
 function insertText(table: keyof Rows | 'Run', columns: string[], count: number): string {
   const conflict = table === 'Run' ? 'ON CONFLICT DO NOTHING' : rules.onConflict(table, columns);
-  const rows = Array(count).fill(`(${placeholders(columns.length)})`);
-  return `INSERT OR FAIL INTO "${table}" (${rules.quoted(columns)}) VALUES ${rows.join(', ')} ${conflict}`;
+  const rows = Array(count).fill(`(${questionMarks(columns.length)})`);
+  return `INSERT OR FAIL INTO "${table}" (${rules.columnList(columns)}) VALUES ${rows.join(', ')} ${conflict}`;
 }
 
 export class CommitWriter {

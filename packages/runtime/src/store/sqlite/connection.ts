@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
-import { quoted } from '../commit-rules.ts';
+import { columnList } from '../commit-rules.ts';
 import { type Transaction, type Value, WAIT_MS } from '../database.ts';
 import { CorruptDatabase, unavailable } from '../errors.ts';
-import { explain, isLocked } from './errors.ts';
+import { explainSqliteError, isLocked } from './errors.ts';
 
 const CACHED_STATEMENTS = 500;
 const LONGEST_NAP_MS = 20;
@@ -15,7 +15,7 @@ export function bound(value: unknown): unknown {
   return value ?? null;
 }
 
-export function placeholders(count: number): string {
+export function questionMarks(count: number): string {
   return Array(count).fill('?').join(', ');
 }
 
@@ -155,7 +155,7 @@ export class Connection {
   }
 
   #explained(thrown: unknown): unknown {
-    const error = explain(thrown, this.file);
+    const error = explainSqliteError(thrown, this.file);
     if (error instanceof CorruptDatabase) this.damage.found = error;
     return error;
   }
@@ -172,7 +172,7 @@ export class Connection {
     if (!rows[0]) return;
     const columns = Object.keys(rows[0]);
     const statement = this.prepare(
-      `INSERT INTO "${table}" (${quoted(columns)}) VALUES (${placeholders(columns.length)})`,
+      `INSERT INTO "${table}" (${columnList(columns)}) VALUES (${questionMarks(columns.length)})`,
     );
     for (const row of rows) statement.run(...columns.map((name) => bound(row[name])));
   }

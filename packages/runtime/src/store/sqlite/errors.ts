@@ -41,7 +41,7 @@ export function isLocked(error: unknown): boolean {
 }
 
 /** A fault of the disk or the file as a message for users. Any other error is left as it is. */
-export function explain(error: unknown, file: string): unknown {
+export function explainSqliteError(error: unknown, file: string): unknown {
   const problem = problemOf(error);
   if (!problem) return error;
   const message = `The database ${file} ${problem}.`;

@@ -8,7 +8,7 @@ import type { Dialect } from '../migrate.ts';
 import { adapterOn } from './adapter.ts';
 import { CommitWriter } from './commits.ts';
 import { Connection } from './connection.ts';
-import { explain } from './errors.ts';
+import { explainSqliteError } from './errors.ts';
 import { PolledFeed } from './feed.ts';
 import { WalFlusher } from './wal-flusher.ts';
 
@@ -46,7 +46,7 @@ async function connect(file: string, pragmas: string, damage: { found?: CorruptD
     return connection;
   } catch (error) {
     await connection?.close();
-    throw explain(error, file);
+    throw explainSqliteError(error, file);
   }
 }
 
@@ -78,7 +78,7 @@ export async function openSqlite(file: string, synchronous: 'normal' | 'full'): 
       // The WAL writes over its own space for a while, so a small write can succeed on a full disk.
       const { blocks, bfree, bavail, bsize } = statfsSync(file);
       const freeBytes = bsize * (process.getuid?.() === 0 ? bfree : bavail);
-      if (blocks > 0 && freeBytes < LEAST_FREE_BYTES) throw explain({ code: 'ENOSPC' }, file);
+      if (blocks > 0 && freeBytes < LEAST_FREE_BYTES) throw explainSqliteError({ code: 'ENOSPC' }, file);
     },
     async close() {
       await prisma.$disconnect();

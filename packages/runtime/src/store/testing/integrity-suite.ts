@@ -1,6 +1,6 @@
 import { recordsOf } from '@reweave/engine';
 import { describe, expect, test } from 'vitest';
-import { compacted, digestOf, linkHash } from '../chain.ts';
+import { compacted, dataDigestOf, linkHash } from '../chain.ts';
 import type { Store } from '../index.ts';
 import { compactRun, takeSnapshot } from '../maintenance/compaction.ts';
 import { signRuns, verifyRun, verifyRuns } from '../maintenance/verify.ts';
@@ -36,7 +36,7 @@ const DAMAGE: [string, string[], number][] = [
 async function rechain({ db }: Store, runId: string) {
   let head = { headSeq: 0, headHash: '' };
   for (const event of await db.event.findMany({ where: { runId }, orderBy: { seq: 'asc' } })) {
-    head = { headSeq: event.seq, headHash: linkHash(head.headHash, event, digestOf(event.data)) };
+    head = { headSeq: event.seq, headHash: linkHash(head.headHash, event, dataDigestOf(event.data)) };
     await db.event.updateMany({ where: { runId, seq: event.seq }, data: { hash: head.headHash } });
   }
   await db.run.update({ where: { id: runId }, data: head });

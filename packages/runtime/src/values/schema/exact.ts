@@ -1,9 +1,9 @@
-import { isJsonObject, type Json, type JsonObject, stringifyJson } from '@reweave/engine';
+import { type Json, type JsonObject, stringifyJson, withSortedKeys } from '@reweave/engine';
 import type { AnySchemaObject, FuncKeywordDefinition, ValidateFunction } from 'ajv';
 import { aligned, compareDecimals, type Decimal, readDecimal } from '../decimal.ts';
 
 /** Where a value lies, as the validator tells its keywords. */
-export type Place = NonNullable<Parameters<ValidateFunction>[1]>;
+export type DataContext = NonNullable<Parameters<ValidateFunction>[1]>;
 
 const originals = new WeakMap<object, Json>();
 
@@ -34,10 +34,7 @@ function exactOf(value: Json, holder: object | undefined, key: string | number |
 
 /** The same text for equal values, whatever the order of their keys. */
 function canonical(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
-  if (!isJsonObject(value)) return stringifyJson(value);
-  const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => `${stringifyJson(key)}:${canonical(value[key] as Json)}`)}}`;
+  return stringifyJson(withSortedKeys(value));
 }
 
 function exactKeyword(
@@ -52,7 +49,7 @@ function exactKeyword(
     error: { message: ({ parentSchema = {} }) => complaint(stringifyJson(wantedIn(parentSchema))) },
     compile(_, schema) {
       const test = testFor(wantedIn(schema));
-      return (value: Json, place?: Place) => test(exactOf(value, place?.parentData, place?.parentDataProperty));
+      return (value: Json, place?: DataContext) => test(exactOf(value, place?.parentData, place?.parentDataProperty));
     },
   };
 }

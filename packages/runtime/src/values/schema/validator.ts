@@ -4,7 +4,7 @@ import type { Ajv, AnySchema, ErrorObject, Options, ValidateFunction } from 'ajv
 import { clip, messageOf, quote, suggest } from '../../files/wording.ts';
 import { boundedCache } from '../bounded-cache.ts';
 import { ANNOTATIONS, draftOf, standardise, subschemas } from './dialects.ts';
-import { EXACT_KEYWORDS, type Place, withDoubles } from './exact.ts';
+import { type DataContext, EXACT_KEYWORDS, withDoubles } from './exact.ts';
 import { inBoundedTime, matcherOf } from './patterns.ts';
 import { isPlain } from './plain.ts';
 
@@ -31,12 +31,12 @@ const OPTIONS: Options = {
 };
 
 /** One thing that is wrong with a value. It has no keyword if the check could not be finished. */
-export type Fault = Pick<ErrorObject, 'instancePath' | 'message' | 'params'> & { keyword?: string };
+export type Violation = Pick<ErrorObject, 'instancePath' | 'message' | 'params'> & { keyword?: string };
 
 /** What is wrong with a value, if anything. */
-export type Validator = (value: Json) => Fault[];
+export type Validator = (value: Json) => Violation[];
 
-export function describeFault({ instancePath, message, params }: Fault, name: string): string {
+export function describeFault({ instancePath, message, params }: Violation, name: string): string {
   const detail = params.additionalProperty ?? params.unevaluatedProperty;
   const where = name + instancePath.replaceAll('/', '.');
   return clip(`${where} ${message}${detail === undefined ? '' : `: ${stringifyJson(detail)}`}`, 400);
@@ -89,10 +89,13 @@ function compile(ajv: Ajv, schema: Json, pointer: string): ValidateFunction {
 }
 
 function validatorOf(validate: ValidateFunction, matchesText: boolean): Validator {
-  const unchecked = (why: string): Fault[] => [{ instancePath: '', message: `cannot be checked: ${why}`, params: {} }];
+  const unchecked = (why: string): Violation[] => [
+    { instancePath: '', message: `cannot be checked: ${why}`, params: {} },
+  ];
   return (value) => {
     const parentData = withDoubles([value]) as Json[];
-    const check = (): boolean => validate(parentData[0], { parentData, parentDataProperty: 0 } as unknown as Place);
+    const check = (): boolean =>
+      validate(parentData[0], { parentData, parentDataProperty: 0 } as unknown as DataContext);
     try {
       const fits = matchesText ? inBoundedTime(stringifyJson(value).length, check) : check();
       if (fits === undefined) return unchecked('a pattern of the schema takes too long on it');

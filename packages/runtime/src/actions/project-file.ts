@@ -3,9 +3,9 @@ import { constants } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { ReweaveError } from '@reweave/engine';
+import { quote } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { fileTooLarge } from '../store/files.ts';
-import { quote } from './wording.ts';
 
 /** Names that are refused in any folder, since one project may lie inside another. */
 const PRIVATE_NAMES: [name: RegExp, what: string][] = [

@@ -1,8 +1,8 @@
 const LOSSES_TO_DROP = 3;
 const DROPPED_FOR_MS = 60_000;
 
-/** Which models keep losing hedges. One that has dropped back gets its place again after a while, to show its form. */
-export class Standings {
+/** Which models keep losing hedges. One that was moved back in its chain is tried in its own place again after a while. */
+export class HedgeLosses {
   readonly #losses = new Map<string, { inARow: number; lastAt: number }>();
 
   won(model: string): void {

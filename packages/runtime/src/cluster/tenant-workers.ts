@@ -2,7 +2,7 @@ import type { RunRef } from '@reweave/cluster';
 import { ReweaveError } from '@reweave/engine';
 import type { Logger } from 'pino';
 import type { DriverPool } from '../run/driver-pool.ts';
-import { openWorkplace, type Workplace } from '../runtime.ts';
+import { openTenantWorker, type TenantWorker } from '../runtime.ts';
 import type { Settings } from '../settings/index.ts';
 import { isUnavailable, listTenants } from '../store/index.ts';
 
@@ -10,11 +10,11 @@ import { isUnavailable, listTenants } from '../store/index.ts';
 const TENANTS_FRESH_MS = 2000;
 
 /** The tenants whose runs have come to this worker. */
-export class Workplaces {
+export class TenantWorkers {
   /** How many runs Temporal has placed here in all, and how many of them are in their slots now. */
   placed = 0;
   driving = 0;
-  readonly #opening = new Map<string, Promise<Workplace>>();
+  readonly #opening = new Map<string, Promise<TenantWorker>>();
   #tenants?: { names: Promise<string[]>; until: number };
   #isClosing = false;
 
@@ -28,7 +28,7 @@ export class Workplaces {
     this.placed += 1;
     this.driving += 1;
     try {
-      return await (await this.#workplaceOf(tenant)).tend(runId);
+      return await (await this.#workerOf(tenant)).drive(runId);
     } catch (error) {
       if (this.#isClosing) return 0;
       if (!isUnavailable(error)) this.log.error({ tenant, runId, err: error }, 'The run will be tried again.');
@@ -42,8 +42,8 @@ export class Workplaces {
   async pools({ ofAllTenants }: { ofAllTenants: boolean }): Promise<Map<string, DriverPool>> {
     const pools = new Map<string, DriverPool>();
     for (const tenant of ofAllTenants ? await this.#allTenants() : [...this.#opening.keys()]) {
-      const workplace = this.#isClosing ? undefined : await this.#workplaceOf(tenant).catch(() => undefined);
-      if (workplace) pools.set(tenant, workplace.drivers);
+      const worker = this.#isClosing ? undefined : await this.#workerOf(tenant).catch(() => undefined);
+      if (worker) pools.set(tenant, worker.drivers);
     }
     return pools;
   }
@@ -59,16 +59,16 @@ export class Workplaces {
     return this.#tenants.names;
   }
 
-  #workplaceOf(tenant: string): Promise<Workplace> {
+  #workerOf(tenant: string): Promise<TenantWorker> {
     const opening = this.#opening.get(tenant) ?? this.#open(tenant);
     this.#opening.set(tenant, opening);
     return opening;
   }
 
-  async #open(tenant: string): Promise<Workplace> {
+  async #open(tenant: string): Promise<TenantWorker> {
     const { settings, log } = this;
     try {
-      if ((await listTenants(settings)).includes(tenant)) return await openWorkplace({ settings, tenant, log });
+      if ((await listTenants(settings)).includes(tenant)) return await openTenantWorker({ settings, tenant, log });
       const fix = 'Give each database a `temporal.taskQueue` of its own.';
       throw new ReweaveError('NOT_FOUND', `A run came for the tenant "${tenant}", which this database lacks. ${fix}`);
     } catch (error) {

@@ -6,7 +6,7 @@ import type { Clock } from './clock.ts';
 const LINGER_MS_A_NODE = 10;
 
 /** Decides whether a run in which nothing is running stays in memory a little longer, as it may soon go on. */
-export class Holdover {
+export class ReleaseDelay {
   #activeAt: number;
   #isHolding = false;
   #cancelTimer?: () => void;

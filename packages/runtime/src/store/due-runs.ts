@@ -1,7 +1,7 @@
 // Finding the runs that need an owner. `programs` are the workflows whose plain functions the asking process has.
 import type { Sql, Value } from './database.ts';
 
-export interface Stray {
+export interface RunToAdopt {
   id: string;
   ownerId: string | null;
   workflow: string;
@@ -19,7 +19,7 @@ const DUE_WORKFLOWS = `WITH RECURSIVE "names" ("name") AS (
     UNION ALL SELECT (SELECT min("workflow") FROM "Run" WHERE "workflow" > "name") FROM "names" WHERE "name" IS NOT NULL)
   SELECT "name" FROM "names" WHERE (SELECT min("wakeAt") FROM "Run" WHERE "workflow" = "name") <= $1`;
 
-function find(sql: Sql, programs: string[], where: string, rest: string, ...values: Value[]): Promise<Stray[]> {
+function find(sql: Sql, programs: string[], where: string, rest: string, ...values: Value[]): Promise<RunToAdopt[]> {
   const names = programs.map((_, place) => `$${values.length + place + 1}`);
   const isOurs = `NOT "hasFunctions"${names.length > 0 ? ` OR "workflow" || '' IN (${names.join(', ')})` : ''}`;
   return sql.query(
@@ -29,7 +29,7 @@ function find(sql: Sql, programs: string[], where: string, rest: string, ...valu
   );
 }
 
-export function runsOwnedBy(sql: Sql, programs: string[], ownerId: string): Promise<Stray[]> {
+export function runsOwnedBy(sql: Sql, programs: string[], ownerId: string): Promise<RunToAdopt[]> {
   return find(sql, programs, '"ownerId" = $1', '', ownerId);
 }
 
@@ -46,13 +46,13 @@ export function dueRuns(
   workflow: string,
   { now, undisturbed }: DueBy,
   limit: number,
-): Promise<Stray[]> {
+): Promise<RunToAdopt[]> {
   const where = '"workflow" = $4 AND "wakeAt" <= $2 AND ("wakeAt" <= $1 OR "updatedAt" > $1)';
   return find(sql, programs, where, 'ORDER BY "wakeAt" LIMIT $3', now, undisturbed, limit, workflow);
 }
 
 /** A run that is not at rest, or has been woken, is due at once, even if a clock that was ahead of this one dated it. */
-export async function runsAhead(sql: Sql, programs: string[], now: number, limit: number): Promise<Stray[]> {
+export async function runsAhead(sql: Sql, programs: string[], now: number, limit: number): Promise<RunToAdopt[]> {
   const restless = `"status" IN ('EXECUTING', 'VERIFYING', 'COMPENSATING') AND "wakeAt" + 0 > $1`;
   const woken = `"ownerId" IS NULL AND "woken" = TRUE AND "wakeAt" > $1 AND "status" || '' IN ('WAITING', 'PAUSED')`;
   return [
@@ -62,12 +62,12 @@ export async function runsAhead(sql: Sql, programs: string[], now: number, limit
 }
 
 /** The runs with plain functions whose owner has written nothing since that time. */
-export function stillProgramRuns(sql: Sql, programs: string[], since: number): Promise<Stray[]> {
+export function stillProgramRuns(sql: Sql, programs: string[], since: number): Promise<RunToAdopt[]> {
   return find(sql, programs, '"hasFunctions" AND "ownerId" IS NOT NULL AND "updatedAt" <= $1', '', since);
 }
 
 /** The workflow's due runs that have plain functions. */
-export function dueProgramRuns(sql: Sql, workflow: string, now: number, limit: number): Promise<Stray[]> {
+export function dueProgramRuns(sql: Sql, workflow: string, now: number, limit: number): Promise<RunToAdopt[]> {
   const where = '"workflow" = $3 AND "hasFunctions" AND "wakeAt" <= $1';
   return find(sql, [workflow], where, 'ORDER BY "wakeAt" LIMIT $2', now, limit, workflow);
 }
@@ -83,7 +83,7 @@ export async function queueHolds(sql: Sql, workflow: string, now: number, count:
   return (await sql.query(last, workflow, now, count - 1)).length > 0;
 }
 
-/** The released runs that a timer wakes by then, the first first. */
+/** The released runs that a timer wakes by then, earliest first. */
 export async function wakingBy(sql: Sql, time: number): Promise<string[]> {
   const runs = await sql.query<{ id: string }>(
     `SELECT "id" FROM "Run" WHERE "wakeAt" <= $1 AND ("status" || '' = 'WAITING' OR "retryingCount" > 0) ORDER BY "wakeAt"`,

@@ -1,10 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { type FileValue, ReweaveError } from '@reweave/engine';
+import { messageOf, quote } from '../files/wording.ts';
 import type { Limits } from '../settings/settings.ts';
 import { type Files, fileTooLarge } from '../store/files.ts';
-import { guessType } from '../values/file-types.ts';
-import { messageOf, quote } from './wording.ts';
+import { guessType } from './file-types.ts';
 
 export interface Upload {
   content: Uint8Array | AsyncIterable<Uint8Array> | Iterable<Uint8Array>;

@@ -1,8 +1,8 @@
-/** One look counts for this share of the patience at most, as the watcher may itself have been frozen or cut off. */
+/** The time between two looks counts for this share of `patienceMs` at most, as the watcher may itself have been frozen or cut off. */
 const LONGEST_LOOK = 1 / 3;
 
 /** Tells who has stopped sending heartbeats. It only asks whether a beat has changed, so no clock can mislead it. */
-export class Silences {
+export class HeartbeatMonitor {
   readonly #watched = new Map<string, { beat: unknown; silentMs: number; lookedAt: number }>();
 
   /** Notes one look, and says whether this beat has now been watched for that long. */
