@@ -51,7 +51,8 @@ export async function openReweave(providers: string[]): Promise<Policy> {
     // An `import()` waits on the loader's thread, where virtual time cannot see that work is pending.
     swap(CLIENTS, { 'openai-compatible': async () => client }),
   ];
-  const runtime = await openRuntime({ settings, tenant: 'default' });
+  // In any other mode it would poll for due runs by itself.
+  const runtime = await openRuntime({ settings, tenant: 'default', mode: 'command' });
   const { runs, store, recovery } = runtime;
   const workflow = await parseWorkflow(WORKFLOW, { name: 'outage', directory }, settings);
   const notifier = await openNotifier(runtime, urlOf('console'));
