@@ -15,6 +15,7 @@ const PARTS: Record<string, Part> = {
   volume: async (options) => (await import('./speed/volume.ts')).measureVolume(options),
   waiting: async (options) => (await import('./speed/waiting.ts')).measureWaiting(options),
   agents: async (options) => (await import('./speed/agents.ts')).measureAgents(options),
+  values: async (options) => (await import('./speed/values.ts')).measureValues(options),
   loading: async (options) => (await import('./speed/loading.ts')).measureLoading(options),
   fairness: async (options) => (await import('./speed/fairness.ts')).measureFairness(options),
   console: async (options) => (await import('./speed/console.ts')).measureConsole(options),

@@ -100,7 +100,7 @@ test('a conversion that is cut short keeps its finished batches, and the next st
   await withStore(settings, 'default', async (store) => {
     expect([await damagedIn(store), await store.db.snapshot.count()]).toEqual([[], 19]);
     expect([
-      await store.db.value.count(),
+      await store.db.value.count({ where: { text: { startsWith: '@' } } }),
       (await load(store, 'paused')).state.nodes.get('pay').candidate.length,
     ]).toEqual([1, 10 << 20]);
   });

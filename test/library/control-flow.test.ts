@@ -80,7 +80,7 @@ test('an accepted status is an answer, and any other is tried as often as the no
 test('a function is known to have read its index only if it looked', async () => {
   const { privateContext } = await import('../../packages/runtime/src/actions/threads/private-context.js');
   const reads = {};
-  const context = privateContext({ item: 'a', index: 0 }, {}, undefined, reads);
+  const context = privateContext({ item: 'a', index: 0 }, undefined, reads);
   expect([context.item, { ...reads }]).toEqual(['a', {}]);
   expect([context.index, reads]).toEqual([0, { index: true }]);
 });

@@ -55,6 +55,7 @@ export * from './model/fingerprint.ts';
 export * from './model/ids.ts';
 export * from './model/job.ts';
 export * from './model/json.ts';
+export * from './model/lazy-fields.ts';
 export { callsModels, isRepeatable, isUndoable, leavesEffect } from './model/method.ts';
 export * from './model/records/approvers.ts';
 export * from './model/records/attempt.ts';

@@ -20,6 +20,7 @@ export * from './suggestions/index.ts';
 export * from './tasks/index.ts';
 export { DAY_MS, HOUR_MS, MINUTE_MS } from './timers.ts';
 export * from './triggers/index.ts';
+export { callersCopy } from './values/callers-copy.ts';
 export { fileNameOf } from './values/file-types.ts';
 export { filesIn } from './values/file-values.ts';
 export { checkNesting, plainCopy } from './values/json-values.ts';

@@ -12,6 +12,7 @@ import { type ApiContext, type Caller, createContext } from '../context.ts';
 import type { Gateway } from '../gateway.ts';
 import { checkRequest } from '../guards/check-request.ts';
 import { checkOrigin, credentialOf, requireScopedCaller } from './identity.ts';
+import { largeBodiesInTurn } from './large-bodies.ts';
 
 /** Ends a long poll when its client goes, its token ends, or the server closes. */
 function untilGone(response: Response, { viewer, tenant }: Caller, closing: AbortSignal): AbortSignal {
@@ -80,6 +81,7 @@ export async function graphqlRoutes(gateway: Gateway): Promise<Router> {
     .post(
       '/graphql',
       authenticate,
+      largeBodiesInTurn(),
       express.text({ type: 'application/json', limit: limits.requestBytes }),
       parseBody,
       checkLimits,

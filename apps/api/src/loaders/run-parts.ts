@@ -7,7 +7,15 @@ import {
   type Warning,
   type Workflow,
 } from '@reweave/engine';
-import { exchangeOf, placeholders, type Row, type Store, ValueReader, type WaitView } from '@reweave/runtime';
+import {
+  type ExchangeRecord,
+  exchangeOf,
+  placeholders,
+  type Row,
+  type Store,
+  ValueReader,
+  type WaitView,
+} from '@reweave/runtime';
 import { lookupBy } from '../lookup.ts';
 import { type NodeRecord, type NodeRow, nodeRecord } from '../records.ts';
 import { type ById, batched, type Loader } from './batch.ts';
@@ -29,7 +37,7 @@ export interface RunLoaders {
   loops: Loader<string, Loops>;
   waits: Loader<string, WaitView[]>;
   node: Loader<{ runId: string; id: string }, NodeRecord | undefined>;
-  exchanges: Loader<{ runId: string; nodeId: string }, ReturnType<typeof exchangeOf>[]>;
+  exchanges: Loader<{ runId: string; nodeId: string }, ExchangeRecord[]>;
   eventTypes: Loader<string, string[]>;
   events: Loader<{ runId: string; from: number; to: number }, Row.Event[]>;
 }
@@ -111,8 +119,9 @@ export function runLoaders(store: Store): RunLoaders {
     exchanges: batched(async (keys) => {
       const lists = keys.map(({ runId, nodeId }) => [runId, nodeId]);
       const rows = await anyOf<Row.Exchange>(store, 'Exchange', '"runId" = ? AND "nodeId" = ?', lists);
-      const rowsOf = lookupBy(rows, ({ runId, nodeId }) => `${runId} ${nodeId}`);
-      return ({ runId, nodeId }) => rowsOf(`${runId} ${nodeId}`).map(exchangeOf);
+      const exchanges = await Promise.all(rows.map((row) => exchangeOf(store.database, row)));
+      const exchangesOf = lookupBy(exchanges, ({ runId, nodeId }) => `${runId} ${nodeId}`);
+      return ({ runId, nodeId }) => exchangesOf(`${runId} ${nodeId}`);
     }),
     eventTypes: batched(async (ids) => {
       const sql = `SELECT DISTINCT "runId", "type" FROM "Event" WHERE "runId" IN (${placeholders(ids)})`;

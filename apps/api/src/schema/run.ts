@@ -1,4 +1,4 @@
-import { isFinished } from '@reweave/engine';
+import { isFinished, type RunHead, stringifyJson } from '@reweave/engine';
 import type { BudgetView } from '@reweave/runtime';
 import { builder } from './builder.ts';
 import { RunStatus } from './enums.ts';
@@ -29,11 +29,13 @@ Run.implement({
       description: 'What it was started with.',
       resolve: ({ id }, _, { loaders }) => loaders.input.load(id),
     }),
-    output: t.expose('output', {
+    output: t.field({
       type: 'JSON',
       nullable: true,
       description:
         "The workflow's `output`, or else the outputs of the nodes that nothing needs as written, by node id.",
+      resolve: async ({ id, head }, _, { loaders }) =>
+        (await loaders.records<RunHead>(id, [stringifyJson(head)]))[0]?.output,
     }),
     failureReason: t.exposeString('failureReason', { nullable: true, description: 'Why it failed or was cancelled.' }),
     costUsd: t.exposeFloat('costUsd', { description: 'What its model calls have cost.' }),

@@ -3,8 +3,9 @@ import { type Json, parseJson } from '@reweave/engine';
 import { placeholders, type Store, shown } from '@reweave/runtime';
 import { searchText } from './text.ts';
 
-/** Few, as an input may hold a megabyte. */
 const RUNS_A_READ = 50;
+/** A longer input is read by itself, when its turn comes. */
+const BYTES_READ_TOGETHER = 100_000;
 /** Indexing blocks the event loop, so a transaction takes no more runs once it has this many characters. */
 const CHARACTERS_A_WRITE = 100_000;
 
@@ -35,6 +36,8 @@ async function writeSome({ database }: Store, sources: Source[]): Promise<void> 
   const rows: string[] = [];
   for (let characters = 0; characters < CHARACTERS_A_WRITE && sources.length > 0; ) {
     const source = sources.shift() as Source;
+    const select = 'SELECT "input" FROM "RunSource" WHERE "runId" = $1';
+    source.input ??= (await database.query<Source>(select, source.id))[0]?.input ?? null;
     const text = textOf(source);
     characters += text.length;
     rows.push(`($${values.push(source.id)}, $${values.push(text)})`);
@@ -51,7 +54,8 @@ export async function indexRuns(store: Store, ids: string[]): Promise<void> {
   for (let start = 0; start < ids.length; start += RUNS_A_READ) {
     const part = ids.slice(start, start + RUNS_A_READ);
     const sources = await store.database.query<Source>(
-      `SELECT "id", r."idempotencyKey" AS "key", r."title", s."input", s."longKey"
+      `SELECT "id", r."idempotencyKey" AS "key", r."title", s."longKey",
+        CASE WHEN octet_length(s."input") <= ${BYTES_READ_TOGETHER} THEN s."input" END AS "input"
       FROM "Run" r LEFT JOIN "RunSource" s ON s."runId" = "id"
       WHERE "id" IN (${placeholders(part)}) AND NOT EXISTS (SELECT 1 FROM "RunSearch" WHERE "runId" = "id")
       ORDER BY "id"`,

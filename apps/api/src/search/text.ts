@@ -1,5 +1,9 @@
 import type { Json } from '@reweave/engine';
 
+/** In characters. The index takes four bytes for each, and building it holds the event loop. */
+const MOST_OF_A_RUN = 250_000;
+const MOST_OF_A_VALUE = 100_000;
+
 /** One form for all the ways to write a text that differ in letter case or in Unicode's composition. */
 export function foldCase(text: string): string {
   return (
@@ -18,13 +22,27 @@ export function foldCase(text: string): string {
   );
 }
 
-/** The values at any depth, without the names of their fields, one a line. */
+/** The start and the end of one that is too long. */
+function endsOf(text: string): string {
+  return text.length <= MOST_OF_A_VALUE
+    ? text
+    : `${text.slice(0, MOST_OF_A_VALUE / 2)}\n${text.slice(-MOST_OF_A_VALUE / 2)}`;
+}
+
+/** The values at any depth, without the names of their fields, one a line. Of too many, the least deep are taken. */
 export function searchText(root: Json): string {
   const values = new Set<string>();
+  let characters = 0;
   const pending = [root];
   for (const value of pending) {
-    if (typeof value !== 'object') values.add(String(value));
-    else for (const item of Object.values(value ?? {})) pending.push(item);
+    if (typeof value === 'object') {
+      for (const item of Object.values(value ?? {})) pending.push(item);
+      continue;
+    }
+    const text = endsOf(String(value));
+    if (!values.has(text)) characters += text.length + 1;
+    if (characters > MOST_OF_A_RUN) break;
+    values.add(text);
   }
   return foldCase([...values].join('\n'));
 }

@@ -2,6 +2,7 @@ import { isFileValue, nodeStatusOf, ReweaveError } from '@reweave/engine';
 import {
   audit,
   type Catalog,
+  callersCopy,
   checkpoints,
   GivenFunctions,
   HOUR_MS,
@@ -21,7 +22,6 @@ import {
   startBackgroundWork,
 } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
-import { callersCopy } from './callers-copy.ts';
 import { Definitions, parseListed } from './definitions.ts';
 import type {
   Runtime,

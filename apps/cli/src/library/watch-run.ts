@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { type Runtime, type RunView, runView } from '@reweave/runtime';
+import { callersCopy, type Runtime, type RunView, runView } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
-import { callersCopy } from './callers-copy.ts';
 
 /** Reading a run costs time in proportion to its size, so a watcher does not read it after every step. */
 const PAUSE_MS = 25;

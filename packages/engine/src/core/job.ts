@@ -2,6 +2,7 @@ import { turnIdOf } from '../model/agent.ts';
 import { localNameOf, ownerIdOf } from '../model/ids.ts';
 import type { Job, Scope } from '../model/job.ts';
 import type { Json } from '../model/json.ts';
+import { copyValue, shallowCopy } from '../model/lazy-fields.ts';
 import { callArgumentsOf, conversationOf } from './conversation.ts';
 import { nodeOf, parentOf } from './graph.ts';
 import type { Instance } from './instance.ts';
@@ -29,15 +30,17 @@ const OUTERMOST: Context = {
 
 /** Adds the outputs of these instances, under the names that templates know them by. */
 export function withNeeds<T extends Pick<Job, 'needs' | 'skipped'>>(state: RunState, context: T, ids: string[]): T {
-  const entries = Object.entries(context.needs);
+  const needs = shallowCopy(context.needs);
   let { skipped } = context;
-  for (const { spec, phase, output = null } of ids.map((id) => nodeOf(state, id))) {
+  for (const id of ids) {
+    const node = nodeOf(state, id);
+    const { spec, phase } = node;
     const name = localNameOf(spec.standsFor ?? spec.id);
-    entries.push([name, output]);
+    copyValue(node, 'output', needs, name);
     if (phase.type === 'Skipped' && phase.why !== 'dropped') skipped = [...(skipped ?? []), name];
     else if (skipped?.includes(name)) skipped = skipped.filter((other) => other !== name);
   }
-  return { ...context, needs: Object.fromEntries(entries), skipped };
+  return { ...context, needs, skipped };
 }
 
 /** What an instance has from its place in the run: from its parent, and as an item or a round. */

@@ -1,3 +1,4 @@
+import { copyValue } from '../model/lazy-fields.ts';
 import { byOrder } from '../model/records/effect.ts';
 import { inOrder } from '../model/traverse.ts';
 import type { EventOf } from './events.ts';
@@ -13,7 +14,7 @@ const byId = <T extends { id: string }>(records: T[]): Map<string, T> =>
 export function restore(records: RunRecords): RunState {
   const state: RunState = {
     workflow: records.workflow,
-    input: records.input,
+    input: null,
     head: records.head,
     nodes: new Map(),
     mutations: byId(records.mutations),
@@ -22,6 +23,7 @@ export function restore(records: RunRecords): RunState {
     warnings: byId(records.warnings),
     index: emptyIndex(records.workflow.nodes),
   };
+  copyValue(records, 'input', state);
   addInstances(state, records.nodes);
   state.index.doomed = records.nodes
     .flatMap(({ effects = [] }) => effects.filter(({ doomed }) => doomed))
@@ -33,16 +35,16 @@ export function restore(records: RunRecords): RunState {
 }
 
 export function recordsOf(state: RunState): RunRecords {
-  return {
+  return copyValue(state, 'input', {
     workflow: state.workflow,
-    input: state.input,
+    input: null,
     head: state.head,
     nodes: [...state.nodes.values()],
     mutations: [...state.mutations.values()],
     escalations: [...state.escalations.values()],
     deadLetters: [...state.deadLetters.values()],
     warnings: [...state.warnings.values()],
-  };
+  });
 }
 
 export function takeTouched(state: RunState): Touched {

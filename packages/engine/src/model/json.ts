@@ -17,10 +17,15 @@ export function parseNumber(token: string): number | bigint {
   return /^-?\d{16,}$/.test(whole) && String(Number(whole)) !== whole ? BigInt(whole) : Number(token);
 }
 
+/** If not, `JSON.parse` loses no digit of this text. */
+export function mayHoldLongInteger(text: string): boolean {
+  return MAY_HOLD_LONG_INTEGER.test(text);
+}
+
 /** `JSON.parse` with no digit lost. Every text that may hold a user's value is read with this. */
 export function parseJson<T = Json>(text: string): T {
   const rounded = JSON.parse(text);
-  if (!MAY_HOLD_LONG_INTEGER.test(text)) return rounded;
+  if (!mayHoldLongInteger(text)) return rounded;
   let inString = false;
   const quoted = text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
     if (token === '"') inString = !inString;

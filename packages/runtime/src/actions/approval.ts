@@ -7,11 +7,11 @@ import {
   type Json,
   type JsonObject,
   type Reads,
-  stringifyJson,
   withSortedKeys,
 } from '@reweave/engine';
 import { clip } from '../files/wording.ts';
 import { compile } from '../templates/compile.ts';
+import { bytesOf, fieldParts, jsonParts, startOf } from '../values/large-json.ts';
 import { prepare } from './carry-out.ts';
 import { codeStamp } from './code-stamp.ts';
 import { digestOf } from './context.ts';
@@ -84,9 +84,12 @@ function fieldsOf(value: Json, names: string[] | undefined): Json {
 
 /** Cuts the long fields, and marks each cut. */
 export function withinLimit(described: JsonObject, mostBytes: number): JsonObject {
-  if (Buffer.byteLength(stringifyJson(described)) <= mostBytes) return described;
-  const share = Math.floor(mostBytes / 8 / Object.keys(described).length);
-  const shorten = (value: Json): Json =>
-    stringifyJson(value).length > share ? clip(stringifyJson(value), share) : value;
-  return Object.fromEntries(Object.entries(described).map(([key, value]) => [key, shorten(value)]));
+  if (bytesOf(jsonParts(described)) <= mostBytes) return described;
+  const keys = Object.keys(described);
+  const share = Math.floor(mostBytes / 8 / keys.length);
+  const shorten = (key: string): Json => {
+    const start = startOf(fieldParts(described, key), share);
+    return start.length > share ? clip(start, share) : (described[key] as Json);
+  };
+  return Object.fromEntries(keys.map((key) => [key, shorten(key)]));
 }

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import { type CallAction, type Failure, type Json, type JsonObject, parseJson } from '@reweave/engine';
+import { type CallAction, type Failure, type Json, type JsonObject, merged } from '@reweave/engine';
 import { quote, suggest } from '../files/wording.ts';
 import { tooLarge } from '../values/json-values.ts';
-import { givenTo } from './context.ts';
+import { parseShared } from '../values/large-value.ts';
+import { withGiven } from './context.ts';
 import { cannotStart, interrupted, overLimit, thrownFailure } from './failures.ts';
 import { withFileCopies } from './file-copies.ts';
 import { callInProcess } from './in-process.ts';
@@ -25,7 +26,7 @@ function preparePlain(place: string, step: Step): Prepared {
   // Only the check of a person's output comes here without it, as such a process starts no work of the run.
   const missing = `${place} is a function of the program that defines the workflow. Do this through that program.`;
   return {
-    describe: () => ({ call: place, ...givenTo(context) }),
+    describe: () => withGiven({ call: place }, context),
     start: (stop) => (run ? callInProcess(run, step, stop) : { failure: cannotStart(missing) }),
   };
 }
@@ -44,7 +45,7 @@ function prepareExport(action: Export, step: Step): Prepared {
       file,
       stamp: recentStamp(file),
       name,
-      context: given === context.with ? context : { ...context, with: given },
+      context: given === context.with ? context : merged(context, { with: given }),
       requests,
       workflow: assignment.workflow.name,
       stop,
@@ -55,7 +56,7 @@ function prepareExport(action: Export, step: Step): Prepared {
   }
 
   return {
-    describe: () => ({ call: `${module}#${name}`, ...givenTo(context) }),
+    describe: () => withGiven({ call: `${module}#${name}` }, context),
     start: (stop) => withFileCopies(step, context.with, (given) => withLlm(step, stop, (llm) => run(given, llm, stop))),
   };
 }
@@ -67,7 +68,7 @@ async function answerOf(ending: Ending, { module, name }: Export, step: Step, st
       // Quotes and escapes make a text up to six times as long, and it is measured without them.
       return ending.json.length > scope.limits.valueBytes * 6 + 2
         ? { failure: overLimit(tooLarge('The output', scope.limits)), reads: ending.reads }
-        : { reads: ending.reads, ...(await withFiles(parseJson(ending.json), ending.files, step)) };
+        : { reads: ending.reads, ...(await withFiles(parseShared(ending.json), ending.files, step)) };
     case 'unwritable':
       return { failure: overLimit(`The output cannot be written as JSON: ${ending.why}.`), reads: ending.reads };
     case 'threw':

@@ -1,10 +1,20 @@
-import { type Job, type Json, type JsonObject, ReweaveError, stringifyJson, type Workflow } from '@reweave/engine';
+import {
+  copyValue,
+  type Job,
+  type Json,
+  type JsonObject,
+  merged,
+  ReweaveError,
+  stringifyJson,
+  type Workflow,
+} from '@reweave/engine';
 import { readSecret, secretFault } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { sha256 } from '../store/chain.ts';
 import { secretsReadBy } from '../templates/reads.ts';
 import { renderJson, type Scope } from '../templates/render.ts';
 import { withoutAbsent } from '../values/json-values.ts';
+import { makeLazy } from '../values/large-value.ts';
 import { withDefaults } from '../values/schema/defaults.ts';
 import { cutPiece } from './cut.ts';
 import type { RunScope } from './performer.ts';
@@ -41,7 +51,7 @@ export function scopeOf(
     return readSecret(name, settings.env);
   };
   return {
-    names: Object.assign({}, names, { vars: fileOf(run, job).vars ?? {} }),
+    names: merged(names, { vars: fileOf(run, job).vars ?? {} }),
     limits: settings.limits,
     secret,
     now: job.now,
@@ -55,13 +65,13 @@ export function contextOf(
   purpose: Purpose,
   run: RunScope,
   settings: Settings,
-  over?: Partial<Context>,
+  over: Partial<Context> = {},
 ): Context {
   const { node } = job;
   const context: Context = {
     runId: run.runId,
     nodeId: job.draft ? (node.standsFor ?? node.id) : node.id,
-    input: run.input,
+    input: null,
     needs: job.needs,
     with: {},
     attempt: job.attempt,
@@ -69,13 +79,15 @@ export function contextOf(
     draft: job.draft,
     feedback: job.feedback ?? null,
     ...placeOf(job),
-    ...over,
   };
+  copyValue(run, 'input', context);
+  for (const key in over) copyValue(over, key, context);
   if (job.parts) context.parts = job.parts;
   if (node.with || node.method.with) context.with = argumentsOf(job, scopeOf(context, run, settings, job));
   if (job.arguments) context.with = { ...job.arguments, ...context.with };
   if (node.method.input) context.with = withDefaults(node.method.input, context.with) as JsonObject;
   if (job.edits) context.with = { ...context.with, ...job.edits };
+  for (const name in context.with) makeLazy(context.with, name);
   return context;
 }
 
@@ -85,10 +97,10 @@ function argumentsOf({ node }: Job, scope: Scope): JsonObject {
   return { ...rendered, [node.split]: cutPiece(rendered[node.split] as Json, node.role.cuts) };
 }
 
-/** What code sees beyond its own arguments, and so a part of what a person approves. */
-export function givenTo(context: Context): JsonObject {
-  const { input, needs, parts } = context;
-  return { input, needs, ...(parts && { parts }), ...placeOf(context) };
+/** Adds what code sees beyond its own arguments to an action's description, as that is a part of what a person approves. */
+export function withGiven(described: JsonObject, context: Context): JsonObject {
+  const { needs, parts } = context;
+  return Object.assign(copyValue(context, 'input', described), { needs }, parts && { parts }, placeOf(context));
 }
 
 /** What an item or a round has, and nothing else does. */

@@ -2,8 +2,9 @@ import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Json } from '@reweave/engine';
-import { replaceStandIns } from '../templates/file-path.ts';
+import { mayHaveStandIn, replaceStandIns } from '../templates/file-path.ts';
 import { eachText, mapJson } from '../values/json-values.ts';
+import { holds } from '../values/references.ts';
 import { unreadableFile } from './keep-file.ts';
 import type { Answer, Step } from './step.ts';
 
@@ -35,6 +36,7 @@ let removingLeft: Promise<void> | undefined;
 /** The files whose path a value holds, as `<hash>/<name>`. */
 export function pathsIn(value: unknown): Set<string> {
   const wanted = new Set<string>();
+  if (!holds(value, mayHaveStandIn)) return wanted;
   eachText(value, (text) =>
     replaceStandIns(text, (hash, name) => {
       wanted.add(`${hash}/${name}`);

@@ -1,7 +1,7 @@
 import type { FlowAction, JsonObject } from '@reweave/engine';
 import { renderJson } from '../templates/render.ts';
 import { describeAgent } from './agent/turn.ts';
-import { givenTo } from './context.ts';
+import { withGiven } from './context.ts';
 import type { Step } from './step.ts';
 
 /** What a step that the engine carries out by itself comes to, for an approver or for a comparison. */
@@ -21,6 +21,6 @@ export function describeFlow(action: FlowAction, step: Step): JsonObject {
     case 'workflow':
       return { workflow: action.name, input: context.with };
     default:
-      return { nodes: action.type, ...givenTo(context) };
+      return withGiven({ nodes: action.type }, context);
   }
 }

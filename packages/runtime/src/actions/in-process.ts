@@ -1,4 +1,5 @@
-import type { JsonObject, Reads } from '@reweave/engine';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type JsonObject, merged, type Reads } from '@reweave/engine';
 import { toJson } from '../values/json-values.ts';
 import { interrupted, overLimit, thrownFailure } from './failures.ts';
 import { withFileCopies } from './file-copies.ts';
@@ -11,7 +12,9 @@ import { privateContext } from './threads/private-context.js';
 import { takeBytes } from './threads/returned-bytes.js';
 
 /** Calls a function of the program that embeds Reweave, in that program's thread, as a `call` thread would. */
-export function callInProcess(run: PlainFunction, step: Step, stop: Stop): Promise<Answer> {
+export async function callInProcess(run: PlainFunction, step: Step, stop: Stop): Promise<Answer> {
+  // Steps that start together take turns, or all their outputs would be in memory before the first was stored.
+  await nextTurn();
   return withFileCopies(step, step.context.with, (given) =>
     withLlm(step, stop, (llm) => untilAborted(() => invoke(run, given, llm, step, stop), stop)),
   );
@@ -19,8 +22,7 @@ export function callInProcess(run: PlainFunction, step: Step, stop: Stop): Promi
 
 async function invoke(run: PlainFunction, given: JsonObject, llm: Llm, step: Step, stop: Stop): Promise<Answer> {
   const reads: Reads = {};
-  const { input, ...rest } = step.context;
-  const context = privateContext({ ...rest, with: given }, input, () => stop.signal, reads);
+  const context = privateContext(merged(step.context, { with: given }), () => stop.signal, reads);
   // They are not enumerable, so that the context can still be copied and sent on as data.
   Object.defineProperties(context, {
     llm: { value: llm },

@@ -53,7 +53,8 @@ export async function keepFile(
 
 /** The output with a file in each place where the function returned bytes. */
 export async function withFiles(output: Json, files: ReturnedBytes[], step: Step): Promise<Answer> {
-  const root = { output };
+  // A large output is shared.
+  const root = { output: files.length > 0 ? structuredClone(output) : output };
   for (const { path: at, bytes, ...label } of files) {
     const kept = await keepFile(step, [bytes], label);
     if ('failure' in kept) return kept;

@@ -3,6 +3,8 @@ import type { Limits } from '../settings/settings.ts';
 import { fileTooLarge } from '../store/files.ts';
 import { isNeverText, specificType, typeByContent } from '../values/file-types.ts';
 import { tooLarge } from '../values/json-values.ts';
+import { Spool } from '../values/spool.ts';
+import { readBlock } from '../values/spooled.js';
 import { decode } from './read-output.ts';
 
 export interface Expected {
@@ -19,7 +21,8 @@ export type Gathered = { text: string } | { file: Uint8Array[] } | { refusal: Re
 
 /** Gathers a response or a program's output, up to the limit for text or for a file, whichever it turns out to be. */
 export class OutputBytes {
-  readonly #pieces: Uint8Array[] = [];
+  /** Many steps may be gathering at once. */
+  readonly #spool = new Spool();
   #length = 0;
   #isFile: boolean;
   #refusal?: ReweaveError;
@@ -37,10 +40,10 @@ export class OutputBytes {
   add(piece: Uint8Array, announced = 0): boolean {
     if (this.#refusal) return false;
     const { what, limits } = this;
-    this.#pieces.push(piece);
+    this.#spool.add(piece);
     this.#length += piece.length;
     if (!this.#isFile && this.#length > limits.valueBytes) {
-      this.#isFile = this.#text(false) === undefined;
+      this.#isFile = this.#text(this.#pieces(), false) === undefined;
       if (!this.#isFile) this.#refusal = tooLarge(what, limits);
     }
     if (this.#isFile && Math.max(this.#length, announced) > limits.fileBytes)
@@ -49,14 +52,20 @@ export class OutputBytes {
   }
 
   end(): Gathered {
+    const pieces = this.#refusal ? [] : this.#pieces();
+    this.#spool.close();
     if (this.#refusal) return { refusal: this.#refusal };
-    const text = this.#length === 0 ? '' : this.#isFile ? undefined : this.#text(true);
-    return text === undefined ? { file: this.#pieces } : { text };
+    const text = this.#length === 0 ? '' : this.#isFile ? undefined : this.#text(pieces, true);
+    return text === undefined ? { file: pieces } : { text };
   }
 
-  #text(isWhole: boolean): string | undefined {
+  #pieces(): Uint8Array[] {
+    return this.#spool.blocks.map(readBlock);
+  }
+
+  #text(pieces: Uint8Array[], isWhole: boolean): string | undefined {
     const { type, charset, wantsText, isLenient } = this.expected;
-    const bytes = Buffer.concat(this.#pieces);
+    const bytes = Buffer.concat(pieces);
     const text = decode(bytes, charset, { fatal: !isLenient, isWhole });
     if (wantsText) return text;
     const isDeclaredText = specificType(type)?.startsWith('text/');

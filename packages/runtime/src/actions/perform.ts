@@ -1,5 +1,15 @@
-import { type CommandOf, type Failure, modelsOf, type Outcome, stringifyJson } from '@reweave/engine';
+import {
+  type CommandOf,
+  type Failure,
+  type Json,
+  type JsonObject,
+  modelsOf,
+  type Outcome,
+  stringifyJson,
+} from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
+import { bytesOf, jsonParts } from '../values/large-json.ts';
+import { knownLarge, makeLazy } from '../values/large-value.ts';
 import { MASK } from '../values/references.ts';
 import { refusalOfArguments } from '../workflows/skill-input.ts';
 import { withinLimit } from './approval.ts';
@@ -16,6 +26,7 @@ import { withSnapshot } from './work-tree.ts';
 
 /** Of what an attempt sent, and of an output that it gave. */
 const RECORDED_BYTES = 2 ** 20;
+const ON_RECORD = ['input', 'needs', 'parts', 'previous'];
 
 export async function perform(command: CommandOf<'perform'>, stage: Stage): Promise<Outcome> {
   const { job, deadlineAt, skipModels, failover } = command;
@@ -47,12 +58,20 @@ export async function perform(command: CommandOf<'perform'>, stage: Stage): Prom
     : outcome;
 }
 
+function recordOf(part: JsonObject, { redactor }: Step): JsonObject {
+  if (knownLarge(part.output)) makeLazy(part, 'output');
+  return withinLimit(redactor.masked(part), RECORDED_BYTES);
+}
+
 /** Less the run's input and the outputs of its needs, which are on record already. A model's calls record themselves. */
-function recordSent(prepared: Prepared, { assignment, context, redactor, job }: Step): void {
+function recordSent(prepared: Prepared, step: Step): void {
+  const { assignment, context, job } = step;
   if (modelsOf(job.node.method.action).length > 0) return;
-  const { input, needs, parts, previous, ...action } = prepared.describe();
+  const described = prepared.describe();
+  const action: JsonObject = {};
+  for (const key in described) if (!ON_RECORD.includes(key)) action[key] = described[key] as Json;
   action.with = context.with;
-  assignment.recordExchange?.({ sent: withinLimit(redactor.masked(action), RECORDED_BYTES) });
+  assignment.recordExchange?.({ sent: recordOf(action, step) });
 }
 
 async function carryOutInTree(directory: string, prepared: Prepared, step: Step): Promise<Answer> {
@@ -87,13 +106,11 @@ function outcomeOf(answer: Answer, step: Step): Outcome {
       ? { kind: 'INVALID_OUTPUT', message: answer.unreadable }
       : undefined;
     const rejection = unreadable ?? schemaRejection(step.schema, plain) ?? scored?.rejection;
-    const outcome: Outcome = { type: 'output', output, bytes: Buffer.byteLength(stringifyJson(output)) };
+    const outcome: Outcome = { type: 'output', output, bytes: bytesOf(jsonParts(output, 0)) };
     if (answer.reads) outcome.reads = answer.reads;
     const { type } = step.job.node.method.action;
     if (type === 'call' || type === 'worker')
-      step.assignment.recordExchange?.({
-        received: withinLimit(step.redactor.masked({ output: plain }), RECORDED_BYTES),
-      });
+      step.assignment.recordExchange?.({ received: recordOf({ output: plain }, step) });
     if (scored?.scores) outcome.scores = scored.scores;
     if (rejection) outcome.rejection = finish(rejection);
     return outcome;

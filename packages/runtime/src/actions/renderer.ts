@@ -1,4 +1,4 @@
-import type { Job, Json, Rendered, Renderer, Workflow } from '@reweave/engine';
+import { type Job, type Json, merged, type Rendered, type Renderer, type Workflow } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { renderCondition } from '../templates/condition.ts';
 import { momentOf } from '../templates/dates.ts';
@@ -33,7 +33,7 @@ function asValue(job: Job): Job {
 
 export function createRenderer(run: RunScope, services: Services): Renderer {
   const redactor = redactorFor(run.workflow, services.settings);
-  const stage: Stage = { assignment: Object.assign({}, run, NO_WORK), services, redactor };
+  const stage: Stage = { assignment: merged(run, NO_WORK), services, redactor };
 
   function attempt<T>(render: () => T): Rendered<T> {
     try {

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
-import { type Failure, type JsonObject, type RunAction, stringifyJson } from '@reweave/engine';
+import { Readable } from 'node:stream';
+import { type Failure, type JsonObject, merged, type RunAction } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { inheritedEnv } from '../settings/secrets.ts';
 import { renderText, renderTexts } from '../templates/render.ts';
 import { wantsText } from '../values/json-schema.ts';
+import { chunksOf, jsonParts } from '../values/large-json.ts';
 import { webhookSecretsOf } from '../values/redactor.ts';
 import { webhookSecretsOfProject } from '../workflows/webhook-secrets.ts';
-import { givenTo } from './context.ts';
+import { withGiven } from './context.ts';
 import { excerpt, failureMessage, likeliestCause, MOST_RECORDED } from './excerpt.ts';
 import { cannotStart, failureIn, interrupted, overLimit, reportedFailure } from './failures.ts';
 import { withFileCopies } from './file-copies.ts';
@@ -37,7 +39,7 @@ export function prepareRun({ command: written }: RunAction, step: Step): Prepare
   const command = typeof written === 'string' ? written : written.map((part) => renderText(part, scope));
   const env = renderTexts({ ...job.node.method.env, ...job.node.env }, scope);
   return {
-    describe: () => ({ run: command, env, ...givenTo(context) }),
+    describe: () => withGiven({ run: command, env }, context),
     start: ({ signal }) =>
       withFileCopies(step, { command, env, with: context.with }, (given) => run(given, step, signal)),
   };
@@ -50,7 +52,7 @@ async function run({ command, env, with: given }: Given, step: Step, signal: Abo
   const launch: Launch = {
     command: typeof command === 'string' ? await shellCommand(command) : command,
     directory,
-    stdin: stringifyJson({ ...context, with: given }),
+    stdin: stdinOf(merged(context, { with: given })),
     env: { ...inheritedEnv(services.settings, withheld), PWD: directory, ...env },
     take: (chunk) => output.add(chunk),
   };
@@ -62,6 +64,12 @@ async function run({ command, env, with: given }: Given, step: Step, signal: Abo
     .catch((error) => notStarted(error, launch))
     .finally(live.stop);
   return 'kind' in ending ? { failure: ending } : answerOf(ending, output.end(), step, signal);
+}
+
+/** A large value is read from its spool only as fast as the program takes it, and most programs never do. */
+function stdinOf(context: object): Launch['stdin'] {
+  const parts = jsonParts(context);
+  return parts.every((part) => typeof part === 'string') ? parts.join('') : Readable.from(chunksOf(parts));
 }
 
 function notStarted(error: NodeJS.ErrnoException, { command, directory }: Launch): Failure {

@@ -1,6 +1,7 @@
-import { type Job, type Json, type JsonObject, mapValues } from '@reweave/engine';
+import { copyValue, type Job, type Json, type JsonObject, shallowCopy } from '@reweave/engine';
 import { toJson } from '../values/json-values.ts';
-import { shown } from '../values/references.ts';
+import { lazyAt, makeLazy } from '../values/large-value.ts';
+import { isPlainLazy, shown } from '../values/references.ts';
 import { isScores } from '../values/scores.ts';
 import { revealConversation } from './agent/transcript.ts';
 import { contextOf, fileOf, scopeOf } from './context.ts';
@@ -27,7 +28,8 @@ export function openStep(stage: Stage, stored: Job, purpose: Purpose, over: Part
     : (value) => (stored.shownOnly ? forShow : forCode)(value, stage);
   const job = revealJob(stored, reveal);
   const given: Partial<Context> = { input: null, ...over };
-  given.input = reveal(stored.input === undefined ? assignment.input : stored.input);
+  copyValue(stored.input === undefined ? assignment : stored, 'input', given);
+  revealField(given as JsonObject, 'input', reveal);
   if (over.output !== undefined) given.output = reveal(over.output);
   const context = contextOf(job, purpose, assignment, services.settings, given);
   return {
@@ -52,8 +54,17 @@ export function actionStep(stage: Stage, job: Job, over?: Partial<Context>): Ste
   return step;
 }
 
+/** A lazy field stays lazy, and is read only if it holds a secret. */
+function revealField(holder: JsonObject, key: string, reveal: (value: Json) => Json): void {
+  if (isPlainLazy(holder, key)) return;
+  const wasLazy = lazyAt(holder, key);
+  holder[key] = reveal(holder[key] as Json);
+  if (wasLazy) makeLazy(holder, key);
+}
+
 function revealJob(job: Job, reveal: (value: Json) => Json): Job {
-  const needs = mapValues(job.needs, reveal);
+  const needs = shallowCopy(job.needs);
+  for (const name in needs) revealField(needs, name, reveal);
   // It is only ever quoted back to a model.
   const rejected = shown(job.rejected);
   const [item, previous] = [job.item, job.previous].map((value) => (value === undefined ? value : reveal(value)));

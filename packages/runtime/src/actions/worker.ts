@@ -1,7 +1,7 @@
 import type { JsonObject, WorkerAction } from '@reweave/engine';
 import type { TaskResult } from '../tasks/tasks.ts';
 import { revealed } from '../values/references.ts';
-import { digestOf, givenTo } from './context.ts';
+import { digestOf, withGiven } from './context.ts';
 import { interrupted, reportedFailure, secretChanged } from './failures.ts';
 import { pathsIn } from './file-copies.ts';
 import type { Answer, Prepared, Step } from './step.ts';
@@ -11,7 +11,7 @@ export function prepareWorker({ queue }: WorkerAction, step: Step): Prepared {
   if (pathsIn(context.with).size > 0)
     throw new Error('A worker may be on another machine, so it cannot be given a path. Give it the file, to download.');
   return {
-    describe: () => ({ worker: queue, ...givenTo(context) }),
+    describe: () => withGiven({ worker: queue }, context),
     outlivesProcess: true,
     async start({ signal }): Promise<Answer> {
       const { runId, fence, onQueued } = assignment;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   type CommandOf,
   choose,
+  copyValue,
   type Escalation,
   type GateResult,
   type Input,
@@ -50,17 +51,17 @@ export const PURPOSES = {
 } as const satisfies Record<string, Purpose>;
 
 export function assignmentOf(driver: WorkDriver, nodeId: string, purpose: Purpose, stop: Stop): Assignment {
-  const { head, workflow, input } = driver.state;
+  const { head, workflow } = driver.state;
   const recordExchange = purpose === 'ACTION' ? (part: ExchangePart) => driver.recordExchange(nodeId, part) : undefined;
-  return {
+  return copyValue(driver.state, 'input', {
     runId: head.id,
     workflow,
-    input,
+    input: null,
     fence: driver.fence,
     stop,
     recorder: driver.recorder(nodeId, purpose),
     recordExchange,
-  };
+  });
 }
 
 export async function performed(

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import {
   admissionOf,
+  copyValue,
   type Decided,
   decide,
   type Input,
@@ -27,6 +28,7 @@ import { EventWaits } from './event-waits.ts';
 import { ExchangeBuffer } from './exchange-buffer.ts';
 import { type Effectful, type FlightDriver, Flights } from './flights.ts';
 import { observationOf, pathStates } from './history.ts';
+import { makeDecisionLazy, makeStateLazy } from './lazy-values.ts';
 import { ReleaseDelay } from './release-delay.ts';
 import type { RunServices } from './services.ts';
 
@@ -55,6 +57,7 @@ export class RunDriver implements FlightDriver, CommitDriver {
     isCrowded: () => boolean,
   ) {
     this.fence = ownership.fence;
+    makeStateLazy(state);
     this.#render = this.#rendererFor(state.workflow);
     this.#flights = new Flights(services, this);
     this.#eventWaits = new EventWaits(services, this);
@@ -70,9 +73,11 @@ export class RunDriver implements FlightDriver, CommitDriver {
     return this.#line.isOpen;
   }
 
-  accept({ events, commands }: Decided): void {
+  accept(decided: Decided): void {
+    const { events, commands } = decided;
     const { pending } = this.#line;
 
+    makeDecisionLazy(this.state, decided);
     if (events.length > 0) this.#releaseDelay.noteActivity();
     for (const event of events) pending.events.push(event);
     for (const command of commands) {
@@ -236,7 +241,8 @@ export class RunDriver implements FlightDriver, CommitDriver {
   }
 
   #rendererFor(workflow: Workflow): Renderer {
-    return this.services.performer.renderer({ runId: this.state.head.id, workflow, input: this.state.input });
+    const run = { runId: this.state.head.id, workflow, input: null };
+    return this.services.performer.renderer(copyValue(this.state, 'input', run));
   }
 
   /** The decision that redefines the run may also start steps, whose templates read the new vars and secrets. */

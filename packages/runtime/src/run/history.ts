@@ -8,6 +8,7 @@ import {
   definitionIdOf,
   type Instance,
   isConfident,
+  type Job,
   type Json,
   type Lesson,
   lessonsFrom,
@@ -21,11 +22,11 @@ import {
 } from '@reweave/engine';
 import type { Breakers } from '../breakers/breakers.ts';
 import { worstTraffic } from '../store/breaker-traffic.ts';
-import { sha256 } from '../store/chain.ts';
 import type { Sql } from '../store/database.ts';
 import { accuracyOf, fixesFor, pastOutcomes } from '../store/history.ts';
 import { isUnavailable, type Observation } from '../store/index.ts';
 import { trialResults } from '../store/trials.ts';
+import { fieldParts, hashOfParts, type JsonPart, jsonParts } from '../values/large-json.ts';
 import type { RunServices } from './services.ts';
 
 // What other runs have to say about a node, and what this run adds to that.
@@ -35,6 +36,15 @@ const WORST_FIRST: BreakerState[] = ['OPEN', 'HALF_OPEN', 'CLOSED'];
 
 function subjectOf({ workflow }: RunState, { id, method }: NodeSpec): string {
   return method.skill ?? `${workflow.name}/${definitionIdOf(id)}`;
+}
+
+/** The JSON of a list of what the job was given. */
+function inputParts(state: RunState, job: Job): JsonPart[] {
+  if (job.arguments) return jsonParts([job.arguments]);
+  if (job.item !== undefined) return jsonParts([job.item, job.node.with]);
+  const input = fieldParts((job.input ?? null) === null ? state : job, 'input', 0);
+  const rest = [job.node.with, ...(job.round ? [job.previous] : [])];
+  return ['[', ...input, ',', ...jsonParts(job.needs, 1), ',', stringifyJson(rest).slice(1)];
 }
 
 export function observationOf(
@@ -50,16 +60,8 @@ export function observationOf(
     at,
     confidence: confidenceOf(output),
     scores,
-    inputHash: sha256(
-      stringifyJson(
-        job.arguments
-          ? [job.arguments]
-          : job.item === undefined
-            ? [job.input ?? state.input, job.needs, job.node.with, ...(job.round ? [job.previous] : [])]
-            : [job.item, job.node.with],
-      ),
-    ),
-    outputHash: sha256(stringifyJson(output)),
+    inputHash: hashOfParts(inputParts(state, job)),
+    outputHash: hashOfParts(jsonParts(output, 0)),
   };
 }
 

@@ -66,10 +66,13 @@ export async function readCheckpoint(
   const lacking = new Set(await values.fill(instances));
   for (const { spec } of lacking) problems.push(`A value of node ${spec.id} is missing, or does not match its hash.`);
 
+  const heads = open<RunHead>('run', [run]);
+  if ((await values.fill(heads)).length > 0) problems.push("The run's output is missing, or does not match its hash.");
+
   return {
     run,
     ...(sound && { workflow: parseJson(source.workflow), input: parseJson(source.input) }),
-    head: open<RunHead>('run', [run])[0],
+    head: heads[0],
     lists: {
       nodes: instances.filter((node) => !lacking.has(node)).sort((a, b) => a.position - b.position),
       mutations: inOrder(open<Mutation>('mutation', mutations)),

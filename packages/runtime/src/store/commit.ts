@@ -43,7 +43,7 @@ export function prepareCommit(batch: Batch): Commit {
   const events = chained(batch, values);
   const { seq, hash } = events.at(-1) ?? before ?? GENESIS;
   const touched = takeTouched(state);
-  const run = row.runRow(batch, touched, { seq, hash });
+  const run = row.runRow(batch, touched, { seq, hash }, values);
   return {
     head: { seq, hash },
     // A damaged log may run past its stored head.
@@ -60,13 +60,13 @@ export function prepareCommit(batch: Batch): Commit {
           : [row.sourceRow(state, batch.origin?.idempotencyKey)],
       Event: events,
       Node: (before ? touched.nodes : [...state.nodes.values()]).map((node) => row.nodeRow(run.id, seq, node, values)),
-      Value: values.take(),
       GraphMutation: touched.mutations.map((mutation) => row.mutationRow(run, mutation, state)),
       Escalation: touched.escalations.map((escalation) => row.escalationRow(run, escalation)),
       DeadLetter: touched.deadLetters.map((letter) => row.deadLetterRow(run.id, run.workflow, letter)),
       Warning: touched.warnings.map((warning) => row.warningRow(run, warning)),
       RememberedFix: touched.escalations.flatMap((escalation) => row.fixRows(run, escalation)),
-      Exchange: (batch.exchanges ?? []).map((exchange) => exchangeRow(run.id, exchange)),
+      Exchange: (batch.exchanges ?? []).map((exchange) => exchangeRow(run.id, exchange, values)),
+      Value: values.take(),
       Observation: batch.observations.map((observation) => row.observationRow(run.id, observation)),
     },
     answers: batch.answers.map(row.answerRow),

@@ -64,7 +64,7 @@ export class GroupedJournal implements Journal {
       const taken = this.#take(this.#waiting.shift() as Waiter);
       if (!taken) continue;
       group.push(taken);
-      length += textLength(taken.commit.rows.Event);
+      length += textLength(taken.commit.rows.Event) + textLength(taken.commit.rows.Value);
     }
     return group;
   }

@@ -1,7 +1,7 @@
 export type { Change, Changes, Topic } from './changes.ts';
 export { type Commit, prepareCommit } from './commit.ts';
 export { CorruptDatabase, isUnavailable } from './errors.ts';
-export { exchangeOf } from './exchanges.ts';
+export { type ExchangeRecord, exchangeOf } from './exchanges.ts';
 export { type FileLabel, Files, fileTooLarge, uploadsOf } from './files.ts';
 export type * as Row from './generated/sqlite/browser.ts';
 export type { Prisma, PrismaClient } from './generated/sqlite/client.ts';

@@ -47,9 +47,10 @@ export function runRow(
   { state, events, origin, release, fence }: Batch,
   { counts }: Touched,
   chain: ChainHead,
+  values?: ValuePacker,
 ): RunRow {
   const { head } = state;
-  const seal = sealed(head.id, head);
+  const seal = sealed(head.id, head, values);
   return {
     id: head.id,
     workflow: state.workflow.name,

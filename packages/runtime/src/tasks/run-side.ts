@@ -4,7 +4,7 @@ import type { Settings } from '../settings/settings.ts';
 import { CorruptDatabase, type Store } from '../store/index.ts';
 import { fencesOf } from '../store/runs.ts';
 import { queueTask, setTaskResult, taskOutcome, unqueueTask } from '../store/tasks.ts';
-import { storeValues, ValuePacker } from '../store/values.ts';
+import { ValuePacker } from '../store/values.ts';
 import { queueKey, TaskNotifier, taskKey } from './notifier.ts';
 import type { TaskOrder, TaskResult } from './tasks.ts';
 
@@ -27,7 +27,7 @@ async function enqueue(services: TaskServices, { id, queue, runId, fence, contex
   // The tasks of an `each` all hold the run's input and the list.
   const packer = new ValuePacker(runId);
   const packed = packer.pack(context);
-  await storeValues(services.database, packer.take());
+  await packer.store(services.database);
   await queueTask(services, { id, queue, runId, fence, context: packed });
   services.notifier.notify(queueKey(queue));
   return true;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Json } from '@reweave/engine';
+import { isJsonObject, type Json } from '@reweave/engine';
 import { messageOf, quote } from '../files/wording.ts';
 import { compareDecimals, readDecimal } from '../values/decimal.ts';
 import { nameOf, plainCopy } from '../values/json-values.ts';
@@ -11,7 +11,9 @@ import { renderJson, type Scope } from './render.ts';
 import { solePath, Unfit } from './unfit.ts';
 
 const isEmpty = (value: Json): boolean =>
-  value === '' || (typeof value === 'object' && value !== null && Object.keys(value).length === 0);
+  typeof value === 'string' || Array.isArray(value)
+    ? value.length === 0
+    : isJsonObject(value) && Object.keys(value).length === 0;
 const isNull = (value: Json): boolean => value === null;
 
 /** Liquid's words that `==` tests a value against. All but `empty` take an absent one as null. */

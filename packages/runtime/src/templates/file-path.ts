@@ -23,8 +23,12 @@ export function standInFor(value: unknown): string {
   return `${ROOT}${value.$file}-${name.length}/${name}`;
 }
 
+export function mayHaveStandIn(text: string): boolean {
+  return text.includes(ROOT);
+}
+
 export function replaceStandIns(text: string, pathOf: (hash: string, name: string) => string): string {
-  if (!text.includes(ROOT)) return text;
+  if (!mayHaveStandIn(text)) return text;
   return text.replace(STAND_IN, (whole, hash: string, digits: string, rest: string) => {
     const length = Number(digits);
     return length < 1 || length > LONGEST_NAME ? whole : pathOf(hash, rest.slice(0, length)) + rest.slice(length);

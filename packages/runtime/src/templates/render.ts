@@ -1,4 +1,4 @@
-import type { Json } from '@reweave/engine';
+import { type Json, merged } from '@reweave/engine';
 import { quote, suggest } from '../files/wording.ts';
 import { asText, mapJson, tooLarge, type ValueLimits } from '../values/json-values.ts';
 import { compile, isTemplate, liquidMessageOf } from './compile.ts';
@@ -40,7 +40,7 @@ function evaluate(template: string, scope: Scope, write: (value: unknown) => voi
     renderLimit: LONGEST_RENDER_MS,
     memoryLimit: scope.limits.valueBytes * ALLOCATION_FACTOR,
   };
-  const context = new Context({ ...scope.names, secrets }, engine.options, bounds, { liquid: engine });
+  const context = new Context(merged(scope.names, { secrets }), engine.options, bounds, { liquid: engine });
   context.setRegister(NOW, scope.now ?? Date.now());
   context.setRegister(SKIPPED, scope.skipped ?? []);
   try {

@@ -11,6 +11,7 @@ import type { FieldPath } from '../files/problems.ts';
 import { formatSize } from '../files/units.ts';
 import { messageOf } from '../files/wording.ts';
 import type { Limits } from '../settings/settings.ts';
+import { asLarge, knownLarge, parseShared } from './large-value.ts';
 
 const LONGEST_NAMED = 80;
 
@@ -36,17 +37,24 @@ function isDeeper(value: unknown, levels: number): boolean {
   );
 }
 
-/** A copy of the value as JSON keeps it, within the limits. */
+/** The value as JSON keeps it, within the limits. It shares nothing with a user's value, and must never be changed. */
 export function toJson(value: unknown, what: string, limits: ValueLimits): Json {
   checkNesting(value, what, limits);
+  if (typeof value === 'string') {
+    if (Buffer.byteLength(value) > limits.valueBytes) throw tooLarge(what, limits);
+    return asLarge(value)?.value ?? value;
+  }
+  const known = knownLarge(value);
+  if (known && known.bytes > limits.valueBytes) throw tooLarge(what, limits);
+  if (known) return value as Json;
   let text: string;
   try {
-    text = typeof value === 'string' ? value : stringifyJson(value);
+    text = stringifyJson(value);
   } catch (error) {
     throw new ReweaveError('BAD_USER_INPUT', `${what} cannot be written as JSON: ${messageOf(error)}.`);
   }
   if (Buffer.byteLength(text) > limits.valueBytes) throw tooLarge(what, limits);
-  return typeof value === 'string' ? value : parseJson(text);
+  return parseShared(text);
 }
 
 export function tryParseJson(text: string): Json | undefined {

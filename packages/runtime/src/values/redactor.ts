@@ -3,7 +3,18 @@ import { keyVariables } from '../settings/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { secretsReadBy } from '../templates/reads.ts';
 import { mapJson } from './json-values.ts';
-import { ESCAPED_OPEN, holds, lookUp, MASK, NUMBER, OPEN, referenceTo, resolve, verbatim } from './references.ts';
+import {
+  ESCAPED_OPEN,
+  hasOpen,
+  holds,
+  lookUp,
+  MASK,
+  NUMBER,
+  OPEN,
+  referenceTo,
+  resolve,
+  verbatim,
+} from './references.ts';
 import { formsOf, SHORTEST_SECRET } from './secret-forms.ts';
 
 /** The lengths from which a value is hidden in the store, and from a model. */
@@ -31,6 +42,7 @@ export class Redactor {
   readonly #forms = new Map<string, Secret & { form: string }>();
   readonly #pattern: RegExp;
   readonly #workflow: Workflow | undefined;
+  readonly #matches = (text: string): boolean => text.search(this.#pattern) >= 0;
   /** The variables whose values no model is given. */
   readonly keptFromModels = new Set<string>();
 
@@ -107,7 +119,7 @@ export class Redactor {
 
   #replace<T>(value: T, standIn: (secret: Secret & { form: string }) => string): T {
     if (this.#forms.size === 0) return verbatim(value);
-    if (!holds(value, (text) => text.search(this.#pattern) >= 0, true)) return value;
+    if (!holds(value, hasOpen) && !holds(value, this.#matches, true)) return value;
     const text = (written: string): string =>
       written.replace(this.#pattern, (found) => {
         const secret = this.#forms.get(found);

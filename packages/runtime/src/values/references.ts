@@ -1,9 +1,10 @@
 import { scryptSync } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { isJsonObject, type Json, parseNumber, ReweaveError, stringifyJson } from '@reweave/engine';
+import { isJsonObject, type Json, lazyFieldsOf, parseNumber, ReweaveError, stringifyJson } from '@reweave/engine';
 import type { Settings } from '../settings/settings.ts';
 import { boundedCache } from './bounded-cache.ts';
 import { mapJson } from './json-values.ts';
+import { knownLarge, type LargeValue, lazyAt } from './large-value.ts';
 import { inForm } from './secret-forms.ts';
 
 // The stored form of a value. Where it held a secret it holds a reference: the variable, the form in which its value
@@ -54,17 +55,39 @@ export function lookUp({ name, form, check }: Reference, { env, dotEnv }: Variab
   return value && inForm(value, form);
 }
 
-/** Whether any key, text or number in a value passes the test. It copies nothing. */
-export function holds(value: unknown, test: (text: string) => boolean, numbers = false): boolean {
+type Test = (text: string) => boolean;
+
+function passes(value: unknown, test: Test, numbers: boolean): boolean {
   if (typeof value === 'string') return test(value);
   if (typeof value === 'number' || typeof value === 'bigint') return numbers && test(String(value));
   if (typeof value !== 'object' || value === null) return false;
-  if (Array.isArray(value)) return value.some((item) => holds(item, test, numbers));
-  for (const key in value) if (test(key) || holds(value[key as keyof object], test, numbers)) return true;
+  if (Array.isArray(value)) return value.some((item) => passes(item, test, numbers));
+  const hasLazy = lazyFieldsOf(value) !== undefined;
+  for (const key in value) {
+    const large = hasLazy ? lazyAt(value, key) : undefined;
+    if (test(key)) return true;
+    if (large ? largeHolds(large, test, numbers) : passes(value[key as keyof object], test, numbers)) return true;
+  }
   return false;
 }
 
-const hasOpen = (text: string): boolean => text.includes(OPEN);
+function largeHolds(large: LargeValue, test: Test, numbers = false): boolean {
+  return large.answer(test, (value) => passes(value, test, numbers));
+}
+
+/** Whether any key, text or number in a value passes the test. It copies nothing, and a test sees a large value once. */
+export function holds(value: unknown, test: Test, numbers = false): boolean {
+  const large = knownLarge(value);
+  return large ? largeHolds(large, test, numbers) : passes(value, test, numbers);
+}
+
+export const hasOpen: Test = (text) => text.includes(OPEN);
+
+/** Whether the field is lazy, and its stored form is its true value. It can then be passed on without being read. */
+export function isPlainLazy(holder: object, key: string): boolean {
+  const large = lazyAt(holder, key);
+  return large !== undefined && !largeHolds(large, hasOpen);
+}
 
 /** A stored value with its references replaced, by the mask where `replace` gives nothing. The same value if it has none. */
 export function resolve<T>(stored: T, replace: (reference: Reference) => string | undefined): T {

@@ -1,5 +1,6 @@
 import {
   type Attempt,
+  copyValue,
   definitionIdOf,
   type Instance,
   type InstanceOrigin,
@@ -98,7 +99,7 @@ export function runNodeView(node: Instance): RunNodeView {
   const failed = node.phase.type === 'Failed' ? node.phase : undefined;
   const calls = attempts.filter(({ purpose }) => purpose === 'ACTION');
   const answering = calls.find(({ number }) => number === node.answeredBy) ?? calls.at(-1);
-  return {
+  const view: RunNodeView = {
     id: node.spec.id,
     needs: node.spec.needs,
     parent: node.parent ?? null,
@@ -115,7 +116,7 @@ export function runNodeView(node: Instance): RunNodeView {
     skipReason: node.phase.type === 'Skipped' ? upper(node.phase.why) : null,
     waitsFor: waitView(node),
     wave: node.wave,
-    output: node.output ?? null,
+    output: null,
     rejectedOutput: node.phase.type === 'Gating' ? null : (node.candidate ?? null),
     scores: node.scores ?? null,
     reused: node.kept ?? false,
@@ -131,4 +132,5 @@ export function runNodeView(node: Instance): RunNodeView {
     finishedAt: attempts.at(-1)?.finishedAt ?? null,
     attempts,
   };
+  return copyValue(node, 'output', view);
 }

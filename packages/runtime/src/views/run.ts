@@ -1,4 +1,12 @@
-import type { Json, RunHead, RunRecords, RunStatus, Warning, WarningKind } from '@reweave/engine';
+import {
+  copyValue,
+  type Json,
+  type RunHead,
+  type RunRecords,
+  type RunStatus,
+  type Warning,
+  type WarningKind,
+} from '@reweave/engine';
 import { type BudgetView, budgetView, type EscalationView, escalationView } from './escalation.ts';
 import { type GraphMutationView, graphMutationView, type OwningRun } from './mutation.ts';
 import { type RunNodeView, runNodeView } from './node.ts';
@@ -48,11 +56,11 @@ export interface RunView extends RunHeadView {
 }
 
 export function runHeadView(head: RunHead, workflow: string): RunHeadView {
-  return {
+  return copyValue(head, 'output', {
     id: head.id,
     workflow,
     status: head.status,
-    output: head.output ?? null,
+    output: null,
     failureReason: head.failureReason ?? null,
     costUsd: head.spent.usd,
     costKnown: !head.unpriced,
@@ -71,7 +79,7 @@ export function runHeadView(head: RunHead, workflow: string): RunHeadView {
     rerunFrom: head.rerun?.from ?? null,
     level: head.level ?? null,
     graphVersion: head.graphVersion,
-  };
+  });
 }
 
 export function warningView({ id, nodeId, at, kind, message }: Warning, { runId, workflow }: OwningRun): WarningView {
@@ -80,11 +88,12 @@ export function warningView({ id, nodeId, at, kind, message }: Warning, { runId,
 
 export function runView(records: RunRecords): RunView {
   const origin = { runId: records.head.id, workflow: records.workflow.name };
-  return Object.assign(runHeadView(records.head, origin.workflow), {
-    input: records.input,
+  const view = Object.assign(runHeadView(records.head, origin.workflow), {
+    input: null,
     nodes: records.nodes.filter((node) => !node.removed).map(runNodeView),
     mutations: records.mutations.map((mutation) => graphMutationView(mutation, origin)),
     escalations: records.escalations.map((escalation) => escalationView(escalation, origin)),
     warnings: records.warnings.map((warning) => warningView(warning, origin)),
   });
+  return copyValue(records, 'input', view);
 }

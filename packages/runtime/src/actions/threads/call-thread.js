@@ -1,24 +1,27 @@
 // The program of a thread that runs the functions of `call` steps.
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import { createRequire } from 'node:module';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { workerData } from 'node:worker_threads';
+import { placeFields } from './apart-fields.js';
 import { loadModule } from './modules.js';
 import { privateContext } from './private-context.js';
 import { takeBytes } from './returned-bytes.js';
-import { HEARD, LOADING, RUNNING, take, UNPRINTED } from './shared-memory.js';
+import { HEARD, LOADING, RUNNING, take, UNPRINTED, UNSTORED } from './shared-memory.js';
 import { describeStray } from './stray-error.js';
 
-/** @import { CallMessage, FromThread, Kept, ReplyMessage, Result, ToThread } from './messages.ts' */
+/** @import { CallMessage, FromThread, ReplyMessage, Result, ToThread } from './messages.ts' */
 
 const MOST_UNPRINTED_BYTES = 2 ** 20;
+/** In characters of JSON. */
+const LONG_OUTPUT = 2 ** 16;
+const MOST_UNSTORED = 2 ** 23;
 /** The functions of a context that the main thread carries out. */
 const ASKED = ['readFile', 'llm'];
 const FAILURE_FIELDS = ['message', 'blockedOn', 'blame', 'topic', 'kind'];
 
 /** @type {{ port: import('node:worker_threads').MessagePort, shared: Int32Array }} */
 const { port, shared } = workerData;
-/** @type {unknown[]} */
-const kept = [];
 /** @type {Map<number, AbortController>} */
 const controllers = new Map();
 /** @type {Map<number, (reply: ReplyMessage) => void>} */
@@ -94,11 +97,10 @@ function detailsOf(thrown) {
 
 /**
  * @param {CallMessage} call
- * @param {unknown} input
  * @param {AbortController} controller
  * @returns {Promise<Result>}
  */
-async function carryOut({ id, file, stamp, name, context }, input, controller) {
+async function carryOut({ id, file, stamp, name, context }, controller) {
   let exports = loadModule(file, stamp);
   if (exports instanceof Promise) {
     Atomics.add(shared, LOADING, 1);
@@ -109,6 +111,8 @@ async function carryOut({ id, file, stamp, name, context }, input, controller) {
     } finally {
       Atomics.sub(shared, LOADING, 1);
     }
+    // The calls that waited for the module go on one by one, so each output is sent before the next is made.
+    await nextTurn();
   }
   // A CommonJS module's exports may be found only under `default`.
   const holder = Object.hasOwn(exports, name) ? exports : Object(exports.default);
@@ -118,7 +122,7 @@ async function carryOut({ id, file, stamp, name, context }, input, controller) {
   const reads = {};
   let output;
   try {
-    const given = privateContext(context, input, () => controller.signal, reads);
+    const given = privateContext(context, () => controller.signal, reads);
     // They are not enumerable, so that the context can still be copied and sent on as data.
     for (const asked of ASKED)
       Object.defineProperty(given, asked, { value: (/** @type {unknown} */ argument) => ask(id, asked, argument) });
@@ -134,10 +138,16 @@ async function carryOut({ id, file, stamp, name, context }, input, controller) {
   }
 }
 
-/** @param {Kept} given */
-function keep({ place, value }) {
-  if (value !== undefined) kept[place] = value;
-  return kept[place];
+/**
+ * The thread waits while the main thread is behind, so that long outputs do not pile up between them.
+ * @param {number} id
+ * @param {Result} result
+ */
+function answer(id, result) {
+  const length = result.type === 'returned' && result.json.length > LONG_OUTPUT ? result.json.length : 0;
+  const unstored = Atomics.add(shared, UNSTORED, length) + length;
+  send({ type: 'result', id, result, length });
+  if (length > 0 && unstored > MOST_UNSTORED) Atomics.wait(shared, UNSTORED, unstored);
 }
 
 port.on('message', async (/** @type {ToThread} */ message) => {
@@ -150,13 +160,12 @@ port.on('message', async (/** @type {ToThread} */ message) => {
     awaited.get(message.number)?.(message);
     awaited.delete(message.number);
   } else if (message.type === 'call') {
-    const { id, context } = message;
-    const input = keep(message.input);
-    for (const [name, output] of message.needs) Object(context.needs)[name] = keep(output);
+    const { id } = message;
+    placeFields(message);
     const controller = new AbortController();
     controllers.set(id, controller);
-    const result = await carryOut(message, input, controller);
+    const result = await carryOut(message, controller);
     controllers.delete(id);
-    send({ type: 'result', id, result });
+    answer(id, result);
   }
 });

@@ -1,10 +1,25 @@
 import type { Json, JsonObject, Reads } from '@reweave/engine';
+import type { Block } from '../../values/spooled.js';
 
 /** A value that the thread may be given again, and so keeps. */
 export interface Kept {
   place: number;
   /** Absent if it is there already. */
   value?: Json;
+}
+
+/** Where a thread can read the JSON of a large value. */
+export interface Spooled {
+  hash: string;
+  bytes: number;
+  blocks: Block[];
+}
+
+/** A field of a context, or of its `needs` or `with`, that is not sent in it. */
+export interface Apart {
+  holder?: 'needs' | 'with';
+  key: string;
+  source: Kept | Spooled;
 }
 
 export interface CallMessage {
@@ -14,11 +29,10 @@ export interface CallMessage {
   /** The version of the file. */
   stamp: string;
   name: string;
-  /** Without its `input`, and with null for each of its `needs` that is kept. */
+  /** With null for each field that is apart. */
   context: JsonObject;
-  input: Kept;
-  /** To be taken in order, after the input, as one may take the place of another. */
-  needs: [name: string, Kept][];
+  /** To be taken in order, as one that is kept may take the place of another. */
+  apart: Apart[];
 }
 
 /** A function's call of something in its context that only the main thread can do. */
@@ -57,6 +71,7 @@ export type Result =
 
 export type FromThread =
   | RequestMessage
-  | { type: 'result'; id: number; result: Result }
+  /** `length` is what it adds to `UNSTORED`. */
+  | { type: 'result'; id: number; result: Result; length: number }
   | { type: 'print'; stream: 'stdout' | 'stderr'; bytes: Uint8Array }
   | { type: 'stray'; description: string };

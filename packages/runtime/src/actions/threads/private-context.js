@@ -1,85 +1,46 @@
 /** @import { Reads } from '@reweave/engine' */
 
-const INSPECT = Symbol.for('nodejs.util.inspect.custom');
-
-/** @this {object} */
-function asData() {
-  return { ...this };
-}
+import { defineLazily, privateCopy } from './private-copy.js';
 
 /**
- * A copy in which a long integer is text, as `JSON.stringify` would throw on a bigint.
- * @param {unknown} value
- * @returns {unknown}
- */
-function copy(value) {
-  if (typeof value === 'bigint') return String(value);
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(copy);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copy(item)]));
-}
-
-/**
- * A property that is made when it is first read. Unlike a proxy, it survives `structuredClone`.
- * @param {object} holder
- * @param {string} key
- * @param {() => unknown} make
- */
-function defineLazily(holder, key, make) {
-  /** @type {{ value: unknown } | undefined} */
-  let made;
-  Object.defineProperty(holder, key, {
-    enumerable: true,
-    configurable: true,
-    get() {
-      made ??= { value: make() };
-      return made.value;
-    },
-    set(value) {
-      made = { value };
-    },
-  });
-}
-
-/**
- * @param {unknown} value
+ * @param {() => any} fetch Is asked again for each field, so that a function which waits holds only what it has read.
  * @param {string[]} read Gets the name of each field that is read.
  */
-function watchedCopy(value, read) {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return copy(value);
-  const watched = Object.defineProperty({}, INSPECT, { value: asData });
-  for (const [key, item] of Object.entries(value)) {
+function watchedCopy(fetch, read) {
+  const value = fetch();
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return privateCopy(value);
+  const watched = {};
+  for (const key of Object.keys(value)) {
     defineLazily(watched, key, () => {
       read.push(key);
-      return copy(item);
+      return privateCopy(fetch()[key]);
     });
   }
   return watched;
 }
 
 /**
- * The context as a function gets it, which it may change. Of `input` and `needs`, only what it reads is copied.
- * @param {Record<string, unknown>} context
- * @param {unknown} input
+ * The context as a function gets it, which it may change. Of `input` and `needs`, only what it reads is fetched and copied.
+ * @param {Record<string, unknown>} given
  * @param {() => AbortSignal} signal
  * @param {Reads} reads Gets what it reads.
  * @returns {object}
  */
-export function privateContext({ needs, index, ...rest }, input, signal, reads) {
-  const context = Object.defineProperty(/** @type {object} */ (copy(rest)), INSPECT, { value: asData });
-  for (const [name, value] of /** @type {const} */ ([
-    ['input', input],
-    ['needs', needs],
-  ])) {
+export function privateContext(given, signal, reads) {
+  /** @type {Record<string, unknown>} */
+  const context = {};
+  for (const name in given)
+    if (name !== 'input' && name !== 'needs' && name !== 'index') context[name] = privateCopy(given[name]);
+  for (const name of /** @type {const} */ (['input', 'needs'])) {
     defineLazily(context, name, () => {
       reads[name] = [];
-      return watchedCopy(value, reads[name]);
+      return watchedCopy(() => given[name], reads[name]);
     });
   }
-  if (index !== undefined) {
+  if (given.index !== undefined) {
     defineLazily(context, 'index', () => {
       reads.index = true;
-      return index;
+      return given.index;
     });
   }
   defineLazily(context, 'signal', signal);

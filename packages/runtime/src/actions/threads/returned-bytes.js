@@ -33,7 +33,9 @@ export async function takeBytes(output) {
     if ('toJSON' in value || around.has(value)) return value;
     around.add(value);
     let copy = value;
-    for (const [key, item] of Object.entries(value)) {
+    for (const key of Object.keys(value)) {
+      const item = Object(value)[key];
+      if (typeof item !== 'object') continue;
       path.push(key);
       const kept = without(item);
       path.pop();

@@ -10,7 +10,9 @@ export const HEARD = 1;
 export const LOADING = 2;
 /** How many bytes of printed output are on their way. */
 export const UNPRINTED = 3;
-const FIRST_OFFER = 4;
+/** How many characters of long outputs are on their way to the store. */
+export const UNSTORED = 4;
+const FIRST_OFFER = 5;
 export const MOST_CALLS = 2 ** 16;
 export const SHARED_BYTES = (FIRST_OFFER + MOST_CALLS) * Int32Array.BYTES_PER_ELEMENT;
 

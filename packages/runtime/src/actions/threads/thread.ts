@@ -1,11 +1,13 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort, SHARE_ENV, Worker } from 'node:worker_threads';
-import type { Json } from '@reweave/engine';
+import { type Json, type JsonObject, shallowCopy, stringifyJson } from '@reweave/engine';
 import { formatSize } from '../../files/units.ts';
 import { messageOf } from '../../files/wording.ts';
+import { plainCopy } from '../../values/json-values.ts';
+import { LargeValue, lazyAt } from '../../values/large-value.ts';
 import type { Context } from '../step.ts';
 import { MemoryWatch, MOST_BYTES } from './memory-watch.ts';
-import type { CallMessage, FromThread, Kept, RequestMessage, Result, ToThread } from './messages.ts';
-import { HEARD, LOADING, offer, RUNNING, SHARED_BYTES, take, UNPRINTED } from './shared-memory.js';
+import type { Apart, CallMessage, FromThread, Kept, RequestMessage, Result, Spooled, ToThread } from './messages.ts';
+import { HEARD, LOADING, offer, RUNNING, SHARED_BYTES, take, UNPRINTED, UNSTORED } from './shared-memory.js';
 
 /** A thread that has read no message for this long is held by some function. */
 const STALL_MS = 1000;
@@ -53,6 +55,16 @@ function mayBeLarge(value: Json): boolean {
   return typeof value === 'string' ? value.length > LONG_TEXT : typeof value === 'object' && value !== null;
 }
 
+const withTextForLongIntegers = new WeakMap<LargeValue, LargeValue>();
+
+/** A thread reads it with `JSON.parse`. */
+function sourceOf(large: LargeValue): Spooled {
+  if (large.mayHoldLongInteger && !withTextForLongIntegers.has(large))
+    withTextForLongIntegers.set(large, LargeValue.of(stringifyJson(plainCopy(large.value))));
+  const { hash, bytes, blocks } = withTextForLongIntegers.get(large) ?? large;
+  return { hash, bytes, blocks };
+}
+
 /** One worker thread, and what can be known of it from outside. It keeps no process alive. */
 export class Thread {
   readonly #shared = new Int32Array(new SharedArrayBuffer(SHARED_BYTES));
@@ -91,27 +103,15 @@ export class Thread {
   }
 
   /** Gives the call's id. The thread takes fewer than `MOST_CALLS` at a time. */
-  start({ file, stamp, name, context: { input, ...context } }: Order): { id: number; wasHeard(): boolean } {
+  start({ file, stamp, name, context }: Order): { id: number; wasHeard(): boolean } {
     do this.#lastId = (this.#lastId % LAST_ID) + 1;
     while (!offer(this.#shared, this.#lastId));
     const id = this.#lastId;
-    const given = this.#keep(input);
-    const needs: CallMessage['needs'] = [];
-    const small = Object.entries(context.needs).map(([need, output]) => {
-      if (!mayBeLarge(output)) return [need, output];
-      needs.push([need, this.#keep(output)]);
-      return [need, null];
-    });
-    const call = {
-      id,
-      file,
-      stamp,
-      name,
-      context: { ...context, needs: Object.fromEntries(small) },
-      input: given,
-      needs,
-    };
-    return { id, wasHeard: this.send({ type: 'call', ...call }) };
+    const call: CallMessage = { type: 'call', id, file, stamp, name, context: {}, apart: [] };
+    call.context = this.#without(context as JsonObject, undefined, call.apart);
+    call.context.needs = this.#without(context.needs, 'needs', call.apart);
+    if (context.with) call.context.with = this.#without(context.with, 'with', call.apart);
+    return { id, wasHeard: this.send(call) };
   }
 
   /** True if the call had not started, and now never will. */
@@ -129,7 +129,8 @@ export class Thread {
   /** To be called often while it has work. It ends a thread that has used too much memory. */
   look(now: number): void {
     const heard = Atomics.load(this.#shared, HEARD);
-    const isExcused = heard === (this.#sent | 0) || !this.isUp || Atomics.load(this.#shared, LOADING) > 0;
+    const isWaiting = Atomics.load(this.#shared, LOADING) > 0 || Atomics.load(this.#shared, UNSTORED) > 0;
+    const isExcused = heard === (this.#sent | 0) || !this.isUp || isWaiting;
     if (isExcused || heard !== this.#progress.heard) this.#progress = { heard, at: now };
     this.isStalled = now - this.#progress.at > STALL_MS;
     if (this.#memory.isExceeded()) this.end(OUT_OF_MEMORY);
@@ -153,6 +154,21 @@ export class Thread {
     this.events.died({ ...death, running });
   }
 
+  /** A copy with null for each field that is sent apart. */
+  #without(fields: JsonObject, holder: Apart['holder'], apart: Apart[]): JsonObject {
+    const copy = shallowCopy(fields);
+    for (const key in copy) {
+      const large = lazyAt(copy, key);
+      const recurs = holder === 'needs' || (!holder && key === 'input');
+      if (large) apart.push({ holder, key, source: sourceOf(large) });
+      else if (recurs && mayBeLarge(copy[key] as Json))
+        apart.push({ holder, key, source: this.#keep(copy[key] as Json) });
+      else continue;
+      copy[key] = null;
+    }
+    return copy;
+  }
+
   /** Every item of a list is given the same input and needs, which are sent once. */
   #keep(value: Json): Kept {
     const known = this.#kept.get(value);
@@ -174,14 +190,21 @@ export class Thread {
       // One that could not start has left its offer standing.
       take(this.#shared, message.id);
       this.events.answered(message.id, message.result);
+      const { length } = message;
+      // The commit of this result is asked for in the present turn of the event loop, and made in the next.
+      if (length) setImmediate(() => setImmediate(() => this.#relieve(UNSTORED, length)));
     } else if (message.type === 'request') {
       this.events.asked(message);
     } else if (message.type === 'stray') {
       this.events.strayed(message.description);
     } else {
       process[message.stream].write(message.bytes);
-      Atomics.sub(this.#shared, UNPRINTED, message.bytes.length);
-      Atomics.notify(this.#shared, UNPRINTED);
+      this.#relieve(UNPRINTED, message.bytes.length);
     }
+  }
+
+  #relieve(place: number, amount: number): void {
+    Atomics.sub(this.#shared, place, amount);
+    Atomics.notify(this.#shared, place);
   }
 }
