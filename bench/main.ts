@@ -6,6 +6,7 @@ import { type Finding, type Part, type Report, tableOf } from './speed/report.ts
 
 const PARTS: Record<string, Part> = {
   peers: async (options) => (await import('./speed/peers.ts')).measurePeers(options),
+  postgresql: async (options) => (await import('./speed/postgresql.ts')).measurePostgresql(options),
   scaling: async (options) => (await import('./speed/scaling.ts')).measureScaling(options),
   graphs: async (options) => (await import('./speed/graphs.ts')).measureGraphs(options),
   command: async (options) => (await import('./speed/command.ts')).measureCommand(options),

@@ -23,15 +23,16 @@ interface TableRows {
   rows: object[];
 }
 
-const advance = (commits: string, ids: string): string => `UPDATE "Run" AS old SET
+/** `runs` and `terms` are JSON arrays, read side by side. `ids` repeats the ids, so that any plan finds the rows by their key. */
+const advance = (runs: string, terms: string, ids: string): string => `UPDATE "Run" AS old SET
     ${[...rules.PROGRESS_COLUMNS, 'status', 'level'].map((name) => `"${name}" = run."${name}"`).join(', ')},
     "tallied" = FALSE,
     "ownerId" = CASE WHEN "releases" THEN NULL ELSE old."ownerId" END,
     "wakeAt" = CASE WHEN "expectsNews" AND old."woken" THEN run."updatedAt" WHEN "releases" THEN run."wakeAt" ELSE old."wakeAt" END,
     "woken" = old."woken" AND (NOT "releases" OR "expectsNews" IS TRUE),
     "sentAt" = CASE WHEN "releases" THEN NULL ELSE old."sentAt" END
-  FROM json_to_recordset(${commits}) AS commits ("row" json, "releases" boolean, "expectsNews" boolean, "fromSeq" int, "toSeq" int),
-    json_populate_record(NULL::"Run", "row") AS run
+  FROM ROWS FROM (json_populate_recordset(NULL::"Run", ${runs}),
+    json_to_recordset(${terms}) AS ("releases" boolean, "expectsNews" boolean, "fromSeq" int, "toSeq" int)) AS run
   WHERE old."id" = ANY (string_to_array(${ids}, ' ')) AND old."id" = run."id" AND old."fence" = run."fence"
     AND old."headSeq" BETWEEN "fromSeq" AND "toSeq"
   RETURNING old."id"`;
@@ -48,16 +49,16 @@ async function lockLines(sql: Sql, commits: Commit[]): Promise<void> {
 /** Gives the query for the ids of the runs whose rows take their commits. */
 function addRuns(statement: Compound, commits: Commit[]): string {
   const started = commits.filter(({ follows }) => !follows).map(({ run }) => run);
-  const advanced = commits.flatMap(({ run, follows, releases, expectsNews }) =>
-    follows ? [{ row: run, releases, expectsNews, ...follows }] : [],
-  );
+  const advanced = commits.filter(({ follows }) => follows);
   if (started[0]) {
     const insert = insertFromJson('Run', Object.keys(started[0]), statement.argument(JSON.stringify(started)));
     statement.add(`${insert} ORDER BY "workflow", "idempotencyKey" ON CONFLICT DO NOTHING RETURNING "id"`, 'started');
   }
   if (advanced[0]) {
-    const ids = advanced.map(({ row }) => row.id).join(' ');
-    statement.add(advance(statement.argument(JSON.stringify(advanced)), statement.argument(ids)), 'advanced');
+    const runs = statement.argument(JSON.stringify(advanced.map(({ run }) => run)));
+    const terms = advanced.map(({ releases, expectsNews, follows }) => ({ releases, expectsNews, ...follows }));
+    const ids = statement.argument(advanced.map(({ run }) => run.id).join(' '));
+    statement.add(advance(runs, statement.argument(JSON.stringify(terms)), ids), 'advanced');
   }
   return [started[0] && 'TABLE "started"', advanced[0] && 'TABLE "advanced"'].filter(Boolean).join(' UNION ALL ');
 }
