@@ -11,6 +11,7 @@ const PARTS: Record<string, Part> = {
   graphs: async (options) => (await import('./speed/graphs.ts')).measureGraphs(options),
   command: async (options) => (await import('./speed/command.ts')).measureCommand(options),
   failover: async (options) => (await import('./speed/failover.ts')).measureFailover(options),
+  rates: async (options) => (await import('./speed/rates.ts')).measureRates(options),
   recovery: async (options) => (await import('./speed/recovery.ts')).measureRecovery(options),
   subscribers: async (options) => (await import('./speed/subscribers.ts')).measureSubscribers(options),
   volume: async (options) => (await import('./speed/volume.ts')).measureVolume(options),

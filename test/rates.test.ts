@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { startSimulator } from '@reweave/simulator';
 import { expect, onTestFinished, test } from 'vitest';
 import { createRuntime } from '../apps/cli/src/library.ts';
+import { listen } from '../packages/runtime/src/actions/testing/bench.ts';
 import { project } from '../packages/runtime/src/files/testing/project.ts';
 
 async function open(directory) {
@@ -28,6 +29,32 @@ test('a step that waits for its rate has done nothing, through a restart and a c
   await runs.cancel(id, { by: 'test' });
   expect(await runs.wait(id)).toMatchObject({ status: 'CANCELLED', escalations: [], standing: [] });
   expect(readFileSync(`${directory}/log`, 'utf8')).toBe('paid\n');
+});
+
+test('a write that waits for a learned pace has done nothing, and still waits in the next process', async () => {
+  let count = 0;
+  const { url } = await listen((response) => response.writeHead(++count > 4 ? 429 : 200, { 'retry-after': 70 }).end());
+  const flow = { nodes: { pay: { http: { url, method: 'POST' }, undo: { http: { url } } } } };
+  const { directory } = project({});
+  const first = await open(directory);
+  for (let run = 0; run < 4; run += 1) await first.runs.wait(await first.runs.start(flow));
+  const refused = await first.runs.start(flow);
+  const waiting = (attempts) => [{ status: 'WAITING', attempts }];
+  await expect
+    .poll(async () => (await first.runs.get(refused)).nodes)
+    .toMatchObject(waiting([{ failure: { kind: 'RATE_LIMIT' } }]));
+  await first.close();
+
+  const { runs, recovery } = await open(directory);
+  await recovery.bootstrap();
+  const later = await runs.start(flow);
+  await expect.poll(async () => (await runs.get(later)).nodes).toMatchObject(waiting([]));
+  await expect.poll(async () => (await runs.get(refused)).nodes).toMatchObject([{ status: 'WAITING' }]);
+  for (const id of [refused, later]) {
+    await runs.cancel(id, { by: 'test' });
+    expect(await runs.wait(id)).toMatchObject({ status: 'CANCELLED', escalations: [], standing: [], mutations: [] });
+  }
+  expect(count).toBe(5);
 });
 
 test.each(['10', '0/s', '0.5/s', '10/0s', '/s', '10/fortnight'])('the rate %s is refused', async (requests) => {

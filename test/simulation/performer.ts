@@ -20,6 +20,7 @@ import {
   tookEffect,
 } from './script.ts';
 
+const TOO_FAST = { kind: 'RATE_LIMIT', message: 'HTTP 429.', didNothing: true };
 const USAGE = { inputTokens: 100, outputTokens: 50, usd: 0.001 };
 
 /** Keeps the performer's contract with seeded answers, and tells the witness of each side effect as it happens. */
@@ -39,6 +40,8 @@ export class ScriptedPerformer implements Performer {
       return failure ? { failure } : { output: action.how === 'gather' ? job.parts : this.#output() };
     };
     if (!assignment.stop.signal.aborted) world.witness.starting(deed);
+    if (chain.length === 0 && action.type !== 'worker' && world.strikes('action') && world.random.chance(0.3))
+      return { type: 'held', route: 'service', failure: world.random.pick([undefined, TOO_FAST]) };
     const narrowed = 'models' in action ? { ...action, models: chain.slice(0, failover ? undefined : 1) } : action;
     const answer = await this.#carryOut(narrowed, `act ${job.attempt}`, job, assignment, work);
     if ('output' in answer) return { type: 'output', ...answer };

@@ -33,6 +33,7 @@ export class Process implements Clock {
       breakers: this.breakers,
       // The pace itself has tests of its own. Here it is a wait during which anything may happen.
       pacer: { wait: (_, signal) => sleep(this, random.between(0, 400), signal) },
+      routes: { ofStep: () => ({ wait: (signal) => sleep(this, random.between(0, 400), signal) }) },
       clock: this,
       settings,
       log: { warn() {}, error: ({ err }, message) => witness.fail('the loop holds', `${message} ${err?.stack}`) },

@@ -22,6 +22,7 @@ const REACHED = [
   ...['condition', 'needs', 'rejected', 'failed'].map((why) => `skipped: ${why}`),
   'event: ChildrenRemoved',
   'event: FaultTraced',
+  'event: NodeHeld',
   'a restore',
   'a run waits for its turn',
   'a crash aborts',

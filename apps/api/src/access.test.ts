@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { DAY_MS } from '@reweave/runtime';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { newPace } from '../../../packages/runtime/src/rates/learned-pace.ts';
+import { paceTable } from '../../../packages/runtime/src/store/learned-paces.ts';
 import { createSchema } from './schema/index.ts';
 import { makeHistory } from './testing/history.ts';
 import { everyField, operationFor, rootFields } from './testing/operations.ts';
@@ -54,6 +57,7 @@ const FIELDS = {
   patchPreview: [READERS, 'NOT_FOUND', { escalationId: 'escalation' }],
   outputProblems: [READERS, 'NOT_FOUND', { escalationId: 'escalation' }],
   triggers: [READERS, 'nothing'],
+  learnedPaces: [READERS, 'nothing'],
   workerQueues: [READERS, 'nothing'],
   tokens: [ADMINS, 'own'],
   auditTrail: [ADMINS, 'own'],
@@ -120,6 +124,8 @@ beforeAll(async () => {
   const start =
     'mutation($input: RecallInput!, $plan: String!) { startRecall(input: $input, plan: $plan, reason: "No.") { id } }';
   ids.recall = (await api.ask(start, { input, plan })).id;
+  const pace = { ...newPace([], Date.now()), forgottenAt: Date.now() + DAY_MS };
+  await paceTable(api.store.database).write('model:one/m', 0, pace, Date.now());
   for (const role of EVERYONE) tokens[role] = await api.token(role);
   tokens.outsider = await api.token('ADMIN', { tenant: 'other' });
 });

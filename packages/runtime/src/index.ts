@@ -10,6 +10,7 @@ export { httpFetch } from './http-fetch.ts';
 export { type Loop, startLoop } from './loop.ts';
 export * from './mcp/index.ts';
 export * from './providers/index.ts';
+export * from './rates/index.ts';
 export * from './redo/index.ts';
 export * from './run/index.ts';
 export { openProgramWorker, openRuntime, type Runtime } from './runtime.ts';

@@ -15,6 +15,7 @@ import './diagnose.ts';
 import './escalation.ts';
 import './graph-mutation.ts';
 import './incident.ts';
+import './learned-pace.ts';
 import './node-text.ts';
 import './provider.ts';
 import './recall.ts';

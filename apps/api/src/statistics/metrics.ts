@@ -6,7 +6,7 @@ import {
   isFinished,
   RUN_STATUSES,
 } from '@reweave/engine';
-import { checkpoints, deadLetterWhere, listWorkerQueues, type Store } from '@reweave/runtime';
+import { checkpoints, deadLetterWhere, listLearnedPaces, listWorkerQueues, type Store } from '@reweave/runtime';
 import { breakerStateOf } from '../breaker-rows.ts';
 import type { TallyFigures } from './entries.ts';
 import { readSums, type Sum } from './sums.ts';
@@ -106,6 +106,21 @@ export const METRICS: Metric[] = [
     secret: true,
     read: async ({ db }) =>
       (await db.breaker.findMany()).map((row) => [{ breaker: row.id }, BREAKER_STATES.indexOf(breakerStateOf(row))]),
+  },
+  {
+    name: 'routes_paced',
+    help: 'Models and services that are called at a pace learned from their rate limit.',
+    read: async (store) => [[{}, (await listLearnedPaces(store)).length]],
+  },
+  {
+    name: 'route_calls_per_second',
+    help: 'The learned pace of each of those.',
+    labels: ['route'],
+    secret: true,
+    read: async (store) =>
+      (await listLearnedPaces(store)).flatMap(({ route, perSecond }): Sample[] =>
+        perSecond ? [[{ route }, perSecond]] : [],
+      ),
   },
   {
     name: 'dead_letters',

@@ -1,4 +1,4 @@
-import type { Ticket } from './learned-pace.ts';
+import type { PaceTicket } from './learned-pace.ts';
 
 /** A turn that has not been used by then no longer holds a place. */
 const LAPSE_MS = 2000;
@@ -8,7 +8,7 @@ const CALM_ROUNDS = 4;
 /** Tells when a route limits the calls in flight, and not their rate, and keeps one process's calls to that. */
 export class Concurrency {
   /** With how many others were in flight when each started. */
-  readonly #out = new Map<Ticket, { others: number; lapsesAt: number }>();
+  readonly #out = new Map<PaceTicket, { others: number; lapsesAt: number }>();
   /** The others in flight at the route's first refusal. */
   #suspected?: number;
   #limit?: { calls: number; calm: number; passed: number };
@@ -21,17 +21,17 @@ export class Concurrency {
     return Math.max(0, calls + more - this.#out.size);
   }
 
-  reserved(ticket: Ticket, now: number): void {
+  reserved(ticket: PaceTicket, now: number): void {
     this.#out.set(ticket, { others: 0, lapsesAt: now + LAPSE_MS });
   }
 
-  started(ticket: Ticket): void {
+  started(ticket: PaceTicket): void {
     this.#out.delete(ticket);
     const others = [...this.#out.values()].filter(({ lapsesAt }) => lapsesAt === Infinity).length;
     this.#out.set(ticket, { others, lapsesAt: Infinity });
   }
 
-  ended(ticket: Ticket): void {
+  ended(ticket: PaceTicket): void {
     if (this.#out.delete(ticket) && this.#limit) this.#limit.passed += 1;
   }
 
@@ -39,7 +39,7 @@ export class Concurrency {
    * Gives whether the calls in flight explain the refusal. They do if they were just as many as at first, though some
    * have passed and others have ended since. `burst` is how many passed at first, if there is a pace.
    */
-  refused(ticket: Ticket, burst?: number): boolean {
+  refused(ticket: PaceTicket, burst?: number): boolean {
     const others = this.#out.get(ticket)?.others ?? 0;
     this.#out.delete(ticket);
     if (burst === undefined) [this.#suspected, this.#limit] = [others, undefined];

@@ -37,7 +37,7 @@ const AGREEMENT = 1.2;
 /** Spacing that gets this many times fewer calls through than none does is not what the route wants. */
 const FUTILITY = 3;
 /** A limit that is known is tried again after `waits` times the wait that trying it cost. */
-const CALM = { unsure: 10, least: 15, waits: 15, longestMs: 15_000 };
+const CALM = { unsure: 10, least: 15, waits: 20, longestMs: 20_000 };
 
 export const FIRST_ESTIMATE: Estimate = { perSecond: PACES.slowestGuess, calm: 1, burst: 1, unspaced: 0 };
 
@@ -62,13 +62,11 @@ function refillRateOf(passedAt: number[], burst: number): number {
 function limitAfter(stretch: Stretch, before: number, passedAt: number[], now: number): number {
   const { from, passed, reached, estimate } = stretch;
   const lastRate = lastRateOf(stretch, passedAt);
-  const measured =
-    reached > before
-      ? Math.min(
-          reached,
-          Math.max(Math.min(lastRate, before), refillRateOf(passedAt, estimate.burst), before * DEEPEST_CUT),
-        )
-      : Math.min(reached * LEAST_CUT, Math.max(lastRate, reached * DEEPEST_CUT));
+  // A pace under the limit that lasted for more than a second's calls was about right, and the network bunched two.
+  const wasNearly = passed > lastRate + 1;
+  const probed = Math.max(Math.min(lastRate, before), refillRateOf(passedAt, estimate.burst), before * DEEPEST_CUT);
+  const cut = wasNearly ? reached : Math.min(reached * LEAST_CUT, Math.max(lastRate, reached * DEEPEST_CUT));
+  const measured = reached > before ? Math.min(reached, probed) : cut;
   // A limit by the minute lets calls pass far faster than it can keep up, as the wait that follows them shows.
   const withWait = (passed * SECOND_MS) / Math.max(1, now - from - SECOND_MS);
   return Math.max(PACES.slowest, Math.min(measured, Math.sqrt(measured * withWait)));

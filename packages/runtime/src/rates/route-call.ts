@@ -1,5 +1,5 @@
 import { type HeaderFields, quotasOf } from './headers.ts';
-import type { Ticket } from './learned-pace.ts';
+import type { PaceTicket } from './learned-pace.ts';
 import type { RouteLine } from './route-line.ts';
 
 /** A call that is refused this often while others pass is refused for a reason of its own. */
@@ -10,25 +10,25 @@ export class RouteCall {
   /** Called once it has passed, or has been refused for good. */
   onSettled?: () => void;
   isWaiting = false;
-  #ticket?: Ticket;
+  #ticket?: PaceTicket;
   #refusals = 0;
 
   constructor(
     private readonly line: RouteLine,
-    private readonly group: string,
+    private readonly workflow: string,
   ) {}
 
   /** Waits for a turn, and keeps it for the next `start`. */
   async wait(signal: AbortSignal): Promise<void> {
     this.isWaiting = true;
-    this.#ticket ??= await this.line.turn(this.group, Infinity, signal);
+    this.#ticket ??= await this.line.turn(this.workflow, Infinity, signal);
     this.isWaiting = false;
   }
 
   /** Resolves with whether the call may be made now. It may not if the signal is aborted, or its turn is further off than this. */
   async start(withinMs: number, signal: AbortSignal): Promise<boolean> {
     while (!this.#ticket || !this.line.confirm(this.#ticket)) {
-      this.#ticket = await this.line.turn(this.group, withinMs, signal);
+      this.#ticket = await this.line.turn(this.workflow, withinMs, signal);
       if (!this.#ticket) return false;
     }
     return true;
@@ -58,7 +58,7 @@ export class RouteCall {
     return goesOn;
   }
 
-  #take(): Ticket | undefined {
+  #take(): PaceTicket | undefined {
     const ticket = this.#ticket;
     this.#ticket = undefined;
     return ticket;

@@ -1,3 +1,4 @@
+import { FairQueue } from '../fair-queue.ts';
 import type { Clock } from '../run/clock.ts';
 import { Concurrency } from './concurrency.ts';
 import type { Quota } from './headers.ts';
@@ -5,8 +6,8 @@ import {
   afterRefusal,
   afterReturn,
   newPace,
+  type PaceTicket,
   type Patience,
-  type Ticket,
   withCalls,
   withoutCall,
 } from './learned-pace.ts';
@@ -19,23 +20,29 @@ const RECHECK_MS = 1000;
 const CROWD = 5;
 const CROWD_MS = 60_000;
 const KEPT_CALLS = 256;
+/** When pacing is given up, the line is let go only once the breakers have heard of the refusal, and of its wait. */
+const BREAKER_MS = 500;
 
 interface Waiter {
-  group: string;
+  workflow: string;
   /** It gives up as soon as it is clear that the pace has no turn for it by then. */
   until: number;
   /** It gives up, too, if the slow start has no room for it. */
   mayNotWait: boolean;
-  serve(ticket?: Ticket): void;
+  /** It was there when turns were last given out. */
+  wasConsidered?: boolean;
+  serve(ticket?: PaceTicket): void;
 }
 
 /** One process's calls of one route: it gives them their turns, and learns from how they end. */
 export class RouteLine {
   readonly #window = new SlowStart();
   readonly #concurrency = new Concurrency();
-  #waiters: Waiter[] = [];
+  /** In the order in which they came, and in that in which they are served. */
+  readonly #waiters = new Set<Waiter>();
+  readonly #queue = new FairQueue<Waiter>();
   /** The latest calls that started with no pace. */
-  readonly #unpaced = new Map<Ticket, { isRefused: boolean }>();
+  readonly #unpaced = new Map<PaceTicket, { isRefused: boolean }>();
   #servedAt = 0;
   #isServing = false;
   #hasNews = false;
@@ -48,31 +55,32 @@ export class RouteLine {
   ) {}
 
   isIdleSince(steady: number): boolean {
-    return this.#waiters.length === 0 && this.#servedAt < steady;
+    return this.#waiters.size === 0 && this.#servedAt < steady;
   }
 
   /** Resolves with nothing if the signal is aborted, or if the pace has no turn within that time. */
-  turn(group: string, withinMs: number, signal: AbortSignal): Promise<Ticket | undefined> {
+  turn(workflow: string, withinMs: number, signal: AbortSignal): Promise<PaceTicket | undefined> {
     if (signal.aborted) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       const leave = (): void => {
-        this.#waiters = this.#waiters.filter((other) => other !== waiter);
+        this.#remove(waiter);
         resolve(undefined);
         void this.#serve();
       };
-      const serve = (ticket?: Ticket): void => {
+      const serve = (ticket?: PaceTicket): void => {
         signal.removeEventListener('abort', leave);
         resolve(ticket);
       };
-      const waiter = { group, until: this.clock.now() + withinMs, mayNotWait: withinMs === 0, serve };
+      const waiter = { workflow, until: this.clock.now() + withinMs, mayNotWait: withinMs === 0, serve };
       signal.addEventListener('abort', leave);
-      this.#waiters.push(waiter);
+      this.#waiters.add(waiter);
+      this.#queue.add(workflow, waiter);
       void this.#serve();
     });
   }
 
   /** Whether the call may go now, which it may not if the route has refused another since it was given its turn. */
-  confirm(ticket: Ticket): boolean {
+  confirm(ticket: PaceTicket): boolean {
     const isCurrent = ticket.after === this.pace.inForce?.refusedAt;
     if (!isCurrent) {
       this.unused(ticket);
@@ -83,7 +91,7 @@ export class RouteLine {
     return true;
   }
 
-  unused(ticket: Ticket): void {
+  unused(ticket: PaceTicket): void {
     this.#unpaced.delete(ticket);
     this.#window.passed(ticket);
     this.#concurrency.ended(ticket);
@@ -92,11 +100,11 @@ export class RouteLine {
   }
 
   /** `quotas` is absent if no good answer came. */
-  passed(ticket: Ticket, quotas?: Quota[]): void {
+  passed(ticket: PaceTicket, quotas?: Quota[]): void {
     const now = this.clock.now();
     this.#window.passed(ticket);
     this.#concurrency.ended(ticket);
-    if (quotas) this.#window.heard(quotas, now, this.patience.waitMs);
+    if (quotas) this.#window.heard(ticket, quotas, now, this.patience.waitMs);
     const { known, inForce } = this.pace;
     if (quotas && known && !inForce && ticket.at >= known.refusedAt)
       this.pace.change((pace) => pace && afterReturn(pace, now));
@@ -104,19 +112,22 @@ export class RouteLine {
   }
 
   /** Gives whether the pace will see to it, so that the call is to be made again at its next turn. */
-  refused(ticket: Ticket, waitMs = 0): boolean {
+  refused(ticket: PaceTicket, waitMs = 0): boolean {
     const now = this.clock.now();
+    const wasInForce = this.pace.inForce !== undefined;
     this.#window.refused(ticket);
     // One that the calls in flight explain says nothing of the pace, so it counts as no news.
     const isExplained = this.#concurrency.refused(ticket, this.pace.known?.estimate.burst);
     const counted = isExplained ? { ...ticket, after: undefined } : ticket;
     if (!this.pace.known) this.#learn(ticket, now);
     if (this.pace.known) this.pace.change((pace) => pace && afterRefusal(pace, counted, waitMs, now, this.patience));
+    const isInForce = this.pace.inForce !== undefined;
+    if (wasInForce && !isInForce) this.#window.closedUntil = now + BREAKER_MS;
     void this.#serve();
-    return this.pace.inForce !== undefined;
+    return isInForce;
   }
 
-  #learn(ticket: Ticket, now: number): void {
+  #learn(ticket: PaceTicket, now: number): void {
     const calls = [...this.#unpaced].filter(([{ at }]) => at > now - CROWD_MS);
     const passedAt = calls.filter(([, { isRefused }]) => !isRefused).map(([{ at }]) => at);
     if (calls.length < CROWD || passedAt.length < 2) {
@@ -135,12 +146,13 @@ export class RouteLine {
     this.#cancelTimer?.();
     while (this.#hasNews) {
       this.#hasNews = false;
-      const { length: waiting } = this.#waiters;
+      const { size: waiting } = this.#waiters;
+      for (const waiter of this.#waiters) waiter.wasConsidered = true;
       for (const ticket of await this.pace.start(Math.min(this.#room(), waiting), waiting)) this.#give(ticket);
-      if (!this.#hasNews) this.#turnAway();
+      this.#turnAway();
     }
     this.#isServing = false;
-    if (this.#waiters.length === 0) return;
+    if (this.#waiters.size === 0) return;
     const now = this.clock.now();
     const roomAt = this.#room() > 0 ? now : this.#window.nextRoomAt(now);
     const waitMs = Math.max(roomAt, this.pace.inForce?.freeAt ?? now) - now;
@@ -154,26 +166,31 @@ export class RouteLine {
     return Math.min(this.#window.room(now, !isPaced), isPaced ? room : Infinity);
   }
 
-  #give(ticket: Ticket): void {
-    const waiter = this.#waiters.shift();
+  #remove(waiter: Waiter): void {
+    this.#waiters.delete(waiter);
+    this.#queue.delete(waiter.workflow, waiter);
+  }
+
+  #give(ticket: PaceTicket): void {
+    const waiter = this.#queue.shift();
     if (!waiter) return;
+    this.#waiters.delete(waiter);
     this.#window.started(ticket, this.clock.now());
     this.#concurrency.reserved(ticket, this.clock.now());
     if (!this.pace.known) this.#unpaced.set(ticket, { isRefused: false });
-    for (const oldest of this.#unpaced.keys())
-      if (this.#unpaced.size > KEPT_CALLS) this.#unpaced.delete(oldest);
-      else break;
+    const [oldest] = this.#unpaced.keys();
+    if (oldest && this.#unpaced.size > KEPT_CALLS) this.#unpaced.delete(oldest);
     waiter.serve(ticket);
   }
 
   #turnAway(): void {
     const pace = this.pace.inForce;
-    let turnAt = Math.max(pace ? Math.max(pace.freeAt, this.clock.now()) : 0, this.#window.spentUntil);
-    this.#waiters = this.#waiters.filter(({ until, mayNotWait, serve }) => {
-      const stays = !mayNotWait && turnAt <= until;
-      if (stays) turnAt += pace ? 1000 / pace.perSecond : 0;
-      else serve();
-      return stays;
-    });
+    let turnAt = Math.max(pace ? Math.max(pace.freeAt, this.clock.now()) : 0, this.#window.closedUntil);
+    for (const waiter of this.#waiters) {
+      if (waiter.wasConsidered && (waiter.mayNotWait || turnAt > waiter.until)) {
+        this.#remove(waiter);
+        waiter.serve();
+      } else if (pace) turnAt += 1000 / pace.perSecond;
+    }
   }
 }

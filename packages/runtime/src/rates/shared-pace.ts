@@ -1,6 +1,6 @@
 import type { Clock } from '../run/clock.ts';
 import type { PaceRow, PaceTable } from '../store/learned-paces.ts';
-import { afterStart, isForgotten, isSuspended, type LearnedPace, type Ticket } from './learned-pace.ts';
+import { afterStart, isForgotten, isPaceSuspended, type LearnedPace, type PaceTicket } from './learned-pace.ts';
 
 /** How often a process that calls a route looks whether another has learned its pace. */
 const LOOK_EVERY_MS = 1000;
@@ -29,7 +29,7 @@ export class SharedPace {
   /** The same, unless it is suspended. */
   get inForce(): LearnedPace | undefined {
     const pace = this.known;
-    return pace && !isSuspended(pace, this.clock.now()) ? pace : undefined;
+    return pace && !isPaceSuspended(pace, this.clock.now()) ? pace : undefined;
   }
 
   change(change: Change): void {
@@ -41,7 +41,7 @@ export class SharedPace {
    * Stores the changes, and starts as many of the `wanted` calls as the pace allows now. `waiting` is how many there are
    * in all. One call of this must end before the next begins.
    */
-  async start(wanted: number, waiting: number): Promise<Ticket[]> {
+  async start(wanted: number, waiting: number): Promise<PaceTicket[]> {
     if (this.clock.steady() - this.#lookedAt >= LOOK_EVERY_MS) await this.#look();
     for (;;) {
       const now = this.clock.now();
@@ -81,12 +81,13 @@ function started(
   wanted: number,
   waiting: number,
   now: number,
-): [LearnedPace | undefined, Ticket[]] {
-  if (!known || isSuspended(known, now)) return [known, Array.from({ length: wanted }, () => ({ at: now, place: 0 }))];
-  const tickets: Ticket[] = [];
+): [LearnedPace | undefined, PaceTicket[]] {
+  if (!known || isPaceSuspended(known, now))
+    return [known, Array.from({ length: wanted }, () => ({ at: now, place: 0 }))];
+  const tickets: PaceTicket[] = [];
   let pace = known;
   while (tickets.length < wanted && pace.freeAt <= now) {
-    const [next, ticket] = afterStart(pace, now, waiting > tickets.length + 1);
+    const [next, ticket] = afterStart(pace, now, waiting - tickets.length - 1);
     tickets.push(ticket);
     pace = next;
   }

@@ -1,5 +1,5 @@
 import type { Quota } from './headers.ts';
-import type { Ticket } from './learned-pace.ts';
+import type { PaceTicket } from './learned-pace.ts';
 
 /** As many as one run has in flight by default, so that a run alone is not held back. */
 const FIRST_WINDOW = 32;
@@ -12,51 +12,53 @@ const ROUNDING_MS = 1000;
 
 /** Bounds the calls that one process has out to a route and that may yet be refused, so that a burst cannot earn hundreds of refusals. */
 export class SlowStart {
-  /** The route has said that it has no call left until then. */
-  spentUntil = 0;
+  /** No call starts before then, as when the route has said that it has none left. */
+  closedUntil = 0;
   #window = FIRST_WINDOW;
   #isFull = false;
-  #stated = { remaining: Infinity, until: 0 };
+  #stated = { remaining: Infinity, heardAt: 0, until: 0 };
   /** With the time at which each doubt ends, soonest first. */
-  readonly #doubted = new Map<Ticket, number>();
+  readonly #doubted = new Map<PaceTicket, number>();
 
   /** How many more may start. With `heedsQuota`, no more than the route said it has left, or one to ask it again. */
   room(now: number, heedsQuota: boolean): number {
     for (const [ticket, until] of this.#doubted) if (until <= now || until > now + DOUBT_MS) this.passed(ticket);
     const stated = heedsQuota && now < this.#stated.until ? Math.max(1, this.#stated.remaining) : Infinity;
-    return now < this.spentUntil ? 0 : Math.max(0, Math.floor(Math.min(this.#window, stated)) - this.#doubted.size);
+    return now < this.closedUntil ? 0 : Math.max(0, Math.floor(Math.min(this.#window, stated)) - this.#doubted.size);
   }
 
   /** When there may be more room, if no answer comes first. */
   nextRoomAt(now: number): number {
     const [until = now + DOUBT_MS] = this.#doubted.values();
-    return Math.max(until, this.spentUntil);
+    return Math.max(until, this.closedUntil);
   }
 
-  started(ticket: Ticket, now: number): void {
+  started(ticket: PaceTicket, now: number): void {
     this.#doubted.delete(ticket);
     this.#doubted.set(ticket, now + DOUBT_MS);
     this.#isFull ||= this.#doubted.size >= Math.floor(this.#window);
   }
 
-  passed(ticket: Ticket): void {
+  passed(ticket: PaceTicket): void {
     if (this.#doubted.delete(ticket) && this.#isFull) this.#window += WIDENING;
     if (this.#doubted.size === 0) this.#isFull = false;
   }
 
-  refused(ticket: Ticket): void {
+  refused(ticket: PaceTicket): void {
     this.#doubted.delete(ticket);
     this.#window = FIRST_WINDOW;
   }
 
   /** A limit that is spent for longer than `longestMs` is left to refuse a call, which is then a failure. */
-  heard(quotas: Quota[], now: number, longestMs: number): void {
+  heard({ at }: PaceTicket, quotas: Quota[], now: number, longestMs: number): void {
     const calls = quotas.filter(({ countsCalls, remaining }) => countsCalls && remaining !== undefined);
     const [least] = calls.sort((a, b) => Number(a.remaining) - Number(b.remaining));
     if (!least) return;
     const { remaining = 0, resetMs = ROUNDING_MS, refills } = least;
     if (resetMs > longestMs) return;
-    this.#stated = { remaining, until: now + Math.max(resetMs, ROUNDING_MS) };
-    if (remaining < 1 && !refills && resetMs > ROUNDING_MS) this.spentUntil = now + resetMs;
+    // Answers to calls that were out together come in any order.
+    if (at <= this.#stated.heardAt && remaining > this.#stated.remaining) return;
+    this.#stated = { remaining, heardAt: now, until: now + Math.max(resetMs, ROUNDING_MS) };
+    if (remaining < 1 && !refills && resetMs > ROUNDING_MS) this.closedUntil = now + resetMs;
   }
 }

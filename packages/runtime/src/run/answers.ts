@@ -70,6 +70,7 @@ export async function performed(
   nodeId: string,
   outcome: Outcome,
 ): Promise<Input> {
+  if (outcome.type === 'held') return { type: 'performed', nodeId, outcome };
   const node = state.nodes.get(nodeId) as Instance;
   const found = outcome.type === 'output' ? judged(node, outcome, outcome.output) : { failed: 'failure' in outcome };
   return { type: 'performed', nodeId, outcome, circumstances: await circumstancesOf(services, state, node, found) };

@@ -33,7 +33,7 @@ export function paceTable(sql: Sql): PaceTable {
 }
 
 /** Those that are not forgotten, by route. */
-export async function listLearnedPaces(sql: Sql, now: number): Promise<(LearnedPace & { route: string })[]> {
+export async function readLearnedPaces(sql: Sql, now: number): Promise<(LearnedPace & { route: string })[]> {
   const text = 'SELECT "route", "state" FROM "LearnedPace" WHERE "forgottenAt" > $1 ORDER BY "route"';
   const rows = await sql.query<{ route: string; state: string }>(text, now);
   return rows.map(({ route, state }) => ({ route, ...JSON.parse(state) }));

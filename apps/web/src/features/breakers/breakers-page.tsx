@@ -13,8 +13,12 @@ import { label } from '../../words/labels.ts';
 import { BreakerHistory } from './breaker-history.tsx';
 import { breakerLook, holdsTraffic } from './breaker-look.ts';
 import { type Breaker, BreakerFragment, BreakerTile } from './breaker-tile.tsx';
+import { LearnedPaces, PaceFragment } from './learned-paces.tsx';
 
-const BreakersQuery = graphql(`query Breakers { breakers { ...Breaker } }`, [BreakerFragment]);
+const BreakersQuery = graphql(`query Breakers { breakers { ...Breaker } learnedPaces { ...Pace } }`, [
+  BreakerFragment,
+  PaceFragment,
+]);
 
 export function BreakersPage(): ReactNode {
   // Traffic changes with no notice.
@@ -26,14 +30,15 @@ export function BreakersPage(): ReactNode {
   return (
     <Page title="Breakers" note="What is down, and what traffic does about it" actions={tally}>
       <Loaded query={query}>
-        {({ breakers }) =>
-          breakers.length === 0 ? (
+        {({ breakers, learnedPaces }) =>
+          breakers.length + learnedPaces.length === 0 ? (
             <Empty icon={Zap} title="Nothing has failed">
               A provider gets a breaker here once it is set up, a model at its first call, and a skill or node at its
               first failure.
             </Empty>
           ) : (
             <PageBody>
+              {learnedPaces.length > 0 && <LearnedPaces paces={learnedPaces} />}
               <div className="grid items-start gap-5 xl:grid-cols-[1fr_21rem]">
                 <HeldRows rows={breakers}>{(rows) => <Scopes breakers={rows} />}</HeldRows>
                 <BreakerHistory names={new Map(breakers.map(({ id, name }) => [id, name]))} />

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { paceTable } from '../../store/learned-paces.ts';
 import type { StoreSettings } from '../../store/store.ts';
 import { scratchStore } from '../../store/testing/scratch-store.ts';
+import { newPace } from '../learned-pace.ts';
 import { Pacer } from '../pacer.ts';
 
 const NEVER = new AbortController().signal;
@@ -49,6 +51,19 @@ export function pacerSuite(newPlace: () => Promise<Partial<StoreSettings>>): voi
     quit.abort();
     await Promise.all(calls);
     expect([order, clock.time - start]).toEqual([['quits', 'a', 'b', 'c'], 200]);
+  });
+
+  test('a learned pace is written only over the version that was read, and is cleared out once forgotten', async () => {
+    const table = paceTable((await scratchStore(await newPlace())).database);
+    const pace = newPace([1e12], 1e12);
+    const written = [
+      await table.write('a', 0, pace, 1e12),
+      await table.write('a', 0, pace, 1e12),
+      await table.write('a', 1, pace, 1e12),
+    ];
+    expect([written, await table.read('a')]).toEqual([[true, false, true], { version: 2, pace }]);
+    await table.write('b', 0, newPace([], 2e12), 2e12);
+    expect(await table.read('a')).toEqual({ version: 0 });
   });
 
   test('tokens that were not used are given back', async () => {

@@ -1,0 +1,1 @@
+export { type LearnedPaceView, listLearnedPaces } from './view.ts';
