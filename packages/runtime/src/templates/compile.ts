@@ -1,5 +1,5 @@
 import { parseNumber, ReweaveError } from '@reweave/engine';
-import type { Template } from 'liquidjs';
+import type { StaticAnalysis, Template } from 'liquidjs';
 import { clip, messageOf, suggest } from '../files/wording.ts';
 import { boundedCache } from '../values/bounded-cache.ts';
 import { liquid } from './liquid.ts';
@@ -54,13 +54,20 @@ function keepDigits(node: unknown, seen: Set<unknown>): void {
   else for (const inner of Object.values(node)) keepDigits(inner, seen);
 }
 
-function readsIn(parts: Template[]): Read[] {
+/** Liquid counts out the line of each read from the start of the text, which is quadratic, and of no use here. */
+function analyse(parts: Template[]): StaticAnalysis {
   const { library, engine } = liquid();
-  // Liquid locates each read from the start of the text, which is quadratic. Without tags, expressions stand alone.
-  if (parts.length > 1 && !parts.some((part) => part instanceof library.Tag)) {
-    return parts.flatMap((part) => (part instanceof library.Output ? compile(part.token.getText()).reads : []));
+  const { getPosition } = library.Token.prototype;
+  library.Token.prototype.getPosition = () => [1, 1];
+  try {
+    return engine.analyzeSync(parts, { partials: false });
+  } finally {
+    library.Token.prototype.getPosition = getPosition;
   }
-  return Object.values(engine.analyzeSync(parts, { partials: false }).globals)
+}
+
+function readsIn(parts: Template[]): Read[] {
+  return Object.values(analyse(parts).globals)
     .flat()
     .map(({ segments }) => {
       const computed = segments.findIndex((segment) => typeof segment === 'object');

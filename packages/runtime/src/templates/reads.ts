@@ -1,7 +1,8 @@
 import { allNodes, type Path, stringifyJson, type TemplateRead, type Workflow } from '@reweave/engine';
 import { eachText } from '../values/json-values.ts';
-import { compile, isTemplate, type Read } from './compile.ts';
+import { isTemplate, type Read } from './compile.ts';
 import { operandsOf, parseCondition } from './parse-condition.ts';
+import { readsInTemplate } from './plain-reads.ts';
 
 /** What the templates anywhere in a value read. Text that is no valid template reads nothing. */
 export function readsOf(value: unknown, mentioning = ''): Read[] {
@@ -9,7 +10,7 @@ export function readsOf(value: unknown, mentioning = ''): Read[] {
   eachText(value, (text) => {
     if (!isTemplate(text) || !text.includes(mentioning)) return;
     try {
-      reads.push(compile(text).reads);
+      reads.push(readsInTemplate(text));
     } catch {
       // A description or a default may hold braces. A real template's fault is reported where it is checked or rendered.
     }

@@ -1,8 +1,9 @@
 import type { FieldPath } from '../files/problems.ts';
 import { messageOf } from '../files/wording.ts';
-import { compile, isExpression } from '../templates/compile.ts';
+import { isExpression } from '../templates/compile.ts';
 import { canCompare, comparisonAdvice, type Kind } from '../templates/kinds.ts';
 import { type Condition, operandsOf, parseCondition } from '../templates/parse-condition.ts';
+import { readsInTemplate } from '../templates/plain-reads.ts';
 import { checkReads, checkTemplates, ofTheAction } from './check-templates.ts';
 import { type Readable, shapeGivenBy, withNames, withOutput } from './readable.ts';
 import type { Reading } from './reading.ts';
@@ -49,7 +50,7 @@ export function checkCondition(written: string | undefined, at: FieldPath, reada
   if (written === undefined) return;
   try {
     const condition = parseCondition(written);
-    for (const { template } of operandsOf(condition)) checkReads(compile(template).reads, at, readable, reading);
+    for (const { template } of operandsOf(condition)) checkReads(readsInTemplate(template), at, readable, reading);
     for (const guess of guessesIn(condition, true, readable)) reading.problems.add(at, guess);
   } catch (error) {
     reading.problems.add(at, messageOf(error));

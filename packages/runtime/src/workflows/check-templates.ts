@@ -1,7 +1,8 @@
 import type { FieldPath } from '../files/problems.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import { secretFault } from '../settings/secrets.ts';
-import { compile, isTemplate, type Read } from '../templates/compile.ts';
+import { isTemplate, type Read } from '../templates/compile.ts';
+import { readsInTemplate } from '../templates/plain-reads.ts';
 import { eachText } from '../values/json-values.ts';
 import { type Readable, shapesAlong, withNames, withOutput } from './readable.ts';
 import type { Reading } from './reading.ts';
@@ -11,6 +12,7 @@ import type { NodeFile } from './workflow-file.ts';
 const OF_A_STEP = ['nodeId', 'attempt', 'idempotencyKey', 'draft', 'feedback'];
 const WITH_ARGUMENTS = [...OF_A_STEP, 'with'];
 
+const NONE = new Set<string>();
 const PRESENCE_TEST = /\{%-?\s*(?:if|elsif|unless) needs(?:\.([^\s.%]{1,200})|\[["']([^"']{1,200})["']\])\s*-?%\}/g;
 
 /** What each field may read beyond what its place in the file gives. */
@@ -54,7 +56,7 @@ export function checkTemplates(value: unknown, at: FieldPath, readable: Readable
     const path = [...at, ...inner];
     const awaited = awaitedIn(text, readable);
     try {
-      const reads = compile(text).reads.filter(({ name, key }) => !(name === 'needs' && awaited.has(key)));
+      const reads = readsInTemplate(text).filter(({ name, key }) => !(name === 'needs' && awaited.has(key)));
       checkReads(reads, path, readable, reading);
     } catch (error) {
       reading.problems.add(path, messageOf(error));
@@ -84,7 +86,8 @@ function isNode(id: string, { graphs }: Readable): boolean {
 }
 
 /** Under `{% if needs.x %}` a template makes room for an edge that a repair may add. */
-function awaitedIn(text: string, readable: Readable): Set<string | undefined> {
+function awaitedIn(text: string, readable: Readable): ReadonlySet<string | undefined> {
+  if (!text.includes('{%')) return NONE;
   const ids = Array.from(text.matchAll(PRESENCE_TEST), ([, dotted, bracketed]) => dotted ?? bracketed ?? '');
   return new Set(ids.filter((id) => isNode(id, readable)));
 }

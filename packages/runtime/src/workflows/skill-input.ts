@@ -35,6 +35,7 @@ export function complaintOfFields({ input }: Method, values: JsonObject): string
 
 /** What can be told of a node's `with` before its templates are rendered. */
 export function checkArguments(method: Method, given: JsonObject, at: FieldPath, { problems }: Reading): void {
+  if (!method.input) return;
   const shape = shapeOf(method.input);
   const [skill, fields] = [quote(method.skill ?? ''), closedFields(shape)];
   for (const key of requiredFields(shape).filter((name) => !Object.hasOwn({ ...method.with, ...given }, name)))
