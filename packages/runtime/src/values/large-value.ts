@@ -11,8 +11,9 @@ import {
   setLazyField,
   stringifyJson,
 } from '@reweave/engine';
+import type { Block } from './spool.ts';
 import { Spool } from './spool.ts';
-import { type Block, readText } from './spooled.js';
+import { readText } from './spooled.js';
 
 /** In characters of JSON. */
 export const LARGE = 2 ** 16;

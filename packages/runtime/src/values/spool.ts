@@ -2,7 +2,18 @@ import { createCipheriv, randomBytes, randomUUID } from 'node:crypto';
 import { closeSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { type Block, CIPHER, type FileBlock } from './spooled.js';
+import { CIPHER } from './spooled.js';
+
+interface FileBlock {
+  fd: number;
+  at: number;
+  length: number;
+  key: Uint8Array;
+  iv: Uint8Array;
+  tag: Uint8Array;
+}
+
+export type Block = FileBlock | Uint8Array;
 
 const BLOCK_BYTES = 2 ** 18;
 /** Leaves the process descriptors for its sockets. */

@@ -4,10 +4,7 @@ import { readSync } from 'node:fs';
 
 export const CIPHER = 'aes-256-gcm';
 
-/**
- * @typedef {{ fd: number, at: number, length: number, key: Uint8Array, iv: Uint8Array, tag: Uint8Array }} FileBlock
- * @typedef {FileBlock | Uint8Array} Block
- */
+/** @import { Block } from './spool.ts' */
 
 /**
  * Throws if its spool has been closed, whatever has that descriptor now.

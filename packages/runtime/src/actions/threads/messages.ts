@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Reads } from '@reweave/engine';
-import type { Block } from '../../values/spooled.js';
+import type { Block } from '../../values/spool.ts';
 
 /** A value that the thread may be given again, and so keeps. */
 export interface Kept {
