@@ -1,5 +1,6 @@
 import { afterAll } from 'vitest';
 import { readFixture } from '../formats/fixture-files.ts';
+import { flowsSuite } from '../formats/flows-suite.ts';
 import { statesSuite } from '../formats/states-suite.ts';
 import { startPostgres } from './postgres.ts';
 
@@ -13,3 +14,4 @@ const loading = (fixture: string) => async () => {
 };
 
 statesSuite(loading('states-1.sql'));
+flowsSuite(loading('flows-2.sql'));

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { withStore } from '../../packages/runtime/src/store/index.ts';
-import { RELEASED } from '../../scripts/schema/sources.ts';
+import { FORMAT_VERSION } from '../../packages/runtime/src/store/migrate.ts';
 import { scratchProject } from '../support/index.ts';
 import { readFixture } from './fixture-files.ts';
+import { flowsSuite } from './flows-suite.ts';
 
 const FILE = '.reweave/default/reweave.db';
-const formats = Array.from({ length: RELEASED }, (_, place) => place + 1);
+const formats = Array.from({ length: FORMAT_VERSION }, (_, place) => place + 1);
 
 test.each(formats)('a database of format %i opens whole, and its paused run resumes', async (format) => {
   const project = scratchProject({ [FILE]: readFixture(`format-${format}.db`) });
@@ -35,4 +36,9 @@ test.each(formats)('a database of format %i opens whole, and its paused run resu
     database.query('SELECT DISTINCT "nodeId" FROM "GraphMutation" ORDER BY 1'),
   );
   expect(repaired).toEqual([{ nodeId: 'load' }, { nodeId: 'pay' }]);
+});
+
+flowsSuite(async (project) => {
+  project.write(FILE, readFixture('flows-2.db'));
+  return {};
 });
