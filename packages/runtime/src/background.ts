@@ -1,5 +1,6 @@
 import { pruneAuditTrail } from './access/index.ts';
 import type { DeadLetters } from './dead-letters/index.ts';
+import { startDriftWatch } from './drift/watch.ts';
 import { openNotifier } from './escalations/index.ts';
 import { type Loop, startLoop } from './loop.ts';
 import { driveRecalls, pruneRecalls } from './redo/index.ts';
@@ -42,6 +43,7 @@ export async function startBackgroundWork(
     notifier.start(),
     startUpkeep(runtime),
     driveRecalls(runtime),
+    startDriftWatch(store, log),
     pruning,
   ];
   return { close: async () => void (await Promise.all(duties.map((duty) => duty.close()))) };

@@ -11,7 +11,6 @@ import {
   inCluster,
   type Mode,
   onOneMachine,
-  type Recovery,
   type TenantContext,
 } from './deployment.ts';
 import { McpServers } from './mcp/index.ts';
@@ -19,6 +18,7 @@ import { createModels } from './providers/index.ts';
 import { Pacer } from './rates/pacer.ts';
 import { PacedRoutes } from './rates/routes.ts';
 import { startProbing } from './recovery/probing.ts';
+import type { Recovery } from './recovery/sweeping.ts';
 import { SYSTEM_CLOCK } from './run/clock.ts';
 import { DriverPool } from './run/driver-pool.ts';
 import { RunHost } from './run/run-host.ts';
@@ -109,6 +109,7 @@ async function assemble(
   if (outbox || !settings.temporal) loops.push(startProbing(drivers, runs, settings.breaker.cooldownMs, mode));
   const drain = async (): Promise<void> => {
     await Promise.all([...loops.map((loop) => loop.close()), drivers.close()]);
+    // A loop's last pass may have taken up another run.
     await drivers.close();
     threads.close();
     await Promise.all([mcp.close(), breakers.close(), deployment.close()]);
@@ -121,15 +122,15 @@ async function assemble(
 
 async function open(
   options: RuntimeOptions,
-  stand: (place: TenantContext) => Deployment | Promise<Deployment>,
+  deploy: (context: TenantContext) => Deployment | Promise<Deployment>,
 ): Promise<[Runtime, DriverPool]> {
   const store = await openStore(options.settings, options.tenant);
   const log = (options.log ?? pino({ level: 'warn' }, process.stderr)).child({ tenant: options.tenant });
-  const place = { ...options, store, log };
+  const context = { ...options, store, log };
   let deployment: Deployment | undefined;
   try {
-    deployment = await stand(place);
-    return await assemble(place, deployment, options);
+    deployment = await deploy(context);
+    return await assemble(context, deployment, options);
   } catch (error) {
     await deployment?.close();
     await store.close();

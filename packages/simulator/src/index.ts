@@ -1,3 +1,3 @@
-export type { Call, Fault, Reply, Script, ScriptedToolCall } from './script.ts';
+export type { Call, Fault, Reply, Script } from './script.ts';
 export { FAULTS } from './script.ts';
-export { type Simulator, type SimulatorOptions, startSimulator } from './simulator.ts';
+export { type Simulator, startSimulator } from './simulator.ts';

@@ -19,8 +19,6 @@ const KEPT_CALLS = 1_000;
 export interface SimulatorOptions {
   seed?: number;
   script?: Script;
-  /** On 127.0.0.1. By default any free one. */
-  port?: number;
 }
 
 export interface Simulator {
@@ -46,7 +44,7 @@ function keyOf({ headers }: IncomingMessage): string | undefined {
 }
 
 /** Starts any number of simulated LLM providers on one loopback port. */
-export async function startSimulator({ seed = 0, script, port = 0 }: SimulatorOptions = {}): Promise<Simulator> {
+export async function startSimulator({ seed = 0, script }: SimulatorOptions = {}): Promise<Simulator> {
   const calls: Call[] = [];
   const counts = new Map<string, number>();
   const broken = new Map<string, Reply>();
@@ -86,7 +84,7 @@ export async function startSimulator({ seed = 0, script, port = 0 }: SimulatorOp
       sendRaw(response, { status: 400, body: { error: { message: `The simulator could not answer: ${error}` } } }),
     );
   });
-  await once(server.listen(port, '127.0.0.1'), 'listening');
+  await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
     baseUrl: (provider) => `${origin}/${encodeURIComponent(provider)}/v1`,

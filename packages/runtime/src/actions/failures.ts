@@ -22,7 +22,11 @@ export function reportedFailure(plain: Failure, details: unknown): Failure {
   const kind = ownKind ?? plain.kind;
   return withoutAbsent({
     ...plain,
-    ...{ kind, message: message ?? plain.message, blockedOn, blame, topic },
+    kind,
+    message: message ?? plain.message,
+    blockedOn,
+    blame,
+    topic,
     // An action that names its failure's kind knows better than its status whether another try can help.
     retryable: kind === plain.kind ? plain.retryable : undefined,
     didNothing:
@@ -79,7 +83,9 @@ export function presentable(failure: Failure, redactor: Redactor): Failure {
   return withoutAbsent({
     ...failure,
     message: clip(redactor.text(failure.message), LONGEST_MESSAGE),
-    ...{ blockedOn: clean(failure.blockedOn), blame: clean(failure.blame), topic: clean(failure.topic) },
+    blockedOn: clean(failure.blockedOn),
+    blame: clean(failure.blame),
+    topic: clean(failure.topic),
     causes: failure.causes?.map((cause) => ({ ...cause, failure: presentable(cause.failure, redactor) })),
   });
 }

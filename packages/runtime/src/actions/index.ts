@@ -1,7 +1,5 @@
 import { describeStray as describe } from './threads/stray-error.js';
 
-export { schemaProblems } from '../values/json-schema.ts';
-export { toJson } from '../values/json-values.ts';
 export { createPerformer } from './create-performer.ts';
 export { type Functions, GivenFunctions } from './given-functions.ts';
 export type { Llm, LlmRequest } from './llm/from-function.ts';

@@ -62,3 +62,6 @@ export interface ChildLedger {
   /** Returns a function to call once the group has ended. */
   track(pid: number): () => void;
 }
+
+/** For where no recovery would read the notes. The watchdog still ends the children of a process that dies. */
+export const NO_LEDGER: ChildLedger = { track: () => () => {} };

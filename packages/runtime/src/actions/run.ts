@@ -14,9 +14,9 @@ import { cannotStart, failureIn, interrupted, overLimit, reportedFailure } from 
 import { withFileCopies } from './file-copies.ts';
 import { keepFile } from './keep-file.ts';
 import { type Gathered, OutputBytes } from './output-bytes.ts';
-import { paced } from './process/paced.ts';
 import { type Launch, type ProcessExit, runProcess, type Streams } from './process/run-process.ts';
 import { shellCommand } from './process/shell.ts';
+import { throttled } from './process/throttled.ts';
 import { readOutput } from './read-output.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 
@@ -57,7 +57,7 @@ async function run({ command, env, with: given }: Given, step: Step, signal: Abo
     take: (chunk) => output.add(chunk),
   };
   if (signal.aborted) return { failure: interrupted(signal, false) };
-  const live = paced(({ stdout, stderr }: Streams) =>
+  const live = throttled(({ stdout, stderr }: Streams) =>
     step.received(recordOf(stdout.wholeLines, stderr.wholeLines, step)),
   );
   const ending = await runProcess({ ...launch, wrote: live.changed }, services.children, signal)

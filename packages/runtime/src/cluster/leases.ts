@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { type TemporalTarget, targetOf } from '@reweave/cluster';
 import { ReweaveError } from '@reweave/engine';
-import type { ChildLedger } from '../actions/performer.ts';
+import { type ChildLedger, NO_LEDGER } from '../actions/performer.ts';
 import type { Leases } from '../run/lease-manager.ts';
 import type { Settings } from '../settings/index.ts';
 
@@ -27,6 +27,6 @@ export function clusterLeases(): Leases & ChildLedger {
     ownerId: `${hostname()}/${process.pid}/${randomUUID()}`,
     lastSeen: () => performance.now(),
     endChildrenOf() {},
-    track: () => () => {},
+    ...NO_LEDGER,
   };
 }

@@ -1,4 +1,5 @@
 // One letter's way through a job. Each step may be repeated, by this process or another, with the same result.
+
 import { isDeepStrictEqual } from 'node:util';
 import {
   type DeadLetter,
@@ -8,10 +9,10 @@ import {
   isFinished,
   type Json,
   parseJson,
-  ReweaveError,
   type RunStatus,
   type Workflow,
 } from '@reweave/engine';
+import { QueueFull } from '../run/runs.ts';
 import { openEscalationOf } from '../store/incidents.ts';
 import { isUnavailable, type Row, type Store } from '../store/index.ts';
 import { findLetter, lastUnrecovered, markRecovered } from '../store/letters-to-replay.ts';
@@ -50,12 +51,10 @@ async function startRun(services: ReplayServices, job: Row.Replay, runId: string
   if (!isFinished(state.head.status)) return NOT_YET;
   const by = { startedBy: job.startedBy, uploadedBy: job.startedBy };
   const options = { input, idempotencyKey: replayKey(runId), ...by, replay: { of: runId, prior } };
-  // With the input known to be within its limits, the only limit left to meet is that of the queue, which clears.
-  await acceptStoredInput(workflow, input, services.settings);
   try {
     return { status: 'RUNNING', runId: await services.runs.start(workflow, options) };
   } catch (error) {
-    if (error instanceof ReweaveError && error.code === 'LIMIT_EXCEEDED') return NOT_YET;
+    if (error instanceof QueueFull) return NOT_YET;
     throw error;
   }
 }

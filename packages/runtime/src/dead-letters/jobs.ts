@@ -28,7 +28,7 @@ export interface ReplayJob {
   startedAt: number;
   finishedAt?: number;
   stopReason?: string;
-  /** Those of its letters, with null for a letter of none. Release 0.1.0 did not record them. */
+  /** Those of its letters, with null for a letter of none. Absent for a job of format 1. */
   workflows?: (string | null)[];
 }
 

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startDriftWatch } from '../drift/watch.ts';
 import type { Loop } from '../loop.ts';
 import { type DeadLetterFilter, flushLetters, type Page } from '../store/dead-letters.ts';
 import { haltJob } from '../store/replay-jobs.ts';
@@ -34,7 +33,7 @@ export interface DeadLetters {
   job(id: string): Promise<ReplayJob | undefined>;
   /** Resolves once nothing is left of the job but what waits for a person. */
   settled(jobId: string): Promise<ReplayJob>;
-  /** For a server: takes up stored jobs, and watches for drift. */
+  /** For a server: takes up stored jobs. */
   start(): void;
   close(): Promise<void>;
 }
@@ -58,7 +57,6 @@ export function openDeadLetters(
   const { store, settings, runs, log } = runtime;
   const services: ReplayServices = { store, settings, runs, log, catalog };
   let replayer: Loop | undefined;
-  let driftWatch: Loop | undefined;
   let closed = false;
   const driveJobs = (): void => {
     if (replayer) replayer.wake();
@@ -91,13 +89,10 @@ export function openDeadLetters(
         driveJobs();
       }
     },
-    start() {
-      driveJobs();
-      driftWatch ??= startDriftWatch(services);
-    },
+    start: driveJobs,
     async close() {
       closed = true;
-      await Promise.all([replayer?.close(), driftWatch?.close()]);
+      await replayer?.close();
     },
   };
 }

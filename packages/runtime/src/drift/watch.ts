@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fingerprint } from '@reweave/engine';
+import type { Logger } from 'pino';
 import { outsideRow } from '../dead-letters/entries.ts';
-import type { ReplayServices } from '../dead-letters/services.ts';
 import { type Loop, startLoop } from '../loop.ts';
 import { addEpisode, episodesOf, latestObservations, observedSubjects, removeEpisode } from '../store/drift.ts';
 import type { Row, Store } from '../store/index.ts';
@@ -63,7 +63,7 @@ export async function checkDrift(store: Store, since: number): Promise<void> {
   }
 }
 
-export function startDriftWatch({ store, log }: ReplayServices): Loop {
+export function startDriftWatch(store: Store, log: Logger): Loop {
   let since = 0;
   return startLoop('Watching for drift', log, async () => {
     const now = Date.now();

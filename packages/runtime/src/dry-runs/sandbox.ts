@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { CallThreads, createPerformer } from '../actions/index.ts';
+import { NO_LEDGER } from '../actions/performer.ts';
 import type { Services } from '../actions/step.ts';
 import { openBreakers } from '../breakers/index.ts';
 import { McpServers } from '../mcp/index.ts';
@@ -44,7 +45,7 @@ export async function withSandbox<T>(
         tasks: openTaskQueue(store, settings),
         mcp: new McpServers(settings),
         threads: new CallThreads((description) => log.error(description)),
-        children: { track: () => () => {} },
+        children: NO_LEDGER,
       };
       const servicesWith: Sandbox['servicesWith'] = (over) => {
         const services = { ...shared, ...over };

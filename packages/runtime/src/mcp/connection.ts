@@ -103,8 +103,11 @@ export async function connect(
 export async function listTools(connection: McpConnection, signal: AbortSignal): Promise<McpTool[]> {
   const { tools } = await connection.client.listTools(undefined, { signal, cacheMode: 'refresh' });
   connection.tools = tools.map(({ name, description, inputSchema, annotations = {} }) => ({
-    ...{ name, ...(description && { description }), input: inputSchema as Json },
-    ...{ readOnly: annotations.readOnlyHint === true, idempotent: annotations.idempotentHint === true },
+    name,
+    ...(description && { description }),
+    input: inputSchema as Json,
+    readOnly: annotations.readOnlyHint === true,
+    idempotent: annotations.idempotentHint === true,
   }));
   return connection.tools;
 }

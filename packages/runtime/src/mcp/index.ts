@@ -1,4 +1,3 @@
-export type { McpTool } from './connection.ts';
 export { type ExaminedServer, examineServers } from './examine.ts';
 export { McpError } from './failures.ts';
 export { McpServers } from './servers.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { JsonObject } from '@reweave/engine';
 import { cannotStart, interrupted } from '../actions/failures.ts';
-import type { ChildLedger } from '../actions/performer.ts';
+import { type ChildLedger, NO_LEDGER } from '../actions/performer.ts';
 import { quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
 import { timerMs } from '../timers.ts';
@@ -19,7 +19,7 @@ export class McpServers {
 
   constructor(
     private readonly settings: Settings,
-    private readonly children: ChildLedger = { track: () => () => {} },
+    private readonly children: ChildLedger = NO_LEDGER,
   ) {}
 
   /** As the server lists them now. */

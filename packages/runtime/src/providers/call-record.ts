@@ -50,7 +50,11 @@ export function recordOf(
   if (earlierTurns > 0) return { prompt: newsOf(transcript, redactor), sent: { earlierTurns } };
   const remarks = transcript.flatMap((entry) => ('remark' in entry ? entry.remark : []));
   const sent = {
-    ...{ system, maxTokens, temperature, schema, ...latestOf(messages) },
+    system,
+    maxTokens,
+    temperature,
+    schema,
+    ...latestOf(messages),
     files: files?.length ? files : undefined,
     tools: tools?.map(({ name }) => name),
     options: wording.options?.[provider.name],

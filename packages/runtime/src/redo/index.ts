@@ -19,4 +19,4 @@ export {
 } from './recall.ts';
 export { driveRecalls } from './recall-driver.ts';
 export { previewRecall, type RecalledRun, type RecallPreview, type RecallSelection } from './recall-preview.ts';
-export { previewRerun, type RerunPreview, type RerunRequest, rerun } from './rerun.ts';
+export { previewRerun, type RerunPreview, rerun } from './rerun.ts';

@@ -40,7 +40,14 @@ export interface RecallRequest extends RecallSelection {
 async function recallOf({ database }: Store, row: Row.Recall): Promise<Recall> {
   const { id, workflow, nodeId, reason, startedBy, startedAt, decidedBy, perSecond } = row;
   return {
-    ...{ id, workflow, nodeId, reason, startedBy, startedAt, decidedBy, perSecond },
+    id,
+    workflow,
+    nodeId,
+    reason,
+    startedBy,
+    startedAt,
+    decidedBy,
+    perSecond,
     status: row.status as stored.RecallStatus,
     refusals: parseJson(row.refusals),
     ...(await stored.recallCounts(database, id)),
@@ -116,8 +123,18 @@ export async function startRecall(services: RedoServices, request: RecallRequest
   const reason = redactorFor(definition, settings).text(request.reason.trim()).replaceAll('\0', '');
   const now = Date.now();
   const row: Row.Recall = {
-    ...{ id, workflow, nodeId, reason, startedBy: by, startedAt: now, nextAt: now, lastRunId: '', refusals: '[]' },
-    ...{ request: null, decidedBy: null, perSecond: null },
+    id,
+    workflow,
+    nodeId,
+    reason,
+    startedBy: by,
+    startedAt: now,
+    nextAt: now,
+    lastRunId: '',
+    refusals: '[]',
+    request: null,
+    decidedBy: null,
+    perSecond: null,
     status: 'FLAGGING',
     targets: stringifyJson(targets),
   };

@@ -22,7 +22,6 @@ import type { CallRecorder } from '../providers/models.ts';
 import type { Exchange, ExchangePart } from '../store/exchanges.ts';
 import type { Batch } from '../store/index.ts';
 import { isSuspended } from '../waiting/rest.ts';
-import { vetted } from './answers.ts';
 import { type CommitDriver, CommitLine, type DriverEnding, type Ownership } from './commit-line.ts';
 import { EventWaits } from './event-waits.ts';
 import { ExchangeBuffer } from './exchange-buffer.ts';
@@ -31,6 +30,7 @@ import { observationOf, pathStates } from './history.ts';
 import { makeDecisionLazy, makeStateLazy } from './lazy-values.ts';
 import { ReleaseDelay } from './release-delay.ts';
 import type { RunServices } from './services.ts';
+import { vetRequest } from './vet-request.ts';
 
 /** The run loop: the engine decides, the store commits, and only then is anything done. It lasts until the run is released. */
 export class RunDriver implements FlightDriver, CommitDriver {
@@ -133,10 +133,10 @@ export class RunDriver implements FlightDriver, CommitDriver {
   async request(request: Request, requestId?: string): Promise<boolean> {
     let refusal: ReweaveError | undefined;
     try {
-      const sound = await this.holding(() => vetted(this.services, this, request, this.#leaving.signal));
-      if (!sound || !this.isOpen) return false;
-      if (sound.type === 'redo') this.#redo(sound);
-      else this.#decide(sound);
+      const vetted = await this.holding(() => vetRequest(this.services, this, request, this.#leaving.signal));
+      if (!vetted || !this.isOpen) return false;
+      if (vetted.type === 'redo') this.#redo(vetted);
+      else this.#decide(vetted);
     } catch (error) {
       if (error instanceof ReweaveError) refusal = error;
       else this.crash(error);

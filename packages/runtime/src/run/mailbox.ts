@@ -18,7 +18,7 @@ export class Mailbox {
   }
 
   /** Tells whoever owns the run by now that the request is there. */
-  ring(id: string): void {
+  announce(id: string): void {
     this.drivers.services.store.changes.publish({ topic: 'request', id });
   }
 
@@ -46,8 +46,8 @@ export class Mailbox {
     this.#delivered.set(driver, delivered.add(id));
     await driver.holding(async () => {
       // An earlier owner may have answered it between the first look and this driver's taking the run.
-      const letter = await read();
-      if (letter) void driver.request(parseJson(letter.request), id);
+      const stored = await read();
+      if (stored) void driver.request(parseJson(stored.request), id);
     });
   }
 }

@@ -30,7 +30,7 @@ export class RequestRouter {
   ) {
     this.#mailbox = new Mailbox(drivers);
     drivers.services.store.changes.subscribe(({ topic, id }) => {
-      // A request that is not delivered now is rung for again.
+      // A request that is not delivered now is announced again.
       if (topic === 'request') this.#mailbox.deliver(id).catch(() => {});
     });
   }
@@ -67,7 +67,7 @@ export class RequestRouter {
     const { clock } = drivers.services;
     const id = await this.#mailbox.post(runId, request);
     while (clock.steady() < deadline && !drivers.isClosing) {
-      this.#mailbox.ring(id);
+      this.#mailbox.announce(id);
       await sleep(clock, POLL_MS);
       if (await this.#mailbox.collect(id)) return;
       const { ownerId, workflow } = await runPositionOf(drivers, runId);

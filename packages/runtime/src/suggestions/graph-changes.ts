@@ -46,8 +46,14 @@ function addHelper(writing: Writing, helper: NodeSpec): void {
   const over = (key: string): Data | undefined =>
     method[key] || owner[key] ? { ...Object(method[key]), ...Object(owner[key]) } : undefined;
   const node = withoutAbsent({
-    ...{ needs: needs.length > 0 ? needs : undefined, needsAny: owner.needsAny, if: owner.if, each: owner.each },
-    ...{ concurrency: owner.concurrency, ...method, with: over('with'), env: helper.env ? over('env') : method.env },
+    needs: needs.length > 0 ? needs : undefined,
+    needsAny: owner.needsAny,
+    if: owner.if,
+    each: owner.each,
+    concurrency: owner.concurrency,
+    ...method,
+    with: over('with'),
+    env: helper.env ? over('env') : method.env,
   });
   const skill = helper.method.skill ?? 'helper';
   const names = helper.standsFor ? [helper.standsFor] : [skill, `${localNameOf(ownerPath)}-${skill}`];

@@ -40,7 +40,7 @@ async function look(services: TaskServices, order: TaskOrder): Promise<TaskResul
   if (!task) return (await enqueue(services, order)) ? 0 : services.claimMs;
   if (task.result) return parseJson(task.result);
   order.onQueued?.();
-  // Whatever ends a task rings, so this is only in case a ring is lost.
+  // Whatever ends a task sends a notice, so this is only in case that is lost.
   return services.claimMs;
 }
 

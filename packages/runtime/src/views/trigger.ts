@@ -55,7 +55,10 @@ function firingView({ at, outcome, count, runId, message, by }: Firing): FiringV
 function scheduleView(schedule: Schedule, { paused }: TriggerState, now: number): ScheduleView {
   const { cron, timezone, missed, overlap } = schedule;
   return {
-    ...{ cron, timezone, missed, overlap },
+    cron,
+    timezone,
+    missed,
+    overlap,
     nextTimes: nextTimes(schedule, now, paused ? 0 : TIMES_SHOWN).map(timeView),
     pausedAt: orNull(paused?.at, timeView),
     pausedBy: paused?.by ?? null,

@@ -114,7 +114,12 @@ export async function callModel(target: Target, wording: Wording, terms: Exchang
         { ...countsOf(generation.usage), ...(unfinished && { output: undefined }) };
   return {
     ...turn,
-    ...{ reasoning, finishReason, ignored, counts, failure, streamed },
+    reasoning,
+    finishReason,
+    ignored,
+    counts,
+    failure,
+    streamed,
     headers: last.reply?.headers,
     refusal: failure && !hasAnswered ? body : undefined,
     mayBeBilled: hasAnswered || mayBeBilled(last, failure, terms.signal),

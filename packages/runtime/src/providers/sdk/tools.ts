@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { JSONSchema7, LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import { isJsonObject, stringifyJson, type ToolSpec } from '@reweave/engine';
+import { sha256 } from '../../store/chain.ts';
 import { mapJson, withoutAbsent } from '../../values/json-values.ts';
 
 /** What all providers take. */
@@ -10,7 +10,7 @@ const KEPT_ENDING = 54;
 /** A tool's name as providers take it. Different names stay different. */
 export function spelled(name: string): string {
   if (NAME.test(name)) return name;
-  const mark = createHash('sha256').update(name).digest('hex').slice(0, 6);
+  const mark = sha256(name).slice(0, 6);
   return `t${mark}_${name.replace(/[^\w-]/g, '_').slice(-KEPT_ENDING)}`;
 }
 

@@ -4,7 +4,7 @@ const LONGEST_PAUSE_MS = 15_000;
 const PAUSE_SHARE = 1 / 50;
 
 /** Calls `show` a little after each `changed`, and at most twice a second, until `stop`. */
-export function paced<T>(show: (subject: T) => void): { changed(subject: T): void; stop(): void } {
+export function throttled<T>(show: (subject: T) => void): { changed(subject: T): void; stop(): void } {
   const startedAt = performance.now();
   let timer: NodeJS.Timeout | undefined;
   const fire = (subject: T): void => {
