@@ -121,6 +121,21 @@ test('a change is heard although a later transaction committed before it', async
   await expect.poll(() => heard).toEqual(['quick', 'slow']);
 });
 
+test('changes in a dump from a server with more transactions behind it block no write, and are not heard', async () => {
+  const place = await newPlace();
+  const { database } = await scratchStore(place);
+  await database.query(
+    `INSERT INTO "Change" SELECT pg_current_xact_id()::text::bigint + "n", 'dumped', $1, $2 FROM generate_series(1, 5000) "n"`,
+    Date.now(),
+    '[{"topic":"run","id":"dumped"}]',
+  );
+  const [store, other] = [await scratchStore(place), await scratchStore(place)];
+  const heard: string[] = [];
+  other.changes.subscribe(({ id }) => heard.push(id));
+  await store.database.feed.send([{ topic: 'run', id: 'new' }]);
+  await expect.poll(() => heard).toEqual(['new']);
+});
+
 test("a run's commits share one prepared statement, which notifies listeners", async () => {
   const place = await newPlace();
   const store = await scratchStore(place);

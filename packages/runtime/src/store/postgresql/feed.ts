@@ -17,6 +17,9 @@ const prune = (before: string): string => `DELETE FROM "Change" WHERE "at" < ${b
 const SINCE = `SELECT pg_current_snapshot()::text AS "cursor", ARRAY(
   SELECT "changes" FROM "Change" WHERE "id" >= pg_snapshot_xmin($1::pg_snapshot)::text::bigint AND "origin" != $2
     AND NOT pg_visible_in_snapshot("id"::text::xid8, $1::pg_snapshot) ORDER BY "id") AS "rows"`;
+// Rows that came in a dump from another server may have ids that this one has yet to give to its own transactions.
+const START = `WITH "foreign" AS (DELETE FROM "Change" WHERE "id" >= pg_snapshot_xmax(pg_current_snapshot())::text::bigint)
+  SELECT pg_current_snapshot()::text AS "cursor"`;
 
 /** A notification only says that the table is worth reading, so one that is lost loses nothing. */
 export class NotifiedFeed implements Feed {
@@ -38,7 +41,7 @@ export class NotifiedFeed implements Feed {
 
   /** It follows the table from here on, listener or none, since `listen` cannot wait for a cursor. */
   async start(): Promise<void> {
-    const [row] = await this.pool.query<{ cursor: string }>('SELECT pg_current_snapshot()::text AS "cursor"');
+    const [row] = await this.pool.query<{ cursor: string }>(START);
     this.#cursor = String(row?.cursor);
     this.#checkEvery(CHECK_MS);
   }
