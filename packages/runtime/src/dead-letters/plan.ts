@@ -80,6 +80,13 @@ export async function planRun(
   return { state, workflow, input, ...planReplay({ state, before, workflow, after }, input) };
 }
 
+export function nodesByForecast(
+  forecast: Map<string, Forecast>,
+): Record<'reused' | 'rerun' | 'awaitsApproval', string[]> {
+  const nodesThat = (wanted: Forecast): string[] => [...forecast.keys()].filter((id) => forecast.get(id) === wanted);
+  return { reused: nodesThat('reuse'), rerun: nodesThat('run'), awaitsApproval: nodesThat('ask') };
+}
+
 export function stuckNodes({ nodes }: Pick<RunRecords, 'nodes'>): string[] {
   return nodes.filter(({ effects }) => effects?.some(({ status }) => status === 'STUCK')).map(({ spec }) => spec.id);
 }

@@ -1,21 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import {
-  type Forecast,
-  type Json,
-  type NodeSpec,
-  parseJson,
-  ReweaveError,
-  stringifyJson,
-  type Workflow,
-} from '@reweave/engine';
+import { type Json, type NodeSpec, parseJson, ReweaveError, stringifyJson, type Workflow } from '@reweave/engine';
 import { codeStamp } from '../actions/code-stamp.ts';
 import { sha256 } from '../store/chain.ts';
 import { isUnavailable } from '../store/index.ts';
 import type { Letter } from '../store/letters-to-replay.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
 import { acceptNewInput, hiddenInput } from './new-input.ts';
-import { planRun, type ReplayStep, stepFor, stuckNodes } from './plan.ts';
+import { nodesByForecast, planRun, type ReplayStep, stepFor, stuckNodes } from './plan.ts';
 import { repeatedEffects } from './repeated-effects.ts';
 import { type ReplayRequest, rateOf, selectLetters } from './request.ts';
 import type { ReplayServices } from './services.ts';
@@ -82,13 +74,10 @@ async function detailsOf(services: ReplayServices, step: ReplayStep, newInput?: 
   }
   const { state, workflow, input, forecast } = await planRun(services, step.runId, newInput);
   await acceptStoredInput(workflow, input, services.settings);
-  const nodesThat = (wanted: Forecast): string[] => [...forecast.keys()].filter((id) => forecast.get(id) === wanted);
   const { warnings, unknownOutcomes } = await repeatedEffects(services.store, step.lineage, forecast);
   return {
     plan: sha256(stringifyJson([step.runId, workflow, input, [...forecast], warnings, codeOf(workflow)])),
-    reused: nodesThat('reuse'),
-    rerun: nodesThat('run'),
-    awaitsApproval: nodesThat('ask'),
+    ...nodesByForecast(forecast),
     definitionChanged: !isDeepStrictEqual(parseJson(stringifyJson(workflow)), state.workflow),
     warnings,
     unknownOutcome: unknownOutcomes.length > 0,

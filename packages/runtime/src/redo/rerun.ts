@@ -14,7 +14,7 @@ import {
   type Workflow,
   withLaterEffects,
 } from '@reweave/engine';
-import { soundState } from '../dead-letters/plan.ts';
+import { nodesByForecast, soundState } from '../dead-letters/plan.ts';
 import { type RepeatedEffects, repeatedEffects } from '../dead-letters/repeated-effects.ts';
 import { quote, suggest } from '../files/wording.ts';
 import { type LineageRun, lineageOf, replayKey } from '../store/lineage.ts';
@@ -88,11 +88,8 @@ async function planRerun({ store, settings, runs }: RedoServices, { runId, from 
 /** What `rerun` would do with each of the workflow's own nodes. */
 export async function previewRerun(services: RedoServices, request: RerunRequest): Promise<RerunPreview> {
   const { state, workflow, line, forecast } = await planRerun(services, request);
-  const nodesThat = (wanted: Forecast): string[] => [...forecast.keys()].filter((id) => forecast.get(id) === wanted);
   return {
-    reused: nodesThat('reuse'),
-    rerun: nodesThat('run'),
-    awaitsApproval: nodesThat('ask'),
+    ...nodesByForecast(forecast),
     definitionChanged: hasChanged(state.workflow, workflow),
     ...(await repeatedEffects(services.store, line, forecast)),
   };

@@ -129,6 +129,30 @@ export function replaySuite(newDatabase: () => Promise<string | undefined>) {
       await expect.poll(() => restarted.job(id)).toMatchObject({ status: 'COMPLETED', succeeded: 3 });
     });
 
+    test('waits for room in a full queue, and does not count that as a failure', async () => {
+      const extra = { workflow: { limit: { runs: 1 } }, settings: { limits: { queuedRuns: 1 } } };
+      const { letters, runtime, catalog, db, ...project } = await brokenProject(
+        LOAD_AND_TELL,
+        await newDatabase(),
+        extra,
+      );
+      project.break('do-tell');
+      await project.fail();
+      const start = (n: number) => runtime.runs.start(catalog.get('job'), { input: { n } });
+      const ahead = [await start(2), await start(3)];
+      await runtime.runs.rested(ahead[0] as string);
+
+      const { id } = await letters.replay({ filter: {}, perSecond: 20 });
+      const turns = new Set<number>();
+      const turnsSeen = async () => turns.add((await db.replay.findUniqueOrThrow({ where: { id } })).nextAt).size;
+      await expect.poll(turnsSeen).toBeGreaterThan(3);
+      expect(await letters.job(id)).toMatchObject({ status: 'RUNNING', failed: 0 });
+
+      project.mend('do-tell');
+      for (const runId of ahead.reverse()) await runtime.runs.request(runId, { type: 'cancel', by: 'operator' });
+      expect(await letters.settled(id)).toMatchObject({ status: 'COMPLETED', succeeded: 1 });
+    });
+
     test('can be cancelled, and what is left can be replayed later', async () => {
       const { letters, ...project } = await failedRuns(3);
       project.mend('do-tell');
