@@ -1,9 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { readSync } from 'node:fs';
-import { copyValue, merged } from '@reweave/engine';
+import { copyValue, type Json, merged, stringifyJson } from '@reweave/engine';
 import { afterEach, expect, test, vi } from 'vitest';
+import { placeFields } from '../actions/threads/apart-fields.js';
+import type { CallMessage } from '../actions/threads/messages.ts';
 import { piecesOf } from '../store/pieces.ts';
 import { callersCopy } from './callers-copy.ts';
+import { toJson } from './json-values.ts';
 import { chunksOf, jsonParts } from './large-json.ts';
 import { LARGE, makeLazy, parseShared } from './large-value.ts';
 import { Redactor } from './redactor.ts';
@@ -43,6 +46,23 @@ test('equal values are one in memory, and a caller gets a copy of its own', () =
   expect(merged(holder, {})).toEqual({ output: 1 });
 });
 
+test.each([
+  ['undefined', undefined],
+  ['a field that is undefined', { absent: undefined }],
+  ['infinity', Infinity],
+  ['minus zero', -0],
+  ['a date', new Date(0)],
+  ['a short bigint', 1n],
+])('%s in a large value does not reach another that has the same JSON', (_, odd) => {
+  const rendered = [noise(LARGE), odd];
+  makeLazy({ rendered }, 'rendered');
+  const json = stringifyJson(rendered);
+  expect((parseShared(json) as Json[])[1]).toStrictEqual(JSON.parse(json)[1]);
+  expect((toJson(rendered, 'It', { valueBytes: 2 * LARGE, nesting: 9 }) as Json[])[1]).toStrictEqual(
+    JSON.parse(json)[1],
+  );
+});
+
 test('a secret in a lazy field is found by each redactor that knows it', () => {
   const holder = { output: `${noise(LARGE)} open sesame` };
   makeLazy(holder, 'output');
@@ -59,6 +79,24 @@ test('a spool writes nothing readable, and cannot be read once it is closed', ()
   expect([onDisk.includes('secret'), readText(spool.blocks) === text]).toEqual([false, true]);
   spool.close();
   expect(() => readBlock(block)).toThrow();
+});
+
+test('a closed spool writes to no file that has its descriptor now', () => {
+  const first = new Spool().add(Buffer.from(noise(2 ** 18)));
+  first.close();
+  const text = noise(2 ** 19);
+  const second = new Spool().add(Buffer.from(text));
+  first.add(Buffer.from(text));
+  expect(readText(second.blocks) === text).toBe(true);
+});
+
+test('a function that reads a large value after its step has ended is told so', () => {
+  const spool = new Spool().add(Buffer.from(JSON.stringify(noise(2 ** 18))));
+  const source = { hash: 'gone', bytes: 2 ** 18, blocks: spool.blocks };
+  const call = { context: { input: null }, apart: [{ key: 'input', source }] };
+  placeFields(call as unknown as CallMessage);
+  spool.close();
+  expect(() => call.context.input).toThrow('read it before the function returns');
 });
 
 test('a spool with no folder to write in loses nothing', () => {

@@ -8,6 +8,7 @@ import {
   lazyFieldsOf,
   mayHoldLongInteger,
   parseJson,
+  parseNumber,
   setLazyField,
   stringifyJson,
 } from '@reweave/engine';
@@ -143,11 +144,28 @@ export function knownLarge(value: unknown): LargeValue | undefined {
   return typeof value === 'object' && value !== null ? byObject.get(value) : undefined;
 }
 
+/** Whether its JSON reads back as an equal value. What a template gives may not: `map` leaves `undefined` for a missing field. */
+function survivesJson(value: unknown): boolean {
+  if (typeof value === 'string' || typeof value === 'boolean' || value === null) return true;
+  if (typeof value === 'number') return Number.isFinite(value) && !Object.is(value, -0);
+  if (typeof value === 'bigint') return parseNumber(String(value)) === value;
+  if (Array.isArray(value)) {
+    for (const item of value) if (!survivesJson(item)) return false;
+    return true;
+  }
+  if (typeof value !== 'object' || Object.getPrototypeOf(value) !== Object.prototype) return false;
+  for (const key in value) if (!survivesJson(value[key as keyof object])) return false;
+  return true;
+}
+
 /** Its `LargeValue` if it is large. It must never be changed afterwards. */
 export function asLarge(value: unknown): LargeValue | undefined {
   const known = knownLarge(value);
   if (known || !isAtLeast(value, LARGE)) return known;
-  const large = LargeValue.of(stringifyJson(value), () => value as Json);
+  const json = stringifyJson(value);
+  // Every run that comes to the same JSON is given this value.
+  if (!survivesJson(value)) return LargeValue.of(json, () => parseJson(json));
+  const large = LargeValue.of(json, () => value as Json);
   if (typeof value === 'object') byObject.set(value as object, large);
   return large;
 }

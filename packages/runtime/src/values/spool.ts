@@ -60,6 +60,8 @@ export class Spool {
   /** Frees its file sooner than the garbage collector would. */
   close(): void {
     if (this.#file && abandoned.unregister(this)) closeFile(this.#file.fd);
+    // The descriptor may soon be another file's.
+    this.#file = undefined;
   }
 
   #write(bytes: Uint8Array): FileBlock | undefined {

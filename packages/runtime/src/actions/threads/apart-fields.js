@@ -24,6 +24,21 @@ function keep({ place, value }) {
   return kept[place];
 }
 
+/**
+ * The main thread keeps a spool open until the step has ended, and may close it at any time after that.
+ * @param {Spooled['blocks']} blocks
+ */
+function textOf(blocks) {
+  try {
+    return readText(blocks);
+  } catch (cause) {
+    throw new Error(
+      'A large value of the context cannot be read, most likely because its step has ended. To keep a part of `input` or `needs`, read it before the function returns.',
+      { cause },
+    );
+  }
+}
+
 /** @param {Spooled} source */
 function read({ hash, bytes, blocks }) {
   const known = parsed.get(hash);
@@ -33,7 +48,7 @@ function read({ hash, bytes, blocks }) {
     total += entry.bytes;
     if (total > MOST_PARSED_BYTES) parsed.delete(other);
   }
-  const entry = known ?? { value: JSON.parse(readText(blocks)), bytes };
+  const entry = known ?? { value: JSON.parse(textOf(blocks)), bytes };
   parsed.set(hash, entry);
   idle = idle?.refresh() ?? setTimeout(() => parsed.clear(), IDLE_MS).unref();
   return entry.value;
