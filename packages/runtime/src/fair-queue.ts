@@ -15,14 +15,15 @@ export class FairQueue<T> {
     return wasThere;
   }
 
-  shift(): T | undefined {
-    for (const [group, items] of this.#groups) {
-      const [item] = items;
-      items.delete(item as T);
-      this.#groups.delete(group);
-      if (items.size > 0) this.#groups.set(group, items);
-      return item;
-    }
-    return undefined;
+  /** The group `owed` goes first, if any of its items wait. */
+  shift(owed?: string): T | undefined {
+    const [group = ''] = owed !== undefined && this.#groups.has(owed) ? [owed] : this.#groups.keys();
+    const items = this.#groups.get(group);
+    if (!items) return undefined;
+    const [item] = items;
+    items.delete(item as T);
+    this.#groups.delete(group);
+    if (items.size > 0) this.#groups.set(group, items);
+    return item;
   }
 }

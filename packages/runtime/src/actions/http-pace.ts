@@ -10,15 +10,6 @@ const SPENT_FOR_LONG = /per[ _-]?(day|month)|daily|monthly|insufficient[ _-]quot
 /** The answer to a request, and the headers that it came with. */
 export type Sent = Answer & { headers?: HeaderFields };
 
-/**
- * The host, and the first word of the path if the workflow spells that out, since a service often limits `/search` apart
- * from `/orders`. One that a template fills in, or that holds a digit other than a version's, would make each call a route.
- */
-export function routeOf(url: URL, written: string): string {
-  const [start = ''] = /^\/([a-z_-]+|v\d+)(?=\/|$)/i.exec(url.pathname) ?? [];
-  return `http:${url.host}${written.includes(start) ? start : ''}`;
-}
-
 function isTooFast({ kind, status, retryAfterMs, message }: Failure): boolean {
   return kind === 'RATE_LIMIT' && status !== undefined && (retryAfterMs !== undefined || !SPENT_FOR_LONG.test(message));
 }

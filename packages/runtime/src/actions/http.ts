@@ -1,11 +1,12 @@
 import { type Failure, type FileValue, type HttpAction, ReweaveError } from '@reweave/engine';
 import { messageOf } from '../files/wording.ts';
 import { httpFetch } from '../http-fetch.ts';
+import { routeOf } from '../rates/http-route.ts';
 import { renderTexts } from '../templates/render.ts';
 import { renderUrl } from '../templates/render-url.ts';
 import { cannotStart, interrupted } from './failures.ts';
 import { renderBody } from './http-body.ts';
-import { atPace, routeOf, type Sent } from './http-pace.ts';
+import { atPace, type Sent } from './http-pace.ts';
 import { answerOf } from './http-response.ts';
 import { unreadableFile } from './keep-file.ts';
 import type { Prepared, Step } from './step.ts';
@@ -41,7 +42,7 @@ export function prepareHttp(action: HttpAction, step: Step): Prepared {
   return {
     describe: () => ({ http: { method, url, headers, ...(body && { body: body.shown }) } }),
     start: ({ signal }) =>
-      atPace(step.redactor.text(routeOf(request.url, action.url)), step, signal, () =>
+      atPace(routeOf(url, action.url, headers, step.redactor), step, signal, () =>
         typeof content === 'object'
           ? sendFile(request, content, step, signal)
           : send({ ...request, body: content }, step, signal),

@@ -27,7 +27,7 @@ export class RouteCall {
 
   /** Resolves with whether the call may be made now. It may not if the signal is aborted, or its turn is further off than this. */
   async start(withinMs: number, signal: AbortSignal): Promise<boolean> {
-    while (!this.#ticket || !this.line.confirm(this.#ticket)) {
+    while (!this.#ticket || !this.line.confirm(this.#ticket, this.workflow)) {
       this.#ticket = await this.line.turn(this.workflow, withinMs, signal);
       if (!this.#ticket) return false;
     }
@@ -43,7 +43,7 @@ export class RouteCall {
   /** It was not refused. The headers are those of a good answer. */
   passed(headers?: HeaderFields): void {
     const ticket = this.#take();
-    if (ticket) this.line.passed(ticket, headers && quotasOf(headers));
+    if (ticket) this.line.passed(ticket, this.workflow, headers && quotasOf(headers));
     this.onSettled?.();
   }
 
@@ -53,7 +53,7 @@ export class RouteCall {
     if (!ticket) return false;
     // The first call after a wait only asks whether the route is open again.
     if (ticket.place > 0) this.#refusals += 1;
-    const goesOn = this.line.refused(ticket, waitMs) && this.#refusals <= MOST_REFUSALS;
+    const goesOn = this.line.refused(ticket, this.workflow, waitMs) && this.#refusals <= MOST_REFUSALS;
     if (!goesOn) this.onSettled?.();
     return goesOn;
   }

@@ -11,6 +11,7 @@ import {
   withCalls,
   withoutCall,
 } from './learned-pace.ts';
+import { LoneRefusals } from './lone-refusals.ts';
 import type { SharedPace } from './shared-pace.ts';
 import { SlowStart } from './slow-start.ts';
 
@@ -38,11 +39,14 @@ interface Waiter {
 export class RouteLine {
   readonly #window = new SlowStart();
   readonly #concurrency = new Concurrency();
+  readonly #lone = new LoneRefusals();
   /** In the order in which they came, and in that in which they are served. */
   readonly #waiters = new Set<Waiter>();
   readonly #queue = new FairQueue<Waiter>();
   /** The latest calls that started with no pace. */
   readonly #unpaced = new Map<PaceTicket, { isRefused: boolean }>();
+  /** Its turn was refused, so it has the next. Where one call passes at a time, it would otherwise always come second. */
+  #owed?: string;
   #servedAt = 0;
   #isServing = false;
   #hasNews = false;
@@ -80,7 +84,7 @@ export class RouteLine {
   }
 
   /** Whether the call may go now, which it may not if the route has refused another since it was given its turn. */
-  confirm(ticket: PaceTicket): boolean {
+  confirm(ticket: PaceTicket, workflow: string): boolean {
     const isCurrent = ticket.after === this.pace.inForce?.refusedAt;
     if (!isCurrent) {
       this.unused(ticket);
@@ -88,6 +92,7 @@ export class RouteLine {
     }
     this.#window.started(ticket, this.clock.now());
     this.#concurrency.started(ticket);
+    this.#lone.started(workflow);
     return true;
   }
 
@@ -100,10 +105,11 @@ export class RouteLine {
   }
 
   /** `quotas` is absent if no good answer came. */
-  passed(ticket: PaceTicket, quotas?: Quota[]): void {
+  passed(ticket: PaceTicket, workflow: string, quotas?: Quota[]): void {
     const now = this.clock.now();
     this.#window.passed(ticket);
     this.#concurrency.ended(ticket);
+    this.#lone.passed(workflow, ticket.at);
     if (quotas) this.#window.heard(ticket, quotas, now, this.patience.waitMs);
     const { known, inForce } = this.pace;
     if (quotas && known && !inForce && ticket.at >= known.refusedAt)
@@ -112,8 +118,17 @@ export class RouteLine {
   }
 
   /** Gives whether the pace will see to it, so that the call is to be made again at its next turn. */
-  refused(ticket: PaceTicket, waitMs = 0): boolean {
+  refused(ticket: PaceTicket, workflow: string, waitMs = 0): boolean {
     const now = this.clock.now();
+    const isNews = ticket.after !== undefined && ticket.after === this.pace.inForce?.refusedAt;
+    const lone = this.#lone.refused(workflow, isNews, now);
+    if (lone) {
+      // The pace was learned from these refusals, so it starts afresh.
+      if (lone === 'proven') this.pace.change((pace) => pace && newPace([now], now));
+      this.unused(ticket);
+      return false;
+    }
+    if (isNews && ticket.place > 0) this.#owed = workflow;
     const wasInForce = this.pace.inForce !== undefined;
     this.#window.refused(ticket);
     // One that the calls in flight explain says nothing of the pace, so it counts as no news.
@@ -172,7 +187,8 @@ export class RouteLine {
   }
 
   #give(ticket: PaceTicket): void {
-    const waiter = this.#queue.shift();
+    const waiter = this.#queue.shift(this.#owed);
+    this.#owed = undefined;
     if (!waiter) return;
     this.#waiters.delete(waiter);
     this.#window.started(ticket, this.clock.now());

@@ -127,3 +127,48 @@ describe('in the line of a paced route', () => {
     expect(await clock.run(count())).toBe(9);
   });
 });
+
+describe('where two workflows call one route', () => {
+  /** `a` sends 20 calls, and `b` 20 a moment later. Gives the calls as they ended, in capitals if they failed. */
+  async function ended(waitOf: (workflow: string, now: number) => number, statesWait: boolean) {
+    const clock = new VirtualClock(1);
+    const routes = new PacedRoutes(memoryTable(), clock, DEFAULTS);
+    const [start, seen] = [clock.now(), { order: '', seconds: 0 }];
+    const one = async (workflow: string) => {
+      await sleep(clock, workflow === 'b' ? 2000 : 0);
+      const call = routes.call('route', workflow);
+      for (let goesOn = true; goesOn; ) {
+        await call.start(Infinity, new AbortController().signal);
+        await sleep(clock, 10);
+        const waitMs = waitOf(workflow, clock.now());
+        if (!waitMs) call.passed({});
+        goesOn = waitMs > 0 && call.refused(statesWait ? waitMs : undefined);
+        if (!goesOn) seen.order += waitMs ? workflow.toUpperCase() : workflow;
+      }
+      seen.seconds = (clock.now() - start) / 1000;
+    };
+    await clock.run(Promise.all([...'ab'.repeat(20)].map(one)));
+    return seen;
+  }
+
+  test.each([true, false])(
+    'they take turns though only one call passes at a time (wait stated: %s)',
+    async (states) => {
+      const limiter = slidingWindow(1, 20_000);
+      expect((await ended((_, now) => limiter(now), states)).order).toMatch(/^a{1,3}(ba){15}[ab]+$/);
+    },
+  );
+
+  test.each([
+    [1000, false, 40],
+    [1000, true, 40],
+    [20_000, true, 100],
+  ])(
+    'one that alone is refused soon fails, and frees the other (%i ms, stated: %s)',
+    async (waitMs, states, withinS) => {
+      const { order, seconds } = await ended((workflow) => (workflow === 'a' ? waitMs : 0), states);
+      expect([...order].sort().join('')).toBe('A'.repeat(20) + 'b'.repeat(20));
+      expect(seconds).toBeLessThan(withinS);
+    },
+  );
+});
