@@ -22,3 +22,10 @@ test.each([
 ])('what a program takes out of %s is hidden too', (secret, text, masked) => {
   expect(new Redactor([secret]).text(text)).toBe(masked);
 });
+
+test('a secret in a host is known in lower case, and a word is not', () => {
+  const redactor = new Redactor(['Tunnel7Kq2', 'Production']);
+  expect(redactor.text('ENOTFOUND tunnel7kq2.example.com in production')).toBe(
+    'ENOTFOUND [redacted].example.com in production',
+  );
+});

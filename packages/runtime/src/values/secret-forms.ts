@@ -16,6 +16,9 @@ function inBase64(text: string, shift: number): string {
   return bytes.toString('base64').slice(Math.ceil((shift * 4) / 3), Math.floor((bytes.length * 4) / 3));
 }
 
+/** As a parsed URL, and so an error of the network, gives it. One without a digit may be an ordinary word. */
+const asHost = (text: string): string => (/^(?=.*\d)[\w.-]{8,}$/.test(text) ? text.toLowerCase() : '');
+
 /** Stored references name these, so an encoding never changes under its name. */
 const ENCODINGS: Record<string, (text: string) => string> = {
   plain: (text) => text,
@@ -30,6 +33,7 @@ const ENCODINGS: Record<string, (text: string) => string> = {
   html: (text) =>
     text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;').replaceAll('"', '&quot;'),
   form: (text) => new URLSearchParams({ '': text }).toString().slice(1),
+  host: asHost,
   base0: (text) => inBase64(text, 0),
   base1: (text) => inBase64(text, 1),
   base2: (text) => inBase64(text, 2),

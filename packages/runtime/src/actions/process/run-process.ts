@@ -59,7 +59,8 @@ export async function runProcess(launch: Launch, children: ChildLedger, abort: A
   // A program need not read its context.
   child.stdin.on('error', () => {});
   if (typeof launch.stdin === 'string') child.stdin.end(launch.stdin);
-  else launch.stdin.pipe(child.stdin);
+  // It must not go on with a part of its context.
+  else launch.stdin.on('error', () => signalGroup(group, 'SIGKILL')).pipe(child.stdin);
   launch.started?.();
 
   let timer: NodeJS.Timeout | undefined;
