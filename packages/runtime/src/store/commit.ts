@@ -2,7 +2,7 @@ import { type RunState, takeTouched } from '@reweave/engine';
 import { GENESIS, isBroken, linkHash, sha256 } from './chain.ts';
 import type { Change } from './changes.ts';
 import { exchangeRow } from './exchanges.ts';
-import type { Batch, ChainHead, CommitResult } from './journal.ts';
+import type { Batch, ChainHead, CommitResult, Observation } from './journal.ts';
 import { moveOf, type PlaceChange } from './places.ts';
 import * as row from './rows.ts';
 import { ValuePacker } from './values.ts';
@@ -33,6 +33,11 @@ function chained({ state, events, head = GENESIS }: Batch, values: ValuePacker):
     hash = event.hash = linkHash(hash, event, sha256(event.data));
     return event;
   });
+}
+
+/** An output may be observed and then blamed in one batch, and PostgreSQL refuses a statement that writes a row twice. */
+function lastOfEachTry(observations: Observation[]): Observation[] {
+  return [...new Map(observations.map((one) => [`${one.generation} ${one.nodeId}`, one])).values()];
 }
 
 /** Takes the state's touched records, so call it once for each batch. */
@@ -67,7 +72,7 @@ export function prepareCommit(batch: Batch): Commit {
       RememberedFix: touched.escalations.flatMap((escalation) => row.fixRows(run, escalation)),
       Exchange: (batch.exchanges ?? []).map((exchange) => exchangeRow(run.id, exchange, values)),
       Value: values.take(),
-      Observation: batch.observations.map((observation) => row.observationRow(run.id, observation)),
+      Observation: lastOfEachTry(batch.observations).map((observation) => row.observationRow(run.id, observation)),
     },
     answers: batch.answers.map(row.answerRow),
     disproved: batch.disproved.map(({ nodeId, generation }) => ({ nodeId, generation })),

@@ -150,6 +150,14 @@ export function storeSuite(newPlace: NewPlace) {
       expect(await db.runRequest.findMany()).toMatchObject([{ answer: JSON.stringify(refusal) }]);
     });
 
+    test('of two observations of one try in a commit, the later is kept', async () => {
+      const store = await open();
+      const first = { nodeId: 'n0', generation: 1, subject: 's', at: 1, inputHash: 'i', outputHash: 'o' };
+      const later = { ...first, at: 2 };
+      expect(await new ScriptedRun(store).commit({ observations: [first, later], disproved: [later] })).toBe('stored');
+      expect(await store.db.observation.findMany()).toMatchObject([{ at: 2, wrong: true }]);
+    });
+
     test('events cannot be edited or removed', async () => {
       const store = await open();
       await new ScriptedRun(store).finish();
