@@ -186,7 +186,8 @@ test('`reweave recover` gives Temporal a run whose workflow it has lost', async 
   const id = await apis[0].startRun('saga', { hold: 'work' });
   const { pid } = await vi.waitUntil(() => witness.of(id, 'work')[0], PATIENTLY);
   await temporal.command('workflow', 'terminate', '-w', `${cluster.taskQueue}/default/${id}`);
-  await workers[pids().indexOf(pid)].stop('SIGKILL');
+  const [victim] = workers.splice(pids().indexOf(pid), 1);
+  await victim.stop('SIGKILL');
   witness.release();
   expect(await project.json('recover')).toMatchObject({ code: 0, value: { runs: [{ id, status: 'COMPLETED' }] } });
   expect(witness.of(id).map(({ step }) => step)).toEqual(['first', 'work', 'work']);
