@@ -23,7 +23,8 @@ test.each([
   ['https://example.com/item7', 'https://example.com/item7', 'example.com'],
   ['https://example.com/?key={{ secrets.ONE }}', `https://example.com/?key=${SECRETS.ONE}`, 'example.com (ONE)'],
   ['https://{{ secrets.SHOP }}.example.com', `https://${SECRETS.SHOP}.example.com`, '[redacted].example.com (SHOP)'],
-  ['{{ secrets.HOOK }}', SECRETS.HOOK, 'example.com (HOOK)'],
+  ['{{ secrets.HOOK }}', SECRETS.HOOK, '[redacted] (HOOK)'],
+  ['{{ secrets.HOOK }}?order={{ input.id }}', `${SECRETS.HOOK}?order=7`, '[redacted] (HOOK)'],
 ])('the route of %s', (written, sent, route) => {
   expect(routeOf(sent, written, {}, redactor)).toBe(`http:${route}`);
 });

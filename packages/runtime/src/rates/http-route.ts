@@ -37,9 +37,10 @@ function keysOf(url: string, headers: Record<string, string>, redactor: Redactor
 
 /** Such as `http:example.com/v1/orders (SHOP_KEY)`. `written` is the template of `url`. It holds no secret. */
 export function routeOf(url: string, written: string, headers: Record<string, string>, redactor: Redactor): string {
-  // A parsed host is in lower case, in which a secret would no longer be known.
-  const [, host = ''] = AUTHORITY.exec(url) ?? [];
-  const place = redactor.text(host).toLowerCase() + redactor.text(pathOf(url, written));
+  // Masked first: a secret may be the whole URL, with a host that is all there is to know.
+  const masked = redactor.text(url).trim();
+  const [, host = masked.split(/[/?#]/, 1)[0] as string] = AUTHORITY.exec(masked) ?? [];
+  const place = host.toLowerCase() + redactor.text(pathOf(url, written));
   const keys = keysOf(url, headers, redactor);
   return `http:${place}${keys.length > 0 ? ` (${keys.join(', ')})` : ''}`;
 }
