@@ -52,6 +52,7 @@ test('an episode gets one letter, however many processes look, and the next epis
       nodeId: `n${++serial}`,
       generation: 0,
       subject: 'review',
+      wrong: false,
       at: serial,
     }));
     await new ScriptedRun(stores[0]).commit({ observations });

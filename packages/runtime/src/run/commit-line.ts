@@ -13,7 +13,7 @@ export type Ownership = Pick<Batch, 'fence' | 'head' | 'origin'>;
 export type DriverEnding = 'released' | 'duplicate' | 'lost';
 
 /** What has been decided and not yet stored. */
-export interface Pending extends Pick<Batch, 'events' | 'answers' | 'observations' | 'disproved' | 'release'> {
+export interface Pending extends Pick<Batch, 'events' | 'answers' | 'observations' | 'release'> {
   commands: Effectful[];
   waiters: ((isStored: boolean) => void)[];
 }
@@ -35,7 +35,6 @@ const nothingPending = (): Pending => ({
   events: [],
   answers: [],
   observations: [],
-  disproved: [],
   commands: [],
   waiters: [],
 });
@@ -104,14 +103,13 @@ export class CommitLine {
   #take(): { pending: Pending; commit: Commit } {
     if (this.#isCut) throw new Error('The state in memory is not to be trusted.');
     const { pending, driver } = this;
-    const { events, answers, observations, disproved } = pending;
+    const { events, answers, observations } = pending;
     pending.release = driver.release();
     const commit = prepareCommit({
       state: driver.state,
       events,
       answers,
       observations,
-      disproved,
       release: pending.release,
       durable: pending.commands.some(isUnsafe),
       exchanges: driver.takeExchanges(),

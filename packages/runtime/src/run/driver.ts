@@ -81,13 +81,8 @@ export class RunDriver implements FlightDriver, CommitDriver {
     if (events.length > 0) this.#releaseDelay.noteActivity();
     for (const event of events) pending.events.push(event);
     for (const command of commands) {
-      if (command.type === 'observe') {
-        const observation = observationOf(this.state, command, this.services.clock.now());
-        pending.observations.push(observation);
-        if (command.wrong) pending.disproved.push(observation);
-      } else {
-        pending.commands.push(command);
-      }
+      if (command.type !== 'observe') pending.commands.push(command);
+      else pending.observations.push(observationOf(this.state, command, this.services.clock.now()));
     }
 
     this.#line.schedule();

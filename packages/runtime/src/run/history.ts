@@ -49,7 +49,7 @@ function inputParts(state: RunState, job: Job): JsonPart[] {
 
 export function observationOf(
   state: RunState,
-  { job, output, scores, model }: CommandOf<'observe'>,
+  { job, output, scores, model, wrong }: CommandOf<'observe'>,
   at: number,
 ): Observation {
   return {
@@ -62,6 +62,7 @@ export function observationOf(
     scores,
     inputHash: hashOfParts(inputParts(state, job)),
     outputHash: hashOfParts(jsonParts(output, 0)),
+    wrong,
   };
 }
 

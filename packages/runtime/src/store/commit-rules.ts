@@ -58,8 +58,6 @@ export function onConflict(table: Table, columns: string[]): string {
 }
 
 export const ANSWER = 'UPDATE "RunRequest" SET "answer" = $2 WHERE "id" = $1';
-export const DISPROVE =
-  'UPDATE "Observation" SET "wrong" = true WHERE "runId" = $1 AND "nodeId" = $2 AND "generation" = $3';
 
 /** Takes the run's id, and the sequence number of the commit's head. */
 export const FIND_EARLIER_TRY = `SELECT "fence", (SELECT "hash" FROM "Event" WHERE "runId" = $1 AND "seq" = $2) AS "hash"

@@ -21,7 +21,6 @@ export interface Commit {
   run: row.RunRow;
   rows: row.Rows;
   answers: { id: string; answer: string }[];
-  disproved: Batch['disproved'];
 }
 
 const packers = new WeakMap<RunState, ValuePacker>();
@@ -75,7 +74,6 @@ export function prepareCommit(batch: Batch): Commit {
       Observation: lastOfEachTry(batch.observations).map((observation) => row.observationRow(run.id, observation)),
     },
     answers: batch.answers.map(row.answerRow),
-    disproved: batch.disproved.map(({ nodeId, generation }) => ({ nodeId, generation })),
   };
 }
 

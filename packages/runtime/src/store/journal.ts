@@ -20,6 +20,8 @@ export interface Observation {
   scores?: Scores;
   inputHash: string;
   outputHash: string;
+  /** The output has proved wrong. */
+  wrong: boolean;
 }
 
 export interface RequestReply {
@@ -46,10 +48,9 @@ export interface Batch {
   /** It holds the intent to run an action that is not safe to repeat, so it must be synced to disk. */
   durable: boolean;
   answers: RequestReply[];
+  /** A later one of the same try replaces the earlier. */
   observations: Observation[];
   exchanges?: Exchange[];
-  /** Observed outputs that have proved wrong. */
-  disproved: Pick<Observation, 'nodeId' | 'generation'>[];
 }
 
 /**

@@ -161,19 +161,10 @@ export function warningRow({ id: runId, workflow }: RunRow, warning: Warning): R
 }
 
 export function observationRow(runId: string, observation: Observation): Row.Observation {
-  const {
-    nodeId,
-    generation,
-    subject,
-    model = null,
-    at,
-    confidence = null,
-    scores,
-    inputHash,
-    outputHash,
-  } = observation;
-  const columns = { runId, nodeId, generation, subject, model, at, confidence, inputHash, outputHash };
-  return { ...columns, scores: scores ? stringifyJson(scores) : null, wrong: false };
+  const { nodeId, generation, subject, at, inputHash, outputHash, wrong } = observation;
+  const { model = null, confidence = null, scores } = observation;
+  const columns = { runId, nodeId, generation, subject, model, at, confidence, inputHash, outputHash, wrong };
+  return { ...columns, scores: scores ? stringifyJson(scores) : null };
 }
 
 export function answerRow({ requestId, refusal }: RequestReply): { id: string; answer: string } {

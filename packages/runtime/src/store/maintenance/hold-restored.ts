@@ -24,7 +24,6 @@ export async function holdRestored(store: Store): Promise<void> {
       durable: false,
       answers: [],
       observations: [],
-      disproved: [],
     };
     await journal.commit(() => prepareCommit(batch));
   }

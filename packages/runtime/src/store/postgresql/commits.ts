@@ -9,7 +9,7 @@ import type { Rows } from '../rows.ts';
 import { inBatches, TEXT_PER_STATEMENT, textLength } from '../statements.ts';
 import { Compound } from './compound.ts';
 import type { NotifiedFeed } from './feed.ts';
-import { insertFromJson, type Pool } from './pool.ts';
+import { insertFromJson, jsonOf, type Pool } from './pool.ts';
 
 // Every commit is synced: the server can crash while its clients live on, and they must not get ahead of it.
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
@@ -51,21 +51,21 @@ function addRuns(statement: Compound, commits: Commit[]): string {
   const started = commits.filter(({ follows }) => !follows).map(({ run }) => run);
   const advanced = commits.filter(({ follows }) => follows);
   if (started[0]) {
-    const insert = insertFromJson('Run', Object.keys(started[0]), statement.argument(JSON.stringify(started)));
+    const insert = insertFromJson('Run', Object.keys(started[0]), statement.argument(jsonOf(started)));
     statement.add(`${insert} ORDER BY "workflow", "idempotencyKey" ON CONFLICT DO NOTHING RETURNING "id"`, 'started');
   }
   if (advanced[0]) {
-    const runs = statement.argument(JSON.stringify(advanced.map(({ run }) => run)));
+    const runs = statement.argument(jsonOf(advanced.map(({ run }) => run)));
     const terms = advanced.map(({ releases, expectsNews, follows }) => ({ releases, expectsNews, ...follows }));
     const ids = statement.argument(advanced.map(({ run }) => run.id).join(' '));
-    statement.add(advance(runs, statement.argument(JSON.stringify(terms)), ids), 'advanced');
+    statement.add(advance(runs, statement.argument(jsonOf(terms)), ids), 'advanced');
   }
   return [started[0] && 'TABLE "started"', advanced[0] && 'TABLE "advanced"'].filter(Boolean).join(' UNION ALL ');
 }
 
 function addRows(statement: Compound, { table, rows }: TableRows): void {
   const columns = Object.keys(rows[0] as object);
-  const insert = insertFromJson(table, columns, statement.argument(JSON.stringify(rows)));
+  const insert = insertFromJson(table, columns, statement.argument(jsonOf(rows)));
   statement.add(`${insert} WHERE ${IS_WRITTEN} ${rules.onConflict(table, columns)}`);
 }
 
@@ -74,7 +74,7 @@ function writtenChanges(statement: Compound, commits: Commit[]): string {
   const changes = commits.flatMap((commit) =>
     changesOf([commit], ['stored']).map((change) => ({ runId: commit.run.id, change })),
   );
-  return `SELECT json_agg("change")::text FROM json_to_recordset(${statement.argument(JSON.stringify(changes))})
+  return `SELECT json_agg("change")::text FROM json_to_recordset(${statement.argument(jsonOf(changes))})
     AS changes ("runId" text, "change" json) WHERE ${IS_WRITTEN} HAVING count(*) > 0`;
 }
 
@@ -111,15 +111,12 @@ async function writeLoads(sql: Sql, feed: NotifiedFeed, commits: Commit[], loads
   return new Set(written);
 }
 
-function hasFollowUps({ move, answers, disproved }: Commit): boolean {
-  return move !== undefined || answers.length + disproved.length > 0;
+function hasFollowUps({ move, answers }: Commit): boolean {
+  return move !== undefined || answers.length > 0;
 }
 
 async function writeFollowUps(sql: Sql, commits: Commit[]): Promise<void> {
-  for (const { run, answers, disproved } of commits) {
-    for (const { id, answer } of answers) await sql.query(rules.ANSWER, id, answer);
-    for (const { nodeId, generation } of disproved) await sql.query(rules.DISPROVE, run.id, nodeId, generation);
-  }
+  for (const { answers } of commits) for (const { id, answer } of answers) await sql.query(rules.ANSWER, id, answer);
   const moves = movesOf(commits);
   for (let next = moves.next(); !next.done; ) next = moves.next(await sql.query(...next.value));
 }

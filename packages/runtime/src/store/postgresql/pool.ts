@@ -148,7 +148,7 @@ export class Pool {
       script: async (text) => void (await query(text)),
       async insert(table, rows) {
         for (const batch of inBatches(rows))
-          await query(insertFromJson(table, Object.keys(rows[0] as object), '$1'), JSON.stringify(batch, bytesAsHex));
+          await query(insertFromJson(table, Object.keys(rows[0] as object), '$1'), jsonOf(batch, bytesAsHex));
       },
     };
   }
@@ -158,6 +158,13 @@ export class Pool {
 function bytesAsHex(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const own = this[key];
   return own instanceof Uint8Array ? `\\x${Buffer.from(own).toString('hex')}` : value;
+}
+
+/** PostgreSQL refuses the escape for half a surrogate pair. It becomes U+FFFD, as it does in an argument and on SQLite. */
+export function jsonOf(rows: readonly object[], replacer?: typeof bytesAsHex): string {
+  const json = JSON.stringify(rows, replacer);
+  if (!json.includes('\\ud')) return json;
+  return json.replace(/\\(?:\\|(ud...))/g, (escaped, half) => (half ? '\ufffd' : escaped));
 }
 
 /** Inserts any number of rows, which that argument holds as a JSON array. */

@@ -66,10 +66,7 @@ export class CommitWriter {
       for (const commit of commits) for (const row of commit.rows[table]) rows.push(row);
       if (rows.length > 0) for (const batch of inBatches(rows, ROWS_A_STATEMENT)) this.#insert(table, batch);
     }
-    for (const { run, answers, disproved } of commits) {
-      for (const { id, answer } of answers) this.#run(rules.ANSWER, [id, answer]);
-      for (const { nodeId, generation } of disproved) this.#run(rules.DISPROVE, [run.id, nodeId, generation]);
-    }
+    for (const { answers } of commits) for (const { id, answer } of answers) this.#run(rules.ANSWER, [id, answer]);
     const moves = movesOf(commits);
     for (let next = moves.next(); !next.done; ) {
       const [text, ...values] = next.value;

@@ -91,7 +91,7 @@ export class ScriptedRun {
   prepare(extras: Partial<Batch> = {}) {
     const origin = this.head ? undefined : { ownerId: 'owner', idempotencyKey: this.options.key };
     const { state, head, fence } = this;
-    const nothing = { durable: false, answers: [], observations: [], disproved: [] };
+    const nothing = { durable: false, answers: [], observations: [] };
     const commit = prepareCommit({ state, head, fence, origin, events: this.#events.splice(0), ...nothing, ...extras });
     this.head = commit.head;
     return commit;

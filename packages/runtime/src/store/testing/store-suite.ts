@@ -135,6 +135,7 @@ export function storeSuite(newPlace: NewPlace) {
         scores: { a: 1 },
         inputHash: 'i',
         outputHash: 'o',
+        wrong: false,
       };
       await run.escalation().commit({ observations: [observation] });
       await db.escalation.updateMany({ data: { announced: 1 } });
@@ -143,7 +144,7 @@ export function storeSuite(newPlace: NewPlace) {
       const resolution = { at: 2, by: 'operator', fix: { id, fingerprint: 'f', by: 'operator', summary: 'Retry' } };
       const refusal = { code: 'CONFLICT', message: 'No' } as const;
       run.add('EscalationClosed', { id, status: 'RESOLVED', resolution });
-      await run.commit({ answers: [{ requestId: 'q', refusal }], disproved: [observation] });
+      await run.commit({ answers: [{ requestId: 'q', refusal }], observations: [{ ...observation, wrong: true }] });
       expect(await db.escalation.findMany()).toMatchObject([{ status: 'RESOLVED', announced: 1, number: 1 }]);
       expect(await db.rememberedFix.findMany()).toMatchObject([{ id, workflow: 'chain', nodeId: 'n0' }]);
       expect(await db.observation.findMany()).toMatchObject([{ wrong: true, scores: '{"a":1}' }]);
@@ -152,10 +153,21 @@ export function storeSuite(newPlace: NewPlace) {
 
     test('of two observations of one try in a commit, the later is kept', async () => {
       const store = await open();
-      const first = { nodeId: 'n0', generation: 1, subject: 's', at: 1, inputHash: 'i', outputHash: 'o' };
-      const later = { ...first, at: 2 };
-      expect(await new ScriptedRun(store).commit({ observations: [first, later], disproved: [later] })).toBe('stored');
-      expect(await store.db.observation.findMany()).toMatchObject([{ at: 2, wrong: true }]);
+      const blamed = { nodeId: 'n0', generation: 1, subject: 's', at: 1, inputHash: 'i', outputHash: 'o', wrong: true };
+      const observations = [blamed, { ...blamed, at: 2, wrong: false }];
+      expect(await new ScriptedRun(store).commit({ observations })).toBe('stored');
+      expect(await store.db.observation.findMany()).toMatchObject([{ at: 2, wrong: false }]);
+    });
+
+    test('a column takes half a surrogate pair as U+FFFD, and keeps what only looks like one', async () => {
+      const store = await open();
+      const run = new ScriptedRun(store);
+      run.state.head.title = 'whole 😀, half \ud83d, typed \\ud83d, both \\\ude00';
+      expect(await run.commit()).toBe('stored');
+      expect(await run.step(0).commit()).toBe('stored');
+      const title = 'whole 😀, half \ufffd, typed \\ud83d, both \\\ufffd';
+      expect(await store.db.run.findMany()).toMatchObject([{ title }]);
+      expect((await store.ledger.read(run.id))?.head.title).toBe(run.state.head.title);
     });
 
     test('events cannot be edited or removed', async () => {
