@@ -61,6 +61,7 @@ async function medianOf(measure: (round: number) => Promise<number>): Promise<nu
 
 // What runs in the page is text, as the TypeScript loader rewrites functions in ways that a page cannot run.
 const frame = 'await new Promise(requestAnimationFrame)';
+const click = (label: string): string => `document.querySelector('button[aria-label="${label}"]').click()`;
 
 /** Runs `action` in the page, and gives the time at which `selector` was painted. It counts from navigation if there is no action. */
 function timeUntil(page: Page, selector: string, action?: string): Promise<number> {
@@ -128,12 +129,8 @@ async function measureGraph(served: Served, newPage: NewPage): Promise<Omit<Cons
   const framesWhileRunning = await onGraph(() => framesOf(page, 5000));
   const clickWhileRunningMs = await onGraph(() =>
     medianOf(async () => {
-      const time = await timeUntil(
-        page,
-        '[aria-label=Nodes] li',
-        `document.querySelector('${box}[title$="…"]').click()`,
-      );
-      await timeUntil(page, '[aria-label="What happened"]', 'history.back()');
+      const time = await timeUntil(page, '[aria-label=Nodes] li', click('Find a node'));
+      await timeUntil(page, 'body:not(:has([aria-label=Nodes]))', click('Close the list'));
       return time;
     }),
   );

@@ -37,7 +37,7 @@ function nodeFor(source: Source, value: Value, { url }: Surroundings): object {
   return {
     input: { value: '{{ input.data }}' },
     call: call('make', value),
-    http: { http: `${url}/${shape}/${bytes}` },
+    http: { http: { url: `${url}/${shape}/${bytes}` } },
     run: { run: [process.execPath, STEPS, shape, String(bytes)], idempotent: true },
   }[source];
 }
