@@ -5,6 +5,7 @@ import { builtOn } from '../../core/invalidate.ts';
 import { resumeOf } from '../../core/phase.ts';
 import type { RunState } from '../../core/state.ts';
 import { modelsOf } from '../../model/action.ts';
+import { isDeepEqual } from '../../model/equal.ts';
 import { definitionIdOf } from '../../model/ids.ts';
 import { callsModels, isRepeatable } from '../../model/method.ts';
 import { type Effect, standingEffects } from '../../model/records/effect.ts';
@@ -15,7 +16,7 @@ import type { NodeSpec } from '../../model/workflow.ts';
 import { canUndo } from '../../saga/compensation.ts';
 import { waitsFor } from '../diagnosis/signatures.ts';
 import { restrictionOf } from '../escalations/restriction.ts';
-import { abandonedBy, answeringParts, upsetBy } from '../mutations/apply.ts';
+import { abandonedBy, answeringParts, upsetBy, withHelpers } from '../mutations/apply.ts';
 import { addedBy, alteredBy, graphRefusal } from '../mutations/graph-guards.ts';
 import { altersGraph } from '../mutations/log.ts';
 import { allowedModelsOf } from './models.ts';
@@ -50,11 +51,19 @@ export function sharedObstacle(nodes: Instance[]): string | undefined {
 const sentence = (clause?: string): string | undefined =>
   clause && `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
 
+/** The parts of a split node that the repair drops, or gives another action in place of joining them. */
+function partsGivenUp(state: RunState, { spec }: Instance, { changes }: Repair): Instance[] {
+  const after = changes.flatMap(alteredBy).findLast(({ id }) => id === spec.id);
+  const isGivenUp = spec.parts && after && (after.dropped || !isDeepEqual(after.method, spec.method));
+  return isGivenUp ? withHelpers(state, spec.parts ?? []) : [];
+}
+
 const neverTwice: Guard = (state, node, repair) => {
   const rerunsAction = !onlyDrops(repair) && (resumeOf(node) !== 'gate' || repair.changes.some(altersGraph));
   const redone = [
     ...builtOn(state, node),
     ...abandonedBy(state, node, repair),
+    ...partsGivenUp(state, node, repair),
     ...repair.changes.flatMap((change) => upsetBy(state, node, change)),
   ];
   return sentence(

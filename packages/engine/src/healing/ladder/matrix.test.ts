@@ -386,6 +386,17 @@ test('a split that cannot work is found out by a few parts, and one that works w
   expect(split(32)).toEqual({ status: 'COMPLETED', calls: 255, widest: 32 });
 });
 
+test('parts that cannot be repeated are not done again when their whole is rejected', () => {
+  const sent = [];
+  const x = ({ piece }) => (piece.length > 2 ? fails('CONTEXT_OVERFLOW') : sent.push(...piece) && piece);
+  const story = play(
+    { nodes: { x: { split: 'items', with: { items: [1, 2, 3, 4] }, check: true } } },
+    { steps: { x }, checks: { x: () => fails('CHECK_FAILED') } },
+  );
+  expect([story.status, sent.toSorted()]).toEqual(['PAUSED', [1, 2, 3, 4]]);
+  expect(story.graph.map(({ id }) => id)).toEqual(['x', 'x:1', 'x:2']);
+});
+
 test('a split that cannot work asks a person once, also where its parts are not safe to repeat', () => {
   const items = Array.from({ length: 4096 }, (_, n) => n);
   const story = play(

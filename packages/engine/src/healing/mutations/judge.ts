@@ -7,8 +7,9 @@ import type { Climb, OpenRepair } from '../../model/records/climb.ts';
 import type { GraphChange, Mutation } from '../../model/records/mutation.ts';
 import { reach } from '../../model/traverse.ts';
 import { named } from '../../model/words.ts';
+import { sharedObstacle } from '../ladder/guards.ts';
 import { answeringParts, effortOn, makeWay } from './apply.ts';
-import { addedBy, alteredBy, graphRefusal } from './graph-guards.ts';
+import { addedBy, alteredBy, graphRefusal, removedBy } from './graph-guards.ts';
 import { type Cause, mutate } from './log.ts';
 
 export function causeOfClimb({ failure, diagnosis, circumstances }: Climb): Cause {
@@ -60,7 +61,9 @@ export function revert(turn: Turn, node: Instance, climb: Climb, repair: OpenRep
   const left = mutationsOf(state, repair).filter(({ saga }) => saga !== 'RETRIABLE');
   for (let last = left.at(-1); last && isCompensatable(last); last = left.at(-1)) {
     const inverse = inverseOf(state, last);
-    if (graphRefusal(state, [inverse])) break;
+    // Without the helpers whose effects stand, the node would do their work a second time.
+    const isBound = sharedObstacle(removedBy(inverse).map(({ id }) => nodeOf(state, id))) !== undefined;
+    if (isBound || graphRefusal(state, [inverse])) break;
     makeWay(turn, node, inverse);
     const terms = {
       level: last.level,
@@ -75,7 +78,7 @@ export function revert(turn: Turn, node: Instance, climb: Climb, repair: OpenRep
   const unrestored = left.filter(isCompensatable).map(({ id }) => id);
   turn.emit('RepairJudged', { nodeId: node.spec.id, helped: false, ...cost, unrestored, helperFailure });
   if (unrestored.length === 0) return;
-  const message = `A repair of ${named(node.spec.id)} did not help, and could not be undone past a later change.`;
+  const message = `A repair of ${named(node.spec.id)} did not help, and could not be undone past a later change or a side effect.`;
   turn.warn('COMPENSATION_AMNESIA', node.spec.id, message);
 }
 
