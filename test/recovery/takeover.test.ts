@@ -123,3 +123,14 @@ test('a damaged log is recovered from its checkpoint, else aborted and undone, a
   const verdicts = await Promise.all([sound, badLog, badBoth].map((runId) => verifyRun(store, runId)));
   expect(verdicts.map(({ intact }) => intact)).toEqual([true, false, false]);
 });
+
+test('an owner that only waits finds out that its run was taken, and lets it go', async () => {
+  const { open, define, service, store } = await stage({ lease: '300ms' });
+  service.hold('do a');
+  const server = await open('serve');
+  const runId = await server.runs.start(await define({ nodes: { a: service.act({ idempotent: true }) } }));
+  await service.reached('do a');
+  const { ownerId } = await store.db.run.findUniqueOrThrow({ where: { id: runId } });
+  await store.ledger.claim(runId, 'one that has died since', ownerId);
+  await expect.poll(service.seen).toEqual(['do a', 'do a']);
+});

@@ -104,6 +104,19 @@ test('a run that was woken before the clock was set back is due for a server tha
   expect(await output(id)).toEqual({ paid: 1 });
 });
 
+test('so is a waiting run that was handed over before its task was queued', async () => {
+  const { open, define, released, store } = await waiting();
+  const first = await open();
+  const id = await first.runs.start(await define({ nodes: { a: { worker: 'q' } } }));
+  await released(id);
+  await first.close();
+  await store.database.query('DELETE FROM "Task"');
+  const ahead = Date.now() + 3_600_000;
+  await store.database.query('UPDATE "Run" SET "startedAt" = $1, "wakeAt" = $1, "updatedAt" = $1', ahead);
+  await open('serve');
+  await expect.poll(() => store.db.task.count()).toBe(1);
+});
+
 test('waiting runs take no place and no place in the queue, and a task or a cancel wakes them', async () => {
   const { open, define, released, reach, output, store } = await waiting({ limits: { activeRuns: 1, queuedRuns: 1 } });
   const server = await open('serve');

@@ -3,8 +3,7 @@ import { lackedFunctions } from '../actions/given-functions.ts';
 import type { RunToAdopt } from '../store/due-runs.ts';
 import { CorruptDatabase } from '../store/index.ts';
 import { isAdmitted } from '../store/places.ts';
-import { latestTimeOf } from '../store/runs.ts';
-import { HOUR_MS } from '../timers.ts';
+import { fencesOf, latestTimeOf } from '../store/runs.ts';
 import { type Clock, neverBack } from './clock.ts';
 import { RunDriver } from './driver.ts';
 import type { Leases } from './lease-manager.ts';
@@ -37,7 +36,7 @@ export class DriverPool {
   readonly undisturbed: Clock;
   readonly #isCrowded = (): boolean => this.shares.free <= 0;
   #isClosing = false;
-  #letEnd?: () => void;
+  #stopWatching?: () => void;
 
   constructor(
     readonly services: RunServices,
@@ -195,20 +194,32 @@ export class DriverPool {
     return true;
   }
 
-  /** A step may wait on something that Node cannot see, and the process must not end under it. */
-  #keepAlive(): void {
-    this.#letEnd = this.services.clock.after(HOUR_MS, () => this.#keepAlive());
+  /** The timer also keeps the process alive, as a step may wait on something that Node cannot see. */
+  #watchFences(): void {
+    this.#stopWatching = this.services.clock.after(this.services.settings.leaseMs, () => {
+      this.#watchFences();
+      // If the store cannot say, the next look makes up for this one.
+      this.#dropTakenOver().catch(() => {});
+    });
+  }
+
+  /** An owner learns of a takeover from a refused commit, and one that only waits would never make another. */
+  async #dropTakenOver(): Promise<void> {
+    for (const [runId, fence] of await fencesOf(this.services.store.database, this.runIds)) {
+      const driver = this.#drivers.get(runId);
+      if (driver && driver.fence < fence) driver.report();
+    }
   }
 
   /** `leave` frees its place, if it has one. */
   #enlist(driver: RunDriver, leave?: () => void): RunDriver {
     const runId = driver.state.head.id;
     this.#drivers.set(runId, driver);
-    if (this.#drivers.size === 1) this.#keepAlive();
+    if (this.#drivers.size === 1) this.#watchFences();
     void driver.ended.then((ending) => {
       this.#drivers.delete(runId);
       leave?.();
-      if (this.#drivers.size === 0) this.#letEnd?.();
+      if (this.#drivers.size === 0) this.#stopWatching?.();
       if (ending === 'lost' && !driver.error)
         this.services.log.warn({ runId }, 'Another process has taken the run over.');
       else if (driver.error instanceof CorruptDatabase) this.services.log.error({ runId }, driver.error.message);

@@ -51,14 +51,17 @@ export function dueRuns(
   return find(sql, programs, where, 'ORDER BY "wakeAt" LIMIT $3', now, undisturbed, limit, workflow);
 }
 
-/** A run that is not at rest, or has been woken, is due at once, even if a clock that was ahead of this one dated it. */
+/** A run that is not at rest, or was handed over or woken, is due at once, even if a clock that was ahead of this one dated it. */
 export async function runsAhead(sql: Sql, programs: string[], now: number, limit: number): Promise<RunToAdopt[]> {
   const restless = `"status" IN ('EXECUTING', 'VERIFYING', 'COMPENSATING') AND "wakeAt" + 0 > $1`;
   const woken = `"ownerId" IS NULL AND "woken" = TRUE AND "wakeAt" > $1 AND "status" || '' IN ('WAITING', 'PAUSED')`;
-  return [
-    ...(await find(sql, programs, restless, 'LIMIT $2', now, limit)),
-    ...(await find(sql, programs, woken, 'LIMIT $2', now, limit)),
-  ];
+  // One that was handed over is due from its start. The latest start bounds the search, which is empty as a rule.
+  const handedOver = `"wakeAt" > $1 AND "wakeAt" <= (SELECT max("startedAt") FROM "Run") AND "wakeAt" <= "startedAt"
+    AND "status" || '' IN ('WAITING', 'PAUSED') AND NOT "woken"`;
+  const found: RunToAdopt[][] = [];
+  for (const where of [restless, woken, handedOver])
+    found.push(await find(sql, programs, where, 'LIMIT $2', now, limit));
+  return found.flat();
 }
 
 /** The runs with plain functions whose owner has written nothing since that time. */

@@ -2,7 +2,7 @@
 import type { RunStatus } from '@reweave/engine';
 import type { Sql } from './database.ts';
 import type * as Row from './generated/sqlite/browser.ts';
-import { placeholders } from './statements.ts';
+import { inParts, placeholders } from './statements.ts';
 
 /** Who drives a run, when it is due and how far its log goes, read without loading it. */
 export interface RunPosition {
@@ -59,8 +59,10 @@ export async function storedSource(
 
 /** The fencing token of each, by its id. */
 export async function fencesOf(sql: Sql, runIds: string[]): Promise<Map<string, number>> {
-  const select = `SELECT "id", "fence" FROM "Run" WHERE "id" IN (${placeholders(runIds)})`;
-  return new Map(
-    (await sql.query<Pick<Row.Run, 'id' | 'fence'>>(select, ...runIds)).map(({ id, fence }) => [id, fence]),
-  );
+  const fences = new Map<string, number>();
+  for (const part of inParts(runIds)) {
+    const select = `SELECT "id", "fence" FROM "Run" WHERE "id" IN (${placeholders(part)})`;
+    for (const { id, fence } of await sql.query<Pick<Row.Run, 'id' | 'fence'>>(select, ...part)) fences.set(id, fence);
+  }
+  return fences;
 }
