@@ -18,6 +18,7 @@ function settleEffect(state: RunState, node: Instance, result: { output?: Json; 
   const happened = result.output !== undefined || (result.failure !== undefined && !result.failure.didNothing);
   if (happened) {
     effect.status = result.output !== undefined || earlier?.status === 'DONE' ? 'DONE' : 'UNKNOWN';
+    if (earlier?.assumed) effect.assumed = true;
     effect.order = ++state.head.effectCount;
     if (effect.job) effect.output = result.output === undefined ? earlier?.output : result.output;
   }
@@ -65,7 +66,11 @@ export const SAGA_EVOLVERS: Evolvers = {
   }),
 
   OutputProduced: ifEffects,
-  NodeCompleted: ifEffects,
+  NodeCompleted(state, data, at) {
+    ifEffects(state, data, at);
+    for (const effect of nodeOf(state, data.nodeId).effects ?? [])
+      if (effect.status === 'UNKNOWN') effect.assumed = true;
+  },
   NodeFailed: ifEffects,
   NodeHeld: ifEffects,
   WorkDiscarded: ofInstance((node, result, _, state) => settleEffect(state, node, result)),

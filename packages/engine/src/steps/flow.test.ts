@@ -148,6 +148,18 @@ describe('each', () => {
   });
 });
 
+test('a replay asks before a step whose unknown outcome a person had settled, though its output was flagged since', () => {
+  const definition = { nodes: { pay: {} } };
+  const paid = play(definition, { steps: { pay: () => fails('OUTCOME_UNKNOWN') } });
+  const { state, render } = paid
+    .resolve({ action: 'PROVIDE_OUTPUT', output: 1 })
+    .flag('pay')
+    .resolve({ action: 'ABORT' });
+  const { prior } = planReplay({ state, before: render, workflow: state.workflow, after: render }, {});
+  const replay = play(definition, { prior });
+  expect([replay.deeds, replay.escalation.kind]).toEqual([[], 'APPROVAL']);
+});
+
 describe('repeat', () => {
   const grow = { repeat: { until: '=output >= 3', max: 2, everyMs: 60_000 }, undo: true };
   const steps = { grow: ({ previous }) => previous + 1 };

@@ -114,7 +114,8 @@ function standsInOf(state: RunState, node: Instance): string | undefined {
   const stands = withHelpers(state, [node.spec.id])
     .flatMap(standingEffects)
     .some(
-      ({ status }) => status === 'DONE' || status === 'STUCK' || (status === 'UNKNOWN' && node.phase.type === 'Done'),
+      ({ status, assumed }) =>
+        status === 'DONE' || status === 'STUCK' || (status === 'UNKNOWN' && (assumed || node.phase.type === 'Done')),
     );
   return stands ? state.head.id : node.prior?.standsIn;
 }

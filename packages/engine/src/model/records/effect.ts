@@ -28,6 +28,8 @@ export interface Effect {
   undoFailures?: number;
   /** A person chose to run the node again although this stands. */
   waived?: boolean;
+  /** Its outcome is unknown, and its node was completed all the same. It counts as having happened from then on. */
+  assumed?: boolean;
 }
 
 /** What an abort would do about one side effect that stands, or did about it. */
