@@ -149,7 +149,7 @@ describe('each', () => {
 });
 
 test('a replay asks before a step whose unknown outcome a person had settled, though its output was flagged since', () => {
-  const definition = { nodes: { pay: {} } };
+  const definition = { nodes: { pay: {}, ship: { needs: ['pay'], wait: { event: 'packed' } } } };
   const paid = play(definition, { steps: { pay: () => fails('OUTCOME_UNKNOWN') } });
   const { state, render } = paid
     .resolve({ action: 'PROVIDE_OUTPUT', output: 1 })
@@ -158,6 +158,16 @@ test('a replay asks before a step whose unknown outcome a person had settled, th
   const { prior } = planReplay({ state, before: render, workflow: state.workflow, after: render }, {});
   const replay = play(definition, { prior });
   expect([replay.deeds, replay.escalation.kind]).toEqual([[], 'APPROVAL']);
+});
+
+test('a group that finished in time, and is held up past its timeout, neither fails nor keeps its run due', () => {
+  const outer = { needs: ['source'], nodes: { inner: { timeoutMs: 300, nodes: { a: { safe: true } } } } };
+  const story = new Story({ nodes: { source: { safe: true }, outer } }, {});
+  story.run(({ type, job }) => type === 'wake' || job?.node.id === 'outer/inner/a');
+  story.flag('source').run(({ type }) => type === 'wake');
+  story.wait(1000);
+  expect([statuses(story, 'outer/inner/a'), nextWakeAt(story.state)]).toEqual([['COMPLETED'], 86_400_000]);
+  expect(story.resolve({ action: 'PROVIDE_OUTPUT', output: story.node('source').output }).status).toBe('COMPLETED');
 });
 
 describe('repeat', () => {

@@ -29,4 +29,6 @@ export function watchWait(turn: Turn, node: Instance): void {
   if (wait.until > turn.now) turn.order({ type: 'wake', nodeId: node.spec.id, at: wait.until });
   else if (wait.type === 'timer') turn.emit('NodeDeferred', { nodeId: node.spec.id });
   else if (!canHaveTurn(turn.state, node)) timeOut(turn, node, wait);
+  // Its steps finished in time, and it only waits for its turn. A time that has passed would keep the run due.
+  else turn.emit('ChildrenOpened', { nodeId: node.spec.id, children: [] });
 }
