@@ -11,6 +11,7 @@ import { named, quoteMessage } from '../../model/words.ts';
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
 import { sharedObstacle } from '../ladder/guards.ts';
 import { type Cause, inPlace, mutate } from '../mutations/log.ts';
+import { closeEscalation } from './close.ts';
 import { isSafeToRetry } from './parking.ts';
 import { ABORT, type Advice, KEEP_OUTPUT, raiseBudget, recommendationsFor } from './recommend.ts';
 import { ownRestrictionOf } from './restriction.ts';
@@ -68,6 +69,8 @@ export function openEscalation(turn: Turn, node: Instance, { advice, ...draft }:
     // A remembered decision would be taken again in runs that its maker may not decide.
     ...(restriction && { restriction, rememberable: [] }),
   };
+  // A node has one at a time. A parked node's is still open while its probe is out.
+  if (!draft.ofRun) closeEscalation(turn, node, { note: 'Another escalation has taken its place.' });
   turn.emit('EscalationOpened', { escalation });
   if (deadlineAt !== undefined) turn.order({ type: 'wake', nodeId, at: deadlineAt });
 }

@@ -32,6 +32,16 @@ test('a write that never connected is parked, until a probe may have gone throug
   expect(run.escalation.parkedOn).toBeUndefined();
 });
 
+test.each([
+  ['a crash', (run) => run.crash().run()],
+  ['a restore', (run) => run.restore().resolve({ action: 'APPROVE' })],
+])('a probe that %s cuts off leaves its node with one escalation', (_, cutOff) => {
+  const run = story({}, () => refused);
+  cutOff(run.give({ type: 'probe', escalationId: run.escalation.id }));
+  const open = [...run.state.escalations.values()].filter(({ status }) => status === 'OPEN');
+  expect(open).toMatchObject([{ audience: 'HUMAN', failure: { kind: 'OUTCOME_UNKNOWN' } }]);
+});
+
 test('an alternative goes first', () => {
   const skills = { mirror: { safe: true } };
   const steps = { x: () => refused, mirror: () => 'mirrored' };
