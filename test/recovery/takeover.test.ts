@@ -134,3 +134,19 @@ test('an owner that only waits finds out that its run was taken, and lets it go'
   await store.ledger.claim(runId, 'one that has died since', ownerId);
   await expect.poll(service.seen).toEqual(['do a', 'do a']);
 });
+
+test('a supplied output whose check is out when the run is taken is checked again by the next owner', async () => {
+  const { open, define, service, store, reach } = await stage({ lease: '300ms' });
+  service.answer('do a', 500);
+  const server = await open('serve');
+  const runId = await server.runs.start(await define({ nodes: { a: service.act({ check: { worker: 'checks' } }) } }));
+  const [{ id }] = (await reach(runId, 'PAUSED')).escalations;
+  const supplying = server.runs.request(runId, decision(id, 'ada', { action: 'PROVIDE_OUTPUT', output: 1 }));
+  await expect.poll(() => store.db.task.count()).toBe(1);
+  const { ownerId } = await store.db.run.findUniqueOrThrow({ where: { id: runId } });
+  await store.ledger.claim(runId, 'one that has died since', ownerId);
+  const [{ token }] = await claim(server, 'checks');
+  await server.tasks.complete(token, { pass: true });
+  await supplying;
+  expect((await reach(runId, 'COMPLETED')).head.output).toEqual({ a: 1 });
+});

@@ -223,6 +223,8 @@ export class RunDriver implements FlightDriver, CommitDriver {
   end(ending: DriverEnding, error?: unknown): void {
     this.error ??= error;
     this.#line.cut();
+    // The check of a supplied output may be a task that no worker is given any more.
+    if (ending === 'lost') this.#leaving.abort(HANDOVER);
     this.#flights.stop();
     this.#eventWaits.stop();
     this.#releaseDelay.stop();
