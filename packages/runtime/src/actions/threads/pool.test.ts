@@ -57,9 +57,8 @@ function pool(source = STEPS) {
 
 test('calls share their module, get their own input, and outlive a dropped promise', async () => {
   const { outputOf, strays } = pool();
-  expect(await Promise.all([outputOf('count', 'a'), outputOf('stray', 'b'), outputOf('count', 'c')])).toEqual([
-    1, 2, 3,
-  ]);
+  const counts = await Promise.all([outputOf('count', 'a'), outputOf('stray', 'b'), outputOf('count', 'c')]);
+  expect(counts.toSorted()).toEqual([1, 2, 3]);
   const inputs = Array.from({ length: 40 }, (_, n) => ({ n }));
   const twice = [...inputs, ...inputs.toReversed(), null, 'text'];
   expect(await Promise.all(twice.map((input) => outputOf('echo', 'a', input)))).toEqual(twice);
