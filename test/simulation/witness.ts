@@ -184,6 +184,7 @@ export class Witness {
     // A step in another file is not told of the rounds around it, so those are read from its ancestors.
     const roundsOf = (within: RunRecord, nodeId?: string): string => {
       const node = within.state.nodes.get(nodeId);
+      if (node?.spec.role) return roundsOf(within, node.spec.role.of);
       return node ? roundsOf(within, node.parent) + (node.origin === 'round' ? nodeId.match(/\[\d+\]$/)[0] : '') : '';
     };
     const placeOf = (within: RunRecord, { node, item, arguments: given }: Job) =>
