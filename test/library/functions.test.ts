@@ -80,9 +80,11 @@ describe('a plain function', () => {
 
   test('is told of its timeout and tried again', async () => {
     const signals = [];
-    const call = ({ signal, attempt }) => (signals.push(signal) && attempt > 1 ? 'quick' : new Promise(() => {}));
+    const call = ({ signal }) => (signals.push(signal) > 1 ? 'quick' : new Promise(() => {}));
     const { run } = await open();
-    const { output } = await run({ name: 'slow', nodes: { a: { call, timeout: '50ms', idempotent: true } } });
+    // The timeout includes the commit, so on a busy machine a try may end before the function is called.
+    const a = { call, timeout: '100ms', idempotent: true, retry: { tries: 20 } };
+    const { output } = await run({ name: 'slow', nodes: { a } });
     expect([output, signals[0].aborted]).toEqual([{ a: 'quick' }, true]);
   });
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { codeMark } from './code-stamp.ts';
 import { bench, outcomeOf } from './testing/bench.ts';
 
 const calling = (source, rest, options) =>
@@ -108,6 +109,23 @@ describe('call', () => {
     write(name, 'export const f = () => "mended";');
     expect((await perform()).output).toBe('mended');
   });
+
+  test.each(['s.mjs', 'other.mjs'])(
+    'runs the import that its mark names, once s.mjs has loaded an older: %s',
+    async (name) => {
+      const module = "import { word } from './between.mjs'; export const f = () => word;";
+      const files = { 's.mjs': module, 'other.mjs': module, 'between.mjs': "export * from './word.mjs';" };
+      const { perform, write, directory } = await bench(
+        { call: './s.mjs#f' },
+        { files: { ...files, 'word.mjs': 'export const word = "old";' } },
+      );
+      expect((await perform()).output).toBe('old');
+      write('word.mjs', 'export const word = "newer";');
+      const action = { type: 'call', module: `./${name}`, name: 'f' };
+      const code = codeMark(action, directory);
+      expect(await perform({ node: { method: { action } } })).toMatchObject({ output: 'newer', code });
+    },
+  );
 
   test('as a draft goes by the id of the node that it stands for', async () => {
     const { perform } = await calling('({ nodeId, draft }) => [nodeId, draft]');

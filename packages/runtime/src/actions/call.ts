@@ -3,13 +3,14 @@ import { type CallAction, type Failure, type Json, type JsonObject, merged } fro
 import { quote, suggest } from '../files/wording.ts';
 import { tooLarge } from '../values/json-values.ts';
 import { parseShared } from '../values/large-value.ts';
+import { importStamps, suspectCode } from './code-stamp.ts';
 import { withGiven } from './context.ts';
 import { cannotStart, interrupted, overLimit, thrownFailure } from './failures.ts';
 import { withFileCopies } from './file-copies.ts';
 import { callInProcess } from './in-process.ts';
 import { readFile, withFiles } from './keep-file.ts';
 import { type Llm, withLlm } from './llm/from-function.ts';
-import { recentStamp, suspectModule } from './module-stamp.ts';
+import { recentStamp } from './module-stamp.ts';
 import type { Answer, Prepared, Step } from './step.ts';
 import type { Stop } from './stop.ts';
 import type { Ending } from './threads/lane.ts';
@@ -41,9 +42,11 @@ function prepareExport(action: Export, step: Step): Prepared {
       readFile: (claim: unknown) => readFile(claim, step),
       llm: llm as (request: unknown) => Promise<Json>,
     };
+    const imports = importStamps(file);
     const ending = await services.threads.run({
       file,
       stamp: recentStamp(file),
+      imports,
       name,
       context: given === context.with ? context : merged(context, { with: given }),
       requests,
@@ -51,7 +54,7 @@ function prepareExport(action: Export, step: Step): Prepared {
       stop,
     });
     const answer = await answerOf(ending, action, step, stop);
-    if ('failure' in answer) suspectModule(file);
+    if ('failure' in answer) suspectCode([file, ...imports.keys()]);
     return answer;
   }
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Action } from '@reweave/engine';
 import { digestOf } from './context.ts';
-import { fileIn, moduleStamp, recentStamp } from './module-stamp.ts';
+import { fileIn, forgetStamp, moduleStamp, recentStamp } from './module-stamp.ts';
 
 const SCRIPT = /\.([cm]?[jt]s|py|sh|bash|rb|pl|php)$/;
 const RELATIVE_IMPORT = /\b(?:from|import|require)[\s(]{0,20}["'](\.\.?\/[^"'\n]+)["']/g;
@@ -20,6 +20,26 @@ function importsOf(file: string, stamp: string): string[] {
     .filter((name) => SCRIPT.test(name) && existsSync(name));
   importsByFile.set(file, { stamp, files });
   return files;
+}
+
+/** The stamp of each file that a module imports, directly or not, as the calls that start now are to run it. */
+export function importStamps(module: string): Map<string, string> {
+  const stamps = new Map<string, string>();
+  const files = new Set(importsOf(module, recentStamp(module)));
+  for (const file of files) {
+    const stamp = recentStamp(file);
+    stamps.set(file, stamp);
+    for (const imported of importsOf(file, stamp)) files.add(imported);
+  }
+  return stamps;
+}
+
+/** After a failure, whose fix may be on its way, the next call looks at these files at once. */
+export function suspectCode(files: string[]): void {
+  for (const file of files) {
+    forgetStamp(file);
+    importsByFile.delete(file);
+  }
 }
 
 function filesNamedBy(action: Action): string[] {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { boundedCache } from '../values/bounded-cache.ts';
@@ -21,7 +21,7 @@ export function moduleStamp(file: string): string {
     const { mtimeMs, ctimeMs, size } = statSync(file);
     const facts = `${mtimeMs}-${ctimeMs}-${size}`;
     const last = known.get(file);
-    const stamp = last?.facts === facts ? last.stamp : createHash('sha256').update(readFileSync(file)).digest('hex');
+    const stamp = last?.facts === facts ? last.stamp : hash('sha256', readFileSync(file));
     known.set(file, { facts, stamp, checkedAt: performance.now() });
     return stamp;
   } catch {
@@ -35,7 +35,6 @@ export function recentStamp(file: string): string {
   return last && performance.now() - last.checkedAt < FRESH_MS ? last.stamp : moduleStamp(file);
 }
 
-/** After a failure, whose fix may be on its way, the next call looks at the file at once. */
-export function suspectModule(file: string): void {
+export function forgetStamp(file: string): void {
   known.delete(file);
 }

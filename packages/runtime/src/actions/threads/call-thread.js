@@ -1,7 +1,6 @@
 // The program of a thread that runs the functions of `call` steps.
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import { createRequire } from 'node:module';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { workerData } from 'node:worker_threads';
 import { placeFields } from './apart-fields.js';
 import { loadModule } from './modules.js';
@@ -9,6 +8,7 @@ import { privateContext } from './private-context.js';
 import { takeBytes } from './returned-bytes.js';
 import { HEARD, LOADING, RUNNING, take, UNPRINTED, UNSTORED } from './shared-memory.js';
 import { describeStray } from './stray-error.js';
+import { mayStart, turnOf } from './turns.js';
 
 /** @import { CallMessage, FromThread, ReplyMessage, Result, ToThread } from './messages.ts' */
 
@@ -100,7 +100,7 @@ function detailsOf(thrown) {
  * @param {AbortController} controller
  * @returns {Promise<Result>}
  */
-async function carryOut({ id, file, stamp, name, context }, controller) {
+async function carryOut({ id, file, stamp, name, workflow, context }, controller) {
   let exports = loadModule(file, stamp);
   if (exports instanceof Promise) {
     Atomics.add(shared, LOADING, 1);
@@ -112,7 +112,9 @@ async function carryOut({ id, file, stamp, name, context }, controller) {
       Atomics.sub(shared, LOADING, 1);
     }
     // The calls that waited for the module go on one by one, so each output is sent before the next is made.
-    await nextTurn();
+    await turnOf(workflow);
+  } else if (!mayStart(workflow)) {
+    await turnOf(workflow);
   }
   // A CommonJS module's exports may be found only under `default`.
   const holder = Object.hasOwn(exports, name) ? exports : Object(exports.default);

@@ -18,10 +18,13 @@ export type Ending =
   | { type: 'cutOff'; cause: string; started: boolean };
 
 export interface PooledCall extends Order {
-  workflow: string;
+  /** The stamps of the files that its module imports. */
+  imports: ReadonlyMap<string, string>;
   stop: Stop;
   /** It has a thread to itself, so whatever happens there is its own doing. */
   alone?: boolean;
+  /** How often a function of another workflow has made it leave a thread. */
+  moves?: number;
   /** What an abort does, which depends on where the call is. */
   onAbort?(): void;
   end(ending: Ending): void;
@@ -49,6 +52,8 @@ export interface LaneEvents {
 /** The calls in one thread: stops those that are aborted, and tells the culprit from the others if the thread ends. */
 export class Lane {
   readonly thread: Thread;
+  /** It may have loaded a file that has since been edited, so it takes no more calls. */
+  isOutdated = false;
   readonly #calls = new Map<number, Running>();
   /** Calls that have been answered as aborted, and whose functions go on. */
   readonly #abandoned = new Set<number>();
@@ -71,10 +76,15 @@ export class Lane {
     return this.#abandoned.size > 0;
   }
 
+  /** The call that has stalled the thread. */
+  get holder(): PooledCall | undefined {
+    return this.thread.isStalled() ? this.#calls.get(this.thread.running)?.call : undefined;
+  }
+
   /** The calls of one run wait for each other, as they may rely on their module's state. */
   accepts({ context }: PooledCall): boolean {
-    if (this.#calls.size >= MOST_CALLS) return false;
-    return !this.thread.isStalled || this.#calls.get(this.thread.running)?.call.context.runId === context.runId;
+    if (this.isOutdated || this.#calls.size >= MOST_CALLS) return false;
+    return !this.thread.isStalled() || this.holder?.context.runId === context.runId;
   }
 
   start(call: PooledCall): void {
@@ -87,16 +97,25 @@ export class Lane {
   look(now: number): void {
     const { thread } = this;
     thread.look(now);
-    if (!thread.isStalled) {
-      // Only an unread message shows that an abandoned function has begun to hold the thread.
-      if (this.isRetiring) thread.send({ type: 'ping' });
+    if (!thread.isStalled()) {
+      // Only an unread message shows that a function has begun to hold the thread.
+      if (this.isRetiring || [...this.#calls.keys()].some((id) => thread.isYetToStart(id)))
+        thread.send({ type: 'ping' });
       return;
     }
     for (const [id, { call, started }] of this.#calls) {
-      if (started === undefined && id !== thread.running && !this.accepts(call) && thread.withdraw(id))
-        this.events.returned(this.#remove(id));
+      if (started === undefined && id !== thread.running && !this.accepts(call)) this.#moveOut(id, call);
     }
     if (this.isIdle || this.#abandoned.has(thread.running)) thread.end({ cause: 'would not stop' });
+  }
+
+  /** A call waits longer after each move, or among threads that are all busy it would leave each before its turn. */
+  #moveOut(id: number, call: PooledCall): void {
+    const { moves = 0 } = call;
+    const isBehindAnother = this.holder?.workflow !== call.workflow;
+    if ((isBehindAnother && !this.thread.isStalled(moves)) || !this.thread.withdraw(id)) return;
+    if (isBehindAnother) call.moves = moves + 1;
+    this.events.returned(this.#remove(id));
   }
 
   #remove(id: number): PooledCall {
@@ -132,7 +151,7 @@ export class Lane {
   #abort(id: number, running: Running): void {
     const { stop } = running.call;
     running.started = !this.thread.withdraw(id);
-    if (!running.started && !running.wasHeard()) {
+    if (!running.started && !(running.wasHeard() && this.thread.isLoading)) {
       this.#remove(id).end(keptWaiting(stop, false));
       this.#endIfSpent();
       return;

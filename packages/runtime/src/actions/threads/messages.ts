@@ -29,6 +29,7 @@ export interface CallMessage {
   /** The version of the file. */
   stamp: string;
   name: string;
+  workflow: string;
   /** With null for each field that is apart. */
   context: JsonObject;
   /** To be taken in order, as one that is kept may take the place of another. */

@@ -1,9 +1,13 @@
 import { existsSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { project } from '../../files/testing/project.ts';
 import { Deadline } from '../failures.ts';
 import { Stop } from '../stop.ts';
+import { holdClock, holdTimeouts } from '../testing/held-time.ts';
 import { CallThreads } from './pool.ts';
+
+/** How long a lane gives a function to end once its signal is aborted. */
+const GRACE_MS = 500;
 
 const STEPS = `
 import { existsSync, writeFileSync } from 'node:fs';
@@ -23,23 +27,29 @@ export const spin = async (c) => { await sleep(1); begin(c); for (;;); };
 export const starve = async (c) => { begin(c); for (;;) await 0; };
 export const hang = (c) => { begin(c); return new Promise(() => {}); };
 export const heed = (c) => { begin(c); return sleep(1e6, 0, { signal: c.signal }); };
+const hold = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+export const slow = (c) => { begin(c); hold(30); return ++calls; };
+export const block = (c) => { begin(c); while (!existsSync(at('go'))) hold(5); };
 export const stray = () => { Promise.reject(new TypeError('private')); return ++calls; };
 `;
 
+/** No thread counts as stalled until `releaseClock`, as one that a busy machine keeps waiting would lose its calls. */
 function pool(source = STEPS) {
-  const { at, write } = project({ 's.mjs': source });
+  const releaseClock = holdClock();
+  const { at, write } = project({ 's.mjs': source, 'never.mjs': 'await new Promise(() => {});' });
   const strays = [];
   const threads = new CallThreads((description) => strays.push(description));
   onTestFinished(() => threads.close());
-  const call = (name, runId = name, input = {}) => {
+  const call = (name, runId = name, input = {}, { workflow = 'w', file = 's.mjs' } = {}) => {
     const stop = new Stop();
     const context = { runId, nodeId: name, input, needs: {} };
     const ended = threads.run({
-      file: at('s.mjs'),
+      file: at(file),
       stamp: '1',
+      imports: new Map(),
       name,
       context,
-      workflow: 'w',
+      workflow,
       stop,
     });
     return Object.assign(ended, {
@@ -50,6 +60,7 @@ function pool(source = STEPS) {
   return {
     call,
     strays,
+    releaseClock,
     raise: (name) => write(name, ''),
     outputOf: async (...args) => JSON.parse((await call(...args)).json),
   };
@@ -98,15 +109,58 @@ test('a module that exits as it loads fails each of its calls', async () => {
 });
 
 test.each(['spin', 'starve'])('%s holds up no other run, and is stopped at its timeout', async (name) => {
-  const { call, outputOf } = pool();
+  const { call, outputOf, releaseClock } = pool();
   const bystander = call('wait');
   await bystander.begun();
   const culprit = call(name);
   await culprit.begun();
+  releaseClock();
   expect(await outputOf('count')).toBe(1);
   culprit.timeOut();
   expect(await culprit).toEqual({ type: 'aborted', started: true });
   expect(await bystander).toMatchObject({ type: 'cutOff', started: true });
+});
+
+test('a pause of the whole process moves no call away from its module', async () => {
+  const { call, raise, outputOf } = pool();
+  const clock = vi.mocked(performance.now);
+  const lookedAgain = () => {
+    clock.mockClear();
+    return expect.poll(() => clock.mock.calls.length).toBeGreaterThan(3);
+  };
+  await outputOf('count');
+  await call('block').begun();
+  const waiting = outputOf('count');
+  await lookedAgain();
+  clock.mockReturnValue(performance.now() + 60_000);
+  await lookedAgain();
+  raise('go');
+  expect(await waiting).toBe(2);
+});
+
+test("a workflow's calls pass another's backlog, and share its module", async () => {
+  const { call, raise, outputOf } = pool();
+  // The backlog stands still until the other calls are sent, and never gets to its end.
+  const gates = { 1: 'block', 60: 'spin' };
+  const backlog = Array.from({ length: 100 }, (_, run) => call(gates[run] ?? 'slow', `busy ${run}`));
+  await backlog[1].begun();
+  const counting = Array.from({ length: 50 }, () => outputOf('count', 'a', {}, { workflow: 'quiet' }));
+  raise('go');
+  const counts = await Promise.all(counting);
+  expect(Math.min(...counts)).toBeGreaterThan(1);
+  expect(Math.max(...counts)).toBeLessThan(100);
+  backlog[99].timeOut();
+  expect(await backlog[99]).toMatchObject({ type: 'cutOff', started: false });
+});
+
+test('a workflow that blocks every thread that it gets, while modules load, leaves one to the others', async () => {
+  const { call, raise, outputOf, releaseClock } = pool();
+  releaseClock();
+  call('f', 'loading', {}, { file: 'never.mjs' });
+  const busy = ['a', 'b', 'c', 'd'].map((run) => call('block', run));
+  expect(await outputOf('count', 'e', {}, { workflow: 'quiet' })).toBe(1);
+  raise('go');
+  await Promise.all(busy);
 });
 
 test('a timeout that passes while another function holds the thread is not the fault of its step', async () => {
@@ -124,6 +178,7 @@ test('a timeout that passes while another function holds the thread is not the f
 
 test('a function that heeds its signal keeps its thread, and one that hangs loses it once the others are done', async () => {
   const { call, raise, outputOf } = pool();
+  const pass = holdTimeouts(GRACE_MS);
   const home = await outputOf('where');
   const bystander = call('wait');
   for (const name of ['heed', 'hang']) {
@@ -131,6 +186,9 @@ test('a function that heeds its signal keeps its thread, and one that hangs lose
     const slow = call(name);
     await slow.begun();
     slow.timeOut();
+    // Messages are read in order, so by this answer the thread has heard of the timeout.
+    await outputOf('echo');
+    if (name === 'hang') pass(GRACE_MS);
     expect(await slow).toEqual({ type: 'aborted', started: true });
   }
   expect(await outputOf('where')).not.toBe(home);

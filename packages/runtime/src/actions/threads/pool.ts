@@ -6,13 +6,17 @@ const LOOK_MS = 50;
 const HOMES = ['home 1', 'home 2', 'home 3'];
 /** For calls whose home is held by a function of another run. */
 const SPARES = ['spare 1', 'spare 2'];
+/** For calls whose home is held by another workflow, whose own calls may fill the spares. */
+const RESERVE = 'reserve';
 /** For functions that have brought a thread down, until they next return. */
 const APART = ['apart 1', 'apart 2'];
 /** For one call at a time that may have done so. */
 const ALONE = ['alone 1', 'alone 2'];
 /** Threads that have left their place, and are ended once their last wanted call is over. */
-const MOST_RETIRING = 7;
+const MOST_RETIRING = 6;
 const MOST_SUSPECTS = 10_000;
+/** In place of a stamp, for a module of which the threads may have more than one version. */
+const MIXED = 'mixed';
 
 const functionOf = ({ file, name }: PooledCall): string => `${file}#${name}`;
 const stepOf = ({ context }: PooledCall): string => `${context.runId} ${context.nodeId}`;
@@ -26,6 +30,8 @@ export class CallThreads {
   readonly #lanes = new Set<Lane>();
   /** By module, and by workflow. */
   readonly #homes = new Map<string, string>();
+  /** By file, the version that a thread may have loaded. */
+  readonly #stamps = new Map<string, string>();
   readonly #culprits = new Set<string>();
   readonly #suspects = new Set<string>();
   readonly #waiting = new Set<PooledCall>();
@@ -47,6 +53,7 @@ export class CallThreads {
         if (call.alone) queueMicrotask(() => this.#placeWaiting());
       };
       const call: PooledCall = Object.assign(order, { end });
+      this.#noteVersions(call);
       this.#watch();
       this.#place(call);
     });
@@ -59,6 +66,18 @@ export class CallThreads {
     for (const { thread } of this.#lanes) thread.end({ cause: 'was stopped by a shutdown' });
   }
 
+  /** A thread can load a call's own module again, but keeps the first version of whatever is imported. */
+  #noteVersions({ file, stamp, imports }: PooledCall): void {
+    const last = this.#stamps.get(file);
+    if (last !== stamp && !imports.has(file)) this.#stamps.set(file, last === undefined ? stamp : MIXED);
+    for (const [imported, wanted] of imports) {
+      const loaded = this.#stamps.get(imported);
+      if (loaded === wanted) continue;
+      this.#stamps.set(imported, wanted);
+      if (loaded !== undefined) for (const lane of this.#lanes) lane.isOutdated = true;
+    }
+  }
+
   #clearSuspicion(call: PooledCall): void {
     if (this.#culprits.size > 0) this.#culprits.delete(functionOf(call));
     if (call.alone) this.#suspects.delete(stepOf(call));
@@ -67,9 +86,9 @@ export class CallThreads {
   #place(call: PooledCall): void {
     call.alone = this.#suspects.size > 0 && this.#suspects.has(stepOf(call));
     const isApart = this.#culprits.size > 0 && this.#culprits.has(functionOf(call));
-    for (const place of call.alone ? ALONE : isApart ? APART : [this.#homeOf(call), ...SPARES]) {
+    for (const place of call.alone ? ALONE : isApart ? APART : this.#placesFor(call)) {
       const lane = this.#laneAt(place);
-      if (call.alone ? lane.isIdle : lane.accepts(call)) {
+      if (call.alone ? lane.isIdle && !lane.isOutdated : lane.accepts(call)) {
         lane.start(call);
         return;
       }
@@ -91,6 +110,12 @@ export class CallThreads {
     for (const call of calls) this.#place(call);
   }
 
+  #placesFor(call: PooledCall): string[] {
+    const home = this.#homeOf(call);
+    const holder = this.#places.get(home)?.holder;
+    return holder && holder.workflow !== call.workflow ? [home, RESERVE, ...SPARES] : [home, ...SPARES];
+  }
+
   #homeOf({ file, workflow }: PooledCall): string {
     const home =
       this.#homes.get(file) ?? this.#homes.get(workflow) ?? (HOMES[this.#homesGiven++ % HOMES.length] as string);
@@ -100,7 +125,8 @@ export class CallThreads {
 
   #laneAt(place: string): Lane {
     const present = this.#places.get(place);
-    if (present && (!present.isRetiring || this.#lanes.size - this.#places.size >= MOST_RETIRING)) return present;
+    const isSpent = present?.isRetiring || present?.isOutdated;
+    if (present && (!isSpent || this.#lanes.size - this.#places.size >= MOST_RETIRING)) return present;
     const lane = new Lane({
       returned: (call) => this.#wait(call),
       harmedThread: (call) => this.#culprits.add(functionOf(call)),
@@ -130,7 +156,7 @@ export class CallThreads {
     for (const lane of this.#lanes) {
       lane.look(performance.now());
       const hasLeft = ![...this.#places.values()].includes(lane);
-      if (hasLeft && lane.isIdle) lane.thread.end({ cause: 'was no longer needed' });
+      if ((hasLeft || lane.isOutdated) && lane.isIdle) lane.thread.end({ cause: 'was no longer needed' });
     }
     this.#placeWaiting();
     if (this.#waiting.size > 0 || [...this.#lanes].some((lane) => !lane.isIdle)) return;

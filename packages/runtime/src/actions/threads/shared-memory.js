@@ -26,6 +26,15 @@ export function offer(shared, id) {
 }
 
 /**
+ * Whether the call has neither started nor been withdrawn.
+ * @param {Int32Array} shared
+ * @param {number} id
+ */
+export function isOffered(shared, id) {
+  return Atomics.load(shared, FIRST_OFFER + (id % MOST_CALLS)) === id;
+}
+
+/**
  * The thread takes an offer to start the call, and the pool to withdraw it. Only the first of them succeeds.
  * @param {Int32Array} shared
  * @param {number} id

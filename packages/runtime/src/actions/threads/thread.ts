@@ -7,10 +7,12 @@ import { LargeValue, lazyAt } from '../../values/large-value.ts';
 import type { Context } from '../step.ts';
 import { MemoryWatch, MOST_BYTES } from './memory-watch.ts';
 import type { Apart, CallMessage, FromThread, Kept, RequestMessage, Result, Spooled, ToThread } from './messages.ts';
-import { HEARD, LOADING, offer, RUNNING, SHARED_BYTES, take, UNPRINTED, UNSTORED } from './shared-memory.js';
+import { HEARD, isOffered, LOADING, offer, RUNNING, SHARED_BYTES, take, UNPRINTED, UNSTORED } from './shared-memory.js';
 
 /** A thread that has read no message for this long is held by some function. */
 const STALL_MS = 1000;
+/** More time between two looks may be a pause of the whole process, in which the thread could read nothing. */
+const LONGEST_GAP_MS = 250;
 const KEPT_VALUES = 32;
 const LONG_TEXT = 1000;
 const LAST_ID = 2 ** 31 - 1;
@@ -24,6 +26,7 @@ export interface Order {
   file: string;
   stamp: string;
   name: string;
+  workflow: string;
   context: Context;
   /** What the function can ask of the main thread, by its name in the context. */
   requests?: Record<string, (argument: unknown) => Promise<unknown>>;
@@ -75,10 +78,10 @@ export class Thread {
   readonly #kept = new Map<Json, number>();
   #lastId = 0;
   #sent = 0;
-  #progress = { heard: 0, at: 0 };
+  #lastLook = { heard: 0, at: 0 };
   #isDead = false;
-  /** As of the last `look`. */
-  isStalled = false;
+  /** For how long it had left its messages unread, as of the last `look`. */
+  #heldMs = 0;
 
   constructor(private readonly events: ThreadEvents) {
     const { port1, port2 } = new MessageChannel();
@@ -102,12 +105,25 @@ export class Thread {
     return Atomics.load(this.#shared, HEARD) > 0;
   }
 
+  get isLoading(): boolean {
+    return Atomics.load(this.#shared, LOADING) > 0;
+  }
+
+  /** Each doubling asks for a stall that is twice as long. */
+  isStalled(doublings = 0): boolean {
+    return this.#heldMs > STALL_MS * 2 ** doublings;
+  }
+
+  isYetToStart(id: number): boolean {
+    return isOffered(this.#shared, id);
+  }
+
   /** Gives the call's id. The thread takes fewer than `MOST_CALLS` at a time. */
-  start({ file, stamp, name, context }: Order): { id: number; wasHeard(): boolean } {
+  start({ file, stamp, name, workflow, context }: Order): { id: number; wasHeard(): boolean } {
     do this.#lastId = (this.#lastId % LAST_ID) + 1;
     while (!offer(this.#shared, this.#lastId));
     const id = this.#lastId;
-    const call: CallMessage = { type: 'call', id, file, stamp, name, context: {}, apart: [] };
+    const call: CallMessage = { type: 'call', id, file, stamp, name, workflow, context: {}, apart: [] };
     call.context = this.#without(context as JsonObject, undefined, call.apart);
     call.context.needs = this.#without(context.needs, 'needs', call.apart);
     if (context.with) call.context.with = this.#without(context.with, 'with', call.apart);
@@ -129,16 +145,21 @@ export class Thread {
   /** To be called often while it has work. It ends a thread that has used too much memory. */
   look(now: number): void {
     const heard = Atomics.load(this.#shared, HEARD);
-    const isWaiting = Atomics.load(this.#shared, LOADING) > 0 || Atomics.load(this.#shared, UNSTORED) > 0;
+    const { running } = this;
+    // A load excuses the time that it takes itself, and not that of a function that runs meanwhile.
+    const isHeldByLoad = this.isLoading && (running === 0 || this.isYetToStart(running));
+    const isWaiting = isHeldByLoad || Atomics.load(this.#shared, UNSTORED) > 0;
     const isExcused = heard === (this.#sent | 0) || !this.isUp || isWaiting;
-    if (isExcused || heard !== this.#progress.heard) this.#progress = { heard, at: now };
-    this.isStalled = now - this.#progress.at > STALL_MS;
+    const isHeld = !isExcused && heard === this.#lastLook.heard;
+    this.#heldMs = isHeld ? this.#heldMs + Math.min(now - this.#lastLook.at, LONGEST_GAP_MS) : 0;
+    this.#lastLook = { heard, at: now };
     if (this.#memory.isExceeded()) this.end(OUT_OF_MEMORY);
   }
 
   /** The time since the last `look` says nothing about the thread. */
   wake(now: number): void {
-    this.#progress.at = now;
+    this.#lastLook.at = now;
+    this.#heldMs = 0;
     this.#memory.resume();
   }
 
