@@ -29,6 +29,8 @@ export function createServer(die) {
     ...say('Found three.'),
     structuredContent: { found: 3 },
   }));
+  // As Python's SDK gives a list: a text for each item, and the whole under `result`.
+  server.registerTool('list', {}, async () => ({ ...say('{"id": 7}'), structuredContent: { result: [{ id: 7 }] } }));
   async function wait({ folder }) {
     appendFileSync(`${folder}/calls`, `${process.pid}\n`);
     while (existsSync(folder) && !existsSync(`${folder}/go`)) await sleep(20);

@@ -107,6 +107,11 @@ test('a program that dies between two calls leaves the second in no doubt', asyn
   expect((await run({ mcp: 'shop/count' })).output).toEqual({ a: { found: 3 } });
 });
 
+test('a list of one item has the shape of any other list', async () => {
+  const { run } = await open({ shop: SHOP });
+  expect((await run({ mcp: 'shop/list' })).output).toEqual({ a: { result: [{ id: 7 }] } });
+});
+
 test('a program gets only the secrets that it is given, and they are not stored', async () => {
   const { run } = await open({ shop: { ...SHOP, env: { SHOP_KEY: '{{ secrets.KEY }}' } } });
   const { a: env } = (await run({ mcp: 'shop/env' })).output;

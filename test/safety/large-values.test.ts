@@ -124,18 +124,22 @@ test.each([
 });
 
 test('more steps that read a large value do not write or parse it more often, and none sees what another changed', async () => {
+  // The search index parses each input once, in the background, before the run is tallied.
+  const indexed = () =>
+    expect.poll(() => api.store.database.query('SELECT "id" FROM "Run" WHERE "tallied" = FALSE')).toEqual([]);
+  await indexed();
   const [parse, stringify] = [vi.spyOn(JSON, 'parse'), vi.spyOn(JSON, 'stringify')];
   onTestFinished(() => void vi.restoreAllMocks());
   const passesOver = async (workflow: string): Promise<{ id: string; passes: number }> => {
     const id = await finished({ rows: rowsOf(2000) }, workflow);
+    await indexed();
     const texts = [...parse.mock.calls.map(([text]) => text), ...stringify.mock.results.map(({ value }) => value)];
     vi.clearAllMocks();
     return { id, passes: texts.filter((text) => text?.length > 100_000).length };
   };
   const few = await passesOver('few');
   const many = await passesOver('many');
-  // The search index reads each input once, whenever it comes to it.
-  expect(many.passes).toBeLessThanOrEqual(few.passes + 2);
+  expect(many.passes).toBe(few.passes);
 
   const { output } = await api.ask('query($id: ID!) { run(id: $id) { output } }', { id: many.id });
   expect([output.template5, output.call4, output.call5]).toEqual([5, [4, 4, 2000], [5, 5, 2000]]);

@@ -4,14 +4,21 @@ import { interrupted } from './failures.ts';
 import type { Answer, Step } from './step.ts';
 
 const NO_TURN: Failure = { kind: 'RATE_LIMIT', message: 'It is not its turn.', didNothing: true };
-/** No pace brings back an allowance of this kind. */
-const SPENT_FOR_LONG = /per[ _-]?(day|month)|daily|monthly|insufficient[ _-]quota|credits?\b|billing/i;
+/** No pace brings back an allowance of this kind. They are phrases, as a reply may repeat a path such as `/billing/daily`. */
+const SPENT_FOR_LONG = [
+  /(?<![/\w-])per[ _-]?(day|month)/i,
+  /(daily|monthly)[ _-]?([a-z]+ ){0,2}(limit|quota|allowance|cap\b)/i,
+  /(insufficient|out of|no|not enough)[ _-](quota|credit)|credits? (balance|exhausted)|billing (details|limit)/i,
+];
 
 /** The answer to a request, and the headers that it came with. */
 export type Sent = Answer & { headers?: HeaderFields };
 
-function isTooFast({ kind, status, retryAfterMs, message }: Failure): boolean {
-  return kind === 'RATE_LIMIT' && status !== undefined && (retryAfterMs !== undefined || !SPENT_FOR_LONG.test(message));
+export function isTooFast({ kind, status, retryAfterMs, message }: Failure): boolean {
+  if (kind !== 'RATE_LIMIT' || status === undefined) return false;
+  // The rest of the message is the whole body, which may state every limit that the service has.
+  const [cause = ''] = message.split('\n', 1);
+  return retryAfterMs !== undefined || !SPENT_FOR_LONG.some((phrase) => phrase.test(cause));
 }
 
 /**

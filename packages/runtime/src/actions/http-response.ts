@@ -21,10 +21,12 @@ const SESSION_HEADERS = /cookie|authorization/;
 /** Where error bodies keep their words, the most telling first. */
 const CAUSE_FIELDS = ['failure', 'message', 'error_description', 'detail', 'error', 'errors', 'title', 'msg'];
 
+export const isRead = (method: string): boolean => method === 'GET' || method === 'HEAD';
+
 /** With `accept`, those statuses are answers too, and the output has the status and the headers beside the body. */
-export async function answerOf(response: Response, step: Step, accept?: number[]): Promise<Answer> {
+export async function answerOf(response: Response, step: Step, method: string, accept?: number[]): Promise<Answer> {
   const { status, headers } = response;
-  const isSuccess = response.ok || status === SEE_OTHER;
+  const isSuccess = response.ok || (status === SEE_OTHER && !isRead(method));
   const isAnswer = isSuccess || accept?.includes(status);
   const type = headers.get('content-type') ?? '';
   const charset = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i.exec(type)?.[1] ?? 'UTF-8';

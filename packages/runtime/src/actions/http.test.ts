@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { isTooFast } from './http-pace.ts';
+import { failureOf } from './http-response.ts';
 import { bench, listen, outcomeOf } from './testing/bench.ts';
 
 const typed = (type) => ({ 'content-type': type });
@@ -119,6 +121,24 @@ describe('http', () => {
   ])('reads %i %j %j', async (status, headers, body, output) => {
     const { url } = await listen((response) => response.writeHead(status, headers).end(body));
     expect((await outcomeOf({ http: { url, method: 'POST' } })).output).toEqual(output);
+  });
+
+  test('a GET that is sent elsewhere without end has no answer', async () => {
+    const { url } = await listen((response) => response.writeHead(303, { location: '/again' }).end('See other'));
+    expect((await outcomeOf({ http: { url } })).failure.message).toMatch(/^HTTP 303: it redirects to \/again/);
+  });
+
+  test.each([
+    ['{"error":"Too Many Requests","path":"/billing/daily/credits"}', true],
+    ['Too many requests to /reports/daily/7 and /usage/per-day', true],
+    ['{"message":"Slow down","limits":"10 per second, 9000 per day"}', true],
+    ['{"error":{"message":"Daily request limit exceeded"}}', false],
+    ['{"code":"dailyLimitExceeded"}', false],
+    ['Only 100 requests per month are allowed', false],
+    ['{"error":"insufficient_quota"}', false],
+    ['You are out of credits', false],
+  ])('a slower pace may help after the refusal %s: %s', (body, helps) => {
+    expect(isTooFast(failureOf({ status: 429, headers: new Headers() }, body))).toBe(helps);
   });
 
   test.each([

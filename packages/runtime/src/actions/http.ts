@@ -7,7 +7,7 @@ import { renderUrl } from '../templates/render-url.ts';
 import { cannotStart, interrupted } from './failures.ts';
 import { renderBody } from './http-body.ts';
 import { atPace, type Sent } from './http-pace.ts';
-import { answerOf } from './http-response.ts';
+import { answerOf, isRead } from './http-response.ts';
 import { unreadableFile } from './keep-file.ts';
 import type { Prepared, Step } from './step.ts';
 
@@ -80,7 +80,11 @@ async function send(request: Request, step: Step, signal: AbortSignal, redirects
   try {
     const response = await httpFetch(url, { ...init, signal }, step.services.settings.env);
     const next = redirects < MOST_REDIRECTS ? redirected(request, response) : undefined;
-    if (!next) return { ...(await answerOf(response, step, accept)), headers: Object.fromEntries(response.headers) };
+    if (!next)
+      return {
+        ...(await answerOf(response, step, init.method, accept)),
+        headers: Object.fromEntries(response.headers),
+      };
     await response.body?.cancel();
     return await send(next, step, signal, redirects + 1);
   } catch (error) {
@@ -93,7 +97,7 @@ async function send(request: Request, step: Step, signal: AbortSignal, redirects
 function redirected({ url, method, headers, accept }: Request, response: Response): Request | undefined {
   if (accept?.includes(response.status)) return undefined;
   const location = response.headers.get('location');
-  if (!location || !REDIRECTS.includes(response.status) || (method !== 'GET' && method !== 'HEAD')) return undefined;
+  if (!location || !REDIRECTS.includes(response.status) || !isRead(method)) return undefined;
   const target = URL.parse(Buffer.from(location, 'latin1').toString(), url.href);
   if (!target || !/^https?:$/.test(target.protocol) || target.username || target.password) return undefined;
   // Any of the author's headers may hold a key.

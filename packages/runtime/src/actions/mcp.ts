@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import {
   holdsLongInteger,
@@ -85,8 +86,9 @@ async function withFiles(content: Part[], step: Step): Promise<Answer> {
 function outputOf({ structuredContent }: CallToolResult, text: string, step: Step): unknown {
   const { schema } = step;
   const read = readOutput(text, schema);
-  // JSON in the text is the same value, with its long numbers intact. Servers also wrap plain text in a single field.
+  // Where the text is the same value, it has its long numbers intact. Servers also wrap plain text in a single field.
+  const isSame = isDeepStrictEqual(JSON.parse(stringifyJson(read)), structuredContent);
   const fields = isJsonObject(structuredContent) ? Object.values(structuredContent) : [];
-  const isInText = isJsonObject(read) || wantsText(schema) || (fields.length === 1 && fields[0] === text);
+  const isInText = isSame || wantsText(schema) || (fields.length === 1 && fields[0] === text);
   return structuredContent === undefined || isInText ? read : structuredContent;
 }

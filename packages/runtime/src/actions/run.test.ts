@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { likeliestCause } from './excerpt.ts';
 import { HANDOVER } from './index.ts';
 import { bench, outcomeOf } from './testing/bench.ts';
+import { holdClock } from './testing/held-time.ts';
 
 const pidIn = async (file) => {
   await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/^\d+\n/);
@@ -14,6 +15,19 @@ const isRunning = (pid) =>
   /^[^Z]/.test(execFileSync('sh', ['-c', `ps -o stat= -p ${pid} || true`], { encoding: 'utf8' }).trim());
 
 describe('run', () => {
+  test.each(['echo late | tee >(sleep 0.2; cat > copy) > /dev/null', 'echo late > >(sleep 0.2; cat > copy) & wait'])(
+    'waits for what a script writes to: %s',
+    async (run) => {
+      const { perform, at } = await bench({ run });
+      expect([(await perform()).type, readFileSync(at('copy'), 'utf8')]).toEqual(['output', 'late\n']);
+    },
+  );
+
+  test('does not wait for that beyond its timeout, or behind a job that is left in the background', async () => {
+    expect((await outcomeOf({ run: 'echo x > >(sleep 600)', timeout: '200ms' })).failure.message).toMatch(/timeout/);
+    expect((await outcomeOf({ run: 'exec 2> >(cat); sleep 600 & echo up' })).output).toBe('up');
+  });
+
   test.each([
     ['text\n\n', undefined, 'text\n'],
     ['text\r\n', undefined, 'text'],
@@ -56,6 +70,14 @@ describe('run', () => {
     const env = { OWN: 'hook-123456', OTHER: 'hook-654321' };
     const options = { env, head: hook('OWN'), files: { 'workflows/other.yaml': hook('OTHER') } };
     expect((await outcomeOf({ run: 'printf %s "$OWN|$OTHER"' }, options)).output).toBe('|');
+  });
+
+  test.each([
+    'triggers:\n  - webhook: token\n    secretEnv: HOOK\nnodes: [',
+    '{ "trigers": [{ "webhook": "token", "secretEnv": "HOOK" }] }',
+  ])("inherits no webhook's secret from the broken file %j", async (text) => {
+    const options = { env: { HOOK: 'hook-123456' }, files: { 'workflows/other.yaml': text } };
+    expect((await outcomeOf({ run: 'printf %s "$HOOK|"' }, options)).output).toBe('|');
   });
 
   const saying = (failure, code = 1) => `echo noise; echo '${JSON.stringify({ failure })}'; exit ${code}`;
@@ -194,7 +216,13 @@ describe('the children of run', () => {
   });
 
   test('end at its deadline, with an unknown outcome', async () => {
-    expect((await outcomeOf({ run: 'sleep 600', timeout: '50ms' })).failure).toEqual({
+    const { perform, groups } = await bench({ run: 'sleep 600', timeout: '50ms' });
+    // A deadline that passed before the program had started would be another failure.
+    const releaseClock = holdClock();
+    const performing = perform();
+    await expect.poll(() => groups.size).toBe(1);
+    releaseClock();
+    expect((await performing).failure).toEqual({
       kind: 'OUTCOME_UNKNOWN',
       message: 'The step passed its timeout of 0.05 s, and may have done any part of its work.',
     });

@@ -15,7 +15,7 @@ import { withFileCopies } from './file-copies.ts';
 import { keepFile } from './keep-file.ts';
 import { type Gathered, OutputBytes } from './output-bytes.ts';
 import { type Launch, type ProcessExit, runProcess, type Streams } from './process/run-process.ts';
-import { shellCommand } from './process/shell.ts';
+import { outlastsShell, shellCommand } from './process/shell.ts';
 import { throttled } from './process/throttled.ts';
 import { readOutput } from './read-output.ts';
 import type { Answer, Prepared, Step } from './step.ts';
@@ -51,6 +51,7 @@ async function run({ command, env, with: given }: Given, step: Step, signal: Abo
   const output = new OutputBytes('The output', services.settings.limits, { wantsText: wantsText(step.schema) });
   const launch: Launch = {
     command: typeof command === 'string' ? await shellCommand(command) : command,
+    awaitsStreams: typeof command === 'string' && (await outlastsShell(command)),
     directory,
     stdin: stdinOf(merged(context, { with: given })),
     env: { ...inheritedEnv(services.settings, withheld), PWD: directory, ...env },

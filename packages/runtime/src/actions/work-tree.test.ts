@@ -35,6 +35,16 @@ describe('a git snapshot', () => {
     expect([await undo(''), state()]).toEqual([undefined, before]);
   });
 
+  test("leaves out the project's .env, though git does not ignore it", async () => {
+    const { perform, undo, sh, read } = await repository('echo KEY=1 > .env; echo 1 > a', { run: 'echo 2 > a' });
+    await perform();
+    await undo('');
+    expect([sh('git log --all --format= --name-only | sort -u'), read('.env')]).toEqual([
+      expect.not.stringContaining('.env'),
+      'KEY=1\n',
+    ]);
+  });
+
   test('is kept from the first try, and keeps what its restore overwrites', async () => {
     const { perform, undo, sh, read } = await repository('echo 0 > log', {
       run: 'echo 1 >> log',

@@ -119,11 +119,13 @@ async function capture(git: Git, snapshot: Snapshot, spared: string[] = []): Pro
   return git('write-tree');
 }
 
-/** Reweave's own data may lie in the tree, and must never be rolled back. */
+/** Reweave's own data may lie in the tree, and must never be rolled back. Nor may the project's secrets be stored. */
 function pathsOf({ directory, settings }: Snapshot): string[] {
-  const data = path.relative(directory, settings.dataDirectory);
-  if (data.split('/')[0] === '..') return ['--', '.'];
-  return ['--', '.', `:(exclude,glob)${asPattern(data)}/**`];
+  const without = (place: string, rest = ''): string[] => {
+    const within = path.relative(directory, place);
+    return within.split('/')[0] === '..' ? [] : [`:(exclude,glob)${asPattern(within)}${rest}`];
+  };
+  return ['--', '.', ...without(settings.dataDirectory, '/**'), ...without(path.join(settings.directory, '.env'))];
 }
 
 /** Git refuses a plain path that is also ignored, but not a pattern. */

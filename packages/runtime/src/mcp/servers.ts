@@ -74,7 +74,7 @@ export class McpServers {
       if (signal.aborted) throw new McpError(interrupted(signal, explain === requestFailure));
       if (!mayReconnect || !hasSession || !LOST_SESSION.includes(statusOf(error) ?? 0))
         throw new McpError(explain(error, connection, this.settings));
-      // It is not closed yet, as that would cut off the other calls that are about to be refused in the same way.
+      // It is only forgotten, as closing it would cut off the other calls that are about to be refused in the same way.
       connection.client.onclose?.();
       return this.#request(server, signal, explain, send, false);
     }

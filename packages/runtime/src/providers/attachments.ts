@@ -38,9 +38,10 @@ function pagesOf(pdf: Buffer): number {
   return pdf.toString('latin1').match(/\/Type ?\/Page\b/g)?.length ?? Math.ceil(pdf.length / BYTES_A_PAGE);
 }
 
-function filesIn(value: Json): FileValue[] {
+/** In the order of the value's text, and once for each mention, as a model matches the two by their order. */
+function filesAsWritten(value: Json): FileValue[] {
   if (isFileValue(value)) return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(filesIn) : [];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(filesAsWritten) : [];
 }
 
 /** What is left of one request's limits. */
@@ -103,7 +104,7 @@ export class Attachments {
     for (const result of transcript.flatMap((entry) => ('turn' in entry ? entry.results : [])).reverse()) {
       const shown: Attachment[] = [];
       // One that is not shown stays in the result's text, as its type, size and name.
-      for (const claim of 'output' in result ? filesIn(result.output) : [])
+      for (const claim of 'output' in result ? filesAsWritten(result.output) : [])
         shown.push(
           ...(await attach(claim).then(
             (attachment) => [attachment],

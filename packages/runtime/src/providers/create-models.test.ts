@@ -44,7 +44,7 @@ describe('failover', () => {
     const { baseUrl } = await serverThat((response) =>
       response.write(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`),
     );
-    expect((await (await pair(undefined, { baseUrl, timeout: '3s' })).ask(BOTH)).text).toBe('whole');
+    expect((await (await pair(undefined, { baseUrl })).ask(BOTH)).text).toBe('whole');
   });
 
   it('refuses a reply that is far past the limit on one output', async () => {
@@ -74,7 +74,9 @@ describe('failover', () => {
     breakers.get('first/m').force('HALF_OPEN', { by: 'test', reason: 'Set-up.' });
     const { failure } = await ask(['first/m']);
     simulator.mend('first');
-    await sleep(failure.retryAfterMs);
+    // A timer may fire a millisecond early by the clock that the breaker reads.
+    const until = Date.now() + failure.retryAfterMs;
+    while (Date.now() < until) await sleep(until - Date.now());
     expect((await ask(['first/m'])).text).toBe('first');
     expect(breakers.get('first/m').state).toBe('CLOSED');
   });

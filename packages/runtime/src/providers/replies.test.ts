@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Failure } from '@reweave/engine';
 import { describe, expect, it } from 'vitest';
+import { holdTimeouts } from '../actions/testing/held-time.ts';
 import { dataDetector } from './sdk/keep-alives.ts';
 import { serverThat, simulatedModels } from './testing/simulated-models.ts';
 
@@ -147,6 +148,16 @@ describe('a prompt that the server cuts', () => {
     expect((await ask(['p/m'], { prompt: 'replacement '.repeat(1500) })).failure?.kind).toBe(kind);
   });
 
+  it('is not inferred from such an edge once the model has read past it', async () => {
+    const counts = [4200, 4096];
+    const { baseUrl } = await serverThat((response) =>
+      response.end(JSON.stringify(whole({ usage: { prompt_tokens: counts.shift(), completion_tokens: 1 } }))),
+    );
+    const { ask } = await simulatedModels({ p: { baseUrl } });
+    const failureOf = async () => (await ask(['p/m'], { prompt: 'replacement '.repeat(1500) })).failure;
+    expect([await failureOf(), await failureOf(), counts]).toEqual([undefined, undefined, []]);
+  });
+
   it('is an overflow even if the answer then runs to its limit', async () => {
     const { ask } = await simulatedModels({ p: {} }, () => ({ window: 512, fault: 'truncation' }));
     expect((await ask(['p/m'], { prompt: words(2000) })).failure.kind).toBe('CONTEXT_OVERFLOW');
@@ -195,14 +206,18 @@ describe('silence', () => {
   });
 
   it('a queue at a server that answers one call at a time is no failure', async () => {
-    let line = Promise.resolve();
-    const script = () => {
-      line = line.then(() => sleep(250));
-      return line;
-    };
-    const { ask } = await simulatedModels({ p: { timeout: '1500ms' } }, script);
-    const replies = await Promise.all(Array.from({ length: 12 }, () => ask(['p/m'])));
-    expect(replies.map(({ text, failure }) => failure ?? text)).toEqual(Array(12).fill('OK'));
+    const pass = holdTimeouts(15_000);
+    const waiting = new Map();
+    const script = ({ prompt }) => new Promise((answer) => waiting.set(prompt, answer));
+    const { ask } = await simulatedModels({ p: { timeout: '15s' } }, script);
+    const asked = Array.from({ length: 12 }, (_, place) => ask(['p/m'], { prompt: `${place}` }));
+    await expect.poll(() => waiting.size).toBe(12);
+    for (const [place, reply] of asked.entries()) {
+      pass(10_000);
+      waiting.get(`${place}`)('OK');
+      const { text, failure } = await reply;
+      expect(failure ?? text).toBe('OK');
+    }
   });
 
   it('a call that hangs times out while later ones are answered', async () => {

@@ -17,23 +17,28 @@ function isRound(count: number): boolean {
   return count % 256 === 0 || count % 500 === 0;
 }
 
-/** Few whole prompts end at a usual window's very edge, so there a smaller shortfall than otherwise shows a cut. */
-function fillsWindow(count: number, input: string): boolean {
+/**
+ * Few whole prompts end at a usual window's very edge, so there a smaller shortfall than otherwise shows a cut. That is
+ * too little to go by if the model has been seen to read more.
+ */
+function fillsWindow(count: number, input: string, mostRead: number): boolean {
   const spare = (USUAL_STEP - (count % USUAL_STEP)) % USUAL_STEP;
   // A run of one character takes few tokens.
   const likely = likelyTokens(input.replace(/(.)\1{2,}/gs, '$1'));
-  return spare <= SLACK && count < likely * (spare === 0 ? 1 : FAR_UNDER);
+  return spare <= SLACK && count < likely * (spare === 0 && count >= mostRead ? 1 : FAR_UNDER);
 }
 
 /** Finds the prompts that a server cut to its context window and answered all the same, which shows only in its count. */
 export class Windows {
   readonly #cutAt = new Map<string, number>();
+  readonly #mostRead = new Map<string, number>();
 
   async overflow(target: Target, request: ModelRequest, result: ModelCallResult): Promise<Failure | undefined> {
     const { model, provider } = target;
     const count = result.counts.input ?? 0;
     // The vendors' own servers refuse a prompt that is too long.
     if (!provider.baseUrl || count < SMALLEST_WINDOW) return undefined;
+    this.#mostRead.set(model, Math.max(count, this.#mostRead.get(model) ?? 0));
     if (count > (this.#cutAt.get(model) ?? Infinity) + SLACK) this.#cutAt.delete(model);
     if (!(await this.#wasCut(target, request, count, result))) return undefined;
     this.#cutAt.set(model, Math.max(count, this.#cutAt.get(model) ?? 0));
@@ -53,7 +58,7 @@ export class Windows {
     const { model, name, provider, env } = target;
     const input = inputOf(request);
     if (count < fewestTokens(input) * (isRound(count) ? 1 : FAR_UNDER)) return true;
-    if (fillsWindow(count, input)) return true;
+    if (fillsWindow(count, input, this.#mostRead.get(model) ?? 0)) return true;
     const isAtKnownCut = Math.abs(count - (this.#cutAt.get(model) ?? Infinity)) <= SLACK;
     if (isAtKnownCut && mostTokens(input) > count * FAR_UNDER) return true;
     // Ollama leaves out whole messages of a conversation, the oldest first, so its count then stops anywhere.

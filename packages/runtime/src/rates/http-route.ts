@@ -1,5 +1,5 @@
 // Which calls share a pace. Those that do wait for each other's refusals, so calls that a service counts apart must not.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Redactor } from '../values/redactor.ts';
 import { resolve } from '../values/references.ts';
 
@@ -32,7 +32,7 @@ function keysOf(url: string, headers: Record<string, string>, redactor: Redactor
     .filter(([name, value]) => KEY_HEADER.test(name) && redactor.text(value) === value)
     .map(([, value]) => value);
   if (others.length === 0) return names;
-  return [...names, `key ${createHash('sha256').update(others.sort().join('\n')).digest('hex').slice(0, 4)}`];
+  return [...names, `key ${hash('sha256', others.sort().join('\n')).slice(0, 4)}`];
 }
 
 /** Such as `http:example.com/v1/orders (SHOP_KEY)`. `written` is the template of `url`. It holds no secret. */

@@ -36,9 +36,13 @@ export function isExpression(text: string): boolean {
 export const compile = boundedCache(10_000, (text): Compiled => {
   const { library, engine } = liquid();
   try {
-    const parts = engine.parse(text);
+    const tokens = new library.Tokenizer(text, engine.options.operators).readTopLevelTokens(engine.options);
+    // White space that `{%-` has trimmed away would be written as an empty text.
+    const kept = tokens.filter((token) => !library.TypeGuards.isHTMLToken(token) || token.getContent() !== '');
+    const isExpression = tokens.length === 1 && tokens[0]?.kind === library.TokenKind.Output;
+    const parts = new library.Parser(engine).parseTokens(kept);
     if (/\d{16}/.test(text)) keepDigits(parts, new Set([engine]));
-    return { parts, reads: readsIn(parts), isExpression: parts.length === 1 && parts[0] instanceof library.Output };
+    return { parts, reads: readsIn(parts), isExpression };
   } catch (error) {
     throw new ReweaveError('BAD_USER_INPUT', explainSyntax(liquidMessageOf(error)));
   }

@@ -95,11 +95,12 @@ export function registerFilters(engine: LiquidJs.Liquid, { toValue, toValueSync 
   registerDate('date_to_string', (type, style) => [spelledDate('%b', type, style)]);
   registerDate('date_to_long_string', (type, style) => [spelledDate('%B', type, style)]);
 
-  // The draw follows from the time, so that an action that a person has approved renders the same again.
+  // The draw follows from the time and the node, so that an action that a person has approved renders the same again.
   register('sample', function (value, count = 1) {
     const items: unknown[] = Array.isArray(value) ? value : [...asText(value)];
     this.context.memoryLimit.use(items.length);
-    const lots = items.map((item, index) => ({ item, lot: sha256(`${nowIn(this)} ${index}`) }));
+    const seed = `${nowIn(this)} ${Object(this.context.environments).nodeId}`;
+    const lots = items.map((item, index) => ({ item, lot: sha256(`${seed} ${index}`) }));
     const drawn = lots.sort((a, b) => (a.lot < b.lot ? -1 : 1)).map(({ item }) => item);
     return count === 1 ? drawn[0] : drawn.slice(0, Number(count));
   });

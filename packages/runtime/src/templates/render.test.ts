@@ -96,6 +96,11 @@ describe('a template', () => {
     expect([new Set(first).size, first]).toEqual([5, second]);
   });
 
+  test('draws another sample for each item that starts at that time', () => {
+    const drawOf = (index) => renderText('{{ (1..50) | sample: 5 }}', { ...data, names: { nodeId: `a[${index}]` } });
+    expect(new Set([0, 1, 2].map(drawOf)).size).toBe(3);
+  });
+
   test('passes any value through unchanged', () => {
     fc.assert(
       fc.property(fc.jsonValue(), (value) => {
@@ -162,6 +167,16 @@ describe('a URL', () => {
     expect(renderUrl('http://a/b?c={{ input }}', scope(null))).toBe('http://a/b?c=');
     expect(() => renderUrl('http://a/b/{{ input }}?c', scope(null))).toThrow(/null in its path/);
     expect(() => renderUrl('http://a/b/{{ input }}?c', scope(''))).toThrow(/empty segment/);
+  });
+
+  test.each(['url_encode', 'cgi_escape'])('gets no empty segment through %s', (filter) => {
+    for (const value of [null, ''])
+      expect(() => renderUrl(`http://a/b/{{ input | ${filter} }}`, scope(value))).toThrow(/empty segment/);
+    const elsewhere = `http://a/{{ input | ${filter} | append: "b" }}/ {%- if true %} {%- endif %}?c={{ input | ${filter} }}`;
+    expect([renderUrl(elsewhere, scope('')), renderJson(`{{ input | ${filter} }}`, scope(''))]).toEqual([
+      'http://a/b/?c=',
+      '',
+    ]);
   });
 
   test('is http or https', () => {

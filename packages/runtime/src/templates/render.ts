@@ -69,7 +69,8 @@ export function renderPieces(template: string, scope: Scope): Segment[] {
     const text = inserted ? String(value) : asText(value);
     length += text.length;
     if (length > scope.limits.valueBytes) throw tooLarge('its text', scope.limits);
-    if (inserted || text !== '') pieces.push({ text, inserted, isNull: inserted && value.value === null });
+    // The author's own text is never empty. An expression that ends in a filter such as `url_encode` may be.
+    pieces.push({ text, inserted: inserted || text === '', isNull: inserted && value.value === null });
   });
   return pieces;
 }

@@ -20,6 +20,8 @@ import { readText } from './spooled.js';
 export const LARGE = 2 ** 16;
 /** Of JSON. Parsed, it may take three times as much. */
 const MOST_RECENT_BYTES = 24 * 2 ** 20;
+/** Low, as V8's limit is lowered only from its next collection on, and a burst of requests may not wait for another. */
+const COLLECT_EARLY_BYTES = 4 * 2 ** 20;
 const IDLE_MS = 10_000;
 /** One that is needed again and again stays in memory, or runs that take turns would spend their time parsing. */
 const MOST_RELOADS = 16;
@@ -36,9 +38,9 @@ const collected = new FinalizationRegistry<string>((key) => byHash.get(key)?.der
 
 /** V8 lets garbage grow to three times the live heap, and with large values it gets there in seconds. */
 function collectEarlyAfter(bytes: number): void {
-  if (bytesMet > MOST_RECENT_BYTES) return;
+  if (bytesMet > COLLECT_EARLY_BYTES) return;
   bytesMet += bytes;
-  if (bytesMet > MOST_RECENT_BYTES) setFlagsFromString('--heap-growing-percent=30');
+  if (bytesMet > COLLECT_EARLY_BYTES) setFlagsFromString('--heap-growing-percent=30');
 }
 
 export class LargeValue implements LazyValue {

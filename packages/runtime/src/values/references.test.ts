@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { renderText } from '../templates/render.ts';
 import { Redactor } from './redactor.ts';
 import { keepHidden, referenceTo } from './references.ts';
 
@@ -13,6 +14,15 @@ test('an item keeps what it hid when others are removed, unless it cannot be tol
 test.each(['k&y<1>\\u00e9/x', 'k\\u0026y\\u003c1\\u003eé/x', 'k&amp;y&lt;1&gt;é/x', 'k%26y%3C1%3E%C3%A9/x'])(
   'a secret is known as other languages escape it: %s',
   (text) => expect(new Redactor(['k&y<1>é/x']).text(text)).toBe('[redacted]'),
+);
+
+test.each(['escape', 'escape_once', 'xml_escape', 'url_encode', 'cgi_escape', 'uri_escape'])(
+  'a secret is known after the filter %s',
+  (filter) => {
+    const secret = `it's "a" <key> & [é]/*!`;
+    const scope = { names: {}, limits: { valueBytes: 1000, nesting: 10 }, secret: () => secret };
+    expect(new Redactor([secret]).text(renderText(`{{ secrets.KEY | ${filter} }}`, scope))).toBe('[redacted]');
+  },
 );
 
 test.each([

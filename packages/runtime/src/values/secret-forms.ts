@@ -7,6 +7,15 @@ const SHORTEST_IN_BASE64 = 8;
 const SHORTEST_PART = 8;
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+const inUrl = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
+const inPercent = (unit: string): string => `%${unit.charCodeAt(0).toString(16).toUpperCase()}`;
+const inHtml = (text: string, double: string, single: string): string =>
+  text
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replaceAll('"', double)
+    .replaceAll("'", single);
 const inUnicode = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** The part of its base64 that is the same whatever surrounds it, at one of three alignments (as in Basic auth). */
@@ -26,13 +35,20 @@ const ENCODINGS: Record<string, (text: string) => string> = {
   json: inJson,
   slash: (text) => inJson(text).replaceAll('/', '\\/'),
   shell: (text) => text.replaceAll("'", "'\\''"),
-  url: (text) => encodeURIComponent(Buffer.from(text).toString()),
-  path: (text) => encodeURIComponent(Buffer.from(text).toString()).replaceAll('%2F', '/'),
+  url: inUrl,
+  path: (text) => inUrl(text).replaceAll('%2F', '/'),
   ascii: (text) => inJson(text).replace(/[^ -~]/g, inUnicode),
   go: (text) => inJson(text).replace(/[&<>]/g, inUnicode),
-  html: (text) =>
-    text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;').replaceAll('"', '&quot;'),
+  html: (text) => inHtml(text, '&quot;', "'"),
   form: (text) => new URLSearchParams({ '': text }).toString().slice(1),
+  // What the filters `escape`, `url_encode`, `cgi_escape` and `uri_escape` give.
+  xml: (text) => inHtml(text, '&#34;', '&#39;'),
+  plus: (text) => inUrl(text).replaceAll('%20', '+'),
+  cgi: (text) =>
+    inUrl(text)
+      .replaceAll('%20', '+')
+      .replace(/[!'()*]/g, inPercent),
+  uri: (text) => encodeURI(Buffer.from(text).toString()).replace(/%5[BD]/g, decodeURIComponent),
   host: asHost,
   base0: (text) => inBase64(text, 0),
   base1: (text) => inBase64(text, 1),

@@ -15,6 +15,8 @@ export interface Launch {
   directory: string;
   env: NodeJS.ProcessEnv;
   stdin: string | Readable;
+  /** If it succeeds, the rest of its group goes on for as long as any of it holds stdout or stderr. */
+  awaitsStreams?: boolean;
   started?(): void;
   /** Is given all of stdout, and answers false to have the process killed. */
   take(chunk: Buffer): boolean;
@@ -69,14 +71,22 @@ export async function runProcess(launch: Launch, children: ChildLedger, abort: A
     timer = setTimeout(signalGroup, GRACE_MS, group, 'SIGKILL');
   };
   abort.addEventListener('abort', stop);
-  child.once('exit', () => {
+  const endGroup = (): void => {
     abort.removeEventListener('abort', stop);
     clearTimeout(timer);
     signalGroup(group, 'SIGKILL');
     // The immediate lets one round of reading go first, in case the event loop was blocked all that time.
     timer = setTimeout(() => setImmediate(() => [child.stdout.destroy(), child.stderr.destroy()]), DRAIN_MS);
+  };
+  let isAwaited = false;
+  child.once('exit', (code) => {
+    isAwaited = code === 0 && launch.awaitsStreams === true && !abort.aborted;
+    if (isAwaited) abort.addEventListener('abort', endGroup);
+    else endGroup();
   });
   const [code, signal] = await once(child, 'close');
+  abort.removeEventListener('abort', endGroup);
+  if (isAwaited) endGroup();
   clearTimeout(timer);
   for (const release of releases) release();
   return { code, signal, streams };

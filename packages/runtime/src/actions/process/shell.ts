@@ -26,6 +26,21 @@ export async function shellCommand(script: string): Promise<string[]> {
   return [...BASH, PRELUDE + (isCompound ? await guarded(script) : script), 'bash'];
 }
 
+/**
+ * Whether work may go on after bash has exited, as bash does not wait for a `>(…)`. A job that the script leaves in the
+ * background could keep that work from ever ending.
+ */
+export async function outlastsShell(script: string): Promise<boolean> {
+  if (!script.includes('>(')) return false;
+  const { parse, forEachChild } = await import('unbash');
+  const nodes: SyntaxNode[] = [parse(script)];
+  for (const node of nodes) forEachChild(node, (child) => void nodes.push(child));
+  const leavesJob =
+    nodes.some((node) => node.type === 'Statement' && node.background) &&
+    !nodes.some((node) => node.type === 'Command' && node.name?.value === 'wait' && node.suffix.length === 0);
+  return !leavesJob && nodes.some((node) => node.type === 'ProcessSubstitution' && node.operator === '>');
+}
+
 /** Bash gives `export x=$(…)` the code of `export`, so it becomes `export x; x=$(…)`. */
 function separateAssignments(command: SyntaxNode, script: string): [at: number, text: string][] {
   if (command.type !== 'Command') return [];
