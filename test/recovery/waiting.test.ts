@@ -1,5 +1,5 @@
 import { openCatalog, sendEvent } from '@reweave/runtime';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { pruneEvents, topicOf } from '../../packages/runtime/src/store/sent-events.ts';
 import { claim, decision, stage } from './stage.ts';
 
@@ -36,6 +36,24 @@ test('one event wakes each run that waits for its key or for any, and no other',
   await open('serve');
   for (const id of ids) expect(await output(id)).toEqual({ paid: { cents: 9007199254740993n } });
   expect(await row(other)).toMatchObject({ status: 'WAITING', fence: 1, wakeAt: null });
+});
+
+test('with no owner until after its timeout, a wait takes an event that came in time, and no later one', async () => {
+  const { open, define, send, released, row, output } = await waiting();
+  const first = await open();
+  const workflow = await define({ nodes: { paid: { ...PAID.nodes.paid, timeout: '1h', default: 'unpaid' } } });
+  const ids = [];
+  for (const order of [1, 2, 3]) ids.push(await first.runs.start(workflow, { input: { order } }));
+  for (const id of ids) await released(id);
+  await first.close();
+  await send('paid', { key: 1, data: 'in time' });
+  const { now } = Date;
+  const later = vi.spyOn(Date, 'now').mockImplementation(() => now() + 7_200_000);
+  onTestFinished(() => later.mockRestore());
+  await send('paid', { key: 2, data: 'late' });
+  await open('serve');
+  expect(await Promise.all(ids.map(output))).toEqual([{ paid: 'in time' }, { paid: 'unpaid' }, { paid: 'unpaid' }]);
+  expect(await row(ids[2])).toMatchObject({ fence: 2 });
 });
 
 test('early events are taken once each, oldest first, and a repeat is no event', async () => {

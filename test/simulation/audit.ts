@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { effectReports, isFinished, isUndoable, type RunState, recordsOf, waitOf } from '@reweave/engine';
+import { effectReports, isFinished, isUndoable, type RunState, reach, recordsOf, waitOf } from '@reweave/engine';
 import { verifyRun } from '../../packages/runtime/src/store/maintenance/verify.ts';
 import { topicOf } from '../../packages/runtime/src/store/sent-events.ts';
 import type { Exchange } from './clients.ts';
@@ -29,10 +29,15 @@ export function isAtRest({ state }: RunRecord, { timeline, clockErrorMs, witness
   const waits = waitsOf(state);
   const isPutOff = ({ until }) => until > timeline.now + clockErrorMs + LONGEST_WAIT_MS;
   const isDue = (wait) => wait.type === 'task' || (wait.until && !isPutOff(wait));
-  // A parked node that has been let out cannot start while a person decides on a flagged output that it needs.
-  const isBehindFlag = ({ nodeId }) =>
-    !waitOf(state.nodes.get(nodeId)) && open.some(({ affected }) => affected?.includes(nodeId));
-  if (open.some((one) => one.parkedOn && !isBehindFlag(one)) || waits.some(isDue) || state.index.counts.backOffs > 0)
+  // A parked node that has been let out cannot start while a person decides on the budget, or on a node that it needs.
+  const isBehindPerson = ({ nodeId: id }) => {
+    const node = state.nodes.get(id);
+    const upstream = new Set(reach(node.spec.needs, (need) => state.nodes.get(need)?.spec.needs ?? []));
+    const holdsUp = ({ kind, affected, nodeId, parkedOn }) =>
+      kind === 'BUDGET' || affected?.includes(id) || (!parkedOn && upstream.has(nodeId));
+    return !waitOf(node) && open.some(holdsUp);
+  };
+  if (open.some((one) => one.parkedOn && !isBehindPerson(one)) || waits.some(isDue) || state.index.counts.backOffs > 0)
     return false;
   if (status === 'PAUSED') return open.length > 0;
   return status === 'WAITING' && waits.some((wait) => wait.type === 'event' || isPutOff(wait));

@@ -33,6 +33,7 @@ import { LADDER_EVOLVERS } from './healing/ladder/evolve.ts';
 import { fail } from './healing/ladder/fail.ts';
 import { isHeldBySplit } from './healing/ladder/pass-up.ts';
 import { splitAhead } from './healing/mutations/split-ahead.ts';
+import { takeBackDrop } from './healing/mutations/take-back-drop.ts';
 import { holdRun } from './healing/recovery/restored.ts';
 import { resume } from './healing/recovery/resume.ts';
 import { flagOutput, probe, retryNow } from './healing/requests.ts';
@@ -75,6 +76,7 @@ export const RULES: Rules = {
   settled: noteSettled,
   released: (turn, { spec }) => turn.order({ type: 'count', nodeId: spec.id, results: [] }),
   splitAhead,
+  takeBackDrop,
   repair: resumeRepair,
   holdsBack: (state, node) => isHeldBySplit(state, node) || awaitsOutcomes(state, node),
   blameForOutput,
@@ -106,8 +108,12 @@ function onAnswer<T extends Answer>(
 }
 
 function woke(turn: Turn, { nodeId }: InputOf<'woke'>): void {
-  if (nodeId === undefined) stopAtTimeLimit(turn);
-  else for (const watch of [watchWait, watchDeadline]) watch(turn, nodeOf(turn.state, nodeId));
+  if (nodeId === undefined) {
+    stopAtTimeLimit(turn);
+  } else {
+    watchWait(turn, nodeOf(turn.state, nodeId), true);
+    watchDeadline(turn, nodeOf(turn.state, nodeId));
+  }
 }
 
 function undone(turn: Turn, input: InputOf<'undone'>): void {

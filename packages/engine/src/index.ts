@@ -40,6 +40,7 @@ export { rejectionEndsRun } from './healing/escalations/questions.ts';
 export { previewPatch } from './healing/escalations/resolve.ts';
 export { type Revision, revisionOf } from './healing/escalations/revision.ts';
 export { subjectsAround } from './healing/ladder/trials.ts';
+export { startsWithIsoDay } from './iso-day.ts';
 export * from './model/action.ts';
 export { type HealingAdvice, healingAdvice } from './model/advice.ts';
 export * from './model/agent.ts';

@@ -40,7 +40,7 @@ export type Command =
   | { type: 'count'; nodeId: string; results: { breaker: BreakerRef; failure?: Failure }[] }
   /** Adds an output to the history behind accuracy and drift, in the same commit. A later word on the same try replaces it. */
   | { type: 'observe'; job: Job; output: Json; scores?: Scores; model?: string; wrong: boolean }
-  /** Looks for events of that name and key, sent since then, and answers with `signalled` for each, oldest first. */
-  | { type: 'listen'; name: string; key?: string; since: number };
+  /** Looks for events of that name and key, sent since the run started, and answers with `signalled` for each, oldest first. */
+  | { type: 'listen'; name: string; key?: string };
 
 export type CommandOf<T extends Command['type']> = Extract<Command, { type: T }>;

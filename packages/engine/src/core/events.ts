@@ -62,6 +62,8 @@ export interface Child {
   prior?: number;
   /** The prior was for other work, so the parent keeps it too, in case a correction brings that work back. */
   sharesPrior?: boolean;
+  /** The digest of the item that this instance had until now, if what it did for that item cannot be undone. */
+  displaces?: string;
 }
 
 /** Each is about the instance `nodeId`. */

@@ -1,5 +1,8 @@
 import type { Action } from '../model/action.ts';
 import { toolSpecOf } from '../model/agent.ts';
+import { isDeepEqual } from '../model/equal.ts';
+import { isUndoable } from '../model/method.ts';
+import { standingEffects } from '../model/records/effect.ts';
 import { inOrder, reach } from '../model/traverse.ts';
 import type { NodeSpec } from '../model/workflow.ts';
 import type { Child, Evolvers } from './events.ts';
@@ -23,15 +26,34 @@ function specInAgent(state: RunState, { spec }: Instance, { id, place, action }:
   return { id, needs: [], method: { action }, timeoutMs, tries };
 }
 
+/** A drop was about the former item. So was a person's leave to go on over an effect that no undo will take back. */
+function noteNewItem(state: RunState, item: Instance): void {
+  const everInside = (id: string): string[] => {
+    const { ids = [], removed = [] } = state.index.children.get(id) ?? {};
+    return [...ids, ...removed];
+  };
+  const dropped = [item, ...descendantsOf(state, item)].flatMap(({ spec }) => (spec.dropped ? spec.id : []));
+  for (const id of reach(dropped, everInside)) {
+    changeNode(state, id, (node) => {
+      if (node.spec.dropped) node.hasNewItem = true;
+      for (const effect of standingEffects(node))
+        if (!isUndoable(effect.method) || effect.status === 'STUCK') effect.waived = undefined;
+    });
+  }
+}
+
 /**
  * A dormant child goes on as its repairs left it, helpers and all. One that was removed begins anew, and so does a turn
  * or a tool call with no helpers, as it may now be another.
  */
-function revive(state: RunState, { id, scope, place }: Child, spec: NodeSpec): void {
+function revive(state: RunState, { id, scope, place, displaces }: Child, spec: NodeSpec): void {
+  const former = nodeOf(state, id);
+  if (!isDeepEqual(former.scope?.item, scope?.item)) noteNewItem(state, former);
   const wake = (node: Instance): void => moveTo(node, { type: 'Blocked', resume: 'action' });
   changeNode(state, id, (node) => {
     if (node.removed) Object.assign(node, { spec, removed: undefined, climb: undefined } satisfies Partial<Instance>);
     if (place && node.spec.needs.length === 0) Object.assign(node, { spec, outdated: undefined });
+    if (displaces) node.displaced = [...(node.displaced ?? []), displaces];
     node.scope = scope;
     node.place = place;
     wake(node);

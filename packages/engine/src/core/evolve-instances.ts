@@ -3,7 +3,7 @@ import type { Attempt } from '../model/records/attempt.ts';
 import type { Footprint } from '../model/records/prior.ts';
 import { addAttempt, attemptCount, lastAction } from './attempts.ts';
 import type { Evolvers } from './events.ts';
-import type { Instance } from './instance.ts';
+import { type Instance, isFlagged } from './instance.ts';
 import { type Flight, flightOf, moveTo, RESUME_AFTER, resumeOf } from './phase.ts';
 import { changeNode } from './run-index.ts';
 import { charge } from './spend.ts';
@@ -29,6 +29,7 @@ function noteFootprint(node: Instance, { reads, bytes, code }: Footprint): void 
 
 function clearResult(node: Instance): void {
   node.output = node.bytes = node.kept = undefined;
+  if (node.overruled) node.overruled = undefined;
 }
 
 /** Makes each evolver's change to the instance that its event is about. */
@@ -113,6 +114,7 @@ export const INSTANCE_EVOLVERS: Evolvers = {
 
   NodeCompleted: ofInstance((node, { output, scores, suppliedBy, ...footprint }, at) => {
     finishAttempt(node, flightOf(node), at);
+    if (suppliedBy && isFlagged(node)) node.overruled = true;
     moveTo(node, { type: 'Done' });
     node.output = output === undefined ? node.candidate : output;
     node.scores = scores ?? node.scores;

@@ -33,6 +33,10 @@ export interface Instance {
   parent?: string;
   /** What it adds to the context of itself, its helpers and all inside it. */
   scope?: Scope;
+  /** The digests of the items that corrections have put another in place of, and whose side effects stand. */
+  displaced?: string[];
+  /** It was dropped, and a correction has since put another item in place of the one that it is or runs in. */
+  hasNewItem?: boolean;
   /** Only a turn and a tool call have one. */
   place?: AgentPlace;
   /** The order in which instances came into the run. */
@@ -85,6 +89,8 @@ export interface Instance {
   compared?: boolean;
   /** Its output is that of `prior`. */
   kept?: boolean;
+  /** A person supplied its output in place of a flagged one, so the results inside it are still those of the wrong one. */
+  overruled?: boolean;
 
   // Kept by the saga.
   effects?: Effect[];
@@ -157,4 +163,9 @@ export function specOf(written: NodeSpec, id: string, prefix = ''): NodeSpec {
 /** Whether its definition is a node of a workflow file, as against a turn, a tool call or a repair's helper. */
 export function isWritten({ origin }: Instance): boolean {
   return origin === 'authored' || origin === 'item' || origin === 'round' || origin === 'child';
+}
+
+/** An output that has been blamed or flagged is its instance's candidate too, until someone upholds it. */
+export function isFlagged({ output, candidate }: Instance): boolean {
+  return output !== undefined && candidate !== undefined;
 }

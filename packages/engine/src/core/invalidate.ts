@@ -1,5 +1,6 @@
 import { hasChildren } from '../model/action.ts';
 import { ownerIdOf } from '../model/ids.ts';
+import { isReversible } from '../model/method.ts';
 import { standingEffects } from '../model/records/effect.ts';
 import { named } from '../model/words.ts';
 import { follows, isAgent } from './conversation.ts';
@@ -106,16 +107,27 @@ function sentBy({ state, render }: Turn, node: Instance): NodeEvents['NodeInvali
   return key && work && 'value' in work ? { digest: work.value, key } : undefined;
 }
 
+/** Whether it has children, and a side effect of its own that can be undone. That undo takes back all that they did. */
+function isUndoneWhole(node: Instance): boolean {
+  return (
+    hasChildren(node.spec.method.action) &&
+    standingEffects(node).some(({ method, waived }) => isReversible(method) && !waived)
+  );
+}
+
 /** Has all that was built on the instance's output redone, because of a change at `cause`. */
 export function invalidateAfter(turn: Turn, node: Instance, cause = node, withInside?: boolean): void {
   const because = cause.spec.id;
   const note = `Its work is being redone, because of ${named(because)}.`;
+  const impacts = consequencesOf(turn.state, node, withInside);
+  const wholes = [node, ...impacts.keys()].filter((other) => impacts.get(other) !== 'reopen' && isUndoneWhole(other));
+  const wiped = new Set(wholes.flatMap((whole) => [whole, ...descendantsOf(turn.state, whole)]));
   // The digests are of the work as it was done, so they are taken before any output is cleared.
-  const changes = [...consequencesOf(turn.state, node, withInside)].map(([other, impact]) => ({
+  const changes = [...impacts].map(([other, impact]) => ({
     other,
     impact,
-    kept: impact === 'reopen' ? {} : impact === 'reconsider' ? keptBy(turn, other) : undefined,
-    sent: sentBy(turn, other),
+    kept: impact === 'reopen' ? {} : impact === 'reconsider' && !wiped.has(other) ? keptBy(turn, other) : undefined,
+    sent: wiped.has(other) ? undefined : sentBy(turn, other),
   }));
   for (const { other } of changes.filter(({ kept }) => kept)) {
     turn.rules.stopAsking(turn, other, note);
@@ -145,6 +157,7 @@ export function requeue(turn: Turn, node: Instance, terms: NodeEvents['NodeQueue
   const nodeId = node.spec.id;
   const isCheck = resumeOf(node) === 'gate';
   if (!isCheck || node.output !== undefined) invalidateAfter(turn, node);
+  if (!isCheck && !isAgent(node) && isUndoneWhole(node)) turn.rules.undo(turn, [node]);
   interrupt(turn, node);
   turn.emit('NodeQueued', { nodeId, ...terms });
   if (resumeOf(node) !== 'gate') turn.rules.clearWay(turn, node);

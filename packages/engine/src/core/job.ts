@@ -6,6 +6,7 @@ import { copyValue, shallowCopy } from '../model/lazy-fields.ts';
 import { callArgumentsOf, conversationOf } from './conversation.ts';
 import { nodeOf, parentOf } from './graph.ts';
 import type { Instance } from './instance.ts';
+import { isPassedOver } from './phase.ts';
 import type { RunState } from './state.ts';
 
 export function keyOf({ spec, generation, keySource }: Instance): string {
@@ -109,7 +110,7 @@ export function jobOf(state: RunState, node: Instance): Job {
     draft: isDraft(state, node),
     feedback: node.feedback,
     rejected: node.repeatsItself ? undefined : node.rejected,
-    parts: spec.parts?.flatMap(leavesOf),
+    parts: spec.parts?.filter((id) => !isPassedOver(nodeOf(state, id))).flatMap(leavesOf),
     conversation: undefined,
     now: undefined,
   };

@@ -31,7 +31,7 @@ export type Wait =
   | { type: 'children'; until?: number };
 
 export type SkipReason =
-  /** Its `if` was false. */
+  /** Its `if` was false, or it is a helper with nothing to do. */
   | 'condition'
   /** What it needs was skipped. */
   | 'needs'
@@ -115,6 +115,10 @@ export const RESUME_AFTER: Record<Flight['type'], Resume> = {
 
 export function isDormant({ phase }: Instance): boolean {
   return phase.type === 'Blocked' && phase.dormant === true;
+}
+
+export function isPassedOver({ phase }: Instance): boolean {
+  return phase.type === 'Skipped' && phase.why === 'condition';
 }
 
 /** When its next try is due, if it is sitting out a back-off. */

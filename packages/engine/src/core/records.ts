@@ -4,7 +4,7 @@ import { inOrder } from '../model/traverse.ts';
 import type { EventOf } from './events.ts';
 import { nodeOf, waveOf } from './graph.ts';
 import { newInstance, specOf } from './instance.ts';
-import { addInstances, emptyIndex } from './run-index.ts';
+import { addInstances, addMutation, emptyIndex } from './run-index.ts';
 import type { RunRecords, RunState, Touched } from './state.ts';
 
 const byId = <T extends { id: string }>(records: T[]): Map<string, T> =>
@@ -17,7 +17,7 @@ export function restore(records: RunRecords): RunState {
     input: null,
     head: records.head,
     nodes: new Map(),
-    mutations: byId(records.mutations),
+    mutations: new Map(),
     escalations: byId(records.escalations),
     deadLetters: byId(records.deadLetters),
     warnings: byId(records.warnings),
@@ -25,6 +25,7 @@ export function restore(records: RunRecords): RunState {
   };
   copyValue(records, 'input', state);
   addInstances(state, records.nodes);
+  for (const mutation of records.mutations) addMutation(state, mutation);
   state.index.doomed = records.nodes
     .flatMap(({ effects = [] }) => effects.filter(({ doomed }) => doomed))
     .sort(byOrder);

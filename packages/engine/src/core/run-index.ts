@@ -1,7 +1,9 @@
+import { isPerformed } from '../model/action.ts';
 import { stringifyJson } from '../model/json.ts';
 import type { Effect } from '../model/records/effect.ts';
+import type { Mutation } from '../model/records/mutation.ts';
 import type { NodeSpec } from '../model/workflow.ts';
-import { consumersOf, findDefinition, isDone, isSmallPart, nodeOf, spendsMoney } from './graph.ts';
+import { consumersOf, findDefinition, isDone, isSmallPart, nodeOf, parentOf, spendsMoney } from './graph.ts';
 import type { Instance } from './instance.ts';
 import { canHaveTurn, countBusy, laneOf } from './lanes.ts';
 import { flightOf, isDormant, moveTo, retryAtOf, type Wait, waitOf } from './phase.ts';
@@ -26,6 +28,8 @@ export interface Children {
   open: number;
   /** Those that are neither dormant nor settled. */
   unsettled: number;
+  /** The actions inside it, at any depth, that have a fresh result. */
+  fresh: number;
   /** The items that have something under way, and how much each has. Kept only under a `concurrency`. */
   busy: Map<string, number>;
 }
@@ -58,6 +62,8 @@ export interface RunIndex {
   /** The effects whose undo is due, the next one last. */
   doomed: Effect[];
   undoing?: Effect;
+  /** The id of the latest mutation that dropped each instance. */
+  drops: Map<string, string>;
   /** The open escalation about the budget. */
   budgetEscalationId?: string;
   touched: Record<'nodes' | 'mutations' | 'escalations' | 'deadLetters' | 'warnings', Set<string>>;
@@ -75,6 +81,15 @@ function isBrieflyAway(node: Instance): boolean {
   return (
     !node.removed && wait?.type === 'timer' && retryAtOf(node) !== undefined && wait.until - wait.since <= BRIEF_MS
   );
+}
+
+function isFreshAction({ spec, phase, kept }: Instance): boolean {
+  return isPerformed(spec.method.action) && phase.type === 'Done' && !kept;
+}
+
+/** Whether it, or an action inside it, has a result that was not kept from before. */
+export function hasFreshResult({ index }: RunState, node: Instance): boolean {
+  return isFreshAction(node) || (index.children.get(node.spec.id)?.fresh ?? 0) > 0;
 }
 
 const COUNTED = {
@@ -117,6 +132,7 @@ export function emptyIndex(authored: NodeSpec[]): RunIndex {
     bytes: 0,
     busyTrees: new Set(),
     doomed: [],
+    drops: new Map(),
     touched: {
       nodes: new Set(),
       mutations: new Set(),
@@ -137,6 +153,7 @@ export function childrenIn({ index }: RunState, parent: string): Children {
     removed: new Set(),
     open: 0,
     unsettled: 0,
+    fresh: 0,
     busy: new Map(),
   };
   index.children.set(parent, children);
@@ -170,6 +187,9 @@ function tally(state: RunState, node: Instance, sign: 1 | -1): void {
   const children = childrenIn(state, node.parent);
   if (node.origin !== 'repair') children.open += sign;
   if (!index.settled.has(id)) children.unsettled += sign;
+  if (!isFreshAction(node)) return;
+  for (let outer = parentOf(state, node); outer; outer = parentOf(state, outer))
+    childrenIn(state, outer.spec.id).fresh += sign;
 }
 
 /** Keeps `Blocked` and `Ready` true to its needs, and queues it if it can have a turn. */
@@ -229,6 +249,13 @@ export function addInstances(state: RunState, nodes: Instance[]): void {
   // Children first, as a parent is settled only with them. Then all in their order, which is that of the queue.
   for (const node of nodes.toReversed()) if (isDone(node)) propagate(state, node);
   for (const node of nodes) propagate(state, node);
+}
+
+/** Enters a mutation into the run. They must come in the order in which they were made. */
+export function addMutation({ mutations, index }: RunState, mutation: Mutation): void {
+  mutations.set(mutation.id, mutation);
+  if (mutation.type !== 'REMOVE_NODE') return;
+  for (const { id, dropped } of mutation.after) if (dropped) index.drops.set(id, mutation.id);
 }
 
 /** The one way to alter an instance, as it keeps the index true. */

@@ -56,6 +56,8 @@ export interface Rules {
   released(turn: Turn, node: Instance): void;
   /** Splits it if it is too big to start as it is, and says whether it did. */
   splitAhead(turn: Turn, node: Instance): boolean;
+  /** Whether it was dropped, and is now to be tried again. */
+  takeBackDrop(turn: Turn, node: Instance): boolean;
   /** Goes on with its repair. */
   repair(turn: Turn, node: Instance): void;
   /** Whether its repair, or its start as a part, must wait for other steps to end. */

@@ -26,3 +26,8 @@ test.each([
 ])('a status that a message quotes tells failures apart: %s', (message) =>
   expect(way(message.replace('N', '404'))).not.toBe(way(message.replace('N', '401'))),
 );
+
+test('values that begin alike are each found', () => {
+  const data = [['ann', 'ann l', 'ann lee', 'anna', 'an', 'bo', ' ']];
+  expect(way('No ann lu, annz or ann lee for bo', data)).toBe(way('No # lu, annz or # for #'));
+});

@@ -1,6 +1,7 @@
 import type { Failure } from './failure.ts';
 import { definitionIdOf } from './ids.ts';
-import { type Json, stringifyJson } from './json.ts';
+import type { Json } from './json.ts';
+import { READ_LENGTH, textsQuotedIn } from './quoted-texts.ts';
 import { causeLineOf, essenceOf } from './words.ts';
 
 /** A short stable name for these parts, for grouping only: two 32-bit FNV-style hashes, as the engine has no SHA-256. */
@@ -16,29 +17,14 @@ export function fingerprint(...parts: string[]): string {
 }
 
 const WORD = /[\p{L}\p{N}_]/u;
-/** Shorter values are in every message. */
-const SHORTEST_VALUE = 2;
-const READ_LENGTH = 2000;
-
-function* textsIn(value: Json | undefined): Generator<string> {
-  if (typeof value === 'string') yield value;
-  else if (typeof value === 'object' && value !== null) for (const item of Object.values(value)) yield* textsIn(item);
-}
 
 /** The text with a `#` wherever one of the data's values stands in it as whole words, plain or as in a URL. */
 function withoutValues(text: string, data: Json[]): string {
-  const found = new Set<string>();
-  for (const value of textsIn(data)) {
-    if (value.length < SHORTEST_VALUE || value.length > text.length) continue;
-    const plain = value.trim().toLowerCase();
-    for (const form of [plain, plain.replaceAll(' ', '%20'), stringifyJson(plain).slice(1, -1)])
-      if (form.length >= SHORTEST_VALUE && text.includes(form)) found.add(form);
-  }
   const mask = (masked: string, value: string): string =>
     masked.replaceAll(value, (_, at: number) =>
       WORD.test(masked.charAt(at - 1)) || WORD.test(masked.charAt(at + value.length)) ? value : '#',
     );
-  return [...found].sort((a, b) => b.length - a.length).reduce(mask, text);
+  return [...textsQuotedIn(text, data)].sort((a, b) => b.length - a.length).reduce(mask, text);
 }
 
 /** A message less what differs between two occurrences of one fault: ids, numbers, times, addresses and the run's `data`. */

@@ -12,6 +12,11 @@ export function isUndoable(method: Method): boolean {
   return method.undo !== undefined || method.snapshot !== undefined;
 }
 
+/** Whether it can still be taken back once it is done, which a pivot cannot. */
+export function isReversible(method: Method): boolean {
+  return isUndoable(method) && !method.pivot;
+}
+
 /** Whether a repair may run it on its own authority, and run it again. An agent's tools may do anything. */
 export function isSafeToTry(method: Method): boolean {
   return !method.pivot && method.action.type !== 'agent' && (isRepeatable(method) || isUndoable(method));

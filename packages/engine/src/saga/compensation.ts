@@ -1,10 +1,10 @@
 import type { EffectRef } from '../core/events.ts';
-import { isDone, prerequisitesOf, sourcesOf } from '../core/graph.ts';
+import { childrenOf, formerChildrenOf, isDone, prerequisitesOf, sourcesOf } from '../core/graph.ts';
 import type { Instance } from '../core/instance.ts';
 import { keyOf } from '../core/job.ts';
 import type { RunState } from '../core/state.ts';
 import type { Turn } from '../core/turn.ts';
-import { isRepeatable, isUndoable } from '../model/method.ts';
+import { isRepeatable, isReversible, isUndoable } from '../model/method.ts';
 import { type Effect, standingEffects } from '../model/records/effect.ts';
 import { reach } from '../model/traverse.ts';
 
@@ -16,6 +16,16 @@ export function isFinishedPivot({ method, status }: Effect): boolean {
 
 export function canUndo(effect: Effect): boolean {
   return isUndoable(effect.method) && !isFinishedPivot(effect);
+}
+
+/** Whether it, or anything that is or was inside it, may have done what can be neither undone nor repeated. */
+export function hasLastingEffect(state: RunState, node: Instance): boolean {
+  const lasts = ({ status, method }: Effect): boolean =>
+    status === 'STUCK' || method.pivot === true || !(isReversible(method) || isRepeatable(method));
+  return (
+    standingEffects(node).some(lasts) ||
+    [...childrenOf(state, node), ...formerChildrenOf(state, node)].some((child) => hasLastingEffect(state, child))
+  );
 }
 
 /** What an instance was built on. A parent's output is built on all inside it, but a child is not built on its siblings. */

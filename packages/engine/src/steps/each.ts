@@ -1,5 +1,5 @@
 import type { Child } from '../core/events.ts';
-import { childrenOf, formerChildrenOf } from '../core/graph.ts';
+import { childrenOf, descendantsOf, formerChildrenOf } from '../core/graph.ts';
 import type { Instance } from '../core/instance.ts';
 import { jobOf } from '../core/job.ts';
 import type { RunState } from '../core/state.ts';
@@ -7,6 +7,8 @@ import type { ActionOf } from '../model/action.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import { ownerIdOf } from '../model/ids.ts';
 import { type Json, stringifyJson } from '../model/json.ts';
+import { isReversible } from '../model/method.ts';
+import { standingEffects } from '../model/records/effect.ts';
 import { quoteMessage } from '../model/words.ts';
 import { openChildren, removeChildren } from './children.ts';
 import { complete } from './gate.ts';
@@ -45,6 +47,15 @@ function itemsOf(state: RunState, node: Instance): Instance[] {
   return childrenOf(state, node).filter(({ origin }) => origin === 'item');
 }
 
+/** The digest of the instance's present item, if it is to have another and what it has done cannot all be undone. */
+function displacedBy(state: RunState, item: Json, instance: Instance): string | undefined {
+  const lasts = (one: Instance): boolean =>
+    one.prior?.standsIn !== undefined || standingEffects(one).some(({ method }) => !isReversible(method));
+  if (![instance, ...descendantsOf(state, instance)].some(lasts)) return undefined;
+  const digest = itemDigestOf(instance.scope?.item);
+  return digest === itemDigestOf(item) ? undefined : digest;
+}
+
 /**
  * An item continues one from before a correction, one that an earlier correction took out, or one of the run that is
  * being replayed. It keeps its id when it moves, so a new one whose own id is taken gets the next that is free.
@@ -66,7 +77,7 @@ function childrenFor(state: RunState, node: Instance, items: Json[]): Child[] {
     let id = own[place]?.spec.id;
     if (id === undefined) for (id = idAt(index); state.nodes.has(id); spare += 1) id = idAt(spare);
     const prior = place - own.length;
-    if (prior < 0) return { id, scope: { item, index } };
+    if (prior < 0) return { id, scope: { item, index }, displaces: own[place] && displacedBy(state, item, own[place]) };
     return { id, scope: { item, index }, prior, sharesPrior: priors[prior]?.item !== itemDigestOf(item) || undefined };
   });
 }

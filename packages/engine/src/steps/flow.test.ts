@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { nextWakeAt, nodeStatusOf, planReplay } from '../index.ts';
 import { blames, blockedOn, fails, inTurn, play, Story } from '../testing/play.ts';
 import { rendererFor } from '../testing/renderer.ts';
@@ -137,6 +137,15 @@ describe('each', () => {
 
     test.each([
       ['that a correction had taken out of the list', [['a', 'b'], ['a']], [['a', 'b']], []],
+      [
+        'that a correction had put another in the place of',
+        [
+          ['a', 'b'],
+          ['a', 'c'],
+        ],
+        [['c', 'a', 'b']],
+        [],
+      ],
       ['that a correction puts in the place of another', [['a', 'b']], [['a'], ['b']], []],
       ['whose place another had taken before a correction', [['a']], [['c'], ['c', 'a']], []],
       ['that one correction takes out and another puts back', [['a']], [['a'], [], ['c', 'a']], ['c']],
@@ -158,6 +167,83 @@ test('a replay asks before a step whose unknown outcome a person had settled, th
   const { prior } = planReplay({ state, before: render, workflow: state.workflow, after: render }, {});
   const replay = play(definition, { prior });
   expect([replay.deeds, replay.escalation.kind]).toEqual([[], 'APPROVAL']);
+});
+
+describe('a replay of a node that was undone or flagged as a whole', () => {
+  const planOf = ({ state, render }) =>
+    planReplay({ state, before: render, workflow: state.workflow, after: render }, {});
+  const withPay = (trip) => ({ nodes: { trip, pay: { needs: ['trip'], safe: true } } });
+  const aborted = (definition) => play(definition, { steps: { pay: broken } }).resolve({ action: 'ABORT' });
+
+  test.each([
+    ['a step', { safe: true }, 'trip/book'],
+    ['an item', { each: '=[1]', safe: true }, 'trip/book[0]'],
+    ['a step of an inner group', { nodes: { seat: { safe: true } } }, 'trip/book/seat'],
+  ])('does not reuse %s inside it', (_, book, id) => {
+    const definition = withPay({ nodes: { book }, undo: true });
+    const { prior, forecast } = planOf(aborted(definition));
+    expect([forecast.get('trip'), play(definition, { prior }).deeds]).toEqual(['run', [`do ${id}`, 'do pay']]);
+    const plain = { nodes: { trip: { nodes: { book } } } };
+    expect(play(plain, { prior: planOf(play(plain).flag('trip')).prior }).deeds).toEqual([`do ${id}`]);
+  });
+
+  test('asks before a side effect inside it that had no undo of its own', () => {
+    const definition = withPay({ nodes: { book: {} }, undo: true });
+    const { prior, forecast } = planOf(aborted(definition));
+    const replay = play(definition, { prior });
+    expect([forecast.get('trip'), replay.deeds, replay.escalation.nodeId]).toEqual(['ask', [], 'trip/book']);
+    expect(replay.resolve({ action: 'APPROVE' }).deeds).toEqual(['do trip/book', 'do pay']);
+  });
+
+  test('sends an idempotent write under a new key if it was undone, and under its old one if it stands', () => {
+    const keyAfter = (end) => {
+      const story = play({ nodes: { trip: { nodes: { book: { safe: true } }, undo: true } } });
+      const written = story.state.workflow.nodes[0].inner[0];
+      for (const { method } of [written, story.node('trip/book').spec]) method.action = { type: 'http', method: 'PUT' };
+      const [book] = planOf(end(story)).prior[0].children;
+      return [book.output, book.key?.nodeId];
+    };
+    expect(keyAfter((story) => story.give({ type: 'compensate', by: 'operator' }).run())).toEqual([
+      undefined,
+      undefined,
+    ]);
+    expect(keyAfter((story) => story.flag('trip'))).toEqual([undefined, 'trip/book']);
+  });
+
+  test('still reuses what is inside a group that only failed its check', () => {
+    const definition = { nodes: { trip: { nodes: { book: {} }, check: true } } };
+    const checks = { trip: () => fails('CHECK_FAILED') };
+    const { prior } = planOf(play(definition, { checks }).resolve({ action: 'ABORT' }));
+    const replay = play(definition, { prior });
+    expect([replay.deeds, replay.status]).toEqual([[], 'COMPLETED']);
+  });
+});
+
+describe('a replay of one `each` after another', () => {
+  const replayOf = (length, revise = () => {}) => {
+    const each = { each: Array.from({ length }, (_, place) => place), safe: true };
+    const first = { needs: ['go'], nodes: { all: each } };
+    const definition = { nodes: { go: { wait: { event: 'go' } }, first, second: { needs: ['first'], ...each } } };
+    const { state, render } = play(definition).send('go');
+    const { prior } = planReplay({ state, before: render, workflow: state.workflow, after: render }, {});
+    revise(prior.find(({ name }) => name === 'first').children[0].children);
+    return play(definition, { prior: prior.filter(({ name }) => name !== 'go') });
+  };
+
+  test('looks at each item a fixed number of times', () => {
+    const looksAt = (length) => {
+      const story = replayOf(length);
+      const get = vi.spyOn(story.state.nodes, 'get');
+      expect([story.send('go').deeds, story.status]).toEqual([[], 'COMPLETED']);
+      return get.mock.calls.length;
+    };
+    expect(looksAt(40)).toBeLessThanOrEqual(2 * looksAt(20));
+  });
+
+  test('runs the harmless items of the second again if one of the first ran again', () => {
+    const story = replayOf(2, (items) => items.pop());
+    expect(story.send('go').deeds).toEqual(['do first/all[1]', 'do second[0]', 'do second[1]']);
+  });
 });
 
 test('a group that finished in time, and is held up past its timeout, neither fails nor keeps its run due', () => {

@@ -1,6 +1,7 @@
-import { childrenOf, nodeOf, sourcesOf } from '../core/graph.ts';
+import { nodeOf, sourcesOf } from '../core/graph.ts';
 import type { Instance } from '../core/instance.ts';
 import { plainJobOf } from '../core/job.ts';
+import { hasFreshResult } from '../core/run-index.ts';
 import type { RunState } from '../core/state.ts';
 import type { Turn } from '../core/turn.ts';
 import { isPerformed } from '../model/action.ts';
@@ -22,11 +23,7 @@ function isOutdated(state: RunState, { spec, prior, parent = '', place }: Instan
   if (place && !place.call) return place.turn > 1 && !nodeOf(state, turnIdOf(parent, place.turn - 1)).kept;
   if (prior?.standsIn || !isRepeatable(method) || callsModels(method.action) || !isPerformed(method.action))
     return false;
-  const ranAgain = (node: Instance): boolean =>
-    isPerformed(node.spec.method.action)
-      ? node.phase.type === 'Done' && !node.kept
-      : childrenOf(state, node).some(ranAgain);
-  return (prior?.isOwn ? spec.needs : sourcesOf(state, spec.id)).some((id) => ranAgain(nodeOf(state, id)));
+  return (prior?.isOwn ? spec.needs : sourcesOf(state, spec.id)).some((id) => hasFreshResult(state, nodeOf(state, id)));
 }
 
 /** One module often holds many steps, so an edit of it is no reason to repeat a side effect that stands. */

@@ -53,6 +53,8 @@ export function afterPace(turn: Turn, node: Instance): void {
 
 /** Every step starts here, so this one place keeps a side effect from being repeated, whatever path led to it. */
 function begin(turn: Turn, node: Instance): void {
+  // The scheduler holds a dropped node to no limit, so one that is brought back waits for a new turn.
+  if (turn.rules.takeBackDrop(turn, node)) return;
   if (!node.entered && !enter(turn, node)) return;
   if (!node.spec.dropped && keepsPrior(turn, node)) return;
   const way = turn.rules.clearWay(turn, node);

@@ -22,11 +22,15 @@ function timeOut(turn: Turn, node: Instance, wait: Wait): void {
   turn.rules.failed(turn, node, { failure: { kind: 'TIMEOUT', message, retryable: false, needsPerson: !optional } });
 }
 
-/** Ends the instance's wait if its time has come, and otherwise asks to be woken then. A task's is the runtime's to end. */
-export function watchWait(turn: Turn, node: Instance): void {
+/**
+ * Ends the instance's wait if its time has come, and otherwise asks to be woken then. A task's is the runtime's to end.
+ * One for an event ends only when it is woken, as the runtime first looks for an event that came in time.
+ */
+export function watchWait(turn: Turn, node: Instance, isWoken = false): void {
   const wait = waitOf(node);
   if (wait?.until === undefined || wait.type === 'task' || node.removed || turn.state.head.heldBy) return;
-  if (wait.until > turn.now) turn.order({ type: 'wake', nodeId: node.spec.id, at: wait.until });
+  const isDue = wait.until <= turn.now && (isWoken || wait.type !== 'event');
+  if (!isDue) turn.order({ type: 'wake', nodeId: node.spec.id, at: wait.until });
   else if (wait.type === 'timer') turn.emit('NodeDeferred', { nodeId: node.spec.id });
   else if (!canHaveTurn(turn.state, node)) timeOut(turn, node, wait);
   // Its steps finished in time, and it only waits for its turn. A time that has passed would keep the run due.

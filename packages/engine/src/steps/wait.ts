@@ -1,6 +1,7 @@
 import { nodeOf } from '../core/graph.ts';
 import type { InputOf } from '../core/inputs.ts';
 import { jobOf } from '../core/job.ts';
+import { waitOf } from '../core/phase.ts';
 import { listenerKey } from '../core/run-index.ts';
 import type { Turn } from '../core/turn.ts';
 import type { ActionOf } from '../model/action.ts';
@@ -10,7 +11,7 @@ import { type StepKind, startTimeout, valueOrFail } from './kind.ts';
 import { produce } from './value.ts';
 
 export function listen(turn: Turn, name: string, key?: string): void {
-  turn.order({ type: 'listen', name, key, since: turn.state.head.startedAt });
+  turn.order({ type: 'listen', name, key });
 }
 
 export const WAIT: StepKind<ActionOf<'wait'>> = {
@@ -34,12 +35,20 @@ export const WAIT: StepKind<ActionOf<'wait'>> = {
   },
 };
 
+/** The oldest of those that listen under this key and had not timed out when the event was sent. */
+function takerOf({ state, now }: Turn, key: string, sentAt: number): string | undefined {
+  for (const id of state.index.listeners.get(key) ?? []) {
+    const until = waitOf(nodeOf(state, id))?.until ?? Infinity;
+    if (sentAt <= until || now < until) return id;
+  }
+  return undefined;
+}
+
 /** A wait for that very key comes before one that takes any. */
 export function signalled(turn: Turn, { id: eventId, name, key, data, at }: InputOf<'signalled'>): void {
   const { head, index } = turn.state;
   if (index.takenEvents.has(eventId) || at < head.startedAt || head.ending || head.heldBy) return;
-  const [keyed] = index.listeners.get(listenerKey(name, key)) ?? [];
-  const [nodeId = keyed] = keyed ? [] : (index.listeners.get(listenerKey(name)) ?? []);
+  const nodeId = takerOf(turn, listenerKey(name, key), at) ?? takerOf(turn, listenerKey(name), at);
   if (nodeId === undefined) return;
   turn.emit('EventTaken', { nodeId, eventId });
   produce(turn, nodeOf(turn.state, nodeId), { value: data });

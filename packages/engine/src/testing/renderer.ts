@@ -34,6 +34,8 @@ function reads(template) {
   }));
 }
 
+const halfOf = (size, half) => (half ? Math.floor(size / 2) : Math.ceil(size / 2));
+
 export function rendererFor(input = {}) {
   const argumentsOf = (job) => ({ ...job.arguments, ...evaluate(job.node.with ?? {}, job, input), ...job.edits });
   const value = (template, job, more = {}) =>
@@ -55,7 +57,9 @@ export function rendererFor(input = {}) {
     approval: (job) => attempt(() => ({ action: { with: argumentsOf(job) }, digest: JSON.stringify(describe(job)) })),
     work: (job) => attempt(() => JSON.stringify(describe(job))),
     code: () => undefined,
-    splitSize: (job) => Math.ceil(argumentsOf(job)[job.node.split].length / 2 ** (job.node.role?.cuts?.length ?? 0)),
+    splitSize: (job) =>
+      attempt(() => (job.node.role?.cuts ?? []).reduce(halfOf, argumentsOf(job)[job.node.split].length)).value ??
+      undefined,
     rejection: ({ node: { schema } }, output) =>
       schema?.const !== undefined && schema.const !== output
         ? { kind: 'INVALID_OUTPUT', message: 'not that' }

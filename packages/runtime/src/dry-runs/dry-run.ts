@@ -29,6 +29,7 @@ import type { CallRecorder } from '../providers/models.ts';
 import { assignmentOf, examined, PURPOSES, performed, type WorkDriver } from '../run/answers.ts';
 import { sleep } from '../run/clock.ts';
 import type { RunServices } from '../run/services.ts';
+import { Agenda } from './agenda.ts';
 
 type Work = CommandOf<'pace' | 'perform' | 'check' | 'review' | 'plan'>;
 
@@ -52,6 +53,7 @@ class DryRun implements WorkDriver {
   readonly state: RunState;
   readonly fence = 0;
   readonly #render: Renderer;
+  readonly #agenda: Agenda;
   /** Its idempotency keys are its own, though it may have a stored run's id. */
   readonly #keyRunId = randomUUID();
   readonly #commands: Command[] = [];
@@ -69,6 +71,7 @@ class DryRun implements WorkDriver {
     this.#render = services.performer.renderer({ runId: start.id, workflow: start.workflow, input: start.input });
     // It begins as a queued run does, so that there is a state to ask the script about once steps start.
     this.state = begin(start, { ...this.#moment(), draining: true }).state;
+    this.#agenda = new Agenda(this.state);
   }
 
   async toRest(): Promise<void> {
@@ -183,7 +186,7 @@ class DryRun implements WorkDriver {
   /** Whether there was anything to answer. */
   #answerPeople(): boolean {
     let hasAnswered = false;
-    for (const id of [...this.state.escalations.keys()]) {
+    for (const id of this.#agenda.openEscalationIds()) {
       const escalation = this.state.escalations.get(id);
       const answer = escalation?.status === 'OPEN' && this.#answerOf(escalation);
       if (answer && this.#decide(answer)) hasAnswered = true;
@@ -191,21 +194,14 @@ class DryRun implements WorkDriver {
     return hasAnswered;
   }
 
-  /** Moves the clock to the end of the next timer, if there is one. A person's deadline is none. */
+  /** Moves the clock to the end of the next timer, if there is one. */
   async #skipAhead(): Promise<boolean> {
-    const timed = [...this.state.nodes.values()].flatMap((node) => {
-      const wait = node.removed ? undefined : waitOf(node);
-      const outwait = wait?.type === 'breaker' ? this.state.escalations.get(wait.escalationId)?.outwait : undefined;
-      const until = wait?.until ?? (outwait?.takesDefault ? outwait.until : undefined);
-      return until === undefined ? [] : { node, until, isOfChildren: wait?.type === 'children' };
-    });
-    timed.sort((a, b) => a.until - b.until);
-    const [next] = timed;
-    if (!next || timed.every(({ isOfChildren }) => isOfChildren)) return false;
-    if (!this.script.isOffline && retryAtOf(next.node) !== undefined)
+    const next = this.#agenda.nextTimer();
+    if (!next) return false;
+    if (!this.script.isOffline && retryAtOf(this.#node(next.nodeId)) !== undefined)
       await sleep(this.services.clock, next.until - this.#moment().now, this.signal);
     this.#skippedMs += Math.max(next.until - this.#moment().now, 0);
-    return this.#decide({ type: 'woke', nodeId: next.node.spec.id });
+    return this.#decide({ type: 'woke', nodeId: next.nodeId });
   }
 }
 

@@ -1,4 +1,4 @@
-import { type CommandOf, type Input, listenerKey, type RunState } from '@reweave/engine';
+import { type CommandOf, type Input, listenerKey, type RunState, waitOf } from '@reweave/engine';
 import { inParts, isUnavailable } from '../store/index.ts';
 import { dataOfEvent, listenFor, topicOf } from '../store/sent-events.ts';
 import { storedFor } from '../values/redactor.ts';
@@ -27,6 +27,8 @@ export class EventWaits {
   /** By topic, in their stored form. */
   readonly #awaited = new Map<string, Awaited>();
   readonly #unseen = new Set<string>();
+  /** The nodes to wake after the next look. */
+  readonly #due = new Set<string>();
   #isLooking = false;
   #cancelTimer?: () => void;
 
@@ -46,6 +48,16 @@ export class EventWaits {
     const topic = topicOf(reveal(name), key && reveal(key));
     this.#awaited.set(topic, { name, key });
     this.hear(topic);
+  }
+
+  /** If the node waits for an event, it is woken only after a last look for that. Gives whether it does. */
+  wakeAfterLook(nodeId: string): boolean {
+    const node = this.driver.state.nodes.get(nodeId);
+    const wait = node && waitOf(node);
+    if (wait?.type !== 'event') return false;
+    this.#due.add(nodeId);
+    this.listen(wait);
+    return true;
   }
 
   /** An event of this topic may have been sent. */
@@ -73,7 +85,10 @@ export class EventWaits {
         await sleep(clock, RETRY_MS);
       }
     }
+    const due = [...this.#due];
+    this.#due.clear();
     this.#isLooking = false;
+    for (const nodeId of due) this.driver.report({ type: 'woke', nodeId });
     if (!this.driver.isOpen) return;
     if (this.#awaited.size > 0) this.#cancelTimer ??= clock.after(LOOK_AGAIN_MS, () => this.#lookAgain());
     this.driver.reconsider();

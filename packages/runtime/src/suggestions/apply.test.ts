@@ -150,3 +150,19 @@ test('a skill that another node uses is left alone', async () => {
     `${head}  b: { llm: { models: ollama/a, prompt: "Hi\\n\\nNow." } }\n`,
   );
 });
+
+test.each([
+  ['{ title: Sure }', { by: ['legal'], title: 'Sure' }],
+  ['true', { by: ['legal'] }],
+  ['false', { by: ['legal'], if: 'input.big' }],
+  ['{ by: [sales] }', undefined],
+])("a node with approve: %s keeps its skill's rule when it stops using the skill", async (own, wanted) => {
+  const skill = '{ llm: { models: ollama/a, prompt: Hi }, approve: { by: [legal], if: input.big } }';
+  const text = `skills:\n  s: ${skill}\nnodes:\n  a: { skill: s }\n  b: { skill: s, approve: ${own} }\n`;
+  const copy = (edit) => edit.addToPrompt('b', 'Now.');
+  const replace = (edit) => edit.replaceMethod('b', 'llm', { models: 'ollama/b', prompt: 'Now.' });
+  for (const apply of [copy, replace]) {
+    const changed = await withChange(file, text, { apply }, settings);
+    expect(changed && parse(changed).nodes.b.approve).toEqual(wanted);
+  }
+});

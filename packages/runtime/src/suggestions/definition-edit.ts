@@ -1,5 +1,7 @@
 // Changes to a workflow in the form in which its file holds it. A node is named by its path, as in `review/draft`.
+import { isDeepStrictEqual } from 'node:util';
 import { localNameOf } from '@reweave/engine';
+import { flag } from '../files/fields.ts';
 import { isMapping } from '../files/spelled.ts';
 import { actionShape } from '../workflows/action-file.ts';
 
@@ -31,6 +33,19 @@ const nodesIn = (graph: Data): Data => (isMapping(graph.nodes) ? graph.nodes : {
 
 function pathTo(name: string): string {
   return /^[A-Za-z_]\w*$/.test(name) ? `needs.${name}` : `needs['${name}']`;
+}
+
+/** One `approve` that means what a node's and its skill's do together, as in the engine's `withSkillsRule`. */
+function bothApprovals(own: unknown, skills: unknown): unknown {
+  const asks = (rule: unknown): boolean => isMapping(rule) || flag.safeParse(rule).data === true;
+  if (!asks(skills)) return own ?? skills;
+  if (!asks(own)) return skills;
+  const [node, skill] = [own, skills].map((rule) => (isMapping(rule) ? rule : {})) as [Data, Data];
+  const clashes = (key: string): boolean => key in node && key in skill && !isDeepStrictEqual(node[key], skill[key]);
+  if (clashes('by') || clashes('if')) throw new Unwritable();
+  const both = { ...skill, ...node };
+  if (node.if === undefined || skill.if === undefined) delete both.if;
+  return Object.keys(both).length > 0 ? both : own;
 }
 
 function lastNodesOf(graph: Data): string[] {
@@ -98,6 +113,7 @@ export class DefinitionEdit {
       [other.skill, other.alternatives, Object(other.agent).tools].flatMap(listOf).includes(name);
     if (!skill.topics && [...nodesWithin(this.#root)].filter(uses).length === 1)
       return mappingOf(skill.llm ?? skill.agent);
+    this.#keepApproval(id);
     for (const [key, value] of Object.entries(this.skill(name)).reverse()) {
       const own = node[key];
       this.set(
@@ -111,9 +127,17 @@ export class DefinitionEdit {
     return this.call(id);
   }
 
+  /** For a node that is about to stop using its skill. */
+  #keepApproval(id: string): void {
+    const { skill, approve } = this.node(id);
+    const skills = typeof skill === 'string' ? this.skill(skill).approve : undefined;
+    if (skills !== undefined) this.set(id, 'skill', 'approve', bothApprovals(approve, skills));
+  }
+
   /** Puts an action or a skill in the place of the node's, and of what it says of side effects. */
   replaceMethod(id: string, key: string, value: unknown): void {
     const node = this.node(id);
+    this.#keepApproval(id);
     const old = Object.keys(node).filter((other) => OF_A_METHOD.includes(other) && other !== key);
     this.set(id, old[0] ?? '', key, value);
     for (const other of old) delete node[other];

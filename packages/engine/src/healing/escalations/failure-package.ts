@@ -9,7 +9,7 @@ import type { Audience } from '../../model/records/escalation.ts';
 import { formatDuration, named, quoteMessage } from '../../model/words.ts';
 import { withProvenance } from '../culprit/suspects.ts';
 import { diagnoseFailure } from '../diagnosis/diagnose.ts';
-import { ownObstacle, sharedObstacle } from '../ladder/guards.ts';
+import { failedOnFormerInputs, ownObstacle, sharedObstacle } from '../ladder/guards.ts';
 import { skillsFor } from '../ladder/level-2.ts';
 import { loopBack } from '../ladder/remedies.ts';
 import { startRepair } from '../mutations/apply.ts';
@@ -34,6 +34,8 @@ function summaryOf(node: Instance, failure: Failure, affected: Instance[]): stri
   if (node.output !== undefined)
     return `The output of ${id} seems wrong (${error}), and ${obstacle ?? 'no repair is left'}.`;
   if (resumeOf(node) === 'gate') return `The check of ${id} cannot answer: ${error}`;
+  if (obstacle && failedOnFormerInputs(node))
+    return `${id} has not been tried on its new inputs: an earlier try failed with ${error}, and ${obstacle}.`;
   if (failure.needsPerson && !obstacle) return `${id} needs a decision: ${error}`;
   if (isOutage(failure) && !obstacle) return `${id} has no route that works: ${error}`;
   return `${id} failed with ${error}, ${helper ? `${helper}, ` : ''}and ${obstacle ?? 'no repair is left'}.`;

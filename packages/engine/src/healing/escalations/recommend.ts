@@ -11,7 +11,7 @@ import type { Recommendation } from '../../model/records/escalation.ts';
 import type { Repair } from '../../model/records/repair.ts';
 import { named } from '../../model/words.ts';
 import type { Budget } from '../../model/workflow.ts';
-import { objectionTo, ownObstacle } from '../ladder/guards.ts';
+import { failedOnFormerInputs, objectionTo, ownObstacle } from '../ladder/guards.ts';
 import { substituteModelsFor } from '../ladder/models.ts';
 import { alternatives, switchModel } from '../ladder/remedies.ts';
 
@@ -81,6 +81,8 @@ function retry(node: Instance, failure: Failure): Advice {
     return { ...advice, detail: 'All that ran inside it is undone and redone.' };
   if (node.output !== undefined)
     return { ...advice, detail: 'It is told what was wrong, and all that was built on its output is redone.' };
+  if (ownObstacle(node) && failedOnFormerInputs(node))
+    return { ...advice, detail: 'It runs on its new inputs. Whatever the earlier try did is not undone.' };
   if (ownObstacle(node))
     return {
       ...advice,

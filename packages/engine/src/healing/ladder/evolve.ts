@@ -4,7 +4,7 @@ import { ofInstance } from '../../core/evolve-instances.ts';
 import { nodeOf } from '../../core/graph.ts';
 import type { Instance } from '../../core/instance.ts';
 import { flightOf, moveTo, resumeOf } from '../../core/phase.ts';
-import { changeNode } from '../../core/run-index.ts';
+import { addMutation, changeNode } from '../../core/run-index.ts';
 import type { RunState } from '../../core/state.ts';
 import { ownerIdOf } from '../../model/ids.ts';
 import { stringifyJson } from '../../model/json.ts';
@@ -207,7 +207,7 @@ export const LADDER_EVOLVERS: Evolvers = {
 
   MutationApplied(state, { nodeId, mutation }) {
     const { id, type, level, undoes, graphVersion } = mutation;
-    state.mutations.set(id, { ...mutation });
+    addMutation(state, { ...mutation });
     state.index.touched.mutations.add(id);
     if (level > (state.head.level ?? 0)) state.head.level = level;
     const isNewVersion = graphVersion !== state.head.graphVersion;

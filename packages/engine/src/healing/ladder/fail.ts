@@ -26,7 +26,8 @@ export function fail(turn: Turn, node: Instance, report: Report): void {
   const nodeId = node.spec.id;
   const { input = state.input, needs, item = null, previous = null } = jobOf(state, node);
   const reported = withLack(turn, node, report.failure);
-  const way = wayOf(reported, [input, needs, item, previous]);
+  // Each job has a `needs` of its own, but the outputs in it are shared, and so are read only once.
+  const way = wayOf(reported, [input, ...Object.values(needs), item, previous]);
   const culprit = reported.needsPerson ? undefined : culpritOf(state, node, reported);
   const breaker = domainOf(state, node, reported);
   const isOwnFault = !culprit && !hasSuspects(turn, node, reported);

@@ -17,7 +17,7 @@ import { canUndo } from '../../saga/compensation.ts';
 import { waitsFor } from '../diagnosis/signatures.ts';
 import { restrictionOf } from '../escalations/restriction.ts';
 import { abandonedBy, answeringParts, upsetBy, withHelpers } from '../mutations/apply.ts';
-import { addedBy, alteredBy, graphRefusal } from '../mutations/graph-guards.ts';
+import { addedBy, alteredBy, graphRefusal, specAfter } from '../mutations/graph-guards.ts';
 import { altersGraph } from '../mutations/log.ts';
 import { allowedModelsOf } from './models.ts';
 
@@ -40,6 +40,11 @@ export function ownObstacle(node: Instance): string | undefined {
   return `${happened}, so it cannot safely run again unless it is declared \`idempotent\` or given an \`undo\``;
 }
 
+/** Whether its latest failure is from before what it is built on was redone. */
+export function failedOnFormerInputs({ climb }: Instance): boolean {
+  return climb !== undefined && !climb.isCurrent;
+}
+
 /** Why the work of these nodes may not be redone without a person's word, if it may not. */
 export function sharedObstacle(nodes: Instance[]): string | undefined {
   const isFinal = (effect: Effect): boolean =>
@@ -53,7 +58,7 @@ const sentence = (clause?: string): string | undefined =>
 
 /** The parts of a split node that the repair drops, or gives another action in place of joining them. */
 function partsGivenUp(state: RunState, { spec }: Instance, { changes }: Repair): Instance[] {
-  const after = changes.flatMap(alteredBy).findLast(({ id }) => id === spec.id);
+  const after = specAfter(changes, spec.id);
   const isGivenUp = spec.parts && after && (after.dropped || !isDeepEqual(after.method, spec.method));
   return isGivenUp ? withHelpers(state, spec.parts ?? []) : [];
 }

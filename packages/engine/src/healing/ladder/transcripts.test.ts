@@ -275,6 +275,19 @@ test('level 5: an unknown outcome goes to a person, who aborts', () => {
   `);
 });
 
+test('a parked node that is let out while the budget is spent goes on once that is raised', () => {
+  const down = outage('a');
+  const later = { llm: ['b/m'], needs: ['pause'] };
+  const nodes = { ask: { llm: ['a/m'] }, pause: { sleep: 60_000 }, one: later, two: later, three: later };
+  const story = play({ budget: { tokens: 1500 }, nodes }, { steps: { ask: inTurn(down, down, down, 'hello') } });
+  const [parked, budget] = story.state.escalations.values();
+  expect([parked.parkedOn !== undefined, budget.kind]).toEqual([true, 'BUDGET']);
+  story.give({ type: 'probe', escalationId: parked.id }).run();
+  expect([story.status, story.node('ask').phase.type]).toEqual(['PAUSED', 'Ready']);
+  story.resolve({ action: 'RAISE_BUDGET', budget: { tokens: 100_000 } }, budget.id);
+  expect([story.status, story.node('ask').output, story.escalation]).toEqual(['COMPLETED', 'hello', undefined]);
+});
+
 test('level 5: an outage parks the node, and a probe brings it back', () => {
   const down = outage('a');
   const story = play({ nodes: { ask: { llm: ['a/m'] } } }, { steps: { ask: inTurn(down, down, down, down, 'hello') } });

@@ -10,7 +10,7 @@ import type { Repair } from '../../model/records/repair.ts';
 import { reach } from '../../model/traverse.ts';
 import { removeChildren } from '../../steps/children.ts';
 import { breakersOf } from '../breakers/path.ts';
-import { alteredBy, removedBy } from './graph-guards.ts';
+import { alteredBy, removedBy, specAfter } from './graph-guards.ts';
 import { type Cause, mutate, mutationId } from './log.ts';
 
 /** These nodes, and the helpers that repairs have given them. */
@@ -46,7 +46,7 @@ export function upsetBy(state: RunState, node: Instance, change: GraphChange): I
 /** The turns and calls of an agent that the repair drops or replaces. Any other repair goes on with its conversation. */
 export function abandonedBy(state: RunState, node: Instance, { changes }: Repair): Instance[] {
   const { id, method } = node.spec;
-  const after = changes.flatMap(alteredBy).findLast((spec) => spec.id === id);
+  const after = specAfter(changes, id);
   const goesOn =
     !after || (!after.dropped && after.method.skill === method.skill && after.method.action.type === 'agent');
   return isAgent(node) && !goesOn ? descendantsOf(state, node) : [];

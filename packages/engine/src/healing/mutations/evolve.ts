@@ -16,6 +16,7 @@ export function applyChange(state: RunState, { before, after }: GraphChange): vo
       changeNode(state, spec.id, (node) => {
         node.spec = spec;
         node.generation += 1;
+        if (node.hasNewItem) node.hasNewItem = undefined;
         // It is other work now, so it starts from its action.
         if (resumeOf(node) !== 'action') moveTo(node, { type: 'Blocked', resume: 'action' });
         if (node.climb) node.climb.skipModels = [];

@@ -19,6 +19,11 @@ export function alteredBy({ before, after }: GraphChange): NodeSpec[] {
   return after.filter(({ id }) => before.some((spec) => spec.id === id));
 }
 
+/** The node's definition once the changes are made, if they alter it. */
+export function specAfter(changes: GraphChange[], nodeId: string): NodeSpec | undefined {
+  return changes.flatMap(alteredBy).findLast(({ id }) => id === nodeId);
+}
+
 export function outgrows(state: RunState, changes: GraphChange[]): boolean {
   const growth = changes.reduce((sum, { before, after }) => sum + after.length - before.length, 0);
   return growth > 0 && state.index.counts.nodes + growth > state.workflow.policy.maxNodes;

@@ -54,6 +54,10 @@ function keep(turn: Turn, { spec }: Instance, repair: OpenRepair): void {
   turn.emit('RepairJudged', { nodeId: spec.id, helped: true, ...costOf(turn.state, repair) });
 }
 
+export function dismissRepair(turn: Turn, { spec }: Instance, repair: OpenRepair): void {
+  turn.emit('RepairJudged', { nodeId: spec.id, helped: false, ...costOf(turn.state, repair) });
+}
+
 /** Undoes a repair that did not help: in reverse, and back to the nearest pivot. */
 export function revert(turn: Turn, node: Instance, climb: Climb, repair: OpenRepair, helperFailure?: string): void {
   const { state } = turn;
@@ -95,10 +99,9 @@ export function keepRepairs(turn: Turn, node: Instance): void {
 }
 
 /** The accuser has succeeded, but not through the node's repairs. Says whether it had any. They stay, as its output is theirs. */
-export function dismissRepairs(turn: Turn, { spec, climb }: Instance, accuser: Instance): boolean {
-  const repairs = climb?.open.filter(({ provedBy }) => provedBy === accuser.spec.id) ?? [];
-  for (const repair of repairs)
-    turn.emit('RepairJudged', { nodeId: spec.id, helped: false, ...costOf(turn.state, repair) });
+export function dismissRepairs(turn: Turn, node: Instance, accuser: Instance): boolean {
+  const repairs = node.climb?.open.filter(({ provedBy }) => provedBy === accuser.spec.id) ?? [];
+  for (const repair of repairs) dismissRepair(turn, node, repair);
   return repairs.length > 0;
 }
 

@@ -5,7 +5,7 @@ import type { Turn } from '../../core/turn.ts';
 import { ALL_CLOSED, type PathStates } from '../../model/breaker.ts';
 import type { Diagnosis } from '../../model/diagnosis.ts';
 import type { Failure } from '../../model/failure.ts';
-import { type GraphChange, MUTATION_RULES, type MutationType } from '../../model/records/mutation.ts';
+import { type GraphChange, MUTATION_RULES, type Mutation, type MutationType } from '../../model/records/mutation.ts';
 import type { Repair } from '../../model/records/repair.ts';
 
 /** What set a mutation off. */
@@ -39,12 +39,14 @@ export function altersGraph({ type }: GraphChange): boolean {
   return type !== 'LOOP_BACK' && type !== 'ESCALATE_HUMAN';
 }
 
+const triggerOf = ({ kind, message }: Failure): string => `${kind}: ${message.slice(0, TRIGGER_LENGTH)}`;
+
 /** The one way to change the graph: the log entry is the change. A failover lasts one try, so it makes no new version. */
-export function mutate(turn: Turn, node: Instance, change: GraphChange, cause: Cause, terms: Terms): string {
+export function mutate(turn: Turn, node: Instance, change: GraphChange, cause: Cause | Mutation, terms: Terms): string {
   const { state } = turn;
   const { level, strategy, expectedCost, proposedBy = 'rule', decisionId, evidence = [], undoes } = terms;
   const { saga, compensation, limits } = MUTATION_RULES[change.type];
-  const { failure, diagnosis, breakers = ALL_CLOSED } = cause;
+  const { diagnosis, breakers = ALL_CLOSED } = cause;
   const id = mutationId(state);
   turn.emit('MutationApplied', {
     nodeId: node.spec.id,
@@ -58,7 +60,7 @@ export function mutate(turn: Turn, node: Instance, change: GraphChange, cause: C
       model: terms.model ?? lastAction(node)?.model,
       wave: node.wave,
       graphVersion: state.head.graphVersion + (altersGraph(change) && strategy !== 'MODEL_FAILOVER' ? 1 : 0),
-      trigger: `${failure.kind}: ${failure.message.slice(0, TRIGGER_LENGTH)}`,
+      trigger: 'trigger' in cause ? cause.trigger : triggerOf(cause.failure),
       diagnosis: { ...diagnosis, evidence: [...diagnosis.evidence, ...evidence] },
       level,
       strategy,

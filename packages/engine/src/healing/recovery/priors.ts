@@ -1,6 +1,6 @@
 import { isAgent } from '../../core/conversation.ts';
 import { childrenOf, definitionOf, fileOf, formerChildrenOf, isDone, specAsWritten } from '../../core/graph.ts';
-import type { Instance } from '../../core/instance.ts';
+import { type Instance, isFlagged } from '../../core/instance.ts';
 import { plainJobOf } from '../../core/job.ts';
 import { isDormant } from '../../core/phase.ts';
 import { keyOriginOf, lastingKeyOf } from '../../core/request-key.ts';
@@ -30,9 +30,8 @@ export interface Replaying {
 
 const digestOf = (work: Rendered<string>): string | undefined => ('value' in work ? work.value : undefined);
 
-/** An output that has been blamed or flagged is its instance's candidate too, until someone upholds it. */
 function hasSoundResult(node: Instance, members: Instance[]): boolean {
-  return node.phase.type === 'Done' && node.candidate === undefined && !members.some(({ compensated }) => compensated);
+  return node.phase.type === 'Done' && !isFlagged(node) && !members.some(({ compensated }) => compensated);
 }
 
 /** Whether each skill that a repair brought in would do the same work in the replay. */
@@ -109,7 +108,10 @@ function workOf(replaying: Replaying, node: Instance, spec: NodeSpec): Partial<P
   };
 }
 
-/** The run in which it last had a side effect that still stands. Whoever supplied its output has said that an unknown one happened. */
+/**
+ * The run in which it last had a side effect that still stands. An unknown one counts as having happened once
+ * the node is completed. `assumed` keeps that when the node is run again, and the phase tells it for a helper's effect.
+ */
 function standsInOf(state: RunState, node: Instance): string | undefined {
   const stands = withHelpers(state, [node.spec.id])
     .flatMap(standingEffects)
@@ -181,7 +183,29 @@ function childPriorsOf(replaying: Replaying, node: Instance, spec: NodeSpec): Pr
         const prior = inner[0] && priorOf(replaying, child, inner[0], `${index ?? round}`);
         return prior ? { ...prior, item: index === undefined ? undefined : itemDigestOf(item) } : [];
       });
-  return [...own, ...(node.prior?.children ?? [])];
+  // They have no place in the list, and are found again only by their value.
+  const displaced = children.flatMap((child) =>
+    (child.displaced ?? []).flatMap((item) => {
+      const prior = inner[0] && priorOf(replaying, child, inner[0], '-1');
+      return prior ? { ...withoutResult(prior, false), item } : [];
+    }),
+  );
+  return [...own, ...displaced, ...(node.prior?.children ?? [])];
+}
+
+function withoutResult(prior: Prior, keepsKey: boolean): Prior {
+  const children = prior.children?.map((child) => withoutResult(child, keepsKey));
+  return { ...prior, output: undefined, key: keepsKey ? prior.key : undefined, children };
+}
+
+/**
+ * No result stands inside a node that was undone or flagged as a whole, and undone work needs a new key. Its undo may
+ * not cover every side effect inside it, so one that was not itself undone is still repeated only on a person's word.
+ * A flagged agent goes on with its conversation instead.
+ */
+function standingWithin(node: Instance, children: Prior[]): Prior[] {
+  const isWrong = (isFlagged(node) || node.overruled) && !isAgent(node);
+  return node.compensated || isWrong ? children.map((child) => withoutResult(child, !node.compensated)) : children;
 }
 
 function priorOf(replaying: Replaying, node: Instance, spec: NodeSpec, name: string): Prior | undefined {
@@ -191,7 +215,7 @@ function priorOf(replaying: Replaying, node: Instance, spec: NodeSpec, name: str
   const isToBeAgent = spec.method.action.type === 'agent';
   if (isToBeAgent && !isAgent(node)) return { name, standsIn: standsWithin(state, node) };
   if (has && !isToBeAgent && isAgent(node)) return { name, children: wrappedPriorsOf(replaying, node, spec) };
-  if (had && has) return { name, standsIn, children: childPriorsOf(replaying, node, spec) };
+  if (had && has) return { name, standsIn, children: standingWithin(node, childPriorsOf(replaying, node, spec)) };
   if (had) return { name, standsIn: standsWithin(state, node) };
   if (has) return { name, children: wrappedPriorsOf(replaying, node, spec) };
   const hasWorked = node.tries > 0 || node.output !== undefined;

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { pino } from 'pino';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { project, refusal } from '../../files/testing/project.ts';
 import { effect, FAILING, pure, STEPS, shop, undoable } from '../../redo/testing/shop.ts';
 import { runTests, writeCase } from '../index.ts';
@@ -109,6 +109,20 @@ test('tries test a repair, and no time is sat out', async () => {
       },
     ),
   ).toMatchObject({ healed: '', outwaited: '', dropped: '', stuck: expect.stringMatching(/is PAUSED.*Wrong key/) });
+});
+
+test('timers end in order, and the run is not scanned for each', async () => {
+  const input = { items: Array.from({ length: 300 }, (_, index) => index) };
+  const nodes = {
+    naps: { each: '{{ input.items }}', sleep: '1m' },
+    late: { timeout: '2h', optional: true, default: 'late', nodes: { nap: { sleep: '3h' } } },
+    early: { timeout: '2h', nodes: { nap: { sleep: '1h' } }, output: 'early' },
+  };
+  const scans = vi.spyOn(Map.prototype, 'values');
+  onTestFinished(() => scans.mockRestore());
+  const flow = { output: '{{ needs.late }} {{ needs.early }}', nodes };
+  expect(await outcomes(flow, { all: { input, expect: { output: 'late early' } } })).toMatchObject({ all: '' });
+  expect(scans.mock.contexts.filter((map) => map.has('naps[299]')).length).toBeLessThan(100);
 });
 
 test('items, rounds, waits, questions and checks take mocks', async () => {
