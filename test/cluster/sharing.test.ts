@@ -3,6 +3,7 @@ import { createClient } from 'graphql-ws';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { shop } from '../safety/shop.ts';
+import { QUICK } from '../support/index.ts';
 import { PATIENTLY, SLOTS, startKeyed, useCluster } from './cluster.ts';
 import { call } from './witness.ts';
 
@@ -40,7 +41,8 @@ const cluster = useCluster(
       nodes: { ask, pause: { ...call(), needs: ['ask'], approve: true }, again: { ...ask, needs: ['pause'] } },
     },
   },
-  { breaker: { threshold: 3, cooldown: '1h' } },
+  // A run is kept in memory once its timer is within `maxWait` or 5 s, which one slow commit would make true of `nap`.
+  { breaker: { threshold: 3, cooldown: '1h' }, retry: { ...QUICK.retry, maxWait: '1s' } },
 );
 
 const total = `if (!needs.rate) throw Object.assign(new Error('no rate'), { blockedOn: 'rate' }); return 6;`;
@@ -151,7 +153,7 @@ test('an open breaker holds on every worker, one probe tests it, and the parked 
   models.break('openai', 'overload');
   const parked = await startSome(3);
   await reach(parked, 'PAUSED');
-  expect(await apis[1].breakerStates(id)).toEqual(['OPEN']);
+  await expect.poll(() => apis[1].breakerStates(id)).toEqual(['OPEN']);
   models.mend('openai');
   const before = models.calls.length;
   parked.push(...(await startSome(6)));
@@ -173,7 +175,7 @@ test('an open breaker holds on every worker, one probe tests it, and the parked 
   expect(models.calls).toHaveLength(before + 1);
   answer();
   await reach([...parked, ...eager], 'COMPLETED');
-  expect(await apis[1].breakerStates(id)).toEqual(['OPEN', 'HALF_OPEN', 'CLOSED']);
+  await expect.poll(() => apis[1].breakerStates(id)).toEqual(['OPEN', 'HALF_OPEN', 'CLOSED']);
 });
 
 test('`reweave run` hands its run to a worker, for a tenant that is new too', async () => {

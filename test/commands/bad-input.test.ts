@@ -23,6 +23,7 @@ describe('bad usage', () => {
     [['run', 'absent.yaml'], /absent\.yaml/],
     [['serve', '--port', 'eighty'], /A port is a number/],
     [['token', 'create', '--name', 'ci', '--role', 'root'], /viewer, operator, admin, worker/],
+    [['recall', 'flow', 'work', '--until', '2026-02-31'], /Give a time such as/],
     [['show', 'some-run'], /no data for the tenant "default"/],
     [['verify', '--tenant', 'acme'], /no data for the tenant "acme"/],
   ])('%j gets one message and writes nothing', async (args, message) => {

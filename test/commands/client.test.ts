@@ -14,9 +14,10 @@ const REFUND = {
 };
 const LOAD = { nodes: { read: { run: ['cat', 'rates.txt'], idempotent: true } } };
 const PAID = { nodes: { paid: { wait: { event: 'paid', key: 7 } } } };
-const SLOW = { nodes: { pay: { run: ['sleep', '60'], timeout: '20ms' } } };
+/** It reports the doubt itself, as a timeout that passes before the program has started leaves none. */
+const UNSURE = { nodes: { pay: { run: `echo '{"failure": {"kind": "OUTCOME_UNKNOWN"}}'; exit 1` } } };
 const files = {
-  'workflows/slow.json': SLOW,
+  'workflows/unsure.json': UNSURE,
   'workflows/refund.json': REFUND,
   'workflows/load.json': LOAD,
   'workflows/paid.json': PAID,
@@ -61,7 +62,7 @@ describe.each([
     expect(cancelled).toMatchObject({ code: 0, value: { status: 'CANCELLED' } });
   });
 
-  test('a dead letter is replayed, and one is dismissed', async () => {
+  test('a dead letter is replayed until its run ends or waits for an event, and one is dismissed', async () => {
     const { start, write, project, where } = await open();
     const letters = [];
     for (const n of [1, 2]) {
@@ -74,6 +75,11 @@ describe.each([
     write('workflows/rates.txt', '0.92');
     const replayed = await project.json('replay', letters[0], ...where);
     expect(replayed).toMatchObject({ code: 0, value: { succeeded: 1, items: [{ status: 'SUCCEEDED' }] } });
+    // Long enough for the run to be released, so that with no server the command must take it up again.
+    const nap = { sleep: where.length > 0 ? '1ms' : '5500ms' };
+    write('workflows/load.json', JSON.stringify({ nodes: { nap, paid: { ...PAID.nodes.paid, needs: 'nap' } } }));
+    const waiting = await project.json('replay', letters[1], ...where);
+    expect(waiting).toMatchObject({ code: 3, value: { running: 1, waiting: 0, items: [{ status: 'RUNNING' }] } });
     expect((await project.json('dismiss', letters[1], '--reason', 'Old.', ...where)).value).toEqual({ dismissed: 1 });
   });
 });
@@ -82,7 +88,7 @@ test('`replay` previews, and repeats an action of unknown outcome only with --ye
   const api = await served({ files });
   const project = scratchProject();
   project.env.REWEAVE_TOKEN = api.admin;
-  const paused = await api.reach(await api.start('slow'), 'PAUSED');
+  const paused = await api.reach(await api.start('unsure'), 'PAUSED');
   await api.resolve({ id: paused.escalations[0].id, action: 'ABORT' });
   await api.reach(paused.id, 'FAILED');
   const [letter] = await api.ask('{ deadLetterIds }');
@@ -93,6 +99,16 @@ test('`replay` previews, and repeats an action of unknown outcome only with --ye
   expectRefusal(await project.exec(...replay), /add --yes/);
   expect(await api.ask('{ runs { totalCount } }')).toEqual({ totalCount: 1 });
   expect(await project.json(...replay, '--yes')).toMatchObject({ code: 3, value: { total: 1, waiting: 1 } });
+});
+
+test('`replay` prints the outcomes of every page', async () => {
+  const project = scratchProject({ 'reweave.yaml': { limits: { pageSize: 2 } } });
+  const runtime = await createRuntime({ directory: project.directory });
+  const ids = [];
+  for (const message of ['a', 'b', 'c'])
+    ids.push((await runtime.deadLetters.enqueue({ category: 'TOOL', mode: 'UNKNOWN', message })).id);
+  await runtime.close();
+  expect((await project.json('replay', ...ids)).value.items).toMatchObject(Array(3).fill({ status: 'SKIPPED' }));
 });
 
 test('`decide` and the client wait on a server while a step outwaits its service', async () => {
@@ -156,6 +172,20 @@ test('`show` prints the same from a server as from its data', async () => {
   expectRefusal(await project.exec('runs', ...places.flat()), /Leave out/);
 });
 
+test('`show` lists every dead letter of a run on a server', async () => {
+  const api = await served({ files, config: { limits: { pageSize: 1 } } });
+  const project = scratchProject();
+  project.env.REWEAVE_TOKEN = api.admin;
+  const { id, escalations } = await api.reach(await api.start('unsure'), 'PAUSED');
+  await api.resolve({ id: escalations[0].id, action: 'ABORT' });
+  await api.reach(id, 'FAILED');
+  const first = await api.store.db.deadLetter.findFirst();
+  const record = JSON.stringify({ ...JSON.parse(first.record), id: 'second' });
+  await api.store.db.deadLetter.create({ data: { ...first, id: 'second', at: first.at + 1, record } });
+  const { stdout } = await project.exec('show', id, '--url', api.server.url);
+  expect(stdout).toMatch(new RegExp(`Dead letters\n  ${first.id}: .*\n  second: `));
+});
+
 test('the client starts, waits, sends and decides', async () => {
   const api = await served({ files });
   const { runs, events, escalations } = createClient({ url: api.server.url, token: await api.token('OPERATOR') });
@@ -172,6 +202,39 @@ test('the client starts, waits, sends and decides', async () => {
   expect((await runs.wait(ids[0])).status).toBe('COMPLETED');
   expect(await runs.list({ status: ['PAUSED'], limit: 100 })).toHaveLength(20);
   expect(await runs.get('none')).toBeUndefined();
+});
+
+test('the client reads a run too large for one answer, and lists within any `pageSize`', async () => {
+  const copy = { value: '{{ input.text }}' };
+  const nodes = Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`copy${n}`, copy]));
+  const api = await served({
+    files: { ...files, 'workflows/bulky.json': { nodes, output: 'done' } },
+    config: { limits: { valueBytes: 10_000, pageSize: 1 } },
+  });
+  const { runs, escalations } = createClient({ url: api.server.url, token: api.admin });
+  const run = await runs.wait(await runs.start('bulky', { input: { text: 'x'.repeat(9000) } }));
+  expect(run.nodes.map(({ id }) => id)).toEqual(Object.keys(nodes));
+  expect(await runs.get(run.id)).toEqual(run);
+
+  await runs.wait(await runs.start('refund', { input: { order: 1 } }));
+  expect([(await runs.list()).length, (await escalations.list()).length]).toEqual([2, 1]);
+});
+
+test('a signal ends a wait whose request has no answer', async () => {
+  const stop = new AbortController();
+  const silent = createServer(() => stop.abort(new Error('Enough.')));
+  await once(silent.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => silent.close().closeAllConnections());
+  const { runs } = createClient({ url: `http://127.0.0.1:${silent.address().port}`, token: 'token' });
+  await expect(runs.wait('any', { signal: stop.signal })).rejects.toThrow('Enough.');
+});
+
+test("a proxy's timeout is no refusal", async () => {
+  const proxy = createServer((_, response) => response.writeHead(408).end());
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => proxy.close().closeAllConnections());
+  const { runs } = createClient({ url: `http://127.0.0.1:${proxy.address().port}`, token: 'token' });
+  await expect(runs.get('any')).rejects.toMatchObject({ code: 'UNAVAILABLE' });
 });
 
 test('the client names what is wrong with its address or its token', async () => {

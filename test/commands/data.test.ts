@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
 import { scratchProject } from '../support/index.ts';
@@ -57,6 +58,17 @@ describe('move', () => {
     await project.exec('run', FLOW);
     expectRefusal(await project.exec('move'), /database/);
   });
+});
+
+test('`recover`, `token list` and `token revoke` create no tenant', async () => {
+  const project = scratchProject();
+  const commands = [['recover'], ['token', 'list'], ['token', 'revoke', 'ci']];
+  const codes = (...where) => Promise.all(commands.map(async (args) => (await project.exec(...args, ...where)).code));
+  expect(await codes()).toEqual([0, 0, 2]);
+  expect(existsSync(project.path('.reweave'))).toBe(false);
+  await project.token();
+  expect(await codes('--tenant', 'typo')).toEqual([2, 2, 2]);
+  expect(existsSync(project.path('.reweave/typo'))).toBe(false);
 });
 
 describe('token', () => {

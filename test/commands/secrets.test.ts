@@ -115,3 +115,29 @@ test("a mask that a person leaves in an output keeps its value, and no reason ho
   expect(logOf(project)[0].needs).toEqual({ make: { id: 'pin-5432', n: 1 } });
   expect(storeOf(project)).not.toContain('pin-5432');
 });
+
+test('no reason holds the secret of a run whose file is outside the catalog', async () => {
+  const project = projectWith(NOTE);
+  project.env.SHOP_KEY = 'key-of-the-shop';
+  project.write('out.yaml', { nodes: { pay: { run: 'true', env: { KEY: '{{ secrets.SHOP_KEY }}' }, approve: true } } });
+  project.write('other.yaml', { nodes: { pay: { run: 'true', approve: true } } });
+  const [decided, cancelled, alone, other] = await Promise.all(
+    ['out', 'out', 'out', 'other'].map(async (name) => (await project.json('run', `./${name}.yaml`)).value),
+  );
+  const served = await project.serve();
+  const why = 'key-of-the-shop was wrong';
+  await served.resolve({ id: decided.escalations[0].id, action: 'ABORT', note: why });
+  await served.reach(decided.id, 'FAILED');
+  const { deadLetterIds: letters } = await served.ask('{ deadLetterIds }');
+  await served.ask(
+    `mutation($id: ID!, $ids: [ID!], $letters: [ID!]!, $why: String!) {
+      dismissDeadLetters(ids: $letters, reason: $why)
+      cancelRuns(ids: $ids, reason: $why) { succeeded }
+      cancelRun(id: $id, reason: $why) { id }
+    }`,
+    { id: alone.id, ids: [other.id, cancelled.id], letters, why },
+  );
+  const { auditTrail } = await served.ask('{ auditTrail { nodes { reason } } }');
+  expect(auditTrail.nodes.flatMap(({ reason }) => reason ?? [])).toEqual(Array(5).fill('[redacted] was wrong'));
+  expect(storeOf(project)).not.toContain('key-of-the-shop');
+});

@@ -20,8 +20,11 @@ test('`run` sits out a timer and stops at an event, which `send` gives and `reco
 test('`run` leaves a timer over `retry.maxWait`, and `recover` takes it up when it is due', async () => {
   const project = scratchProject();
   project.settings({ retry: { maxWait: '100ms' } });
-  const left = await project.json('run', project.workflow('nap', { nodes: { nap: { sleep: '2s' } } }));
+  const left = await project.json('run', project.workflow('nap', { nodes: { nap: { sleep: '5m' } } }));
   expect(left).toMatchObject({ code: 4, value: { status: 'WAITING' } });
   const recovered = async () => (await project.json('recover')).value.runs;
-  await expect.poll(recovered).toMatchObject([{ id: left.value.id, status: 'COMPLETED' }]);
+  expect(await recovered()).toEqual([]);
+  const clock = project.write('later.cjs', 'const { now } = Date; Date.now = () => now() + 300_000;');
+  project.env.NODE_OPTIONS = `--require ./${clock}`;
+  expect(await recovered()).toMatchObject([{ id: left.value.id, status: 'COMPLETED' }]);
 });

@@ -47,7 +47,7 @@ describe('the demo', () => {
       { nodeId: 'agent[3]/refund', kind: 'APPROVAL' },
     ];
     await expect.poll(open, WITHIN).toEqual(expect.arrayContaining(waiting));
-    expect(await runsOf('package')).toMatchObject([{ status: 'COMPLETED' }]);
+    await expect.poll(() => runsOf('package'), WITHIN).toMatchObject([{ status: 'COMPLETED' }]);
   });
 
   test.each([

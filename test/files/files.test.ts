@@ -1,7 +1,9 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
+import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
+import { saveAll } from '../../apps/cli/src/commands/download.ts';
 import { backup, Files, restoreBackup, verifyRun, withStore } from '../../packages/runtime/src/index.ts';
 import { sweepFiles } from '../../packages/runtime/src/store/maintenance/files.ts';
 import { pruneRuns } from '../../packages/runtime/src/store/maintenance/retention.ts';
@@ -108,4 +110,15 @@ test('`run --file` puts files in the input, and `download` saves them without re
   expect([readFileSync(project.path('out/a=b-2.png')), project.read('out/a=b.png')]).toEqual([PNG, 'mine']);
   const missing = await project.exec('run', 'copy.yaml', '--file', 'scan=none.png');
   expect(missing).toMatchObject({ code: 2, stderr: expect.stringContaining('no such file') });
+});
+
+test('`download` tries each numbered name once, however many files share a name', async () => {
+  const project = scratchProject({ 'out/a-2.txt': 'kept' });
+  const files = ['1', '2', '3'].map(($file) => ({ $file, name: 'a.txt', type: 'text/plain', size: 1 }));
+  const saved = await saveAll(files, project.path('out'), ({ $file }) => {
+    // A search that began again would find this name free.
+    rmSync(project.path('out/a.txt'), { force: true });
+    return Readable.from([$file]);
+  });
+  expect(saved.map(({ path }) => path)).toEqual(['a', 'a-3', 'a-4'].map((name) => project.path(`out/${name}.txt`)));
 });

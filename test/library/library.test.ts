@@ -21,6 +21,14 @@ test('the library exports these and nothing else', () => {
   ]);
 });
 
+function runProgram(code: string) {
+  const project = scratchProject({ 'example.mjs': code });
+  mkdirSync(project.path('node_modules'));
+  symlinkSync(ROOT, project.path('node_modules/reweave'), 'junction');
+  const options = { cwd: project.directory, env: { PATH: process.env.PATH }, timeout: 80_000 };
+  return promisify(execFile)(process.execPath, ['example.mjs'], options);
+}
+
 describe.each(['docs/library.md', 'docs/library-parts.md'])('%s', (page) => {
   const blocks = codeBlocks(page);
   const examples = blocks.flatMap(({ language, code }, index) =>
@@ -28,15 +36,17 @@ describe.each(['docs/library.md', 'docs/library-parts.md'])('%s', (page) => {
   );
 
   test.each(examples)('example %$ prints what the page shows, and its process ends', async ({ code, printed }) => {
-    const project = scratchProject({ 'example.mjs': code });
-    mkdirSync(project.path('node_modules'));
-    symlinkSync(ROOT, project.path('node_modules/reweave'), 'junction');
-    const options = { cwd: project.directory, env: { PATH: process.env.PATH } };
-    expect(await promisify(execFile)(process.execPath, ['example.mjs'], options)).toEqual({
-      stdout: printed,
-      stderr: '',
-    });
+    expect(await runProgram(code)).toEqual({ stdout: printed, stderr: '' });
   });
+});
+
+test('a program that stops watching a waiting run ends', async () => {
+  const program = `import { createRuntime } from 'reweave';
+    const { runs } = await createRuntime({ config: { retry: { maxWait: '2h' } } });
+    const id = await runs.start({ name: 'nap', nodes: { nap: { sleep: '1h' } } });
+    for await (const { status } of runs.watch(id)) if (status === 'WAITING') break;
+    console.log('left');`;
+  expect(await runProgram(program)).toEqual({ stdout: 'left\n', stderr: '' });
 });
 
 describe('createRuntime', () => {
@@ -99,6 +109,39 @@ describe('createRuntime', () => {
     expect((await runs.wait(id)).status).toBe('CANCELLED');
     expect(undone).toEqual(['first']);
     expect(() => compensations.register('forget', () => {})).toThrow(/already/);
+  });
+
+  test('a run has its input as it was when `start` was called', async () => {
+    const { runs } = await open(scratchProject());
+    const input = { n: 1 };
+    const starting = runs.start({ name: 'echo', nodes: { n: { value: '{{ input.n }}' } } }, { input });
+    input.n = 2;
+    expect((await runs.wait(await starting)).output).toEqual({ n: 1 });
+  });
+
+  test('does nothing that it could not put in the audit trail', async () => {
+    const { runs, escalations, compensations } = await open(scratchProject());
+    const paused = await runs.wait(await runs.start({ name: 'ask', nodes: { ask: { value: 1, approve: true } } }));
+    const [{ id }] = paused.escalations;
+    for (const act of [
+      () => escalations.resolve(id, { action: 'APPROVE' }),
+      () => escalations.resolve(id, { action: 'APPROVE', by: 'test', note: 5 }),
+      () => runs.cancel(paused.id, {}),
+      () => compensations.compensate(paused.id, {}),
+    ])
+      await expect(act()).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
+    expect(await runs.get(paused.id)).toEqual(paused);
+  });
+
+  test('closing refuses a wait for a run that is not at rest', async () => {
+    const runtime = await library.createRuntime({
+      directory: scratchProject().directory,
+      config: { retry: { maxWait: '2h' } },
+    });
+    const id = await runtime.runs.start({ name: 'nap', nodes: { nap: { sleep: '1h' } } });
+    const refused = expect(runtime.runs.wait(id)).rejects.toThrow('closed during the wait');
+    await runtime.close();
+    await refused;
   });
 
   test('keeps a dead letter of your own', async () => {

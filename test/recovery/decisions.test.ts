@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decision, stage } from './stage.ts';
+import { decision, LONG_LEASE, stage } from './stage.ts';
 
 test('finished work never runs again, however often a run pauses or restarts', async () => {
   const { open, define, service, read } = await stage();
@@ -19,7 +19,7 @@ test('finished work never runs again, however often a run pauses or restarts', a
 });
 
 test('of two simultaneous decisions in two processes one wins, whether the run is at rest or at work', async () => {
-  const { project, open, define, service, reach, read } = await stage();
+  const { project, open, define, service, reach, read } = await stage(LONG_LEASE);
   const atRest = await define({ nodes: { pay: service.act({ approve: true }) } });
   const atWork = await define({ nodes: { pay: service.act({ approve: true }), slow: service.act() } });
   const release = service.hold('do slow');
@@ -83,7 +83,7 @@ test('a changed action needs a new approval', async () => {
 });
 
 test('nothing is accepted and then dropped: a decision outlives an owner that dies before it hears of it', async () => {
-  const { open, launch, service, store, read, reach } = await stage();
+  const { open, launch, freeze, service, store, read, reach } = await stage(LONG_LEASE);
   const release = service.hold('do slow');
   const { runs } = await open();
   const { owner, runId } = await launch({
@@ -91,7 +91,7 @@ test('nothing is accepted and then dropped: a decision outlives an owner that di
   });
   await expect.poll(async () => (await read(runId)).escalations).toHaveLength(1);
   await service.reached('do slow');
-  owner.child.kill('SIGSTOP');
+  await freeze(owner);
   const deciding = runs.request(runId, decision(`${runId}.e1`));
   await expect.poll(() => store.database.query('SELECT 1 FROM "RunRequest"')).toHaveLength(1);
   await owner.stop('SIGKILL');

@@ -1,6 +1,8 @@
 // Only the model provider is simulated.
+import { breakerRef } from '@reweave/engine';
 import { startSimulator } from '@reweave/simulator';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { ParkedNodes } from '../../packages/runtime/src/recovery/parked.ts';
 import { stage } from './stage.ts';
 
 async function outage(count: number, breaker: object, script) {
@@ -23,12 +25,16 @@ async function outage(count: number, breaker: object, script) {
 }
 
 test('an outage parks many runs under one incident, and they resume by themselves, a few more each time', async () => {
-  const { simulator, runIds, open, read, reach } = await outage(15, { cooldown: '1s' }, () => 'OK');
+  // A wave is awaited for one cooldown at most, so a short one would let a slow wave be overtaken.
+  const { simulator, runIds, open, read, reach } = await outage(15, { cooldown: '1h' }, () => 'OK');
   const parked = (await Promise.all(runIds.map(read))).flatMap(({ escalations }) => escalations);
   expect(parked).toMatchObject(runIds.map(() => ({ status: 'OPEN', audience: 'INFRASTRUCTURE' })));
   expect(new Set(parked.map(({ incidentId }) => incidentId)).size).toBe(1);
 
   simulator.mend('simulated');
+  const { now } = Date;
+  const later = vi.spyOn(Date, 'now').mockImplementation(() => now() + 7_200_000);
+  onTestFinished(() => later.mockRestore());
   await open('serve');
   const tries = [];
   for (const runId of runIds) {
@@ -40,6 +46,32 @@ test('an outage parks many runs under one incident, and they resume by themselve
   const starts = tries.map(({ startedAt }) => startedAt).sort();
   const ends = tries.map(({ finishedAt }) => finishedAt).sort();
   for (const firstOfWave of [1, 3, 7]) expect(starts[firstOfWave]).toBeGreaterThanOrEqual(ends[firstOfWave >> 1]);
+});
+
+test('the parked items of one run resume in waves that keep doubling', async () => {
+  const simulator = await startSimulator({ seed: 1, script: () => 'OK' });
+  onTestFinished(() => simulator.close());
+  const providers = { simulated: { type: 'openai-compatible', baseUrl: simulator.baseUrl('simulated') } };
+  const { open, define, store, read } = await stage({ providers });
+  const { runs, breakers } = await open();
+  const all = { each: Array(255).fill(0), llm: { models: ['simulated/model'], prompt: 'Item {{ index }}.' } };
+  const provider = breakerRef('PROVIDER', 'simulated');
+  await breakers.set(provider, 'OPEN', { by: 'test', reason: 'It is down.' });
+  const runId = await runs.start(await define({ nodes: { all } }));
+  await runs.rested(runId);
+  const parked = async () => (await read(runId)).escalations.filter(({ status }) => status === 'OPEN').length;
+
+  await breakers.set(provider, 'CLOSED', { by: 'test', reason: 'It is back.' });
+  const later = Date.now() + 7_200_000;
+  const clock = { now: () => later, steady: () => later };
+  const waves = new ParkedNodes({ store, breakers, clock }, runs, 1);
+  const left = [await parked()];
+  while (left.at(-1) > 0 && left.length < 12) {
+    await waves.release();
+    await runs.rested(runId);
+    left.push(await parked());
+  }
+  expect(left).toEqual([255, 254, 252, 248, 240, 224, 192, 128, 0]);
 });
 
 test('a parked node that can never pass does not hold up the rest of its incident', async () => {

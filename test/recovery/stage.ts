@@ -1,9 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { loadSettings, loadWorkflow, openRuntime, openStore } from '@reweave/runtime';
 import { pino } from 'pino';
 import { expect, onTestFinished } from 'vitest';
-import { scratchProject } from '../support/index.ts';
+import { type Running, scratchProject } from '../support/index.ts';
+
+/** For a test with two live processes, so that neither takes a stalled one's run. A death is noticed at once all the same. */
+export const LONG_LEASE = { lease: '1m' };
 
 /** Notes each request as "do a" or "undo a". It answers with its name, unless that has been held or given statuses. */
 async function startService() {
@@ -74,6 +78,12 @@ export async function stage(overrides = {}) {
       await expect.poll(runs).toHaveLength(1);
       return { owner, runId: (await runs())[0].id };
     },
+    /** Stops it under the write lock, as one that was stopped in a commit would keep every other process from writing. */
+    freeze: ({ child }: Running) =>
+      store.database.writing(async () => {
+        child.kill('SIGSTOP');
+        await expect.poll(() => String(execFileSync('ps', ['-o', 'stat=', '-p', String(child.pid)]))).toMatch(/^\s*T/);
+      }),
     async reach(runId: string, status: string) {
       await expect.poll(async () => (await read(runId)).head.status).toBe(status);
       return read(runId);

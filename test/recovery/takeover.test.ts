@@ -1,8 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { verifyRun } from '@reweave/runtime';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { RecoveryBootstrapper } from '../../packages/runtime/src/recovery/bootstrapper.ts';
+import { SYSTEM_CLOCK } from '../../packages/runtime/src/run/clock.ts';
+import { DriverPool } from '../../packages/runtime/src/run/driver-pool.ts';
+import { PATIENCE_MS } from '../../packages/runtime/src/run/flights.ts';
 import { allowTampering } from '../../packages/runtime/src/store/testing/scratch-store.ts';
-import { claim, decision, stage } from './stage.ts';
+import { claim, decision, LONG_LEASE, stage } from './stage.ts';
 
 test('a retry carries the same idempotency key, after a failure and after a crash', async () => {
   const { open, launch, service, reach } = await stage();
@@ -39,14 +43,14 @@ test('a step that blocks the event loop keeps its lease', async () => {
 });
 
 test('the children of an owner that has lost its lease are ended before their work is undone', async () => {
-  const { project, open, launch, reach } = await stage();
+  const { project, open, launch, freeze, reach } = await stage();
   const undo = { run: 'echo "[$(ps -o stat= -p "$(cat child)")]" > found' };
   // Its input comes only once it has been noted as a child.
   const run = 'cat > /dev/null; sleep 600 & echo $! > child; wait';
   const { owner, runId } = await launch({ nodes: { a: { run, undo } } });
   await expect.poll(() => project.read('workflows/child')).toMatch(/\d\n/);
   // A killed owner's watchdog would end them by itself. A frozen one leaves them to its successor.
-  owner.child.kill('SIGSTOP');
+  await freeze(owner);
   await open('serve');
   await reach(runId, 'FAILED');
   expect(project.read('workflows/found')).toMatch(/^\[(Z.*)?\]/);
@@ -73,17 +77,30 @@ test('`onCrash: abort` undoes a run that could have gone on, with the task that 
 });
 
 test("a worker's task that was being called off when its owner died is undone", async () => {
-  const { open, launch, service } = await stage();
-  const runtime = await open();
-  const { owner, runId } = await launch({
-    nodes: { a: service.act({ idempotent: true }), b: { needs: ['a'], worker: 'tasks', undo: service.undo } },
-  });
-  await claim(runtime, 'tasks');
-  await runtime.runs.request(runId, { type: 'flag', nodeId: 'a', by: 'ada', reason: 'Wrong' });
-  await runtime.runs.request(runId, decision(`${runId}.e1`, 'ada', { action: 'PROVIDE_OUTPUT', output: 'right' }));
-  await owner.stop('SIGKILL');
-  await runtime.recovery.bootstrap();
-  const [{ context }] = await claim(runtime, 'tasks');
+  // The owner's patience with the worker never runs out, so it cannot finish calling the task off.
+  const { after } = SYSTEM_CLOCK;
+  const timers = vi
+    .spyOn(SYSTEM_CLOCK, 'after')
+    .mockImplementation((delayMs, callback) => (delayMs === PATIENCE_MS ? () => {} : after(delayMs, callback)));
+  onTestFinished(() => timers.mockRestore());
+  const { open, define, service, store } = await stage(LONG_LEASE);
+  const owner = await open();
+  const nodes = { a: service.act({ idempotent: true }), b: { needs: ['a'], worker: 'tasks', undo: service.undo } };
+  const runId = await owner.runs.start(await define({ nodes }));
+  await claim(owner, 'tasks');
+  await owner.runs.request(runId, { type: 'flag', nodeId: 'a', by: 'ada', reason: 'Wrong' });
+  await owner.runs.request(runId, decision(`${runId}.e1`, 'ada', { action: 'PROVIDE_OUTPUT', output: 'right' }));
+  const { ownerId } = await store.db.run.findUniqueOrThrow({ where: { id: runId } });
+  const { state } = await store.ledger.load(runId);
+  expect([ownerId, state.nodes.get('b').unwanted?.type, service.seen()]).toEqual([
+    expect.any(String),
+    'perform',
+    ['do a'],
+  ]);
+  await store.ledger.claim(runId, 'one that has died since', ownerId);
+  const successor = await open();
+  expect(await successor.recovery.bootstrap()).toEqual([runId]);
+  const [{ context }] = await claim(successor, 'tasks');
   expect([context.needs, service.seen()]).toEqual([{ a: 'right' }, ['do a', 'undo b']]);
 });
 
@@ -149,4 +166,17 @@ test('a supplied output whose check is out when the run is taken is checked agai
   await server.tasks.complete(token, { pass: true });
   await supplying;
   expect((await reach(runId, 'COMPLETED')).head.output).toEqual({ a: 1 });
+});
+
+test('a run that was left to another version of the program is forgotten once it has ended or been removed', async () => {
+  const { open, define, store, settings, reach } = await stage();
+  const runtime = await open();
+  const ended = await runtime.runs.start(await define({ nodes: { a: { value: 1 } } }));
+  const paused = await runtime.runs.start(await define({ nodes: { a: { value: 1, approve: true } } }));
+  await Promise.all([reach(ended, 'COMPLETED'), reach(paused, 'PAUSED')]);
+  await runtime.close();
+  const drivers = new DriverPool({ store, settings, clock: SYSTEM_CLOCK }, { ownerId: 'another' }, { capacity: 1 });
+  for (const runId of [ended, paused, 'removed']) drivers.unfit.add(runId);
+  await new RecoveryBootstrapper(drivers).sweep();
+  expect([...drivers.unfit]).toEqual([paused]);
 });

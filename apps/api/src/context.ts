@@ -2,8 +2,8 @@ import {
   audit,
   type Catalog,
   type HumanAction,
+  maskNote,
   type PrismaClient,
-  redactorForAll,
   type Settings,
   type Viewer,
 } from '@reweave/runtime';
@@ -50,9 +50,10 @@ export interface ApiContext
   wholeCatalog: Catalog;
   db: PrismaClient;
   allowance: Allowance;
-  /** A person's note, without the secrets that it may quote. */
-  masked(note: string): string;
-  audit(action: Omit<HumanAction, 'by'>): Promise<void>;
+  /** A person's note, without the secrets of the catalog and of the runs that it is about. */
+  masked(note: string, runIds?: string[]): Promise<string>;
+  /** `runIds` are the runs that its reason is about. */
+  audit(action: Omit<HumanAction, 'by'>, runIds?: string[]): Promise<void>;
 }
 
 export function createContext(
@@ -62,11 +63,13 @@ export function createContext(
 ): ApiContext {
   const { runtime, deadLetters, triggers } = tenant;
   const scope = new WorkflowScope(viewer.workflows);
-  const masked = (note: string): string =>
-    redactorForAll(
+  const masked = (note: string, runIds: string[] = []): Promise<string> =>
+    maskNote(
+      runtime,
+      note,
+      runIds,
       project.catalog.list().flatMap(({ workflow }) => workflow ?? []),
-      project.settings,
-    ).text(note);
+    );
   return {
     masked,
     ...project,
@@ -80,11 +83,11 @@ export function createContext(
     viewer,
     db: runtime.store.db,
     allowance: new Allowance(project.settings.limits),
-    audit: ({ reason, ...action }) =>
+    audit: async ({ reason, ...action }, runIds) =>
       audit(runtime.store, {
         ...action,
         by: viewer.name,
-        reason: reason && masked(reason),
+        reason: reason && (await masked(reason, runIds)),
       }),
   };
 }

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { createToken } from '@reweave/runtime';
 import { getNamedType, getNullableType, isInputObjectType, isListType } from 'graphql';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
@@ -7,7 +9,7 @@ import { checkScope, WHOLE_TENANT } from './guards/scoping.ts';
 import { createSchema } from './schema/index.ts';
 import { makeHistory } from './testing/history.ts';
 import { everyField, operationFor, rootFields } from './testing/operations.ts';
-import { codeOf, type Served, serve } from './testing/served.ts';
+import { codeOf, type Served, serve, served } from './testing/served.ts';
 
 const fields = rootFields(createSchema());
 const scoped = fields.filter(({ field }) => field.extensions.scoping !== WHOLE_TENANT.scoping);
@@ -190,6 +192,22 @@ test('of an incident that spans workflows it sees and decides only its own part'
   expect(await api.ask(abort, { id }, token)).toEqual({ succeeded: 1 });
   await api.reach(own.id, 'FAILED');
   await api.reach(other.id, 'PAUSED');
+});
+
+test("naming another's run beside its own tells it nothing of that run's secrets", async () => {
+  const paying = { nodes: { pay: { run: 'true', env: { PIN: '{{ secrets.PIN }}' }, approve: true } } };
+  const own = await served({ files: { ...FILES, 'workflows/paying.json': paying }, env: { PIN: '5432' } });
+  const [mine, foreign] = [await own.start('waits'), await own.start('paying')];
+  await own.reach(foreign, 'PAUSED');
+  rmSync(join(own.directory, 'workflows/paying.json'));
+  await expect.poll(() => own.ask('{ workflows { name } }')).not.toContainEqual({ name: 'paying' });
+  const token = { name: 'limited', role: 'ADMIN', by: 'test', workflows: ['waits'] } as const;
+  const { secret } = await createToken(own.store, 'default', token);
+  const cancel = 'mutation($ids: [ID!]) { cancelRuns(ids: $ids, reason: "5431 or 5432") { refusals { id code } } }';
+  expect(await own.ask(cancel, { ids: [mine, foreign] }, secret)).toEqual({
+    refusals: [{ id: foreign, code: 'NOT_FOUND' }],
+  });
+  expect((await own.reach(mine, 'CANCELLED', 'failureReason')).failureReason).toContain('5431 or 5432');
 });
 
 describe('making a token', () => {

@@ -61,6 +61,8 @@ test('health counts stale checkpoints for anyone, and names them for their tenan
   expect(await health(null)).toEqual({ status: 'ok', unavailableStores: 0, activeRuns: 0, staleCheckpoints: 0 });
   const id = await api.start('outside');
   await api.ask('mutation { claimTasks(queue: "maths", waitMs: 30000) { token } }');
+  // A task can be claimed before its run's last commit, which would overwrite these edits.
+  await expect.poll(() => api.store.db.run.count({ where: { status: 'WAITING', ownerId: null } })).toBe(1);
   await api.store.db.run.updateMany({ data: { updatedAt: 1 } });
   expect(await health(null)).toMatchObject({ status: 'ok', activeRuns: 0 });
   await api.store.db.run.updateMany({ data: { status: 'EXECUTING' } });

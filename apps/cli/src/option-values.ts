@@ -1,4 +1,5 @@
 // Each reads the value of an option, or refuses it.
+import { startsWithIsoDay } from '@reweave/engine';
 import { InvalidArgumentError } from 'commander';
 
 const AGO_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -21,6 +22,6 @@ export function parseAmount(text: string): number {
 export function parseTime(text: string): number {
   const [, count, unit = ''] = /^(\d+)([mhd])$/.exec(text) ?? [];
   const at = count ? Date.now() - Number(count) * (AGO_MS[unit] ?? 0) : Date.parse(text);
-  if (count || (/^\d{4}-\d\d-\d\d(T|$)/.test(text) && !Number.isNaN(at))) return at;
+  if (count || (startsWithIsoDay(text) && !Number.isNaN(at))) return at;
   throw new InvalidArgumentError('Give a time such as 2026-01-31T09:30:00Z, or how long ago, such as 90m, 12h or 3d.');
 }

@@ -1,5 +1,5 @@
 import { ReweaveError } from '@reweave/engine';
-import { listTenants, loadSettings, type Settings, type Store, withStore } from '@reweave/runtime';
+import { isTenantName, listTenants, loadSettings, type Settings, type Store, withStore } from '@reweave/runtime';
 import type { CommonOptions } from './invocation.ts';
 
 export function settingsOf({ config, data }: CommonOptions): Promise<Settings> {
@@ -14,6 +14,13 @@ async function requireTenant(settings: Settings, tenant: string): Promise<void> 
   const fix =
     tenants.length > 0 ? `Its tenants are: ${tenants.join(', ')}.` : 'Run this in the project, or pass --data.';
   throw new ReweaveError('NOT_FOUND', `There is no data for the tenant "${tenant}" in ${place}. ${fix}`);
+}
+
+/** For commands that a fresh project may run, and that have nothing to do there. Any other project must have the tenant. */
+export async function isFreshProject(settings: Settings, tenant: string): Promise<boolean> {
+  if (isTenantName(tenant) && (await listTenants(settings)).length === 0) return true;
+  await requireTenant(settings, tenant);
+  return false;
 }
 
 export async function existingSettings(options: CommonOptions): Promise<Settings> {

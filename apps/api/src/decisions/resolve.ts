@@ -23,7 +23,7 @@ export async function decideEscalation(
   const { workflow, nodeId, kind, resolvedWith } = found(await context.loaders.escalation.load(id), 'escalation', id);
   const { recommendationId, remember } = decision;
   const details = { runId, workflow, nodeId, kind, action: resolvedWith, recommendationId, remember };
-  await context.audit({ action: mutation, subject: id, reason: decision.note, details });
+  await context.audit({ action: mutation, subject: id, reason: decision.note, details }, [runId]);
 }
 
 const sameAs =
@@ -85,10 +85,13 @@ export async function decideIncident(
   context: ApiContext,
   incidentId: string,
   ids: string[] | undefined,
-  decision: Decision,
+  given: Decision,
 ): Promise<BulkOutcome> {
   const { escalation } = found(await context.loaders.incident.load(incidentId), 'incident', incidentId);
   const members = await membersOf(context, incidentId, ids);
+  // Each run stores the note, which may quote a secret of another.
+  const runIds = members.map(({ runId }) => runId);
+  const decision = given.note ? { ...given, note: await context.masked(given.note, runIds) } : given;
   const isChosen = ({ id }: Recommendation): boolean => id === decision.recommendationId;
   const offered = members.find(({ id }) => offerIdOf(id) === decision.recommendationId);
   const shown = offered ?? members.find(({ recommendations }) => recommendations.some(isChosen)) ?? members[0];

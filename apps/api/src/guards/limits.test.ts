@@ -78,6 +78,33 @@ test('an answer cannot be blown up by asking for one value many times', async ()
   expect([codeOf(await ask(10)), codeOf(await ask(30))]).toEqual([undefined, 'LIMIT_EXCEEDED']);
 });
 
+test('a value that no answer can hold is refused with the ways out, and its items can be read', async () => {
+  const nodes = { all: { each: '{{ input.items }}', value: '{{ input.text }}' } };
+  const small = await served({
+    files: { 'workflows/wide.json': { nodes } },
+    config: { limits: { valueBytes: 10_000 } },
+  });
+  const id = await small.start('wide', { items: Array(20).fill(0), text: 'x'.repeat(9000) });
+  await expect.poll(async () => (await small.ask(`{ run(id: "${id}") { status } }`)).status).toBe('COMPLETED');
+  const read = (nodeId) => small.post(`{ run(id: "${id}") { node(id: "${nodeId}") { output } } }`);
+  expect((await read('all')).errors[0].message).toMatch(/raise the setting limits\.valueBytes.*reweave show/);
+  expect((await read('all[19]')).data.run.node.output).toHaveLength(9000);
+});
+
+test('claimTasks takes no more tasks than its answer can hold', async () => {
+  const files = {
+    'workflows/many.json': { nodes: { all: { each: '{{ input.items }}', concurrency: 20, worker: 'many' } } },
+  };
+  const small = await served({ files, config: { limits: { valueBytes: 10_000 } } });
+  await small.start('many', { items: Array(20).fill(0), text: 'x'.repeat(9000) });
+  await expect.poll(() => small.store.db.task.count()).toBe(20);
+  const claim = 'claimTasks(queue: "many", max: 20) { token context }';
+  const { data, errors } = await small.post(`mutation { a: ${claim} b: ${claim} c: ${claim} }`);
+  expect(errors).toBeUndefined();
+  expect([data.b.length, data.c.length]).toEqual([1, 0]);
+  expect(await small.ask(`mutation { ${claim} }`)).toHaveLength(19 - data.a.length);
+});
+
 test('a client can start only workflows of the project', async () => {
   for (const workflow of [
     '../workflows/simple',

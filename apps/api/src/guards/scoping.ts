@@ -4,6 +4,7 @@
 import { ReweaveError } from '@reweave/engine';
 import { defaultFieldResolver, type GraphQLField, type GraphQLSchema, getNamedType, isObjectType } from 'graphql';
 import type { ApiContext } from '../context.ts';
+import { notFound } from '../found.ts';
 import type { Owned } from '../scope.ts';
 import { objectFieldsOf } from './fields.ts';
 
@@ -38,7 +39,7 @@ export function ofRun(path: string): Scoping {
     async scoping(args, { loaders }, field) {
       const id = argument(args, path);
       if (typeof id !== 'string') throw notForLimited(`${field} without ${path}`);
-      if (!(await loaders.run.load(id))) throw new ReweaveError('NOT_FOUND', `No run has the id "${id}".`);
+      if (!(await loaders.run.load(id))) throw notFound('run', id);
     },
   };
 }

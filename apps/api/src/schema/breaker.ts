@@ -181,7 +181,7 @@ builder.mutationField('setBreaker', (t) =>
       if (reason.trim() === '') throw new ReweaveError('BAD_USER_INPUT', 'Give a reason, for whoever sees this next.');
       await runtime.breakers.set(providerBreakers(context).find((ref) => ref.id === id) ?? id, state, {
         by: viewer.name,
-        reason: context.masked(reason),
+        reason: await context.masked(reason),
       });
       await audit({ action: 'setBreaker', subject: id, reason, details: { state } });
       return found(await loaders.breaker.load(id), 'breaker', id);

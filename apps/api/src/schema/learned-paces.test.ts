@@ -20,6 +20,8 @@ async function withModels(script, models: string[], config = {}) {
   });
 }
 
+const figuresOf = async (api) => (await api.ask('{ statistics { nodes { attempts failures } } }')).nodes;
+
 /** Only a call that has company is paced, so some pass before the rest come at once. */
 async function startAll(api): Promise<string[]> {
   const first = await Promise.all(Array.from({ length: 5 }, () => api.start('call')));
@@ -34,6 +36,7 @@ async function expectPaced(api, route: string) {
   const failures = runs.flatMap(({ nodes }) => nodes[0].attempts.map(({ failure }) => failure));
   expect(failures.filter(Boolean)).toEqual(Array(6).fill({ kind: 'RATE_LIMIT', countedAgainst: null }));
   expect(failures).toHaveLength(RUNS + 6);
+  expect(await figuresOf(api)).toEqual([{ attempts: RUNS + 6, failures: 0 }]);
   expect(await api.ask('{ breakerHistory { totalCount } }')).toEqual({ totalCount: 0 });
   expect(await api.ask('{ learnedPaces { route } }')).toEqual([{ route }]);
   expect(await (await api.request('/metrics')).text()).toContain('reweave_routes_paced 1');
@@ -53,6 +56,16 @@ test('refused writes are each carried out once, at no cost in tries, and the pac
 test('so are refused calls of a sole model', async () => {
   const api = await withModels(({ count }) => (isRefused(count) ? { fault: 'rate-limit' } : 'Hi'), ['first/m']);
   await expectPaced(api, 'model:first/m');
+});
+
+test('a refusal that no pace takes care of is a failure in the figures', async () => {
+  const { url } = await listen((response) => response.writeHead(429).end());
+  const api = await served({
+    files: { 'workflows/call.json': { nodes: { call: { http: { url }, optional: true, ...ONE_TRY } } } },
+  });
+  await api.reach(await api.start('call'), 'COMPLETED');
+  const [{ attempts, failures }] = await figuresOf(api);
+  expect([attempts > 0, failures]).toEqual([true, attempts]);
 });
 
 test('a chain goes on to its next model while the first has no turn', async () => {

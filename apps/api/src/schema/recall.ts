@@ -118,17 +118,6 @@ async function visible({ runtime, scope }: ApiContext, id: string): Promise<Reca
   return recall && scope.has(recall.workflow) ? recall : null;
 }
 
-async function audited(
-  context: ApiContext,
-  action: string,
-  recall: RecallRecord,
-  reason?: string,
-): Promise<RecallRecord> {
-  const { id, workflow, nodeId, outputs } = recall;
-  await context.audit({ action, subject: id, reason, details: { workflow, nodeId, count: outputs } });
-  return recall;
-}
-
 builder.queryFields((t) => ({
   recallPreview: t.field({
     extensions: ofWorkflow('input.workflow'),
@@ -165,8 +154,8 @@ builder.mutationFields((t) => ({
       reason: t.arg.string({ required: true, description: 'What is wrong with the outputs.' }),
     },
     resolve: async (_, { input, plan, reason }, context) => {
-      const request = { ...selectionOf(input), plan, reason: context.masked(reason), by: context.viewer.name };
-      return audited(context, 'startRecall', await startRecall(context.runtime, request), reason);
+      const request = { ...selectionOf(input), plan, reason: await context.masked(reason), by: context.viewer.name };
+      return startRecall(context.runtime, request);
     },
   }),
   redoRecall: t.field({
@@ -182,8 +171,8 @@ builder.mutationFields((t) => ({
     resolve: async (_, { id, ...rest }, context) => {
       found(await visible(context, id), 'recall', id);
       const { perSecond, note } = withoutNulls(rest);
-      const decision = { ...(await deciderOf(context)), perSecond, note: note && context.masked(note) };
-      return audited(context, 'redoRecall', await redoRecall(context.runtime, id, decision), note);
+      const decision = { ...(await deciderOf(context)), perSecond, note: note && (await context.masked(note)) };
+      return redoRecall(context.runtime, id, decision);
     },
   }),
   stopRecall: t.field({
@@ -193,7 +182,10 @@ builder.mutationFields((t) => ({
     args: recallId,
     resolve: async (_, { id }, context) => {
       found(await visible(context, id), 'recall', id);
-      return audited(context, 'stopRecall', await stopRecall(context.runtime.store, id));
+      const recall = await stopRecall(context.runtime.store, id);
+      const { workflow, nodeId, outputs: count } = recall;
+      await context.audit({ action: 'stopRecall', subject: id, details: { workflow, nodeId, count } });
+      return recall;
     },
   }),
 }));

@@ -71,8 +71,9 @@ builder.mutationField('revokeRememberedFix', (t) =>
       const where = { id, workflow: scope.where() };
       const data = { revokedAt: Date.now(), revokedBy: viewer.name };
       const { count } = await db.rememberedFix.updateMany({ where: { ...where, revokedAt: null }, data });
-      if (count > 0) await audit({ action: 'revokeRememberedFix', subject: id, reason });
-      return fixRecord(found(await db.rememberedFix.findUnique({ where }), 'remembered fix', id));
+      const fix = found(await db.rememberedFix.findUnique({ where }), 'remembered fix', id);
+      if (count > 0) await audit({ action: 'revokeRememberedFix', subject: id, reason }, [fix.runId]);
+      return fixRecord(fix);
     },
   }),
 );

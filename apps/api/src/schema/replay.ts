@@ -1,4 +1,4 @@
-import { type ReplayJob, type Row, replayWorkflowSets } from '@reweave/runtime';
+import { isReplayAtRest, type ReplayJob, type Row, replayWorkflowSets } from '@reweave/runtime';
 import { found } from '../found.ts';
 import { notForLimited, SCOPED } from '../guards/scoping.ts';
 import { tableListing } from '../lists/listings.ts';
@@ -57,6 +57,10 @@ const Replay = builder.objectRef<ReplayJob>('Replay').implement({
     skipped: t.exposeInt('skipped', { description: 'Those that it did not start.' }),
     running: t.exposeInt('running', { description: 'Those in flight.' }),
     waiting: t.exposeInt('waiting', { description: 'Those of `running` that wait for a person.' }),
+    atRest: t.boolean({
+      description: 'It has nothing left to start, and each of its runs has ended, is paused or is `atRest`.',
+      resolve: (job, _, { runtime }) => isReplayAtRest(runtime.store, job),
+    }),
     perSecond: t.exposeFloat('perSecond', { description: 'How many it starts each second.' }),
     startedBy: t.exposeString('startedBy', { nullable: true, description: 'Who asked for it.' }),
     startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When they did.' }),

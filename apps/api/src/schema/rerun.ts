@@ -44,11 +44,9 @@ builder.mutationField('rerun', (t) =>
     description:
       'Starts a new run on the current file, which reuses what lies upstream of a node. The old run is not undone.',
     args,
-    resolve: async (_, request, { runtime, viewer, loaders, audit }) => {
+    resolve: async (_, request, { runtime, viewer, loaders }) => {
       const id = await rerun(runtime, { ...request, by: viewer.name });
-      const run = found(await loaders.run.load(id), 'run', id);
-      await audit({ action: 'rerun', subject: id, details: { workflow: run.workflow, nodeId: request.from } });
-      return run;
+      return found(await loaders.run.load(id), 'run', id);
     },
   }),
 );

@@ -2,7 +2,7 @@ import { type Request, ReweaveError } from '@reweave/engine';
 import { storedKey } from '@reweave/runtime';
 import type { ApiContext } from '../context.ts';
 import { inBulk } from '../decisions/in-bulk.ts';
-import { found } from '../found.ts';
+import { found, notFound } from '../found.ts';
 import { ofRun, ofWorkflow, SCOPED } from '../guards/scoping.ts';
 import { withoutNulls } from '../lists/filters.ts';
 import { checkSize } from '../lists/paging.ts';
@@ -35,7 +35,8 @@ async function ask(context: ApiContext, action: string, runId: string, request: 
   await context.runtime.runs.request(runId, request);
   const run = found(await context.loaders.run.load(runId), 'run', runId);
   const details = { workflow: run.workflow, ...('nodeId' in request && { nodeId: request.nodeId }) };
-  await context.audit({ action, subject: runId, reason: 'reason' in request ? request.reason : undefined, details });
+  const reason = 'reason' in request ? request.reason : undefined;
+  await context.audit({ action, subject: runId, reason, details }, [runId]);
   return run;
 }
 
@@ -44,6 +45,12 @@ async function unfinishedIds(
   filter?: typeof RunFilter.$inferInput | null,
 ): Promise<string[]> {
   return (await findRuns(runtime.store, { ...withoutNulls(filter), within: scope.workflows })).unfinishedIds();
+}
+
+async function withinScope({ scope, loaders }: ApiContext, runIds: string[]): Promise<string[]> {
+  if (!scope.workflows) return runIds;
+  const runs = await Promise.all(runIds.map((id) => loaders.run.load(id)));
+  return runs.flatMap((run) => run?.id ?? []);
 }
 
 builder.queryField('unfinishedRunIds', (t) =>
@@ -106,9 +113,12 @@ builder.mutationFields((t) => ({
       if (!ids === !filter) throw new ReweaveError('BAD_USER_INPUT', 'Give either ids or a filter.');
       checkSize('The number of ids', ids?.length ?? 0, MOST_IDS);
       const runIds = ids ?? (await unfinishedIds(context, filter));
-      const request: Request = { type: 'cancel', by: context.viewer.name, reason: reason ?? undefined };
+      const allowed = new Set(ids ? await withinScope(context, ids) : runIds);
+      // Each run stores the reason, which may quote a secret of another.
+      const masked = reason && (await context.masked(reason, [...allowed]));
+      const request: Request = { type: 'cancel', by: context.viewer.name, reason: masked ?? undefined };
       return inBulk([...new Set(runIds)], async (runId) => {
-        if (context.scope.workflows) found(await context.loaders.run.load(runId), 'run', runId);
+        if (!allowed.has(runId)) throw notFound('run', runId);
         await ask(context, 'cancelRuns', runId, request);
       });
     },

@@ -1,15 +1,13 @@
-import { type Json, parseNumber, ReweaveError } from '@reweave/engine';
+import { type Json, parseNumber, ReweaveError, startsWithIsoDay } from '@reweave/engine';
 import { shown } from '@reweave/runtime';
 import { Kind, type ValueNode, valueFromASTUntyped } from 'graphql';
 import { builder } from './builder.ts';
 
-const ISO_TIME = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
 function parseTime(value: unknown): number {
-  const [text = '', day = ''] = (typeof value === 'string' && ISO_TIME.exec(value)) || [];
-  const ms = Date.parse(text);
-  // Date.parse takes 31 February for a day in March.
-  if (!Number.isNaN(ms) && new Date(day).toISOString().startsWith(day)) return ms;
+  const ms = typeof value === 'string' && ISO_TIME.test(value) && startsWithIsoDay(value) ? Date.parse(value) : NaN;
+  if (!Number.isNaN(ms)) return ms;
   throw new ReweaveError('BAD_USER_INPUT', 'Write a time with its zone, such as 2026-01-31T09:30:00Z.');
 }
 

@@ -89,7 +89,10 @@ for (const type of [NodeTotals, ModelTotals]) {
   builder.objectFields(type, (t) => ({
     runs: t.exposeInt('count', { description: 'The runs in which it made an attempt.' }),
     attempts: t.exposeInt('attempts', { description: 'Those attempts.' }),
-    failures: t.exposeInt('failures', { description: 'The attempts that failed, or whose output was rejected.' }),
+    failures: t.exposeInt('failures', {
+      description:
+        'The attempts that failed, or whose output was rejected. A refusal that a pace took care of is not one.',
+    }),
     repairs: t.exposeInt('repairs', { description: 'The repairs of its failures at levels 1 to 4.' }),
     helped: t.exposeInt('helped', { description: 'The repairs that helped.' }),
     didNotHelp: t.exposeInt('didNotHelp', { description: 'Those that did not. The rest have not been judged.' }),

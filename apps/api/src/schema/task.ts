@@ -19,11 +19,10 @@ const Task = builder.objectRef<ClaimedTask>('Task').implement({
   description: 'One attempt at a `worker` step, held by the worker that claimed it.',
   fields: (t) => ({
     token: t.exposeString('token', { description: 'Proves the claim to the other three mutations.' }),
-    context: t.field({
+    context: t.expose('context', {
       type: 'JSON',
       description:
         "The action's context: `runId`, `nodeId`, `input`, `needs`, `with`, `attempt`, `idempotencyKey` and more.",
-      resolve: ({ context }) => verbatim(context),
     }),
     expiresAt: t.expose('expiresAt', { type: 'DateTime', description: 'When the claim ends without a heartbeat.' }),
   }),
@@ -80,17 +79,23 @@ builder.mutationFields((t) => ({
       max: t.arg.int({ description: 'The most to take. The default is 1.' }),
       waitMs: t.arg.int({ description: `How long to wait if there is none, up to ${MAX_POLL_MS}. The default is 0.` }),
     },
-    resolve: (_, { queue, max, waitMs }, { runtime, settings, viewer, signal, scope }) => {
+    resolve: async (_, { queue, max, waitMs }, { runtime, settings, viewer, signal, scope, allowance }) => {
       if (max === 0) throw new ReweaveError('BAD_USER_INPUT', 'max must be at least 1.');
       checkSize("The length of the queue's name", queue.length, QUEUE_NAME_LENGTH);
-      return runtime.tasks.claim({
+      // An earlier field of this request has filled the answer.
+      if (allowance.room <= 0) return [];
+      const claimed = await runtime.tasks.claim({
         queue,
         max: checkSize('max', max ?? 1, settings.limits.pageSize),
+        room: allowance.room,
         waitMs: checkSize('waitMs', waitMs ?? 0, MAX_POLL_MS),
         by: viewer.name,
         workflows: scope.workflows,
         signal,
       });
+      const tasks = claimed.map((task) => ({ ...task, context: verbatim(task.context) }));
+      for (const { context, size } of tasks) allowance.payAhead(context, size);
+      return tasks;
     },
   }),
   heartbeatTask: t.boolean({

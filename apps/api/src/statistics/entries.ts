@@ -91,11 +91,19 @@ async function repairEntries(sql: Querier, run: CountedRun): Promise<Entry[]> {
   });
 }
 
+/**
+ * Whether it is a refusal that the pace took care of. No record says so, but any other counts against its model's
+ * breaker, or goes to the ladder and is diagnosed.
+ */
+function isPacedRefusal({ failure, diagnosis }: AttemptView): boolean {
+  return failure?.kind === 'RATE_LIMIT' && failure.countedAgainst === null && diagnosis === null;
+}
+
 function attemptFigures(attempt: AttemptView): Partial<TallyFigures> {
   const { startedAt, finishedAt, failure, abandoned, costUsd, costKnown, inputTokens, outputTokens } = attempt;
   return {
     attempts: 1,
-    failures: Number(failure !== null && !abandoned),
+    failures: Number(failure !== null && !abandoned && !isPacedRefusal(attempt)),
     unpriced: Number(!costKnown),
     timeMs: finishedAt ? Date.parse(finishedAt) - Date.parse(startedAt) : 0,
     costUsd,

@@ -1,9 +1,10 @@
 import type { Execute } from '@reweave/api';
 import { type EscalationView, plainCopy, type RunHeadView } from '@reweave/runtime';
 import type { Client, ClientEscalations, ClientOptions, ClientRuns } from './client.ts';
+import { fetchRun } from './fetch-run.ts';
 import { executeOverHttp } from './http.ts';
 import { listQuery, readOne, readPages } from './queries.ts';
-import { ESCALATION, RUN, RUN_HEAD } from './selections.ts';
+import { ESCALATION, RUN_HEAD } from './selections.ts';
 import { waitForRun } from './wait.ts';
 
 const DEFAULT_URL = 'http://127.0.0.1:4000';
@@ -11,14 +12,14 @@ const DEFAULT_RUNS = 50;
 
 function runsOf(execute: Execute): ClientRuns {
   return {
-    get: (id) => readOne(execute, 'run', id, RUN),
+    get: (id) => fetchRun(execute, id),
     async start(workflow, { input, idempotencyKey } = {}) {
       const mutation = 'mutation($input: StartRunInput!) { startRun(input: $input) { id } }';
       const request = { workflow, input, idempotencyKey };
       return (await execute<{ startRun: { id: string } }>(mutation, { input: request })).startRun.id;
     },
     list: ({ limit = DEFAULT_RUNS, ...filter } = {}) =>
-      readPages<RunHeadView>(execute, listQuery('runs', 'RunFilter', RUN_HEAD), filter, limit),
+      readPages<RunHeadView>(execute, listQuery('runs', 'RunFilter', RUN_HEAD), filter, { limit }),
     wait: (id, { until, signal } = {}) =>
       waitForRun(
         execute,

@@ -29,7 +29,7 @@ function dataOf(endpoint: string, status: number, text: string): unknown {
   if (extensions?.code) throw new ReweaveError(status === 429 ? 'UNAVAILABLE' : extensions.code, message);
   if (reply?.data) return reply.data;
   throw new ReweaveError(
-    status >= 500 ? 'UNAVAILABLE' : 'BAD_USER_INPUT',
+    status >= 500 || status === 408 ? 'UNAVAILABLE' : 'BAD_USER_INPUT',
     `${endpoint} answered with HTTP ${status}, and not as Reweave does. Check the address.`,
   );
 }

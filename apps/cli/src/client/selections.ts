@@ -135,11 +135,11 @@ export const RUN_HEAD: Selection<RunHeadView> = {
   budget,
 };
 
-export const RUN: Selection<RunView> = {
-  ...RUN_HEAD,
-  input: true,
+export const RUN_LISTS = {
   nodes: node,
   mutations: mutation,
   escalations: ESCALATION,
   warnings: selectAll('id', 'runId', 'workflow', 'nodeId', 'at', 'kind', 'message'),
 };
+
+export const RUN: Selection<RunView> = { ...RUN_HEAD, input: true, ...RUN_LISTS };

@@ -20,14 +20,19 @@ function sourceOf(run: RunView, from: string | undefined): Json | undefined {
   throw new ReweaveError('NOT_FOUND', `The run has no node "${from}". "reweave show" lists its nodes.`);
 }
 
-/** A file's name comes from outside, so it replaces nothing, and is never that of a hidden file. */
-async function save(file: FileValue, content: Content, folder: string, number = 1): Promise<string> {
-  const { name, ext } = path.parse(fileNameOf(file).replace(/^\./, '_'));
+/**
+ * A file's name comes from outside, so it replaces nothing, and is never that of a hidden file. `tried` has the last
+ * number that each name was given.
+ */
+async function save(file: FileValue, content: Content, folder: string, tried: Map<string, number>): Promise<string> {
+  const { base, name, ext } = path.parse(fileNameOf(file).replace(/^\./, '_'));
+  const number = (tried.get(base) ?? 0) + 1;
+  tried.set(base, number);
   const target = path.join(folder, `${name}${number > 1 ? `-${number}` : ''}${ext}`);
   const handle = await open(target, 'wx').catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'EEXIST') throw new ReweaveError('BAD_USER_INPUT', `Cannot write ${target}: ${error.code}.`);
   });
-  if (!handle) return save(file, content, folder, number + 1);
+  if (!handle) return save(file, content, folder, tried);
   try {
     for await (const chunk of content) await handle.appendFile(chunk);
     return target;
@@ -40,17 +45,18 @@ async function save(file: FileValue, content: Content, folder: string, number = 
 }
 
 /** `read` gives nothing for a value that only looks like a file. */
-async function saveAll(
+export async function saveAll(
   files: FileValue[],
   folder: string,
   read: (file: FileValue) => Promise<Content | undefined> | Content,
 ): Promise<Saved[]> {
   const saved: Saved[] = [];
+  const tried = new Map<string, number>();
   for (const file of new Map(files.map((each) => [each.$file + each.name, each])).values()) {
     const content = await read(file);
     if (!content) continue;
     await mkdir(folder, { recursive: true });
-    saved.push({ ...file, path: await save(file, content, folder) });
+    saved.push({ ...file, path: await save(file, content, folder, tried) });
   }
   return saved;
 }

@@ -1,7 +1,8 @@
 import { outwaitingRuns, type Runtime, runView, shown, wakingBy } from '@reweave/runtime';
 import { drive } from '../drive.ts';
+import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../invocation.ts';
-import { settingsOf } from '../project.ts';
+import { isFreshProject, settingsOf } from '../project.ts';
 import { describeRun } from '../terminal/run-report.ts';
 
 /** Those that need an owner now, and those in a timer or an outage that `run` would have sat out. */
@@ -13,7 +14,9 @@ async function runsToDrive({ recovery, store, settings }: Runtime): Promise<stri
 
 export async function recoverCommand(invocation: Invocation): Promise<number> {
   const settings = await settingsOf(invocation.options);
-  const { runs, exitCode } = await drive(settings, invocation, runsToDrive);
+  const { runs, exitCode } = (await isFreshProject(settings, invocation.options.tenant))
+    ? { runs: [], exitCode: EXIT.completed }
+    : await drive(settings, invocation, runsToDrive);
   const lines = runs.flatMap((run) => ['', ...describeRun(run, { full: false })]).slice(1);
   invocation.terminal.result(
     { runs: shown(runs.map(runView)) },

@@ -1,11 +1,12 @@
 import { ReweaveError } from '@reweave/engine';
-import { isReplaySettled, parseInput, type ReplayJob } from '@reweave/runtime';
+import { driveWaitingRuns, openRuntime, parseInput, type ReplayJob, type Runtime } from '@reweave/runtime';
 import type { Client } from '../client/client.ts';
 import { poll } from '../client/poll.ts';
+import { type Connection, pageOf, readAll } from '../client/queries.ts';
 import { EXIT } from '../exit-codes.ts';
 import { interruptible } from '../interruption.ts';
 import type { Invocation } from '../invocation.ts';
-import { openTarget, type TargetOptions, withClient } from '../target.ts';
+import { openTarget, type TargetOptions, withClientOf } from '../target.ts';
 import { table } from '../terminal/format.ts';
 import { oneLine } from '../terminal/printable.ts';
 
@@ -29,9 +30,18 @@ interface Preview {
   items: Plan[];
 }
 
-interface Job extends Pick<ReplayJob, 'id' | 'status' | 'total' | 'succeeded' | 'failed' | 'skipped' | 'waiting'> {
-  items: { nodes: { status: string; runId: string | null; message: string | null }[] };
+interface Job
+  extends Pick<ReplayJob, 'id' | 'status' | 'total' | 'succeeded' | 'failed' | 'skipped' | 'running' | 'waiting'> {
+  atRest: boolean;
 }
+
+interface Outcome {
+  status: string;
+  runId: string | null;
+  message: string | null;
+}
+
+const OUTCOMES_A_PAGE = 100;
 
 const PREVIEW = `query($input: ReplayInput!) {
   preview: replayPreview(input: $input) {
@@ -40,7 +50,12 @@ const PREVIEW = `query($input: ReplayInput!) {
 }`;
 const START = 'mutation($input: ReplayInput!) { started: replayDeadLetters(input: $input) { id } }';
 const JOB = `query($id: ID!) {
-  job: replay(id: $id) { id status total succeeded failed skipped waiting items { nodes { status runId message } } }
+  job: replay(id: $id) { id status total succeeded failed skipped running waiting atRest }
+}`;
+const OUTCOMES = `query($id: ID!, $first: Int!, $after: String) {
+  job: replay(id: $id) {
+    page: items(first: $first, after: $after) { nodes { status runId message } pageInfo { hasNextPage endCursor } }
+  }
 }`;
 
 function planLines({ deadLetter, reason, reusedNodeIds, rerunNodeIds, warnings }: Plan): string[] {
@@ -48,19 +63,27 @@ function planLines({ deadLetter, reason, reusedNodeIds, rerunNodeIds, warnings }
   return [`${deadLetter.id}: ${oneLine(reason ?? work)}`, ...warnings.map((warning) => `  ${oneLine(warning)}`)];
 }
 
-function settled({ graphql }: Client, id: string, signal?: AbortSignal): Promise<Job> {
-  return poll(async () => {
+/** With no server, this process's own runtime has to wake the runs whose timers end. */
+function settled({ graphql }: Client, id: string, runtime?: Runtime, signal?: AbortSignal): Promise<Job> {
+  const rested = poll(async () => {
     const { job } = await graphql<{ job: Job }>(JOB, { id });
-    return signal?.aborted || isReplaySettled(job) ? job : undefined;
+    return signal?.aborted || job.atRest ? job : undefined;
   });
+  if (!runtime) return rested;
+  const done = new AbortController();
+  const driving = poll<never>(() => driveWaitingRuns(runtime, id), done.signal);
+  return Promise.race([rested, driving]).finally(() => done.abort());
 }
 
-function jobLines({ total, succeeded, items }: Job): string[] {
-  const rows = items.nodes.map(({ status, runId, message }) => [
-    status.toLowerCase(),
-    runId ?? '',
-    oneLine(message ?? ''),
-  ]);
+function outcomesOf({ graphql }: Client, id: string): Promise<Outcome[]> {
+  return readAll(async (first, after) => {
+    const { job } = await graphql<{ job: Connection<Outcome> }>(OUTCOMES, { id, first, after });
+    return pageOf(job);
+  }, OUTCOMES_A_PAGE);
+}
+
+function jobLines({ total, succeeded }: Job, items: Outcome[]): string[] {
+  const rows = items.map(({ status, runId, message }) => [status.toLowerCase(), runId ?? '', oneLine(message ?? '')]);
   return [`${succeeded} of ${total} recovered.`, ...table(rows)];
 }
 
@@ -70,7 +93,7 @@ export async function replayCommand({ args, options, terminal }: Invocation<Repl
   const input = { ids: args, input: edited };
   // A server goes on with the replay, so there Ctrl-C needs no draining.
   const signal = target.kind === 'data' ? interruptible(terminal, target.settings).signal : undefined;
-  return withClient(target, async (client) => {
+  const replay = async (client: Client, runtime?: Runtime): Promise<number> => {
     const { preview } = await client.graphql<{ preview: Preview }>(PREVIEW, { input });
     const plans = preview.items.flatMap(planLines);
     if (options.preview) {
@@ -87,10 +110,14 @@ export async function replayCommand({ args, options, terminal }: Invocation<Repl
     const { started } = await client.graphql<{ started: { id: string } }>(START, {
       input: { ...input, plan: preview.plan },
     });
-    const job = await settled(client, started.id, signal);
-    terminal.result({ ...job, items: job.items.nodes }, jobLines(job));
+    const job = await settled(client, started.id, runtime, signal);
+    const items = await outcomesOf(client, job.id);
+    terminal.result({ ...job, items }, jobLines(job, items));
     if (signal?.aborted) return signal.reason;
     if (job.failed + job.skipped > 0) return EXIT.failed;
-    return job.waiting > 0 ? EXIT.paused : EXIT.completed;
-  });
+    return job.running > 0 ? EXIT.paused : EXIT.completed;
+  };
+  if (target.kind === 'server') return replay(target.client);
+  const runtime = await openRuntime({ settings: target.settings, tenant: target.tenant, mode: 'command' });
+  return withClientOf(runtime, (client) => replay(client, runtime)).finally(() => runtime.close());
 }

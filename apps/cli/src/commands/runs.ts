@@ -1,6 +1,8 @@
 import { RUN_STATUSES } from '@reweave/engine';
 import type { RunHeadView } from '@reweave/runtime';
 import { parseChoice } from '../choices.ts';
+import { listQuery, readPages } from '../client/queries.ts';
+import { RUN_HEAD, selectAll } from '../client/selections.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../invocation.ts';
 import { openTarget, type TargetOptions, withClient } from '../target.ts';
@@ -14,7 +16,12 @@ interface RunsOptions extends TargetOptions {
   limit: number;
 }
 
-function row({ id, workflow, status, degraded, startedAt, costUsd, costKnown, title }: RunHeadView): string[] {
+/** The table shows no output, and one that is too large for an answer would keep every run from being listed. */
+const COLUMNS = selectAll('id', 'workflow', 'status', 'degraded', 'startedAt', 'costUsd', 'costKnown', 'title');
+
+type Listed = Pick<RunHeadView, keyof typeof COLUMNS>;
+
+function row({ id, workflow, status, degraded, startedAt, costUsd, costKnown, title }: Listed): string[] {
   const state = `${status.toLowerCase()}${degraded ? ', degraded' : ''}`;
   return [id, workflow, state, startedAt, formatCost(costUsd, costKnown), oneLine(title ?? '')];
 }
@@ -25,7 +32,10 @@ export async function runsCommand({ options, terminal }: Invocation<RunsOptions>
     ?.flatMap((list) => list.split(','))
     .map((word) => parseChoice(word, RUN_STATUSES, 'status'));
   const target = await openTarget(options);
-  const found = await withClient(target, (client) => client.runs.list({ status, workflow, search, limit: limit + 1 }));
+  const query = listQuery('runs', 'RunFilter', terminal.json ? RUN_HEAD : COLUMNS);
+  const found = await withClient(target, ({ graphql }) =>
+    readPages<Listed>(graphql, query, { status, workflow, search }, { limit: limit + 1 }),
+  );
   const [shown, more] = [found.slice(0, limit), found.length > limit];
   terminal.result({ runs: shown, more }, shown.length > 0 ? table(shown.map(row)) : ['No run matches.']);
   if (more) terminal.note(`These are the newest ${limit}. Raise --limit for more.`);

@@ -11,7 +11,7 @@ import {
 import { parseChoice } from '../choices.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../invocation.ts';
-import { settingsOf } from '../project.ts';
+import { isFreshProject, settingsOf, withExistingStore } from '../project.ts';
 import { table } from '../terminal/format.ts';
 
 interface CreateOptions {
@@ -35,7 +35,10 @@ export async function createTokenCommand({ options, terminal }: Invocation<Creat
 }
 
 export async function listTokensCommand({ options, terminal }: Invocation): Promise<number> {
-  const tokens = await withStore(await settingsOf(options), options.tenant, listTokens);
+  const settings = await settingsOf(options);
+  const tokens = (await isFreshProject(settings, options.tenant))
+    ? []
+    : await withStore(settings, options.tenant, listTokens);
   const rows = tokens.map(({ name, role, workflows, createdAt, lastUsedAt, expiresAt, revokedAt }) => {
     const times = [createdAt, lastUsedAt ?? 'never', expiresAt ?? 'never', revokedAt ?? ''];
     return [name, role.toLowerCase(), workflows?.join(', ') ?? 'all', ...times];
@@ -52,7 +55,7 @@ export async function listTokensCommand({ options, terminal }: Invocation): Prom
 
 export async function revokeTokenCommand({ args, options, terminal }: Invocation): Promise<number> {
   const settings = await settingsOf(options);
-  const token = await withStore(settings, options.tenant, (store) =>
+  const token = await withExistingStore(settings, options.tenant, (store) =>
     revokeToken(store, args[0] as string, COMMAND_LINE),
   );
   terminal.result(token, [`Revoked ${token.name}.`]);

@@ -1,4 +1,4 @@
-import { isFileValue, nodeStatusOf, ReweaveError } from '@reweave/engine';
+import { isFileValue, nodeStatusOf, ReweaveError, refuseInput } from '@reweave/engine';
 import {
   audit,
   type Catalog,
@@ -9,17 +9,18 @@ import {
   type HumanAction,
   type Runtime as Internals,
   loadSettings,
+  maskNote,
   openCatalog,
   openDeadLetters,
   openRuntime,
   openTriggers,
   parseBudget,
   type RunView,
-  redactorFor,
   runOfEscalation,
   runView,
   sendEvent,
   startBackgroundWork,
+  toJson,
 } from '@reweave/runtime';
 import { readRun } from '../read-run.ts';
 import { Definitions, parseListed } from './definitions.ts';
@@ -31,22 +32,39 @@ import type {
   RuntimeOptions,
   RuntimeRuns,
 } from './runtime.ts';
-import { watchRun } from './watch-run.ts';
+import { type Rested, watchRun } from './watch-run.ts';
 
-async function rested({ runs, store }: Internals, id: string): Promise<RunView> {
-  const records = await runs.rested(id);
-  return callersCopy(runView(records ?? (await readRun(store, id))));
+async function runAtRest({ store }: Internals, rested: Rested, id: string): Promise<RunView> {
+  return callersCopy(runView((await rested(id)) ?? (await readRun(store, id))));
 }
 
-async function record({ store, settings }: Internals, runId: string, action: HumanAction): Promise<void> {
-  const reason = action.reason && redactorFor((await readRun(store, runId)).workflow, settings).text(action.reason);
-  await audit(store, { ...action, reason });
+/** Called before the action, since the audit trail would refuse these only once it has been carried out. */
+function checkAttribution(by: unknown, reason: unknown): void {
+  if (typeof by !== 'string' || by.trim() === '') refuseInput('Say who does this, with `by`.');
+  if (typeof (reason ?? '') !== 'string') refuseInput('A reason or a note must be a text.');
 }
 
-function runsOf(internals: Internals, catalog: Catalog, definitions: Definitions): RuntimeRuns {
-  const { runs, store } = internals;
+/** A wait that `close` cuts short is refused, as its run would otherwise pass for one at rest. */
+function refusingCutWaits(internals: Internals, isClosing: () => boolean): Rested {
+  return async (id, signal) => {
+    const records = await internals.runs.rested(id, signal);
+    if (!records && isClosing())
+      throw new ReweaveError('UNAVAILABLE', `The runtime was closed during the wait for run ${id}.`);
+    return records;
+  };
+}
+
+async function record(internals: Internals, runId: string, action: HumanAction): Promise<void> {
+  const reason = action.reason && (await maskNote(internals, action.reason, [runId]));
+  await audit(internals.store, { ...action, reason });
+}
+
+function runsOf(internals: Internals, catalog: Catalog, definitions: Definitions, rested: Rested): RuntimeRuns {
+  const { runs, store, settings } = internals;
   return {
-    async start(workflow, { input, files, idempotencyKey, by } = {}) {
+    async start(workflow, { input: given, files, idempotencyKey, by } = {}) {
+      // The caller may change its object while a definition is being read.
+      const input = toJson(given ?? {}, 'The input', settings.limits);
       const parsed = typeof workflow === 'string' ? catalog.get(workflow) : await definitions.register(workflow);
       return runs.start(parsed, { input, files, idempotencyKey, startedBy: by });
     },
@@ -54,14 +72,15 @@ function runsOf(internals: Internals, catalog: Catalog, definitions: Definitions
       const records = await store.ledger.read(id);
       return records && callersCopy(runView(records));
     },
-    wait: (id) => rested(internals, id),
-    watch: (id) => watchRun(internals, id),
+    wait: (id) => runAtRest(internals, rested, id),
+    watch: (id) => watchRun(store, rested, id),
     async readFile(id, file) {
       if (!isFileValue(file))
         throw new ReweaveError('BAD_USER_INPUT', 'readFile takes a file: a value with the key $file.');
       return internals.files.read(id, file);
     },
     async cancel(id, { by, reason }) {
+      checkAttribution(by, reason);
       await runs.request(id, { type: 'cancel', by, reason });
       await record(internals, id, { by, action: 'cancelRun', subject: id, reason });
     },
@@ -72,6 +91,7 @@ function escalationsOf(internals: Internals): RuntimeEscalations {
   const { runs, store } = internals;
   return {
     async resolve(id, resolution) {
+      checkAttribution(resolution.by, resolution.note);
       const runId = await runOfEscalation(store, id);
       if (!runId) throw new ReweaveError('NOT_FOUND', `There is no escalation ${id}. Check its id and the tenant.`);
       const decision = { ...resolution, budget: resolution.budget && parseBudget(resolution.budget) };
@@ -86,7 +106,7 @@ function escalationsOf(internals: Internals): RuntimeEscalations {
   };
 }
 
-function compensationsOf(internals: Internals): RuntimeCompensations {
+function compensationsOf(internals: Internals, rested: Rested): RuntimeCompensations {
   const { runs, undos } = internals;
   return {
     register(name, undo) {
@@ -95,9 +115,10 @@ function compensationsOf(internals: Internals): RuntimeCompensations {
       undos.set(name, undo);
     },
     async compensate(runId, { by, reason }) {
+      checkAttribution(by, reason);
       await runs.request(runId, { type: 'compensate', by, reason });
       await record(internals, runId, { by, action: 'compensateRun', subject: runId, reason });
-      return rested(internals, runId);
+      return runAtRest(internals, rested, runId);
     },
   };
 }
@@ -129,7 +150,10 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
   const triggers = openTriggers(internals, catalog);
   let background: { close(): Promise<void> } = queue;
   const keepAlive = options.background ? setInterval(() => {}, HOUR_MS) : undefined;
+  let isClosing = false;
+  const rested = refusingCutWaits(internals, () => isClosing);
   const close = async (): Promise<void> => {
+    isClosing = true;
     clearInterval(keepAlive);
     catalog.close();
     await background.close();
@@ -143,7 +167,7 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
     throw error;
   }
   return {
-    runs: runsOf(internals, catalog, definitions),
+    runs: runsOf(internals, catalog, definitions, rested),
     events: {
       send: (name, event) => sendEvent(internals, catalog, name, event).finally(internals.recovery.watch),
     },
@@ -162,7 +186,7 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
       dismiss: queue.dismiss,
       replay: async (request) => queue.settled((await queue.replay(request)).id),
     },
-    compensations: compensationsOf(internals),
+    compensations: compensationsOf(internals, rested),
     checkpoints: checkpointsOf(internals),
     recovery: { bootstrap: () => internals.recovery.bootstrap() },
     close,

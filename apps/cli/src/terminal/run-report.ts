@@ -1,6 +1,8 @@
 import { type Mutation, type RunRecords, type RunStatus, stringifyJson } from '@reweave/engine';
 import { type RunNodeView, type RunView, runView, shown, type WaitView } from '@reweave/runtime';
 import type { Client } from '../client/client.ts';
+import { listQuery, readPages } from '../client/queries.ts';
+import { selectAll } from '../client/selections.ts';
 import { conversationsOf } from './conversation.ts';
 import { escalationLines, HOW_TO_DECIDE } from './escalation.ts';
 import { formatCost, formatCount, formatDuration, table } from './format.ts';
@@ -23,6 +25,7 @@ const IN_LINE = { says: 'waits for its turn', style: 'yellow' } as const;
 
 /** How many entries of a list the end of a run shows. `show` prints them all. */
 const BRIEF_ENTRIES = 12;
+const LETTERS_PAGE = 200;
 
 interface LetterSummary {
   id: string;
@@ -142,8 +145,10 @@ export function printRun(terminal: Terminal, run: RunRecords, detail: Detail): v
 }
 
 export async function printRemoteRun(terminal: Terminal, client: Client, run: RunView, detail: Detail): Promise<void> {
-  const query =
-    'query($id: ID!) { letters: deadLetters(filter: { runId: $id, recovered: false }) { nodes { id message } } }';
-  const { letters } = await client.graphql<{ letters: { nodes: LetterSummary[] } }>(query, { id: run.id });
-  terminal.result(run, describeView(run, letters.nodes, detail));
+  const query = listQuery('deadLetters', 'DeadLetterFilter', selectAll('id', 'message'));
+  const filter = { runId: run.id, recovered: false };
+  const letters = terminal.json
+    ? []
+    : await readPages<LetterSummary>(client.graphql, query, filter, { largestPage: LETTERS_PAGE });
+  terminal.result(run, describeView(run, letters.toReversed(), detail));
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { breakerRef, ReweaveError } from '@reweave/engine';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { scratchDirectory, scratchStore } from '../store/testing/scratch-store.ts';
@@ -94,13 +93,21 @@ it('stores and publishes half-open when the cooldown ends, with no traffic', asy
 
 it("keeps a slow probe alive, and counts a dead process's probe as failed", async () => {
   const holder = await opened({ cooldownMs: 50, leaseMs: 150 });
+  // The time moves only after each renewal, as a pause of this process would outlast the lease.
+  let now = Date.now();
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
   await holder.breakers.set(provider, 'HALF_OPEN', operator);
   await holder.breakers.admit([provider]);
-  await sleep(500);
+  for (let round = 0; round < 4; round += 1) {
+    now += 100;
+    await expect.poll(() => holder.rows('Breaker')).toMatchObject([{ state: 'HALF_OPEN', probeExpiresAt: now + 150 }]);
+  }
   await holder.breakers.close();
   expect(await holder.rows('BreakerChange')).toHaveLength(1);
 
   const { rows } = await opened({ ...holder, cooldownMs: 600_000 });
+  now += 150;
   await expect
     .poll(async () => (await rows('Breaker'))[0])
     .toMatchObject({ state: 'OPEN', reason: 'The probe never returned.' });

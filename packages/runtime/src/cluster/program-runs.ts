@@ -25,6 +25,7 @@ export function startDrivingProgramRuns(drivers: DriverPool): Loop {
   };
   return startLoop('Taking up runs with functions', log, async () => {
     const { programs, unfit, shares } = drivers;
+    await drivers.pruneUnfit();
     const now = clock.now();
     const runs = await stillProgramRuns(store.database, programs, now - settings.leaseMs);
     for (const workflow of programs) {

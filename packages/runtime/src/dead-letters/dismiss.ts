@@ -1,7 +1,7 @@
 import { ReweaveError } from '@reweave/engine';
+import { maskNote } from '../run/mask-note.ts';
 import { audit } from '../store/audit.ts';
-import { checkLettersExist, type Dismissed, dismissLetters } from '../store/dead-letters.ts';
-import { redactorForAll } from '../values/redactor.ts';
+import { checkLettersExist, type Dismissed, dismissLetters, runsOfLetters } from '../store/dead-letters.ts';
 import type { ReplayServices } from './services.ts';
 
 const LONGEST_REASON = 2000;
@@ -27,10 +27,10 @@ export async function dismiss(
   checkWords(dismissal);
   const { by } = dismissal;
   const workflows = catalog?.list().flatMap(({ workflow }) => workflow ?? []) ?? [];
-  const reason = redactorForAll(workflows, settings).text(dismissal.reason);
   // In one order, so that two requests cannot wait for each other's rows.
   const wanted = [...new Set(ids)].sort();
   await checkLettersExist(store, wanted);
+  const reason = await maskNote({ store, settings }, dismissal.reason, await runsOfLetters(store, wanted), workflows);
   const dismissed = await dismissLetters(store.database, wanted, by, reason);
   const [first] = dismissed;
   if (first === undefined) return 0;

@@ -1,20 +1,20 @@
 // Each category and mode, from a real run. Only the model provider is simulated.
+import { existsSync } from 'node:fs';
 import { startSimulator } from '@reweave/simulator';
 import { expect, onTestFinished, test } from 'vitest';
+import { holdClock } from '../actions/testing/held-time.ts';
 import { checkDrift } from '../drift/watch.ts';
 import { allowTampering } from '../store/testing/scratch-store.ts';
 import { brokenProject, step } from './testing/broken-project.ts';
 
 const raise = (failure = {}, rest = {}) => ({ call: './steps.mjs#raise', with: failure, idempotent: true, ...rest });
 const echo = (output = {}, rest = {}) => ({ call: './steps.mjs#echo', with: output, idempotent: true, ...rest });
-const sleeper = { run: [process.execPath, '-e', 'setTimeout(() => {}, 60000)'] };
 const undoable = step({ undo: { call: './steps.mjs#undo' } });
 const filings = (letters: { category: string; mode: string }[]) =>
   letters.map(({ category, mode }) => `${category} ${mode}`);
 
 test.each<[string, object, object?]>([
   ['TOOL EXECUTION', { a: raise() }],
-  ['TOOL TIMEOUT', { a: { ...sleeper, timeout: '50ms' } }],
   ['TOOL RATE_LIMIT', { a: raise({ kind: 'RATE_LIMIT' }) }],
   ['TOOL AUTH', { a: raise({ kind: 'AUTH' }) }],
   ['VERIFICATION VALIDATION', { a: echo({}, { schema: { type: 'array' } }) }],
@@ -41,6 +41,16 @@ test.each<[string, object, object?]>([
 ])('%s', async (filing, nodes, extra) => {
   const project = await brokenProject(nodes, undefined, extra);
   expect(filings(await project.fail())).toEqual([filing]);
+});
+
+test('TOOL TIMEOUT', async () => {
+  const project = await brokenProject({ a: { run: 'touch begun; sleep 600', timeout: '50ms' } });
+  // A deadline that passed before the program had started would be filed as EXECUTION.
+  const releaseClock = holdClock();
+  const failing = project.fail();
+  await expect.poll(() => existsSync(project.file('begun'))).toBe(true);
+  releaseClock();
+  expect(filings(await failing)).toEqual(['TOOL TIMEOUT']);
 });
 
 test('LLM PROVIDER_UNAVAILABLE', async () => {

@@ -91,6 +91,7 @@ export async function startItem(
   if (!letter || letter.recovered) return { status: 'SUCCEEDED', message: 'It was already recovered.' };
   const step = await stepFor(services.store, letter, job.startedAt);
   if (step.type === 'skip') return { status: 'SKIPPED', message: step.reason };
+  services.workflows.forgetBefore(job.startedAt);
   // A job may last hours, in which a workflow's file can be edited.
   if (plan !== null && step.type !== 'follow' && (await itemOf(services, letter, step, inputOf(job))).plan !== plan)
     return { status: 'SKIPPED', message: 'What its replay would do has changed since the preview.' };

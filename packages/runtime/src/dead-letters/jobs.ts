@@ -92,6 +92,7 @@ async function jobFor(store: Store, plan: string): Promise<string> {
 export async function createJob(services: ReplayServices, request: ReplayRequest): Promise<string> {
   const { database, changes } = services.store;
   const perSecond = rateOf(request);
+  services.workflows.forgetBefore(Infinity);
   const letters = await selectLetters(services.store, request);
   const edited = request.input === undefined ? undefined : await acceptNewInput(services, letters, request.input);
   const { plan = null } = request;

@@ -67,13 +67,12 @@ export async function soundState(store: Store, runId: string): Promise<RunState>
 }
 
 export async function planRun(
-  { store, catalog, runs }: ReplayServices,
+  { store, workflows, runs }: ReplayServices,
   runId: string,
   newInput?: Json,
 ): Promise<NewRun> {
   const state = await soundState(store, runId);
-  const current = catalog?.list().find(({ name, workflow }) => workflow && name === state.workflow.name);
-  const workflow = current?.workflow ?? state.workflow;
+  const workflow = await workflows.of(state.workflow);
   const input = newInput === undefined ? state.input : keepHidden(newInput, state.input);
   const before = runs.renderer({ runId, workflow: state.workflow, input: state.input });
   const after = runs.renderer({ runId, workflow, input });

@@ -134,6 +134,7 @@ async function inputToPlan(
 /** What `replay` would do now. It changes nothing. */
 export async function preview(services: ReplayServices, request: ReplayRequest): Promise<ReplayPreview> {
   rateOf(request);
+  services.workflows.forgetBefore(Infinity);
   const letters = await selectLetters(services.store, request);
   const counts = { total: letters.length, replayable: 0, skipped: 0, unknownOutcomes: 0 };
   const items: PreviewItem[] = [];

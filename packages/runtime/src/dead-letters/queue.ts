@@ -4,12 +4,14 @@ import { type DeadLetterFilter, flushLetters, type Page } from '../store/dead-le
 import { haltJob } from '../store/replay-jobs.ts';
 import { toJson } from '../values/json-values.ts';
 import { redactorFor } from '../values/redactor.ts';
+import { CurrentWorkflows } from '../workflows/current.ts';
 import { type Dismissal, dismiss } from './dismiss.ts';
 import * as entries from './entries.ts';
 import { createJob, findJob, getJob, type ReplayJob } from './jobs.ts';
 import { preview, type ReplayPreview } from './preview.ts';
 import { startReplayer } from './replayer.ts';
 import type { ReplayRequest } from './request.ts';
+import { isSettled } from './rest.ts';
 import type { ReplayServices } from './services.ts';
 
 const POLL_MS = 50;
@@ -38,24 +40,13 @@ export interface DeadLetters {
   close(): Promise<void>;
 }
 
-/** Whether nothing is left of a replay but what waits for a person. */
-export function isReplaySettled({
-  status,
-  total,
-  succeeded,
-  failed,
-  skipped,
-  waiting,
-}: Pick<ReplayJob, 'status' | 'total' | 'succeeded' | 'failed' | 'skipped' | 'waiting'>): boolean {
-  return succeeded + failed + skipped + waiting === total && (status !== 'RUNNING' || waiting > 0);
-}
-
 export function openDeadLetters(
-  runtime: Omit<ReplayServices, 'catalog'>,
+  runtime: Omit<ReplayServices, 'catalog' | 'workflows'>,
   catalog?: ReplayServices['catalog'],
 ): DeadLetters {
   const { store, settings, runs, log } = runtime;
-  const services: ReplayServices = { store, settings, runs, log, catalog };
+  const workflows = new CurrentWorkflows(settings, catalog);
+  const services: ReplayServices = { store, settings, runs, log, catalog, workflows };
   let replayer: Loop | undefined;
   let closed = false;
   const driveJobs = (): void => {
@@ -85,7 +76,7 @@ export function openDeadLetters(
     async settled(id) {
       for (; ; await sleep(POLL_MS)) {
         const job = await getJob(store, id);
-        if (isReplaySettled(job) || closed) return job;
+        if (isSettled(job) || closed) return job;
         driveJobs();
       }
     },

@@ -26,6 +26,9 @@ function repeatedIn(nodes: Instance[], forecast: Map<string, Forecast>): Effect[
     return around ? forecastOf(around) : forecast.get(id);
   };
   return nodes.flatMap(({ spec, phase, effects = [] }) => {
+    // A finished item or inner step is reused, or else it asks, whatever becomes of the node around it.
+    const owner = byId.get(spec.role?.of ?? spec.id);
+    if (owner?.parent && owner.phase.type === 'Done') return [];
     const expected = forecastOf(spec.id);
     // Inside a node that asks for approval, only the steps that are known to have taken effect ask.
     const isRepeated = (effect: Effect): boolean =>

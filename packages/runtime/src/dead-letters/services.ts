@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { Runs } from '../run/runs.ts';
 import type { Settings } from '../settings/index.ts';
 import type { Store } from '../store/index.ts';
+import type { CurrentWorkflows } from '../workflows/current.ts';
 import type { Catalog } from '../workflows/index.ts';
 
 /** What the queue needs of a runtime. */
@@ -11,4 +12,5 @@ export interface ReplayServices {
   runs: Runs;
   log: Logger;
   catalog?: Pick<Catalog, 'list'>;
+  workflows: CurrentWorkflows;
 }

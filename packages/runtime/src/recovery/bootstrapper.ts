@@ -48,6 +48,7 @@ export class RecoveryBootstrapper {
     const { drivers } = this;
     const { store, clock } = drivers.services;
     const { programs, unfit } = drivers;
+    await drivers.pruneUnfit();
     const found: RunToAdopt[][] = [];
     for (const ownerId of dueOnly ? [] : await runOwners(store.database)) {
       if (ownerId !== drivers.leases.ownerId && drivers.leases.lastSeen(ownerId) !== undefined) continue;

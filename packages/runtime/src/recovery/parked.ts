@@ -3,7 +3,9 @@ import type { RunServices } from '../run/services.ts';
 import { isUnavailable } from '../store/index.ts';
 import { type Parked, type ParkedGroup, parkedAfter, parkedGroups, probeState } from '../store/parked.ts';
 
-const WIDEST_WAVE = 64;
+/** A wave is bounded in runs and not in nodes: a run's own `concurrency` holds its nodes back, and each wave loads it anew. */
+const RUNS_A_WAVE = 64;
+const REQUESTS_AT_ONCE = 64;
 const SHORTEST_PAUSE_MS = 1000;
 
 interface Outage {
@@ -17,6 +19,12 @@ interface Outage {
 }
 
 export const groupKeyOf = ({ incidentId, runId = '' }: ParkedGroup): string => `${incidentId} ${runId}`;
+
+function firstWave(parked: Parked[]): Parked[] {
+  const runIds = new Set<string>();
+  const end = parked.findIndex(({ runId }) => runIds.add(runId).size > RUNS_A_WAVE);
+  return end < 0 ? parked : parked.slice(0, end);
+}
 
 /** Lets parked nodes out: one as a probe, and after each success twice as many, so that a provider is not flooded. */
 export class ParkedNodes {
@@ -60,7 +68,8 @@ export class ParkedNodes {
       states.includes('HALF_OPEN') || (isClosed && (!outage.wasClosed || clock.steady() >= outage.dueAt));
     if (!hasPassed && !isWorthProbing) return { ...outage, wasClosed: isClosed };
     const released = hasPassed ? parked : [first];
-    await Promise.all(released.map((escalation) => this.#probe(escalation)));
+    for (let at = 0; at < released.length; at += REQUESTS_AT_ONCE)
+      await Promise.all(released.slice(at, at + REQUESTS_AT_ONCE).map((escalation) => this.#probe(escalation)));
     const releasedAt = clock.steady();
     return { released, releasedAt, dueAt: releasedAt + this.#pauseMs(first, clock.now()), wasClosed: isClosed };
   }
@@ -77,10 +86,10 @@ export class ParkedNodes {
 
   /** They take turns, so that one node that can never pass does not hold up the rest. */
   async #next(group: ParkedGroup, released: Parked[]): Promise<Parked[]> {
-    const width = Math.min(2 * (released.length || 1), WIDEST_WAVE);
+    const width = 2 * (released.length || 1);
     const after = released.at(-1) ?? { openedAt: 0, id: '' };
     const parked = await parkedAfter(this.services.store.database, group, after, width);
-    return parked.length === 0 && released.length > 0 ? this.#next(group, []) : parked;
+    return parked.length === 0 && released.length > 0 ? this.#next(group, []) : firstWave(parked);
   }
 
   async #probe({ id, runId }: Parked): Promise<void> {

@@ -1,9 +1,10 @@
 // A recall flags the outputs of its preview under one incident. One decision then has them redone, which `recall-driver.ts` paces.
 import { type InputOf, parseJson, ReweaveError, stringifyJson } from '@reweave/engine';
 import { rateOf } from '../dead-letters/request.ts';
+import { maskNote } from '../run/mask-note.ts';
+import { audit } from '../store/audit.ts';
 import { isUnavailable, type Row, type Store } from '../store/index.ts';
 import * as stored from '../store/recalls.ts';
-import { redactorFor } from '../values/redactor.ts';
 import { currentWorkflow } from '../workflows/current.ts';
 import { planRecall, type RecallSelection, type RecallTarget } from './recall-preview.ts';
 import type { RedoServices } from './services.ts';
@@ -112,15 +113,15 @@ export async function startRecall(services: RedoServices, request: RecallRequest
     return getRecall(store, id);
   }
   const { preview, targets } = await planRecall(services, request);
-  const [first] = targets;
   if (preview.plan !== plan)
     throw new ReweaveError(
       'CONFLICT',
       'The outputs, or what was built on them, have changed since the preview. Nothing was flagged. Read the new preview first.',
     );
-  if (!first) throw new ReweaveError('BAD_USER_INPUT', 'No output matches, so there is nothing to recall.');
-  const definition = (await store.ledger.read(first[0]))?.workflow;
-  const reason = redactorFor(definition, settings).text(request.reason.trim()).replaceAll('\0', '');
+  if (targets.length === 0)
+    throw new ReweaveError('BAD_USER_INPUT', 'No output matches, so there is nothing to recall.');
+  const runIds = targets.map(([runId]) => runId);
+  const reason = (await maskNote(services, request.reason.trim(), runIds)).replaceAll('\0', '');
   const now = Date.now();
   const row: Row.Recall = {
     id,
@@ -138,7 +139,11 @@ export async function startRecall(services: RedoServices, request: RecallRequest
     status: 'FLAGGING',
     targets: stringifyJson(targets),
   };
-  if (await stored.addRecall(store, row)) await flagTargets(services, row);
+  if (await stored.addRecall(store, row)) {
+    const details = { workflow, nodeId, count: preview.outputCount };
+    await audit(store, { by, action: 'startRecall', subject: id, reason, details });
+    await flagTargets(services, row);
+  }
   return getRecall(store, id);
 }
 
@@ -152,22 +157,27 @@ export async function redoRecall(
   }: Omit<InputOf<'redo'>, 'type' | 'escalationIds' | 'current'> & { perSecond?: number },
 ): Promise<Recall> {
   const perSecond = rateOf({ perSecond: rate });
-  const { status, decidedBy } = await getRecall(store, id);
+  const { status, decidedBy, workflow, nodeId, outputs } = await getRecall(store, id);
   const runId = await stored.nextFlaggedRun(store.database, id, '');
   const run = runId === undefined ? undefined : await store.ledger.read(runId);
   if (status === 'FLAGGING') throw new ReweaveError('CONFLICT', 'Its outputs are still being flagged.');
   if (status === 'REDOING') throw new ReweaveError('CONFLICT', `${decidedBy} has already decided to redo this recall.`);
   if (!run) throw new ReweaveError('CONFLICT', 'None of its outputs is flagged any more, so there is nothing to redo.');
   const current = await currentWorkflow(run.workflow, settings);
-  const note = decision.note && redactorFor(current, settings).text(decision.note);
+  const note =
+    decision.note &&
+    (await maskNote({ store, settings }, decision.note, await stored.recalledRuns(store, id), [current]));
   const decided = {
     decidedBy: decision.by,
     perSecond,
     request: stringifyJson({ type: 'redo', ...decision, note, current }),
   };
   const start = { status: 'REDOING', nextAt: Date.now(), lastRunId: '', refusals: '[]' };
-  if (await stored.changeRecall(store, { id, status }, { ...decided, ...start })) return getRecall(store, id);
-  throw new ReweaveError('CONFLICT', 'Someone else has just decided to redo this recall.');
+  if (!(await stored.changeRecall(store, { id, status }, { ...decided, ...start })))
+    throw new ReweaveError('CONFLICT', 'Someone else has just decided to redo this recall.');
+  const details = { workflow, nodeId, count: outputs };
+  await audit(store, { by: decision.by, action: 'redoRecall', subject: id, reason: note, details });
+  return getRecall(store, id);
 }
 
 /** Redoes no more of its runs. Those that have begun go on, and the rest stay flagged. */

@@ -42,6 +42,15 @@ describe('a rerun', () => {
       });
   });
 
+  test('does not warn of a finished item that it would reuse', async () => {
+    const send = { each: ['give', 'fail'], concurrency: 1, call: './steps.mjs#send' };
+    const { runtime, run, decide, write } = await shop({ nodes: { send } });
+    write('workflows/steps.mjs', `${STEPS}\nexport const send = (context) => ({ give, fail })[context.item](context);`);
+    const runId = (await decide(await run(), { action: 'ABORT' })).head.id;
+    const { warnings } = await previewRerun(runtime, { runId, from: 'send[1]' });
+    expect(warnings).toEqual([expect.stringMatching(/^`send\[1\]` may or may not/)]);
+  });
+
   test('starts from one item', async () => {
     const { runtime, run, rested, news } = await shop({ nodes: { all: pure('{{ item }}', { each: [1, 2, 3] }) } });
     const runId = (await run()).head.id;

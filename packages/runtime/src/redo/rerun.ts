@@ -17,6 +17,7 @@ import {
 import { nodesByForecast, soundState } from '../dead-letters/plan.ts';
 import { type RepeatedEffects, repeatedEffects } from '../dead-letters/repeated-effects.ts';
 import { quote, suggest } from '../files/wording.ts';
+import { audit } from '../store/audit.ts';
 import { type LineageRun, lineageOf, replayKey } from '../store/lineage.ts';
 import { currentWorkflow } from '../workflows/current.ts';
 import { acceptStoredInput } from '../workflows/input.ts';
@@ -28,6 +29,7 @@ export interface RerunRequest {
   runId: string;
   /** A node of the current file, or one item or round of it. */
   from: string;
+  /** Whom the audit trail credits. */
   by?: string;
 }
 
@@ -105,6 +107,9 @@ export async function rerun(services: RedoServices, request: RerunRequest): Prom
     startedBy: request.by,
     replay: { of: lastId, prior, rerun: origin },
   });
-  if (isDeepStrictEqual((await services.store.ledger.read(id))?.head.rerun, origin)) return id;
-  throw new ReweaveError('CONFLICT', `Run ${id} has just been started on the same work. Look at it first.`);
+  if (!isDeepStrictEqual((await services.store.ledger.read(id))?.head.rerun, origin))
+    throw new ReweaveError('CONFLICT', `Run ${id} has just been started on the same work. Look at it first.`);
+  const details = { workflow: workflow.name, nodeId: request.from };
+  if (request.by !== undefined) await audit(services.store, { by: request.by, action: 'rerun', subject: id, details });
+  return id;
 }

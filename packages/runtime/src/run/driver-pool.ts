@@ -1,6 +1,6 @@
 import { begin, type Escalation, type EventData, ReweaveError, type Workflow } from '@reweave/engine';
 import { lackedFunctions } from '../actions/given-functions.ts';
-import type { RunToAdopt } from '../store/due-runs.ts';
+import { type RunToAdopt, unfinishedAmong } from '../store/due-runs.ts';
 import { CorruptDatabase } from '../store/index.ts';
 import { isAdmitted } from '../store/places.ts';
 import { fencesOf, latestTimeOf } from '../store/runs.ts';
@@ -30,12 +30,13 @@ export class DriverPool {
   readonly shares: Shares;
   readonly #drivers = new Map<string, RunDriver>();
   readonly #adopting = new Map<string, Promise<unknown>>();
-  /** Runs that it claimed, or may have, and could not rebuild, with their last real owner. That is no crash of its own. */
+  /** The previous owner of each run whose claim or load failed here, so that the next try is not counted as a crash. */
   readonly #halfTaken = new Map<string, string | null>();
   /** The time as it would be had the clock never been set back. */
   readonly undisturbed: Clock;
   readonly #isCrowded = (): boolean => this.shares.free <= 0;
   #isClosing = false;
+  #nextPruneAt = -Infinity;
   #stopWatching?: () => void;
 
   constructor(
@@ -66,6 +67,16 @@ export class DriverPool {
   /** Whether it is known to lack a plain function of the run. It then stores starts and decisions, and does no work. */
   leavesToProgram(runId: string, run: { workflow: string; hasFunctions: boolean }): boolean {
     return run.hasFunctions && (!this.services.functions?.of(run.workflow) || this.unfit.has(runId));
+  }
+
+  /** Forgets the unfit runs that have ended or been removed, as a sweep reads one more row for each. It looks once a lease. */
+  async pruneUnfit(): Promise<void> {
+    const { store, clock, settings } = this.services;
+    if (this.unfit.size === 0 || clock.steady() < this.#nextPruneAt) return;
+    this.#nextPruneAt = clock.steady() + settings.leaseMs;
+    const runIds = [...this.unfit].filter((runId) => !this.has(runId));
+    const unfinished = await unfinishedAmong(store.database, runIds);
+    for (const runId of runIds) if (!unfinished.has(runId)) this.unfit.delete(runId);
   }
 
   /** How many more runs of the workflow it would do the work of. */
@@ -148,7 +159,7 @@ export class DriverPool {
     return lacked.length > 0;
   }
 
-  /** Its first commit may admit it. Should this look fail, the mark which that leaves has the run taken up again. */
+  /** The first commit may admit the run. If this check fails, `Run.woken` is still set, so the run is due once released. */
   #admitAtOnce(driver: RunDriver): void {
     const look = async (): Promise<void> => {
       if ((await driver.stored()) && (await isAdmitted(this.services.store.database, driver.state.head.id)))
@@ -189,6 +200,8 @@ export class DriverPool {
     else if (isPassive) driver.drain();
     driver.report({ type: 'resumed', crashed: last !== null, strategy, damage });
     if (hasTurn) driver.report({ type: 'admitted' });
+    // A caller that found no driver would take the run up again, without end.
+    if (driver.error) throw driver.error;
     first?.(driver);
     this.onEscalations(runId, state.escalations.values());
     return true;

@@ -98,6 +98,10 @@ export class RunDriver implements FlightDriver, CommitDriver {
     }
   }
 
+  wake(nodeId?: string): void {
+    if (nodeId === undefined || !this.#eventWaits.wakeAfterLook(nodeId)) this.report({ type: 'woke', nodeId });
+  }
+
   /** Releases the run, if that has become possible with nothing new to store. */
   reconsider(): void {
     if (this.isOpen && this.release()) this.#line.schedule();
@@ -201,7 +205,7 @@ export class RunDriver implements FlightDriver, CommitDriver {
 
   carryOut(command: Effectful): void {
     if (command.type === 'listen') this.#eventWaits.listen(command);
-    else this.#flights.carryOut(command);
+    else if (!this.#wakesAfterLook(command)) this.#flights.carryOut(command);
   }
 
   release(): Batch['release'] {
@@ -231,6 +235,12 @@ export class RunDriver implements FlightDriver, CommitDriver {
     this.#exchanges.stop();
     this.#decisions.emit('decided');
     this.#end(ending);
+  }
+
+  /** A wait for an event whose time has passed gets no timer, or the run could be released first, and be due again at once. */
+  #wakesAfterLook(command: Effectful): boolean {
+    if (command.type !== 'wake' || command.nodeId === undefined) return false;
+    return command.at <= this.services.clock.now() && this.#eventWaits.wakeAfterLook(command.nodeId);
   }
 
   async #nextDecision(signal?: AbortSignal): Promise<void> {

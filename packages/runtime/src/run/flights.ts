@@ -7,7 +7,7 @@ import { Permits } from './permits.ts';
 import type { RunServices } from './services.ts';
 
 /** How long an undoable action may go on once it is no longer wanted, so that its undo can have its output. */
-const PATIENCE_MS = 5000;
+export const PATIENCE_MS = 5000;
 /** How long work that can be repeated may go on into a shutdown. */
 const HANDOVER_GRACE_MS = 2000;
 
@@ -25,6 +25,8 @@ interface Flight {
 export interface FlightDriver extends WorkDriver {
   /** With no input, the work has been left for the next owner. */
   report(input?: Input): void;
+  /** The time has come that the engine asked to be woken at. */
+  wake(nodeId?: string): void;
   stored(): Promise<boolean>;
   crash(error: unknown): void;
   /** The run may now be ready for release. */
@@ -80,7 +82,7 @@ export class Flights {
       breakers.halfOpen(command.breakers, command.reason).catch(crash);
     } else if (command.type === 'wake') {
       const { nodeId, at } = command;
-      const wake = (): void => this.driver.report({ type: 'woke', nodeId });
+      const wake = (): void => this.driver.wake(nodeId);
       this.#timers.get(nodeId)?.();
       this.#timers.set(nodeId, clock.after(at - clock.now(), wake));
     } else if (command.type === 'interrupt') {

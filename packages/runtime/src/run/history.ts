@@ -99,6 +99,7 @@ async function lessonsFor(sql: Sql, state: RunState, node: Instance): Promise<Le
     const reading =
       read.get(subject) ?? trialResults(sql, subject, state.head.id).then((results) => lessonsFrom(subject, results));
     read.set(subject, reading);
+    reading.catch(() => read.delete(subject));
     lessons.push(...(await reading));
   }
   return lessons.length > 0 ? lessons : undefined;

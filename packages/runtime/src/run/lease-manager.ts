@@ -9,7 +9,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { hostname } from 'node:os';
+import { hostname, uptime } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { ReweaveError } from '@reweave/engine';
@@ -70,6 +70,11 @@ function birthOf(pid: number): string {
   }
 }
 
+/** Where the system has no boot id, this tells a child from a process that got its id after a restart. */
+function isFromEarlierBoot(file: string): boolean {
+  return (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < Date.now() - uptime() * 1000;
+}
+
 /** Each owner has a folder, with a card whose time of change is its heartbeat, and a file for each running child. */
 export class LeaseManager implements Leases, ChildLedger {
   readonly ownerId = randomUUID();
@@ -125,15 +130,18 @@ export class LeaseManager implements Leases, ChildLedger {
     for (const name of existsSync(directory) ? readdirSync(directory) : []) {
       const [pid, birth] = name.split('.');
       if (birth === undefined) continue;
+      const file = join(directory, name);
       // A group outlives its leader, and its id is not given out again until it is empty.
-      if ([birth, ''].includes(birthOf(Number(pid)))) signal(-Number(pid), 'SIGKILL');
-      rmSync(join(directory, name), { force: true });
+      const isSame = [birth, ''].includes(birthOf(Number(pid))) && (birth !== '' || !isFromEarlierBoot(file));
+      if (isSame) signal(-Number(pid), 'SIGKILL');
+      rmSync(file, { force: true });
     }
   }
 
   /** Clears away the folders of owners that have been dead for a while. */
   async sweep(): Promise<void> {
-    const ownerIds = readdirSync(this.root);
+    const entries = readdirSync(this.root, { withFileTypes: true });
+    const ownerIds = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
     this.#heartbeats.keepOnly(ownerIds);
     for (const ownerId of ownerIds) {
       const changedAt = statSync(join(this.root, ownerId), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();

@@ -42,12 +42,14 @@ export class Mailbox {
     const driver = this.drivers.driverOf((await read())?.runId ?? '');
     if (!driver?.isOpen) return;
     const delivered = this.#delivered.get(driver) ?? new Set();
+    this.#delivered.set(driver, delivered);
     if (delivered.has(id)) return;
-    this.#delivered.set(driver, delivered.add(id));
     await driver.holding(async () => {
       // An earlier owner may have answered it between the first look and this driver's taking the run.
       const stored = await read();
-      if (stored) void driver.request(parseJson(stored.request), id);
+      if (!stored || delivered.has(id)) return;
+      delivered.add(id);
+      void driver.request(parseJson(stored.request), id);
     });
   }
 }

@@ -41,13 +41,14 @@ export class RequestRouter {
     const request = await this.#redacted(runId, given);
     const deadline = clock.steady() + this.settings.leaseMs + REQUEST_PATIENCE_MS;
     while (clock.steady() < deadline && !drivers.isClosing) {
-      const driver = drivers.driverOf(runId);
+      let driver = drivers.driverOf(runId);
       let outcome = driver?.isOpen ? driver.request(request) : undefined;
       if (!driver) {
         const { ownerId, workflow } = await runPositionOf(drivers, runId);
         if (ownerId !== null && ownerId !== drivers.leases.ownerId && !drivers.isForsaken(runId, ownerId))
           return this.#post(runId, request, deadline);
         await drivers.adopt({ id: runId, ownerId, workflow }, (adopted) => {
+          driver = adopted;
           outcome = adopted.request(request);
           // It is awaited below, a tick after it may have been refused.
           outcome.catch(() => {});

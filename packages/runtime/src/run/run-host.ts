@@ -91,11 +91,11 @@ export class RunHost implements Runs {
     return this.#router.request(runId, request);
   }
 
-  async rested(runId: string): Promise<RunRecords | undefined> {
+  async rested(runId: string, signal?: AbortSignal): Promise<RunRecords | undefined> {
     const { drivers } = this;
     const { clock } = drivers.services;
     const watch = new RestWatch(drivers);
-    while (!drivers.isClosing) {
+    while (!drivers.isClosing && !signal?.aborted) {
       const driver = drivers.driverOf(runId);
       if (driver) {
         const ending = await driver.ended;
@@ -147,7 +147,7 @@ export class RunHost implements Runs {
     });
   }
 
-  /** So is each line, so that a flood under one key keeps no other key out. */
+  /** Each limit's line is bounded by itself, so that a flood under one key keeps no other key out. */
   #join({ line, runs }: RunLimit, enter: () => Promise<Outcome>): Promise<Outcome> {
     return counted(this.#joining, line, async (ahead) => {
       const places = runs + this.settings.limits.queuedRuns - ahead;

@@ -45,9 +45,9 @@ export interface Runs {
    * Resolves once the run has ended, or waits only for a person, an event or a timer over `retry.maxWait`. Meanwhile it
    * takes the run up whenever that is due, or its owner dies. If this process brought it to rest it may give what was
    * stored, which shares objects with the workflow and must not be changed. A run that waits for its turn is at rest
-   * only while those that hold it up are, and they are taken up likewise.
+   * only while those that hold it up are, and they are taken up likewise. Once `signal` is aborted it outwaits no more.
    */
-  rested(runId: string): Promise<RunRecords | undefined>;
+  rested(runId: string, signal?: AbortSignal): Promise<RunRecords | undefined>;
   /** Whether the run needs an owner, which only the program with its plain functions can be, and has not got one. */
   awaitsProgram(runId: string): Promise<boolean>;
 }

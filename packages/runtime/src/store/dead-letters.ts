@@ -69,6 +69,14 @@ export async function checkLettersExist({ db }: Store, ids: string[]): Promise<v
   }
 }
 
+export async function runsOfLetters({ db }: Store, ids: string[]): Promise<string[]> {
+  const runIds = new Set<string>();
+  for (const part of inParts(ids))
+    for (const { runId } of await db.deadLetter.findMany({ where: { id: { in: part } }, select: { runId: true } }))
+      if (runId) runIds.add(runId);
+  return [...runIds];
+}
+
 /** Gives those that were not dismissed already. */
 export function dismissLetters(database: Database, ids: string[], by: string, reason: string): Promise<Dismissed[]> {
   const at = Date.now();

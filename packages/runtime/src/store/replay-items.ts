@@ -27,6 +27,8 @@ const BUSY = `EXISTS (SELECT 1 FROM "ReplayItem" WHERE "replayId" = $1 AND "stat
   AND NOT EXISTS (SELECT 1 FROM "Run" WHERE "Run"."id" = "ReplayItem"."runId" AND "Run"."status" = 'WAITING'))`;
 // One statement, as an item could move from one status to another between two.
 const OPEN_ITEMS = `SELECT ${has("'PENDING'")} AS "pending", ${BUSY} AS "running", ${has("'RUNNING', 'WAITING'")} AS "waiting"`;
+const WAITING_RUNS = `SELECT "Run"."id" FROM "ReplayItem" AS "item" JOIN "Run" ON "Run"."id" = "item"."runId"
+  WHERE "replayId" = $1 AND "item"."status" = 'RUNNING' AND "Run"."status" = 'WAITING' ORDER BY "Run"."wakeAt" NULLS LAST`;
 
 /** Moves the job's next turn and takes its first pending item, unless another process has had this turn. */
 export async function takeNextItem(
@@ -93,6 +95,11 @@ export async function openItemKinds(
 ): Promise<Record<'pending' | 'running' | 'waiting', boolean>> {
   const [open] = await sql.query<Record<string, unknown>>(OPEN_ITEMS, replayId);
   return { pending: Boolean(open?.pending), running: Boolean(open?.running), waiting: Boolean(open?.waiting) };
+}
+
+/** The runs of the job's items that wait for something other than a person, the first to wake first. */
+export async function waitingRuns(sql: Sql, replayId: string): Promise<string[]> {
+  return (await sql.query<{ id: string }>(WAITING_RUNS, replayId)).map(({ id }) => id);
 }
 
 export async function hasItemForRun({ db }: Store, replayId: string, runId: string): Promise<boolean> {

@@ -47,7 +47,7 @@ export function runRow(
   { state, events, origin, release, fence }: Batch,
   { counts }: Touched,
   chain: ChainHead,
-  values?: ValuePacker,
+  values: ValuePacker,
 ): RunRow {
   const { head } = state;
   const seal = sealed(head.id, head, values);
@@ -98,7 +98,7 @@ export function sourceRow({ head, workflow, input }: RunState, key?: string): Ro
   return Object.assign(source, { longKey, checksum: sourceChecksum(source) });
 }
 
-export function nodeRow(runId: string, seq: number, node: Instance, values?: ValuePacker): Row.Node {
+export function nodeRow(runId: string, seq: number, node: Instance, values: ValuePacker): Row.Node {
   const { spec, position, removed = false } = node;
   const status = nodeStatusOf(node);
   const { record, checksum } = sealed(runId, node, values);

@@ -18,6 +18,7 @@ import { decodeEvent, findLog, type Log, walkLog } from './event-log.ts';
 import type { Event, Snapshot } from './generated/sqlite/browser.ts';
 import { findRunByKey } from './idempotency-store.ts';
 import type { ChainHead } from './journal.ts';
+import { storedSource } from './runs.ts';
 import { salvage } from './salvage.ts';
 import { isTooLarge, readSnapshots } from './snapshots.ts';
 import { ValueReader } from './values.ts';
@@ -135,10 +136,7 @@ export function createLedger(database: Database, signingKey?: string): RunLedger
       return { workflow, input, head, ...lists } as RunRecords;
     },
     async inputOf(runId) {
-      const [source] = await database.query<{ input: string }>(
-        'SELECT "input" FROM "RunSource" WHERE "runId" = $1',
-        runId,
-      );
+      const source = await storedSource(database, runId);
       return source && parseJson(source.input);
     },
 

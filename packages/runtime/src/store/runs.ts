@@ -43,10 +43,20 @@ export async function isUnfinished(sql: Sql, runId: string): Promise<boolean> {
   return (await sql.query('SELECT 1 FROM "Run" WHERE "id" = $1 AND "finishedAt" IS NULL', runId)).length > 0;
 }
 
-/** The workflow that the run started with, as JSON. */
+/** The run's current workflow, as JSON. */
 export async function storedWorkflow(sql: Sql, runId: string): Promise<string | undefined> {
   const [row] = await sql.query<{ workflow: string }>('SELECT "workflow" FROM "RunSource" WHERE "runId" = $1', runId);
   return row?.workflow;
+}
+
+/** As `storedWorkflow`, with each text once. */
+export async function storedWorkflows(sql: Sql, runIds: string[]): Promise<string[]> {
+  const sources = new Set<string>();
+  for (const part of inParts(runIds)) {
+    const select = `SELECT DISTINCT "workflow" FROM "RunSource" WHERE "runId" IN (${placeholders(part)})`;
+    for (const { workflow } of await sql.query<{ workflow: string }>(select, ...part)) sources.add(workflow);
+  }
+  return [...sources];
 }
 
 export async function storedSource(

@@ -21,6 +21,8 @@ import type { TaskResult } from './tasks.ts';
 export interface ClaimRequest {
   queue: string;
   max: number;
+  /** The most that their contexts may hold together, in characters of JSON. The first is given whatever its size. */
+  room?: number;
   /** How long to wait for a task if there is none. */
   waitMs: number;
   /** The worker's name. */
@@ -34,6 +36,8 @@ export interface ClaimRequest {
 export interface ClaimedTask {
   token: string;
   context: JsonObject;
+  /** That of its context, in characters of JSON. */
+  size: number;
   expiresAt: number;
 }
 
@@ -57,19 +61,23 @@ async function claimNow(services: TaskServices, request: ClaimRequest): Promise<
   const runIds = tasks.map(({ runId }) => runId);
   const fences = await fencesOf(services.database, runIds);
   const claimed: ClaimedTask[] = [];
-  for (const { id, runId, fence, context } of tasks) {
+  let { room = Infinity } = request;
+  for (const { id, runId, fence, context: stored } of tasks) {
     if (fence !== (fences.get(runId) ?? 0)) {
       // An earlier owner asked for it. If the run still wants it, the present owner queues it again.
       await unqueueTask(services, id, fence);
       services.notifier.notify(taskKey(id));
       continue;
     }
+    const context = parseJson<JsonObject>(stored);
+    const damaged = await new ValueReader(services.database, runId).fill([context]);
+    const size = stringifyJson(context).length;
+    if (size > room && claimed.length > 0) break;
     const token = newSecret();
     const expiresAt = Date.now() + services.claimMs;
     if (!(await claimTask(services, { id, fence }, digest(token), expiresAt))) continue;
-    const task = { token, context: parseJson<JsonObject>(context), expiresAt };
-    const damaged = await new ValueReader(services.database, runId).fill([task.context]);
-    if (damaged.length === 0) claimed.push(task);
+    room -= size;
+    if (damaged.length === 0) claimed.push({ token, context, size, expiresAt });
     else await endTask(services, { id }, { type: 'failed', failure: { message: DAMAGED } });
   }
   return claimed.length > 0 ? claimed : claimNow(services, request);

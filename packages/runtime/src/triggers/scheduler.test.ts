@@ -141,6 +141,16 @@ test('while its last run is unfinished a time is skipped, visibly, and so is "ru
   expect(await fired()).toEqual(['01-01T00:01', '01-01T00:05']);
 });
 
+test('a process that lacks the file makes a schedule neither go back nor lose a time', async () => {
+  const trigger = { schedule: '* * * * *', missed: 'all' };
+  const { until, fired, runs, runtime } = await stage(trigger, '2027-01-01T00:00Z', STAYS);
+  await until('2027-01-01T00:04Z');
+  await runtime.runs.request((await runs())[0].id, { type: 'cancel', by: 'ana' });
+  await new Scheduler({ ...runtime, catalog: { list: () => [] }, clock: Date }).pass();
+  await until('2027-01-01T00:05Z');
+  expect(await fired()).toEqual(['01-01T00:01', '01-01T00:05']);
+});
+
 test('missed times that may not overlap run one after another', async () => {
   const trigger = { schedule: '@hourly', missed: 'all' };
   const { restart, look, fired, runs, runtime } = await stage(trigger, '2027-01-01T00:30Z', STAYS);

@@ -30,6 +30,8 @@ export class Scheduler {
   #known?: Map<string, Timing & { since: number }>;
   #upSince = 0;
   #lookedAt = -Infinity;
+  /** When the pass before this one began, or this one after an absence. */
+  #lookedBefore = 0;
 
   constructor(private readonly services: TriggerServices) {}
 
@@ -42,10 +44,12 @@ export class Scheduler {
     const stored = isIdle ? new Map<string, StoredTrigger>() : await readTriggers(store.database);
     const now = clock.now();
     if (now - this.#lookedAt > ABSENCE_MS) this.#upSince = now;
+    this.#lookedBefore = Math.max(this.#lookedAt, this.#upSince);
     this.#lookedAt = now;
     for (const row of stored.values())
       if (!schedules.some(({ id }) => id === row.id)) await this.#handleAbsent(row, now);
     await this.#takeNote(schedules, now);
+    for (const schedule of schedules) if (!stored.get(schedule.id)?.state.cursor) await this.#restore(schedule, now);
     let dueAt = now + LOOK_MS;
     for (const schedule of schedules) dueAt = Math.min(dueAt, await this.#advance(schedule, stored.get(schedule.id)));
     return Math.max(0, dueAt - clock.now());
@@ -65,6 +69,14 @@ export class Scheduler {
       );
     }
     this.#known = known;
+  }
+
+  /** A process that lacks the schedule's file takes it for gone, and clears its cursor. */
+  #restore(schedule: Declared<Schedule>, now: number): Promise<void> {
+    const { id, trigger, file } = schedule;
+    return updateTrigger(this.services.store.database, id, now, (state) =>
+      state.cursor ? undefined : { ...state, file, cursor: cursorAt(trigger, this.#through(schedule, state, now)) },
+    );
   }
 
   /** A schedule that is gone misses nothing. One whose file does not load misses its times, and says so. */
@@ -117,10 +129,11 @@ export class Scheduler {
     return 0;
   }
 
-  #through({ id, trigger }: Declared<Schedule>, { cursor }: TriggerState, now: number): number {
+  #through({ id, trigger }: Declared<Schedule>, { cursor, firings }: TriggerState, now: number): number {
     const since = this.#known?.get(id)?.since ?? now;
+    if (!cursor) return Math.min(Math.max(since, this.#lookedBefore, firings[0]?.at ?? 0), now);
     // A clock that was set back a little repeats nothing. One that was far ahead must not silence the schedule until then.
-    if (!cursor || cursor.through > now + DAY_MS) return Math.min(Math.max(since, this.#upSince), now);
+    if (cursor.through > now + DAY_MS) return Math.min(Math.max(since, this.#upSince), now);
     return isSame(cursor, trigger) ? cursor.through : Math.max(cursor.through, since);
   }
 

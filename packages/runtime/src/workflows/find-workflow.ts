@@ -3,6 +3,7 @@ import path from 'node:path';
 import { ReweaveError } from '@reweave/engine';
 import { filledText } from '../files/fields.ts';
 import { type Document, readDocument } from '../files/read-document.ts';
+import { readText } from '../files/read-text.ts';
 import { isMapping } from '../files/spelled.ts';
 import { messageOf, quote, suggest } from '../files/wording.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -12,6 +13,8 @@ export const FOLDER = 'workflows';
 const WORKFLOW_FILE = /^[^.].*\.(ya?ml|json)$/i;
 /** What the code beside the workflows may need. */
 const NOT_WORKFLOWS = ['package.json', 'package-lock.json', 'tsconfig.json'];
+/** The top-level `name`, in YAML or JSON. */
+const NAME_LINE = /^(?:name|[{ \t]{0,2}"name")[ \t]*:[ \t]*["']?([^"'#\n]*)/m;
 
 /** The names in large files, which a search for another workflow would otherwise read again each time. */
 const heavyNames = new Map<string, { stamp: string; name: string | undefined }>();
@@ -25,6 +28,10 @@ export async function workflowFiles(settings: Settings, folder = folderOf(settin
   const names = await readdir(folder).catch((): string[] => []);
   const wanted = names.filter((name) => WORKFLOW_FILE.test(name) && !NOT_WORKFLOWS.includes(name));
   return wanted.sort().map((name) => path.join(folder, name));
+}
+
+export function isCalled(file: string, name: string): boolean {
+  return path.parse(file).name === name;
 }
 
 function sizeOf(file: string): Promise<number> {
@@ -52,7 +59,14 @@ export function stampOf(file: string): Promise<string> {
   return stat(file).then(({ ctimeMs, mtimeMs, size }) => `${ctimeMs} ${mtimeMs} ${size}`, messageOf);
 }
 
-/** Nothing if the file is no workflow, or cannot be read. */
+/** The name that a workflow's file would have without its syntax error, as far as its text tells. */
+async function nameInText(file: string, { limits }: Settings): Promise<string | undefined> {
+  const text = await readText(file, { bytes: limits.workflowBytes }).catch(() => '');
+  if (!/\bnodes\b/.test(text)) return undefined;
+  return NAME_LINE.exec(text)?.[1]?.trim() || path.parse(file).name;
+}
+
+/** Nothing if the file is no workflow, or cannot be read. One that does not parse still has its name. */
 export async function nameIn(file: string, settings: Settings, inPlace: number): Promise<string | undefined> {
   const read = async (most: number): Promise<string | undefined> => {
     const { value } = await readWorkflowFile(file, settings, most);
@@ -62,7 +76,9 @@ export async function nameIn(file: string, settings: Settings, inPlace: number):
   const stamp = await stampOf(file);
   const known = heavyNames.get(file);
   if (known?.stamp === stamp) return known.name;
-  const name = await inPlaceOrInThread({ task: 'name', file, settings }, inPlace, read).catch(() => undefined);
+  const name = await inPlaceOrInThread({ task: 'name', file, settings }, inPlace, read).catch(() =>
+    nameInText(file, settings),
+  );
   if ((await sizeOf(file)) > IN_PLACE.serving) heavyNames.set(file, { stamp, name });
   return name;
 }
@@ -77,7 +93,7 @@ export async function findWorkflow(
   settings: Settings,
   inPlace = IN_PLACE.serving,
 ): Promise<string> {
-  const isCalledSo = (file: string): boolean => path.parse(file).name === name;
+  const isCalledSo = (file: string): boolean => isCalled(file, name);
   const names: string[] = [];
   let namesake: string | undefined;
   for (const folder of folders) {

@@ -68,6 +68,7 @@ export async function brokenProject(
     ...first,
     open,
     define,
+    file,
     abort,
     fail: async (n = 1) => abort(await runs.start(first.catalog.get('job'), { input: { n } })),
     break: (name: string) => writeFileSync(file(`${name}.broken`), ''),

@@ -54,6 +54,14 @@ export function redoSuite(createDatabase = async () => undefined) {
     loops[0].wake();
     await reach({ status: 'REDONE', open: 0, completed: 2, refusals: [] });
     expect((await Promise.all(ids.map(rested))).map(({ head }) => head.output)).toEqual([2, 6, 9]);
+    await rested(await rerun(runtime, { runId: ids[0], from: 'price', by: 'cy' }));
+    const trail = await runtime.store.db.auditEntry.findMany();
+    expect(trail.map(({ by, action }) => `${by} ${action}`).sort()).toEqual([
+      'ana redoRecall',
+      'ana startRecall',
+      'bo redoRecall',
+      'cy rerun',
+    ]);
   });
 
   test('a second rerun knows what the first has done, and a backtest reads all three runs', async () => {

@@ -101,7 +101,7 @@ export async function moveTenant(settings: StoreSettings, tenant: string): Promi
     throw new ReweaveError('BAD_USER_INPUT', 'There is nowhere to move to. Set `database` to a PostgreSQL URL first.');
   }
   existingFile(settings.dataDirectory, tenant);
-  return withStore({ dataDirectory: settings.dataDirectory }, tenant, async (source) => {
+  return withStore({ ...settings, database: undefined }, tenant, async (source) => {
     const [owned] = await source.database.query<{ id: string }>(
       'SELECT "id" FROM "Run" WHERE "ownerId" IS NOT NULL LIMIT 1',
     );

@@ -5,7 +5,7 @@ const STALE_MS = 15 * 60_000;
 const NAMED_RUNS = 20;
 
 export interface CheckpointHealth {
-  /** Runs that are neither finished nor paused. */
+  /** Runs that are not finished, paused or waiting. */
   active: number;
   /** Those that have committed nothing for too long, and wait for no timer. */
   stale: number;
