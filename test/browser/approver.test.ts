@@ -19,6 +19,17 @@ const stage = useStage(
     approved: {
       nodes: { announce: { run: [process.execPath, '-p', '"release {{ input.version }}"'], approve: true } },
     },
+    worded: {
+      nodes: {
+        sure: { ask: 'Run `pwd` now?', schema: { type: 'boolean' } },
+        send: {
+          needs: ['sure'],
+          with: { body: 'one\r\ntwo' },
+          run: ['node', '-p', 'JSON.stringify(JSON.parse(fs.readFileSync(0)).with)'],
+          approve: { edit: ['body'] },
+        },
+      },
+    },
     costly: { budget: { tokens: 500 }, nodes: { first: ask(), second: ask('first') } },
   },
   { script: () => ({ usage: { input: 400, output: 200 } }) },
@@ -39,7 +50,13 @@ test('a run that fails reaches the inbox live, is retried from there, and is see
   await shows(inbox.getByRole('main'), 'Nothing needs a person');
   const runs = await visit(stage.served, '/runs/');
   await runs.getByRole('button', { name: 'Start a run' }).click();
-  await runs.getByRole('dialog').getByLabel('Workflow').selectOption('retried');
+  const [workflow, input] = ['Workflow', 'Input'].map((name) =>
+    runs.getByRole('dialog').getByLabel(name, { exact: true }),
+  );
+  await workflow.selectOption('retried');
+  await input.fill('{"kept": 1}');
+  for (const name of ['patched', 'retried']) await workflow.selectOption(name);
+  expect(await input.inputValue()).toBe('{"kept": 1}');
   await submit(runs).click();
   await shows(runs.getByRole('status', { name: 'State of the run' }), 'Paused');
   await shows(runs.getByRole('button', { name: /upload/ }).first(), 'Root cause');
@@ -63,6 +80,20 @@ test('an approval shows the exact action, and takes two taps on a phone', async 
   await approve.tap();
   await submit(page).tap();
   expect((await stage.served.reach(id, 'COMPLETED')).output).toEqual({ announce: 'release 1.2' });
+});
+
+test('a question is shown as it was asked, and an edited text keeps its line ends', async () => {
+  const { id, page } = await openIncident('worded');
+  await shows(incident(page).getByRole('heading', { level: 2 }), 'Run `pwd` now?');
+  await shows(page.getByRole('link', { name: 'Run `pwd` now?' }), 'Run `pwd` now?');
+  const open = async () => (await stage.served.reach(id, 'PAUSED')).escalations.at(-1);
+  await stage.served.resolve({ id: (await open()).id, action: 'PROVIDE_OUTPUT', output: true });
+  await expect.poll(async () => (await open()).nodeId).toBe('send');
+  await page.goto(new URL(`/inbox/?escalation=${(await open()).id}`, page.url()).href);
+  await choose(page, 'Approve');
+  await page.getByRole('dialog').getByLabel('body').fill('one\nthree');
+  await submit(page).click();
+  expect((await stage.served.reach(id, 'COMPLETED')).output).toEqual({ send: { body: 'one\r\nthree' } });
 });
 
 test('a recommendation shows its graph diff, and applies with one button', async () => {
@@ -147,6 +178,7 @@ test('runs with one cause are one row, and one decision settles them all', async
   await shows(rows, /admin-\d+/);
   stage.mend('shared');
   await choose(page, 'Retry');
+  await shows(page.getByRole('dialog'), 'Side effects that would go again are shown for one run only');
   await page.getByRole('button', { name: 'Retry for all 3' }).click();
   for (const run of [...others, { id }]) await stage.served.reach(run.id, 'COMPLETED');
 });

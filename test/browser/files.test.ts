@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PNG } from '../files/support.ts';
 import { useStage } from './support/stage.ts';
-import { shows, useVisitors } from './support/visitors.ts';
+import { counts, shows, useVisitors } from './support/visitors.ts';
 
 const nodes = { copy: { run: ['cat', '{{ input.scan | path }}'] } };
 const input = { type: 'object', required: ['scan'], properties: { scan: { type: 'object', required: ['$file'] } } };
@@ -43,4 +43,19 @@ test('a workflow with no schema takes a file under any key', async () => {
   await page.getByRole('link', { name: /^Download notes.txt/ }).waitFor();
   await page.getByRole('button', { name: 'Start', exact: true }).click();
   await shows(page.getByRole('main'), /Hello from a file\./);
+});
+
+test('an upload that ends while the JSON is half typed is kept', async () => {
+  const page = await visit(stage.served, '/runs/?start=free');
+  const held = new Promise((resolve) => page.route(/\/files(\?|$)/, resolve));
+  await choose(page, 'Attach a file', 'notes.txt', Buffer.from('Late.'));
+  const spinner = page.getByRole('dialog').locator('.lucide-loader-circle');
+  await counts(spinner, 1);
+  const json = page.getByRole('textbox', { name: 'Input' });
+  await json.fill('{ "n": ');
+  await Promise.all([page.waitForResponse(/\/files/), (await held).continue()]);
+  await counts(spinner, 0);
+  await json.fill('{ "n": 1 }');
+  await page.getByRole('link', { name: /^Download notes.txt/ }).waitFor();
+  expect(JSON.parse(await json.inputValue())).toMatchObject({ n: 1, file: { name: 'notes.txt' } });
 });

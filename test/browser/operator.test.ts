@@ -30,7 +30,13 @@ test('a breaker is seen to open, go half-open and close, with no reload', async 
   await chat();
   await shows(tile, /Simulated Closed.*Overloaded.*1 of 5 failures/);
   await Promise.all([chat(), chat(), chat(), chat()]);
-  await shows(tile, /Open Next probe in \ds Traffic goes to spare\/two for chat/);
+  // A slow page can miss the whole cooldown. A probe that fails opens the breaker again.
+  const whileOpen = async () => {
+    const text = (await tile.innerText()).replace(/\s+/g, ' ');
+    if (text.includes('Half-open')) await chat();
+    return text;
+  };
+  await expect.poll(whileOpen, { interval: 100 }).toMatch(/Open Next probe in \ds Traffic goes to spare\/two for chat/);
   await shows(tile, 'Half-open');
   stage.simulator.mend('main');
   await chat();

@@ -137,7 +137,7 @@ test('Back and the link to the list both keep its filters and its scroll positio
     await goBack();
     await counts(rowsOf(page), 14);
     expect(page.url()).toContain('workflow=bulk');
-    expect((await last.boundingBox()).y).toBe(y);
+    await expect.poll(async () => (await last.boundingBox()).y).toBe(y);
   }
 });
 

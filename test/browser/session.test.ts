@@ -98,6 +98,14 @@ test('the palette goes anywhere from the keyboard, and preferences last', async 
   expect(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme)).toBe('dark');
 });
 
+test('the palette offers a token for some workflows no screen of the whole tenant', async () => {
+  const page = await visit(stage.served, '/', { token: await stage.project.token('viewer', '--workflow', 'quick') });
+  await settled(page);
+  await page.keyboard.press('Control+k');
+  await page.getByRole('option', { name: 'Dead letters' }).waitFor();
+  await counts(page.getByRole('option', { name: 'Breakers' }), 0);
+});
+
 test('Back shows a list before the server answers', async () => {
   const { id } = await quick();
   const page = await visit(stage.served, '/runs/');

@@ -1,5 +1,13 @@
 import { expect, test } from 'vitest';
-import { formatCountdown, formatDuration, formatRelative, formatTime, formatUsd, shorten } from './format.ts';
+import {
+  formatCountdown,
+  formatDuration,
+  formatRelative,
+  formatShare,
+  formatTime,
+  formatUsd,
+  shorten,
+} from './format.ts';
 
 test.each([
   [-5, '0ms'],
@@ -33,4 +41,8 @@ test('times can be shown in UTC', () => {
 test('a shortened name keeps both ends, and cuts no character in two', () => {
   expect(shorten('mProject_ID0000017', 9)).toBe('mPro…0017');
   expect(shorten('😀'.repeat(9), 5)).toBe('😀😀…😀😀');
+});
+
+test('a share is all or none only if it is exactly that', () => {
+  expect([0, 1, 150, 299, 300].map((part) => formatShare(part, 300))).toEqual(['0%', '<1%', '50%', '>99%', '100%']);
 });

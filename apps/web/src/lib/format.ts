@@ -78,7 +78,10 @@ export function formatNumber(value: number): string {
 }
 
 export function formatShare(part: number, whole: number): string {
-  return whole > 0 ? `${Math.round((100 * part) / whole)}%` : '–';
+  if (whole <= 0) return '–';
+  const percent = Math.round((100 * part) / whole);
+  if (percent === 100 && part < whole) return '>99%';
+  return percent === 0 && part > 0 ? '<1%' : `${percent}%`;
 }
 
 export function formatMultiple(multiple: number): string {

@@ -6,8 +6,8 @@ import { href } from '../../lib/url.ts';
 import { buttonClass } from '../../ui/button.tsx';
 import { Link } from '../../ui/link.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import { Sentence } from '../../ui/sentence.tsx';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
+import { EscalationSummary } from '../inbox/escalation-summary.tsx';
 import { OutcomeFragment, outcomeOf } from '../inbox/outcome.ts';
 
 export const ConversationRunFragment = graphql(
@@ -43,7 +43,7 @@ export function Decisions({ run, nodeId }: { run: ConversationRun; nodeId: strin
       return (
         <Notice key={id} tone="warn" icon={ESCALATION_LOOKS[kind].icon} action={link}>
           <span className="line-clamp-3">
-            <Sentence text={summary} />
+            <EscalationSummary kind={kind} summary={summary} />
           </span>
         </Notice>
       );

@@ -25,6 +25,7 @@ import { Background } from './background.tsx';
 import { DecisionDetails } from './decision-details.tsx';
 import { DecisionDialog } from './decisions/decision-dialog.tsx';
 import type { DecisionChoice } from './decisions/decision-form.tsx';
+import { EscalationSummary } from './escalation-summary.tsx';
 import { Fields } from './fields.tsx';
 import { outcomeOf } from './outcome.ts';
 import { Recommendations } from './recommendations.tsx';
@@ -107,7 +108,7 @@ function Head({ escalation }: { escalation: Escalation }): ReactNode {
         {open && <Assignee incident={incident} />}
       </div>
       <h2 className="wrap-anywhere whitespace-pre-line font-medium text-base tracking-tight">
-        <Sentence text={escalation.summary} />
+        <EscalationSummary {...escalation} />
       </h2>
       {agentOf(escalation.node) && (
         <p className="wrap-anywhere -mt-1">
@@ -155,6 +156,7 @@ function Head({ escalation }: { escalation: Escalation }): ReactNode {
 
 function Parked({ escalation: { parkedOn, quietUntil } }: { escalation: Escalation }): ReactNode {
   const isQuiet = useClock((now) => quietUntil !== null && Date.parse(quietUntil) > now);
+  const { seesAll } = useViewer();
   const awaited = parkedOn.some((id) => /^(provider|model):/.test(id)) ? 'provider' : 'service';
   return (
     <Notice tone="busy" icon={RefreshCw}>
@@ -164,7 +166,7 @@ function Parked({ escalation: { parkedOn, quietUntil } }: { escalation: Escalati
           Nobody is notified during the quiet period, which ends <Countdown to={quietUntil} />.{' '}
         </>
       )}
-      {parkedOn.length > 0 && (
+      {parkedOn.length > 0 && seesAll && (
         <Link href="/breakers/" className="link">
           See the breakers
         </Link>

@@ -5,12 +5,12 @@ import { plural } from '../../lib/format.ts';
 import { href } from '../../lib/url.ts';
 import { State } from '../../ui/badge.tsx';
 import { Link } from '../../ui/link.tsx';
-import { Sentence } from '../../ui/sentence.tsx';
 import { Ago, Countdown } from '../../ui/time.tsx';
 import { label } from '../../words/labels.ts';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
 import { type AgentPlace, AgentPlaceFragment, agentOf, PlaceInAgent } from '../agent/place.tsx';
 import { RunName, RunNameFragment } from '../runs/run-name.tsx';
+import { EscalationSummary } from './escalation-summary.tsx';
 
 export const IncidentRowFragment = graphql(
   `fragment IncidentRow on Incident {
@@ -44,7 +44,8 @@ export function InboxRow(props: RowProps): ReactNode {
       </p>
       <Link href={to} aria-current={current || undefined} className="stretched wrap-anywhere">
         <span className="line-clamp-2">
-          <Sentence text={summary} /> {kind === 'APPROVAL' && <span className="text-muted">{description}</span>}
+          <EscalationSummary kind={kind} summary={summary} />{' '}
+          {kind === 'APPROVAL' && <span className="text-muted">{description}</span>}
         </span>
         {agentOf(node) && (
           <span className="mt-0.5 block text-muted text-xs">

@@ -11,7 +11,7 @@ const run = {
   nodes: [
     live(node('review', ['expert']), 'RUNNING'),
     live(node('test', ['review']), 'FAILED', 'review'),
-    live(node('publish'), 'WAITING'),
+    { ...live(node('publish'), 'WAITING'), waitsFor: { kind: 'PERSON' } },
     live(node('expert'), 'COMPLETED'),
   ],
   escalations: [{ nodeId: 'publish', kind: 'APPROVAL', status: 'OPEN' }],

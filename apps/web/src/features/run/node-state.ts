@@ -18,6 +18,8 @@ export function stateIn({ finishedAt, standing }: Ending): (node: ResultOf<typeo
     if (stands.has(id) && (status !== 'FAILED' || interrupted)) return 'STANDING';
     if (status === 'FAILED' && interrupted) return 'INTERRUPTED';
     if (status === 'SKIPPED' && (skipReason === 'CONDITION' || skipReason === 'NEEDS')) return 'NOT_TAKEN';
+    // It waits for its turn under a rate.
+    if (status === 'WAITING' && !waitsFor) return 'ASLEEP';
     if (waitsFor && isRoutine(waitsFor) && waitsFor.kind !== 'WORKER') return 'ASLEEP';
     return status === 'PENDING' && finishedAt ? 'NOT_RUN' : status;
   };

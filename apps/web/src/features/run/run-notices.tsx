@@ -9,6 +9,7 @@ import { Notice } from '../../ui/notice.tsx';
 import { Code, Sentence } from '../../ui/sentence.tsx';
 import { Countdown } from '../../ui/time.tsx';
 import { DEGRADED, ESCALATION_LOOKS, NODE_LOOKS, RUN_LOOKS, STALLED } from '../../words/looks.ts';
+import { EscalationSummary } from '../inbox/escalation-summary.tsx';
 import { isRoutine, WaitsFor } from '../runs/wait.tsx';
 import { LimitNotice } from './limit-notice.tsx';
 import { RetryNow } from './node-actions.tsx';
@@ -64,7 +65,7 @@ export function RunNotices({ run }: { run: Run }): ReactNode {
           }
         >
           <span className="line-clamp-3">
-            <Sentence text={escalation.summary} />
+            <EscalationSummary {...escalation} />
           </span>
           {others.length > 0 && <span className="text-muted">And {plural(others.length, 'more escalation')}.</span>}
         </Notice>

@@ -55,7 +55,9 @@ function StartForm({
 }: StartProps & ResultOf<typeof WorkflowsQuery>): ReactNode {
   const router = useRouter();
   const [name = '', setName] = useState(suggested && suggested !== '*' ? suggested : workflows[0]?.name);
-  const [text, setText] = useState('');
+  const [typed, setTyped] = useState(new Map<string, string>());
+  const text = typed.get(name) ?? '';
+  const setText = (next: string): void => setTyped((all) => new Map(all).set(name, next));
   const workflow = workflows.find((each) => each.name === name);
   const { value, problem } = tryParseJson(text.trim() || '{}');
   const start = async (): Promise<void> => {
@@ -77,10 +79,7 @@ function StartForm({
         label="Workflow"
         hint={workflow?.description}
         value={workflow?.name ?? ''}
-        onChange={(event) => {
-          setName(event.target.value);
-          setText('');
-        }}
+        onChange={(event) => setName(event.target.value)}
       >
         {!workflow && <option value="">Choose one</option>}
         {workflows.map((each) => (

@@ -7,7 +7,7 @@ export const AuditEntryFragment = graphql(`
   fragment AuditEntry on AuditEntry {
     id at by action subject reason details
     run { workflow title }
-    escalation { workflow nodeId kind resolvedWith }
+    escalation { workflow nodeId kind ofRun resolvedWith }
     incident { summary }
   }
 `);
@@ -50,6 +50,13 @@ const VERDICTS: Record<Enum<'ResolutionAction'>, string> = {
   ABORT: 'aborted the run at',
 };
 
+/** One that holds a whole run, after a restore. */
+const VERDICTS_ON_RUN = {
+  ...VERDICTS,
+  APPROVE: 'let the run go on at',
+  SKIP: 'ended the run, with nothing undone, at',
+};
+
 const OVERRIDES: Record<Enum<'BreakerState'>, string> = {
   OPEN: 'forced open',
   CLOSED: 'reset',
@@ -70,10 +77,11 @@ function onRun(did: string, { subject, run }: AuditEntry, details: Details): Aud
 function decision({ action, subject, escalation }: AuditEntry, details: Details): AuditPhrase {
   const { workflow, nodeId, kind } = escalation ?? details;
   const verdict = details.action ?? escalation?.resolvedWith;
-  const isKept = verdict === 'APPROVE' && kind !== undefined && kind !== 'APPROVAL';
+  const verdicts = escalation?.ofRun ? VERDICTS_ON_RUN : VERDICTS;
+  const isKept = !escalation?.ofRun && verdict === 'APPROVE' && kind !== undefined && kind !== 'APPROVAL';
   const isAnswer = verdict === 'PROVIDE_OUTPUT' && kind === 'QUESTION';
   return {
-    did: isKept ? 'kept the output of' : isAnswer ? 'answered' : verdict ? VERDICTS[verdict] : 'decided',
+    did: isKept ? 'kept the output of' : isAnswer ? 'answered' : verdict ? verdicts[verdict] : 'decided',
     what: workflow ? `${nodeId ?? 'an escalation'} in ${workflow}` : 'an escalation',
     to: escalation ? href('/inbox/', { escalation: subject }) : undefined,
     more: [action === 'resolveIncident' && 'as part of its incident', details.remember && 'and remembered the fix']

@@ -18,7 +18,7 @@ import { ConnectionState } from './connection.tsx';
 import { DemoControl } from './demo-control.tsx';
 import { Logo } from './logo.tsx';
 import { PaletteButton } from './palette-button.tsx';
-import { SCREENS } from './screens.ts';
+import { screensFor } from './screens.ts';
 import { useViewer } from './viewer.tsx';
 
 const CountsQuery = graphql(`
@@ -82,7 +82,7 @@ function ScreenLinks({ onFollow }: { onFollow(): void }): ReactNode {
   const { seesAll } = useViewer();
   return (
     <nav aria-label="Main" className="flex grow flex-col gap-px">
-      {SCREENS.filter(({ path }) => seesAll || path !== '/breakers/').map(({ path, title, icon }) => {
+      {screensFor(seesAll).map(({ path, title, icon }) => {
         const { count, tone } = counts[path] ?? {};
         return (
           <Link

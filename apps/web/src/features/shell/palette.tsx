@@ -13,7 +13,7 @@ import { Modal } from '../../ui/dialog.tsx';
 import { Sentence } from '../../ui/sentence.tsx';
 import { ESCALATION_LOOKS } from '../../words/looks.ts';
 import { RunLookFragment, runLook } from '../runs/run-look.ts';
-import { SCREENS } from './screens.ts';
+import { screensFor } from './screens.ts';
 import { useViewer } from './viewer.tsx';
 
 const PaletteQuery = graphql(
@@ -47,7 +47,7 @@ const PREFERENCES: Entry[] = [
 function useEntries(typed: string): { groups: Record<string, Entry[]>; status: string } {
   const search = useDebounced(typed, 150);
   const { data, error, outdated } = useLive(PaletteQuery, { search: search || undefined });
-  const { canOperate } = useViewer();
+  const { canOperate, seesAll } = useViewer();
   const found = search === typed && !outdated ? data : undefined;
   const words = typed.toLowerCase().split(/\s+/);
   const matching = (entries: Entry[]): Entry[] =>
@@ -58,7 +58,7 @@ function useEntries(typed: string): { groups: Record<string, Entry[]>; status: s
     ...(canOperate ? [{ text: `Start ${name}`, icon: Play, to: href('/runs/', { start: name }) }] : []),
   ]);
   const incidents = (found?.incidents.nodes ?? []).map(({ id, kind, summary, workflows }) => ({
-    text: summary.replaceAll('`', ''),
+    text: kind === 'QUESTION' ? summary : summary.replaceAll('`', ''),
     note: workflows.join(', '),
     icon: ESCALATION_LOOKS[kind].icon,
     to: href('/inbox/', { incident: id }),
@@ -72,7 +72,7 @@ function useEntries(typed: string): { groups: Record<string, Entry[]>; status: s
   const allRuns = { text: `List all runs that match “${search}”`, icon: Search, to: href('/runs/', { search }) };
   const total = found?.incidents.totalCount ?? 0;
   const groups = {
-    Screens: matching(SCREENS.map(({ title, icon, path }) => ({ text: title, icon, to: path }))),
+    Screens: matching(screensFor(seesAll).map(({ title, icon, path }) => ({ text: title, icon, to: path }))),
     // Until something is typed, these would push the incidents and runs out of sight.
     Workflows: typed ? matching(workflows) : [],
     Preferences: typed ? matching(PREFERENCES) : [],

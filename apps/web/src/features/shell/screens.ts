@@ -17,7 +17,7 @@ interface Screen {
   icon: LucideIcon;
 }
 
-export const SCREENS: Screen[] = [
+const SCREENS: Screen[] = [
   { path: '/', title: 'Overview', icon: LayoutDashboard },
   { path: '/inbox/', title: 'Inbox', icon: Inbox },
   { path: '/runs/', title: 'Runs', icon: Workflow },
@@ -28,3 +28,8 @@ export const SCREENS: Screen[] = [
   { path: '/explorer/', title: 'API', icon: Braces },
   { path: '/settings/', title: 'Settings', icon: Settings },
 ];
+
+/** Breakers are the whole tenant's, so a token for some workflows has no such screen. */
+export function screensFor(seesAll: boolean): Screen[] {
+  return SCREENS.filter(({ path }) => seesAll || path !== '/breakers/');
+}

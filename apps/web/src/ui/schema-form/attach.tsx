@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
+import type { FileValue } from '../../lib/files.ts';
 import { isRecord, printJson, tryParseJson } from '../../lib/json.ts';
 import { TextField } from '../field.tsx';
 import { FileChips } from '../file-chips.tsx';
@@ -8,7 +9,13 @@ import { UploadButton } from '../upload-button.tsx';
 export function Attach({ text, onChange }: { text: string; onChange(text: string): void }): ReactNode {
   const [name, setName] = useState('');
   const { value } = tryParseJson(text.trim() || '{}');
-  // It stays mounted while the JSON is half typed, so that an upload on its way is not forgotten.
+  // An upload may end while the JSON is half typed. It is put in once that is an object again.
+  const [uploaded, setUploaded] = useState<FileValue>();
+  useEffect(() => {
+    if (!uploaded || !isRecord(value)) return;
+    setUploaded(undefined);
+    onChange(printJson({ ...value, [name.trim() || 'file']: uploaded }));
+  });
   return (
     <fieldset disabled={!isRecord(value)} className="flex min-w-0 flex-col gap-2 disabled:opacity-50">
       <div className="flex flex-wrap items-end gap-2">
@@ -18,11 +25,7 @@ export function Attach({ text, onChange }: { text: string; onChange(text: string
           value={name}
           onChange={({ target }) => setName(target.value)}
         />
-        <UploadButton
-          onUploaded={(file) => isRecord(value) && onChange(printJson({ ...value, [name.trim() || 'file']: file }))}
-        >
-          Attach a file
-        </UploadButton>
+        <UploadButton onUploaded={setUploaded}>Attach a file</UploadButton>
       </div>
       <FileChips value={value} />
     </fieldset>

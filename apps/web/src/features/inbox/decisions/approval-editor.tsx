@@ -12,9 +12,10 @@ const LONGEST_LINE = 60;
 const isNumber = (value: unknown): boolean => typeof value === 'number' || typeof value === 'bigint';
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : printJson(value));
 
-/** An edit keeps the type of what it replaces. */
+/** An edit keeps the type of what it replaces, and its line ends, which a browser's field makes all LF. */
 function read(text: string, was: unknown): Parsed {
-  if (typeof was === 'string') return { value: text };
+  if (typeof was === 'string')
+    return { value: was.includes('\r\n') && !/(?<!\r)\n/.test(was) ? text.replace(/\r?\n/g, '\r\n') : text };
   const parsed = tryParseJson(text);
   return isNumber(was) && !isNumber(parsed.value) ? { problem: 'Enter a number, such as 49 or 49.5.' } : parsed;
 }

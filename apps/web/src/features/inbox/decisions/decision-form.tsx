@@ -77,6 +77,9 @@ export function DecisionForm({
 }: DecisionFormProps): ReactNode {
   const { id, incident, kind, run } = escalation;
   const abort = action === 'ABORT' || (action === 'REJECT' && !escalation.rejectionSkips);
+  // The description is then the run's own question, in which a backtick is no markup.
+  const isAnswer = kind === 'QUESTION' && action === 'PROVIDE_OUTPUT';
+  const mayRedo = REDOES.includes(action) && kind !== 'APPROVAL' && kind !== 'QUESTION' && !escalation.ofRun;
   const shared = incident.openCount > 1;
   const [all, setAll] = useState(shared && !alone && !escalation.ofRun && kind === 'FAILURE' && FIXES.includes(action));
   const [phase, setPhase] = useState<'open' | 'sending' | 'over'>('open');
@@ -123,7 +126,9 @@ export function DecisionForm({
     <FormDialog
       {...dialog}
       title={verb}
-      description={<Sentence text={description} />}
+      description={
+        isAnswer ? <span className="whitespace-pre-wrap">{description}</span> : <Sentence text={description} />
+      }
       submitLabel={all ? `${verb} for all ${count}` : verb}
       danger={abort}
       disabled={!input || phase === 'over' || (phase === 'open' && Boolean(late)) || (all && !members)}
@@ -143,23 +148,19 @@ export function DecisionForm({
       )}
       {abort && !all && <SideEffects runId={run.id} />}
       {children}
-      {REDOES.includes(action) &&
-        kind !== 'APPROVAL' &&
-        kind !== 'QUESTION' &&
-        !escalation.ofRun &&
-        escalation.nodeId && (
-          <WhatGoesAgain
-            runId={run.id}
-            nodeId={escalation.nodeId}
-            itself={action === 'RETRY' || action === 'APPLY_PATCH'}
-          />
-        )}
+      {mayRedo && escalation.nodeId && (
+        <WhatGoesAgain
+          runId={run.id}
+          nodeId={escalation.nodeId}
+          itself={action === 'RETRY' || action === 'APPLY_PATCH'}
+        />
+      )}
       {shared && (
         <Checkbox
           label={`Decide all ${count} escalations of this incident`}
           hint={
             all
-              ? 'Only the runs listed here. Any other needs a decision of its own.'
+              ? `Only the runs listed here. Any other needs a decision of its own.${mayRedo ? ' Side effects that would go again are shown for one run only: open another to see its own.' : ''}`
               : 'Otherwise only the one that is named above.'
           }
           checked={all}
