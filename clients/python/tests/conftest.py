@@ -18,6 +18,7 @@ WORKFLOWS = {
     "refund": {
         "nodes": {"pay": {"run": ["echo", "{{ with.amount }}"], "with": {"amount": 9}, "approve": {"edit": ["amount"]}}}
     },
+    "bulky": {"nodes": {f"pay{n}": {"run": "true", "approve": True} for n in range(20)}},
     "task": {"nodes": {"work": {"worker": "work", "with": {"n": "{{ input.n }}"}}}},
     "hinted": {
         "nodes": {
@@ -36,7 +37,7 @@ class Server:
         shutil.copytree(EXAMPLE / "workflows", directory / "workflows")
         for name, workflow in WORKFLOWS.items():
             (directory / f"workflows/{name}.json").write_text(json.dumps(workflow))
-        (directory / "reweave.yaml").write_text("lease: 2s\nretry: { delay: 10ms }\n")
+        (directory / "reweave.yaml").write_text("lease: 2s\nretry: { delay: 10ms }\nlimits: { valueBytes: 10000 }\n")
         self.start(0)
         self.tokens = {role: self.token(role) for role in ("operator", "worker")}
 

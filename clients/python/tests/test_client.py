@@ -1,3 +1,4 @@
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -16,6 +17,11 @@ def test_values_come_back_as_they_were_sent(client):
     said = {"id": 2**70, "text": 'Été 🙂 "{{ input }}"', "nothing": None}
     run = client.wait(client.start("echo", {"said": said}), timeout=60)
     assert (run.status, run.output) == ("COMPLETED", {"say": said})
+
+
+def test_a_run_too_large_for_one_answer_is_read_in_pages(client):
+    run = client.wait(client.start("bulky", {"text": "x" * 9000}), timeout=60)
+    assert len({each.id for each in run.escalations}) == len(run.escalations) == 20
 
 
 def test_one_key_gives_one_run(client):
@@ -54,6 +60,26 @@ def test_refusals_name_their_cause(server, client):
     assert refusal(Client(server.url, "wrong").get, "none").code == "UNAUTHENTICATED"
     assert "http://" in str(refusal(Client, "localhost:4000", "token"))
     assert "secret" not in str(refusal(Client, server.url, "secret\nline"))
+    assert "secret" not in str(refusal(Client, server.url.replace("//", "//:secret@"), "token"))
+
+
+def test_this_machine_is_reached_without_a_proxy(server, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        assert refusal(Client(server.url, server.tokens["operator"]).get, "none").code == "NOT_FOUND"
+
+
+def test_a_timeout_of_a_proxy_is_no_refusal():
+    class Impatient(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_error(408)
+
+    with HTTPServer(("127.0.0.1", 0), Impatient) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        assert refusal(Client(f"http://127.0.0.1:{proxy.server_port}", "token").get, "none").code == "UNAVAILABLE"
 
 
 def test_the_token_follows_no_redirect():

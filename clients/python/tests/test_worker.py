@@ -1,6 +1,10 @@
+import json
+import sqlite3
 import sys
 import time
+from contextlib import closing
 from threading import Event
+from urllib.request import Request, urlopen
 
 import pytest
 
@@ -38,13 +42,42 @@ def test_an_async_step_with_scores(client, work):
     assert read(client, run.id, "nodes { scores }")["nodes"] == [{"scores": {"accuracy": 0.5}}]
 
 
+def test_a_step_uploads_and_downloads_with_its_token(server, client, work):
+    def copy(task):
+        headers = {"Authorization": f"Bearer {server.tokens['worker']}", "Reweave-Task": task.token}
+        with urlopen(Request(f"{server.url}/files?name=a.txt", b"Hello", headers)) as reply:
+            file = json.load(reply)
+        with urlopen(Request(f"{server.url}/files/{file['$file']}", headers=headers)) as reply:
+            return [file["name"], reply.read().decode(), task.token in repr(task)]
+
+    work(work=copy)
+    assert client.wait(client.start("task", {"n": 1}), timeout=60).output == {"work": ["a.txt", "Hello", False]}
+
+
 def test_whatever_goes_wrong_in_a_step_is_its_failure(client, work):
-    steps = [lambda: 1 / 0, lambda: sys.exit(3), lambda: {1, 2}, lambda: Scored(1, {"accuracy": 7})]
+    class Unprintable(Exception):
+        def __str__(self):
+            return self.missing
+
+    def throw(error):
+        raise error
+
+    steps = [
+        lambda: 1 / 0,
+        lambda: sys.exit(3),
+        lambda: {1, 2},
+        lambda: Scored(1, {"accuracy": 7}),
+        lambda: Scored(1, 0.9),
+        lambda: throw(Unprintable()),
+        lambda: throw(StepFailure("No rates.", blocked_on={"rates"})),
+    ]
     work(work=lambda task: steps[task.args["n"]]())
     messages = [first_failure(client, client.start("task", {"n": n}))["message"] for n in range(len(steps))]
     assert messages[:2] == ["ZeroDivisionError: division by zero", "SystemExit: 3"]
     assert "set is not JSON serializable" in messages[2]
     assert "output was refused" in messages[3]
+    assert messages[4].startswith("TypeError")
+    assert messages[5:] == ["Unprintable", "No rates."]
 
 
 def test_a_hint_repairs_the_graph(client, work):
@@ -70,6 +103,25 @@ def test_a_stop_finishes_a_step_that_outlasts_its_claim(client, work):
     thread.join(60)
     assert not thread.is_alive()
     assert client.wait(run_id, timeout=60).output == {"work": 1}
+
+
+def test_an_answer_outlasts_a_fault_of_the_server(server, client, work, caplog):
+    def change_store(statement):
+        with closing(sqlite3.connect(server.directory / ".reweave/default/reweave.db", timeout=60)) as store:
+            store.execute(statement)
+
+    def repair(record):
+        if "The server failed" in record.getMessage():
+            change_store("DROP TRIGGER IF EXISTS fault")
+        return True
+
+    change_store("CREATE TRIGGER fault BEFORE UPDATE OF result ON Task BEGIN SELECT RAISE(ABORT, 'fault'); END")
+    caplog.handler.addFilter(repair)
+    work(work=lambda task: task.attempt)
+    run = client.wait(client.start("task", {"n": 1}), timeout=60)
+    caplog.handler.removeFilter(repair)
+    assert "The server failed" in caplog.text
+    assert run.output == {"work": 1}
 
 
 def test_a_step_learns_that_its_run_was_cancelled(client, work):

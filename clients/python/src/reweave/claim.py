@@ -32,9 +32,12 @@ def heartbeat_interval(expires_at: str) -> float:
 
 
 def failure_of(error: BaseException) -> dict[str, str]:
-    if isinstance(error, StepFailure):
-        return {"message": str(error)[:LONGEST_MESSAGE], **error.hints}
-    return {"message": f"{type(error).__name__}: {error}"[:LONGEST_MESSAGE]}
+    try:
+        if isinstance(error, StepFailure):
+            return {"message": str(error)[:LONGEST_MESSAGE], **error.hints}
+        return {"message": f"{type(error).__name__}: {error}"[:LONGEST_MESSAGE]}
+    except Exception:  # An exception's own __str__ may raise.
+        return {"message": type(error).__name__}
 
 
 class Claim:
@@ -42,9 +45,8 @@ class Claim:
 
     def __init__(self, connection: Connection, fields: dict[str, Any]) -> None:
         self._connection = connection
-        self._token = fields["token"]
         self._interval = heartbeat_interval(fields["expiresAt"])
-        self._task = read_task(fields["context"])
+        self._task = read_task(fields["context"], fields["token"])
         self._answered = Event()
 
     def carry_out(self, step: Step) -> None:
@@ -63,9 +65,9 @@ class Claim:
             result = step(self._task)
             if inspect.iscoroutine(result):
                 result = asyncio.run(result)
+            output, scores = (result.output, dict(result.scores)) if isinstance(result, Scored) else (result, None)
         except BaseException as error:  # sys.exit() in a step, too, must be answered.
             return self._send(FAIL, failure=failure_of(error))
-        output, scores = (result.output, dict(result.scores)) if isinstance(result, Scored) else (result, None)
         try:
             self._send(COMPLETE, output=output, scores=scores)
         except ReweaveError as error:
@@ -77,10 +79,12 @@ class Claim:
         """Until the server has it: the work is done, and an answer that arrives twice counts once."""
         while True:
             try:
-                self._connection.request(mutation, {"token": self._token, **variables})
+                self._connection.request(mutation, {"token": self._task.token, **variables})
                 return
             except ReweaveError as error:
-                if error.code != "UNAVAILABLE":
+                # A fault of the server may never pass, so it is outwaited only while the answer is wanted.
+                may_pass = error.code == "INTERNAL_SERVER_ERROR" and not self._task.cancelled.is_set()
+                if error.code != "UNAVAILABLE" and not may_pass:
                     raise
                 log.warning("%s Trying again.", error)
                 time.sleep(RETRY_S)
@@ -88,7 +92,7 @@ class Claim:
     def _send_heartbeats(self) -> None:
         while not self._answered.wait(self._interval):
             try:
-                if not self._connection.request(HEARTBEAT, {"token": self._token})["heartbeatTask"]:
+                if not self._connection.request(HEARTBEAT, {"token": self._task.token})["heartbeatTask"]:
                     break
             except ReweaveError as error:
                 if error.code in ("UNAUTHENTICATED", "FORBIDDEN"):

@@ -1,3 +1,4 @@
+import json
 import math
 import time
 from collections.abc import Collection, Mapping
@@ -5,11 +6,12 @@ from typing import Any
 
 from .connection import Connection
 from .errors import ReweaveError
-from .records import RUN_FIELDS, Action, Run, RunStatus, read_run
+from .records import ESCALATION_FIELDS, RUN_FIELDS, Action, Run, RunStatus, read_run
 
 ENDED: tuple[RunStatus, ...] = ("COMPLETED", "FAILED", "CANCELLED")
 FIRST_PAUSE_S = 0.05
 LONGEST_PAUSE_S = 2.0
+LARGEST_PAGE = 1000
 NO_OUTPUT: Any = object()
 
 
@@ -38,7 +40,12 @@ class Client:
         return str(data["startRun"]["id"])
 
     def get(self, run_id: str) -> Run:
-        return read_run(self._read(run_id, RUN_FIELDS))
+        try:
+            return read_run(self._read(run_id, f"{RUN_FIELDS} escalations {{ {ESCALATION_FIELDS} }}"))
+        except ReweaveError as error:
+            if error.code != "LIMIT_EXCEEDED":
+                raise
+        return read_run({**self._read(run_id, RUN_FIELDS), "escalations": self._read_escalations(run_id)})
 
     def wait(self, run_id: str, *, until: Collection[RunStatus] | None = None, timeout: float | None = None) -> Run:
         """Gives the run once it has ended or needs a person, or with `until`, once it has ended or has such a status.
@@ -100,6 +107,24 @@ class Client:
         """Stops the run, and undoes its side effects."""
         query = "mutation($id: ID!, $reason: String) { cancelRun(id: $id, reason: $reason) { id } }"
         self.graphql(query, {"id": run_id, "reason": reason})
+
+    def _read_escalations(self, run_id: str) -> list[dict[str, Any]]:
+        """In pages, which are halved until the server can give them."""
+        escalations: list[dict[str, Any]] = []
+        first = LARGEST_PAGE
+        while True:
+            after = json.dumps(escalations[-1]["id"] if escalations else None)
+            fields = f"page: escalations(first: {first}, after: {after}) {{ {ESCALATION_FIELDS} }}"
+            try:
+                page = self._read(run_id, fields)["page"]
+            except ReweaveError as error:
+                if error.code != "LIMIT_EXCEEDED" or first == 1:
+                    raise
+                first //= 2
+                continue
+            escalations += page
+            if len(page) < first:
+                return escalations
 
     def _read(self, run_id: str, fields: str) -> dict[str, Any]:
         run = self.graphql(f"query($id: ID!) {{ run(id: $id) {{ {fields} }} }}", {"id": run_id})["run"]

@@ -1,16 +1,18 @@
 import json
 import os
+import re
 from collections.abc import Mapping
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 from .errors import ReweaveError
 
 DEFAULT_URL = "http://127.0.0.1:4000"
 TIMEOUT_S = 60
+LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
 class NoRedirects(HTTPRedirectHandler):
@@ -27,13 +29,14 @@ class Connection:
         url = (url or os.environ.get("REWEAVE_URL") or DEFAULT_URL).strip()
         token = (token or os.environ.get("REWEAVE_TOKEN") or "").strip()
         parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.query:
+        if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc or parts.query:
             raise ReweaveError("BAD_USER_INPUT", f"Write the server's address in the form {DEFAULT_URL}.")
         if not (token and token.isascii() and token.isprintable()):
             raise ReweaveError("UNAUTHENTICATED", "Set REWEAVE_TOKEN to what `reweave token create` prints.")
         self.url = url.rstrip("/").removesuffix("/graphql") + "/graphql"
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-        self._opener = build_opener(NoRedirects)
+        # urllib would send even a request for this machine, with its token, to the environment's proxy.
+        self._opener = build_opener(NoRedirects, ProxyHandler({} if LOOPBACK.fullmatch(parts.hostname) else None))
 
     def request(self, query: str, variables: Mapping[str, object]) -> dict[str, Any]:
         try:
@@ -47,7 +50,7 @@ class Connection:
                 return dict(reply["data"])
             code, message = reply["errors"][0]["extensions"]["code"], reply["errors"][0]["message"]
         except (ValueError, LookupError, TypeError, AttributeError):
-            code = "UNAVAILABLE" if status >= 500 else "BAD_USER_INPUT"
+            code = "UNAVAILABLE" if status >= 500 or status == 408 else "BAD_USER_INPUT"
             message = f"{self.url} answered with HTTP {status}, and not as Reweave does. Check the address."
         raise ReweaveError("UNAVAILABLE" if status == 429 else code, message)
 

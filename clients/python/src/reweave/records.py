@@ -4,10 +4,8 @@ from typing import Any, Literal
 RunStatus = Literal["EXECUTING", "VERIFYING", "WAITING", "PAUSED", "COMPENSATING", "COMPLETED", "FAILED", "CANCELLED"]
 Action = Literal["APPROVE", "REJECT", "RETRY", "SKIP", "PROVIDE_OUTPUT", "APPLY_PATCH", "RAISE_BUDGET", "ABORT"]
 
-RUN_FIELDS = """
-    id workflow title status output failureReason degraded costUsd costKnown
-    escalations { id runId nodeId kind status summary actions pendingAction }
-"""
+RUN_FIELDS = "id workflow title status output failureReason degraded costUsd costKnown"
+ESCALATION_FIELDS = "id runId nodeId kind status summary actions pendingAction"
 
 
 @dataclass(frozen=True)

@@ -21,11 +21,13 @@ class Task:
     """Why the last output was rejected."""
     context: dict[str, Any] = field(repr=False)
     """The whole context, with `item`, `output`, `parts` and the rest."""
+    token: str = field(repr=False)
+    """For the header `Reweave-Task`, with which a step downloads its run's files and uploads its own."""
     cancelled: Event = field(default_factory=Event, repr=False)
     """Set once the answer is no longer wanted. A long step should look at it, and return."""
 
 
-def read_task(context: dict[str, Any]) -> Task:
+def read_task(context: dict[str, Any], token: str) -> Task:
     return Task(
         run_id=context["runId"],
         node_id=context["nodeId"],
@@ -36,6 +38,7 @@ def read_task(context: dict[str, Any]) -> Task:
         args=context["with"],
         feedback=context["feedback"],
         context=context,
+        token=token,
     )
 
 
@@ -61,4 +64,5 @@ class StepFailure(Exception):
     ) -> None:
         super().__init__(message)
         hints = {"kind": kind, "blockedOn": blocked_on, "blame": blame, "topic": topic}
-        self.hints = {name: hint for name, hint in hints.items() if hint is not None}
+        # The server reads only texts, and another value may keep the failure from being sent at all.
+        self.hints = {name: hint for name, hint in hints.items() if isinstance(hint, str)}
