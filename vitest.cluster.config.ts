@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
-import base from './vitest.config.ts';
+import { base } from './vitest.config.ts';
 
 // These start real servers, from programs on the PATH, and a cluster is seven processes.
 export default defineConfig({
@@ -7,7 +7,6 @@ export default defineConfig({
   test: {
     ...base.test,
     include: ['test/cluster/**/*.test.ts'],
-    exclude: [],
     maxWorkers: 1,
     testTimeout: 240_000,
     hookTimeout: 240_000,

@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
-import base from './vitest.config.ts';
+import { base } from './vitest.config.ts';
 
 // These download programs and weights once, and wait for real models. Each case is listed, also those that are skipped.
 export default defineConfig({
@@ -7,7 +7,6 @@ export default defineConfig({
   test: {
     ...base.test,
     include: ['test/live/**/*.test.ts'],
-    exclude: [],
     reporters: ['verbose'],
     maxWorkers: 1,
     testTimeout: 600_000,
