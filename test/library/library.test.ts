@@ -120,7 +120,8 @@ describe('createRuntime', () => {
   });
 
   test('does nothing that it could not put in the audit trail', async () => {
-    const { runs, escalations, compensations } = await open(scratchProject());
+    const { runs, escalations, compensations, deadLetters } = await open(scratchProject());
+    const letter = await deadLetters.enqueue({ category: 'TOOL', mode: 'TIMEOUT', message: 'Late.' });
     const paused = await runs.wait(await runs.start({ name: 'ask', nodes: { ask: { value: 1, approve: true } } }));
     const [{ id }] = paused.escalations;
     for (const act of [
@@ -128,6 +129,8 @@ describe('createRuntime', () => {
       () => escalations.resolve(id, { action: 'APPROVE', by: 'test', note: 5 }),
       () => runs.cancel(paused.id, {}),
       () => compensations.compensate(paused.id, {}),
+      () => deadLetters.dismiss([letter.id], { by: 5, reason: 'Old.' }),
+      () => deadLetters.dismiss([letter.id], { by: 'test', reason: 5 }),
     ])
       await expect(act()).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
     expect(await runs.get(paused.id)).toEqual(paused);

@@ -1,8 +1,9 @@
-import { isFileValue, nodeStatusOf, ReweaveError, refuseInput } from '@reweave/engine';
+import { isFileValue, nodeStatusOf, ReweaveError } from '@reweave/engine';
 import {
   audit,
   type Catalog,
   callersCopy,
+  checkAttribution,
   checkpoints,
   GivenFunctions,
   HOUR_MS,
@@ -36,12 +37,6 @@ import { type Rested, watchRun } from './watch-run.ts';
 
 async function runAtRest({ store }: Internals, rested: Rested, id: string): Promise<RunView> {
   return callersCopy(runView((await rested(id)) ?? (await readRun(store, id))));
-}
-
-/** Called before the action, since the audit trail would refuse these only once it has been carried out. */
-function checkAttribution(by: unknown, reason: unknown): void {
-  if (typeof by !== 'string' || by.trim() === '') refuseInput('Say who does this, with `by`.');
-  if (typeof (reason ?? '') !== 'string') refuseInput('A reason or a note must be a text.');
 }
 
 /** A wait that `close` cuts short is refused, as its run would otherwise pass for one at rest. */

@@ -1,6 +1,6 @@
-import { ReweaveError } from '@reweave/engine';
+import { refuseInput } from '@reweave/engine';
 import { maskNote } from '../run/mask-note.ts';
-import { audit } from '../store/audit.ts';
+import { audit, checkAttribution } from '../store/audit.ts';
 import { checkLettersExist, type Dismissed, dismissLetters, runsOfLetters } from '../store/dead-letters.ts';
 import type { ReplayServices } from './services.ts';
 
@@ -11,11 +11,10 @@ export interface Dismissal {
   reason: string;
 }
 
-function checkWords({ by, reason }: Dismissal): void {
-  if (!by?.trim()) throw new ReweaveError('BAD_USER_INPUT', 'Say who dismisses the dead letters, with `by`.');
-  if (!reason?.trim()) throw new ReweaveError('BAD_USER_INPUT', 'Give a reason for dismissing the dead letters.');
+function checkReason(reason: string | undefined): void {
+  if (!reason?.trim()) refuseInput('Give a reason for dismissing the dead letters.');
   if (reason.length > LONGEST_REASON || reason.includes('\0'))
-    throw new ReweaveError('BAD_USER_INPUT', `The reason must be text of up to ${LONGEST_REASON} characters.`);
+    refuseInput(`The reason must be text of up to ${LONGEST_REASON} characters.`);
 }
 
 /** Gives the number that were not dismissed already. Those that were keep their first reason. */
@@ -24,8 +23,9 @@ export async function dismiss(
   ids: readonly string[],
   dismissal: Dismissal,
 ): Promise<number> {
-  checkWords(dismissal);
   const { by } = dismissal;
+  checkAttribution(by, dismissal.reason);
+  checkReason(dismissal.reason);
   const workflows = catalog?.list().flatMap(({ workflow }) => workflow ?? []) ?? [];
   // In one order, so that two requests cannot wait for each other's rows.
   const wanted = [...new Set(ids)].sort();

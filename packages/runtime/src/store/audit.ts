@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Json, stringifyJson } from '@reweave/engine';
+import { type Json, refuseInput, stringifyJson } from '@reweave/engine';
 import type { Store } from './store.ts';
 
 export interface HumanAction {
@@ -11,6 +11,12 @@ export interface HumanAction {
   reason?: string | null;
   /** Never an input or an output, which may be large or hold a secret. */
   details?: Record<string, Json | undefined>;
+}
+
+/** To be called before the action, since the trail would refuse these only once it has been carried out. */
+export function checkAttribution(by: unknown, reason: unknown): void {
+  if (typeof by !== 'string' || by.trim() === '') refuseInput('Say who does this, with `by`.');
+  if (typeof (reason ?? '') !== 'string') refuseInput('A reason or a note must be a text.');
 }
 
 export async function audit({ db }: Store, { details, ...action }: HumanAction): Promise<void> {
