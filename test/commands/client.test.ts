@@ -220,6 +220,17 @@ test('the client reads a run too large for one answer, and lists within any `pag
   expect([(await runs.list()).length, (await escalations.list()).length]).toEqual([2, 1]);
 });
 
+test('`runs` lists a run whose output no answer can hold', async () => {
+  const nodes = { copies: { each: '{{ input.items }}', value: '{{ input.text }}' } };
+  const api = await served({ files: { 'workflows/vast.json': { nodes } }, config: { limits: { valueBytes: 10_000 } } });
+  const project = scratchProject();
+  project.env.REWEAVE_TOKEN = api.admin;
+  const id = await api.start('vast', { text: 'x'.repeat(9000), items: [...Array(20).keys()] });
+  const listed = async () => (await project.exec('runs', '--url', api.server.url)).stdout;
+  await expect.poll(listed).toMatch(new RegExp(`${id} +vast +completed`));
+  expect((await project.json('runs', '--url', api.server.url)).value.error.code).toBe('LIMIT_EXCEEDED');
+});
+
 test('a signal ends a wait whose request has no answer', async () => {
   const stop = new AbortController();
   const silent = createServer(() => stop.abort(new Error('Enough.')));
