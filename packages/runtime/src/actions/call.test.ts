@@ -1,3 +1,5 @@
+import { rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { codeMark } from './code-stamp.ts';
 import { bench, outcomeOf } from './testing/bench.ts';
@@ -126,6 +128,59 @@ describe('call', () => {
       expect(await perform({ node: { method: { action } } })).toMatchObject({ output: 'newer', code });
     },
   );
+
+  const [esm, cjs] = [(word) => `export const word = "${word}";`, (word) => `exports.word = "${word}";`];
+  const importing = (from) => `import { word } from '${from}'; export const f = () => word;`;
+  const requiring = (from) => `const { word } = require('${from}'); exports.f = () => word;`;
+
+  test.each([
+    ['s.ts', importing('./lib'), 'lib/index.ts', esm],
+    ['s.ts', importing('./word.tsx'), 'word.tsx', esm],
+    ['s.ts', importing('./word'), 'word.mjs', esm],
+    ['s.mjs', 'export const f = async () => (await import(`./word.mjs`)).word;', 'word.mjs', esm],
+    ['s.cjs', requiring('./lib/'), 'lib/index.js', cjs],
+    ['lib/s.cjs', requiring('..'), 'index.js', cjs],
+  ])('takes up an edit to what %s imports: %s', async (module, source, imported, holding) => {
+    const files = { [module]: source, [imported]: holding('old') };
+    const { perform, write, directory } = await bench({ call: `./${module}#f` }, { files });
+    const old = await perform();
+    write(imported, holding('newer'));
+    const code = codeMark({ type: 'call', module, name: 'f' }, directory);
+    expect([old.output, code === old.code]).toEqual(['old', false]);
+    expect(await perform()).toMatchObject({ output: 'newer', code });
+  });
+
+  test('takes up an edit to a linked module, and to what that imports', async () => {
+    const files = {
+      'real/s.cjs': requiring('./word.cjs'),
+      'real/word.cjs': cjs('old'),
+      's.cjs': 'exports.f = () => 0;',
+    };
+    const { perform, write, directory } = await bench({ call: './s.cjs#f' }, { files });
+    rmSync(join(directory, 's.cjs'));
+    symlinkSync('real/s.cjs', join(directory, 's.cjs'));
+    const output = async () => (await perform()).output;
+    await expect.poll(output).toBe('old');
+    write('real/word.cjs', cjs('newer'));
+    await expect.poll(output).toBe('newer');
+    write('real/s.cjs', 'exports.f = () => "own";');
+    await expect.poll(output).toBe('own');
+  });
+
+  test('follows an import that is written late, or moved into a folder', async () => {
+    const files = { 's.mjs': importing('./between.mjs'), 'between.mjs': "export { word } from './late.cjs';" };
+    const { perform, write, directory } = await bench({ call: './s.mjs#f' }, { files });
+    const output = async () => (await perform()).output;
+    expect((await perform()).failure.message).toMatch(/late\.cjs/);
+    write('word.js', cjs('written'));
+    write('late.cjs', "exports.word = require('./word').word;");
+    expect(await output()).toBe('written');
+    write('word/index.js', cjs('moved'));
+    rmSync(join(directory, 'word.js'));
+    await expect.poll(output).toBe('moved');
+    write('word/index.js', cjs('edited again'));
+    await expect.poll(output).toBe('edited again');
+  });
 
   test('as a draft goes by the id of the node that it stands for', async () => {
     const { perform } = await calling('({ nodeId, draft }) => [nodeId, draft]');

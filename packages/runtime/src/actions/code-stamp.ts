@@ -1,26 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
-import path from 'node:path';
 import type { Action } from '@reweave/engine';
 import { digestOf } from './context.ts';
+import { forgetImports, importsOf, SCRIPT } from './imports.ts';
 import { fileIn, forgetStamp, moduleStamp, recentStamp } from './module-stamp.ts';
-
-const SCRIPT = /\.([cm]?[jt]s|py|sh|bash|rb|pl|php)$/;
-const RELATIVE_IMPORT = /\b(?:from|import|require)[\s(]{0,20}["'](\.\.?\/[^"'\n]+)["']/g;
-
-const importsByFile = new Map<string, { stamp: string; files: string[] }>();
-
-/** The code that a file imports by a relative path, under each name that the path may stand for. */
-function importsOf(file: string, stamp: string): string[] {
-  if (stamp === 'missing') return [];
-  const known = importsByFile.get(file);
-  if (known?.stamp === stamp) return known.files;
-  const files = [...readFileSync(file, 'utf8').matchAll(RELATIVE_IMPORT)]
-    .map(([, written = '']) => path.resolve(path.dirname(file), written))
-    .flatMap((base) => [base, base.replace(/js$/, 'ts'), `${base}.js`, `${base}.ts`])
-    .filter((name) => SCRIPT.test(name) && existsSync(name));
-  importsByFile.set(file, { stamp, files });
-  return files;
-}
 
 /** The stamp of each file that a module imports, directly or not, as the calls that start now are to run it. */
 export function importStamps(module: string): Map<string, string> {
@@ -38,7 +19,7 @@ export function importStamps(module: string): Map<string, string> {
 export function suspectCode(files: string[]): void {
   for (const file of files) {
     forgetStamp(file);
-    importsByFile.delete(file);
+    forgetImports(file);
   }
 }
 
@@ -56,7 +37,7 @@ export function codeStamp(action: Action, directory: string, stampOf = moduleSta
   const stamps: string[] = [];
   for (const file of files) {
     const stamp = stampOf(file);
-    if (stamp !== 'missing' || action.type === 'call') stamps.push(stamp);
+    if (stamp !== 'missing' || (action.type === 'call' && stamps.length === 0)) stamps.push(stamp);
     for (const imported of importsOf(file, stamp)) files.add(imported);
   }
   return stamps.length > 1 ? digestOf(stamps) : stamps[0];

@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 
@@ -37,7 +38,7 @@ async function importAnew(file, again) {
     const { createJiti } = await import('jiti');
     return createJiti(file, { moduleCache: false, fsCache: false }).import(file);
   }
-  // Node keeps an ES module by its URL, and a CommonJS one by its path.
-  if (again) delete createRequire(file).cache[file];
+  // Node keeps an ES module by its URL, and a CommonJS one by its real path.
+  if (again && existsSync(file)) delete createRequire(file).cache[realpathSync(file)];
   return import(pathToFileURL(file).href + (again ? `?reload=${++reloads}` : ''));
 }
